@@ -1,0 +1,1 @@
+"""Bundled tables, word lists and demo messages, installed as `semantic._data`."""

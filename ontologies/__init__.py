@@ -1,0 +1,1 @@
+"""The background ontology and the demo vendors, installed as `semantic._ontologies`."""

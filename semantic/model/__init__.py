@@ -1,0 +1,45 @@
+"""Frozen values that every layer shares. No RDF, files or network."""
+
+from .alignment import Alignment, Mapping, Method, Relation, Status
+from .ontology import MINTED, Concept, Fault, Field, Ontology, Property, Term, Text, minted_namespace
+from .patterns import Dialect, Pattern
+from .rules import Condition, Rounding, Rule, RuleEntry, Rules, TimeFormat
+from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
+from .verdict import Change, Problem, Verdict
+
+__all__ = [
+    "ANY",
+    "MINTED",
+    "Alignment",
+    "Bound",
+    "Change",
+    "Choice",
+    "Concept",
+    "Condition",
+    "Dialect",
+    "Fault",
+    "Field",
+    "FieldUnit",
+    "Json",
+    "Kind",
+    "Mapping",
+    "Method",
+    "Ontology",
+    "Pattern",
+    "Problem",
+    "Property",
+    "Relation",
+    "Rounding",
+    "Rule",
+    "RuleEntry",
+    "Rules",
+    "Scalar",
+    "Status",
+    "Term",
+    "Text",
+    "TimeFormat",
+    "UnitBasis",
+    "ValueType",
+    "Verdict",
+    "minted_namespace",
+]

@@ -1,0 +1,166 @@
+"""One vendor's vocabulary, whatever file it came from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote
+
+from semantic.errors import Code
+
+from .values import ANY, FieldUnit, ValueType
+
+MINTED = "urn:semantic:"
+
+
+def minted_namespace(ontology_name: str) -> str:
+    """The namespace for the terms of a schema, which has no IRIs of its own."""
+    return f"{MINTED}{quote(ontology_name, safe='')}#"
+
+
+class Text(NamedTuple):
+    value: str
+    language: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A flaw in the ontology, for which any message that uses the term is rejected."""
+
+    code: Code
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A property as one concept uses it, with the nearest class's unit and bounds."""
+
+    iri: str
+    name: str
+    value: ValueType = ANY
+    required: bool = False
+    unit: FieldUnit | None = None
+    default: str | None = None
+    """As JSON text, so that a default of null is not the lack of one."""
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Term:
+    iri: str
+    name: str
+    """The name on the wire."""
+    labels: tuple[Text, ...] = ()
+    synonyms: tuple[Text, ...] = ()
+    descriptions: tuple[Text, ...] = ()
+    parents: tuple[str, ...] = ()
+    equivalents: tuple[str, ...] = ()
+    deprecated: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Property(Term):
+    """What is true of a field on every concept. A property need not be a field of any."""
+
+    domains: tuple[str, ...] = ()
+    ranges: tuple[str, ...] = ()
+    """The IRIs of concepts, or of XSD datatypes."""
+    holds_objects: bool = False
+    inverses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Concept(Term):
+    fields: tuple[Field, ...] = ()
+    """All of them, the inherited ones too."""
+    other_fields: ValueType | None = None
+    """The type of keys that `fields` lacks, where the concept allows any."""
+    disjoint: tuple[str, ...] = ()
+    links: tuple[tuple[str, str], ...] = ()
+    """(property, concept) for existential restrictions such as part-of, and for `skos:related`."""
+    reply: str | None = None
+    """The concept with which this operation answers."""
+    nested: bool = False
+    """An object inside a schema, which is no message by itself."""
+    declared: bool = True
+    """False for a class that the file only uses or imports."""
+    fault: Fault | None = None
+
+    @property
+    def type_key(self) -> str:
+        """The key that names this concept in a message."""
+        return "@type" if any(own.name == "type" for own in self.fields) else "type"
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """Concepts and properties by IRI. Two ontologies are equal when their terms are."""
+
+    name: str = field(compare=False)
+    concepts: Mapping[str, Concept]
+    properties: Mapping[str, Property]
+    iri: str | None = field(default=None, compare=False)
+    triples: int = field(default=0, compare=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"
+
+    def __contains__(self, iri: object) -> bool:
+        """Whether the IRI is a concept, a property or an individual of an enumeration."""
+        return iri in self.concepts or iri in self.properties or iri in self._individuals
+
+    def named(self, name: str) -> list[Concept]:
+        """The concepts that a message may mean by an IRI, a wire name or a label, tried in that order."""
+        if name in self.concepts:
+            return [self.concepts[name]]
+        return self._by_name.get(name) or self._by_label.get(name) or []
+
+    def children(self, iri: str) -> list[str]:
+        return self._children.get(iri, [])
+
+    def generations(self, iri: str) -> Iterator[list[str]]:
+        """A concept's ancestors, a list for each distance, nearest first. Cycles are safe."""
+        seen, generation = {iri}, [iri]
+        while True:
+            parents = (parent for child in generation for parent in self.concepts[child].parents)
+            generation = [parent for parent in dict.fromkeys(parents) if parent not in seen and parent in self.concepts]
+            if not generation:
+                return
+            seen.update(generation)
+            yield generation
+
+    def is_a(self, iri: str, ancestor: str) -> bool:
+        return iri == ancestor or any(ancestor in generation for generation in self.generations(iri))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Concept]]:
+        index = defaultdict(list)
+        for concept in self.concepts.values():
+            index[concept.name].append(concept)
+        # A class that is only mentioned does not take a name from one that is declared.
+        return {name: [each for each in found if each.declared] or found for name, found in index.items()}
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[Concept]]:
+        index = defaultdict(list)
+        for concept in self.concepts.values():
+            for label in {text.value for text in concept.labels}:
+                index[label].append(concept)
+        return dict(index)
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                index[parent].append(concept.iri)
+        return dict(index)
+
+    @cached_property
+    def _individuals(self) -> set[str]:
+        types = (own.value.element for concept in self.concepts.values() for own in concept.fields)
+        return {choice.iri for value in types for choice in value.choices or () if choice.iri}

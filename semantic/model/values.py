@@ -1,0 +1,103 @@
+"""What a field may hold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from .patterns import Pattern
+
+Json: TypeAlias = Any
+Scalar: TypeAlias = str | int | float | bool | None
+
+
+class Kind(StrEnum):
+    ANY = "any"
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    INTEGER = "integer"
+    NUMBER = "number"
+    OBJECT = "object"
+    LIST = "list"
+    UNION = "union"
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A number in the field's own unit, or text in the format of a date, time or duration."""
+
+    value: Fraction | str
+    exclusive: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One value of an enumeration. An individual has an IRI, which an alignment may map."""
+
+    value: Scalar
+    iri: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ValueType:
+    kind: Kind = Kind.ANY
+    nullable: bool = False
+    choices: tuple[Choice, ...] | None = None
+
+    # Text. The format is a key of `model.text_formats.FORMATS`.
+    format: str | None = None
+    patterns: tuple[Pattern, ...] = ()
+    min_length: int = 0
+    max_length: int | None = None
+
+    # Numbers, and text in an ordered format.
+    minimum: Bound | None = None
+    maximum: Bound | None = None
+    multiple_of: Fraction | None = None
+
+    # An object: its concept's IRI. Without one it is free-form, and `item` types its values.
+    concept: str | None = None
+
+    # A list. RDF allows a lone value wherever it allows a list; JSON Schema demands an array.
+    item: ValueType | None = None
+    min_items: int = 0
+    max_items: int | None = None
+    unique: bool = False
+    demands_array: bool = False
+
+    # A union: any of the options, or exactly one.
+    options: tuple[ValueType, ...] = ()
+    exactly_one: bool = False
+
+    @property
+    def element(self) -> ValueType:
+        """The type of one value, inside however many lists."""
+        return (self.item or ANY).element if self.kind is Kind.LIST else self
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in (Kind.INTEGER, Kind.NUMBER)
+
+
+ANY = ValueType(nullable=True)
+
+
+class UnitBasis(StrEnum):
+    DECLARED = "declared"
+    INFERRED = "inferred"
+    """From an unmistakable suffix or phrase. The gate converts by it."""
+    HINTED = "hinted"
+    """From a weak hint. It sends the field's mappings to review, and the gate never converts by it."""
+
+
+@dataclass(frozen=True, slots=True)
+class FieldUnit:
+    text: str
+    """As `units.read_unit` reads it: plain text, a QUDT or OM IRI, `ucum:CODE` or `unece:CODE`."""
+    basis: UnitBasis = UnitBasis.DECLARED
+    clue: str = ""
+    """What an inferred or hinted unit was read from, such as `the suffix _ms`."""
+    difference: bool = False
+    """Whether the field says that its temperature is a difference rather than a reading."""

@@ -1,0 +1,65 @@
+"""The gate's answer to one message."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .values import Json
+
+VerdictStatus: TypeAlias = Literal["accepted", "translated", "rejected"]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    code: str
+    path: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    path: str
+    detail: str
+
+
+class Verdict:
+    """A rejected verdict has problems and no content; any other has the content as the receiver should read it."""
+
+    __slots__ = ("_changes", "content", "problems", "status")
+
+    def __init__(
+        self,
+        status: VerdictStatus,
+        content: Json = None,
+        changes: Sequence[Change] | Callable[[], Sequence[Change]] = (),
+        problems: Iterable[Problem] = (),
+    ) -> None:
+        self.status = status
+        self.content = content
+        self._changes = changes
+        self.problems = [*problems]
+
+    @property
+    def changes(self) -> list[Change]:
+        # Wording the changes costs more than making them, and many callers never look.
+        if callable(self._changes):
+            self._changes = self._changes()
+        return list(self._changes)
+
+    @classmethod
+    def rejection(cls, code: str, path: str, detail: str) -> "Verdict":
+        return cls("rejected", problems=[Problem(str(code), path, detail)])
+
+    def to_dict(self) -> dict[str, Json]:
+        return {
+            "status": self.status,
+            "content": self.content,
+            "changes": [{"path": change.path, "detail": change.detail} for change in self.changes],
+            "problems": [{"code": each.code, "path": each.path, "detail": each.detail} for each in self.problems],
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"Verdict({self.status}, {self.problems or self.content!r})"

@@ -1,0 +1,32 @@
+"""What tests in several folders need."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import semantic
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+PREFIXES = """
+@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+@prefix qudt: <http://qudt.org/schema/qudt/> . @prefix unit: <http://qudt.org/vocab/unit/> .
+@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
+"""
+
+
+def need(present, what):
+    """Skips where something optional is absent, except in CI, which must have it all."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def turtle(name, body):
+    """An ontology from Turtle in which `:` is https://example.org/NAME#."""
+    return semantic.load(f"@prefix : <https://example.org/{name}#> .{PREFIXES}{body}".encode(), name=name)
+
+
+def message(content, performative="request", **parameters):
+    return {"performative": performative, "sender": "a", "receiver": "b", "content": content, **parameters}
