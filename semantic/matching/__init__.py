@@ -1,0 +1,1 @@
+"""Aligning two ontologies, and finding the concept that a sentence asks for."""
