@@ -1,0 +1,132 @@
+"""What makes a dict a message. The content is the gate's business."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from semantic.errors import Code, did_you_mean
+from semantic.model import Json, Problem
+
+_ASKING = frozenset(
+    {"cfp", "proxy", "query-if", "query-ref", "request", "request-when", "request-whenever", "subscribe"}
+)
+PERFORMATIVES = _ASKING | {
+    "accept-proposal",
+    "agree",
+    "cancel",
+    "confirm",
+    "disconfirm",
+    "failure",
+    "inform",
+    "inform-if",
+    "inform-ref",
+    "not-understood",
+    "propagate",
+    "propose",
+    "refuse",
+    "reject-proposal",
+}
+
+TEXT_PARAMETERS = ("language", "encoding", "ontology", "protocol", "conversation_id", "reply_with", "in_reply_to")
+_TEXT = frozenset(TEXT_PARAMETERS)
+_REQUIRED = ("performative", "sender", "receiver")
+_CHECKED_FIRST = frozenset({*_REQUIRED, "content"})
+_PARAMETERS = (*_REQUIRED, "content", "reply_to", "reply_by", *TEXT_PARAMETERS)
+
+
+def asks(performative: str) -> bool:
+    """Whether text sent with this performative asks the receiver for something."""
+    return performative in _ASKING
+
+
+def receivers_of(message: Mapping[str, Json]) -> list[str]:
+    receiver = message["receiver"]
+    return [receiver] if isinstance(receiver, str) else list(receiver)
+
+
+def read_instant(text: object) -> datetime | None:
+    """None unless it is an ISO 8601 date and time with an offset."""
+    try:
+        instant = datetime.fromisoformat(text) if isinstance(text, str) else None
+    except ValueError:
+        return None
+    return instant if instant and instant.tzinfo else None
+
+
+def envelope_problem(message: object) -> Problem | None:
+    """Why a value is not a message, or None where it is one."""
+    if not isinstance(message, dict):
+        return _malformed(f"a message is an object with performative, sender and receiver, not {_shown(message)}")
+    performative, sender, receiver = message.get("performative"), message.get("sender"), message.get("receiver")
+    # Every message pays for these lines, so the usual one calls no helper.
+    if not (
+        isinstance(performative, str)
+        and performative in PERFORMATIVES
+        and isinstance(sender, str)
+        and sender
+        and isinstance(receiver, str)
+        and receiver
+    ) and (fault := _required_fault(performative, sender, receiver)):
+        return _malformed(fault)
+    for name in message:
+        if name not in _CHECKED_FIRST:
+            value = message[name]
+            if not (name in _TEXT and isinstance(value, str) and value) and (fault := _optional_fault(name, value)):
+                return _malformed(fault)
+    return None
+
+
+def _required_fault(performative: object, sender: object, receiver: object) -> str | None:
+    if missing := [
+        name for name, value in zip(_REQUIRED, (performative, sender, receiver), strict=True) if value is None
+    ]:
+        return f"the message has no {' and no '.join(missing)}; it needs performative, sender and receiver"
+    if not isinstance(performative, str):
+        return f"performative is text such as request or inform, not {_shown(performative)}"
+    if performative not in PERFORMATIVES:
+        hint = did_you_mean(performative, PERFORMATIVES) or f"; use one of {', '.join(sorted(PERFORMATIVES))}"
+        return f"{_shown(performative)} is no FIPA performative{hint}"
+    if not (isinstance(sender, str) and sender):
+        return f"sender is one agent's name, not {_shown(sender)}"
+    return _agents_fault("receiver", receiver)
+
+
+def _optional_fault(name: object, value: object) -> str | None:
+    if name not in _PARAMETERS:
+        if isinstance(name, str) and name.startswith("x_"):
+            return None
+        hint = isinstance(name, str) and did_you_mean(name, _PARAMETERS)
+        return f"{_shown(name)} is no FIPA parameter{hint or '; the names of your own start with x_'}"
+    if value is None:
+        return None
+    if name == "reply_by":
+        expected = "reply_by is a date and time with an offset, such as 2030-01-01T12:00:00Z"
+        return None if read_instant(value) else f"{expected}, not {_shown(value)}"
+    if name == "reply_to":
+        return _agents_fault("reply_to", value)
+    return f"{name} is text that is not empty, not {_shown(value)}"
+
+
+def _agents_fault(parameter: str, value: object) -> str | None:
+    names = value if isinstance(value, list) and value else [value]
+    seen = set()
+    for name in names:
+        if not (isinstance(name, str) and name):
+            return f"{parameter} is an agent's name or a list of one or more names, not {_shown(name)}"
+        if name in seen:
+            return f"{parameter} lists {_shown(name)} twice; name each agent once"
+        seen.add(name)
+    return None
+
+
+def _shown(value: object) -> str:
+    """Short, and safe for values that are huge or cannot be printed."""
+    if isinstance(value, str):
+        return repr(value if len(value) <= 60 else f"{value[:60]}…")
+    if isinstance(value, list):
+        return "a list" if value else "an empty list"
+    kinds = {type(None): "null", bool: "a boolean", int: "a number", float: "a number", dict: "an object"}
+    return kinds.get(type(value), f"a value of type {type(value).__name__}")
+
+
+def _malformed(detail: str) -> Problem:
+    return Problem(Code.MALFORMED_MESSAGE.value, "", detail)
