@@ -23,3 +23,6 @@ PATTERN_SECONDS = 0.25
 
 PROBLEMS = 1000
 """The problems that one verdict lists."""
+
+ALIASED_VALUES = 1_000_000
+"""The values that the aliases of one YAML file repeat."""

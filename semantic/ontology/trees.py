@@ -1,0 +1,263 @@
+"""The one reader of JSON and YAML 1.2 files.
+
+libyaml parses, and we build the values from its events: PyYAML's own loader follows YAML 1.1, in which `no` is
+false, `12:30` is 750 and a date is no longer text.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import yaml
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.model import Json, Scalar
+from semantic.model.pointers import Pointer
+
+from .document import Document
+
+
+class Place(NamedTuple):
+    line: int
+    key: Scalar
+    """The key as YAML types it, where the tree has only its text: `true` and `200` are no text, but `"200"` is."""
+
+
+def read_tree(document: Document) -> Json:
+    """JSON's values, whichever of the two the file holds. Keys are always text, and an empty file is None."""
+    text = document.text()
+    try:
+        return _read_json(text, document.name)
+    except json.JSONDecodeError as error:
+        if _JSON_START.match(text) and not document.name.lower().endswith((".yaml", ".yml")):
+            raise SemanticError("bad-syntax", _json_fault(error), document.name, error.lineno) from None
+    return _YamlReader(text, document.name).read()
+
+
+def read_places(document: Document) -> dict[Pointer, Place]:
+    """Where each value starts, in a file that `read_tree` has read. What an alias repeats has no place of its own."""
+    places: dict[Pointer, Place] = {}
+    # YAML refuses a few escapes of JSON; the places before one are still of use.
+    with suppress(SemanticError):
+        _YamlReader(document.text(), document.name, places).read()
+    return places
+
+
+_JSON_START = re.compile(r'[\s\[]*\{\s*(?:"|//|/\*)')
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def _read_json(text: str, file: str) -> Json:
+    try:
+        tree = json.loads(
+            text,
+            object_pairs_hook=_json_object,
+            parse_int=lambda digits: _integer(digits, 10, file, None),
+            parse_constant=lambda word: _refuse_constant(word, file),
+        )
+    except RecursionError:
+        raise _too_deep(file, None) from None
+    except _RepeatedKeyError as error:
+        raise _repeated_key(str(error), file, _line_of_repeat(text, file)) from None
+    level = [tree]
+    for _ in range(limits.FILE_DEPTH + 1):
+        level = [each for each in level if isinstance(each, dict | list)]
+        if not level:
+            return tree
+        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep(file, None)
+
+
+def _json_object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise _RepeatedKeyError(key)
+            seen.add(key)
+    return members
+
+
+def _line_of_repeat(text: str, file: str) -> int | None:
+    """The json module gives no line for it, but JSON is also YAML."""
+    try:
+        _YamlReader(text, file).read()
+    except SemanticError as error:
+        return error.line if error.code == "duplicate-key" else None
+    return None
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    if not error.doc[error.pos :].strip():
+        return "the JSON ends too early; was the file cut off?"
+    if error.doc.startswith(("//", "/*"), error.pos):
+        return "JSON allows no comments"
+    if error.doc[error.pos] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
+        return f"JSON allows no comma before {error.doc[error.pos]}"
+    return f"this is not valid JSON: {error.msg.lower().removesuffix(' at')} at column {error.colno}"
+
+
+def _refuse_constant(word: str, file: str) -> None:
+    raise SemanticError("bad-syntax", f"JSON has no number {word}", file)
+
+
+def _integer(digits: str, base: int, file: str, line: int | None) -> int:
+    if len(digits) > limits.NUMBER_DIGITS:
+        raise SemanticError("too-large", f"a number may have at most {limits.NUMBER_DIGITS} digits", file, line)
+    return int(digits, base)
+
+
+def _too_deep(file: str, line: int | None) -> SemanticError:
+    return SemanticError("too-deep", f"values may nest at most {limits.FILE_DEPTH} deep", file, line)
+
+
+def _repeated_key(key: str, file: str, line: int | None) -> SemanticError:
+    return SemanticError("duplicate-key", f"the key {key[:100]!r} appears twice in one object; keep one", file, line)
+
+
+_WORDS: dict[str, Scalar] = {
+    spelling: value
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for spelling in (word, word.title(), word.upper())
+}
+_NUMBER = re.compile(
+    r"(?P<whole>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"|(?P<decimal>[-+]?(?:\.[0-9]+|[0-9]++(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+)
+_CORE_TAG = "tag:yaml.org,2002:"
+_MERGE = "<<"
+
+
+@dataclass(frozen=True, slots=True)
+class _Anchored:
+    value: Json
+    size: int
+    height: int
+
+
+class _YamlReader:
+    def __init__(self, text: str, file: str, places: dict[Pointer, Place] | None = None) -> None:
+        self._text = text
+        self._file = file
+        self._places = places
+        self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
+        self._anchors: dict[str, _Anchored] = {}
+        self._written = 0
+        self._repeated = 0
+        self._deepest = 0
+
+    def read(self) -> Json:
+        try:
+            roots = [(self._value(event, ()), event) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark and error.problem_mark.line + 1
+            start = error.context_mark and error.context_mark.line + 1
+            context = f" ({error.context} from line {start})" if error.context and start != line else ""
+            detail = f"this is not valid YAML: {error.problem}{context}"
+            raise SemanticError("bad-syntax", detail, self._file, line) from None
+        except yaml.reader.ReaderError as error:
+            line = self._text.encode().count(b"\n", 0, error.position) + 1
+            raise SemanticError("bad-syntax", f"this is not valid YAML: {error.reason}", self._file, line) from None
+        roots = [(value, event) for value, event in roots if value is not None]
+        if len(roots) > 1:
+            raise self._fault("a second YAML document starts here; a file holds one", roots[1][1])
+        return roots[0][0] if roots else None
+
+    def _value(self, event: Any, path: Pointer) -> Json:
+        if self._places is not None:
+            self._places.setdefault(path, Place(_line(event), None))
+        if type(event) is yaml.AliasEvent:
+            return self._alias(event, len(path))
+        if event.anchor is None:
+            return self._node(event, path)
+        before, deepest, self._deepest = self._written + self._repeated, self._deepest, len(path)
+        value = self._node(event, path)
+        size = self._written + self._repeated - before
+        self._anchors[event.anchor] = _Anchored(value, size, self._deepest - len(path))
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _node(self, event: Any, path: Pointer) -> Json:
+        self._written += 1
+        if event.tag not in (None, "!") and not event.tag.startswith(_CORE_TAG):
+            raise self._fault(f"YAML reads {event.tag[:100]} as a tag; if it is text, put it in quotes", event)
+        if type(event) is yaml.ScalarEvent:
+            return self._scalar(event)
+        self._reach(len(path) + 1, event)
+        if type(event) is yaml.MappingStartEvent:
+            return self._mapping(path)
+        items: list[Json] = []
+        while type(event := next(self._events)) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, (*path, str(len(items)))))
+        return items
+
+    def _mapping(self, path: Pointer) -> dict[str, Json]:
+        members: dict[str, Json] = {}
+        merged: dict[str, Json] = {}
+        while type(event := next(self._events)) is not yaml.MappingEndEvent:
+            if type(event) is not yaml.ScalarEvent:
+                raise self._fault("a key must be text or a number; if this is text, put it in quotes", event)
+            key = event.value
+            if key in members:
+                raise _repeated_key(key, self._file, _line(event))
+            if self._places is not None:
+                self._places[*path, key] = Place(_line(event), self._scalar(event))
+            value = self._value(next(self._events), (*path, key))
+            if key == _MERGE and event.implicit[0]:
+                merged = self._merged(value, event) | merged
+            else:
+                members[key] = value
+        return merged | members if merged else members
+
+    def _merged(self, value: Json, event: Any) -> dict[str, Json]:
+        """YAML 1.2 left the merge key out, but the files that people write did not."""
+        parts = value if isinstance(value, list) else [value]
+        if not all(isinstance(part, dict) for part in parts):
+            raise self._fault(f"{_MERGE} merges only mappings", event)
+        return {key: member for part in reversed(parts) for key, member in part.items()}
+
+    def _alias(self, event: Any, depth: int) -> Json:
+        if event.anchor not in self._anchors:
+            detail = f"*{event.anchor[:100]} repeats nothing that ends before it; if it is text, put it in quotes"
+            raise self._fault(detail, event)
+        anchored = self._anchors[event.anchor]
+        self._reach(depth + anchored.height, event)
+        self._repeated += anchored.size
+        if self._repeated > limits.ALIASED_VALUES:
+            detail = f"aliases may repeat at most {limits.ALIASED_VALUES:,} values"
+            raise SemanticError("too-large", detail, self._file, _line(event))
+        return anchored.value
+
+    def _reach(self, depth: int, event: Any) -> None:
+        if depth > limits.FILE_DEPTH:
+            raise _too_deep(self._file, _line(event))
+        self._deepest = max(depth, self._deepest)
+
+    def _scalar(self, event: Any) -> Scalar:
+        text: str = event.value
+        if event.tag in ("!", _CORE_TAG + "str") or (event.style and event.tag is None):
+            return text
+        if text in _WORDS:
+            return _WORDS[text]
+        number = _NUMBER.fullmatch(text)
+        if not number:
+            return text
+        if number["whole"] or number["based"]:
+            return _integer(text, 10 if number["whole"] else 0, self._file, _line(event))
+        return float(text if number["decimal"] else text.replace(".", ""))
+
+    def _fault(self, detail: str, event: Any) -> SemanticError:
+        return SemanticError("bad-syntax", detail, self._file, _line(event))
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
