@@ -26,3 +26,6 @@ PROBLEMS = 1000
 
 ALIASED_VALUES = 1_000_000
 """The values that the aliases of one YAML file repeat."""
+
+PROTOCOL_MOVES = 200
+"""The moves of a protocol that a user defines."""

@@ -39,8 +39,11 @@ def asks(performative: str) -> bool:
 
 
 def receivers_of(message: Mapping[str, Json]) -> list[str]:
-    receiver = message["receiver"]
-    return [receiver] if isinstance(receiver, str) else list(receiver)
+    return names_in(message["receiver"])
+
+
+def names_in(agents: str | list[str]) -> list[str]:
+    return [agents] if isinstance(agents, str) else list(agents)
 
 
 def read_instant(text: object) -> datetime | None:
@@ -55,7 +58,7 @@ def read_instant(text: object) -> datetime | None:
 def envelope_problem(message: object) -> Problem | None:
     """Why a value is not a message, or None where it is one."""
     if not isinstance(message, dict):
-        return _malformed(f"a message is an object with performative, sender and receiver, not {_shown(message)}")
+        return _malformed(f"a message is an object with performative, sender and receiver, not {shown(message)}")
     performative, sender, receiver = message.get("performative"), message.get("sender"), message.get("receiver")
     # Every message pays for these lines, so the usual one calls no helper.
     if not (
@@ -81,12 +84,12 @@ def _required_fault(performative: object, sender: object, receiver: object) -> s
     ]:
         return f"the message has no {' and no '.join(missing)}; it needs performative, sender and receiver"
     if not isinstance(performative, str):
-        return f"performative is text such as request or inform, not {_shown(performative)}"
+        return f"performative is text such as request or inform, not {shown(performative)}"
     if performative not in PERFORMATIVES:
         hint = did_you_mean(performative, PERFORMATIVES) or f"; use one of {', '.join(sorted(PERFORMATIVES))}"
-        return f"{_shown(performative)} is no FIPA performative{hint}"
+        return f"{shown(performative)} is no FIPA performative{hint}"
     if not (isinstance(sender, str) and sender):
-        return f"sender is one agent's name, not {_shown(sender)}"
+        return f"sender is one agent's name, not {shown(sender)}"
     return _agents_fault("receiver", receiver)
 
 
@@ -95,15 +98,15 @@ def _optional_fault(name: object, value: object) -> str | None:
         if isinstance(name, str) and name.startswith("x_"):
             return None
         hint = isinstance(name, str) and did_you_mean(name, _PARAMETERS)
-        return f"{_shown(name)} is no FIPA parameter{hint or '; the names of your own start with x_'}"
+        return f"{shown(name)} is no FIPA parameter{hint or '; the names of your own start with x_'}"
     if value is None:
         return None
     if name == "reply_by":
         expected = "reply_by is a date and time with an offset, such as 2030-01-01T12:00:00Z"
-        return None if read_instant(value) else f"{expected}, not {_shown(value)}"
+        return None if read_instant(value) else f"{expected}, not {shown(value)}"
     if name == "reply_to":
         return _agents_fault("reply_to", value)
-    return f"{name} is text that is not empty, not {_shown(value)}"
+    return f"{name} is text that is not empty, not {shown(value)}"
 
 
 def _agents_fault(parameter: str, value: object) -> str | None:
@@ -111,14 +114,14 @@ def _agents_fault(parameter: str, value: object) -> str | None:
     seen = set()
     for name in names:
         if not (isinstance(name, str) and name):
-            return f"{parameter} is an agent's name or a list of one or more names, not {_shown(name)}"
+            return f"{parameter} is an agent's name or a list of one or more names, not {shown(name)}"
         if name in seen:
-            return f"{parameter} lists {_shown(name)} twice; name each agent once"
+            return f"{parameter} lists {shown(name)} twice; name each agent once"
         seen.add(name)
     return None
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     """Short, and safe for values that are huge or cannot be printed."""
     if isinstance(value, str):
         return repr(value if len(value) <= 60 else f"{value[:60]}…")
