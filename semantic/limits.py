@@ -29,3 +29,30 @@ ALIASED_VALUES = 1_000_000
 
 PROTOCOL_MOVES = 200
 """The moves of a protocol that a user defines."""
+
+NAME_LENGTH = 256
+"""The characters of an ontology's or agent's name, a conversation's id or an idempotency key, in the service."""
+
+BATCH_MESSAGES = 1000
+"""The messages of one batch, and of one page of an inbox."""
+
+BATCH_BYTES = 16 * 2**20
+"""The body of one batch, and about the most that one page holds."""
+
+RECEIVERS = 1000
+"""The receivers of one message."""
+
+INBOX_MESSAGES = 100_000
+"""The unacknowledged messages of one agent, unless `serve --inbox-limit` says otherwise."""
+
+REQUESTS_PER_SECOND = 20_000
+"""For each caller of each replica, unless `serve --rate-limit` says otherwise. Each message of a batch counts."""
+
+WAIT_SECONDS = 60
+"""One long poll."""
+
+STORE_WAIT_SECONDS = 5
+"""How long a write waits for the store's lock, or a connection, before the answer is 503."""
+
+JOBS = 16
+"""The alignments that one replica has running or waiting."""
