@@ -1,7 +1,6 @@
 """The one exception that callers see, and the codes of verdicts."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from enum import StrEnum
 
 
@@ -45,6 +44,7 @@ class SemanticError(Exception):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A clause to append to an error, or nothing where no known name is close."""
-    by_folded = {name.casefold(): name for name in known}
-    close = get_close_matches(word[:100].casefold(), by_folded, n=1, cutoff=0.7)
-    return f"; did you mean {by_folded[close[0]]}?" if close else ""
+    from rapidfuzz import fuzz, process
+
+    close = process.extractOne(word[:100], list(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=70)
+    return f"; did you mean {close[0]}?" if close else ""

@@ -1,0 +1,87 @@
+"""Types and values in words, for errors and listings."""
+
+import json
+from collections.abc import Iterable
+from fractions import Fraction
+
+from .text_formats import FORMATS
+from .values import ANY, Bound, Json, Kind, ValueType
+
+_NOUNS = {
+    Kind.ANY: "any value",
+    Kind.TEXT: "text",
+    Kind.BOOLEAN: "true or false",
+    Kind.INTEGER: "an integer",
+    Kind.NUMBER: "a number",
+    Kind.OBJECT: "an object",
+}
+
+
+def describe_type(value: ValueType) -> str:
+    """Such as `an integer, at least 1` or `a list, each one of "low", "high"`."""
+    return ", ".join([_noun(value), *_limits(value)]) + (", or null" if value.nullable and value != ANY else "")
+
+
+def show(value: Json) -> str:
+    """A value as a short piece of JSON. Never raises, whatever a message holds."""
+    if isinstance(value, dict | list | tuple):
+        return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, str):
+        text = json.dumps(value[:60], ensure_ascii=False) + "…" * (len(value) > 60)
+        return text.encode(errors="backslashreplace").decode()
+    if value is None or isinstance(value, bool | float):
+        return json.dumps(value)
+    if isinstance(value, int | Fraction):
+        if abs(value) > 10**60:
+            return "a huge number"
+        return str(value) if value.denominator == 1 else repr(float(value))
+    return str(value)[:60] if hasattr(value, "as_integer_ratio") else f"a Python {type(value).__name__}"
+
+
+def listing(words: Iterable[str], most: int = 12) -> str:
+    every = list(words)
+    return ", ".join(every[:most]) + (f" and {len(every) - most} more" if len(every) > most else "")
+
+
+def _noun(value: ValueType) -> str:
+    if value.choices is not None:
+        return f"one of {listing(show(choice.value) for choice in value.choices)}" if value.choices else "nothing"
+    if value.kind is Kind.LIST:
+        return f"{'a list' if value.demands_array else 'one or a list'} of ({describe_type(value.item or ANY)})"
+    if value.kind is Kind.UNION:
+        return " or ".join(describe_type(option) for option in value.options)
+    if value.format:
+        return f"{FORMATS[value.format].expects} such as {FORMATS[value.format].example}"
+    return _NOUNS[value.kind]
+
+
+def _limits(value: ValueType) -> Iterable[str]:
+    if value.minimum:
+        yield f"{'over' if value.minimum.exclusive else 'at least'} {_bound(value.minimum)}"
+    if value.maximum:
+        yield f"{'under' if value.maximum.exclusive else 'at most'} {_bound(value.maximum)}"
+    if value.multiple_of:
+        yield f"a multiple of {show(value.multiple_of)}"
+    yield from _count(value.min_length, value.max_length, "character")
+    # A required RDF field has at least one value, which goes without saying.
+    implied = value.min_items == 1 and not value.demands_array
+    yield from _count(0 if implied else value.min_items, value.max_items, "item")
+    if value.unique:
+        yield "without repeats"
+    for pattern in value.patterns:
+        yield f"matching {pattern.text}"
+
+
+def _bound(bound: Bound) -> str:
+    return bound.value if isinstance(bound.value, str) else show(bound.value)
+
+
+def _count(least: int, most: int | None, thing: str) -> Iterable[str]:
+    things = thing + "s" * ((least if most is None else most) != 1)
+    if most is None:
+        if least:
+            yield f"at least {least} {things}"
+    elif least == most:
+        yield f"exactly {most} {things}"
+    else:
+        yield f"{least} to {most} {things}" if least else f"at most {most} {things}"
