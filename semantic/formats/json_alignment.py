@@ -1,0 +1,87 @@
+"""Alignments as JSON: the shape of the HTTP routes, and SSSOM's own JSON for reading."""
+
+import json
+from dataclasses import replace
+
+from semantic.errors import SemanticError, did_you_mean
+from semantic.model import Alignment, Json, Mapping
+from semantic.ontology.document import Document
+from semantic.ontology.trees import read_tree
+
+from .rows import Row, alignment_of, checksum_of, written_confidence
+from .sssom_reader import Terms, row_of_slots
+
+
+def mapping_to_dict(mapping: Mapping) -> dict[str, Json]:
+    return {
+        "source": mapping.source,
+        "target": mapping.target,
+        "relation": str(mapping.relation),
+        "confidence": mapping.confidence,
+        "status": str(mapping.status),
+        "evidence": list(mapping.evidence),
+        "method": str(mapping.method),
+        "source_label": mapping.source_label,
+        "target_label": mapping.target_label,
+        "decided_by": mapping.decided_by,
+        "decided_at": mapping.decided_at,
+    }
+
+
+def write_json(alignment: Alignment) -> str:
+    tree = {
+        "source": alignment.source_name,
+        "target": alignment.target_name,
+        "mappings": [_written(mapping) for mapping in alignment],
+        "suggestions": [mapping_to_dict(mapping) for mapping in alignment.suggestions],
+    }
+    return json.dumps(tree, indent=2, ensure_ascii=False) + "\n"
+
+
+def _written(mapping: Mapping) -> dict[str, Json]:
+    return mapping_to_dict(mapping) | {"confidence": written_confidence(mapping), "checksum": checksum_of(mapping)}
+
+
+def read_json(document: Document) -> Alignment:
+    tree = read_tree(document)
+    members = tree if isinstance(tree, dict) else {"mappings": tree}
+    terms = Terms(members.get("curie_map"), document.name)
+    names = (_text(members.get(side)) for side in ("source", "target"))
+    alignment = alignment_of(_rows(members.get("mappings"), terms), document.name, *names)
+    suggestions = alignment_of(_rows(members.get("suggestions") or [], terms), document.name)
+    return replace(alignment, suggestions=suggestions.mappings)
+
+
+def _rows(mappings: Json, terms: Terms) -> list[Row]:
+    if not isinstance(mappings, list) or not all(isinstance(mapping, dict) for mapping in mappings):
+        raise SemanticError("bad-alignment", 'this JSON is no alignment: it needs a list of "mappings"', terms.file)
+    return [_row(mapping, terms) for mapping in mappings]
+
+
+def _row(mapping: dict[str, Json], terms: Terms) -> Row:
+    texts = {key: _text(value) for key, value in mapping.items()}
+    if "subject_id" in mapping:
+        return row_of_slots(texts, terms, None)
+    for key in mapping:
+        # Passing over a misspelt status would accept the mapping.
+        if hint := did_you_mean(key, {"status", "confidence", "relation", "method"} - mapping.keys()):
+            raise SemanticError("bad-alignment", f"a mapping has no key {key[:80]!r}{hint}", terms.file)
+    evidence = mapping.get("evidence") or []
+    return Row(
+        texts.get("source", ""),
+        texts.get("target", ""),
+        texts.get("relation", "="),
+        evidence=tuple(map(_text, evidence if isinstance(evidence, list) else [evidence])),
+        confidence=texts.get("confidence", ""),
+        status=texts.get("status", ""),
+        method=texts.get("method", ""),
+        source_label=texts.get("source_label", ""),
+        target_label=texts.get("target_label", ""),
+        decided_by=texts.get("decided_by", ""),
+        decided_at=texts.get("decided_at", ""),
+        checksum=texts.get("checksum", ""),
+    )
+
+
+def _text(value: Json) -> str:
+    return "" if value is None else "|".join(map(_text, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,207 @@
+"""What every alignment format says about one mapping, and the one place that decides its status."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from semantic.errors import SemanticError, did_you_mean
+from semantic.model import Alignment, Mapping, Method, Relation, Status
+
+from .dates import read_date
+from .vocabulary import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
+
+_STATUSES = {
+    **{status.value: status for status in Status},
+    "accept": Status.ACCEPTED,
+    "reject": Status.REJECTED,
+}
+_CHECKSUM = re.compile(r"c[0-9a-f]{8}", re.IGNORECASE)
+_NOTES_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A mapping as a file spells it. Empty text is an absent value."""
+
+    source: str
+    target: str
+    predicate: str
+    negated: bool = False
+    confidence: str = ""
+    status: str = ""
+    method: str = ""
+    evidence: tuple[str, ...] = ()
+    source_label: str = ""
+    target_label: str = ""
+    decided_by: str = ""
+    decided_at: str = ""
+    checksum: str = ""
+    """Of a guess as the matcher wrote it. Where it no longer fits, a person has changed the row."""
+    line: int | None = None
+
+
+class _Weight(IntEnum):
+    """Of several rows for one pair of terms, only the heaviest count."""
+
+    WAITING = 0
+    IMPLIED = 1
+    DECIDED = 2
+    NEGATED = 3
+
+
+def rows_of(alignment: Alignment) -> list[Row]:
+    """Rows that stay safe in a tool that drops the status: no guess among them reads as a decision."""
+    accepted = {(each.source, each.target) for each in alignment if each.status == Status.ACCEPTED}
+    # A negated row beats every other for its pair, and so would undo the relation chosen in its place.
+    kept = (each for each in alignment if each.status != Status.REJECTED or (each.source, each.target) not in accepted)
+    return [_row_of(mapping) for mapping in kept]
+
+
+def _row_of(mapping: Mapping) -> Row:
+    waits = mapping.status == Status.REVIEW
+    method = METHODS.get(mapping.method.casefold(), Method.UNSPECIFIED)
+    return Row(
+        mapping.source,
+        mapping.target,
+        PREDICATES[Relation(mapping.relation)],
+        negated=mapping.status == Status.REJECTED,
+        confidence=str(written_confidence(mapping)),
+        status=str(mapping.status),
+        method=PUT_ON_HOLD if waits and method == Method.MANUAL else str(method),
+        evidence=mapping.evidence,
+        source_label=mapping.source_label,
+        target_label=mapping.target_label,
+        decided_by=mapping.decided_by or "",
+        decided_at=mapping.decided_at or "",
+        checksum=checksum_of(mapping),
+    )
+
+
+def written_confidence(mapping: Mapping) -> float:
+    return 0.99 if mapping.status == Status.REVIEW and mapping.confidence >= 1 else mapping.confidence
+
+
+def checksum_of(mapping: Mapping) -> str:
+    if mapping.method == Method.MANUAL:
+        return ""
+    # Namespaces are left out: moving an ontology to a new one decides nothing.
+    said = f"{local_name(mapping.source)} {mapping.relation} {local_name(mapping.target)} {mapping.status}"
+    # The letter keeps a spreadsheet from reading it as a number.
+    return f"c{zlib.crc32(said.encode(errors='replace')):08x}"
+
+
+def alignment_of(rows: Iterable[Row], file: str, source_name: str = "", target_name: str = "") -> Alignment:
+    reader = _RowReader(file)
+    by_pair: dict[frozenset[str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
+    for row in rows:
+        if weighed := reader.read(row):
+            by_pair[frozenset((row.source, row.target))].append(weighed)
+    mappings = tuple(mapping for rivals in by_pair.values() for mapping in _prevailing(rivals))
+    return Alignment(mappings, source_name, target_name, warnings=(*reader.warnings(), *_waiting(mappings, file)))
+
+
+def _prevailing(rivals: list[tuple[_Weight, Mapping]]) -> Iterable[Mapping]:
+    """One mapping for each relation among the heaviest rows. Where they disagree, the rejection stands."""
+    heaviest, first = max(weight for weight, _ in rivals), rivals[0][1]
+    kept = [mapping for weight, mapping in rivals if weight == heaviest]
+    by_relation: dict[str, Mapping] = {}
+    for mapping in sorted(kept, key=lambda each: (each.status != Status.REJECTED, -each.confidence)):
+        turned = mapping if mapping.source == first.source else mapping.reversed()
+        by_relation.setdefault(turned.relation, mapping)
+    return by_relation.values()
+
+
+def _waiting(mappings: tuple[Mapping, ...], file: str) -> list[str]:
+    count = sum(mapping.status == Status.REVIEW for mapping in mappings)
+    how = "to accept one, set its status (the column ext_status in SSSOM) to accepted"
+    waits = "waits" if count == 1 else "wait"
+    return [f"{file}: {count} of {len(mappings)} rows {waits} for review, unused by the gate; {how}"] if count else []
+
+
+class _RowReader:
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._notes: list[str] = []
+
+    def warnings(self) -> list[str]:
+        more = len(self._notes) - _NOTES_SHOWN
+        return self._notes[:_NOTES_SHOWN] + ([f"{self._file}: {more} more warnings of these kinds"] if more > 0 else [])
+
+    def read(self, row: Row) -> tuple[_Weight, Mapping] | None:
+        if not row.source or not row.target or not row.predicate:
+            raise self._error(row, "a mapping needs a source term, a relation and a target term")
+        relation = RELATIONS.get(row.predicate.casefold(), Relation.EQUIVALENT if row.negated else None)
+        if relation is None:
+            name = local_name(row.predicate)
+            hint = did_you_mean(name, map(local_name, PREDICATES.values()))
+            self._note(row, f"left out, since {name[:80]} says neither equal, narrower nor broader{hint}")
+            return None
+        named = local_name(row.method)
+        mapping = Mapping(
+            row.source,
+            row.target,
+            relation,
+            self._confidence(row),
+            evidence=row.evidence,
+            method=METHODS.get(named.casefold(), named or Method.UNSPECIFIED),
+            source_label=row.source_label,
+            target_label=row.target_label,
+            decided_by=row.decided_by or None,
+            decided_at=self._date(row),
+        )
+        return self._judge(row, mapping)
+
+    def _judge(self, row: Row, mapping: Mapping) -> tuple[_Weight, Mapping]:
+        stated = self._stated_status(row)
+        mapping = replace(mapping, status=stated or _implied_status(row, mapping))
+        from_matcher = _CHECKSUM.fullmatch(row.checksum) is not None
+        edited = from_matcher and row.checksum.lower() != checksum_of(mapping)
+        if stated and (edited or (stated == Status.REVIEW and mapping.method == PUT_ON_HOLD)):
+            mapping = replace(mapping, method=Method.MANUAL)
+        if row.negated:
+            return _Weight.NEGATED, mapping
+        if mapping.status == Status.REVIEW:
+            return _Weight.WAITING, mapping
+        decided = mapping.method == Method.MANUAL or (stated and not from_matcher)
+        return _Weight.DECIDED if decided else _Weight.IMPLIED, mapping
+
+    def _stated_status(self, row: Row) -> Status | None:
+        status = _STATUSES.get(row.status.casefold())
+        if row.status and status is None:
+            hint = did_you_mean(row.status, Status)
+            raise self._error(row, f"the status {row.status[:80]!r} is not accepted, review or rejected{hint}")
+        if row.negated and status not in (None, Status.REJECTED):
+            self._note(row, f"still rejected, though marked {status}; clear its predicate_modifier (Not) too")
+        return Status.REJECTED if row.negated else status
+
+    def _confidence(self, row: Row) -> float:
+        # No confidence has a thousands separator, so a comma is always the decimal one.
+        text = row.confidence.replace(",", ".")
+        try:
+            confidence = float(text.removesuffix("%").strip() + "e-2" if text.endswith("%") else text or 1)
+        except ValueError:
+            confidence = -1
+        if not 0 <= confidence <= 1:
+            raise self._error(row, f"the confidence {row.confidence[:80]!r} is not a number from 0 to 1")
+        return confidence
+
+    def _date(self, row: Row) -> str | None:
+        date = read_date(row.decided_at) if row.decided_at else None
+        if row.decided_at and date is None:
+            self._note(row, f"the date {row.decided_at[:80]!r} has no one reading and is left out; write YYYY-MM-DD")
+        return date
+
+    def _error(self, row: Row, detail: str) -> SemanticError:
+        which = "" if row.line else f" (the mapping of {row.source[:200] or row.target[:200] or 'no term'})"
+        return SemanticError("bad-alignment", detail + which, self._file, row.line)
+
+    def _note(self, row: Row, detail: str) -> None:
+        self._notes.append(str(self._error(row, detail)))
+
+
+def _implied_status(row: Row, mapping: Mapping) -> Status:
+    asserted = mapping.method == Method.MANUAL or (mapping.method == Method.UNSPECIFIED and mapping.confidence == 1)
+    return Status.ACCEPTED if asserted and row.predicate.casefold() != CLOSE_MATCH.casefold() else Status.REVIEW

@@ -1,0 +1,62 @@
+"""The IRIs with which alignment files speak."""
+
+import re
+
+from semantic.model import Method, Relation
+
+OWL = "http://www.w3.org/2002/07/owl#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+SEMAPV = "https://w3id.org/semapv/vocab/"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+SSSOM = "https://w3id.org/sssom/"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+EXTENSIONS = "urn:semantic-interop:alignment#"
+"""What SSSOM and the OAEI format have no word for."""
+
+BUILT_IN_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "semapv": SEMAPV, "skos": SKOS, "sssom": SSSOM, "xsd": XSD}
+
+CLOSE_MATCH = SKOS + "closeMatch"
+
+# SKOS names the object's side: `a broadMatch b` says that b is the broader.
+PREDICATES = {
+    Relation.EQUIVALENT: SKOS + "exactMatch",
+    Relation.NARROWER: SKOS + "broadMatch",
+    Relation.BROADER: SKOS + "narrowMatch",
+}
+
+_SPELLINGS = {
+    Relation.EQUIVALENT: [CLOSE_MATCH, OWL + "equivalentClass", OWL + "equivalentProperty", OWL + "sameAs"],
+    Relation.NARROWER: [RDFS + "subClassOf", RDFS + "subPropertyOf"],
+    Relation.BROADER: [SSSOM + "superClassOf"],
+}
+RELATIONS = {
+    spelling.casefold(): relation
+    for relation, others in _SPELLINGS.items()
+    for spelling in (relation.value, PREDICATES[relation], *others)
+}
+
+PUT_ON_HOLD = "MappingReview"
+"""The justification of a row that a person sent to review. As manual curation, other tools would act on it."""
+
+METHODS = {
+    method.casefold(): method
+    for method in (
+        *Method,
+        PUT_ON_HOLD,
+        "BackgroundKnowledgeBasedMatching",
+        "InstanceBasedMatching",
+        "LexicalMatching",
+        "LexicalSimilarityThresholdMatching",
+        "LogicalReasoning",
+        "MappingChaining",
+        "MappingInversion",
+        "SemanticSimilarityThresholdMatching",
+        "StructuralMatching",
+    )
+}
+
+
+def local_name(iri: str) -> str:
+    """What follows the namespace of an IRI, or the prefix of a CURIE."""
+    return iri.rpartition("#")[2] if "#" in iri else re.split("[/:]", iri)[-1]
