@@ -1,0 +1,53 @@
+"""The `semantic` command.
+
+Every command's module is imported just to list it, so each imports what is heavy inside its functions.
+"""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from semantic.errors import SemanticError
+
+from .output import tell
+
+app = typer.Typer(
+    name="semantic",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="New here? Run `semantic demo`. Exit status: 0 all is well, 1 something was rejected or can never pass, "
+    "2 bad usage or an unreadable file.",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"semantic {version('semantic-interop')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Lets agents from different vendors understand each other, or says exactly why they can't."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="semantic")
+    except SemanticError as error:
+        tell(f"error: {error}", "red")
+        sys.exit(2)

@@ -1,0 +1,32 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's ontology: a file or a stored name.")]
+Target = Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's ontology: a file or a stored name.")]
+
+Store = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        envvar="SEMANTIC_STORE",
+        metavar="PATH|URL",
+        help="A SQLite file or a postgresql:// URL. By default, a file in your data folder.",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+
+AlignmentFile = Annotated[
+    str | None,
+    typer.Option("--alignment", metavar="FILE", help="Without it: the pair's stored alignment, else one made now."),
+]
+RulesFile = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="FILE", help="Rules that reshape messages. Without it: the stored ones."),
+]
+Model = Annotated[
+    str | None, typer.Option("--model", metavar="NAME|FOLDER", help="Another embedding model than the default.")
+]
+Lexical = Annotated[bool, typer.Option("--lexical", help="Match by words alone, with no embedding model.")]
