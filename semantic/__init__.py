@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from .matching import align, find
     from .model import Alignment, Mapping, Ontology, Rules, Verdict
     from .ontology import load
+    from .service import Hub
     from .units import convert
 
 _HOMES = {
     "Alignment": "model",
     "Gate": "gate",
+    "Hub": "service",
     "Mapping": "model",
     "Ontology": "model",
     "Rules": "model",
@@ -35,6 +37,7 @@ _HOMES = {
 __all__ = [
     "Alignment",
     "Gate",
+    "Hub",
     "Mapping",
     "Ontology",
     "Rules",

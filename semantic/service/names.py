@@ -1,0 +1,37 @@
+"""Names, ids and times, as every part of the service writes them."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from semantic import limits
+from semantic.errors import SemanticError, did_you_mean
+
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_SERIAL = re.compile("[0-9]{1,18}")
+
+
+def check_name(name: str, of: str) -> None:
+    # A URL can't hold "." or ".." as a segment, however it is encoded.
+    if not 0 < len(name) <= limits.NAME_LENGTH or _UNPRINTABLE.search(name) or name in (".", ".."):
+        detail = f"the name of {of} is 1 to {limits.NAME_LENGTH} printable characters, not {name[:60]!r}"
+        raise SemanticError("bad-name", detail)
+
+
+def unknown(kind: str, name: str, known: Iterable[str] = ()) -> SemanticError:
+    return SemanticError(f"unknown-{kind}", f"there is no {kind} {name[:80]!r}{did_you_mean(name, known)}")
+
+
+def id_of(serial: int) -> str:
+    """Padded, so that ids sort as text in the order in which they were given."""
+    return f"{serial:012d}"
+
+
+def serial_of(id: str) -> int:
+    if not _SERIAL.fullmatch(id):
+        raise SemanticError("bad-id", f"an id is one that the service gave, such as {id_of(17)}, not {id[:60]!r}")
+    return int(id)
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,88 @@
+"""What becomes of mappings when an ontology is replaced."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqlalchemy import or_, select
+
+from semantic.model import Field, Mapping, Method, Ontology, Status
+from semantic.store import Transaction, tables
+
+from . import mapping_rows
+
+
+def changed_terms(old: Ontology, new: Ontology) -> set[str]:
+    """The terms of `old` that `new` lacks or describes otherwise. A field's change is not its concept's."""
+    return {*_changed_concepts(old, new), *_changed_properties(old, new), *_changed_individuals(old, new)}
+
+
+def reopen_mappings(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> int:
+    """Sends the accepted mappings of those terms back to review, and gives their number."""
+    alignments, count = tables.alignments.c, 0
+    involved = or_(alignments.source == ontology, alignments.target == ontology)
+    for row in transaction.execute(select(tables.alignments).where(alignments.current, involved)).all():
+        fallen = [
+            _reopened(mapping, f"a term changed in revision {revision} of {ontology}")
+            for mapping in mapping_rows.read(transaction.connection, row.id)[0]
+            if mapping.status == Status.ACCEPTED
+            and (
+                (row.source == ontology and mapping.source in changed)
+                or (row.target == ontology and mapping.target in changed)
+            )
+        ]
+        if fallen:
+            mapping_rows.amend(transaction, row.id, fallen)
+        count += len(fallen)
+    return count
+
+
+def _reopened(mapping: Mapping, reason: str) -> Mapping:
+    before = f"; {mapping.decided_by} had accepted it at {mapping.decided_at}" if mapping.decided_by else ""
+    return replace(
+        mapping,
+        status=Status.REVIEW,
+        evidence=(f"back in review: {reason}{before}", *mapping.evidence),
+        # What a person once decided waits for a person again: aligning anew must neither accept nor forget it.
+        method=Method.MANUAL if mapping.decided_by else mapping.method,
+        decided_by=None,
+        decided_at=None,
+    )
+
+
+def _changed_concepts(old: Ontology, new: Ontology) -> Iterator[str]:
+    for iri, concept in old.concepts.items():
+        if iri not in new.concepts or replace(new.concepts[iri], fields=concept.fields) != concept:
+            yield iri
+
+
+def _changed_properties(old: Ontology, new: Ontology) -> Iterator[str]:
+    for iri, before in old.properties.items():
+        if iri not in new.properties or replace(new.properties[iri], domains=before.domains) != before:
+            yield iri
+    new_uses = _uses(new)
+    for iri, uses in _uses(old).items():
+        known = set(uses.values())
+        # A further concept may take the field as it already is somewhere, and nothing has changed.
+        if iri not in new_uses or any(
+            field != uses[concept] if concept in uses else field not in known
+            for concept, field in new_uses[iri].items()
+        ):
+            yield iri
+
+
+def _uses(ontology: Ontology) -> dict[str, dict[str, Field]]:
+    uses: dict[str, dict[str, Field]] = defaultdict(dict)
+    for concept in ontology.concepts.values():
+        for field in concept.fields:
+            uses[field.iri][concept.iri] = field
+    return uses
+
+
+def _changed_individuals(old: Ontology, new: Ontology) -> set[str]:
+    return {iri for iri, _value in _individuals(old) - _individuals(new)}
+
+
+def _individuals(ontology: Ontology) -> set[tuple[str, object]]:
+    types = (field.value.element for concept in ontology.concepts.values() for field in concept.fields)
+    return {(choice.iri, choice.value) for value in types for choice in value.choices or () if choice.iri}

@@ -1,0 +1,8 @@
+"""The durable state of a hub, in SQLite or PostgreSQL."""
+
+from . import tables
+from .backup import export_store, import_store
+from .database import Store, Transaction
+from .signals import CATALOGUE
+
+__all__ = ["CATALOGUE", "Store", "Transaction", "export_store", "import_store", "tables"]

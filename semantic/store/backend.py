@@ -1,0 +1,36 @@
+"""What differs between the two databases."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from threading import Event
+from typing import Protocol
+
+from sqlalchemy import Connection, Engine
+
+from .signals import Signals
+
+
+class Backend(Protocol):
+    engine: Engine
+    label: str
+    """Names the store in errors, without its password."""
+
+    def begin_read(self, connection: Connection) -> None:
+        """Starts a transaction that sees one moment."""
+
+    def begin_write(self, connection: Connection) -> None:
+        """Starts a transaction once no other writer has one, in any process."""
+
+    def make_durable(self) -> None:
+        """Changes the database's own settings, once it is known to be ours."""
+
+    def announce(self, connection: Connection, topics: Collection[str], serials: range) -> None:
+        """Arranges that other processes hear of this transaction when it commits."""
+
+    def watch(self, signals: Signals, stop: Event) -> None:
+        """Passes on other processes' changes, until `stop` is set or the connection fails."""
+
+    def claim(self, name: str) -> AbstractContextManager[None]:
+        """Holds a name until the block ends or this process dies."""
+
+    def is_claimed(self, name: str) -> bool: ...

@@ -1,0 +1,82 @@
+"""Copies a whole store to a file and back. The file is itself a SQLite store, so migrations keep it readable."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, Table, insert, select
+
+from semantic.errors import SemanticError
+
+from . import tables
+from .database import Store, Transaction
+
+_CONTENT = [table for table in tables.metadata.sorted_tables if table is not tables.counters]
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
+    """Writes one moment of a store, which may be in use. Gives the number of rows in each table."""
+    if Path(path).exists():
+        raise SemanticError("unwritable-file", "this file exists; export to a new one", os.fspath(path))
+    try:
+        # Beside its final place, so that the file appears whole or not at all.
+        with TemporaryDirectory(dir=Path(path).parent) as folder:
+            copy = Store(Path(folder, "export.db"))
+            try:
+                counts = _copy(store, copy)
+            finally:
+                copy.close()
+            Path(copy.location).rename(path)
+    except OSError as error:
+        raise SemanticError("unwritable-file", f"it can't be written: {error.strerror}", os.fspath(path)) from None
+    return counts
+
+
+def import_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
+    """Fills an empty store from an export, all or nothing. Gives the number of rows in each table."""
+    name = os.fspath(path)
+    with TemporaryDirectory() as folder:
+        # An export from an older release is migrated, and that must not change the user's file.
+        scratch = Path(folder, "import.db")
+        _copy_file(name, scratch)
+        try:
+            exported = Store(scratch)
+            try:
+                return _copy(exported, store)
+            finally:
+                exported.close()
+        except SemanticError as error:
+            raise SemanticError(error.code, error.detail, name if error.file == str(scratch) else error.file) from None
+
+
+def _copy_file(name: str, scratch: Path) -> None:
+    try:
+        shutil.copyfile(name, scratch)
+    except OSError as error:
+        raise SemanticError("unreadable-file", f"it can't be read: {error.strerror or error}", name) from None
+    with scratch.open("rb") as file:
+        if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
+            raise SemanticError("bad-store", "this was not written by `semantic store export`", name)
+    if Path(f"{name}-wal").exists():
+        detail = "this store is in use or was not closed, so the file is not all of it; export it first"
+        raise SemanticError("bad-store", detail, name)
+
+
+def _copy(source: Store, target: Store) -> dict[str, int]:
+    with source.read() as connection, target.write() as transaction:
+        if any(transaction.execute(select(table).limit(1)).first() for table in _CONTENT):
+            raise SemanticError("store-not-empty", "this store is not empty; import into a new one", target.label)
+        transaction.serial = connection.execute(select(tables.counters.c.serial)).scalar_one()
+        transaction.change_catalogue()
+        return {table.name: _copy_table(table, connection, transaction) for table in _CONTENT}
+
+
+def _copy_table(table: Table, connection: Connection, transaction: Transaction) -> int:
+    count = 0
+    rows_at_once = 1 if table is tables.ontology_files else 200
+    for rows in connection.execute(select(table).execution_options(yield_per=rows_at_once)).mappings().partitions():
+        transaction.execute(insert(table), [dict(row) for row in rows])
+        count += len(rows)
+    return count

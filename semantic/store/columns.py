@@ -1,0 +1,39 @@
+"""Column types that mean the same in SQLite and PostgreSQL."""
+
+import json
+import re
+from typing import Any
+
+from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
+
+# SQLite keeps a table in the order of its key only where that is spelt INTEGER.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+_UNSTORABLE = re.compile("[\\\\\0\ud800-\udfff]")
+_ESCAPED = re.compile(r"\\([0-9a-f]{4})")
+
+
+class AnyText(TypeDecorator[str]):
+    """Any Python string. PostgreSQL's text can't hold NUL, and UTF-8 can't hold a lone surrogate."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _UNSTORABLE.sub(lambda found: f"\\{ord(found[0]):04x}", value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+
+
+class JsonText(TypeDecorator[Any]):
+    """Our own small records. Messages are kept in plain `Text`, as `acl` wrote them, so that numbers stay exact."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else json.dumps(value, separators=(",", ":"))
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)

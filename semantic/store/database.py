@@ -1,0 +1,176 @@
+"""Opening a store, and its transactions.
+
+Writers take turns, in one process or many. So a serial is never committed after a greater one, and no cursor skips
+a row; and whatever a writer has read stays true until it commits.
+"""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+from platformdirs import user_data_path
+from sqlalchemy import Connection, exc, make_url, select, update
+
+from semantic import limits
+from semantic.errors import SemanticError
+
+from . import migrations
+from .backend import Backend
+from .postgresql import Postgresql
+from .signals import CATALOGUE, Signals
+from .sqlite import Sqlite
+from .tables import counters
+
+log = logging.getLogger(__name__)
+
+_READ_COUNTERS = select(counters.c.generation, counters.c.serial)
+_WRITE_COUNTERS = update(counters)
+_RECONNECT_SECONDS = 0.25
+
+
+class Transaction:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.execute = connection.execute
+        self.generation: int
+        self.serial: int
+        self.generation, self.serial = connection.execute(_READ_COUNTERS).one()
+        self.topics: set[str] = set()
+
+    def next_serial(self) -> int:
+        self.serial += 1
+        return self.serial
+
+    def signal(self, topic: str) -> None:
+        """Wakes those who wait for the topic, on every replica, after the commit."""
+        self.topics.add(topic)
+
+    def change_catalogue(self) -> None:
+        """Must be called by whatever changes a table that `Directory` caches."""
+        self.generation += 1
+        self.signal(CATALOGUE)
+
+
+class Store:
+    """`location` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder."""
+
+    def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
+        default = os.environ.get("SEMANTIC_STORE") or user_data_path("semantic-interop") / "store.db"
+        self.location = os.fspath(location or default)
+        self.signals = Signals()
+        self._backend = _backend_for(self.location)
+        self.label = self._backend.label
+        self._turn = Lock()
+        self._closed = Event()
+        self._watcher: Thread | None = None
+        try:
+            with self._plain_errors():
+                migrations.make_current(self._backend)
+        except SemanticError:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._plain_errors(), self._backend.engine.connect() as connection:
+            self._backend.begin_read(connection)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """All of the block is on disk when it ends, or none of it. The block must not start another write."""
+        with self._take_turn(), self._plain_errors(), self._backend.engine.begin() as connection:
+            self._backend.begin_write(connection)
+            transaction = Transaction(connection)
+            generation, serial = transaction.generation, transaction.serial
+            yield transaction
+            if (generation, serial) != (transaction.generation, transaction.serial):
+                connection.execute(
+                    _WRITE_COUNTERS, {"generation": transaction.generation, "serial": transaction.serial}
+                )
+            self._backend.announce(connection, transaction.topics, range(serial, transaction.serial))
+        self.signals.send(transaction.topics)
+
+    def watch(self) -> None:
+        """From now on, changes that other processes make reach `signals` too."""
+        if self._watcher is None:
+            self._watcher = Thread(target=self._keep_watching, name="store-watcher", daemon=True)
+            self._watcher.start()
+
+    @contextmanager
+    def claim(self, name: str) -> Iterator[None]:
+        """Shows every process that work of this name is alive, until the block ends or this process dies."""
+        with self._plain_errors(), self._backend.claim(name):
+            yield
+
+    def is_claimed(self, name: str) -> bool:
+        with self._plain_errors():
+            return self._backend.is_claimed(name)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._watcher:
+            self._watcher.join(limits.STORE_WAIT_SECONDS)
+        self._backend.engine.dispose()
+
+    def _keep_watching(self) -> None:
+        last_failure = None
+        while not self._closed.is_set():
+            try:
+                self._backend.watch(self.signals, self._closed)
+            except Exception as error:
+                if type(error) is not last_failure:
+                    log.warning("store-watch-failed", extra={"cause": _cause(error)})
+                last_failure = type(error)
+                self._closed.wait(_RECONNECT_SECONDS)
+
+    @contextmanager
+    def _take_turn(self) -> Iterator[None]:
+        # SQLite's own waiting is by sleeps, in which a busy thread of this process would always get in first.
+        if not self._turn.acquire(timeout=2 * limits.STORE_WAIT_SECONDS):
+            raise SemanticError("store-unavailable", "the store is busy; try again", self.label)
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DataError, exc.IntegrityError):
+            raise  # The fault of one statement, in a store that works.
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            raise SemanticError("store-unavailable", f"the store can't be used: {_cause(error)}", self.label) from None
+
+
+def _cause(error: Exception) -> str:
+    # Only the first line: PostgreSQL's further lines may quote a row.
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def _backend_for(location: str) -> Backend:
+    if "://" not in location:
+        return _sqlite(location)
+    try:
+        url = make_url(location)
+    except (exc.ArgumentError, ValueError):
+        raise SemanticError("bad-store", "the store's URL can't be read") from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return Postgresql(url)
+    if url.get_backend_name() == "sqlite" and url.database:
+        return _sqlite(url.database)
+    raise SemanticError("bad-store", "a store is a file's path, sqlite:///PATH or postgresql://HOST/DATABASE")
+
+
+def _sqlite(path: str) -> Sqlite:
+    if path == ":memory:":
+        raise SemanticError("bad-store", "a store must outlive its process; give a file's path")
+    try:
+        return Sqlite(Path(path).expanduser())
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise SemanticError("store-unavailable", f"the store can't be made: {cause.lower()}", path) from None

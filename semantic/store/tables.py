@@ -1,0 +1,201 @@
+"""The schema. A change here needs a revision in migrations/versions, and `migrations.HEAD` set to it.
+
+Times are ISO 8601 in UTC, which sorts as text. A `Serial` is handed out by `Transaction.next_serial`.
+"""
+
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text
+
+from .columns import AnyText, JsonText, Serial
+
+metadata = MetaData()
+
+
+def _key(name: str, kind: Any = AnyText) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any = AnyText) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+# One row, which every writer locks. `generation` counts changes to the catalogue.
+counters = Table("counters", metadata, _required("generation", Serial), _required("serial", Serial))
+
+# The catalogue: all that decides what becomes of a message.
+
+ontologies = Table(
+    "ontologies",
+    metadata,
+    _key("name"),
+    _required("revision", Integer),
+    _required("digest", Text),
+    _required("units", JsonText),
+    _required("summary", JsonText),
+    _required("updated_at", Text),
+)
+
+# The file at position 0 is the ontology's own, and the rest are its imports.
+ontology_files = Table(
+    "ontology_files",
+    metadata,
+    _key("ontology"),
+    _key("position", Integer),
+    _required("name"),
+    _required("data", LargeBinary),
+)
+
+alignments = Table(
+    "alignments",
+    metadata,
+    _key("id"),
+    _required("source"),
+    _required("target"),
+    _required("revision", Integer),
+    _required("current", Boolean),
+    _required("warnings", JsonText),
+    _required("updated_at", Text),
+)
+
+mappings = Table(
+    "mappings",
+    metadata,
+    _key("alignment"),
+    _key("id"),
+    _required("position", Integer),
+    _required("suggested", Boolean),
+    _required("source"),
+    _required("target"),
+    _required("relation", Text),
+    _required("confidence", Double),
+    _required("status", Text),
+    _required("evidence", JsonText),
+    _required("method"),
+    _required("source_label"),
+    _required("target_label"),
+    Column("decided_by", AnyText),
+    Column("decided_at", AnyText),
+)
+
+rules = Table("rules", metadata, _key("source"), _key("target"), _required("revision", Integer), _required("text"))
+
+agents = Table(
+    "agents",
+    metadata,
+    _key("name"),
+    _required("ontology"),
+    _required("free_text", Text),
+    _required("waiting", Integer),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _key("id"),
+    _required("agent"),
+    _required("digest", Text),
+    _required("created_at", Text),
+    Column("revoked_at", Text),
+)
+
+protocols = Table("protocols", metadata, _key("name"), _required("definition", JsonText))
+
+jobs = Table(
+    "jobs",
+    metadata,
+    _key("id"),
+    _required("source"),
+    _required("target"),
+    _required("status", Text),
+    Column("progress", JsonText),
+    Column("alignment", AnyText),
+    Column("error", JsonText),
+    _required("at", Text),
+)
+
+# Traffic.
+
+messages = Table(
+    "messages",
+    metadata,
+    _key("id", Serial),
+    _required("at", Text),
+    _required("sender"),
+    Column("conversation", AnyText),
+    _required("envelope", Text),
+    Index(
+        "messages_by_conversation",
+        "conversation",
+        "id",
+        sqlite_where=text("conversation IS NOT NULL"),
+        postgresql_where=text("conversation IS NOT NULL"),
+    ),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    _key("message", Serial),
+    _key("receiver"),
+    _required("envelope", Text),
+    Column("acknowledged_at", Text),
+    Index(
+        "inboxes",
+        "receiver",
+        "message",
+        sqlite_where=text("acknowledged_at IS NULL"),
+        postgresql_where=text("acknowledged_at IS NULL"),
+    ),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    _key("id"),
+    Column("state", JsonText),
+    _required("finished", Boolean),
+    _required("last_message", Serial),
+    _required("at", Text),
+    Index("conversations_by_activity", "last_message"),
+)
+
+# The first answer to each idempotency key.
+answers = Table(
+    "answers",
+    metadata,
+    _key("sender"),
+    _key("key"),
+    _required("digest", Text),
+    _required("answer", Text),
+    _required("at", Text),
+    Index("answers_by_age", "at"),
+)
+
+# Rejections, and every verdict on traffic that was only observed.
+verdicts = Table(
+    "verdicts",
+    metadata,
+    _key("id", Serial),
+    _required("at", Text),
+    _required("observed", Boolean),
+    _required("status", Text),
+    _required("partial", Boolean),
+    _required("message", Text),
+    _required("verdict", Text),
+    Column("replayed_as", Serial),
+)
+
+# The problems of those verdicts, in a shape that can be counted.
+problems = Table(
+    "problems",
+    metadata,
+    _key("verdict", Serial),
+    _key("position", Integer),
+    _required("source"),
+    _required("target"),
+    _required("concept"),
+    _required("code", Text),
+    _required("path"),
+    _required("detail"),
+)
