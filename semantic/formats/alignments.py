@@ -6,21 +6,42 @@ from pathlib import Path
 
 from semantic.errors import SemanticError
 from semantic.model import Alignment
+from semantic.ontology.notes import Notes
+from semantic.ontology.rdf.markup import read_markup
+from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
 
 from .files import Source, document_of, write_text
 from .json_alignment import read_json, write_json
+from .oaei import is_oaei, read_oaei, write_oaei
 from .sssom_reader import read_sssom
 from .sssom_writer import write_sssom
+from .turtle import read_graph, write_turtle
 
-_WRITERS = {"tsv": write_sssom, "json": write_json}
+_WRITERS = {"tsv": write_sssom, "rdf": write_oaei, "ttl": write_turtle, "json": write_json}
+
+_START = rb"(?:\xef\xbb\xbf)?\s*+"
+_JSON = re.compile(_START + rb'(?:\{\s*["}]|\[\s*[{\]])')
+_XML = re.compile(_START + rb"<(?:[?!]|[\w.:-]+\s|Alignment>)")
+_TURTLE = re.compile(_START + rb"(?:#.*+\s*+)*+(?:@?(?i:prefix\s+\S*:|base)\s*<|<\S+> )")
+_WORKBOOK = b"PK\x03\x04"
+_BASE = "file:///"
 
 
 def load_alignment(source: Source) -> Alignment:
     """Reads SSSOM, the OAEI format, Turtle or JSON, given as a path or as bytes. The content tells which."""
     document = document_of(source, "alignment")
-    if re.match(r"\s*[{\[]", document.text()):
+    if document.data.startswith(_WORKBOOK):
+        raise SemanticError(
+            "unknown-format", "this is a workbook or an archive; save the sheet as CSV, in UTF-8", document.name
+        )
+    if _JSON.match(document.data):
         return read_json(document)
-    return read_sssom(document)
+    if _TURTLE.match(document.data):
+        return read_graph(read_turtle(document, _BASE, Notes()))
+    if not _XML.match(document.data):
+        return read_sssom(document)
+    markup = read_markup(document, Notes())
+    return read_oaei(markup, document.name) if is_oaei(markup) else read_graph(read_xml(document, _BASE, Notes()))
 
 
 def dump_alignment(alignment: Alignment, format: str) -> str:

@@ -93,8 +93,10 @@ def checksum_of(mapping: Mapping) -> str:
     return f"c{zlib.crc32(said.encode(errors='replace')):08x}"
 
 
-def alignment_of(rows: Iterable[Row], file: str, source_name: str = "", target_name: str = "") -> Alignment:
-    reader = _RowReader(file)
+def alignment_of(
+    rows: Iterable[Row], file: str, source_name: str = "", target_name: str = "", *, notes: Iterable[str] = ()
+) -> Alignment:
+    reader = _RowReader(file, notes)
     by_pair: dict[frozenset[str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
     for row in rows:
         if weighed := reader.read(row):
@@ -122,9 +124,9 @@ def _waiting(mappings: tuple[Mapping, ...], file: str) -> list[str]:
 
 
 class _RowReader:
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, notes: Iterable[str]) -> None:
         self._file = file
-        self._notes: list[str] = []
+        self._notes = list(notes)
 
     def warnings(self) -> list[str]:
         more = len(self._notes) - _NOTES_SHOWN
