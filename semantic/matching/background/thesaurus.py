@@ -1,0 +1,157 @@
+"""Ontologies read as a thesaurus: which phrases name one thing, and how things are related."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from itertools import chain
+
+import pyoxigraph
+
+from semantic.model import Concept, Ontology, Term, Text
+
+from ..words import Phrase
+from . import word_lists
+
+_LONGEST_SPAN = 5
+
+
+class Link(StrEnum):
+    SAME = "same"
+    NARROWER = "narrower"
+    """The first phrase is the narrower."""
+    BROADER = "broader"
+    RELATED = "related"
+
+
+@dataclass(frozen=True, slots=True)
+class _Sense:
+    name: str
+    definition: str
+    keys: frozenset[Phrase]
+    parents: tuple[str, ...]
+    related: tuple[str, ...]
+
+
+class Background:
+    """The bundled background ontology and the user's own. A sense is a term's IRI, and phrases are made by `key`.
+
+    Two phrases are synonyms only where one sense has both: `state` is a status and a province, which stay apart.
+    """
+
+    expand = staticmethod(word_lists.expand)
+    key = staticmethod(word_lists.key)
+    opposition = staticmethod(word_lists.opposition)
+    is_credential = staticmethod(word_lists.is_credential)
+
+    def __init__(self, extra: Iterable[Ontology] = ()) -> None:
+        self._senses = dict(_bundled())
+        for ontology in extra:
+            for iri, sense in _senses_of([*ontology.concepts.values(), *ontology.properties.values()]):
+                self._senses[iri] = _merged(self._senses[iri], sense) if iri in self._senses else sense
+        named: dict[Phrase, set[str]] = defaultdict(set)
+        self._near: dict[str, set[str]] = defaultdict(set)
+        for iri, sense in self._senses.items():
+            for phrase in sense.keys:
+                named[phrase].add(iri)
+            for other in filter(self._senses.__contains__, sense.parents + sense.related):
+                self._near[iri].add(other)
+                self._near[other].add(iri)
+        self._named = {phrase: frozenset(iris) for phrase, iris in named.items()}
+
+    def senses(self, key: Phrase) -> frozenset[str]:
+        """What the phrase truly names. With several, a synonym found through any one is less sure."""
+        return self._named.get(key, frozenset())
+
+    def name(self, sense: str) -> str:
+        return self._senses[sense].name
+
+    def definition(self, sense: str) -> str:
+        return self._senses[sense].definition
+
+    def spans(self, key: Phrase) -> list[Phrase]:
+        """The key, cut from the left into the longest known phrases and single words."""
+        spans = []
+        while key:
+            sizes = range(min(len(key), _LONGEST_SPAN), 1, -1)
+            size = next((size for size in sizes if key[:size] in self._named), 1)
+            spans.append(key[:size])
+            key = key[size:]
+        return spans
+
+    def synonyms(self, key: Phrase) -> set[Phrase]:
+        return self._keys(self.senses(key)) - {key}
+
+    def neighbours(self, key: Phrase) -> set[Phrase]:
+        """The names of what is one step broader, narrower or related."""
+        return self._keys(self._beside(self.senses(key))) - {key}
+
+    def link(self, first: Phrase, second: Phrase) -> Link | None:
+        left, right = self.senses(first), self.senses(second)
+        if not left or not right:
+            return None
+        if left & right:
+            return Link.SAME
+        if right & self._above(left):
+            return Link.NARROWER
+        if left & self._above(right):
+            return Link.BROADER
+        return Link.RELATED if right & self._beside(left) else None
+
+    def _keys(self, senses: Iterable[str]) -> set[Phrase]:
+        return {phrase for sense in senses for phrase in self._senses[sense].keys}
+
+    def _beside(self, senses: Iterable[str]) -> set[str]:
+        return {other for sense in senses for other in self._near.get(sense, ())}
+
+    def _above(self, senses: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        waiting = list(senses)
+        while waiting:
+            parents = {parent for parent in self._senses[waiting.pop()].parents if parent in self._senses} - found
+            found |= parents
+            waiting += parents
+        return found
+
+
+def _senses_of(terms: list[Term]) -> Iterator[tuple[str, _Sense]]:
+    """A term has the names of its equivalents too."""
+    names = {term.iri: [text.value for text in term.labels + term.synonyms] or [term.name] for term in terms}
+    for term in terms:
+        own = chain(names[term.iri], *(names.get(other, ()) for other in term.equivalents))
+        keys = frozenset(filter(None, map(word_lists.key, own)))
+        related = tuple(other for _, other in term.links) if isinstance(term, Concept) else ()
+        definition = term.descriptions[0].value if term.descriptions else ""
+        yield term.iri, _Sense(names[term.iri][0], definition, keys, term.parents, related)
+
+
+def _merged(old: _Sense, new: _Sense) -> _Sense:
+    definition = old.definition or new.definition
+    return _Sense(old.name, definition, old.keys | new.keys, old.parents + new.parents, old.related + new.related)
+
+
+@cache
+def _bundled() -> dict[str, _Sense]:
+    said: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for file in sorted(files("semantic._ontologies").iterdir(), key=lambda file: file.name):
+        if file.name.startswith("background-"):
+            for quad in pyoxigraph.parse(file.read_bytes(), pyoxigraph.RdfFormat.TURTLE):
+                said[quad.subject.value][quad.predicate.value.rpartition("#")[2]].append(quad.object.value)
+    return dict(
+        _senses_of(
+            [
+                Concept(
+                    iri=iri,
+                    name=iri,
+                    labels=tuple(map(Text, s["prefLabel"])),
+                    synonyms=tuple(map(Text, s["altLabel"])),
+                    descriptions=tuple(map(Text, s["definition"])),
+                    parents=tuple(s["broader"]),
+                    links=tuple(("", o) for o in s["related"]),
+                )
+                for iri, s in said.items()
+            ]
+        )
+    )
