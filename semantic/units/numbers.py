@@ -1,0 +1,54 @@
+"""Between the numbers of a message and exact fractions."""
+
+import math
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+
+from ..errors import Code, SemanticError
+from ..limits import NUMBER_DIGITS
+
+_TOO_LARGE = 10**NUMBER_DIGITS
+
+
+def exact(number: int | float | Decimal | Fraction) -> Fraction:
+    """The decimal that a number is written as: 0.1 is a tenth, not the double nearest to it."""
+    if isinstance(number, float) and math.isfinite(number):
+        return Fraction(Decimal(float.__repr__(number)))
+    if isinstance(number, int | Fraction) and not isinstance(number, bool):
+        if abs(number.numerator) >= _TOO_LARGE or number.denominator > _TOO_LARGE:
+            raise _past_the_limit()
+        return Fraction(number)
+    if isinstance(number, Decimal) and number.is_finite():
+        if abs(number.adjusted()) >= NUMBER_DIGITS or len(number.as_tuple().digits) > NUMBER_DIGITS:
+            raise _past_the_limit()
+        return Fraction(number)
+    found = number if isinstance(number, bool | float | Decimal) else f"a value of type {type(number).__name__}"
+    raise SemanticError(Code.WRONG_TYPE, f"expected a finite number, not {found}")
+
+
+def exact_digits(text: str) -> Fraction:
+    """The value of text that is known to be a decimal numeral."""
+    try:
+        return exact(Decimal(text))
+    except InvalidOperation:  # An exponent that even a Decimal can't hold.
+        raise _past_the_limit() from None
+
+
+def plain(amount: Fraction) -> int | float:
+    """An integer if the amount is whole, else the nearest double."""
+    if amount.denominator == 1:
+        if abs(amount.numerator) >= _TOO_LARGE:
+            raise _past_the_limit()
+        return amount.numerator
+    try:
+        nearest = amount.numerator / amount.denominator
+    except OverflowError:
+        raise SemanticError(Code.OUT_OF_RANGE, "the number is too large to be written as a double") from None
+    if not nearest:
+        raise SemanticError(Code.OUT_OF_RANGE, "the number is too small to be written as a double")
+    return nearest
+
+
+def _past_the_limit() -> SemanticError:
+    detail = f"a number may have at most {NUMBER_DIGITS} digits, and an exponent below {NUMBER_DIGITS}"
+    return SemanticError(Code.OUT_OF_RANGE, detail)

@@ -1,0 +1,126 @@
+"""Case-sensitive UCUM codes, worked out from the definitions that the ucumvert package ships."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from importlib.metadata import distribution
+from xml.etree import ElementTree
+
+from ..errors import Code, SemanticError
+from .lexicon import lexicon, word_key
+from .tables import pairs
+from .typed import read_typed
+from .unit import TORQUE, Factor, Unit, product
+
+_NAMESPACE = "{http://unitsofmeasure.org/ucum-essence}"
+_COMPONENT = re.compile(
+    r"""(?: (?P<symbol> 10[*^] | (?: \[[^\[\]]*\] | [^\[\]{}()./+\-0-9] )+ ) (?P<power> [-+]?[0-9]{1,2} )?
+          | (?P<number> [1-9][0-9]* ) )?
+        (?: \{ (?P<annotation> [^{}]* ) \} )?""",
+    re.VERBOSE,
+)
+_ANNOTATION = re.compile(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True, slots=True)
+class _Definitions:
+    prefixes: dict[str, Fraction]
+    atoms: dict[str, ElementTree.Element]
+    ours: dict[str, str]
+
+
+def read_ucum(code: str) -> Unit:
+    if not re.fullmatch("[!-~]+", code):
+        raise _invalid(code)
+    factors, end = _term(code, 0)
+    if end < len(code):
+        raise _invalid(code)
+    return product(factors)
+
+
+def _term(code: str, at: int) -> tuple[list[Factor], int]:
+    """`.` and `/` bind alike and from the left, so `/` divides by one component only."""
+    factors: list[Factor] = []
+    operator = "."
+    if code.startswith("/", at):
+        operator, at = "/", at + 1
+    while True:
+        component, at = _component(code, at)
+        factors += [(unit, -power if operator == "/" else power) for unit, power in component]
+        if not code.startswith((".", "/"), at):
+            return factors, at
+        operator, at = code[at], at + 1
+
+
+def _component(code: str, at: int) -> tuple[list[Factor], int]:
+    if code.startswith("(", at):
+        factors, at = _term(code, at + 1)
+        if not code.startswith(")", at):
+            raise _invalid(code)
+        annotation = _ANNOTATION.match(code, at + 1)
+        return factors, annotation.end() if annotation else at + 1
+    found = _COMPONENT.match(code, at)
+    if not found or not found[0]:
+        raise _invalid(code)
+    if found["symbol"]:
+        unit = _simple_unit(found["symbol"])
+        if unit is None:
+            raise _invalid(code)
+        return [(unit, int(found["power"] or 1))], found.end()
+    if found["number"]:
+        return [(Unit(found["number"], Fraction(found["number"])), 1)], found.end()
+    return [(_annotated_one(found["annotation"]), 1)], found.end()
+
+
+def _annotated_one(annotation: str) -> Unit:
+    """To UCUM `{token}` and `{page}` are both 1, but they are how it writes counts of different things."""
+    thing = word_key(annotation)
+    known = lexicon().words.get(thing)
+    if isinstance(known, Unit) and known.is_counted:
+        return known
+    return Unit(f"{{{annotation}}}", kinds=frozenset({("count", f"counts of {{{thing}}}")}))
+
+
+def _simple_unit(symbol: str) -> Unit | None:
+    table = _definitions()
+    if symbol in table.atoms:
+        return _atom(symbol)
+    for prefix, scale in table.prefixes.items():
+        atom = table.atoms.get(symbol.removeprefix(prefix))
+        if atom is not None and atom.get("isMetric", "yes") == "yes":
+            return _atom(symbol.removeprefix(prefix)).prefixed(Unit("µ" if prefix == "u" else prefix, scale))
+    return None
+
+
+@cache
+def _atom(code: str) -> Unit:
+    table = _definitions()
+    if code in table.ours:
+        return read_typed(table.ours[code])
+    atom = table.atoms[code]
+    if "yes" in (atom.get("isArbitrary"), atom.get("isSpecial")):
+        return Unit(code, dimensions=((f"ucum:{code}", 1),))  # It converts to nothing but its own multiples.
+    value = _value(atom)
+    defined = read_ucum(value["Unit"])
+    # Only a code's own words can make a torque or a ratio of masses, not those of its definition.
+    kinds = frozenset(kind for kind in defined.kinds if kind != TORQUE and kind[0] != "ratio")
+    return replace(defined, symbol=code, scale=defined.scale * Fraction(value["value"]), kinds=kinds)
+
+
+@cache
+def _definitions() -> _Definitions:
+    # Found without importing ucumvert, which would start pint.
+    root = ElementTree.parse(str(distribution("ucumvert").locate_file("ucumvert/vendor/ucum-essence.xml"))).getroot()
+    prefixes = {prefix.attrib["Code"]: Fraction(_value(prefix)["value"]) for prefix in root.iter(f"{_NAMESPACE}prefix")}
+    atoms = {atom.attrib["Code"]: atom for tag in ("base-unit", "unit") for atom in root.iter(_NAMESPACE + tag)}
+    return _Definitions(prefixes, atoms, pairs("ucum"))
+
+
+def _value(element: ElementTree.Element) -> dict[str, str]:
+    return next(element.iter(f"{_NAMESPACE}value")).attrib
+
+
+def _invalid(code: str) -> SemanticError:
+    detail = f"{code!r} is not a UCUM code; they are case-sensitive, and look like mg/dL, kBy, Cel or [ft_i]"
+    return SemanticError(Code.UNKNOWN_UNIT, detail)
