@@ -56,3 +56,13 @@ STORE_WAIT_SECONDS = 5
 
 JOBS = 16
 """The alignments that one replica has running or waiting."""
+
+SCHEMA_DEPTH = 48
+"""Lists and unions inside one another in one field of a schema. Deeper ones are warned of and not enforced."""
+
+SCHEMA_OPTIONS = 1024
+"""The combinations of `anyOf` and `oneOf` for one value. More are warned of and not enforced."""
+
+SCHEMA_STEPS = 200_000
+SCHEMA_STEPS_EACH = 50
+"""How often reading a schema may visit its subschemas: the first in all, and the second more for each one."""

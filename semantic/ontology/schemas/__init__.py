@@ -1,0 +1,55 @@
+"""Reads JSON Schema, and the files that carry it, into the same model as RDF."""
+
+from collections.abc import Mapping, Sequence
+
+from semantic.errors import SemanticError
+from semantic.model import Json, Ontology
+
+from .concepts import Builder
+from .nodes import Node, Source
+from .openapi import read_openapi, version_of
+from .plain import is_schema, read_plain
+from .skills import find_skills, read_skills
+from .tools import find_tools, read_tools
+
+__all__ = ["read_classes", "read_schema"]
+
+
+def read_schema(
+    tree: Json, *, name: str, file: str | None = None, imports: Mapping[str, Json] | None = None
+) -> Ontology:
+    """`imports` holds the parsed files that a `$ref` may lead to, by file name."""
+    root = Node(tree, Source(file))
+    root.source.openapi = version_of(root)
+    others = [
+        Node(other, Source(other_file, root.source.warnings, imported=True, openapi=root.source.openapi))
+        for other_file, other in (imports or {}).items()
+    ]
+    builder = Builder(name, root, others)
+    if root.source.openapi:
+        read_openapi(root, builder)
+    elif (tools := find_tools(root)) is not None:
+        read_tools(tools, builder)
+    elif (skills := find_skills(root)) is not None:
+        read_skills(skills, builder)
+    elif is_schema(root):
+        read_plain(root, builder)
+    else:
+        raise SemanticError(
+            "unknown-format",
+            "this is no JSON Schema, OpenAPI document, MCP tool list, A2A agent card, OASF skill or JSON-LD",
+            file,
+        )
+    return builder.finish()
+
+
+def read_classes(classes: Sequence[type], *, name: str) -> Ontology:
+    """Each pydantic model or dataclass becomes a concept with the class's name."""
+    from .classes import schemas_of  # Imports pydantic.
+
+    root = Node(schemas_of(classes), Source(None))
+    builder = Builder(name, root, ())
+    concepts = [builder.new_concept(node.key, node) for node in root["classes"]]
+    for concept, node in zip(concepts, root["classes"], strict=True):
+        builder.add_record(concept, node, "root")
+    return builder.finish()

@@ -1,0 +1,220 @@
+"""Builds an ontology's concepts and properties from the schemas that a carrier finds in its file."""
+
+import json
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from semantic.model import Concept, Fault, Field, FieldUnit, Kind, Ontology, Property, Text, ValueType
+
+from .field_units import chooser_of, folded, unit_of
+from .keywords import OF_OBJECTS
+from .names import Names, defined_name, inner_name
+from .nodes import Node
+from .objects import layout_of
+from .parts import Flattener, Parts
+from .references import References
+from .unions import NOTHING, any_of
+from .values import Slot, ValueReader
+
+_XSD = "http://www.w3.org/2001/XMLSchema#"
+_DATATYPES = {Kind.TEXT: "string", Kind.BOOLEAN: "boolean", Kind.INTEGER: "integer", Kind.NUMBER: "decimal"}
+_FORMAT_DATATYPES = {"date-time": "dateTime", "local-date-time": "dateTime", "date": "date", "uri": "anyURI"}
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A field that is yet to be read."""
+
+    name: str
+    options: Sequence[Sequence[Node]]
+    """The schemas that apply to it, for each alternative of its object."""
+    required: bool
+    about: Node | None = None
+    """What describes it outside its schema, as a parameter does."""
+
+
+@dataclass(slots=True)
+class _Draft:
+    concept: Concept
+    ways: list[Parts]
+    members: list[Member] = field(default_factory=list)
+
+
+class Builder:
+    """A carrier first names its messages, then gives their schemas; so no inner object takes a message's name."""
+
+    def __init__(self, name: str, root: Node, imports: Sequence[Node]) -> None:
+        self.name = name
+        self.references = References(root, imports)
+        self.flattener = Flattener(self.references)
+        self._root = root
+        self._names = Names(name)
+        self._values = ValueReader(self.flattener, self._inner_concept)
+        self._by_schema: dict[object, str] = {}
+        self._waiting: deque[_Draft] = deque()
+        self._messages: set[str] = set()
+        self._concepts: dict[str, Concept] = {}
+        self._properties: dict[str, Property] = {}
+
+    def new_concept(self, wanted: str, node: Node) -> Concept:
+        name = self._names.claim(wanted)
+        if name != wanted:
+            node.warn(f"is called {name}, because another has the name {wanted}")
+        # Stored at once, so that concepts keep the order of the file.
+        return self._concepts.setdefault(self._names.iri(name), Concept(iri=self._names.iri(name), name=name))
+
+    def ways(self, schema: Node) -> list[Parts]:
+        """The kinds of object that a schema allows; none where it does not describe an object."""
+        ways = self.flattener.alternatives(self.flattener.flatten([schema]))
+        return ways if any(way.uses(OF_OBJECTS) or way.having("type") or way.incomplete for way in ways) else []
+
+    def add(self, concept: Concept, ways: Sequence[Parts] = (), members: Sequence[Member] = ()) -> str:
+        """Adds a message with the fields of those objects, and further members."""
+        if len(ways) > 1:
+            for fork in sorted({fork for way in ways for fork in way.taken}, key=lambda fork: fork.node.path):
+                fork.skip(f"{concept.name} takes the fields of all its options")
+        for fork in (fork for way in ways for fork in way.taken if fork.keyword == "oneOf"):
+            if len(ways) == 1 and len(fork.branches) > 1:
+                fork.skip(f"{concept.name} takes the fields of the option that is an object")
+        self._messages.add(concept.iri)
+        self._waiting.append(_Draft(concept, list(ways), list(members)))
+        return concept.iri
+
+    def add_record(self, concept: Concept, schema: Node, wrapper: str) -> str:
+        """Adds a message that is just this schema, so references to it lead here. What is no object is wrapped."""
+        ways = self.ways(schema)
+        concept = _described(concept, self.flattener.flatten([schema]))
+        if not ways:
+            return self.add(concept, members=[Member(wrapper, [[schema]], required=True)])
+        if len(ways) == 1:
+            self._by_schema.setdefault(_object_key(ways[0]), concept.iri)
+        return self.add(concept, ways)
+
+    def add_reply(self, operation: str, schema: Node) -> str:
+        """Operations that answer with one defined object share its concept."""
+        ways = self.ways(schema)
+        defined = defined_name(ways[0]) if len(ways) == 1 and not schema.owner and not ways[0].taken else ""
+        if defined and _object_key(ways[0]) in self._by_schema:
+            self._messages.add(self._by_schema[_object_key(ways[0])])
+            return self._by_schema[_object_key(ways[0])]
+        name = self._names.claim(defined or f"{operation}_result")
+        return self.add_record(Concept(iri=self._names.iri(name), name=name), schema, "result")
+
+    def read_waiting(self) -> None:
+        # A queue rather than recursion: a chain of references may be longer than the stack is deep.
+        while self._waiting:
+            self._read(self._waiting.popleft())
+
+    def finish(self) -> Ontology:
+        self.read_waiting()
+        concepts = {iri: replace(each, nested=iri not in self._messages) for iri, each in self._concepts.items()}
+        return Ontology(self.name, concepts, self._properties, warnings=tuple(self._root.source.warnings))
+
+    def _inner_concept(self, parts: Parts, slot: Slot) -> str:
+        key = _object_key(parts)
+        if key not in self._by_schema:
+            wanted, own = inner_name(parts, slot, self.flattener)
+            name = self._names.claim(wanted)
+            concept = Concept(iri=self._names.iri(name), name=name, labels=(Text(own),) if own != name else ())
+            self._by_schema[key] = concept.iri
+            self._waiting.append(_Draft(_described(concept, _from_definition(parts)), [parts]))
+        return self._by_schema[key]
+
+    def _read(self, draft: _Draft) -> None:
+        concept = draft.concept
+        layouts = [layout_of(way, self.flattener, empty_is_closed=True) for way in draft.ways]
+        members = draft.members + [
+            Member(
+                name,
+                [layout.members[name] for layout in layouts if name in layout.members],
+                required=all(name in layout.required for layout in layouts),
+            )
+            for name in dict.fromkeys(name for layout in layouts for name in layout.members)
+        ]
+        siblings = {folded(member.name): member.name for member in members}
+        fields = [self._field(concept, member, chooser_of(member.name, siblings), draft.ways) for member in members]
+        others = [self.flattener.flatten(layout.others) for layout in layouts if layout.others is not None]
+        other_fields = any_of(self._values.read(parts, Slot(concept.name, "value")) for parts in others)
+        self._concepts[concept.iri] = replace(
+            concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
+        )
+
+    def _field(self, concept: Concept, member: Member, chooser: str | None, ways: list[Parts]) -> Field:
+        options = [self.flattener.flatten(schemas) for schemas in member.options]
+        values = [self._values.read(parts, Slot(concept.name, member.name)) for parts in options]
+        value = values[0] if len(values) == 1 else any_of(values)
+        about = [] if member.about is None else [member.about]
+        words = Parts(tuple(dict.fromkeys((*about, *(node for parts in options for node in parts.nodes)))))
+        unit = unit_of(member.name, value, words.nodes, chooser, self.flattener)
+        iri = self._names.claim_field(concept.iri, member.name)
+        self._properties[iri] = Property(
+            iri=iri,
+            name=member.name,
+            labels=_texts(words, "title"),
+            descriptions=_texts(words, "description"),
+            deprecated=words.flagged("deprecated"),
+            domains=(concept.iri,),
+            ranges=tuple(dict.fromkeys(_ranges(value))),
+            holds_objects=any(each.kind is Kind.OBJECT for each in (value.element, *value.element.options)),
+        )
+        return Field(
+            iri,
+            member.name,
+            value,
+            required=member.required and not _goes_one_way(member.name, words, ways),
+            unit=unit if isinstance(unit, FieldUnit) else None,
+            default=_default(words),
+            fault=unit if isinstance(unit, Fault) else None,
+        )
+
+
+def _object_key(parts: Parts) -> object:
+    return frozenset(node for node in parts.nodes if not OF_OBJECTS.isdisjoint(node.keywords)), parts.incomplete
+
+
+def _from_definition(parts: Parts) -> Parts:
+    """Without the words beside a reference, which describe one use of the object."""
+    return Parts(tuple(node for node in parts.nodes if "$ref" not in node.keywords))
+
+
+def _texts(parts: Parts, key: str) -> tuple[Text, ...]:
+    return (Text(parts.text(key)),) if parts.text(key) else ()
+
+
+def _described(concept: Concept, parts: Parts) -> Concept:
+    return replace(
+        concept,
+        labels=concept.labels or _texts(parts, "title"),
+        descriptions=concept.descriptions or _texts(parts, "description"),
+        deprecated=concept.deprecated or parts.flagged("deprecated"),
+    )
+
+
+def _goes_one_way(name: str, words: Parts, ways: list[Parts]) -> bool:
+    """In OpenAPI, a read-only field is required only in replies and a write-only one only in requests."""
+    if not (words.flagged("readOnly") or words.flagged("writeOnly")):
+        return False
+    requiring = [node for way in ways for node in way.having("required") if name in node.keywords["required"]]
+    requiring = [node for node in requiring if node.source.openapi]
+    for node in requiring:
+        node.skip("required", f"{name} is sent in one direction only")
+    return bool(requiring)
+
+
+def _default(parts: Parts) -> str | None:
+    node = next((node for node in parts.nodes if "default" in node), None)
+    try:
+        return None if node is None else json.dumps(node.get("default"), ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        return None
+
+
+def _ranges(value: ValueType) -> Iterator[str]:
+    element = value.element
+    if element.concept:
+        yield element.concept
+    elif element.kind in _DATATYPES:
+        yield _XSD + _FORMAT_DATATYPES.get(element.format or "", _DATATYPES[element.kind])
+    for option in element.options:
+        yield from _ranges(option)

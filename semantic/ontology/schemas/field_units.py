@@ -1,0 +1,98 @@
+"""A field's unit: the one that the schema declares, else the one that its name or description gives away."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from semantic.errors import Code
+from semantic.model import Fault, FieldUnit, Kind, UnitBasis, ValueType
+from semantic.units import guess_unit
+
+from .keywords import CHOOSING
+from .nodes import Node
+from .parts import Flattener
+
+UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
+
+
+def unit_of(
+    name: str, value: ValueType, schemas: Sequence[Node], chooser: str | None, flattener: Flattener
+) -> FieldUnit | Fault | None:
+    """`chooser` is a field beside this one with which the sender may choose another unit."""
+    kinds = set(_kinds(value))
+    if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER, Kind.TEXT, Kind.ANY)):
+        for node in schemas:
+            for key, _ in _declarations(node):
+                node.skip(key, "an object or a boolean has no unit; give it to the number inside")
+        return None
+    nodes = _with_items_and_options(schemas, flattener)
+    declared = list(dict.fromkeys(text for node in nodes for _, text in _declarations(node)))
+    if len(declared) > 1:
+        return Fault(Code.AMBIGUOUS_UNIT, f"the schema gives {name} the units {' and '.join(declared)}; state one")
+    if declared:
+        return FieldUnit(declared[0])
+    if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER)):
+        return None
+    descriptions = dict.fromkeys(node.text(key) for node in nodes for key in ("description", "title"))
+    return _guess(name, [text for text in descriptions if text], chooser)
+
+
+def chooser_of(name: str, siblings: dict[str, str]) -> str | None:
+    """A sibling such as `unit` or `speed_unit`. `siblings` has their names by `folded` name."""
+    return next((siblings[key] for key in _chooser_keys(folded(name)) if key in siblings), None)
+
+
+def folded(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def _chooser_keys(name: str) -> tuple[str, ...]:
+    return f"{name}unit", f"{name}units", "unit", "units"
+
+
+def _guess(name: str, descriptions: list[str], chooser: str | None) -> FieldUnit | None:
+    guesses = [guess for text in descriptions or [""] if (guess := guess_unit(name, text))]
+    if not guesses:
+        return None
+    best = max(guesses, key=lambda guess: guess.sure)
+    by_name = guess_unit(name, "")
+    doubt = ""
+    if any(guess.text != best.text for guess in guesses):
+        doubt = ", though its descriptions disagree"
+    elif by_name and by_name.sure and not all(guess.sure for guess in guesses):
+        doubt = ", though its description casts doubt on it"
+    elif chooser and not (by_name and by_name.sure):
+        doubt = f", though {chooser} may choose another"
+    return FieldUnit(best.text, UnitBasis.INFERRED if best.sure and not doubt else UnitBasis.HINTED, best.clue + doubt)
+
+
+def _declarations(node: Node) -> Iterator[tuple[str, str]]:
+    for key, unit in node.value.items() if isinstance(node.value, dict) else ():
+        spelling = UNIT_KEY.fullmatch(key)
+        if not spelling:
+            continue
+        # YAML reads the plain number's unit, 1, as a number.
+        text = str(unit).strip() if type(unit) in (str, int) else ""
+        if text:
+            yield key, f"unece:{text}" if spelling["code"] and ":" not in text else text
+        elif unit not in (None, ""):
+            node.skip(key, "a unit must be text")
+
+
+def _kinds(value: ValueType) -> Iterator[Kind]:
+    element = value.element
+    yield element.kind
+    for option in element.options:
+        yield from _kinds(option)
+
+
+def _with_items_and_options(schemas: Sequence[Node], flattener: Flattener) -> list[Node]:
+    found: dict[Node, None] = {}
+    while schemas := [node for node in schemas if node not in found]:
+        found |= dict.fromkeys(schemas)
+        inner = [node["items"] for node in schemas if isinstance(node.keywords.get("items"), dict)]
+        for keyword in (*CHOOSING, "prefixItems", "items"):
+            inner += (
+                each for node in schemas if isinstance(node.keywords.get(keyword), list) for each in node[keyword]
+            )
+        schemas = flattener.flatten(inner).nodes
+    return list(found)

@@ -1,0 +1,122 @@
+"""A value in a schema file, which knows its place and can warn of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from semantic.errors import SemanticError
+from semantic.model import Json, Text
+from semantic.model.pointers import Pointer, format_pointer
+
+from .keywords import SHAPES, UNENFORCED, says_nothing
+
+
+@dataclass(eq=False)
+class Source:
+    """One file of a load. All of them share the warnings."""
+
+    file: str | None
+    warnings: dict[str, None] = field(default_factory=dict)
+    imported: bool = False
+    openapi: str = ""
+    """The version of OpenAPI or Swagger, whose schemas differ a little from JSON Schema."""
+
+
+class Node:
+    """There is one node for each place, so nodes are compared by identity."""
+
+    def __init__(self, value: Json, source: Source, parent: Node | None = None, key: str = "") -> None:
+        self.value = value
+        self.source = source
+        self.parent = parent
+        self.key = key
+        self.tool = ""
+        """Set on a tool's schema, which is a document of its own inside the file."""
+        self._children: dict[str, Node] = {}
+
+    def __getitem__(self, key: str) -> Node:
+        """A member or an item. One that is absent has the value None."""
+        if key not in self._children:
+            value = self.value.get(key) if isinstance(self.value, dict) else None
+            if isinstance(self.value, list) and key in self:
+                value = self.value[int(key)]
+            self._children[key] = Node(value, self.source, self, key)
+        return self._children[key]
+
+    def __contains__(self, key: str) -> bool:
+        if isinstance(self.value, list):
+            return key.isdecimal() and len(key) < 10 and int(key) < len(self.value)
+        return isinstance(self.value, dict) and key in self.value
+
+    def __iter__(self) -> Iterator[Node]:
+        if isinstance(self.value, dict | list):
+            keys = self.value if isinstance(self.value, dict) else range(len(self.value))
+            yield from (self[str(key)] for key in keys)
+
+    def ancestry(self) -> Iterator[Node]:
+        """This node, then those around it."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    @property
+    def path(self) -> Pointer:
+        return tuple(node.key for node in self.ancestry() if node.parent is not None)[::-1]
+
+    @property
+    def owner(self) -> str:
+        """The tool whose schema holds this node, if any."""
+        return next((node.tool for node in self.ancestry() if node.tool), "")
+
+    @property
+    def place(self) -> str:
+        place = f"{self.source.file if self.source.imported else ''}#{format_pointer(self.path)}"
+        return f"{place} (of {self.owner})" if self.owner else place
+
+    def get(self, key: str) -> Json:
+        return self.value.get(key) if isinstance(self.value, dict) else None
+
+    def text(self, key: str) -> str:
+        value = self.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+    def texts(self, *keys: str) -> tuple[Text, ...]:
+        return tuple(Text(text) for text in dict.fromkeys(map(self.text, keys)) if text)
+
+    @cached_property
+    def keywords(self) -> dict[str, Json]:
+        """The well-formed constraints of this node as a schema. Reading them warns of the others."""
+        if self.value is False or self.get("not") == {} or self.get("not") is True:
+            return {"enum": []}
+        if not isinstance(self.value, dict):
+            if self.value is not True:
+                self.warn("is not a schema, so any value passes there")
+            return {}
+        return {keyword: value for keyword, value in self.value.items() if self._constrains(keyword, value)}
+
+    def _constrains(self, keyword: str, value: Json) -> bool:
+        if keyword in UNENFORCED and not says_nothing(keyword, value):
+            self.skip(keyword)
+            return True
+        if keyword not in SHAPES:
+            return False
+        expected, fits = SHAPES[keyword]
+        if not fits(value):
+            self.skip(keyword, f"it must be {expected}")
+            return False
+        if keyword == "nullable" and value and not self.source.openapi.startswith("3.0"):
+            self.skip(keyword, 'only OpenAPI 3.0 has it, so null is refused; add "null" to the type')
+            return False
+        return keyword != "nullable" or bool(value)
+
+    def skip(self, keyword: str, why: str = "") -> None:
+        self.source.warnings[f"{keyword} at {self.place} is not enforced{why and ': '}{why}"] = None
+
+    def warn(self, predicate: str) -> None:
+        self.source.warnings[f"{self.place} {predicate}"] = None
+
+    def fault(self, predicate: str) -> SemanticError:
+        return SemanticError("bad-schema", f"{self.place} {predicate}", self.source.file)
