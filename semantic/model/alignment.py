@@ -49,6 +49,11 @@ class Mapping:
     decided_at: str | None = None
     """ISO 8601."""
 
+    @property
+    def is_decision(self) -> bool:
+        """Whether a person, and not a matcher, gave it its status."""
+        return self.method == Method.MANUAL or self.decided_by is not None
+
     def reversed(self) -> Mapping:
         return replace(
             self,
