@@ -66,3 +66,34 @@ SCHEMA_OPTIONS = 1024
 SCHEMA_STEPS = 200_000
 SCHEMA_STEPS_EACH = 50
 """How often reading a schema may visit its subschemas: the first in all, and the second more for each one."""
+
+RULE_INDEX = 10_000
+"""The position of a list item that a rule names."""
+
+RDF_XML_DEPTH = 4096
+"""Nesting of elements in RDF/XML, where Protégé writes an enumeration two levels deeper for each value."""
+
+ENTITIES = 1000
+"""The entities that one XML file declares."""
+
+ENTITY_LENGTH = 10_000
+"""The characters to which one XML entity expands."""
+
+XML_GROWTH = 10
+"""How many times larger an XML file may become when its entities are expanded."""
+
+TRIPLE_TERMS = 1000
+"""The triple terms of RDF 1.2 in one Turtle file."""
+
+CONTEXTS = 1000
+"""The places in one JSON-LD file at which a named file stands for a remote context."""
+
+DEFINITION_DEPTH = 48
+"""Class expressions, datatypes and shapes that are defined by one another. A deeper one is a load warning."""
+
+DEFINITION_STEPS = 1_000_000
+DEFINITION_STEPS_PER_TRIPLE = 5
+"""The work of expanding an RDF file's definitions and inherited fields: so much, and so much more for each triple."""
+
+DISJOINT_PAIRS = 4_000_000
+"""The pairs that one file's groups of disjoint classes make. Larger groups are left out, with a load warning."""

@@ -1,0 +1,82 @@
+"""Flaws in an ontology, whichever reader made it. Each is a warning, and rejects the messages that use the term."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from semantic import units
+from semantic.errors import Code, SemanticError
+from semantic.model import Concept, Fault, Field, Kind, Ontology, UnitBasis
+from semantic.model.wording import describe_type, listing
+
+from .narrowing import is_empty
+from .notes import Notes
+from .rewriting import with_fields
+
+
+def mark_faults(ontology: Ontology, notes: Notes) -> Ontology:
+    def marked(concept: Concept) -> tuple[Field, ...]:
+        fields = []
+        for field, found in zip(concept.fields, field_faults(concept.fields, checked), strict=True):
+            fault = field.fault or found
+            if fault:
+                notes.add(f"{fault.detail}; a message that uses it is rejected", f"{concept.name}.{field.name}")
+            fields.append(field if fault is field.fault else replace(field, fault=fault))
+        return tuple(fields)
+
+    checked: dict[int, Fault | None] = {}
+    ontology = with_fields(ontology, marked)
+    concepts = dict(ontology.concepts)
+    for iri, fault in concept_faults(ontology).items():
+        concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
+        cause = "several concepts have this name on the wire, so a message that uses it is rejected"
+        notes.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
+    return replace(ontology, concepts=concepts)
+
+
+def concept_faults(ontology: Ontology) -> dict[str, Fault]:
+    by_name = defaultdict(list)
+    for concept in ontology.concepts.values():
+        if concept.declared and not concept.nested:
+            by_name[concept.name].append(concept.iri)
+    faults = {}
+    for name, iris in by_name.items():
+        if len(iris) > 1:
+            detail = f"several concepts are called {name}: {listing(sorted(iris), 3)}"
+            faults |= dict.fromkeys(iris, Fault(Code.UNKNOWN_CONCEPT, detail))
+    return faults
+
+
+def field_faults(fields: tuple[Field, ...], checked: dict[int, Fault | None]) -> list[Fault | None]:
+    """One for each field. `checked` remembers those that concepts share by inheritance."""
+    names = Counter(field.name for field in fields)
+    faults = []
+    for field in fields:
+        if id(field) not in checked:
+            checked[id(field)] = _unit_fault(field) or _value_fault(field)
+        faults.append(_TWO_FIELDS if names[field.name] > 1 else checked[id(field)])
+    return faults
+
+
+_TWO_FIELDS = Fault(Code.UNKNOWN_FIELD, "several fields of the concept have this name on the wire")
+
+
+def _unit_fault(field: Field) -> Fault | None:
+    if not field.unit or field.unit.basis is UnitBasis.HINTED or field.value.element.kind is Kind.OBJECT:
+        return None
+    try:
+        units.read_unit(field.unit.text, difference=field.unit.difference)
+    except SemanticError as error:
+        code = Code.AMBIGUOUS_UNIT if error.code == Code.AMBIGUOUS_UNIT else Code.UNKNOWN_UNIT
+        return Fault(code, f"its unit can't be used: {error.detail}")
+    return None
+
+
+def _value_fault(field: Field) -> Fault | None:
+    value = field.value
+    if not value.nullable and is_empty(value):
+        cause = "its types or values exclude each other" if value.element.choices == () else describe_type(value)
+        return Fault(Code.OUT_OF_RANGE, f"no value can satisfy it ({cause})")
+    individuals = Counter(choice.value for choice in set(value.element.choices or ()) if choice.iri)
+    if repeated := sorted(str(name) for name, count in individuals.items() if count > 1):
+        return Fault(Code.OUT_OF_RANGE, f"several of its values are called {repeated[0]}")
+    return None

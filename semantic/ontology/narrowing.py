@@ -1,0 +1,175 @@
+"""Types as sets of values: their intersection, their union, and whether anything is left."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeAlias
+
+from semantic import units
+from semantic.errors import SemanticError
+from semantic.model import Bound, Choice, Kind, Scalar, ValueType
+from semantic.model.text_formats import FORMATS, read_moment
+
+IsA: TypeAlias = Callable[[str, str], bool]
+
+ANYTHING = ValueType()
+"""Any value but null, which RDF lacks."""
+NOTHING = ValueType(choices=())
+
+_KINDS = {str: Kind.TEXT, bool: Kind.BOOLEAN, int: Kind.INTEGER, float: Kind.NUMBER}
+
+
+def enumeration(choices: Iterable[Choice]) -> ValueType:
+    distinct = tuple({(_key(choice), choice.iri): choice for choice in choices}.values())
+    kinds = {_KINDS.get(type(choice.value), Kind.ANY) for choice in distinct}
+    kinds = {Kind.NUMBER} if kinds == {Kind.INTEGER, Kind.NUMBER} else kinds
+    return ValueType(kinds.pop() if len(kinds) == 1 else Kind.ANY, choices=distinct)
+
+
+def either(options: Iterable[ValueType], *, exactly_one: bool = False) -> ValueType:
+    left = [option for option in options if option is not NOTHING]
+    if not exactly_one:
+        parts = (
+            option.options if option.kind is Kind.UNION and not option.exactly_one else [option] for option in left
+        )
+        left = list(dict.fromkeys(part for several in parts for part in several))
+        if ANYTHING in left:
+            return ANYTHING
+        if len(left) > 1 and all(option == enumeration(option.choices or ()) for option in left):
+            return enumeration(choice for option in left for choice in option.choices or ())
+    if len(left) < 2:
+        return left[0] if left else NOTHING
+    return ValueType(Kind.UNION, options=tuple(left), exactly_one=exactly_one)
+
+
+def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None]) -> ValueType:
+    """The values of both types. Of two concepts, it keeps the narrower, or else the nearer."""
+    if far is ANYTHING or near is ANYTHING or far is near:
+        return near if far is ANYTHING else far
+    spend(1 + len(far.choices or ()) // 10)
+    if far.kind is Kind.UNION and near.kind is not Kind.OBJECT:
+        return either((both(option, near, is_a, spend) for option in far.options), exactly_one=far.exactly_one)
+    if near.kind is Kind.UNION:
+        return either((both(far, option, is_a, spend) for option in near.options), exactly_one=near.exactly_one)
+    if Kind.OBJECT in (far.kind, near.kind):
+        return _narrower_object(far, near, is_a)
+    kinds = {far.kind, near.kind} - {Kind.ANY}
+    formats = {far.format, near.format} - {None}
+    kinds = {Kind.INTEGER} if kinds == {Kind.INTEGER, Kind.NUMBER} else kinds
+    formats = {"date-time"} if formats == {"date-time", "local-date-time"} else formats
+    if len(kinds) > 1 or len(formats) > 1:
+        return NOTHING
+    format = formats.pop() if formats else None
+    return replace(
+        far if far.kind is Kind.LIST else near,
+        kind=kinds.pop() if kinds else Kind.ANY,
+        nullable=far.nullable and near.nullable,
+        choices=_common_choices(far.choices, near.choices),
+        format=format,
+        patterns=tuple(dict.fromkeys(far.patterns + near.patterns)),
+        min_length=max(far.min_length, near.min_length),
+        max_length=least_of(far.max_length, near.max_length),
+        minimum=_tighter(far.minimum, near.minimum, format, 1),
+        maximum=_tighter(far.maximum, near.maximum, format, -1),
+        multiple_of=_common_multiple(far.multiple_of, near.multiple_of),
+    )
+
+
+def least_of(first: int | None, second: int | None) -> int | None:
+    return second if first is None else first if second is None else min(first, second)
+
+
+def amount(bound: Bound, format: str | None) -> Fraction | None:
+    """Where a bound lies among the values of its format, or None if it is no such value."""
+    if not isinstance(bound.value, str):
+        return None if format else bound.value
+    if format == "duration":
+        try:
+            seconds, unit = units.read_quantity(bound.value)
+            return units.conversion(unit, units.read_unit("s")).apply(seconds) if unit else None
+        except SemanticError:
+            return None
+    moments = (read_moment(bound.value, name) for name in ([format] if format else FORMATS))
+    return next((moment.seconds for moment in moments if moment), None)
+
+
+def is_empty(value: ValueType) -> bool:
+    """Whether the bounds, lengths, counts or choices leave no value but null."""
+    if value.kind is Kind.UNION:
+        return all(is_empty(option) for option in value.options)
+    if value.kind is Kind.LIST:
+        too_many = value.max_items is not None and value.min_items > value.max_items
+        return too_many or (value.item is not None and not value.item.nullable and is_empty(value.item))
+    if value.choices is not None:
+        return not any(within(value, choice.value) for choice in value.choices)
+    if value.max_length is not None and value.min_length > value.max_length:
+        return True
+    return bool(value.minimum and value.maximum) and _no_room(value)
+
+
+def within(value: ValueType, scalar: Scalar) -> bool:
+    """Whether a scalar is of the type's kind, and keeps to its lengths and numeric bounds."""
+    kind = _KINDS.get(type(scalar), Kind.ANY)
+    if isinstance(scalar, str):
+        fits = value.min_length <= len(scalar) <= (math.inf if value.max_length is None else value.max_length)
+        return fits and value.kind in (Kind.ANY, kind)
+    if scalar is None or isinstance(scalar, bool) or not math.isfinite(scalar if isinstance(scalar, float) else 0):
+        return scalar is None or value.kind in (Kind.ANY, kind)
+    point = Bound(units.exact(scalar))
+    minimum, maximum = _tighter(value.minimum, point, None, 1), _tighter(value.maximum, point, None, -1)
+    numeric = value.is_numeric or value.kind is Kind.ANY
+    return numeric and not _no_room(replace(value, minimum=minimum, maximum=maximum))
+
+
+def step_of(value: ValueType) -> Fraction | None:
+    """What every number of the type is a multiple of."""
+    return _common_multiple(value.multiple_of, Fraction(1) if value.kind is Kind.INTEGER else None)
+
+
+def _no_room(value: ValueType) -> bool:
+    assert value.minimum and value.maximum
+    low, high = amount(value.minimum, value.format), amount(value.maximum, value.format)
+    if low is None or high is None:
+        return False
+    if step := step_of(value):
+        first = (low // step + 1 if value.minimum.exclusive else math.ceil(low / step)) * step
+        return first > high or (first == high and value.maximum.exclusive)
+    return low > high or (low == high and (value.minimum.exclusive or value.maximum.exclusive))
+
+
+def _narrower_object(far: ValueType, near: ValueType, is_a: IsA) -> ValueType:
+    if far.kind is Kind.UNION:
+        objects = [option for option in far.options if option.kind is Kind.OBJECT]
+        below = [option for option in objects if is_a(option.concept or "", near.concept or "")]
+        return either(below) if below else near if objects else NOTHING
+    if far.kind is near.kind:
+        return far if not near.concept or is_a(far.concept or "", near.concept) else near
+    thing, other = (far, near) if far.kind is Kind.OBJECT else (near, far)
+    if other.choices is None:
+        return thing if other.kind is Kind.ANY else NOTHING
+    # Individuals that are listed by name stand for their class.
+    return other if all(choice.iri for choice in other.choices) else NOTHING
+
+
+def _key(choice: Choice) -> tuple[bool, Scalar]:
+    return isinstance(choice.value, bool), choice.value
+
+
+def _common_choices(far: tuple[Choice, ...] | None, near: tuple[Choice, ...] | None) -> tuple[Choice, ...] | None:
+    if far is None or near is None:
+        return near if far is None else far
+    allowed = set(map(_key, far))
+    return tuple(choice for choice in near if _key(choice) in allowed)
+
+
+def _tighter(first: Bound | None, second: Bound | None, format: str | None, sign: int) -> Bound | None:
+    if first is None or second is None:
+        return first or second
+    return max(second, first, key=lambda bound: (sign * (amount(bound, format) or 0), bound.exclusive))
+
+
+def _common_multiple(first: Fraction | None, second: Fraction | None) -> Fraction | None:
+    if first is None or second is None:
+        return first or second
+    return Fraction(math.lcm(first.numerator, second.numerator), math.gcd(first.denominator, second.denominator))

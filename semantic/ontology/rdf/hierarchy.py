@@ -1,0 +1,77 @@
+"""An order for inheriting along parents, however deep they go and even where they loop."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+
+class Hierarchy:
+    """Terms that are each other's ancestors form one group. A group's parents have lower numbers than it has."""
+
+    def __init__(self, parents: Mapping[str, Sequence[str]], spend: Callable[[int], None]) -> None:
+        self._spend = spend
+        self.groups = list(_groups(parents))
+        self.group_of = {member: number for number, group in enumerate(self.groups) for member in group}
+        self.parents = [
+            list(dict.fromkeys(up for member in group for iri in parents[member] if (up := self.group_of[iri]) != own))
+            for own, group in enumerate(self.groups)
+        ]
+
+    def include(self, iri: str, parent: str | None = None) -> None:
+        """Adds a term that has no descendants, unless it is known."""
+        if iri in self.group_of:
+            return
+        if parent:
+            self.include(parent)
+        self.group_of[iri] = len(self.groups)
+        self.groups.append([iri])
+        self.parents.append([self.group_of[parent]] if parent else [])
+
+    def is_a(self, iri: str, ancestor: str) -> bool:
+        own, wanted = self.group_of.get(iri), self.group_of.get(ancestor)
+        if own is None or wanted is None or own <= wanted:
+            return own is not None and own == wanted
+        return wanted in self._above(own, lowest=wanted)
+
+    def distances(self, group: int) -> dict[int, int]:
+        """The longest way to each ancestor, so that none is nearer than one of its own descendants."""
+        distances = {group: 0}
+        for below in sorted(self._above(group), reverse=True):
+            for parent in self.parents[below]:
+                distances[parent] = max(distances.get(parent, 0), distances[below] + 1)
+        return distances
+
+    def _above(self, group: int, lowest: int = 0) -> set[int]:
+        seen, waiting = {group}, [group]
+        while waiting:
+            for parent in self.parents[waiting.pop()]:
+                if parent >= lowest and parent not in seen:
+                    seen.add(parent)
+                    waiting.append(parent)
+        self._spend(len(seen) // 10)
+        return seen
+
+
+def _groups(parents: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+    """Strongly connected components by the path-based method, ancestors first and without recursion."""
+    position: dict[str, int] = {}
+    done: set[str] = set()
+    path: list[str] = []
+    starts: list[int] = []
+    walk = [("", iter(parents))]
+    while walk:
+        term, remaining = walk[-1]
+        for parent in remaining:
+            if parent not in position:
+                position[parent] = len(path)
+                starts.append(len(path))
+                path.append(parent)
+                walk.append((parent, iter(parents[parent])))
+                break
+            while parent not in done and starts[-1] > position[parent]:
+                starts.pop()
+        else:
+            walk.pop()
+            if walk and starts[-1] == position[term]:
+                group = path[starts.pop() :]
+                del path[-len(group) :]
+                done.update(group)
+                yield group

@@ -1,0 +1,103 @@
+"""Properties: which there are, and what each says of a field on any class."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from semantic.model import Kind, Property
+
+from .facts import NO_FACTS, Facts, Merger
+from .graph import Graph, Node, is_iri
+from .hierarchy import Hierarchy
+from .owl import OwlReader
+from .terms import Relation, is_built_in, is_datatype, members, wire_name, words
+from .vocabulary import OWL, RDF, RDFS, SCHEMA, TOP_CLASSES
+
+_OBJECT_TYPES = frozenset(
+    f"{OWL}{kind}Property" for kind in ("Object", "Transitive", "Symmetric", "Asymmetric", "Reflexive", "Irreflexive")
+)
+_FIELD_TYPES = _OBJECT_TYPES | {OWL.DatatypeProperty, OWL.FunctionalProperty, OWL.InverseFunctionalProperty}
+_DOMAINS = (RDFS.domain, SCHEMA.domainIncludes)
+_SIGNS = frozenset((*_DOMAINS, RDFS.range, SCHEMA.rangeIncludes, RDFS.subPropertyOf))
+
+
+class PropertyReader:
+    def __init__(self, graph: Graph, owl: OwlReader, merger: Merger, used: Iterable[str]) -> None:
+        """`used` are the properties that restrictions and shapes name."""
+        self._graph, self._owl, self._merger = graph, owl, merger
+        iris = dict.fromkeys((*(node for node in graph.nodes if self._is_property(node)), *used))
+        self._parents = {iri: [*filter(is_iri, graph.values(iri, RDFS.subPropertyOf))] for iri in iris}
+        self.facts: dict[str, Facts] = {}
+        self.domains: dict[str, list[str]] = {}
+        """The classes that have each property as a field."""
+        known_parents = {iri: [up for up in parents if up in iris] for iri, parents in self._parents.items()}
+        for group in Hierarchy(known_parents, graph.spend).groups:
+            for iri in group:
+                self._read(iri, [parent for parent in known_parents[iri] if parent in self.facts])
+
+    def properties(self, shapes_of: Mapping[str, Iterable[str]]) -> dict[str, Property]:
+        equivalents, inverses = self._mutual(OWL.equivalentProperty), self._mutual(OWL.inverseOf)
+        properties = {}
+        for iri, parents in self._parents.items():
+            ranges = self._ranges(iri)
+            types = self._graph.values(iri, RDF.type)
+            names_class = any(not is_datatype(self._graph, name) and not is_built_in(name) for name in ranges)
+            properties[iri] = Property(
+                **words(self._graph, iri, shapes_of.get(iri, ())),
+                parents=tuple(parent for parent in parents if not is_built_in(parent)),
+                equivalents=tuple(sorted(equivalents.get(iri, ()))),
+                domains=tuple(name for name in self._stated_domains(iri) if name != OWL.Thing),
+                ranges=ranges,
+                holds_objects=not _OBJECT_TYPES.isdisjoint(types)
+                or (names_class and OWL.DatatypeProperty not in types),
+                inverses=tuple(sorted(inverses.get(iri, ()))),
+            )
+        return properties
+
+    def _is_property(self, node: str) -> bool:
+        about = self._graph.nodes[node]
+        types = about.get(RDF.type, ())
+        if _FIELD_TYPES.isdisjoint(types):
+            implied = RDF.Property in types or not _SIGNS.isdisjoint(about)
+            return implied and OWL.AnnotationProperty not in types and is_iri(node) and not is_built_in(node)
+        return is_iri(node) and not is_built_in(node)
+
+    def _read(self, iri: str, parents: list[str]) -> None:
+        graph, owl, merger = self._graph, self._owl, self._merger
+        owl.place = wire_name(graph, iri)
+        types = graph.values(iri, RDF.type)
+        of_data = OWL.DatatypeProperty in types
+        ranges = [owl.range(node, of_data=of_data) for node in graph.values(iri, RDFS.range)]
+        if len(ranges) > 1 and all(each.value.kind is Kind.OBJECT for each in ranges):
+            # Strictly a value is of them all, so it may have the fields of any.
+            ranges = [owl.union(ranges)]
+        if options := graph.values(iri, SCHEMA.rangeIncludes):
+            ranges.append(owl.union([owl.range(node, of_data=of_data) for node in options]))
+        single = Facts(most=1) if OWL.FunctionalProperty in types else NO_FACTS
+        own = merger.overlay(merger.together(*ranges, single), owl.annotations(iri))
+        inherited = merger.together(*(self.facts[parent] for parent in parents))
+        # schema.org's ranges only suggest, and a subproperty's often lie outside its parent's.
+        self.facts[iri] = own if options else merger.overlay(inherited, own)
+        domains = self._stated_domains(iri)
+        self.domains[iri] = domains or list(dict.fromkeys(name for up in parents for name in self.domains[up]))
+        graph.spend(len(self.domains[iri]) // 10)
+
+    def _stated_domains(self, iri: str) -> list[str]:
+        names = (OWL.Thing if name in TOP_CLASSES else name for name in self._named(iri, *_DOMAINS) if is_iri(name))
+        return list(dict.fromkeys(name for name in names if name == OWL.Thing or not is_built_in(name)))
+
+    def _ranges(self, iri: str) -> tuple[str, ...]:
+        nodes = self._named(iri, RDFS.range, SCHEMA.rangeIncludes)
+        names = (node if is_iri(node) else self._graph.value(node, OWL.onDatatype) for node in nodes)
+        return tuple(dict.fromkeys(name for name in names if is_iri(name) and name not in TOP_CLASSES))
+
+    def _named(self, iri: str, *predicates: str) -> list[Node]:
+        graph = self._graph
+        nodes = (node for predicate in predicates for node in graph.values(iri, predicate))
+        return [member for node in nodes for member in members(graph, node, OWL.unionOf, OWL.intersectionOf)]
+
+    def _mutual(self, predicate: str) -> Relation:
+        relation: Relation = defaultdict(dict)
+        for first, second in self._graph.having(predicate):
+            if is_iri(first) and is_iri(second):
+                relation[first][second] = relation[second][first] = None
+        return relation

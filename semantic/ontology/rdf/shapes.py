@@ -1,0 +1,159 @@
+"""SHACL shapes as facts about the fields of classes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from semantic.model import Dialect, Kind, ValueType
+
+from ..narrowing import ANYTHING
+from .exported import ExportReader
+from .facts import NO_FACTS, Facts, Merger, Some
+from .graph import Graph, Node, is_iri
+from .owl import OwlReader
+from .terms import wire_name
+from .vocabulary import CLASS_TYPES, RDF, RDFS, SH, SKOS, local_name
+
+_AND, _OR, _NOT, _IN, _CLASS = (f"{SH}{word}" for word in ("and", "or", "not", "in", "class"))
+_UNENFORCED = (_NOT, SH.sparql, SH.js, SH.expression)
+_UNENFORCED_ON_VALUES = (
+    *_UNENFORCED,
+    *(SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals, SH.languageIn, SH.uniqueLang),
+)
+_OTHER_TARGETS = (SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf, SH.target)
+
+
+class ShapeReader:
+    def __init__(self, graph: Graph, owl: OwlReader, merger: Merger) -> None:
+        self._graph, self._owl, self._merger = graph, owl, merger
+        self.exports = ExportReader(graph, owl)
+        self.shapes_of: dict[str, dict[str, None]] = defaultdict(dict)
+        """The shapes that describe each class or property."""
+        self.records: dict[str, str | None] = {}
+        """The concepts made for shapes that describe a nested object and target no class, each with its parent."""
+        self._record_of: dict[Node, str] = {}
+        self._waiting: list[tuple[str, Node]] = []
+
+    def statements(self) -> Iterator[tuple[str, str, Facts]]:
+        """Each class, a property that a shape of it names, and what that says."""
+        graph = self._graph
+        shapes = dict.fromkeys(
+            node
+            for name in (SH.targetClass, SH.property, SH.node, _AND, _OR, SH.xone, *_UNENFORCED)
+            for node, _ in graph.having(name)
+        )
+        for shape in shapes:
+            self._waiting += [(concept, shape) for concept in self._classes(shape)]
+        for name in _OTHER_TARGETS:
+            for shape, _ in graph.having(name):
+                self._owl.place = local_name(shape) if is_iri(shape) else ""
+                self._owl.unenforced(name)
+        for concept, shape in self._waiting:
+            self._owl.mentioned[concept] = None
+            if shape != concept and isinstance(shape, str):
+                self.shapes_of[concept][shape] = None
+            for path, facts in self._node_shape(concept, shape):
+                yield concept, path, facts
+
+    def _classes(self, shape: Node) -> list[str]:
+        about = self._graph.about(shape)
+        is_class = RDFS.subClassOf in about or not CLASS_TYPES.isdisjoint(about.get(RDF.type, ()))
+        return [node for node in (*[shape] * is_class, *about.get(SH.targetClass, ())) if is_iri(node)]
+
+    def _node_shape(self, concept: str, first: Node) -> Iterator[tuple[str, Facts]]:
+        graph = self._graph
+        shapes = [(first, False)]
+        seen = set(shapes)
+        for shape, optional in shapes:
+            graph.spend(1)
+            self._owl.place = name = wire_name(graph, concept)
+            if graph.is_true(shape, SH.deactivated):
+                continue
+            if SH.path in graph.about(shape):
+                yield from self._property_shape(name, shape, optional)
+                continue
+            self._warn(shape, _UNENFORCED)
+            parts = [*graph.values(shape, SH.property), *graph.values(shape, SH.node), *self._listed(shape, _AND)]
+            alternatives = self._listed(shape, _OR) + self._listed(shape, SH.xone)
+            if alternatives:
+                self._owl.unenforced("a choice between whole shapes (sh:or, sh:xone)")
+            for part in [(part, optional) for part in parts] + [(part, True) for part in alternatives]:
+                if part not in seen:
+                    seen.add(part)
+                    shapes.append(part)
+
+    def _property_shape(self, owner: str, shape: Node, optional: bool) -> Iterator[tuple[str, Facts]]:
+        graph, owl = self._graph, self._owl
+        path = graph.value(shape, SH.path)
+        if not is_iri(path) or path == RDF.type:
+            owl.unenforced("a shape whose sh:path is no single field")
+            return
+        owl.place = f"{owner}.{wire_name(graph, path)}"
+        self.shapes_of[path][str(shape)] = None
+        named = replace(owl.annotations(shape), name=graph.text(shape, SKOS.notation))
+        if optional:
+            yield path, named
+            return
+        least, most = max(owl.count(shape, SH.minCount), default=0), min(owl.count(shape, SH.maxCount), default=None)
+        stated = self.exports.field(shape, path) or self._value_shape(shape, path)
+        yield path, self._merger.together(stated, self._some(shape, path), replace(named, least=least, most=most))
+
+    def _some(self, shape: Node, path: str) -> Facts:
+        graph, owl = self._graph, self._owl
+        parts = [Facts(least=1, some=(Some(owl.choices([value])),)) for value in graph.values(shape, SH.hasValue)]
+        for qualifier in graph.values(shape, SH.qualifiedValueShape):
+            least, most = owl.count(shape, SH.qualifiedMinCount), owl.count(shape, SH.qualifiedMaxCount)
+            parts.append(owl.qualified(self._part(qualifier, path), max(least, default=0), min(most, default=None)))
+        return self._merger.together(*parts)
+
+    def _value_shape(self, shape: Node, path: str) -> Facts:
+        if self._graph.is_true(shape, SH.deactivated):
+            return NO_FACTS
+        return self._owl.guarded(shape, partial(self._constraints, shape, path))
+
+    def _part(self, shape: Node, path: str) -> Facts:
+        """A shape that each value must fit."""
+        if classes := self._classes(shape):
+            return self._owl.union([self._owl.range(concept) for concept in classes])
+        values = [Facts(self._owl.choices([value])) for value in self._graph.values(shape, SH.hasValue)]
+        self._warn(shape, (SH.path, SH.minCount, SH.maxCount))
+        return self._merger.together(self._value_shape(shape, path), *values)
+
+    def _constraints(self, shape: Node, path: str) -> Facts:
+        graph, owl, about = self._graph, self._owl, self._graph.about(shape)
+        self._warn(shape, _UNENFORCED_ON_VALUES)
+        parts = [owl.range(name, of_data=True) for name in about.get(SH.datatype, ())]
+        parts += [owl.range(name) for name in about.get(_CLASS, ())]
+        parts += [Facts(owl.choices(listed)) for listed in graph.lists(shape, _IN)]
+        if SH.property in about:
+            parts.append(self._record(shape, shape, path))
+        for part in (*about.get(SH.node, ()), *self._listed(shape, _AND)):
+            is_record = SH.property in graph.about(part) and not self._classes(part)
+            parts.append(self._record(part, shape, path) if is_record else self._part(part, path))
+        for name in (_OR, SH.xone):
+            for options in graph.lists(shape, name):
+                parts.append(owl.union([self._part(option, path) for option in options], exactly_one=name != _OR))
+        if not parts:
+            self._warn(shape, (SH.nodeKind,))
+        patterns = owl.patterns(about.get(SH.pattern, ()), Dialect.SHACL, graph.text(shape, SH.flags) or "")
+        own = Facts(ValueType(patterns=patterns) if patterns else ANYTHING, owl.limits(about))
+        merged = self._merger.together(*parts, own)
+        return self._merger.overlay(merged, owl.annotations(shape))
+
+    def _record(self, shape: Node, user: Node, path: str) -> Facts:
+        if shape not in self._record_of:
+            iri = self._record_of[shape] = shape if is_iri(shape) else f"{path}.{len(self._record_of) + 1}"
+            parent = self._graph.value(user, _CLASS)
+            self.records[iri] = parent if is_iri(parent) and parent != iri else None
+            inline = SH.path in self._graph.about(shape)
+            self._waiting += [(iri, part) for part in (self._graph.values(shape, SH.property) if inline else [shape])]
+        return Facts(ValueType(Kind.OBJECT, concept=self._record_of[shape]))
+
+    def _listed(self, shape: Node, predicate: str) -> list[Node]:
+        return [item for items in self._graph.lists(shape, predicate) for item in items]
+
+    def _warn(self, shape: Node, predicates: tuple[str, ...]) -> None:
+        for predicate in predicates:
+            if predicate in self._graph.about(shape):
+                self._owl.unenforced(predicate)

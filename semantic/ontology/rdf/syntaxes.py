@@ -1,0 +1,204 @@
+"""Turtle, N-Triples, RDF/XML, JSON-LD and rdflib's graphs, as triples."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import IO, TYPE_CHECKING, Any
+
+import pyoxigraph
+from pyoxigraph import RdfFormat
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.model import Json
+
+from ..document import Document
+from ..notes import Notes
+from .graph import Graph, Literal, Triple
+from .markup import Markup, read_markup
+from .owl_xml import owl_xml_triples
+from .vocabulary import OWL, RDF, XSD
+
+if TYPE_CHECKING:
+    import rdflib
+
+_PARSER_FAULTS = (SyntaxError, MemoryError, ValueError, OSError)
+_POSITION = re.compile(r"^Parser error (?:at|between) line [^:]*: ")
+
+
+def read_turtle(document: Document, base: str, notes: Notes) -> Graph:
+    document.text()
+    data = document.data.removeprefix("\N{BOM}".encode())
+    # pyoxigraph recurses on nested triple terms until the process dies.
+    if data.count(b"<<(") > limits.TRIPLE_TERMS:
+        raise SemanticError("too-large", f"a file may hold at most {limits.TRIPLE_TERMS} triple terms", document.name)
+    return _read(document.name, lambda: io.BytesIO(data), RdfFormat.TURTLE, base, notes, _reported_line)
+
+
+def read_xml(document: Document, base: str, notes: Notes) -> Graph:
+    markup = read_markup(document, notes)
+    if markup.root == OWL.Ontology and not markup.uses_rdf:
+        return Graph(document.name, owl_xml_triples(markup, document.name, base))
+    if markup.root != RDF.RDF and not markup.uses_rdf:
+        detail = f"this XML is neither RDF/XML nor OWL/XML: its root element is {markup.root[:100]}"
+        raise SemanticError("unknown-format", detail, document.name, markup.lines[0])
+
+    def find_line(_: Exception, lenient: bool) -> int:
+        return _failing_line(markup, base, lenient)
+
+    data = "".join(markup.pieces).encode()
+    return _read(document.name, lambda: io.BytesIO(data), RdfFormat.RDF_XML, base, notes, find_line)
+
+
+def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Json], notes: Notes) -> Graph:
+    """`contexts` gives the named file that stands for a URL, or None."""
+    try:
+        data = json.dumps(_Inliner(file, contexts, notes).inline(tree, 0)).encode()
+    except (TypeError, ValueError) as error:
+        raise SemanticError("bad-syntax", f"this is not JSON-LD: {error}", file) from None
+    return _read(file, lambda: io.BytesIO(data), RdfFormat.JSON_LD, base, notes, lambda *_: None)
+
+
+def read_rdflib(source: "rdflib.Graph", file: str) -> Graph:
+    import rdflib
+
+    def node(term: Any) -> Any:
+        if isinstance(term, rdflib.Literal):
+            datatype = RDF.langString if term.language else str(term.datatype or XSD.string)
+            return Literal(str(term), datatype, term.language or "")
+        return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
+
+    graphs = source.graphs() if isinstance(source, rdflib.Dataset) else [source]
+    # rdflib's order changes from run to run.
+    rows = sorted((row for graph in graphs for row in graph.triples((None, None, None))), key=str)
+    return Graph(file, ((node(subject), str(predicate), node(value)) for subject, predicate, value in rows))
+
+
+def _read(
+    file: str,
+    stream: Callable[[], IO[bytes]],
+    syntax: RdfFormat,
+    base: str,
+    notes: Notes,
+    find_line: Callable[[Exception, bool], int | None],
+) -> Graph:
+    """Strictly if it can, else forgiving the bad IRIs and language tags that real files have."""
+    try:
+        return Graph(file, _triples(stream(), syntax, base, lenient=False))
+    except _PARSER_FAULTS as error:
+        line, cause = find_line(error, False), _cause(error)
+    try:
+        graph = Graph(file, _triples(stream(), syntax, base, lenient=True))
+    except _PARSER_FAULTS as error:
+        detail = f"this is not valid {syntax.name}: {_cause(error)}"
+        raise SemanticError("bad-syntax", detail, file, find_line(error, True)) from None
+    notes.add(
+        f"an IRI or language tag is malformed, and was read as it stands ({cause})", f"line {line}" if line else ""
+    )
+    return graph
+
+
+def _triples(stream: Any, syntax: RdfFormat, base: str, *, lenient: bool) -> Iterator[Triple]:
+    named, literal, make = pyoxigraph.NamedNode, pyoxigraph.Literal, tuple.__new__
+    datatypes: dict[str, str] = {}
+    statements = count()
+    quad: Any
+    for quad in pyoxigraph.parse(stream, syntax, base_iri=base, lenient=lenient):
+        subject, value = quad.subject, quad.object
+        kind = type(value)
+        if kind is named:
+            value = value.value
+        elif kind is literal:
+            datatype = value.datatype.value
+            value = make(Literal, (value.value, datatypes.setdefault(datatype, datatype), value.language or ""))
+        else:
+            value = str(value) if kind is pyoxigraph.BlankNode else f"_:statement {next(statements)}"
+        yield subject.value if type(subject) is named else str(subject), quad.predicate.value, value
+
+
+def _cause(error: Exception) -> str:
+    return _POSITION.sub("", getattr(error, "msg", None) or str(error))[:300]
+
+
+def _reported_line(error: Exception, _lenient: bool) -> int | None:
+    return getattr(error, "lineno", None)
+
+
+def _failing_line(markup: Markup, base: str, lenient: bool) -> int:
+    """pyoxigraph gives no line for RDF/XML, so this feeds it a tag at a time and sees where it stops."""
+    feed = _Feed(markup)
+    try:
+        for _ in _triples(feed, RdfFormat.RDF_XML, base, lenient=lenient):
+            pass
+    except _PARSER_FAULTS:
+        return feed.line
+    return markup.lines[-1]
+
+
+class _Feed:
+    def __init__(self, markup: Markup) -> None:
+        self._pieces = zip(markup.pieces, markup.lines, strict=True)
+        self._piece = io.BytesIO()
+        self.line = 1
+
+    def read(self, size: int) -> bytes:
+        if data := self._piece.read(size):
+            return data
+        text, self.line = next(self._pieces, ("", self.line))
+        self._piece = io.BytesIO(text.encode())
+        return self._piece.read(size)
+
+
+class _Inliner:
+    """Puts named files in the place of remote contexts, and bounds the depth, on which pyoxigraph aborts."""
+
+    def __init__(self, file: str, contexts: Callable[[str], Json], notes: Notes) -> None:
+        self._file, self._contexts, self._notes = file, contexts, notes
+        self._inlined = 0
+
+    def inline(self, tree: Json, depth: int) -> Json:
+        if depth > limits.FILE_DEPTH:
+            raise SemanticError("too-deep", f"it nests more than {limits.FILE_DEPTH} levels deep", self._file)
+        if isinstance(tree, list):
+            return [self.inline(item, depth + 1) for item in tree]
+        if not isinstance(tree, Mapping):
+            return tree
+        return {key: (self._context if key == "@context" else self.inline)(tree[key], depth + 1) for key in tree}
+
+    def _context(self, context: Json, depth: int) -> list[Json]:
+        parts: list[Json] = []
+        for part in self.inline(context if isinstance(context, list) else [context], depth):
+            if isinstance(part, dict) and isinstance(part.get("@import"), str):
+                parts += self._remote(part.pop("@import"), depth)
+            parts += self._remote(part, depth) if isinstance(part, str) else [part]
+        for part in parts:
+            self._check_chains(part)
+        return parts
+
+    def _remote(self, url: str, depth: int) -> list[Json]:
+        found = self._contexts(url)
+        if not isinstance(found, dict):
+            self._notes.add("this context is not fetched, so its terms are unread; name its file as an import", url)
+            return []
+        self._inlined += 1
+        if self._inlined > limits.CONTEXTS:
+            raise SemanticError("too-large", f"it uses remote contexts more than {limits.CONTEXTS} times", self._file)
+        return self._context(found.get("@context", found), depth + 1)
+
+    def _check_chains(self, context: Json) -> None:
+        """pyoxigraph recurses through terms that are defined by other terms."""
+        terms = context if isinstance(context, dict) else {}
+        generation = set(terms)
+        for _ in range(limits.FILE_DEPTH):
+            generation = {used for term in generation for used in _uses(term, terms[term]) if used in terms}
+            if not generation:
+                return
+        raise SemanticError("too-deep", "the terms of its context are defined by each other, too deeply", self._file)
+
+
+def _uses(term: str, definition: Json) -> set[str]:
+    parts = definition.values() if isinstance(definition, dict) else [definition]
+    texts = [text for text in (term, *parts) if isinstance(text, str)]
+    return {*texts, *(text.partition(":")[0] for text in texts if "://" not in text)} - {term}

@@ -1,0 +1,98 @@
+"""Tells a file's format from its content, and parses it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from semantic.errors import SemanticError
+from semantic.model import Json
+
+from .document import Document
+from .notes import Notes
+from .rdf.graph import Graph, is_iri
+from .rdf.reader import ontology_iris
+from .rdf.syntaxes import read_json_ld, read_turtle, read_xml
+from .rdf.vocabulary import OWL, local_name
+from .trees import read_tree
+
+_START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
+# An IRI in Turtle holds no space, and a tag that starts RDF/XML must.
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s|(?i:html)>)|\xff\xfe<\x00|\xfe\xff\x00<")
+_TREE = re.compile(
+    _START
+    + rb"""(?:\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)|---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+') *:(?:\s|\Z))"""
+)
+_UNREAD = {
+    "OWL's functional syntax": re.compile(_START + rb"(?:Prefix|Ontology)\s*\("),
+    "OWL's Manchester syntax": re.compile(_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)"),
+    "the OBO format": re.compile(_START + rb"format-version: "),
+}
+_PACKED = (b"PK\x03\x04", b"\x1f\x8b")
+
+
+class Parser:
+    """Parses one source, with the files that the user named beside it."""
+
+    def __init__(self, base: str, imports: Sequence[Document], notes: Notes) -> None:
+        self._base, self._imports, self._notes = base, imports, notes
+        self._trees: dict[Document, Json] = {}
+
+    def parse(self, document: Document) -> Graph | Json:
+        """A graph for RDF in any syntax, or else the tree of a JSON or YAML file."""
+        _refuse_unread(document)
+        if _XML.match(document.data):
+            return read_xml(document, self._base, self._notes)
+        if _TREE.match(document.data):
+            return self.parse_tree(self._tree(document), document.name)
+        return read_turtle(document, self._base, self._notes)
+
+    def parse_tree(self, tree: Json, file: str) -> Graph | Json:
+        return read_json_ld(tree, file, self._base, self._context, self._notes) if _is_json_ld(tree) else tree
+
+    def imported_trees(self) -> dict[str, Json]:
+        return {document.name: self._tree(document) for document in self._imports}
+
+    def imported_graphs(self, graph: Graph) -> list[Graph]:
+        """Every named file that is RDF. Warns of each `owl:imports` that none of them answers."""
+        parsed = (self.parse(document) for document in self._imports)
+        graphs = [each for each in parsed if isinstance(each, Graph)]
+        given = {iri.rstrip("#/") for each in (graph, *graphs) for iri in ontology_iris(each)}
+        stems = {PurePath(document.name).stem for document in self._imports}
+        for each in (graph, *graphs):
+            for iri in (value for _, value in each.having(OWL.imports) if is_iri(value)):
+                if iri.rstrip("#/") not in given and _stem(iri) not in stems:
+                    self._notes.add(
+                        "this import is not fetched, so its terms are unknown; name its file to use it", iri
+                    )
+        return graphs
+
+    def _tree(self, document: Document) -> Json:
+        if document not in self._trees:
+            self._trees[document] = read_tree(document)
+        return self._trees[document]
+
+    def _context(self, url: str) -> Json:
+        trees = [document for document in self._imports if _TREE.match(document.data)]
+        named = [document for document in trees if PurePath(document.name).stem == _stem(url)]
+        return self._tree(named[0]) if named else None
+
+
+def _stem(url: str) -> str:
+    return PurePath(unquote(local_name(url.partition("?")[0]))).stem
+
+
+def _is_json_ld(tree: Json) -> bool:
+    first = tree[0] if isinstance(tree, list) and tree else tree
+    if not isinstance(first, dict) or "$schema" in first or "openapi" in first:
+        return False
+    return any(keyword in first for keyword in ("@context", "@graph", "@id", "@type"))
+
+
+def _refuse_unread(document: Document) -> None:
+    if document.data.startswith(_PACKED):
+        raise SemanticError("unknown-format", "this is a compressed file; unpack it first", document.name)
+    for syntax, start in _UNREAD.items():
+        if start.match(document.data):
+            detail = f"this is {syntax}, which is not read; save it as Turtle, RDF/XML or OWL/XML"
+            raise SemanticError("unknown-format", detail, document.name)

@@ -1,0 +1,66 @@
+"""Units that the user states for a vendor's fields, without editing the vendor's file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from semantic import units
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Concept, Field, FieldUnit, Ontology
+
+_UNIT_FAULTS = (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT, Code.UNIT_MISMATCH)
+
+
+def state_units(ontology: Ontology, stated: Mapping[str, str | None], file: str) -> Ontology:
+    """A key is `concept.field`, which its descendants follow, or else a field's IRI or name on any concept."""
+    for key, text in stated.items():
+        _check(key, text, file)
+    unused = set(stated)
+    concepts = {}
+    for iri, concept in ontology.concepts.items():
+        lineage = _lineage(ontology, concept) if any(_may_name(key, concept) for key in stated) else []
+        fields = []
+        for field in concept.fields:
+            keys = [key for key in _keys(lineage, field) if key in stated]
+            unused.difference_update(keys)
+            fields.append(_with_unit(field, stated[keys[0]]) if keys else field)
+        concepts[iri] = concept if tuple(fields) == concept.fields else replace(concept, fields=tuple(fields))
+    for key in (key for key in stated if key in unused):
+        known = {name for each in concepts.values() for field in each.fields for name in _keys([each], field)}
+        detail = f"a unit is stated for {key[:200]}, but {ontology.name} has no such field{did_you_mean(key, known)}"
+        raise SemanticError(Code.UNKNOWN_FIELD, detail, file)
+    return replace(ontology, concepts=concepts)
+
+
+def _check(key: object, text: object, file: str) -> None:
+    if not isinstance(key, str) or not isinstance(text, str | None):
+        raise SemanticError("bad-argument", f"units must map names of fields to text or None, unlike {key!r}", file)
+    try:
+        if text is not None:
+            units.read_unit(text)
+    except SemanticError as error:
+        raise SemanticError(error.code, f"the unit stated for {key[:200]}: {error.detail}", file) from None
+
+
+def _may_name(key: str, concept: Concept) -> bool:
+    return any(key.endswith(f".{field.name}") for field in concept.fields)
+
+
+def _lineage(ontology: Ontology, concept: Concept) -> list[Concept]:
+    return [
+        concept,
+        *(ontology.concepts[iri] for generation in ontology.generations(concept.iri) for iri in generation),
+    ]
+
+
+def _keys(lineage: list[Concept], field: Field) -> Iterator[str]:
+    """The most particular first. An ancestor's key does not reach a descendant that declares another unit."""
+    for concept in lineage:
+        if any(own.name == field.name and own.unit == field.unit for own in concept.fields):
+            yield f"{concept.name}.{field.name}"
+    yield field.iri
+    yield field.name
+
+
+def _with_unit(field: Field, text: str | None) -> Field:
+    unit = None if text is None else FieldUnit(text, difference=bool(field.unit and field.unit.difference))
+    return replace(field, unit=unit, fault=None if field.fault and field.fault.code in _UNIT_FAULTS else field.fault)
