@@ -1,8 +1,11 @@
 """What makes a dict a message. The content is the gate's business."""
 
+import math
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
+from decimal import Decimal
 
+from semantic import limits
 from semantic.errors import Code, did_you_mean
 from semantic.model import Json, Problem
 
@@ -27,6 +30,7 @@ PERFORMATIVES = _ASKING | {
 }
 
 TEXT_PARAMETERS = ("language", "encoding", "ontology", "protocol", "conversation_id", "reply_with", "in_reply_to")
+_LARGEST: int = 10**limits.NUMBER_DIGITS
 _TEXT = frozenset(TEXT_PARAMETERS)
 _REQUIRED = ("performative", "sender", "receiver")
 _CHECKED_FIRST = frozenset({*_REQUIRED, "content"})
@@ -47,12 +51,12 @@ def names_in(agents: str | list[str]) -> list[str]:
 
 
 def read_instant(text: object) -> datetime | None:
-    """None unless it is an ISO 8601 date and time with an offset."""
+    """In UTC. None unless it is an ISO 8601 date and time with an offset."""
     try:
         instant = datetime.fromisoformat(text) if isinstance(text, str) else None
-    except ValueError:
+        return instant.astimezone(UTC) if instant and instant.tzinfo else None
+    except (ValueError, OverflowError):
         return None
-    return instant if instant and instant.tzinfo else None
 
 
 def envelope_problem(message: object) -> Problem | None:
@@ -96,7 +100,7 @@ def _required_fault(performative: object, sender: object, receiver: object) -> s
 def _optional_fault(name: object, value: object) -> str | None:
     if name not in _PARAMETERS:
         if isinstance(name, str) and name.startswith("x_"):
-            return None
+            return None if _is_json(value, limits.MESSAGE_DEPTH) else f"{shown(name)} holds a value that is not JSON"
         hint = isinstance(name, str) and did_you_mean(name, _PARAMETERS)
         return f"{shown(name)} is no FIPA parameter{hint or '; the names of your own start with x_'}"
     if value is None:
@@ -119,6 +123,16 @@ def _agents_fault(parameter: str, value: object) -> str | None:
             return f"{parameter} lists {shown(name)} twice; name each agent once"
         seen.add(name)
     return None
+
+
+def _is_json(value: object, depth: int) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) for key in value) and _is_json(list(value.values()), depth)
+    if isinstance(value, list):
+        return depth > 0 and all(_is_json(item, depth - 1) for item in value)
+    if isinstance(value, float | Decimal):
+        return value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)
+    return value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < _LARGEST)
 
 
 def shown(value: object) -> str:

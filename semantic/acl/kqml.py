@@ -1,0 +1,102 @@
+"""KQML strings, with their performatives put into FIPA's."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from semantic.errors import did_you_mean
+from semantic.model import Json, Ontology
+
+from .content import Written, language_of, read_content, write_content
+from .envelope import PERFORMATIVES, names_in, shown
+from .expressions import KQML, Atom, Expression, Group, slots, text_of
+from .frames import LISP
+from .misread import MisreadError
+from .parameters import (
+    AGENTS,
+    STANDARD,
+    add_parameter,
+    one_or_list,
+    own_parameter,
+    plain_parameters,
+    written_own,
+    written_standard,
+)
+from .vocabulary import in_declared_case
+
+OntologyOf: TypeAlias = Callable[[str], Ontology | None]
+"""Gives the ontology that an agent speaks."""
+
+ORIGINAL = "x_kqml"
+"""The parameter that keeps a KQML performative which FIPA's does not lead back to."""
+
+_TO_KQML = {
+    "inform": "tell",
+    "request": "achieve",
+    "query-if": "ask-if",
+    "query-ref": "ask-one",
+    "disconfirm": "deny",
+    "refuse": "sorry",
+    "not-understood": "error",
+}
+# KQML's performatives are an open set, so FIPA's others keep their names.
+_TO_FIPA = (
+    {name: name for name in PERFORMATIVES}
+    | {kqml: fipa for fipa, kqml in _TO_KQML.items()}
+    | {"ask-all": "query-ref", "reply": "inform"}
+)
+
+
+def read_kqml(group: Group, source: str, ontology_of: OntologyOf | None) -> dict[str, Json]:
+    values: dict[str, Expression] = {}
+    for keyword, value in slots(group.items[1:], fold_case=True).items():
+        add_parameter(values, STANDARD.get(keyword.lower()) or own_parameter(keyword.lower().removeprefix("x-")), value)
+    message: dict[str, Json] = {"performative": _performative(group)}
+    message |= {name: _agents(values[name], source) for name in AGENTS if name in values}
+    message |= plain_parameters(values, source)
+    if group.head in ("ask-all", "reply", "request"):
+        message[ORIGINAL] = group.head
+    if "content" in values:
+        message |= read_content(message, values["content"], source, KQML)
+        sender = message.get("sender")
+        if isinstance(values["content"], Group) and ontology_of and isinstance(sender, str):
+            ontology = ontology_of(sender)
+            message["content"] = in_declared_case(message["content"], ontology) if ontology else message["content"]
+    return message
+
+
+def _performative(group: Group) -> str:
+    if group.head not in _TO_FIPA:
+        hint = did_you_mean(group.head, _TO_FIPA) or f"; use one of FIPA's, or {', '.join(_TO_KQML.values())}"
+        raise MisreadError(f"the performative {shown(group.head)} has no counterpart in FIPA{hint}", group.start + 1)
+    return _TO_FIPA[group.head]
+
+
+def _agents(expression: Expression, source: str) -> str | list[str]:
+    if isinstance(expression, Atom):
+        return expression.text
+    if any(isinstance(item, Group) for item in expression.items) or expression.head == "agent-identifier":
+        raise MisreadError("KQML names an agent by a word; agent-identifier belongs to FIPA-ACL", expression.start)
+    return one_or_list([text_of(item, source) for item in expression.items])
+
+
+def write_kqml(message: Mapping[str, Json]) -> str:
+    performative, original = message["performative"], message.get(ORIGINAL)
+    parts: list[str] = [_TO_KQML.get(performative) or performative]
+    if isinstance(original, str) and _TO_FIPA.get(original) == performative:
+        parts, message = [original], {**message, ORIGINAL: None}
+    parts += (f":{name.replace('_', '-')} {_written_agents(message[name])}" for name in AGENTS if message.get(name))
+    if message.get("content") is not None:
+        language = None if language_of(message) == "sl" else message.get("language")
+        written = write_content(message, KQML, lambda content: Written(language, LISP.write(content), content))
+        parts.append(f":content {written.text}")
+        message = {**message, "language": written.language}
+    parts += written_standard(message, KQML)
+    for keyword, value in written_own(message, KQML):
+        needs_prefix = keyword.lower() in STANDARD or keyword.lower().startswith("x-") or not keyword
+        parts.append(f":{'x-' if needs_prefix else ''}{keyword} {value}")
+    return f"({' '.join(parts)})"
+
+
+def _written_agents(agents: str | list[str]) -> str:
+    names = names_in(agents)
+    return KQML.word_or_string(names[0]) if len(names) == 1 else f"({' '.join(map(KQML.quote, names))})"

@@ -1,0 +1,53 @@
+"""The `:name value` pairs of a FIPA or KQML string, as the parameters of an envelope, and back."""
+
+from collections.abc import Iterator, Mapping
+from urllib.parse import quote
+
+from semantic.model import Json
+
+from .dates import read_deadline, token_of
+from .envelope import TEXT_PARAMETERS, read_instant
+from .expressions import Expression, Syntax, text_of
+from .jsontext import write_json
+from .misread import MisreadError
+
+AGENTS = ("sender", "receiver", "reply_to")
+STANDARD = {name.replace("_", "-"): name for name in (*AGENTS, "content", "reply_by", *TEXT_PARAMETERS)}
+"""The envelope's name for each keyword."""
+
+
+def own_parameter(keyword: str) -> str:
+    return "x_" + keyword.replace("-", "_")
+
+
+def plain_parameters(values: Mapping[str, Expression], source: str) -> dict[str, Json]:
+    """Those that are neither agents nor content. Each is text, however it is written."""
+    texts = {name: text_of(value, source) for name, value in values.items() if name not in (*AGENTS, "content")}
+    if "reply_by" in texts:
+        texts["reply_by"] = read_deadline(texts["reply_by"], values["reply_by"].start)
+    return texts
+
+
+def add_parameter(values: dict[str, Expression], name: str, value: Expression) -> None:
+    if values.setdefault(name, value) is not value:
+        raise MisreadError("two parameters have names that differ only by - or _", value.start)
+
+
+def one_or_list(names: list[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else names
+
+
+def written_standard(message: Mapping[str, Json], syntax: Syntax) -> Iterator[str]:
+    for name in TEXT_PARAMETERS:
+        if message.get(name) is not None:
+            yield f":{name.replace('_', '-')} {syntax.word_or_string(message[name])}"
+    if deadline := read_instant(message.get("reply_by")):
+        yield f":reply-by {token_of(deadline)}"
+
+
+def written_own(message: Mapping[str, Json], syntax: Syntax) -> Iterator[tuple[str, str]]:
+    """The user's own parameters, each as its keyword without a prefix and its value."""
+    for name, value in message.items():
+        if name.startswith("x_") and value is not None:
+            text = value if isinstance(value, str) else write_json(value)
+            yield quote(name[2:].replace("_", "-"), safe=""), syntax.word_or_string(text)

@@ -1,0 +1,151 @@
+"""Many messages, read a piece at a time. A bad one is reported, and reading goes on after it."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from semantic import limits
+from semantic.model import Json, Ontology, Problem
+
+from .envelope import shown
+from .misread import NOT_UTF8, SURROGATE, MisreadError
+from .wire import scan_message
+
+_PIECE = 2**16
+# Files that were joined keep their byte order marks.
+_SIGN = re.compile(r"[^\s\ufeff]")
+_SIGN_IN_ARRAY = re.compile(r"[^\s,]")
+_ARRAY = re.compile(r"\[\s*(?:\{|\]\s*\Z)")
+_OPENING_LINE = re.compile(r'\((?!agent-identifier)[A-Za-z][\w-]*\s*(?::|\Z)|\s*[{(].*(?:"performative"|:receiver)')
+_JSON_REMAINS = re.compile(r'\s*(?:\}|"[^"]*"\s*:)')
+_TOO_LARGE = f"a message may have {limits.MESSAGE_BYTES} bytes at most"
+
+
+def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterator[tuple[int, Json | Problem]]:
+    """Each message of JSON, a JSON array, JSON Lines, FIPA or KQML, or why it can't be read, with its first line.
+
+    `ontology` is the senders'; it lets KQML content spell names in any case.
+    """
+    window = _Window(stream)
+    if window.advance_to(_SIGN) and window.opens_array():
+        window.move(window.start + 1)
+        while (more := window.advance_to(_SIGN_IN_ARRAY)) and window.text[window.start] != "]":
+            yield window.line, _next_message(window, ontology)
+        if not more:
+            yield window.line, window.problem(MisreadError("the array of messages is never closed", window.start))
+            return
+        window.move(window.start + 1)
+    while window.advance_to(_SIGN):
+        yield window.line, _next_message(window, ontology)
+
+
+def _next_message(window: "_Window", ontology: Ontology | None) -> Json | Problem:
+    while True:
+        try:
+            message, end = _scan(window, ontology)
+        except MisreadError as error:
+            too_large = error.cut_off and len(window.text) - window.start > limits.MESSAGE_BYTES
+            if error.cut_off and not too_large and window.read_more():
+                continue
+            problem = window.problem(MisreadError(_TOO_LARGE, window.start) if too_large else error)
+            if error.resume:
+                window.move(error.resume)
+            else:
+                _skip_message(window)
+            return problem
+        window.move(end)
+        return message
+
+
+def _scan(window: "_Window", ontology: Ontology | None) -> tuple[Json, int]:
+    text, start = window.text, window.start
+    if text[start] not in "{(":
+        line = text[start : start + 100].partition("\n")[0]
+        expected = f"a message starts with {{ or (, not {shown(line)}"
+        raise MisreadError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
+    message, end = scan_message(text, start, None, lambda _: ontology, among_messages=True)
+    if end - start > limits.MESSAGE_BYTES:
+        raise MisreadError(_TOO_LARGE, start, resume=end)
+    if not text.isascii() and (stray := SURROGATE.search(text, start, end)):
+        raise MisreadError(NOT_UTF8, stray.start(), resume=end)
+    return message, end
+
+
+def _skip_message(window: "_Window") -> None:
+    """Leaves the line of a broken message, and the lines that carry it on."""
+    opening, margin = window.text[window.start], window.column(window.start) - 1
+    while window.next_line() and opening in "{(" and _carries_on(window.peek_line(), opening, margin):
+        pass
+
+
+def _carries_on(line: str, opening: str, margin: int) -> bool:
+    if _OPENING_LINE.match(line):
+        return False
+    if opening == "(" or not line.strip():
+        return not line.startswith("{")
+    indent = len(line) - len(line.lstrip())
+    return indent > margin or _JSON_REMAINS.match(line) is not None
+
+
+class _Window:
+    """The text from the next message on, as far as it has been read."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        # `read1` gives what a pipe holds now, where `read` would wait for a whole piece.
+        self._read = getattr(stream, "read1", stream.read)
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")("surrogateescape"), True)
+        self._ended = False
+        self._first_column = 1
+        self.text = ""
+        self.start = 0
+        self.line = 1
+
+    def read_more(self) -> bool:
+        if self._ended:
+            return False
+        # As much again as is held, so that a long message is scanned only a few times.
+        piece = self._read(max(_PIECE, len(self.text) - self.start))
+        self._ended = not piece
+        self._first_column = self.column(self.start)
+        self.text, self.start = self.text[self.start :] + self._decoder.decode(piece, self._ended), 0
+        return True
+
+    def move(self, offset: int) -> None:
+        self.line += self.text.count("\n", self.start, offset)
+        self.start = offset
+
+    def advance_to(self, pattern: re.Pattern[str]) -> bool:
+        while not (found := pattern.search(self.text, self.start)):
+            self.move(len(self.text))
+            if not self.read_more():
+                return False
+        self.move(found.start())
+        return True
+
+    def next_line(self) -> bool:
+        if found := self.advance_to(re.compile("\n")):
+            self.move(self.start + 1)
+        return found
+
+    def peek_line(self) -> str:
+        while (end := self.text.find("\n", self.start)) < 0:
+            if len(self.text) - self.start > _PIECE or not self.read_more():
+                return self.text[self.start :]
+        return self.text[self.start : end]
+
+    def opens_array(self) -> bool:
+        while re.fullmatch(r"\[\s*\]?\s*", self.text[self.start :]) and len(self.text) < _PIECE and self.read_more():
+            pass
+        return _ARRAY.match(self.text, self.start) is not None
+
+    def column(self, offset: int) -> int:
+        line_end = self.text.rfind("\n", 0, offset)
+        return offset - line_end if line_end >= 0 else offset + self._first_column
+
+    def problem(self, error: MisreadError) -> Problem:
+        line = self.line + self.text.count("\n", self.start, error.offset)
+        placed = error.placed(line, self.column(error.offset))
+        begins = f"in the message from line {self.line}: " if line != self.line else ""
+        return Problem(placed.code, "", begins + placed.detail)

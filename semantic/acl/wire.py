@@ -1,0 +1,97 @@
+"""One message in any of the three formats."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal, TypeAlias, get_args
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.model import Json, Ontology
+
+from .envelope import PERFORMATIVES, envelope_problem, shown
+from .expressions import FIPA, KQML, scan_group
+from .fipa import read_fipa, write_fipa
+from .jsontext import scan_json, write_json
+from .kqml import OntologyOf, read_kqml, write_kqml
+from .misread import MisreadError, decoded
+
+WireFormat: TypeAlias = Literal["json", "fipa", "kqml"]
+
+_HEAD = re.compile(r"\(\s*([^\s()]*)")
+_FIRST_AGENT = re.compile(
+    r'(?:[^":]++|"(?:[^"\\]++|\\"|\\)*+"|:(?!sender\b|receiver\b))*+:\w+\s*(?P<fipa>\(\s*(?:set|agent-identifier)\b)?',
+    re.IGNORECASE,
+)
+
+
+def read_message(data: bytes | str, format: WireFormat | None = None, ontology_of: OntologyOf | None = None) -> Json:
+    """The envelope, which `envelope_problem` may still refuse. Without a format, the text tells which it is.
+
+    `ontology_of(sender)` lets KQML content spell names in any case. Raises `malformed-message` with the fault's line
+    and column, or `too-large`.
+    """
+    if format is not None:
+        _check_format(format)
+    if len(data) > limits.MESSAGE_BYTES:
+        raise SemanticError("too-large", f"a message may have {limits.MESSAGE_BYTES} bytes at most")
+    text = decoded(data)
+    try:
+        message, end = scan_message(text, _next_sign(text, 0), format, ontology_of)
+        if _next_sign(text, end) < len(text):
+            raise MisreadError("more text follows the message", _next_sign(text, end))
+    except MisreadError as error:
+        raise error.placed_in(text) from None
+    return message
+
+
+def scan_message(
+    text: str, start: int, format: WireFormat | None, ontology_of: OntologyOf | None, *, among_messages: bool = False
+) -> tuple[Json, int]:
+    """The message that begins at `start`, and where it ends."""
+    opens = text.startswith("(", start)
+    if format == "json" or not (format or opens):
+        return scan_json(text, start)
+    if not opens:
+        raise MisreadError("a FIPA or KQML message starts with (", start)
+    is_fipa = format == "fipa" or (format is None and _looks_like_fipa(text, start))
+    group = scan_group(text, start, FIPA if is_fipa else KQML, among_messages=among_messages)
+    try:
+        return read_fipa(group, text) if is_fipa else read_kqml(group, text, ontology_of), group.end
+    except MisreadError as error:
+        # A lost quote lets a message run into the next ones, so its end is only trusted where no line opens in it.
+        error.resume = None if text.find("\n(", start, group.end) >= 0 else group.end
+        raise
+
+
+def _looks_like_fipa(text: str, start: int) -> bool:
+    """The two share `request` and `subscribe`, but KQML's agents are bare words."""
+    head = _HEAD.match(text, start)
+    if not (head and head[1].lower() in PERFORMATIVES):
+        return False
+    agent = _FIRST_AGENT.match(text, start)
+    return not agent or bool(agent["fipa"])
+
+
+def _next_sign(text: str, start: int) -> int:
+    return len(text) - len(text[start:].lstrip())
+
+
+def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ontology | None = None) -> str:
+    """`ontology` is the reader's; with it, FIPA content that nests objects can be SL rather than JSON.
+
+    The `id` of a message from an inbox becomes the parameter `X-id`. Raises `malformed-message`.
+    """
+    _check_format(format)
+    envelope = {"x_id" if name == "id" else name: value for name, value in message.items()}
+    if problem := envelope_problem(envelope):
+        raise SemanticError(problem.code, problem.detail)
+    if format == "json":
+        return write_json(message)
+    if "id" in message:
+        envelope["x_id"] = message["id"]
+    return write_fipa(envelope, ontology) if format == "fipa" else write_kqml(envelope)
+
+
+def _check_format(format: str) -> None:
+    if format not in get_args(WireFormat):
+        raise SemanticError("unknown-format", f"a message's format is json, fipa or kqml, not {shown(format)}")
