@@ -63,7 +63,7 @@ SCHEMA_DEPTH = 48
 SCHEMA_OPTIONS = 1024
 """The combinations of `anyOf` and `oneOf` for one value. More are warned of and not enforced."""
 
-SCHEMA_STEPS = 200_000
+SCHEMA_STEPS = 100_000
 SCHEMA_STEPS_EACH = 50
 """How often reading a schema may visit its subschemas: the first in all, and the second more for each one."""
 

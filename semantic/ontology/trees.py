@@ -159,8 +159,8 @@ class _YamlReader:
         try:
             roots = [(self._value(event, ()), event) for event in self._events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
-            line = error.problem_mark and error.problem_mark.line + 1
-            start = error.context_mark and error.context_mark.line + 1
+            line = error.problem_mark.line + 1 if error.problem_mark else None
+            start = error.context_mark.line + 1 if error.context_mark else line
             context = f" ({error.context} from line {start})" if error.context and start != line else ""
             detail = f"this is not valid YAML: {error.problem}{context}"
             raise SemanticError("bad-syntax", detail, self._file, line) from None

@@ -89,10 +89,8 @@ def _with_items_and_options(schemas: Sequence[Node], flattener: Flattener) -> li
     found: dict[Node, None] = {}
     while schemas := [node for node in schemas if node not in found]:
         found |= dict.fromkeys(schemas)
-        inner = [node["items"] for node in schemas if isinstance(node.keywords.get("items"), dict)]
+        inner = [node["items"] for node in schemas if isinstance(node.get("items"), dict)]
         for keyword in (*CHOOSING, "prefixItems", "items"):
-            inner += (
-                each for node in schemas if isinstance(node.keywords.get(keyword), list) for each in node[keyword]
-            )
+            inner += (each for node in schemas if isinstance(node.get(keyword), list) for each in node[keyword])
         schemas = flattener.flatten(inner).nodes
     return list(found)

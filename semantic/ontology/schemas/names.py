@@ -62,7 +62,8 @@ def inner_name(parts: Parts, slot: Slot, flattener: Flattener) -> tuple[str, str
         # Each tool has its own definitions.
         owner = parts.nodes[0].owner
         return (f"{owner}_{own}" if owner else own), own
-    own = "_".join(filter(None, (slot.field, tag_of(parts, flattener) if parts.taken else "")))
+    option = (tag_of(parts, flattener) or _own_key(parts)) if parts.taken else ""
+    own = f"{slot.field}_{option}" if option else slot.field
     return f"{slot.concept}_{own}"[-_LONGEST:], own
 
 
@@ -74,6 +75,15 @@ def tag_of(parts: Parts, flattener: Flattener, field: str | None = None) -> str:
             if listed and len(listed) == 1 and isinstance(listed[0][1], str):
                 return listed[0][1]
     return ""
+
+
+def _own_key(parts: Parts) -> str:
+    """A key that this option requires and the others do not. A number would move when the vendor adds an option."""
+    others = (branch for fork in parts.taken for branch in fork.branches if branch not in parts.nodes)
+    shared = {name for branch in others for name in branch.keywords.get("required", ())}
+    chosen = {branch for fork in parts.taken for branch in fork.branches}
+    names = (name for node in parts.having("required") if node in chosen for name in node.keywords["required"])
+    return next((name for name in names if name not in shared), "")
 
 
 def _quoted(name: str) -> str:

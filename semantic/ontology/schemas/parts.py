@@ -155,7 +155,8 @@ class Flattener:
 
     def alternatives(self, parts: Parts) -> list[Parts]:
         """Every way through the forks that leaves an object possible."""
-        ways, waiting = [], [parts]
+        ways: list[Parts] = []
+        waiting = [parts]
         for _ in range(limits.SCHEMA_OPTIONS):
             if not waiting:
                 return ways

@@ -62,7 +62,7 @@ def _text_format(parts: Parts) -> str | None:
     for keyword in ("format", "contentEncoding"):
         for node in parts.having(keyword):
             written = node.keywords[keyword]
-            name = _OTHER_NAMES.get(written, written)
+            name = _OTHER_NAMES.get(written) or written
             if name in FORMATS and chosen in (None, name):
                 chosen = name
             elif name in FORMATS:

@@ -28,22 +28,31 @@ class ValueReader:
     def __init__(self, flattener: Flattener, concept_of: Callable[[Parts, Slot], str]) -> None:
         self._flattener = flattener
         self._concept_of = concept_of
-        self._known: dict[object, ValueType] = {}
+        self._known: dict[object, ValueType | None] = {}
         self._open: set[object] = set()
 
     def read(self, parts: Parts, slot: Slot) -> ValueType:
         if parts.key not in self._known:
             if parts.key in self._open:
-                return _give_up(parts, "it contains itself, and not through an object's property")
+                return self._give_up(parts, "it contains itself, and not through an object's property")
             if len(self._open) >= limits.SCHEMA_DEPTH:
-                return _give_up(parts, "it is nested too deeply")
+                return self._give_up(parts, "it is nested too deeply")
             self._open.add(parts.key)
             value = self._forked(parts, parts.forks[0], slot) if parts.forks else self._unforked(parts, slot)
             self._open.remove(parts.key)
-            if _is_oversized(value):
-                value = _give_up(parts, "it has too many combinations")
-            self._known[parts.key] = with_null(value) if parts.wraps_nullable and not parts.taken else value
-        return self._known[parts.key]
+            if parts.wraps_nullable and not parts.taken:
+                value = with_null(value)
+            self._known[parts.key] = None if _is_oversized(value) else value
+        return self._known[parts.key] or self._give_up(parts, "it has too many combinations")
+
+    def _give_up(self, parts: Parts, why: str) -> ValueType:
+        """Warns where the schema is used. What that refers to is still enforced in its other uses."""
+        reached = {self._flattener.references.target(node) for node in parts.having("$ref")}
+        reached.update(branch for node in parts.having("allOf") for branch in node["allOf"])
+        for node in [node for node in parts.nodes if node not in reached] or parts.nodes:
+            for keyword in node.keywords:
+                node.skip(keyword, why)
+        return ANY
 
     def _forked(self, parts: Parts, fork: Fork, slot: Slot) -> ValueType:
         combinations = 1
@@ -121,13 +130,6 @@ def _item_schemas(node: Node, most: int | None) -> tuple[list[Node], int | None]
     if isinstance(node.keywords.get(rest), dict | list):
         node.skip(rest, "its items differ by position")
     return [], most
-
-
-def _give_up(parts: Parts, why: str) -> ValueType:
-    for node in parts.nodes:
-        for keyword in node.keywords:
-            node.skip(keyword, why)
-    return ANY
 
 
 def _is_oversized(value: ValueType) -> bool:
