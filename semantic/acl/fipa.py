@@ -18,7 +18,7 @@ from .parameters import (
     written_own,
     written_standard,
 )
-from .sl import agent_identifier, write_sl
+from .sl import WRAPPER, agent_identifier, wrapper_of, write_sl
 from .vocabulary import with_nested_types
 
 
@@ -70,6 +70,8 @@ def write_fipa(message: Mapping[str, Json], ontology: Ontology | None) -> str:
         written = write_content(message, FIPA, lambda content: _in_sl(message, content, ontology))
         parts.append(f":content {written.text}")
         message = {**message, "language": written.language}
+        if language_of(message) == "sl" and isinstance(written.means, dict) and wrapper_of(message):
+            del message[WRAPPER]
     parts += written_standard(message, FIPA)
     parts += (f":X-{keyword} {value}" for keyword, value in written_own(message, FIPA))
     return f"({' '.join(parts)})"

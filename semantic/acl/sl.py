@@ -53,20 +53,25 @@ def _unwrapped(expression: Expression) -> dict[str, Json]:
 
 
 def write_sl(message: Mapping[str, Json], content: dict[str, Json]) -> str:
-    performative, wrapper = message["performative"], message.get(WRAPPER)
+    performative, wrapper = message["performative"], wrapper_of(message)
     condition = ""
     if performative.startswith("request-when") and isinstance(content.get(CONDITION), dict):
         condition = " " + SL.write(content[CONDITION])
         content = {name: value for name, value in content.items() if name != CONDITION}
     frame = SL.write(content)
-    if isinstance(wrapper, str) and _QUERY.fullmatch(wrapper):
-        frame = f"({wrapper} {frame})"
-    elif wrapper == "done":
+    if wrapper == "done":
         frame = f"(done (action {agent_identifier(message['sender'])} {frame}))"
+    elif wrapper:
+        frame = f"({wrapper} {frame})"
     elif performative in _ABOUT_ACTIONS:
         actor = message["sender"] if performative == "agree" else receivers_of(message)[0]
         frame = f"(action {agent_identifier(actor)} {frame})"
     return f"({frame}{condition})"
+
+
+def wrapper_of(message: Mapping[str, Json]) -> str | None:
+    wrapper = message.get(WRAPPER)
+    return wrapper if isinstance(wrapper, str) and (wrapper == "done" or _QUERY.fullmatch(wrapper)) else None
 
 
 def agent_identifier(name: str) -> str:

@@ -9,6 +9,7 @@ from kqml import KQMLPerformative
 
 from semantic import SemanticError, limits
 from semantic.acl import PERFORMATIVES, cost_of, read_json, read_message, receivers_of, write_json, write_message
+from semantic.acl.envelope import TEXT_PARAMETERS
 from semantic.acl.expressions import FIPA, KQML, scan_group, slots, text_of
 from tests.support import SHARED, message, need, turtle
 
@@ -42,7 +43,7 @@ def test_every_sample_parses_to_its_expected_values(name, syntax):
         assert read.get("sender") == expected["sender"]
         assert receivers_of({"receiver": []} | read) == expected["receivers"]
         assert receivers_of({"receiver": read.get("reply_to", [])}) == expected.get("reply_to", [])
-        for key in ["language", "encoding", "ontology", "protocol", "conversation_id", "reply_with", "in_reply_to", "reply_by"]:
+        for key in (*TEXT_PARAMETERS, "reply_by"):
             assert read.get(key) == expected.get(key), sample["id"]
         for key, value in expected.get("user_defined", {}).items():
             assert read["x_" + key.replace("-", "_")] == value
@@ -241,8 +242,9 @@ MESSAGES = st.fixed_dictionaries(
 @given(MESSAGES, st.sampled_from(["json", "fipa", "kqml"]))
 def test_what_is_written_reads_back_the_same(sent, format):
     read = read_message(write_message(sent, format).encode())
-    # The writer names the language that it chose.
+    # In Python 1 == True, so equality would not notice one becoming the other.
     assert write_json(read.get("content")).count("true") == write_json(sent.get("content")).count("true")
+    # The writer names the language that it chose.
     assert read | {"language": None} == sent | {"language": None}
 
 
