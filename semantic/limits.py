@@ -97,3 +97,6 @@ DEFINITION_STEPS_PER_TRIPLE = 5
 
 DISJOINT_PAIRS = 4_000_000
 """The pairs that one file's groups of disjoint classes make. Larger groups are left out, with a load warning."""
+
+RETENTION_DAYS = 7
+"""Acknowledged messages, rejections and idempotency keys are kept so long, unless `serve --retention` says otherwise."""

@@ -1,0 +1,59 @@
+"""Which of the receiver's enumerated values a sent one becomes."""
+
+import re
+from collections import Counter, defaultdict
+
+from semantic.errors import Code, SemanticError
+from semantic.model import Choice, Json, Scalar, Status
+from semantic.model.wording import show
+
+from .judging import identity_of
+from .routes import Routes
+from .sides import Side
+
+# A separator is spelling only inside a word: `-1`, `A-`, `-created` and `1-2` keep theirs.
+_SEPARATORS = re.compile(r"(?<=[^-_ \d])[-_ ]+(?=[^-_ ])|(?<=\d)[-_ ]+(?=[^-_ \d])")
+
+
+def loosely(text: str) -> str:
+    return _SEPARATORS.sub("", text.strip()).casefold()
+
+
+class Enumeration:
+    def __init__(self, sender: Side, receiver: Side, routes: Routes) -> None:
+        self._receiver, self._routes = receiver, routes
+        self._own = {identity_of(choice.value): choice for choice in sender.type.choices or ()}
+        self._own_spellings = Counter(loosely(key) for key in self._own if isinstance(key, str))
+        self._theirs = {identity_of(choice.value): choice for choice in receiver.type.choices or ()}
+        self._their_spellings: dict[str, list[Choice]] = defaultdict(list)
+        for key, choice in self._theirs.items():
+            if isinstance(key, str):
+                self._their_spellings[loosely(key)].append(choice)
+
+    def translate(self, value: Json) -> Scalar:
+        found = self._candidates(value)
+        if len(found) != 1:
+            detail = (
+                f"{show(value)} has no single counterpart: {self._receiver} is {self._receiver.expects}; "
+                "send a value that both sides have, or add a rule with a values table"
+            )
+            raise SemanticError(Code.UNALIGNED_VALUE, detail)
+        return found[0].value
+
+    def _candidates(self, value: Json) -> list[Choice]:
+        key = identity_of(value)
+        iri = self._own[key].iri if key in self._own else None
+        if not iri:
+            return self._by_spelling(key)
+        targets = self._routes.targets(iri)
+        refused = {row.target for row in self._routes.rows(iri) if row.status != Status.REVIEW}
+        mapped = [choice for choice in self._theirs.values() if choice.iri in targets]
+        return mapped or [choice for choice in self._by_spelling(key) if choice.iri not in refused]
+
+    def _by_spelling(self, key: object) -> list[Choice]:
+        if key in self._theirs:
+            return [self._theirs[key]]
+        # Where the sender itself tells `m` from `M`, the spelling carries meaning.
+        if isinstance(key, str) and self._own_spellings[loosely(key)] <= 1:
+            return self._their_spellings.get(loosely(key), [])
+        return []

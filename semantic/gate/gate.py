@@ -1,0 +1,128 @@
+"""Checks each message between one pair of ontologies."""
+
+from contextlib import suppress
+
+from semantic import units
+from semantic.acl import asks, envelope_problem
+from semantic.errors import Code, SemanticError
+from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
+from semantic.model.wording import listing, show
+
+from .judging import NUMBERS, identity_of
+from .plan import ConceptPlan, Plan
+from .trail import LimitError, Trail
+
+
+class Gate:
+    """Passes, translates or rejects messages from agents that speak `source` to agents that speak `target`.
+
+    It raises only for rules that don't fit the ontologies. With `free_text`, the receiver reads requests that are
+    plain text. A gate may be shared between threads.
+    """
+
+    def __init__(
+        self,
+        source: Ontology,
+        target: Ontology,
+        alignment: Alignment,
+        rules: Rules | None = None,
+        *,
+        free_text: bool = False,
+    ) -> None:
+        _expect(source=(source, Ontology, "load"), target=(target, Ontology, "load"))
+        _expect(
+            alignment=(alignment, Alignment, "align or load_alignment"), rules=(rules or Rules(), Rules, "load_rules")
+        )
+        units.prepare()
+        self._plan = Plan(source, target, alignment, rules or Rules())
+        self._free_text = free_text
+        self.warnings = _warnings(self._plan, alignment, rules or Rules())
+
+    def check(self, message: Json) -> Verdict:
+        """Judges the envelope and its content. It never raises, and never alters the message."""
+        problem = envelope_problem(message)
+        if problem:
+            return Verdict("rejected", problems=[problem])
+        return self.check_content(message.get("content"), message["performative"])
+
+    def check_content(self, content: Json, performative: str = "request") -> Verdict:
+        """Judges content that comes without an envelope, such as a tool call."""
+        if not isinstance(content, dict):
+            return self._check_untyped(content, performative)
+        fields = dict(content)
+        key = "@type" if "@type" in fields else "type"
+        name = fields.pop(key, None)
+        try:
+            plan = self._plan.named(name)
+        except SemanticError as error:
+            return Verdict.rejection(error.code, "/type", error.detail)
+        if key != plan.source_key and fields.get("type") == name:
+            del fields["type"]
+        trail = Trail(content)
+        try:
+            delivered = plan.step.run(fields, None, trail)
+        except LimitError:
+            delivered = {}
+        if trail.problems:
+            return Verdict("rejected", problems=trail.problems.values())
+        if plan.target_key in delivered:
+            detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
+            return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
+        return _passed(plan, content, {plan.target_key: plan.target.name, **delivered}, key, trail)
+
+    def target_of(self, concept: str) -> Concept | None:
+        """The receiver's concept that one of the sender's becomes."""
+        with suppress(SemanticError):
+            return self._plan.named(concept).target
+        return None
+
+    def _check_untyped(self, content: Json, performative: str) -> Verdict:
+        if isinstance(content, str) and asks(performative) and not self._free_text:
+            detail = f'a {performative} in plain text has no one reading; send an object whose "type" names a concept'
+            return Verdict.rejection(Code.AMBIGUOUS_CONTENT, "", detail)
+        if content is None or isinstance(content, str | bool):
+            return Verdict("accepted", content)
+        if not isinstance(content, NUMBERS):
+            detail = f'the content is {show(content)}; send an object whose "type" names a concept'
+            return Verdict.rejection(Code.WRONG_TYPE, "", detail)
+        try:
+            number = units.plain(units.exact(content))
+        except SemanticError as error:
+            return Verdict.rejection(error.code, "", error.detail)
+        if self._plan.routes.same_ontology:
+            return Verdict("accepted", number)
+        detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
+        return Verdict.rejection(Code.UNIT_MISSING, "", detail)
+
+
+def _passed(plan: ConceptPlan, content: Json, delivered: Json, key: str, trail: Trail) -> Verdict:
+    name = content[key]
+    if key != plan.target_key or name != plan.target.name:
+
+        def changes() -> list[Change]:
+            new_key = f" under {plan.target_key}" if key != plan.target_key else ""
+            return [Change("/type", f"{name} → {plan.target.name}{new_key}"), *trail.worded_changes()]
+
+        return Verdict("translated", delivered, changes)
+    # Rules can fire and still leave the content as it was.
+    unchanged = not trail.events or (delivered == content and identity_of(delivered) == identity_of(content))
+    return Verdict("accepted" if unchanged else "translated", delivered, trail.worded_changes)
+
+
+def _expect(**arguments: tuple[object, type, str]) -> None:
+    for name, (given, wanted, maker) in arguments.items():
+        if not isinstance(given, wanted):
+            detail = f"{name} must be what semantic.{maker} returns, not a {type(given).__name__}"
+            raise SemanticError("bad-argument", detail)
+
+
+def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:
+    routes, warnings = plan.routes, []
+    unused = len(alignment) - len(routes.alignment)
+    if unused > 0:
+        pair = f"{routes.source.name} and {routes.target.name}"
+        warnings.append(f"{unused} of the {len(alignment)} mappings name terms that {pair} don't have, and do nothing")
+    drafts = [entry.source for entry in rules.entries if entry.draft]
+    if drafts:
+        warnings.append(f"the rules for {listing(drafts)} are a draft and do nothing; to approve, delete `draft: true`")
+    return warnings

@@ -1,0 +1,184 @@
+"""Judges a single value against one side's declarations. Each function raises `SemanticError` to refuse."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from semantic import limits
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Bound, Json, Kind, Scalar
+from semantic.model.text_formats import FORMATS, read_moment
+from semantic.model.wording import show
+from semantic.units import Unit, conversion, exact, read_quantity, read_unit
+
+from .sides import Side
+
+NUMBERS = (int, float, Decimal, Fraction)
+
+
+class Amount(NamedTuple):
+    number: Fraction
+    unit: Unit | None = None
+
+
+Reading: TypeAlias = Amount | str | bool
+
+
+def identity_of(value: Json) -> object:
+    """A hashable key that is equal for equal JSON values: 1 is 1.0, but not true."""
+    if isinstance(value, dict):
+        return frozenset((key, identity_of(member)) for key, member in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(identity_of, value))
+    if isinstance(value, bool):
+        return bool, value
+    if isinstance(value, NUMBERS):
+        try:
+            return exact(value)
+        except SemanticError:
+            return object()
+    return value if value is None or isinstance(value, str) else object()
+
+
+def is_quantity_object(value: Json) -> bool:
+    return isinstance(value, dict) and value.keys() == {"value", "unit"}
+
+
+def allows_null(side: Side) -> bool:
+    declared = side.type
+    if declared.nullable or any(choice.value is None for choice in declared.choices or ()):
+        return True
+    if declared.kind is Kind.LIST:
+        return not declared.demands_array and allows_null(side.item)
+    return any(map(allows_null, side.options))
+
+
+def wrong_type(side: Side, value: Json) -> SemanticError:
+    return SemanticError(Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(value)}")
+
+
+def read(side: Side, value: Json, *, difference: bool = False) -> Reading:
+    """What the sender means by a value, once its own ontology has judged it."""
+    if side.type.is_numeric:
+        return _read_amount(side, value, difference)
+    if side.kind is Kind.TEXT and isinstance(value, str):
+        _judge_choice(side, value)
+        judge_text(side, value)
+        return value
+    if side.kind is Kind.BOOLEAN and isinstance(value, bool):
+        _judge_choice(side, value)
+        return value
+    raise wrong_type(side, value)
+
+
+def judge_text(side: Side, text: str) -> None:
+    declared = side.type
+    if declared.format and not FORMATS[declared.format].fits(text):
+        raise wrong_type(side, text)
+    fits = declared.min_length <= len(text) <= (len(text) if declared.max_length is None else declared.max_length)
+    if not (fits and _matches(side, text) and _text_within_bounds(side, text)):
+        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show(text)}")
+
+
+def judge_number(side: Side, number: Fraction) -> None:
+    """The number is in the side's own unit."""
+    declared = side.type
+    fits = all(
+        _respects(number, bound.value, bound, sign)
+        for bound, sign in ((declared.minimum, 1), (declared.maximum, -1))
+        if bound and not isinstance(bound.value, str)
+    )
+    if not fits or (declared.multiple_of and number % declared.multiple_of):
+        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show_amount(number, side.unit)}")
+
+
+def judge_items(side: Side, items: Sequence[Json]) -> None:
+    declared = side.type
+    if not items and declared.min_items and not declared.demands_array:
+        raise SemanticError(Code.MISSING_FIELD, f"{side} needs a value: {side.expects}")
+    if not declared.min_items <= len(items) <= (len(items) if declared.max_items is None else declared.max_items):
+        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, and has {len(items)}")
+    if declared.unique and len(set(map(identity_of, items))) < len(items):
+        raise SemanticError(Code.OUT_OF_RANGE, f"{side} may not hold a value twice")
+
+
+def show_amount(number: Json, unit: Unit | None) -> str:
+    return f"{show(number)} {unit.symbol}" if unit else show(number)
+
+
+def _read_amount(side: Side, value: Json, difference: bool) -> Amount:
+    number, unit = _read_number_and_unit(side, value, difference)
+    in_own_unit = number
+    if unit and side.unit:
+        try:
+            in_own_unit = conversion(unit, side.unit).apply(number)
+        except SemanticError as error:
+            raise SemanticError(error.code, f"{side} is in {side.unit.symbol}: {error.detail}") from None
+    # A quantity in another unit need only come out whole for the receiver.
+    if side.kind is Kind.INTEGER and number.denominator != 1 and unit in (None, side.unit):
+        raise SemanticError(
+            Code.PRECISION_LOSS if unit else Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(number)}"
+        )
+    _judge_choice(side, in_own_unit)
+    judge_number(side, in_own_unit)
+    return Amount(number, unit or side.unit)
+
+
+def _read_number_and_unit(side: Side, value: Json, difference: bool) -> tuple[Fraction, Unit | None]:
+    try:
+        if isinstance(value, NUMBERS):
+            return exact(value), None
+        if isinstance(value, str):
+            number, unit = read_quantity(value, difference=difference)
+            if unit:
+                return number, unit
+        elif is_quantity_object(value) and isinstance(value["value"], NUMBERS) and isinstance(value["unit"], str):
+            return exact(value["value"]), read_unit(value["unit"], difference=difference)
+    except SemanticError as error:
+        raise SemanticError(error.code, f"{side} must be {side.expects}: {error.detail}") from None
+    raise wrong_type(side, value)
+
+
+def _judge_choice(side: Side, value: Scalar | Fraction) -> None:
+    choices = side.type.choices
+    if choices is not None and identity_of(value) not in (identity_of(choice.value) for choice in choices):
+        words = (choice.value for choice in choices if isinstance(choice.value, str))
+        hint = did_you_mean(value, words) if isinstance(value, str) else ""
+        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show(value)}{hint}")
+
+
+def _matches(side: Side, text: str) -> bool:
+    try:
+        return all(pattern.compile().search(text, timeout=limits.PATTERN_SECONDS) for pattern in side.type.patterns)
+    except (TimeoutError, MemoryError):
+        detail = f"{side} has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
+        raise SemanticError(Code.OUT_OF_RANGE, detail) from TimeoutError()
+
+
+def _text_within_bounds(side: Side, text: str) -> bool:
+    for bound, sign in ((side.type.minimum, 1), (side.type.maximum, -1)):
+        if bound and isinstance(bound.value, str):
+            (position, zoned), (edge, edge_zoned) = (_position(each, side.type.format) for each in (text, bound.value))
+            # A time without an offset may lie 14 hours either way, so it must clear the bound by that much.
+            doubt = 0 if zoned == edge_zoned else 14 * 3600
+            if not _respects(position - sign * doubt, edge, bound, sign):
+                return False
+    return True
+
+
+def _position(text: str, format: str | None) -> tuple[Fraction, bool]:
+    """Where ordered text lies on its scale, and whether it names an offset."""
+    if format == "duration":
+        number, unit = read_quantity(text)
+        return conversion(unit or read_unit("1"), read_unit("s")).apply(number), True
+    for form in ("local-date-time", "zoned-date", "local-time"):
+        for start_of_period in (text, f"{text}-01", f"{text}-01-01"):
+            if moment := read_moment(start_of_period, form):
+                return moment.seconds, moment.has_offset
+    raise SemanticError(Code.OUT_OF_RANGE, f"{show(text)} can't be compared with the field's bound")
+
+
+def _respects(number: Fraction, edge: Fraction, bound: Bound, sign: int) -> bool:
+    distance = (number - edge) * sign
+    return distance > 0 if bound.exclusive else distance >= 0

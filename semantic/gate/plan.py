@@ -1,0 +1,70 @@
+"""The compiled plan for a pair of ontologies: for each of the sender's concepts, its target and its step."""
+
+from dataclasses import dataclass
+
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Alignment, Concept, Json, Ontology, Rules
+from semantic.model.wording import listing, show
+
+from .compiler import Compiler
+from .routes import Routes
+from .rules.binding import BoundRule, bind
+from .rules.reshaping import Reshaping
+from .sides import Nowhere, Side
+from .trail import Step
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptPlan:
+    source: Concept
+    target: Concept
+    step: Step
+    rules: tuple[BoundRule, ...]
+    source_key: str
+    target_key: str
+    """The keys that name the two concepts."""
+
+
+class Plan:
+    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
+        self.routes = Routes(source, target, alignment)
+        self.compiler = Compiler(self.routes)
+        self.entries = bind(rules, source, target)
+        self.by_name: dict[str, ConceptPlan] = {}
+
+    def named(self, name: Json) -> ConceptPlan:
+        """Raises for a concept that is unknown, faulty or has no way to the receiver."""
+        if not isinstance(name, str) or name not in self.by_name:
+            self.by_name[name] = self.for_concept(self._concept_named(name))
+        return self.by_name[name]
+
+    def for_concept(self, concept: Concept) -> ConceptPlan:
+        entry = self.entries.get(concept.iri)
+        target = entry.target if entry else self.routes.concept(concept)
+        if concept.fault:
+            raise SemanticError(concept.fault.code, f"the sender's {concept.name} is faulty: {concept.fault.detail}")
+        if isinstance(target, Nowhere):
+            raise SemanticError(target.code, target.detail)
+        if target.fault:
+            raise SemanticError(
+                Code.UNALIGNED_CONCEPT, f"the receiver's {target.name} is faulty: {target.fault.detail}"
+            )
+        sender = Side.root(self.routes.source, "sender", concept)
+        receiver = Side.root(self.routes.target, "receiver", target)
+        rules = entry.rules if entry else ()
+        step = Reshaping(self.compiler, sender, receiver, rules) if rules else self.compiler.step(sender, receiver)
+        return ConceptPlan(concept, target, step, rules, concept.type_key, target.type_key)
+
+    def _concept_named(self, name: Json) -> Concept:
+        source = self.routes.source
+        found = source.named(name) if isinstance(name, str) else []
+        if len(found) == 1:
+            return found[0]
+        if found:
+            detail = f"several concepts of {source.name} are called {show(name)}: {listing(c.iri for c in found)}"
+            raise SemanticError(Code.UNKNOWN_CONCEPT, detail)
+        names = [concept.name for concept in source.concepts.values() if not concept.nested]
+        hint = (did_you_mean(name, names) if isinstance(name, str) else "") or f"; it has {listing(names) or 'none'}"
+        if name is None:
+            raise SemanticError(Code.UNKNOWN_CONCEPT, f'the content needs a "type": a concept of {source.name}{hint}')
+        raise SemanticError(Code.UNKNOWN_CONCEPT, f"{source.name} has no concept {show(name)}{hint}")

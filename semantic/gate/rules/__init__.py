@@ -1,0 +1,1 @@
+"""Rules: bound to the two ontologies once, then read from and placed into each message."""

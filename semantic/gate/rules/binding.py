@@ -1,0 +1,200 @@
+"""Checks a rules file against both ontologies, and resolves its pointers to their fields."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import TypeAlias
+
+from semantic import limits
+from semantic.errors import SemanticError, did_you_mean
+from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
+from semantic.model.pointers import EACH, NEW_LAST, Pointer, format_pointer
+from semantic.model.wording import listing
+
+from ..sides import Side
+from ..ways import is_index
+
+
+class Item(Enum):
+    EACH = EACH
+    NEW_LAST = NEW_LAST
+
+
+Key: TypeAlias = str | int | Item
+"""A field's name, or a position in a list."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    keys: tuple[Key, ...]
+    side: Side
+
+    @property
+    def pointer(self) -> Pointer:
+        return tuple(key.value if isinstance(key, Item) else str(key) for key in self.keys)
+
+    @property
+    def stars(self) -> int:
+        return self.keys.count(Item.EACH)
+
+    def __str__(self) -> str:
+        return format_pointer(self.pointer) or "the content"
+
+    def into(self, item: Item) -> "Resolved":
+        return Resolved((*self.keys, item), self.side.item)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class BoundRule:
+    rule: Rule
+    sources: tuple[Resolved, ...]
+    targets: tuple[Resolved, ...]
+
+    @property
+    def spreads(self) -> bool:
+        """Whether it writes into each item that other rules and the alignment have made."""
+        return any(target.stars > max((s.stars for s in self.sources), default=0) for target in self.targets)
+
+    def __str__(self) -> str:
+        return f"the rule at line {self.rule.line}" if self.rule.line else "a rule"
+
+
+@dataclass(frozen=True, slots=True)
+class BoundEntry:
+    target: Concept
+    rules: tuple[BoundRule, ...]
+
+
+def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEntry]:
+    """The entries that act, by the IRI of the sender's concept."""
+    entries: dict[str, BoundEntry] = {}
+    for entry in rules.entries:
+        if not entry.draft:
+            with _blamed_on(rules, entry):
+                start, end = _concept(source, entry.source, "sender"), _concept(target, entry.target, "receiver")
+                if start.iri in entries:
+                    raise _bad(f"{start.name} has an entry already; put all its rules in one")
+            sender, receiver = Side.root(source, "sender", start), Side.root(target, "receiver", end)
+            entries[start.iri] = BoundEntry(end, tuple(_bind_each(rules, entry, sender, receiver)))
+    return entries
+
+
+def _bind_each(rules: Rules, entry: RuleEntry, sender: Side, receiver: Side) -> Iterator[BoundRule]:
+    for rule in entry.rules:
+        with _blamed_on(rules, rule):
+            yield _bind(rule, sender, receiver)
+
+
+@contextmanager
+def _blamed_on(rules: Rules, part: Rule | RuleEntry) -> Iterator[None]:
+    try:
+        yield
+    except SemanticError as error:
+        raise SemanticError("bad-rules", error.detail, rules.file, part.line) from None
+
+
+def _bad(detail: str) -> SemanticError:
+    return SemanticError("bad-rules", detail)
+
+
+def _concept(ontology: Ontology, name: str, role: str) -> Concept:
+    found = ontology.named(name)
+    if len(found) > 1:
+        raise _bad(f"several concepts of the {role} are called {name}; use one of {listing(c.iri for c in found)}")
+    if not found:
+        names = [concept.name for concept in ontology.concepts.values() if not concept.nested]
+        hint = did_you_mean(name, names) or f"; it has {listing(names)}"
+        raise _bad(f"the {role}, {ontology.name}, has no concept {name}{hint}")
+    return found[0]
+
+
+def _bind(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
+    sources = [_with_unit(_resolve(sender, pointer), rule.from_unit) for pointer in rule.sources]
+    targets = [_with_unit(_resolve(receiver, pointer), rule.to_unit) for pointer in rule.targets]
+    conditions = [_resolve(sender, condition.pointer) for condition in rule.when]
+    if any(Item.NEW_LAST in each.keys for each in sources + conditions):
+        raise _bad(f"{NEW_LAST} makes a new last item, so it belongs in `to`; read items by {EACH} or a number")
+    if len(sources) == len(targets) == 1 and rule.join is None and rule.split is None:
+        sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
+    _check_kinds(rule, sources, targets)
+    return BoundRule(rule, tuple(sources), tuple(targets))
+
+
+def _with_unit(resolved: Resolved, unit: str | None) -> Resolved:
+    return replace(resolved, side=resolved.side.with_unit(unit))
+
+
+def _with_implied_items(source: Resolved, target: Resolved) -> tuple[Resolved, Resolved]:
+    """A list on one side stands for its items where the other side's pointer names items."""
+    names_items = target.stars == source.stars + 1 or target.keys[-1:] == (Item.NEW_LAST,)
+    if names_items and source.side.kind is Kind.LIST and target.side.kind is not Kind.LIST:
+        return source.into(Item.EACH), target
+    if source.stars > target.stars and target.side.kind is Kind.LIST and Item.NEW_LAST not in target.keys:
+        target = target.into(Item.NEW_LAST)
+        return (source.into(Item.EACH) if source.side.kind is Kind.LIST else source), target
+    return source, target
+
+
+def _check_kinds(rule: Rule, sources: list[Resolved], targets: list[Resolved]) -> None:
+    changes = (rule.values, rule.join, rule.split, rule.scale, rule.offset, rule.round)
+    notations = (rule.from_unit, rule.to_unit, rule.from_format, rule.to_format)
+    for source in sources:
+        element = source.side.type.element
+        if element.kind is Kind.OBJECT and any(each is not None for each in (*changes, *notations)):
+            raise _bad(f"{source} is an object, which a rule can only move or drop; point at a field inside it")
+        if rule.to_format and not rule.from_format and element.is_numeric:
+            raise _bad(f"{source} is a number, so add from_format: epoch-s or epoch-ms")
+    if rule.split is not None and len(targets) == 1 and targets[0].side.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
+        raise _bad(f"split gives a list, and {targets[0]} takes one value; give a `to` for each part")
+    if rule.from_format and not rule.to_format and any(each.side.type.element.is_numeric for each in targets):
+        raise _bad(f"{targets[0]} is a number, so add to_format: epoch-s or epoch-ms")
+
+
+def _resolve(root: Side, pointer: Pointer) -> Resolved:
+    try:
+        return _follow(Resolved((), root), pointer)
+    except SemanticError as error:
+        raise _bad(f"{format_pointer(pointer)} leads nowhere: {error.detail}") from None
+
+
+def _follow(here: Resolved, rest: Pointer) -> Resolved:
+    if not rest:
+        return here
+    side, key = here.side, rest[0]
+    position = int(key) if is_index(key) else Item(key) if key in (EACH, NEW_LAST) else None
+    if side.kind is Kind.UNION:
+        return _follow_any_option(here, rest)
+    if side.kind is Kind.ANY:
+        side = side.narrowed(Kind.OBJECT if position is None else Kind.LIST)
+    if side.kind is Kind.OBJECT:
+        return _follow(Resolved((*here.keys, key), _member(side, key)), rest[1:])
+    if side.kind is not Kind.LIST:
+        raise _bad(f"{side} is {side.expects}, with nothing below it")
+    if isinstance(position, int) and position > limits.RULE_INDEX:
+        raise _bad(f"an index may be at most {limits.RULE_INDEX}")
+    if position is not None:
+        return _follow(Resolved((*here.keys, position), side.item), rest[1:])
+    if side.type.demands_array:
+        raise _bad(f"{side} is a list; did you mean {format_pointer((*here.pointer, EACH, *rest))}?")
+    return _follow(replace(here, side=side.item), rest)
+
+
+def _follow_any_option(here: Resolved, rest: Pointer) -> Resolved:
+    failure = _bad(f"{here.side} allows nothing")
+    # Objects last, so that theirs is the error that is shown.
+    for option in sorted(here.side.options, key=lambda option: option.type.element.kind is Kind.OBJECT):
+        try:
+            return _follow(replace(here, side=option), rest)
+        except SemanticError as error:
+            failure = error
+    raise failure
+
+
+def _member(side: Side, key: str) -> Side:
+    member = side.named_member(key)
+    if member is None:
+        names = [own.name for own in side.fields]
+        hint = did_you_mean(key, names) or f"; its fields are {listing(names) or 'none'}"
+        raise _bad(f"{side} has no field {key}{hint}")
+    return member

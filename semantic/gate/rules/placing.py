@@ -1,0 +1,135 @@
+"""Builds the receiver's content from what the alignment delivered and what the rules read."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Final
+
+from semantic.errors import Code
+from semantic.model import Json
+from semantic.model.pointers import format_pointer
+
+from ..lists import ListStep
+from ..objects import ObjectStep
+from ..trail import FAILED, TAKEN, Place, Trail, pointer_to
+from .binding import Item, Key
+
+GAP: Final = object()
+"""A position that nothing filled, before one that a rule did."""
+
+
+class Assembly:
+    def __init__(self, content: Json, trail: Trail) -> None:
+        self.trail = trail
+        # The content is itself an item, so that a rule can write to it like to any other place.
+        self._top = [content if isinstance(content, dict) else {}]
+        self._filled_from: dict[tuple[int, Key], Place] = {}
+
+    @property
+    def content(self) -> Json:
+        return self._top[0]
+
+    @cached_property
+    def origins(self) -> dict[int, tuple[ObjectStep | ListStep, Place, Any]]:
+        """For each object and list that came from one of the sender's: its step, its place and what it held."""
+        events = self.trail.events
+        return {id(out): (by, at, sent) for by, at, sent, out in events if isinstance(by, ObjectStep | ListStep)}
+
+    def put(
+        self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: Place, new_items: dict[int, int]
+    ) -> None:
+        """`new_items` keeps the item that `-` made in each list, for the other targets of the same firing."""
+        holder, key = self._reach(keys, indexes, new_items)
+        if holder is not None:
+            self._fill(holder, key, value, at, keys)
+        elif key is not FAILED:
+            self._refuse_rivals([at], keys)
+
+    def put_default(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
+        """Fills a place only if it is empty."""
+        holder, key = self._reach(keys, indexes, {})
+        if holder is None or not _is_empty(_member(holder, key)):
+            return False
+        holder[key] = value
+        return True
+
+    def spread(self, keys: Sequence[Key], indexes: Sequence[int]) -> Iterator[list[int]]:
+        """Completes the indexes for each item that exists where the keys have further stars."""
+        stars = [position for position, key in enumerate(keys) if key is Item.EACH]
+        if len(indexes) >= len(stars):
+            yield list(indexes)
+            return
+        value, left = self.content, iter(indexes)
+        for key in keys[: stars[len(indexes)]]:
+            value = _member(value, next(left) if key is Item.EACH else key)
+        for index, item in enumerate(value if isinstance(value, list) else [value]):
+            if not _is_empty(item):
+                yield from self.spread(keys, [*indexes, index])
+
+    def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: dict[int, int]) -> tuple[Json, Any]:
+        """The holder and key of a place, made as needed. Without a holder, the key is the value in the way."""
+        holder: Json = self._top
+        key: Any = 0
+        left = iter(indexes)
+        for position, wanted in enumerate(keys, 1):
+            child = holder.get(key, GAP) if type(holder) is dict else holder[key]
+            if isinstance(wanted, str):
+                if child is GAP or child is TAKEN:
+                    child = holder[key] = {}
+                elif type(child) is not dict:
+                    return None, child
+                holder, key = child, wanted
+                continue
+            if type(child) is not list:
+                child = holder[key] = [] if _is_empty(child) else [child]
+            holder, key = child, self._index(child, wanted, left, new_items)
+            # An object keeps its place among its fellows even if no rule finds anything for it.
+            keeps_place = wanted is Item.EACH and position < len(keys) and isinstance(keys[position], str)
+            while len(holder) <= key:
+                holder.append({} if keeps_place else GAP)
+        return holder, key
+
+    @staticmethod
+    def _index(items: list[Json], wanted: int | Item, left: Iterator[int], new_items: dict[int, int]) -> int:
+        if wanted is Item.EACH:
+            return next(left)
+        return wanted if isinstance(wanted, int) else new_items.setdefault(id(items), len(items))
+
+    def _fill(self, holder: Json, key: Any, value: Json, at: Place, keys: Sequence[Key]) -> None:
+        present = holder.get(key, GAP) if type(holder) is dict else holder[key]
+        if present is GAP or present is TAKEN:
+            holder[key] = value
+            self._filled_from[id(holder), key] = at
+        elif type(present) is dict and type(value) is dict:
+            for name, member in value.items():
+                self._fill(present, name, member, self._places_of(value, name, at)[0], (*keys, name))
+        else:
+            self._refuse_rivals([*self._places_of(holder, key, at), at], keys)
+
+    def _places_of(self, holder: Json, key: Key, otherwise: Place) -> list[Place]:
+        """Where in the sent content a filled place got its value."""
+        if (id(holder), key) in self._filled_from:
+            return [self._filled_from[id(holder), key]]
+        step, at, sent = self.origins.get(id(holder), (None, None, ()))
+        if isinstance(step, ListStep) and isinstance(key, int):
+            return [(at, key)]
+        names = step.keys_for(str(key)) if isinstance(step, ObjectStep) else []
+        return [(at, name) for name in names if name in sent] or [otherwise]
+
+    def _refuse_rivals(self, places: list[Place], keys: Sequence[Key]) -> None:
+        paths = list(dict.fromkeys(map(pointer_to, places)))
+        rivals = " and ".join(paths) if len(paths) > 1 else f"{paths[0]} and another value"
+        target = format_pointer(key.value if isinstance(key, Item) else key for key in keys)
+        for place in places:
+            detail = f"{rivals} would fill the receiver's one field {target}; send only one of them"
+            self.trail.refuse(place, Code.UNALIGNED_FIELD, detail)
+
+
+def _is_empty(value: Json) -> bool:
+    return value is GAP or value is TAKEN
+
+
+def _member(holder: Json, key: Key) -> Json:
+    if isinstance(key, str):
+        return holder.get(key, GAP) if isinstance(holder, dict) else GAP
+    items = holder if isinstance(holder, list) else [holder]
+    return items[key] if isinstance(key, int) and key < len(items) else GAP

@@ -1,0 +1,187 @@
+"""Steps that take the values which rules read. `placing` puts them where they go."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from semantic.errors import Code
+from semantic.model import Condition, Json, Kind, Rule, ValueType
+from semantic.model.pointers import EACH
+from semantic.model.wording import listing, show
+
+from ..endings import Note
+from ..judging import identity_of
+from ..sides import Side
+from ..trail import FAILED, TAKEN, Place, Step, Trail, keys_of
+from ..ways import Compiles, Cursor, Destination, Way, is_index
+
+TEXT = ValueType(Kind.TEXT)
+TEXTS = ValueType(Kind.LIST, item=TEXT, demands_array=True)
+
+_NOTHING_TO_READ = Note("left out: it holds nothing for the rules that read inside it")
+
+
+def holds(conditions: Sequence[Condition], content: Json, indexes: Sequence[int]) -> bool:
+    return all(
+        any(
+            not condition.compares or _equal(found, condition.value)
+            for found in _values_at(content, condition.pointer, indexes)
+        )
+        for condition in conditions
+    )
+
+
+def _equal(found: Json, wanted: Json) -> bool:
+    if isinstance(found, dict | list | tuple):
+        return bool(found == wanted)
+    return identity_of(found) == identity_of(wanted)
+
+
+def _values_at(value: Json, pointer: Sequence[str], indexes: Sequence[int]) -> Iterable[Json]:
+    """A `*` is the item that the rule is at, or any item where the rule has no such `*`."""
+    if not pointer:
+        return [value]
+    key, rest = pointer[0], pointer[1:]
+    if isinstance(value, dict) and key in value:
+        return _values_at(value[key], rest, indexes)
+    if key != EACH and not is_index(key):
+        return []
+    items = value if isinstance(value, list | tuple) else [value]
+    if key != EACH or indexes:
+        index = indexes[0] if key == EACH else int(key)
+        items = items[index : index + 1]
+    return (found for item in items for found in _values_at(item, rest, indexes[key == EACH :]))
+
+
+class Reader:
+    """One rule at one of its sources."""
+
+    only_renames = False
+
+    def __init__(self, cursor: Cursor, step: Step) -> None:
+        self.bound, self.part, self.stars, self.step = cursor.rule, cursor.part, cursor.stars, step
+        self.when = cursor.rule.rule.when
+
+    def indexes(self, at: Place) -> list[int]:
+        keys = keys_of(at)
+        return [0 if star is None else int(keys[star]) for star in self.stars]
+
+    def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+        bound = self.bound
+        targets = " and ".join(map(str, bound.targets))
+        verb = "joined into" if bound.rule.join is not None else "split into" if bound.rule.split else "moved to"
+        yield at, f"{verb} {targets} by {bound}" if targets else f"dropped by {bound}"
+
+
+class ReadStep:
+    """A value at which one or more rules' pointers end."""
+
+    def __init__(self, compiler: Compiles, sender: Side, receiver: Destination, way: Way) -> None:
+        below = replace(way, cursors=tuple(cursor for cursor in way.cursors if cursor.rest))
+        readers = [Reader(c, _step_for(compiler, sender, c, below.cursors)) for c in way.cursors if not c.rest]
+        self.moves = [reader for reader in readers if reader.bound.targets]
+        self.drops = [reader for reader in readers if not reader.bound.targets]
+        self.unread = compiler.step(sender, receiver, below)
+
+    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        is_read = False
+        for readers in (self.moves, self.drops):
+            for reader in readers:
+                if not reader.when or holds(reader.when, trail.content, reader.indexes(at)):
+                    trail.events.append((reader, at, None, reader.step.run(value, at, trail)))
+                    is_read = True
+            if is_read:
+                return TAKEN
+        return self.unread.run(value, at, trail)
+
+
+def _step_for(compiler: Compiles, sender: Side, cursor: Cursor, below: tuple[Cursor, ...]) -> Step:
+    bound, rule = cursor.rule, cursor.rule.rule
+    sender = sender.with_unit(rule.from_unit)
+    if not bound.targets:
+        return compiler.step(sender, None, Way(cursors=below))
+    if rule.split is not None:
+        return SplitStep(compiler, sender, [target.side for target in bound.targets], rule)
+    target = bound.targets[0].side
+    if rule.join is None:
+        return compiler.step(sender, target, Way(rule, cursors=below, unfinished=True))
+    # Each part becomes text in the unit that the rule names; a table is for the joined text.
+    text = Side(target.ontology, target.role, target.name, TEXTS if len(bound.sources) == 1 else TEXT)
+    return compiler.step(sender, text.with_unit(rule.to_unit), Way(replace(rule, values=None), cursors=below))
+
+
+class SplitStep:
+    """Gives one value for each of the rule's targets."""
+
+    def __init__(self, compiler: Compiles, sender: Side, targets: list[Side], rule: Rule) -> None:
+        self.separator, self.sender = rule.split, sender
+        whole = replace(sender, unit=None)
+        self.as_text = compiler.step(whole, replace(whole, role="rule", type=TEXT), Way(Rule()))
+        self.makes_list = len(targets) == 1
+        part = sender.typed(TEXTS if self.makes_list else TEXT)
+        self.part_steps = [compiler.step(part, target, Way(rule)) for target in targets]
+
+    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        text = self.as_text.run(value, at, trail)
+        if not isinstance(text, str):
+            return FAILED
+        parts: list[Json] = text.split(self.separator) if text else []
+        if self.makes_list:
+            parts = [parts]
+        elif len(parts) != len(self.part_steps):
+            wanted = f"{len(self.part_steps)} parts with {show(self.separator)} between them"
+            return trail.refuse(at, Code.WRONG_TYPE, f"{self.sender} must have {wanted}, and has {len(parts)}")
+        return [run_as_one(step, part, at, trail) for step, part in zip(self.part_steps, parts, strict=True)]
+
+
+def run_as_one(step: Step, value: Json, at: Place, trail: Trail) -> Json:
+    """Runs a step on a value that a rule made, inside which the sent content has no places."""
+    apart = Trail(value)
+    delivered = step.run(value, None, apart)
+    for problem in apart.problems.values():
+        return trail.refuse(at, problem.code, problem.detail)
+    trail.events += [(actor, at, sent, out) for actor, _, sent, out in apart.events if not actor.only_renames]
+    return delivered
+
+
+class TableStep:
+    only_renames = False
+
+    def __init__(self, compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -> None:
+        self.sender, self.rows = sender, rule.values or ()
+        # YAML reads an unquoted 800 as a number, though the sender's code may be the text "800".
+        by_text: dict[object, Json] = {show(key): out for key, out in self.rows if not isinstance(key, str)}
+        by_number: dict[object, Json] = {int(key): out for key, out in self.rows if _is_whole_number(key)}
+        self.table = by_text | by_number | {identity_of(key): out for key, out in self.rows}
+        self.check, self.deliver = compiler.step(sender), compiler.for_receiver(receiver)
+
+    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        if self.check.run(value, at, trail) is FAILED:
+            return FAILED
+        key = None if isinstance(value, dict | list | tuple) else identity_of(value)
+        if key not in self.table or (key is None and value is not None):
+            known = listing(show(each) for each, _ in self.rows)
+            detail = f"the rule's table for {self.sender} lacks {show(value)}; send one of {known}, or add a row"
+            return trail.refuse(at, Code.UNALIGNED_VALUE, detail)
+        delivered = run_as_one(self.deliver, self.table[key], at, trail)
+        trail.events.append((self, at, value, self.table[key]))
+        return delivered
+
+    def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+        yield at, f"{show(sent)} → {show(delivered)}"
+
+
+def _is_whole_number(key: Json) -> bool:
+    return isinstance(key, str) and is_index(key) and str(int(key)) == key
+
+
+class Leftover:
+    """An object or list with no way to the receiver, inside which rules read."""
+
+    def __init__(self, inside: Step, check: Step) -> None:
+        self.inside, self.check = inside, check
+
+    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        (self.check if value is None else self.inside).run(value, at, trail)
+        if value is None or value in ([], {}):
+            trail.events.append((_NOTHING_TO_READ, at, None, None))
+        return TAKEN

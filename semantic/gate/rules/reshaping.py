@@ -1,0 +1,129 @@
+"""The step for a whole message whose concept has rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from semantic.errors import Code
+from semantic.model import Json, Rule
+from semantic.model.wording import show
+
+from ..endings import Note
+from ..sides import Side
+from ..trail import FAILED, Place, Step, Trail, place_of, pointer_to
+from ..ways import Compiles, Cursor, Way
+from .binding import BoundRule, Item, Resolved
+from .inspection import Inspection, Shape, filled_in
+from .placing import Assembly
+from .reading import TEXT, Reader, holds, run_as_one
+
+Readings = dict[tuple[int, Place], tuple[Reader, Json]]
+"""What one rule read, by the number of its source and the value's place."""
+
+
+class Reshaping:
+    def __init__(self, compiler: Compiles, sender: Side, receiver: Side, rules: Sequence[BoundRule]) -> None:
+        cursors = (Cursor(rule, part, source.pointer) for rule in rules for part, source in enumerate(rule.sources))
+        self.walk = compiler.step(sender, receiver, Way(cursors=tuple(cursors), unfinished=True))
+        self.writers = [rule for rule in rules if rule.targets]
+        self.in_order = sorted(self.writers, key=_turn)
+        self.shape = Shape(compiler, receiver)
+        self.final_steps = {rule: step for rule in self.writers if (step := _final_step(compiler, sender, rule))}
+
+    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        assembly = Assembly(self.walk.run(value, at, trail), trail)
+        readings: dict[BoundRule, Readings] = defaultdict(dict)
+        for actor, place, _, delivered in trail.events:
+            if type(actor) is Reader:
+                readings[actor.bound][actor.part, place] = actor, delivered
+        for rule in self.in_order:
+            if not rule.sources:
+                self._set_constant(rule, assembly)
+            elif rule in readings:
+                self._place(rule, readings[rule], assembly)
+        Inspection(assembly, self.writers).run(self.shape)
+        return assembly.content
+
+    def _place(self, rule: BoundRule, readings: Readings, assembly: Assembly) -> None:
+        firings: Iterable[tuple[Sequence[int], Place, Json]]
+        if rule.rule.join is None:
+            firings = ((reader.indexes(at), at, value) for (_, at), (reader, value) in readings.items())
+        else:
+            firings = self._joined(rule, readings, assembly.trail)
+        simple, keys = rule.rule.split is None and not rule.spreads, rule.targets[0].keys
+        for indexes, at, value in firings:
+            if simple:
+                assembly.put(keys, indexes, value, at, {})
+            else:
+                _put_each(rule, indexes, value, at, assembly)
+
+    def _joined(self, rule: BoundRule, readings: Readings, trail: Trail) -> Iterator[tuple[Sequence[int], Place, Json]]:
+        parts = {(part, tuple(reader.indexes(at))): (at, value) for (part, at), (reader, value) in readings.items()}
+        every = dict.fromkeys(indexes for _, indexes in parts)
+        outer = {indexes[:length] for indexes in every for length in range(len(indexes))}
+        for indexes in (each for each in every if each not in outer):
+            found = [parts.get((part, indexes[: source.stars])) for part, source in enumerate(rule.sources)]
+            at = next(each[0] for each in found if each)
+            for source, each in zip(rule.sources, found, strict=True):
+                if each is None:
+                    _refuse_absent_part(rule, source, indexes, at, trail)
+            texts = [each[1] if each else FAILED for each in found]
+            texts = texts[0] if isinstance(texts[0], list) else texts
+            if all(isinstance(text, str) for text in texts):
+                yield indexes, at, run_as_one(self.final_steps[rule], (rule.rule.join or "").join(texts), at, trail)
+            else:
+                yield indexes, at, FAILED
+
+    def _set_constant(self, rule: BoundRule, assembly: Assembly) -> None:
+        target, trail = rule.targets[0], assembly.trail
+        for indexes in list(assembly.spread(target.keys, ())):
+            if holds(rule.rule.when, trail.content, indexes):
+                at, apart = place_of(filled_in(target, indexes)), Trail(None)
+                value = run_as_one(self.final_steps[rule], rule.rule.value, at, apart)
+                if assembly.put_default(target.keys, indexes, value):
+                    trail.events.append((Note(f"set to {show(rule.rule.value)} by {rule}"), at, None, None))
+                    for problem in apart.problems.values():
+                        trail.refuse(at, problem.code, f"the constant of {rule} is refused: {problem.detail}")
+
+
+def _turn(rule: BoundRule) -> tuple[int, int]:
+    """Values before the constants that yield to them, holders before what goes into them, and `-` in file order."""
+    if rule.spreads:
+        return 2, not rule.sources
+    if not rule.sources or any(Item.NEW_LAST in target.keys for target in rule.targets):
+        return 1, 0
+    return 0, min(len(target.keys) for target in rule.targets)
+
+
+def _final_step(compiler: Compiles, sender: Side, rule: BoundRule) -> Step | None:
+    """For a value that the rule makes itself: a constant, or joined text."""
+    target = rule.targets[0].side
+    if not rule.sources:
+        return compiler.for_receiver(target)
+    if rule.rule.join is None:
+        return None
+    joined = Side(sender.ontology, sender.role, " and ".join(source.side.name for source in rule.sources), TEXT)
+    in_its_unit = replace(target, unit=None) if rule.rule.to_unit else target
+    return compiler.step(joined, in_its_unit, Way(Rule(values=rule.rule.values)))
+
+
+def _put_each(rule: BoundRule, indexes: Sequence[int], value: Json, at: Place, assembly: Assembly) -> None:
+    is_split = rule.rule.split is not None and value is not FAILED
+    new_items: dict[int, int] = {}
+    for target, part in zip(rule.targets, value if is_split else [value] * len(rule.targets), strict=True):
+        every = list(assembly.spread(target.keys, indexes))
+        for completed in every:
+            assembly.put(target.keys, completed, _copy(part), at, new_items)
+        if not every:
+            assembly.trail.refuse(at, Code.UNALIGNED_FIELD, f"{rule} puts it into each of {target}, and there is none")
+
+
+def _copy(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _copy(member) for key, member in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, list) else value
+
+
+def _refuse_absent_part(rule: BoundRule, source: Resolved, indexes: Sequence[int], at: Place, trail: Trail) -> None:
+    detail = f"{rule} joins it with {pointer_to(at)}; add it as {source.side.expects}, or leave both out"
+    trail.refuse(place_of(filled_in(source, indexes)), Code.MISSING_FIELD, detail)

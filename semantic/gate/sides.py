@@ -1,0 +1,108 @@
+"""One end of a value's way: what the sender or the receiver declares for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from semantic.errors import Code, SemanticError
+from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, UnitBasis, ValueType
+from semantic.model.wording import describe_type
+from semantic.units import Unit, read_unit
+
+_UNIT_FAULTS = (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT, Code.UNIT_MISMATCH)
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    ontology: Ontology = field(compare=False, repr=False)
+    role: str
+    """`sender` or `receiver`."""
+    name: str
+    type: ValueType
+    unit: Unit | None = None
+    inferred_from: str = ""
+    difference: bool = False
+    fault: Fault | None = None
+    default: str | None = None
+    in_list: bool = False
+
+    @classmethod
+    def root(cls, ontology: Ontology, role: str, concept: Concept) -> Side:
+        return cls(ontology, role, concept.name, ValueType(Kind.OBJECT, concept=concept.iri))
+
+    def __str__(self) -> str:
+        return f"the {self.role}'s {self.name}"
+
+    @property
+    def kind(self) -> Kind:
+        return self.type.kind
+
+    @property
+    def concept(self) -> Concept | None:
+        return self.ontology.concepts.get(self.type.concept or "")
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return self.concept.fields if self.concept else ()
+
+    @property
+    def expects(self) -> str:
+        return describe_type(self.type) + (f", in {self.unit.symbol}" if self.unit else "")
+
+    @property
+    def item(self) -> Side:
+        return replace(self, type=self.type.item or ANY, in_list=True)
+
+    @property
+    def takes_lone_value(self) -> bool:
+        """Whether one value may stand for this list. Inside another list, that would be a guess at its shape."""
+        return not (self.in_list and self.type.demands_array)
+
+    @property
+    def options(self) -> list[Side]:
+        return [self.typed(option) for option in self.type.options]
+
+    def typed(self, value: ValueType) -> Side:
+        return replace(self, type=value)
+
+    def narrowed(self, kind: Kind) -> Side:
+        """A side that takes any kind of value, as it judges those of one kind."""
+        return self.typed(replace(self.type, kind=kind, demands_array=kind is Kind.LIST))
+
+    def member(self, own: Field) -> Side:
+        side = Side(self.ontology, self.role, own.name, own.value, fault=own.fault, default=own.default)
+        if own.unit is None or own.unit.basis is UnitBasis.HINTED or own.fault:
+            return side
+        try:
+            unit = read_unit(own.unit.text, difference=own.unit.difference)
+        except SemanticError as error:
+            return replace(side, fault=Fault(Code(error.code), error.detail))
+        clue = (own.unit.clue or "its name") if own.unit.basis is UnitBasis.INFERRED else ""
+        return replace(side, unit=unit, inferred_from=clue, difference=own.unit.difference)
+
+    def other_member(self) -> Side | None:
+        """The side of keys that no field declares, where the object allows any."""
+        allowed = self.concept.other_fields if self.concept else self.type.item or ANY
+        return allowed and Side(self.ontology, self.role, "free-form value", allowed)
+
+    def named_member(self, name: str) -> Side | None:
+        own = next((own for own in self.fields if own.name == name), None)
+        if own:
+            return self.member(own)
+        other = self.other_member()
+        return other and replace(other, name=name)
+
+    def with_unit(self, text: str | None) -> Side:
+        """The side as a rule corrects it."""
+        if text is None:
+            return self
+        fault = None if self.fault and self.fault.code in _UNIT_FAULTS else self.fault
+        return replace(self, unit=read_unit(text, difference=self.difference), inferred_from="", fault=fault)
+
+
+@dataclass(frozen=True, slots=True)
+class Nowhere:
+    """In place of a receiver's side: the value has no way there, for this reason."""
+
+    code: Code
+    detail: str

@@ -1,0 +1,193 @@
+"""Carries one value that the sender has judged to the receiver: units, casts, time formats and rounding."""
+
+import math
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from semantic.errors import Code, SemanticError
+from semantic.model import Json, Kind, Rounding, Rule, Scalar, TimeFormat
+from semantic.model.text_formats import read_moment, write_moment
+from semantic.model.wording import show
+from semantic.units import Conversion, Unit, conversion, exact, plain, read_quantity, read_unit
+
+from .enumerations import Enumeration
+from .judging import Amount, Reading, judge_number, judge_text, show_amount, wrong_type
+from .routes import Routes
+from .sides import Side
+
+UNCHANGED = Conversion(Fraction(1), Fraction(0))
+
+_TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
+_DIGIT = re.compile(r"\d")
+_PLAIN_NUMBER = re.compile(r"\s*[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?\s*", re.ASCII)
+_NO_RULE = Rule()
+
+
+def number_as_text(number: Fraction) -> str:
+    """Without an exponent, and in full where the decimal ends."""
+    places = number.denominator.bit_length()
+    digits, endless = divmod(number.numerator * 10**places, number.denominator)
+    text = f"{Decimal(repr(plain(number)) if endless else f'{digits}e-{places}'):f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+class Transfer:
+    def __init__(self, sender: Side, receiver: Side, routes: Routes, rule: Rule | None, approved: bool) -> None:
+        self.sender, self.receiver = sender, receiver
+        self.rule = rule or _NO_RULE
+        self.casts = rule is not None
+        self.approved = approved or self.casts
+        self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, routes)
+        self.rescales = self.rule.scale is not None or self.rule.offset is not None
+        self.retimes = bool(self.rule.from_format or self.rule.to_format)
+
+    def carry(self, reading: Reading) -> Scalar:
+        if isinstance(reading, bool):
+            if self.receiver.kind is Kind.BOOLEAN:
+                return self._choose(reading)
+        elif self.retimes:
+            return self._carry_time(reading)
+        elif isinstance(reading, Amount):
+            return self._carry_amount(reading)
+        elif self.reads_text_as_number(reading):
+            return self._carry_text_as_number(reading)
+        elif self.receiver.kind is Kind.TEXT:
+            return self._write_text(reading)
+        raise wrong_type(self.receiver, reading)
+
+    def conversion_from(self, unit: Unit | None) -> Conversion:
+        """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
+        between = self._between_units(unit)
+        scale = Fraction(1) if self.rule.scale is None else self.rule.scale
+        return Conversion(between.scale * scale, between.offset * scale + (self.rule.offset or 0))
+
+    def reads_text_as_number(self, text: str) -> bool:
+        if self.receiver.type.is_numeric:
+            return self.casts or self.sender.type.format == "duration"
+        if self.rescales or self.rule.round:
+            return True
+        # Digits in a field with a unit are an amount even as text, and must not arrive unconverted.
+        return self.sender.unit != self.receiver.unit and not self.sender.type.format and bool(_DIGIT.search(text))
+
+    def _between_units(self, unit: Unit | None) -> Conversion:
+        sender, receiver = self.sender, self.receiver
+        theirs = read_unit("s") if receiver.type.format == "duration" else receiver.unit
+        if unit and theirs:
+            try:
+                return conversion(unit, theirs)
+            except SemanticError as error:
+                raise SemanticError(error.code, f"{receiver} is in {theirs.symbol}: {error.detail}") from None
+        if theirs and not (self.rescales or (self.approved and receiver.inferred_from)):
+            detail = (
+                f"{receiver} is in {theirs.symbol}, and {sender} declares no unit; "
+                f'send the value with its unit, as in "5 {theirs.symbol}", or state the sender\'s unit'
+            )
+            raise SemanticError(Code.UNIT_MISSING, detail)
+        if not unit:
+            return UNCHANGED
+        if sender.unit and (self.rescales or (self.approved and sender.inferred_from)):
+            return conversion(unit, sender.unit)
+        mend = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
+        raise SemanticError(
+            Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {mend}"
+        )
+
+    def _carry_amount(self, amount: Amount) -> Scalar:
+        as_duration = self.receiver.type.format == "duration"
+        as_text = self.receiver.kind is Kind.TEXT and (self.casts or as_duration or self.sender.kind is Kind.TEXT)
+        if not (as_text or self.receiver.type.is_numeric):
+            raise wrong_type(self.receiver, amount.number)
+        number = self._round(self.conversion_from(amount.unit).apply(amount.number))
+        if as_duration:
+            return self._write_text(f"{'-' * (number < 0)}PT{number_as_text(abs(number))}S")
+        return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
+
+    def _carry_text_as_number(self, text: str) -> Scalar:
+        number, unit = self._read_text_as_number(text)
+        amount = Amount(number, unit or self.sender.unit)
+        only_cast = not self.rule.round and self.conversion_from(amount.unit) == UNCHANGED
+        if only_cast and not unit and self.receiver.type.is_numeric:
+            whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
+            if not whole_enough or exact(plain(number)) != number:
+                raise wrong_type(self.receiver, text)
+        return self._carry_amount(amount)
+
+    def _read_text_as_number(self, text: str) -> tuple[Fraction, Unit | None]:
+        try:
+            number, unit = read_quantity(text, difference=self.sender.difference or self.receiver.difference)
+        except SemanticError as error:
+            if self.receiver.unit and error.code != Code.WRONG_TYPE:
+                raise
+            raise self._no_number(text) from None
+        # `007` and `1,000` would not come back from a number as they were sent.
+        if not unit and not _PLAIN_NUMBER.fullmatch(text):
+            raise self._no_number(text)
+        return number, unit
+
+    def _no_number(self, text: str) -> SemanticError:
+        return SemanticError(Code.WRONG_TYPE, f"{self.receiver} needs a plain number, not {show(text)}")
+
+    def _carry_time(self, reading: Amount | str) -> Scalar:
+        seconds = self._read_time(reading)
+        if self.rule.to_format in _TICKS_A_SECOND:
+            number = self._round(seconds * _TICKS_A_SECOND[self.rule.to_format])
+            as_text = self.receiver.kind is Kind.TEXT
+            return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
+        try:
+            return self._write_text(write_moment(self._round(seconds)))
+        except OverflowError:
+            detail = f"as {self.rule.from_format}, the value lies outside the years 1 to 9999"
+            raise SemanticError(Code.OUT_OF_RANGE, detail) from None
+
+    def _read_time(self, reading: Amount | str) -> Fraction:
+        if self.rule.from_format in _TICKS_A_SECOND:
+            number, unit = self._read_text_as_number(reading) if isinstance(reading, str) else reading
+            if unit and unit != self.sender.unit:
+                return conversion(unit, read_unit("s")).apply(number)
+            return number / _TICKS_A_SECOND[self.rule.from_format]
+        moment = read_moment(reading, "date-time") if isinstance(reading, str) else None
+        if moment is None:
+            sent = reading.number if isinstance(reading, Amount) else reading
+            detail = f"{self.sender} must be a time with an offset, such as 2030-01-01T12:00:00Z, not {show(sent)}"
+            raise SemanticError(Code.WRONG_TYPE, detail)
+        return moment.seconds
+
+    def _round(self, number: Fraction) -> Fraction:
+        match self.rule.round:
+            case Rounding.DOWN:
+                return Fraction(math.floor(number))
+            case Rounding.UP:
+                return Fraction(math.ceil(number))
+            case Rounding.NEAREST:
+                return Fraction(math.floor(abs(number) + Fraction(1, 2)) * (1 if number > 0 else -1))
+        return number
+
+    def _write_number(self, number: Fraction) -> Scalar:
+        receiver = self.receiver
+        if not receiver.type.is_numeric:
+            raise wrong_type(receiver, number)
+        if self.enumeration:
+            self.enumeration.translate(number)
+        if receiver.kind is Kind.INTEGER and number.denominator != 1:
+            detail = (
+                f"{receiver} must be an integer, and the value comes to {show_amount(number, receiver.unit)}; "
+                "send one that comes out whole, or add a rule that rounds"
+            )
+            raise SemanticError(Code.PRECISION_LOSS, detail)
+        judge_number(receiver, number)
+        delivered = plain(number)
+        if isinstance(delivered, float):
+            # The nearest double can land on an exclusive bound that the exact value clears.
+            judge_number(receiver, exact(delivered))
+        return delivered
+
+    def _write_text(self, text: str) -> Scalar:
+        if self.receiver.kind is not Kind.TEXT:
+            raise wrong_type(self.receiver, text)
+        chosen = self._choose(text)
+        judge_text(self.receiver, str(chosen))
+        return chosen
+
+    def _choose(self, value: Json) -> Scalar:
+        return self.enumeration.translate(value) if self.enumeration else value
