@@ -52,7 +52,7 @@ def load(
         if units:
             ontology = state_units(ontology, units, file)
         ontology = mark_faults(mark_differences(ontology), notes)
-    if not ontology.concepts and not ontology.warnings:
+    if not ontology.concepts:
         notes.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
     return replace(ontology, warnings=ontology.warnings + notes.lines())
 

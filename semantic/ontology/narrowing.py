@@ -9,7 +9,7 @@ from typing import TypeAlias
 from semantic import units
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Kind, Scalar, ValueType
-from semantic.model.text_formats import FORMATS, read_moment
+from semantic.model.text_formats import read_moment
 
 IsA: TypeAlias = Callable[[str, str], bool]
 
@@ -48,6 +48,8 @@ def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None
     if far is ANYTHING or near is ANYTHING or far is near:
         return near if far is ANYTHING else far
     spend(1 + len(far.choices or ()) // 10)
+    if far.kind is Kind.UNION and far == near:
+        return far
     if far.kind is Kind.UNION and near.kind is not Kind.OBJECT:
         return either((both(option, near, is_a, spend) for option in far.options), exactly_one=far.exactly_one)
     if near.kind is Kind.UNION:
@@ -90,7 +92,8 @@ def amount(bound: Bound, format: str | None) -> Fraction | None:
             return units.conversion(unit, units.read_unit("s")).apply(seconds) if unit else None
         except SemanticError:
             return None
-    moments = (read_moment(bound.value, name) for name in ([format] if format else FORMATS))
+    text = bound.value + {"year": "-01-01", "year-month": "-01"}.get(format or "", "")
+    moments = (read_moment(text, name) for name in ("local-date-time", "zoned-date", "local-time"))
     return next((moment.seconds for moment in moments if moment), None)
 
 
@@ -105,21 +108,25 @@ def is_empty(value: ValueType) -> bool:
         return not any(within(value, choice.value) for choice in value.choices)
     if value.max_length is not None and value.min_length > value.max_length:
         return True
-    return bool(value.minimum and value.maximum) and _no_room(value)
+    return not _has_room(value, value.minimum, value.maximum)
 
 
 def within(value: ValueType, scalar: Scalar) -> bool:
-    """Whether a scalar is of the type's kind, and keeps to its lengths and numeric bounds."""
-    kind = _KINDS.get(type(scalar), Kind.ANY)
+    """Whether a scalar is of the type's kind, and keeps to its lengths and bounds."""
+    if scalar is None or isinstance(scalar, bool):
+        return scalar is None or value.kind in (Kind.ANY, Kind.BOOLEAN)
     if isinstance(scalar, str):
-        fits = value.min_length <= len(scalar) <= (math.inf if value.max_length is None else value.max_length)
-        return fits and value.kind in (Kind.ANY, kind)
-    if scalar is None or isinstance(scalar, bool) or not math.isfinite(scalar if isinstance(scalar, float) else 0):
-        return scalar is None or value.kind in (Kind.ANY, kind)
-    point = Bound(units.exact(scalar))
-    minimum, maximum = _tighter(value.minimum, point, None, 1), _tighter(value.maximum, point, None, -1)
-    numeric = value.is_numeric or value.kind is Kind.ANY
-    return numeric and not _no_room(replace(value, minimum=minimum, maximum=maximum))
+        longest = len(scalar) if value.max_length is None else value.max_length
+        fits, point = value.kind in (Kind.ANY, Kind.TEXT) and value.min_length <= len(scalar) <= longest, Bound(scalar)
+    else:
+        try:
+            fits, point = value.kind in (Kind.ANY, Kind.INTEGER, Kind.NUMBER), Bound(units.exact(scalar))
+        except SemanticError:
+            return False
+    if not fits or (isinstance(scalar, str) and not value.format):
+        return fits
+    ends = ((value.minimum, point), (point, value.maximum), (point, point))
+    return all(_has_room(value, low, high) for low, high in ends)
 
 
 def step_of(value: ValueType) -> Fraction | None:
@@ -127,15 +134,16 @@ def step_of(value: ValueType) -> Fraction | None:
     return _common_multiple(value.multiple_of, Fraction(1) if value.kind is Kind.INTEGER else None)
 
 
-def _no_room(value: ValueType) -> bool:
-    assert value.minimum and value.maximum
-    low, high = amount(value.minimum, value.format), amount(value.maximum, value.format)
+def _has_room(value: ValueType, minimum: Bound | None, maximum: Bound | None) -> bool:
+    if minimum is None or maximum is None:
+        return True
+    low, high = amount(minimum, value.format), amount(maximum, value.format)
     if low is None or high is None:
-        return False
+        return True
     if step := step_of(value):
-        first = (low // step + 1 if value.minimum.exclusive else math.ceil(low / step)) * step
-        return first > high or (first == high and value.maximum.exclusive)
-    return low > high or (low == high and (value.minimum.exclusive or value.maximum.exclusive))
+        first = (low // step + 1 if minimum.exclusive else math.ceil(low / step)) * step
+        return first < high or (first == high and not maximum.exclusive)
+    return low < high or (low == high and not minimum.exclusive and not maximum.exclusive)
 
 
 def _narrower_object(far: ValueType, near: ValueType, is_a: IsA) -> ValueType:

@@ -21,7 +21,7 @@ _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s|(?i:html)>)|\xff\xfe<\x00|\xfe\xff\x00<")
 _TREE = re.compile(
     _START
-    + rb"""(?:\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)|---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+') *:(?:\s|\Z))"""
+    + rb"""(?:\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)|---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+'):(?:\s|\Z))"""
 )
 _UNREAD = {
     "OWL's functional syntax": re.compile(_START + rb"(?:Prefix|Ontology)\s*\("),

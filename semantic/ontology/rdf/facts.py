@@ -87,24 +87,24 @@ class Merger:
         )
 
     def _add_some(self, known: tuple[Some, ...], new: tuple[Some, ...]) -> tuple[Some, ...]:
-        """Where one is a kind of another, the narrower stands for both."""
         for added in new:
             self._spend(len(known) // 10)
             kept = []
             for other in known:
-                if narrower := self._narrower(other.value, added.value):
-                    added = Some(narrower, max(other.least, added.least), least_of(other.most, added.most))
+                narrow, broad = (other, added) if self._stands_for(other, added) else (added, other)
+                if narrow is other or self._stands_for(narrow, broad):
+                    added = Some(narrow.value, max(other.least, added.least), least_of(other.most, added.most))
                 else:
                     kept.append(other)
             known = (*kept, added)
         return known
 
-    def _narrower(self, first: ValueType, second: ValueType) -> ValueType | None:
-        if not (first.concept and second.concept):
-            return first if first == second else None
-        if first.concept == second.concept or self._is_a(first.concept, second.concept):
-            return first
-        return second if self._is_a(second.concept, first.concept) else None
+    def _stands_for(self, narrow: Some, broad: Some) -> bool:
+        """`some Wheel` stands for `some Part`, but `exactly 1 SpareWheel` does not for `exactly 5 Wheel`."""
+        own, other = narrow.value.concept, broad.value.concept
+        if not (own and other) or own == other:
+            return narrow.value == broad.value
+        return broad.most in (None, 1) and broad.least <= narrow.least and self._is_a(own, other)
 
 
 def _overlay_limits(far: ValueType, near: ValueType) -> ValueType:

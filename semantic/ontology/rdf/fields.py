@@ -6,6 +6,7 @@ from dataclasses import replace
 from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Bound, Fault, Field, FieldUnit, Kind, ValueType
+from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING, amount, either, least_of
 from ..notes import Notes
@@ -110,7 +111,9 @@ class FieldBuilder:
 
 def _is_ordered(value: ValueType, bound: Bound) -> bool:
     if isinstance(bound.value, str):
-        return bool(value.format) and amount(bound, value.format) is not None
+        fits = value.format is not None and FORMATS[value.format].fits(bound.value)
+        as_midnight = value.format in ("date-time", "local-date-time") and FORMATS["zoned-date"].fits(bound.value)
+        return bool(fits or as_midnight) and amount(bound, value.format) is not None
     return value.is_numeric or value.kind is Kind.ANY
 
 

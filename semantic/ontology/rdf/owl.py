@@ -186,7 +186,7 @@ class OwlReader:
         if known := datatype(node):
             return Facts(known)
         graph = self._graph
-        of_data = of_data and not is_iri(node) or is_datatype(graph, node) or (of_data and not graph.about(node))
+        of_data = (of_data and not is_iri(node)) or is_datatype(graph, node) or (of_data and not graph.about(node))
         if is_iri(node) and not of_data and not is_built_in(node):
             return self._named_class(node)
         parts = list(self._definition(node, of_data))

@@ -59,7 +59,8 @@ class ShapeReader:
     def _classes(self, shape: Node) -> list[str]:
         about = self._graph.about(shape)
         is_class = RDFS.subClassOf in about or not CLASS_TYPES.isdisjoint(about.get(RDF.type, ()))
-        return [node for node in (*[shape] * is_class, *about.get(SH.targetClass, ())) if is_iri(node)]
+        targets = dict.fromkeys((*[shape] * is_class, *about.get(SH.targetClass, ())))
+        return [node for node in targets if is_iri(node)]
 
     def _node_shape(self, concept: str, first: Node) -> Iterator[tuple[str, Facts]]:
         graph = self._graph

@@ -1,0 +1,169 @@
+"""Example content for a concept, to show people what a message looks like."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count, islice
+
+from semantic import limits, units
+from semantic.errors import SemanticError
+from semantic.model import ANY, Concept, Field, Json, Kind, Ontology, ValueType
+from semantic.model.text_formats import FORMATS, write_moment
+
+from .narrowing import amount, step_of, within
+from .pattern_examples import text_for
+
+_OPTIONAL_FIELDS = 12
+_OPTIONAL_DEPTH = 2
+_VALUES = 2000
+_TRIES = 40
+
+
+def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
+    """Content with the concept's required fields and its first optional ones.
+
+    It is valid unless no value is found for a required field, which is then null.
+    """
+    return {concept.type_key: concept.name, **_Maker(ontology).members(concept, ())[0]}
+
+
+class _Maker:
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+        self._room = _VALUES
+
+    def members(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
+        """An object, and whether it is valid."""
+        members, valid = {}, True
+        optional = _OPTIONAL_FIELDS if len(inside) < _OPTIONAL_DEPTH and concept.iri not in inside else 0
+        for field in concept.fields:
+            if field.required or (optional and not field.fault and self._room > _VALUES // 2):
+                found = list(islice(self._for_field(field, (*inside, concept.iri)), 1))
+                if found or field.required:
+                    members[field.name] = found[0] if found else None
+                    optional -= not field.required
+                    valid = valid and bool(found)
+        return members, valid
+
+    def _for_field(self, field: Field, inside: tuple[str, ...]) -> Iterator[Json]:
+        default = json.loads(field.default or "null")
+        if isinstance(default, str | int | float) and _fits(field.value, default):
+            yield default
+        yield from self._values(field.value, inside)
+
+    def _values(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        """Different valid values, the most telling first."""
+        self._room -= 1
+        if value.kind is Kind.UNION:
+            yield from self._of_union(value, inside)
+        elif value.kind is Kind.LIST:
+            yield from self._lists(value, inside)
+        elif value.kind is Kind.OBJECT:
+            yield from self._objects(value, inside)
+        else:
+            yield from (candidate for candidate in _candidates(value) if _fits(value, candidate))
+        if value.nullable:
+            yield None
+
+    def _of_union(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        # Two kinds of object may both fit, which is harder to rule out than for scalars.
+        for option in sorted(value.options, key=lambda option: option.element.kind is Kind.OBJECT):
+            others = [other for other in value.options if other is not option] if value.exactly_one else []
+            candidates = islice(self._values(option, inside), _TRIES)
+            yield from (each for each in candidates if not any(_fits(other, each) for other in others))
+
+    def _lists(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        size = 0 if value.max_items == 0 else max(1, value.min_items)
+        if size > max(1, self._room):
+            return
+        self._room -= size
+        items = list(islice(self._values(value.item or ANY, inside), size if value.unique else min(size, 1)))
+        items *= 1 if value.unique else size
+        if len(items) == size:
+            yield items
+        if not value.min_items and size:
+            yield []
+
+    def _objects(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        concept = self._ontology.concepts.get(value.concept or "")
+        if concept is None:
+            yield {}
+        elif inside.count(concept.iri) < 2 and len(inside) < limits.MESSAGE_DEPTH // 2 and self._room > 0:
+            members, valid = self.members(concept, inside)
+            if valid:
+                yield members
+
+
+def _candidates(value: ValueType) -> Iterator[Json]:
+    if value.choices is not None:
+        yield from (choice.value for choice in value.choices if choice.value is not None)
+    elif value.kind is Kind.BOOLEAN:
+        yield from (True, False)
+    elif value.is_numeric:
+        with suppress(SemanticError):
+            yield from map(units.plain, _numbers(value))
+    else:
+        yield from dict.fromkeys(_texts(value))
+
+
+def _numbers(value: ValueType) -> Iterator[Fraction]:
+    low, high = (amount(bound, value.format) if bound else None for bound in (value.minimum, value.maximum))
+    step = step_of(value) or Fraction(1)
+    start = Fraction(1) if low is None else max(low, Fraction(1))
+    first = math.ceil((start if high is None else min(start, high)) / step)
+    seen = [(first + offset) * step for offset in (*range(_TRIES), *range(-1, -_TRIES, -1))]
+    yield from seen
+    if low is not None and high is not None:
+        yield from (middle for part in (2, 4, 8) if (middle := low + (high - low) / part) not in seen)
+
+
+def _texts(value: ValueType) -> Iterator[str]:
+    if value.format:
+        yield FORMATS[value.format].example
+        yield from _near_bounds(value)
+    for pattern in value.patterns:
+        with suppress(RecursionError):
+            for stretch in (2, 0, 1, *range(3, 8), value.min_length - 1, value.min_length):
+                yield text_for(pattern, max(stretch, 0))
+    word = FORMATS[value.format].example if value.format else "text"
+    for ending in ("", *map(str, islice(count(2), _TRIES))):
+        text = (word + ending).ljust(min(value.min_length, limits.MESSAGE_BYTES), "x")
+        yield text[-value.max_length :] if value.max_length else text if value.max_length is None else ""
+
+
+def _near_bounds(value: ValueType) -> Iterator[str]:
+    for bound, inward in ((value.minimum, 1), (value.maximum, -1)):
+        edge = amount(bound, value.format) if bound else None
+        if bound and edge is not None:
+            yield str(bound.value)
+            for seconds in (edge + inward * step for step in (86400, 1, 31 * 86400, 366 * 86400)):
+                with suppress(OverflowError):
+                    moment = write_moment(seconds)
+                    yield from (moment, moment[:10], moment[11:], moment[:7], moment[:4], f"PT{int(seconds)}S")
+
+
+def _fits(value: ValueType, scalar: Json) -> bool:
+    if value.kind is Kind.UNION:
+        fitting = sum(_fits(option, scalar) for option in value.options)
+        return fitting == 1 if value.exactly_one else fitting > 0
+    if isinstance(scalar, dict | list):
+        return value.kind is Kind.ANY or (value.kind is Kind.LIST and isinstance(scalar, list))
+    if value.choices is not None and not any(_same(choice.value, scalar) for choice in value.choices):
+        return False
+    if scalar is None:
+        return value.nullable
+    return within(value, scalar) and (not isinstance(scalar, str) or _has_form(value, scalar))
+
+
+def _same(first: Json, second: Json) -> bool:
+    return bool(first == second) and isinstance(first, bool) == isinstance(second, bool)
+
+
+def _has_form(value: ValueType, text: str) -> bool:
+    try:
+        matches = all(each.compile().search(text, timeout=limits.PATTERN_SECONDS / _TRIES) for each in value.patterns)
+    except TimeoutError:
+        return False
+    return matches and (not value.format or bool(FORMATS[value.format].fits(text)))

@@ -1,0 +1,202 @@
+"""Any ontology as OWL and SHACL that loads back equal.
+
+Each concept is a class with one shape for each of its fields. What neither language has words for, such as null or a
+demand for an array, is said by annotations in our `sem:` vocabulary, which other tools pass over.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+from semantic import units
+from semantic.model import (
+    Bound,
+    Choice,
+    Concept,
+    Dialect,
+    Fault,
+    Field,
+    FieldUnit,
+    Kind,
+    Ontology,
+    Pattern,
+    Property,
+    Scalar,
+    Term,
+    UnitBasis,
+    ValueType,
+    minted_namespace,
+)
+
+from .faults import concept_faults, field_faults
+from .rdf.graph import Literal
+from .rdf.literals import FORMAT_DATATYPES
+from .rdf.vocabulary import OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name
+from .turtle import About, Blank, Value, write_turtle
+
+_Pairs: TypeAlias = Iterator[tuple[str, "Value | None"]]
+
+_DATATYPES = {Kind.TEXT: XSD.string, Kind.BOOLEAN: XSD.boolean, Kind.INTEGER: XSD.integer, Kind.NUMBER: XSD.decimal}
+_FORMAT_DATATYPES = {
+    **FORMAT_DATATYPES,
+    **dict.fromkeys(("uri", "uri-reference", "iri"), XSD.anyURI),
+    "date": XSD.date,
+    "time": XSD.time,
+}
+
+
+def export_turtle(ontology: Ontology) -> str:
+    header = ontology.iri or minted_namespace(ontology.name).rstrip("#")
+    subjects: list[tuple[str, About]] = [(header, [(RDF.type, OWL.Ontology)])]
+    # A fault that loading finds by itself is not written down, so that mending the file clears it.
+    found = concept_faults(ontology)
+    subjects += [(iri, [*_concept(ontology, each, found.get(iri))]) for iri, each in ontology.concepts.items()]
+    subjects += [(iri, [*_property(each)]) for iri, each in ontology.properties.items()]
+    subjects += [(iri, [(SKOS.notation, Literal(name))]) for iri, name in _renamed_individuals(ontology).items()]
+    return write_turtle(subjects)
+
+
+def _term(term: Term, parent: str, equivalent: str) -> _Pairs:
+    yield SKOS.notation, Literal(term.name) if term.name != local_name(term.iri) else None
+    texts = {RDFS.label: term.labels, SKOS.altLabel: term.synonyms, RDFS.comment: term.descriptions}
+    yield from ((name, Literal(text.value, language=text.language)) for name in texts for text in texts[name])
+    yield from ((parent, iri) for iri in term.parents)
+    yield from ((equivalent, iri) for iri in term.equivalents)
+    yield OWL.deprecated, term.deprecated or None
+
+
+def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pairs:
+    yield RDF.type, OWL.Class
+    yield from _term(concept, RDFS.subClassOf, OWL.equivalentClass)
+    yield from ((OWL.disjointWith, iri) for iri in concept.disjoint)
+    for name, other in concept.links:
+        yield (name, other) if name == SKOS.related else (OURS.link, Blank([(OURS.by, name), (OURS.to, other)]))
+    yield OURS.reply, concept.reply
+    yield OURS.nested, concept.nested or None
+    yield OURS.declared, None if concept.declared else False
+    yield OURS.otherFields, _shape(concept.other_fields)
+    yield from _fault(concept.fault, found)
+    if concept.fields:
+        yield RDF.type, SH.NodeShape
+        yield SH.targetClass, concept.iri
+    for field, fault in zip(concept.fields, field_faults(concept.fields, {}), strict=True):
+        term = ontology.properties.get(field.iri)
+        yield SH.property, Blank([*_field(field, term.name if term else local_name(field.iri), fault)])
+
+
+def _property(term: Property) -> _Pairs:
+    yield RDF.type, OWL.ObjectProperty if term.holds_objects else OWL.DatatypeProperty
+    yield from _term(term, RDFS.subPropertyOf, OWL.equivalentProperty)
+    yield RDFS.domain, _union(term.domains, OWL.Class)
+    yield RDFS.range, _union(term.ranges, OWL.Class if term.holds_objects else RDFS.Datatype)
+    yield from ((OWL.inverseOf, iri) for iri in term.inverses)
+
+
+def _union(iris: tuple[str, ...], kind: str) -> "Value | None":
+    return Blank([(RDF.type, kind), (OWL.unionOf, [*iris])]) if len(iris) > 1 else next(iter(iris), None)
+
+
+def _field(field: Field, usual_name: str, found: Fault | None) -> _Pairs:
+    value = field.value
+    yield SH.path, field.iri
+    yield SKOS.notation, Literal(field.name) if field.name != usual_name else None
+    yield SH.minCount, max(1, value.min_items) if field.required else None
+    yield SH.maxCount, value.max_items if value.kind is Kind.LIST else 1
+    if value.kind is Kind.LIST:
+        yield from _value(value.item) if value.item else ()
+        yield OURS.list, _shape(replace(value, item=None, max_items=None))
+    else:
+        yield from _value(value)
+    yield from _unit(field.unit) if field.unit else ()
+    yield SH.defaultValue, None if field.default is None else _default(field.default)
+    yield from _fault(field.fault, found)
+
+
+def _shape(value: ValueType | None) -> Blank | None:
+    return Blank([*_value(value)]) if value else None
+
+
+def _value(value: ValueType) -> _Pairs:
+    datatype = _FORMAT_DATATYPES.get(value.format or "") or _DATATYPES.get(value.kind)
+    yield OURS.kind, Literal(value.kind)
+    yield SH.datatype, None if any(choice.iri for choice in value.choices or ()) else datatype
+    yield OURS.format, Literal(value.format) if value.format else None
+    yield OURS.nullable, value.nullable or None
+    yield f"{SH}class", value.concept
+    yield f"{SH}in", None if value.choices is None else [*map(_choice, value.choices)]
+    yield from _bound(value.minimum, datatype, SH.minInclusive, SH.minExclusive)
+    yield from _bound(value.maximum, datatype, SH.maxInclusive, SH.maxExclusive)
+    yield OURS.multipleOf, value.multiple_of
+    yield SH.minLength, value.min_length or None
+    yield SH.maxLength, value.max_length
+    yield from _pattern(value.patterns[0]) if value.patterns else ()
+    yield f"{SH}and", [Blank([*_pattern(pattern)]) for pattern in value.patterns[1:]] or None
+    yield OURS.item, _shape(value.item)
+    yield OURS.minItems, value.min_items or None
+    yield OURS.maxItems, value.max_items
+    yield OURS.unique, value.unique or None
+    yield OURS.demandsArray, value.demands_array or None
+    if value.options or value.exactly_one:
+        yield SH.xone if value.exactly_one else f"{SH}or", [Blank([*_value(option)]) for option in value.options]
+
+
+def _bound(bound: Bound | None, datatype: str | None, inclusive: str, exclusive: str) -> _Pairs:
+    if bound:
+        value = Literal(bound.value, datatype or "") if isinstance(bound.value, str) else bound.value
+        yield exclusive if bound.exclusive else inclusive, value
+
+
+def _pattern(pattern: Pattern) -> _Pairs:
+    # sh:pattern matches anywhere, so it would misstate one of XSD's.
+    yield OURS.pattern if pattern.dialect is Dialect.XSD else SH.pattern, Literal(pattern.text)
+    yield SH.flags, Literal(pattern.flags) if pattern.flags else None
+    yield OURS.dialect, None if pattern.dialect is Dialect.SHACL else Literal(pattern.dialect)
+
+
+def _choice(choice: Choice) -> Value:
+    return choice.iri or _scalar(choice.value)
+
+
+def _scalar(value: Scalar) -> Value:
+    if isinstance(value, float):
+        return units.exact(value)
+    return OURS.null if value is None else Literal(value) if isinstance(value, str) else value
+
+
+def _default(text: str) -> Value:
+    """A plain literal, where reading that gives the same JSON."""
+    value = json.loads(text)
+    is_plain = isinstance(value, str | int) or (isinstance(value, float) and value % 1 > 0)
+    return _scalar(value) if is_plain and json.dumps(value) == text else Literal(text, RDF.JSON)
+
+
+def _unit(unit: FieldUnit) -> _Pairs:
+    if unit.text.startswith("unece:") and unit.text.count(":") == 1:
+        yield SCHEMA.unitCode, Literal(unit.text.removeprefix("unece:"))
+    elif unit.text.startswith(("http://qudt.org/", "http://www.ontology-of-units-of-measure.org/")):
+        yield QUDT.hasUnit, unit.text
+    else:
+        yield SCHEMA.unitText, Literal(unit.text)
+    yield OURS.unitBasis, None if unit.basis is UnitBasis.DECLARED else Literal(unit.basis)
+    yield OURS.unitClue, Literal(unit.clue) if unit.clue else None
+    yield OURS.difference, unit.difference or None
+
+
+def _fault(fault: Fault | None, found: Fault | None) -> _Pairs:
+    if fault and fault != found:
+        yield OURS.faultCode, Literal(fault.code)
+        yield OURS.fault, Literal(fault.detail)
+
+
+def _renamed_individuals(ontology: Ontology) -> dict[str, str]:
+    values = (field.value for concept in ontology.concepts.values() for field in concept.fields)
+    names = {choice.iri: str(choice.value) for choice in _choices(values) if choice.iri}
+    terms = ontology.concepts.keys() | ontology.properties.keys()
+    return {iri: name for iri, name in names.items() if name != local_name(iri) and iri not in terms}
+
+
+def _choices(values: Iterable[ValueType]) -> Iterator[Choice]:
+    for value in values:
+        yield from value.element.choices or ()
+        yield from _choices(value.element.options)
