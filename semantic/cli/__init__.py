@@ -12,6 +12,7 @@ import typer
 
 from semantic.errors import SemanticError
 
+from . import aligning, catalogue, compatibility, demo, evaluating, exporting, showing, validating
 from .output import tell
 
 app = typer.Typer(
@@ -43,9 +44,24 @@ def _root(
     """Lets agents from different vendors understand each other, or says exactly why they can't."""
 
 
+app.command()(demo.demo)
+app.command()(catalogue.load)
+app.command("list")(catalogue.list_stored)
+app.command()(showing.show)
+app.command()(aligning.align)
+app.command()(aligning.adopt)
+app.command()(compatibility.compat)
+app.command()(validating.validate)
+app.command()(evaluating.evaluate)
+app.command()(exporting.export)
+app.command()(exporting.rules_schema)
+app.command()(catalogue.remove)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # JSON is UTF-8 whatever the locale; only a terminal is written to in its own encoding.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="semantic")
     except SemanticError as error:

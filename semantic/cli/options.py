@@ -30,3 +30,4 @@ Model = Annotated[
     str | None, typer.Option("--model", metavar="NAME|FOLDER", help="Another embedding model than the default.")
 ]
 Lexical = Annotated[bool, typer.Option("--lexical", help="Match by words alone, with no embedding model.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the -o file even if decisions in it are lost.")]

@@ -1,26 +1,28 @@
 """Results on standard output; progress, hints and errors on standard error. Users' text is never markup."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+import shlex
+import shutil
 import sys
+import textwrap
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import Any, TextIO
 
 import typer
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
-COLOURS = {
+_COLOURS = {
     **dict.fromkeys(("accepted", "translated", "always"), "green"),
     **dict.fromkeys(("review", "sometimes"), "yellow"),
     **dict.fromkeys(("rejected", "never"), "red"),
 }
 
+_GAP = "  "
+_NARROWEST = 30
+_SECONDS_BETWEEN_REPORTS = 5
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -29,8 +31,12 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def coloured(text: str, colour: str | None, stream: TextIO) -> str:
-    return typer.style(text, fg=colour) if colour and stream.isatty() and not os.environ.get("NO_COLOR") else text
+def coloured(text: str, stream: TextIO, **style: Any) -> str:
+    return typer.style(text, **style) if stream.isatty() and not os.environ.get("NO_COLOR") else text
+
+
+def status_word(word: str) -> str:
+    return coloured(word, sys.stdout, fg=_COLOURS[word]) if word in _COLOURS else word
 
 
 def say(text: str = "") -> None:
@@ -44,7 +50,7 @@ def say_json(value: object) -> None:
 
 def tell(text: str, colour: str | None = None) -> None:
     """A hint or an error."""
-    print(coloured(printable(text), colour, sys.stderr), file=sys.stderr, flush=True)
+    print(coloured(printable(text), sys.stderr, fg=colour), file=sys.stderr, flush=True)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -52,41 +58,90 @@ def warn(warnings: Iterable[str]) -> None:
         tell(f"warning: {warning}", "yellow")
 
 
+def command_line(*words: str) -> str:
+    """For a hint, ready to paste."""
+    return shlex.join(["semantic", *words])
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {re.sub('y$', 'ie', noun)}s"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {re.sub('(?<![aeo])y$', 'ie', noun)}s"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Cells wrap and are never cut. A cell that is a status has its colour."""
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
+    """Only the last column wraps, so a name is never cut. Where it has too little room it goes below its row."""
+    from rich.cells import cell_len
 
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in headings:
-        grid.add_column(Text(printable(heading)), overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable(cell), COLOURS.get(cell, "")) for cell in row))
-    _console(sys.stdout).print(grid)
+    cells = [[printable(re.sub(r"[\t\n]", " ", cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(cell_len(row[column]) for row in cells) for column in range(len(headings) - 1)]
+    start = sum(widths) + len(_GAP) * len(widths)
+    beside = start + min(max(cell_len(row[-1]) for row in cells), _NARROWEST) <= width()
+    for row in cells:
+        *fixed, last = row
+        padded = (
+            _shaded(cell, row is cells[0]) + " " * (size - cell_len(cell))
+            for cell, size in zip(fixed, widths, strict=True)
+        )
+        lead = "".join(cell + _GAP for cell in padded)
+        if beside:
+            first, *rest = wrapped(last, start) or [""]
+            lines = [lead + _shaded(first.lstrip(), row is cells[0]), *rest]
+        else:
+            lines = [lead, *(_dim(line) for line in wrapped(last, 6) if row is not cells[0])]
+        print("\n".join(line.rstrip() for line in lines))
+    sys.stdout.flush()
+
+
+def width() -> int:
+    return max(shutil.get_terminal_size().columns, 40)
+
+
+def wrapped(text: str, indent: int = 0, hang: int = 0) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        width(), " " * indent, " " * (indent + hang), break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.wrap(text)
+
+
+def paragraph(text: str, indent: int = 0, hang: int = 0) -> None:
+    """Prose in the result, wrapped to the terminal."""
+    for line in wrapped(text, indent, hang):
+        say(line)
+
+
+def _shaded(cell: str, is_heading: bool) -> str:
+    return coloured(cell, sys.stdout, bold=True) if is_heading else status_word(cell)
+
+
+def _dim(text: str) -> str:
+    return coloured(text, sys.stdout, dim=True)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives `report(stage, done, total)`, which draws a bar where standard error is a terminal."""
+    """Gives `report(stage, done, total)`: a bar on a terminal, else a line now and then, for a log."""
+    if not sys.stderr.isatty():
+        yield _logged_progress()
+        return
+    from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    bar = Progress(
-        *columns, console=_console(sys.stderr), transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()
-    )
-    with bar:
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=printable(stage), completed=done, total=total or None
-        )
+
+        def report(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=printable(stage), completed=done, total=total or None)
+
+        yield report
 
 
-def _console(stream: TextIO) -> Console:
-    from rich.console import Console
+def _logged_progress() -> Callable[[str, int, int], None]:
+    last = time.monotonic()
 
-    return Console(file=stream, markup=False, emoji=False, highlight=False)
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_BETWEEN_REPORTS:
+            tell(f"{stage}: {done:,} of {total:,}" if total else stage)
+            last = time.monotonic()
+
+    return report

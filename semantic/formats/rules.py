@@ -196,7 +196,7 @@ class _RulesReader:
             raise self._error(at, f"`values` is a table such as {{OPEN: opened}}, not {_shown(table)}")
         pairs: dict[tuple[bool, Scalar], tuple[Scalar, Json]] = {}
         for text, value in table.items():
-            key = self._typed_key((*at, text))
+            key = self._constant(self._typed_key((*at, text)), (*at, text))
             if (isinstance(key, bool), key) in pairs:
                 raise self._error((*at, text), f"the table has {_shown(key)} twice")
             pairs[isinstance(key, bool), key] = (key, self._constant(value, (*at, text)))

@@ -52,7 +52,7 @@ class Terms:
     def expand(self, term: str, line: int | None) -> str:
         term = term.removeprefix("<").removesuffix(">")
         prefix, colon, name = term.partition(":")
-        if not term or (_FULL_IRI.match(term) and (name.startswith("//") or prefix not in self._namespaces)):
+        if not term or (_FULL_IRI.match(term) and prefix not in self._namespaces):
             return term
         if colon and (namespace := self._namespaces.get(prefix) or self._folded.get(prefix.casefold())):
             return namespace + name

@@ -42,7 +42,7 @@ class _Prefixes:
 
     def __init__(self) -> None:
         self._known = {iri: prefix for prefix, iri in BUILT_IN_PREFIXES.items()} | {EXTENSIONS: "interop"}
-        self._taken = {*self._known.values(), *_NOT_TEXT}
+        self._taken = {*self._known.values(), *_NOT_TEXT, "http", "https", "urn"}
         self.used = {"interop": EXTENSIONS, **{name: BUILT_IN_PREFIXES[name] for name in ("semapv", "skos")}}
 
     def compact(self, iri: str) -> str:

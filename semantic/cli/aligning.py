@@ -1,0 +1,158 @@
+"""`align` and `adopt`: making an alignment, and storing it once it is reviewed."""
+
+from __future__ import annotations
+
+import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import semantic
+from semantic.errors import SemanticError
+
+from .mapping_table import print_mappings, summary
+from .options import AsJson, Lexical, Model, Overwrite, Source, Store, Target
+from .output import command_line, counted, progress, say, tell, warn
+from .reviewed import OutputFile
+from .workspace import Workspace, is_file, model_options
+
+if TYPE_CHECKING:
+    from semantic import Alignment, Ontology
+
+_MOST_ROWS_BESIDE_A_FILE = 100
+
+
+def align(
+    source: Source,
+    target: Target,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write SSSOM (.tsv), the OAEI format (.rdf), .ttl or .json. Decisions already in the file are kept.",
+        ),
+    ] = None,
+    draft_rules: Annotated[
+        str | None,
+        typer.Option("--draft-rules", metavar="FILE", help="Write a draft of the rules that this pair needs."),
+    ] = None,
+    decisions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--decisions",
+            metavar="FILE",
+            help="A reviewed alignment of this pair, or of either side with a third. May be repeated.",
+        ),
+    ] = None,
+    background: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--background", metavar="ONTOLOGY", help="A file or stored name whose synonyms help. May be repeated."
+        ),
+    ] = None,
+    model: Model = None,
+    lexical: Lexical = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check the merged ontology with HermiT, which needs Java.")
+    ] = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+    store: Store = None,
+) -> None:
+    """Match two ontologies' concepts and fields.
+
+    For two stored names the result becomes the pair's current alignment, and people's earlier decisions stand.
+    """
+    from semantic.formats import dump_alignment
+
+    options: dict[str, Any] = {**model_options(model, lexical), "verify": verify}
+    if draft_rules and Path(draft_rules).is_file() and Path(draft_rules).stat().st_size:
+        raise SemanticError("would-overwrite", "a draft never replaces a file; remove it, or name another", draft_rules)
+    stored = not is_file(source) and not is_file(target)
+    with Workspace(store) as workspace:
+        ours, theirs = workspace.pair(source, target)
+        file = OutputFile(output, ours, theirs, overwrite=overwrite) if output else None
+        options["background"] = [workspace.ontology(name) for name in background or []]
+        options["decisions"] = [*map(semantic.load_alignment, decisions or []), *([file.decisions] if file else [])]
+        with progress() as report:
+            if stored:
+                _, alignment = workspace.hub.alignments.get(
+                    workspace.hub.alignments.align(source, target, progress=report, **options).id
+                )
+            else:
+                alignment = semantic.align(ours, theirs, progress=report, **options)
+    # The files come first, so that a closed pipe, as with `| head`, does not lose them.
+    if file:
+        file.write(alignment)
+    if draft_rules:
+        _write_draft(draft_rules, ours, theirs, alignment)
+    if as_json:
+        print(dump_alignment(alignment, "json"), end="", flush=True)
+    elif alignment and not (file and len(alignment) > _MOST_ROWS_BESIDE_A_FILE):
+        print_mappings(alignment, ours, theirs)
+    warn(alignment.warnings)
+    tell(summary(alignment) + f" This is now the alignment of {source} and {target}." * stored)
+    tell(_next_step(alignment, source, target, output, stored))
+
+
+def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Alignment) -> None:
+    from semantic.formats import write_text
+    from semantic.gate import draft_rules
+
+    write_text(name, draft_rules(source, target, alignment))
+    tell(f"Wrote {name}. An entry acts once you remove its `draft: true`.")
+
+
+def _next_step(alignment: Alignment, source: str, target: str, output: str | None, stored: bool) -> str:
+    if not any(mapping.status == "review" for mapping in alignment):
+        return f"Next: {command_line('compat', source, target, *(['--alignment', output] if output else []))}"
+    if not output:
+        return "The gate acts only on accepted mappings. To review the rest in a spreadsheet, add -o review.sssom.tsv"
+    then = command_line("adopt" if stored else "compat", source, target, "--alignment", output)
+    column = "ext_status" if output.lower().endswith(".tsv") else "status"
+    return f"Next: set the {column} of each row in review to accepted or rejected, then run\n  {then}"
+
+
+def adopt(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's stored ontology.")],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's stored ontology.")],
+    alignment_file: Annotated[
+        str | None, typer.Option("--alignment", metavar="FILE", help="It replaces the pair's mappings.")
+    ] = None,
+    rules_file: Annotated[
+        str | None, typer.Option("--rules", metavar="FILE", help="It replaces the rules from SOURCE to TARGET.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option("--by", metavar="NAME", help="Who reviewed it. By default, your user name.")
+    ] = None,
+    store: Store = None,
+) -> None:
+    """Store a reviewed alignment, or rules, as a pair's own."""
+    if not alignment_file and not rules_file:
+        raise SemanticError("bad-usage", "give --alignment FILE, --rules FILE or both")
+    with Workspace(store) as workspace:
+        ours, theirs = (workspace.hub.ontologies.get(workspace.stored_name(name)) for name in (source, target))
+        alignment = semantic.load_alignment(alignment_file) if alignment_file else None
+        rules = semantic.load_rules(rules_file) if rules_file else None
+        # Rules that do not fit are refused before anything is stored.
+        gate = semantic.Gate(ours, theirs, alignment or semantic.Alignment(), rules)
+        if alignment is not None:
+            id = workspace.hub.alignments.put(source, target, alignment, by=by or _user_name()).id
+            _, alignment = workspace.hub.alignments.get(id)
+            warn(alignment.warnings)
+            say(f"Stored the alignment of {source} and {target}. {summary(alignment)}")
+        if rules is not None:
+            workspace.hub.rules.put(source, target, rules)
+            warn(gate.warnings)
+            say(f"Stored the rules from {source} to {target}: {counted(len(rules.entries), 'entry')}.")
+    tell(f"Next: {command_line('compat', source, target)}")
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise SemanticError("bad-usage", "your user has no name; say who reviewed it with --by") from None

@@ -1,0 +1,149 @@
+"""`load`, `list` and `remove`: what the store holds."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from semantic.errors import SemanticError
+
+from .options import AsJson, Store
+from .output import command_line, counted, progress, say, say_json, table, tell, warn
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from semantic.ontology.document import Document
+
+
+def load(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="RDF in any usual syntax, JSON Schema, OpenAPI, an MCP tool list, an A2A card or OASF skills.",
+        ),
+    ],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Store it under this name, not the file's stem.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace another ontology of the same name.")] = False,
+    imports: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--import",
+            metavar="FILE",
+            help="A file for an owl:imports, a JSON-LD context or a remote $ref. May be repeated.",
+        ),
+    ] = None,
+    units: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--unit",
+            metavar="CONCEPT.FIELD=UNIT",
+            help="State or correct a field's unit; nothing after = says that it has none. May be repeated.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+    store: Store = None,
+) -> None:
+    """Check ontologies or schemas, and store them."""
+    from semantic.ontology.document import read_document
+
+    if len(files) > 1 and (name is not None or units):
+        raise SemanticError("bad-usage", "--name and --unit are about one file; load each by itself")
+    options = {
+        "name": name,
+        "replace": replace,
+        "units": _read_units(units or []),
+        "imports": [read_document(file) for file in imports or []],
+    }
+    names = []
+    with Workspace(store) as workspace:
+        for file in files:
+            try:
+                names.append(_store_one(workspace, read_document(file), options, as_json))
+            except SemanticError as error:
+                tell(f"error: {error}", "red")
+    if len(names) < len(files):
+        raise typer.Exit(2)
+    if not as_json:
+        tell(f"Next: {command_line('align', *names) if len(names) == 2 else command_line('show', names[0])}")
+
+
+def _store_one(workspace: Workspace, document: Document, options: dict[str, Any], as_json: bool) -> str:
+    with progress() as report:
+        report(f"reading {document.name}", 0, 0)
+        stored = workspace.hub.ontologies.put(document, **options)
+    if as_json:
+        say_json(asdict(stored))
+    else:
+        counts = (
+            counted(stored.concepts, "concept"),
+            counted(stored.fields, "field"),
+            counted(stored.quantities, "quantity"),
+        )
+        say(f"{stored.name}: {', '.join(counts)}" + f" (revision {stored.revision})" * (stored.revision > 1))
+        warn(f"{stored.name}: {warning}" for warning in stored.warnings)
+    return stored.name
+
+
+def _read_units(statements: list[str]) -> dict[str, str | None]:
+    units: dict[str, str | None] = {}
+    for statement in statements:
+        field, _, unit = (part.strip() for part in statement.rpartition("="))
+        if not field:
+            raise SemanticError(
+                "bad-usage", f"--unit takes CONCEPT.FIELD=UNIT, such as ocr.timeout=ms, not {statement!r}"
+            )
+        if units.setdefault(field, unit or None) != (unit or None):
+            raise SemanticError("bad-usage", f"--unit gives {field} two units")
+    return units
+
+
+def list_stored(as_json: AsJson = False, store: Store = None) -> None:
+    """List the stored ontologies and alignments."""
+    with Workspace(store) as workspace:
+        ontologies = workspace.hub.ontologies.all() if workspace.has_store else []
+        alignments = workspace.hub.alignments.all() if ontologies else []
+    if as_json:
+        for ontology in ontologies:
+            own = [asdict(each) for each in alignments if ontology.name in (each.source, each.target)]
+            say_json({**asdict(ontology), "alignments": own})
+        return
+    if not ontologies:
+        tell("Nothing is stored yet. Add an ontology or a schema: semantic load FILE")
+        return
+    counts = (
+        (each.name, each.revision, each.concepts, each.fields, each.quantities, len(each.warnings))
+        for each in ontologies
+    )
+    table(
+        ("ontology", "revision", "concepts", "fields", "quantities", "warnings"), ([*map(str, row)] for row in counts)
+    )
+    if alignments:
+        say()
+        statuses = ("accepted", "review", "rejected")
+        rows = ((each.source, each.target, *(str(each.counts[status]) for status in statuses)) for each in alignments)
+        table(("aligned", "with", *statuses), rows)
+
+
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A stored ontology.")],
+    with_alignments: Annotated[
+        bool, typer.Option("--with-alignments", help="Also remove its alignments, and people's decisions on them.")
+    ] = False,
+    store: Store = None,
+) -> None:
+    """Remove a stored ontology and its rules."""
+    with Workspace(store) as workspace:
+        workspace.stored_name(name)
+        count = sum(name in (each.source, each.target) for each in workspace.hub.alignments.all())
+        if count and not with_alignments:
+            raise SemanticError(
+                "in-use",
+                f"{name} has {counted(count, 'alignment')}, which would go too; if so, add --with-alignments",
+            )
+        workspace.hub.ontologies.remove(name)
+    say(f"Removed {name}.")

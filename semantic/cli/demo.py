@@ -1,0 +1,66 @@
+"""`demo`: the main job on the bundled vendors. Everything that it shows is computed as it runs."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import semantic
+
+from .mapping_table import print_mappings, summary
+from .options import Lexical, Model
+from .output import paragraph, progress, say, status_word, warn
+from .validating import details_of
+from .workspace import model_options
+
+if TYPE_CHECKING:
+    from semantic import Gate, Ontology
+    from semantic.model import Json
+
+_SCENES = (("documents", "inkwell", "papyra"), ("deliveries", "parcelhop", "velofleet"))
+
+_NEXT_STEPS = """Now with your own ontologies or schemas:
+  semantic load ours.json theirs.ttl
+  semantic align ours theirs -o review.sssom.tsv
+  semantic validate messages.jsonl --from ours --to theirs"""
+
+
+def demo(model: Model = None, lexical: Lexical = False) -> None:
+    """Align bundled vendors, then translate and reject messages."""
+    options = model_options(model, lexical)
+    for scene in _SCENES:
+        _play(*scene, options)
+    say(_NEXT_STEPS)
+
+
+def _play(domain: str, sender: str, receiver: str, options: dict[str, Any]) -> None:
+    from importlib.resources import files
+
+    source, target = _vendor(sender), _vendor(receiver)
+    with progress() as report:
+        alignment = semantic.align(source, target, progress=report, **options)
+    say(f"== {domain.title()}: {sender} sends to {receiver} ==\n")
+    print_mappings(alignment, source, target, evidence=False)
+    say(summary(alignment))
+    warn(alignment.warnings)
+    gate = semantic.Gate(source, target, alignment)
+    for line in (files("semantic._data") / f"demo-{domain}.jsonl").read_text(encoding="utf-8").splitlines():
+        _send(gate, json.loads(line))
+    say()
+
+
+def _vendor(name: str) -> Ontology:
+    from importlib.resources import files
+
+    return semantic.load((files("semantic._ontologies") / f"{name}.ttl").read_bytes(), name=name)
+
+
+def _send(gate: Gate, message: Json) -> None:
+    verdict = gate.check(message)
+    say()
+    paragraph(f"{message['performative']:<11}{json.dumps(message['content'], ensure_ascii=False)}", hang=11)
+    print(status_word(verdict.status))
+    for detail in details_of(verdict):
+        paragraph(detail, 2, 2)
+    if verdict.status == "translated":
+        paragraph(f"arrives as {json.dumps(verdict.content, ensure_ascii=False)}", hang=11)

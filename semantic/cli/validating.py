@@ -1,0 +1,93 @@
+"""`validate`: a verdict for each message of a file, as it is read."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from semantic.errors import SemanticError
+
+from .options import AlignmentFile, Lexical, Model, RulesFile, Store
+from .output import counted, printable, status_word, tell, warn
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from semantic import Gate, Ontology, Verdict
+
+
+def validate(
+    messages: Annotated[
+        str,
+        typer.Argument(metavar="MESSAGES", help="A file of JSON, JSON Lines, FIPA or KQML, or - for standard input."),
+    ],
+    source: Annotated[
+        str, typer.Option("--from", metavar="SOURCE", help="The sender's ontology: a file or a stored name.")
+    ],
+    target: Annotated[
+        str, typer.Option("--to", metavar="TARGET", help="The receiver's ontology: a file or a stored name.")
+    ],
+    alignment: AlignmentFile = None,
+    rules: RulesFile = None,
+    free_text: Annotated[bool, typer.Option("--free-text", help="The receiver reads requests in plain text.")] = False,
+    model: Model = None,
+    lexical: Lexical = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one verdict a line, as JSON.")] = False,
+    store: Store = None,
+) -> None:
+    """Translate or reject each message of a file."""
+    from semantic.acl import write_json
+
+    counts: Counter[str] = Counter()
+    with _open(messages) as stream:
+        with Workspace(store) as workspace:
+            gate = workspace.gate(source, target, alignment, rules, model=model, lexical=lexical, free_text=free_text)
+            spoken = workspace.ontology(source)
+        # Whoever feeds a pipe may be waiting for each answer.
+        live = not stream.seekable()
+        for line, verdict in verdicts(gate, stream, spoken):
+            counts[verdict.status] += 1
+            print(write_json(verdict.to_dict()) if as_json else _worded(line, verdict), flush=live)
+    sys.stdout.flush()
+    if counts:
+        tally = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
+        tell(f"{counted(counts.total(), 'message')}: {tally}.")
+    else:
+        warn([f"{messages} holds no messages"])
+    if counts["rejected"]:
+        raise typer.Exit(1)
+
+
+def verdicts(gate: Gate, stream: BinaryIO, spoken: Ontology) -> Iterator[tuple[int, Verdict]]:
+    from semantic.acl import read_messages
+    from semantic.model import Problem, Verdict
+
+    for line, message in read_messages(stream, spoken):
+        yield line, Verdict("rejected", problems=[message]) if isinstance(message, Problem) else gate.check(message)
+
+
+def _open(name: str) -> AbstractContextManager[BinaryIO]:
+    try:
+        return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
+    except OSError as error:
+        raise SemanticError("unreadable-file", f"it can't be read: {str(error.strerror).lower()}", name) from None
+
+
+def _worded(line: int, verdict: Verdict) -> str:
+    from semantic.acl import write_json
+
+    content = f" {printable(write_json(verdict.content))}" if verdict.status == "translated" else ""
+    details = (f"\n  {printable(detail)}" for detail in details_of(verdict))
+    return f"line {line}: {status_word(verdict.status)}{content}{''.join(details)}"
+
+
+def details_of(verdict: Verdict) -> Iterator[str]:
+    for change in verdict.changes:
+        yield f"{change.path}: {change.detail}" if change.path else change.detail
+    for problem in verdict.problems:
+        yield f"{problem.code}{' at ' * bool(problem.path)}{problem.path}: {problem.detail}"
