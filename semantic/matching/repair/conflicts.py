@@ -1,0 +1,41 @@
+"""Deciding which mapping of a conflict gives way."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from semantic.model import Mapping, Method, Ontology, Status
+
+from .axioms import Axioms
+from .merged import Merged
+
+
+def repair(mappings: Iterable[Mapping], source: Ontology, target: Ontology) -> list[Mapping]:
+    """The mappings in their order, with those rejected that make a class unsatisfiable or collapse a hierarchy.
+
+    They are taken strongest first, so the one that completes a conflict is its weakest. A person's decision stands.
+    """
+    given = list(mappings)
+    live = [mapping for mapping in dict.fromkeys(given) if mapping.status != Status.REJECTED]
+    candidates = sorted((mapping for mapping in live if not _is_decided(mapping)), key=_strongest_first)
+    axioms = Axioms(source, target)
+    merged = Merged(axioms, [mapping for mapping in live if _is_decided(mapping)], candidates)
+    rejected = {}
+    for mapping in candidates:
+        if conflict := merged.add(mapping):
+            others = " and ".join(_describe(axioms, other) for other in merged.mappings_in(conflict))
+            reason = f"conflict: {f'with {others}, ' if others else ''}it would {conflict.harm}"
+            rejected[mapping] = replace(mapping, status=Status.REJECTED, evidence=(*mapping.evidence, reason))
+    return [rejected.get(mapping, mapping) for mapping in given]
+
+
+def _is_decided(mapping: Mapping) -> bool:
+    written_by_hand = mapping.method == Method.UNSPECIFIED and mapping.status != Status.REVIEW
+    return written_by_hand or mapping.method == Method.MANUAL or mapping.decided_by is not None
+
+
+def _strongest_first(mapping: Mapping) -> tuple[bool, float, str, str]:
+    return mapping.status != Status.ACCEPTED, -mapping.confidence, mapping.source, mapping.target
+
+
+def _describe(axioms: Axioms, mapping: Mapping) -> str:
+    return f"{axioms.name(0, mapping.source)} {mapping.relation} {axioms.name(1, mapping.target)}"
