@@ -100,3 +100,6 @@ DISJOINT_PAIRS = 4_000_000
 
 RETENTION_DAYS = 7
 """Acknowledged messages, rejections and idempotency keys are kept so long, unless `serve --retention` says otherwise."""
+
+DRAFT_PLACES = 2000
+"""The nested fields of one concept that a draft of rules looks into."""

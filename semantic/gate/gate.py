@@ -1,5 +1,6 @@
 """Checks each message between one pair of ontologies."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from semantic import units
@@ -8,6 +9,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
 from semantic.model.wording import listing, show
 
+from .compat import Compatibility, report
 from .judging import NUMBERS, identity_of
 from .plan import ConceptPlan, Plan
 from .trail import LimitError, Trail
@@ -75,6 +77,12 @@ class Gate:
         with suppress(SemanticError):
             return self._plan.named(concept).target
         return None
+
+    def compat(self, concepts: Iterable[str] | None = None) -> list[Compatibility]:
+        """What can pass, for the named concepts or for each one that can be a message."""
+        if concepts is not None:
+            return report(self._plan, map(self._plan.concept_named, concepts))
+        return report(self._plan, self._plan.message_concepts())
 
     def _check_untyped(self, content: Json, performative: str) -> Verdict:
         if isinstance(content, str) and asks(performative) and not self._free_text:

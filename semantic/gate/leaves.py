@@ -117,8 +117,12 @@ def _sure_range(declared: ValueType, way: Conversion) -> tuple[Fraction, Fractio
         if bound and not isinstance(bound.value, str):
             margin = inward * bound.exclusive * max(abs(bound.value), 1) * Fraction(1, 10**9)
             edge = (bound.value + margin - way.offset) / way.scale
-            edges[end] = inward * min(max(inward * edge, -_QUICK_RANGE), 2 * _QUICK_RANGE)
+            edges[end] = inward * _clamped(edge * inward)
     return edges[0], edges[1]
+
+
+def _clamped(lower_edge: Fraction) -> Fraction:
+    return min(max(lower_edge, -_QUICK_RANGE), 2 * _QUICK_RANGE)
 
 
 def _double_within(edge: Fraction, inward: float) -> float:

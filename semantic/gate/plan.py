@@ -35,7 +35,7 @@ class Plan:
     def named(self, name: Json) -> ConceptPlan:
         """Raises for a concept that is unknown, faulty or has no way to the receiver."""
         if not isinstance(name, str) or name not in self.by_name:
-            self.by_name[name] = self.for_concept(self._concept_named(name))
+            self.by_name[name] = self.for_concept(self.concept_named(name))
         return self.by_name[name]
 
     def for_concept(self, concept: Concept) -> ConceptPlan:
@@ -55,7 +55,10 @@ class Plan:
         step = Reshaping(self.compiler, sender, receiver, rules) if rules else self.compiler.step(sender, receiver)
         return ConceptPlan(concept, target, step, rules, concept.type_key, target.type_key)
 
-    def _concept_named(self, name: Json) -> Concept:
+    def message_concepts(self) -> list[Concept]:
+        return [each for each in self.routes.source.concepts.values() if each.declared and not each.nested]
+
+    def concept_named(self, name: Json) -> Concept:
         source = self.routes.source
         found = source.named(name) if isinstance(name, str) else []
         if len(found) == 1:
@@ -63,7 +66,7 @@ class Plan:
         if found:
             detail = f"several concepts of {source.name} are called {show(name)}: {listing(c.iri for c in found)}"
             raise SemanticError(Code.UNKNOWN_CONCEPT, detail)
-        names = [concept.name for concept in source.concepts.values() if not concept.nested]
+        names = [concept.name for concept in self.message_concepts()]
         hint = (did_you_mean(name, names) if isinstance(name, str) else "") or f"; it has {listing(names) or 'none'}"
         if name is None:
             raise SemanticError(Code.UNKNOWN_CONCEPT, f'the content needs a "type": a concept of {source.name}{hint}')

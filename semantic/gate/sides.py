@@ -83,7 +83,7 @@ class Side:
     def other_member(self) -> Side | None:
         """The side of keys that no field declares, where the object allows any."""
         allowed = self.concept.other_fields if self.concept else self.type.item or ANY
-        return allowed and Side(self.ontology, self.role, "free-form value", allowed)
+        return Side(self.ontology, self.role, "free-form value", allowed) if allowed else None
 
     def named_member(self, name: str) -> Side | None:
         own = next((own for own in self.fields if own.name == name), None)

@@ -18,7 +18,7 @@ from .sides import Side
 
 UNCHANGED = Conversion(Fraction(1), Fraction(0))
 
-_TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
+TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
 _DIGIT = re.compile(r"\d")
 _PLAIN_NUMBER = re.compile(r"\s*[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?\s*", re.ASCII)
 _NO_RULE = Rule()
@@ -41,6 +41,11 @@ class Transfer:
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, routes)
         self.rescales = self.rule.scale is not None or self.rule.offset is not None
         self.retimes = bool(self.rule.from_format or self.rule.to_format)
+
+    @property
+    def writes_numbers_as_text(self) -> bool:
+        may_be_text = self.casts or self.receiver.type.format == "duration" or self.sender.kind is Kind.TEXT
+        return self.receiver.kind is Kind.TEXT and may_be_text
 
     def carry(self, reading: Reading) -> Scalar:
         if isinstance(reading, bool):
@@ -95,7 +100,7 @@ class Transfer:
 
     def _carry_amount(self, amount: Amount) -> Scalar:
         as_duration = self.receiver.type.format == "duration"
-        as_text = self.receiver.kind is Kind.TEXT and (self.casts or as_duration or self.sender.kind is Kind.TEXT)
+        as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
         number = self._round(self.conversion_from(amount.unit).apply(amount.number))
@@ -130,8 +135,8 @@ class Transfer:
 
     def _carry_time(self, reading: Amount | str) -> Scalar:
         seconds = self._read_time(reading)
-        if self.rule.to_format in _TICKS_A_SECOND:
-            number = self._round(seconds * _TICKS_A_SECOND[self.rule.to_format])
+        if self.rule.to_format in TICKS_A_SECOND:
+            number = self._round(seconds * TICKS_A_SECOND[self.rule.to_format])
             as_text = self.receiver.kind is Kind.TEXT
             return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
         try:
@@ -141,11 +146,11 @@ class Transfer:
             raise SemanticError(Code.OUT_OF_RANGE, detail) from None
 
     def _read_time(self, reading: Amount | str) -> Fraction:
-        if self.rule.from_format in _TICKS_A_SECOND:
+        if self.rule.from_format in TICKS_A_SECOND:
             number, unit = self._read_text_as_number(reading) if isinstance(reading, str) else reading
             if unit and unit != self.sender.unit:
                 return conversion(unit, read_unit("s")).apply(number)
-            return number / _TICKS_A_SECOND[self.rule.from_format]
+            return number / TICKS_A_SECOND[self.rule.from_format]
         moment = read_moment(reading, "date-time") if isinstance(reading, str) else None
         if moment is None:
             sent = reading.number if isinstance(reading, Amount) else reading

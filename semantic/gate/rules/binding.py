@@ -1,6 +1,6 @@
 """Checks a rules file against both ontologies, and resolves its pointers to their fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -25,6 +25,10 @@ Key: TypeAlias = str | int | Item
 """A field's name, or a position in a list."""
 
 
+def format_keys(keys: Iterable[Key]) -> str:
+    return format_pointer(key.value if isinstance(key, Item) else key for key in keys)
+
+
 @dataclass(frozen=True, slots=True)
 class Resolved:
     keys: tuple[Key, ...]
@@ -39,7 +43,7 @@ class Resolved:
         return self.keys.count(Item.EACH)
 
     def __str__(self) -> str:
-        return format_pointer(self.pointer) or "the content"
+        return format_keys(self.keys) or "the content"
 
     def into(self, item: Item) -> "Resolved":
         return Resolved((*self.keys, item), self.side.item)

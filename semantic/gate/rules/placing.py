@@ -6,12 +6,11 @@ from typing import Any, Final
 
 from semantic.errors import Code
 from semantic.model import Json
-from semantic.model.pointers import format_pointer
 
 from ..lists import ListStep
 from ..objects import ObjectStep
 from ..trail import FAILED, TAKEN, Place, Trail, pointer_to
-from .binding import Item, Key
+from .binding import Item, Key, format_keys
 
 GAP: Final = object()
 """A position that nothing filled, before one that a rule did."""
@@ -118,9 +117,8 @@ class Assembly:
     def _refuse_rivals(self, places: list[Place], keys: Sequence[Key]) -> None:
         paths = list(dict.fromkeys(map(pointer_to, places)))
         rivals = " and ".join(paths) if len(paths) > 1 else f"{paths[0]} and another value"
-        target = format_pointer(key.value if isinstance(key, Item) else key for key in keys)
         for place in places:
-            detail = f"{rivals} would fill the receiver's one field {target}; send only one of them"
+            detail = f"{rivals} would fill the receiver's one field {format_keys(keys)}; send only one of them"
             self.trail.refuse(place, Code.UNALIGNED_FIELD, detail)
 
 

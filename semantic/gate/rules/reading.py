@@ -150,7 +150,7 @@ class TableStep:
         self.sender, self.rows = sender, rule.values or ()
         # YAML reads an unquoted 800 as a number, though the sender's code may be the text "800".
         by_text: dict[object, Json] = {show(key): out for key, out in self.rows if not isinstance(key, str)}
-        by_number: dict[object, Json] = {int(key): out for key, out in self.rows if _is_whole_number(key)}
+        by_number: dict[object, Json] = {int(str(key)): out for key, out in self.rows if _is_whole_number(key)}
         self.table = by_text | by_number | {identity_of(key): out for key, out in self.rows}
         self.check, self.deliver = compiler.step(sender), compiler.for_receiver(receiver)
 

@@ -67,7 +67,7 @@ class Reshaping:
             for source, each in zip(rule.sources, found, strict=True):
                 if each is None:
                     _refuse_absent_part(rule, source, indexes, at, trail)
-            texts = [each[1] if each else FAILED for each in found]
+            texts: list[Json] = [each[1] if each else FAILED for each in found]
             texts = texts[0] if isinstance(texts[0], list) else texts
             if all(isinstance(text, str) for text in texts):
                 yield indexes, at, run_as_one(self.final_steps[rule], (rule.rule.join or "").join(texts), at, trail)

@@ -1,0 +1,129 @@
+"""What a rule must say, besides `from` and `to`, to carry one field into another."""
+
+import re
+from dataclasses import dataclass, field
+
+from semantic.gate import loosely
+from semantic.matching.background import Background, Link
+from semantic.matching.words import split_words
+from semantic.model import FieldUnit, Json, Kind, Scalar, TimeFormat, UnitBasis, ValueType
+from semantic.model.wording import describe_type, listing, show
+
+from .places import Place
+
+_TIME_WORDS = frozenset(["at", "date", "datetime", "epoch", "since", "time", "timestamp", "unix", "until"])
+_EPOCH = re.compile(r"epoch|unix|1970|posix", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Proposal:
+    keys: dict[str, Json] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    needed: bool = False
+    """Whether the alignment alone could not carry the value."""
+    open_question: bool = False
+    """Whether a person must complete the rule before it is safe."""
+
+    def ask(self, note: str, **keys: Json) -> None:
+        self.keys |= keys
+        self.notes.append(note)
+        self.needed = self.open_question = True
+
+
+def propose(start: Place, end: Place, background: Background) -> Proposal:
+    proposal = Proposal()
+    own, theirs = start.field.value.element, end.field.value.element
+    if _propose_times(proposal, start, end):
+        return proposal
+    if theirs.choices is not None:
+        _propose_table(proposal, own, theirs, background)
+    elif own.is_numeric != theirs.is_numeric and Kind.TEXT in (own.kind, theirs.kind) and _casts(own, theirs):
+        proposal.needed = True
+        proposal.notes.append("casts a number to text" if own.is_numeric else "casts text to a number")
+    elif not _same_kind(own, theirs):
+        proposal.ask(f"{describe_type(own)} here, {describe_type(theirs)} there", values={})
+    _propose_units(proposal, start.field.unit, end.field.unit)
+    if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
+        proposal.notes.append("a list is rejected there; `join` would make it one text")
+    return proposal
+
+
+def _casts(own: ValueType, theirs: ValueType) -> bool:
+    return own.choices is None or own.is_numeric or theirs.kind is Kind.TEXT
+
+
+def _same_kind(own: ValueType, theirs: ValueType) -> bool:
+    open_ended = not {own.kind, theirs.kind}.isdisjoint((Kind.ANY, Kind.UNION))
+    return open_ended or own.kind is theirs.kind or (own.is_numeric and theirs.is_numeric)
+
+
+def _time_format(place: Place, other: Place) -> TimeFormat | None:
+    value, words = place.field.value.element, split_words(f"{place.field.name} {place.description}")
+    if value.kind is Kind.TEXT:
+        return TimeFormat.ISO8601 if value.format in ("date-time", "local-date-time") or "8601" in words else None
+    beside_a_time = other.field.value.element.format in ("date-time", "local-date-time")
+    named_a_time = not _TIME_WORDS.isdisjoint(split_words(place.field.name))
+    if not value.is_numeric or not (_EPOCH.search(" ".join(words)) or beside_a_time or named_a_time):
+        return None
+    in_milliseconds = any(word == "ms" or word.startswith("milli") for word in words)
+    return TimeFormat.EPOCH_MS if in_milliseconds else TimeFormat.EPOCH_S
+
+
+def _propose_times(proposal: Proposal, start: Place, end: Place) -> bool:
+    formats = _time_format(start, end), _time_format(end, start)
+    both_epochs = all(_EPOCH.search(f"{place.field.name} {place.description}") for place in (start, end))
+    if None in formats or formats[0] == formats[1] or not (TimeFormat.ISO8601 in formats or both_epochs):
+        return False
+    proposal.keys |= {"from_format": formats[0], "to_format": formats[1]}
+    proposal.needed = True
+    for place, format in zip((start, end), formats, strict=True):
+        if format is TimeFormat.EPOCH_S and "second" not in place.description.casefold():
+            proposal.notes.append(f"check that {place.field.name} counts seconds, and not milliseconds")
+    return True
+
+
+def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, background: Background) -> None:
+    options = [choice.value for choice in theirs.choices or ()]
+    if own.choices is None and own.kind is not Kind.BOOLEAN:
+        proposal.notes.append(f"only {listing(map(show, options))} pass")
+        return
+    values: list[Scalar] = [choice.value for choice in own.choices or () if choice.value is not None] or [True, False]
+    spelt = {value: [each for each in options if _spelt_alike(value, each)] for value in values}
+    if all(len(found) == 1 for found in spelt.values()):
+        return
+    spare = [each for each in options if not any(each in found for found in spelt.values())]
+    meant = {
+        value: spelt[value] or [each for each in spare if _mean_alike(value, each, background)] for value in values
+    }
+    table = {value: found[0] for value, found in meant.items() if len(found) == 1}
+    proposal.keys["values"], proposal.needed = table, True
+    if len(table) < len(values):
+        unused = listing(show(each) for each in options if each not in table.values()) or "none"
+        lacking = listing(show(value) for value in values if value not in table)
+        proposal.notes.append(f"GAP: no row for {lacking}; the receiver's unused values: {unused}")
+        proposal.open_question = not table
+
+
+def _spelt_alike(value: Scalar, other: Scalar) -> bool:
+    if isinstance(value, str) and isinstance(other, str):
+        return loosely(value) == loosely(other)
+    return show(value) == show(other)
+
+
+def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
+    if not (isinstance(value, str) and isinstance(other, str)) or background.opposition(value, other):
+        return False
+    one, another = background.key(value), background.key(other)
+    return bool(one) and (one == another or background.link(one, another) is Link.SAME)
+
+
+def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None) -> None:
+    """An approved rule lets a number through unconverted, so a unit in doubt leaves the rule open."""
+    sure = [unit and unit.basis is not UnitBasis.HINTED for unit in (own, theirs)]
+    if all(sure) or not (own or theirs) or proposal.keys.get("values"):
+        return
+    for key, unit, is_sure in zip(("from_unit", "to_unit"), (own, theirs), sure, strict=True):
+        if not is_sure:
+            guess = f"{unit.clue} suggests {unit.text}" if unit else "it declares none"
+            side = "sender" if key == "from_unit" else "receiver"
+            proposal.ask(f"state the {side}'s unit: {guess}", **{key: unit.text if unit else "?"})

@@ -1,0 +1,134 @@
+"""Writes the draft: one entry for each matched concept that needs rules."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+
+from semantic.gate import Gate
+from semantic.matching.background import Background
+from semantic.model import Alignment, Concept, Field, Kind, Ontology, Relation, Status
+from semantic.model.wording import describe_type, listing
+
+from .conversions import Proposal, propose
+from .lines import comment, rule_line, scalar
+from .places import Place, Rows, pair_up, places_of
+
+_HEADER = """\
+# A draft of rules from {source} to {target}. An entry does nothing while it says `draft: true`.
+# Check each rule, settle each line marked GAP, then delete that line to approve the entry.
+# A field with no rule and no accepted mapping is never dropped: a message that has it is rejected.
+"""
+
+
+def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str:
+    rows: Rows = {}
+    for row in alignment.between(source, target):
+        if row.status != Status.REJECTED and row.relation != Relation.BROADER:
+            rows.setdefault(row.source, {})[row.target] = row
+    gate, background = Gate(source, target, alignment), Background()
+    entries = []
+    for concept in source.concepts.values():
+        targets = [target.concepts[iri] for iri in rows.get(concept.iri, ()) if iri in target.concepts]
+        if targets and not concept.nested:
+            likeliest = max(targets, key=lambda each: rows[concept.iri][each.iri].confidence)  # noqa: B023
+            routed = gate.target_of(concept.iri)
+            entry = _Entry((source, concept), (target, routed or likeliest), rows, background)
+            entries.append(entry.text(concept_is_accepted=routed is not None))
+    header = _HEADER.format(source=scalar(source.name), target=scalar(target.name))
+    return "\n".join([header, *filter(None, entries)]) + ("" if any(entries) else "# No matched concept needs rules.\n")
+
+
+class _Entry:
+    def __init__(
+        self, start: tuple[Ontology, Concept], end: tuple[Ontology, Concept], rows: Rows, background: Background
+    ) -> None:
+        self.start, self.end, self.rows, self.background = start, end, rows, background
+        self.own, self.theirs = places_of(*start), places_of(*end)
+        harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
+        self.pairs = pair_up(harmless[0], harmless[1], rows)
+
+    def text(self, *, concept_is_accepted: bool) -> str:
+        lines = [line for place in self.own for line in self._lines_for(place)] + list(self._gaps())
+        if not lines and (concept_is_accepted or not self.own):
+            return ""
+        doubt = "" if concept_is_accepted else "  # the mapping of these two concepts waits for review"
+        head = [f"- from: {_name(*self.start)}", f"  to: {_name(*self.end)}{doubt}", "  draft: true", "  rules:"]
+        return "\n".join([*head, *(f"    {line}" for line in lines), ""])
+
+    def _lines_for(self, place: Place) -> Iterator[str]:
+        if self._is_credential(place):
+            if not (place.holder and self._is_credential(place.holder)):
+                yield rule_line({"from": place.pointer(), "drop": True}, ["a credential stays with its vendor"])
+        elif place in self.pairs:
+            yield from self._move(place, self.pairs[place])
+        elif self._is_outermost_unmatched(place):
+            required = ", yet it is required" * all(field.required for field in place.chain)
+            yield comment(f"GAP: {place.pointer()} has no counterpart{required}; move it, join it, or drop it:")
+            yield comment(rule_line({"from": place.pointer(), "drop": True}))
+
+    def _move(self, start: Place, end: Place) -> Iterator[str]:
+        proposal = propose(start, end, self.background)
+        row = self.rows[start.field.iri][end.field.iri]
+        if row.status == Status.REVIEW:
+            proposal.notes.insert(0, f"the mapping waits for review ({row.confidence:.2f})")
+        stars = min(start.lists_above, end.lists_above)
+        if start.lists_above > stars:
+            proposal.notes.append("only the first item has a place there")
+        if proposal.needed or not self._follows_alignment(start, end):
+            line = rule_line({"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}, proposal.notes)
+            if proposal.open_question:
+                yield comment(f"GAP: complete this rule for {start.pointer()}:")
+            yield comment(line) if proposal.open_question else line
+        yield from _default(start.field, end, proposal)
+
+    def _follows_alignment(self, start: Place, end: Place) -> bool:
+        if len(start.chain) != len(end.chain) or start.lists_above > end.lists_above:
+            return False
+        rows = (self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True))
+        return all(row and row.status == Status.ACCEPTED for row in rows)
+
+    def _is_outermost_unmatched(self, place: Place) -> bool:
+        return place not in self._read and (place.holder is None or place.holder in self._read)
+
+    @cached_property
+    def _read(self) -> set[Place]:
+        """The sender's places at or above a paired one."""
+        return {place for place in self.own if any(start.is_within(place) for start in self.pairs)}
+
+    def _gaps(self) -> Iterator[str]:
+        made = {place for place in self.theirs if any(end.is_within(place) for end in self.pairs.values())}
+        spare = [p.pointer() for p in self.own if p.is_leaf and p not in self.pairs and p.field.required]
+        for place in self.theirs:
+            if place.field.required and place not in made and (place.holder is None or place.holder in made):
+                expects = describe_type(place.field.value)
+                yield comment(f"GAP: the receiver requires {place.pointer()} ({expects}), and nothing fills it:")
+                yield comment(rule_line({"to": place.pointer(), "value": "?"}))
+                if spare and not self._is_credential(place):
+                    sources = [each for each in spare if not self.background.is_credential(each)]
+                    yield comment(f"     or fill it with `from`, perhaps with `join`; unused: {listing(sources)}")
+
+    def _is_credential(self, place: Place) -> bool:
+        return any(self.background.is_credential(field.name) for field in place.chain)
+
+
+def _default(own: Field, end: Place, proposal: Proposal) -> Iterator[str]:
+    """A constant that says what the sender means by leaving a field out."""
+    theirs = end.field
+    if own.required or own.default is None or theirs.default is None:
+        return
+    value = json.loads(own.default)
+    if not isinstance(value, dict | list):
+        value = proposal.keys.get("values", {}).get(value, value)
+    if value != json.loads(theirs.default) or own.unit != theirs.unit:
+        line = rule_line(
+            {"to": end.pointer(), "value": value}, [f"the defaults differ: {own.default} here, {theirs.default} there"]
+        )
+        other_kind = own.value.element.kind is not theirs.value.element.kind and "values" not in proposal.keys
+        in_doubt = own.unit != theirs.unit or proposal.open_question or other_kind or own.value.kind is Kind.OBJECT
+        if in_doubt:
+            yield comment(f"GAP: give the sender's default for {end.pointer()} in the receiver's terms:")
+        yield comment(line) if in_doubt else line
+
+
+def _name(ontology: Ontology, concept: Concept) -> str:
+    return scalar(concept.name if ontology.named(concept.name) == [concept] else concept.iri)
