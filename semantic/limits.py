@@ -18,6 +18,9 @@ NUMBER_DIGITS = 1000
 UNIT_LENGTH = 200
 """The characters of a unit."""
 
+UNIT_BRACKETS = 16
+"""The pairs of brackets in a unit."""
+
 PATTERN_SECONDS = 0.25
 """The time that one value may take to match a schema's pattern."""
 
@@ -103,3 +106,6 @@ RETENTION_DAYS = 7
 
 DRAFT_PLACES = 2000
 """The nested fields of one concept that a draft of rules looks into."""
+
+DURATION_SECONDS = 366 * 24 * 3600
+"""How long a task's bidding stays open, and a mark's time to live."""

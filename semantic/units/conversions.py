@@ -11,7 +11,7 @@ from .quantity_kinds import measured_by
 from .reading import read_unit
 from .unit import Unit
 
-_AVERAGE_YEAR = ("year", "average")
+_AVERAGE_YEAR = ("calendar", "average months and years")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +50,8 @@ def conversion(source: Unit, target: Unit) -> Conversion:
         return Conversion(source.scale / target.scale)
     if source.zero is None or target.zero is None:
         reading, difference = (target, source) if source.zero is None else (source, target)
-        cause = f"{reading} is a temperature reading (its difference is {reading.as_difference()}), and {difference} a difference"
-        raise _mismatch(source, target, cause)
+        cause = f"{difference} is a temperature difference, and {reading} a reading"
+        raise _mismatch(source, target, f"{cause}, whose difference is written {reading.as_difference()}")
     return Conversion(source.scale / target.scale, (source.zero - target.zero) / target.scale)
 
 

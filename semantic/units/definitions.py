@@ -38,7 +38,7 @@ class Definition(NamedTuple):
 def resolve(expressions: Sequence[str]) -> dict[str, Definition]:
     """The expressions must be our own: pint's parser misreads what people type, and can be made to hang."""
     key = hashlib.sha256(json.dumps([version("pint"), _DIMENSION_OF_ROOT, expressions]).encode()).hexdigest()
-    path = user_cache_path("semantic-interop") / "units" / f"{key[:24]}.json"
+    path = Path(os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop")) / f"units-{key[:24]}.json"
     with suppress(OSError, ValueError, TypeError):
         return _definitions(expressions, json.loads(path.read_bytes()))
     answers = _ask_pint(expressions)

@@ -26,12 +26,13 @@ _GROUPED = re.compile(
 _UNCLEAR_COMMA = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
 
-_UNIT_START = re.compile(r"1/|[^0-9.,:;^*+±~=<>-]")
-_RANGE = re.compile(r"(?:\bto|\bor|[-±~]|\+/-) ?[0-9]{2}|(?:\bto|\bor|[±~]| -|\+/-) ?[0-9]")
+_UNIT_START = re.compile(r"(?:1 ?)?/.*[^0-9/ ]|[^0-9/_.,:;^*+=<>-]")
+_RANGE = re.compile(r"[±~]|\+/-|(?:\b(?:to|or)| -) ?[0-9]|-[0-9][0-9.,]|([^\W\d]+)-[0-9] ?\1$")
 _CURRENCY_FIRST = re.compile(r"(?P<currency>[A-Z]{3}|[A-Z]{0,3}[$£¥€₹₩₽₺₪₿]) ?(?P<sign>-?)(?=[0-9.])")
-_MONEY_MULTIPLE = re.compile(r"(?:[kKMB]|bn| ?(?:thousand|million|billion|trillion))\b")
+_MONEY_MULTIPLE = re.compile(r"(?:[kKmMB]|bn| ?(?:thousand|million|billion|trillion))\b")
 
 _PART = re.compile(r"""([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]+\.?|[°"]|''?)(?:,? and |,? )?""")
+_ONE_NUMBER = re.compile(r"[0-9.]+ ?(?:[eE][0-9]|'[0-9]{3}|(?:to|or|x)\b)")
 _DURATION_LETTERS = {"y": "year", "w": "week", "d": "d", "h": "h", "m": "min", "s": "s"}
 _ISO_NUMBER = r"([0-9]+(?:[.,][0-9]+)?)"
 _ISO_DURATION = re.compile(
@@ -71,7 +72,7 @@ def _money(text: str) -> tuple[Fraction, Unit] | None:
     currency, rest = first["currency"], rest.removeprefix(multiple).strip()
     if currency == "$" and re.match(r"[A-Z]{2}D\b", rest):
         currency = ""  # "$5 USD" says which dollar it is.
-    return -amount if first["sign"] else amount, read_unit(f"{multiple} {currency} {rest}")
+    return -amount if first["sign"] else amount, read_unit(f"{'M' if multiple == 'm' else multiple} {currency} {rest}")
 
 
 def _split(text: str) -> tuple[Fraction, str]:
@@ -115,13 +116,20 @@ def _duration(text: str) -> tuple[Fraction, Unit] | None:
 def _sum_of_parts(text: str) -> tuple[Fraction, Unit] | None:
     """`1h30m`, `5 ft 3 in` or `12°30'`: parts of one kind, from the largest to the smallest."""
     found = list(_PART.finditer(text))
-    if len(found) < 2 or sum(len(part[0]) for part in found) < len(text) or found[0][2] in ("e", "E"):
+    if len(found) < 2 or sum(len(part[0]) for part in found) < len(text) or _ONE_NUMBER.match(text):
         return None
-    names = _settled([part[2] for part in found])
-    units = [read_unit(name) for name in names]
-    if any(larger.scale <= smaller.scale or larger.zero is not None for larger, smaller in pairwise(units)):
+    parts = list(zip((part[1] for part in found), _settled([part[2] for part in found]), strict=True))
+    if not all(_continues(larger, smaller) for larger, smaller in pairwise(parts)):
         raise _no_quantity(text)
-    return _total([(part[1], name) for part, name in zip(found, names, strict=True)])
+    return _total(parts)
+
+
+def _continues(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """Whether the second part is the rest of the first. In `1 lb 454 g` and `1.5 h 90 min` it says the same again."""
+    larger, smaller = read_unit(first[1]), read_unit(second[1])
+    ratio = larger.scale / smaller.scale
+    is_rest = first[0].isdecimal() and ratio.denominator == 1 and ratio > max(1, exact_digits(second[0]))
+    return is_rest and larger.dimensions == smaller.dimensions and larger.zero is None
 
 
 def _settled(names: list[str]) -> list[str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..errors import Code, SemanticError
-from ..limits import UNIT_LENGTH
+from ..limits import UNIT_BRACKETS, UNIT_LENGTH
 from .lexicon import lexicon
-from .typed import read_typed
+from .typed import normalised, read_typed
 from .ucum import read_ucum
 from .unit import Unit
 from .vocabularies import read_currency, read_qudt, read_spelt_out, read_unece
@@ -48,10 +48,14 @@ def read_unit(text: str, *, difference: bool = False) -> Unit:
 
 @lru_cache(maxsize=4096)
 def _read(text: str, difference: bool) -> Unit:
+    if normalised(text).count("(") > UNIT_BRACKETS:
+        raise SemanticError(Code.UNKNOWN_UNIT, f"a unit may have at most {UNIT_BRACKETS} pairs of brackets")
     unit = _in_its_vocabulary(text)
     if difference and unit.zero is not None:
         unit = unit.as_difference()
-        return unit if _reads_back(unit) else replace(unit, symbol=f"{unit.scale} ΔK")
+        return (
+            unit if _reads_back(unit) else replace(unit, symbol=f"{unit.scale.numerator} ΔK/{unit.scale.denominator}")
+        )
     return unit if _reads_back(unit) else replace(unit, symbol=text)
 
 

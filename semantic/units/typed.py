@@ -32,8 +32,13 @@ _POWER_AFTER = re.compile(r"[ _-](?:(squared)|cubed)\b", re.IGNORECASE)
 _POWER_BEFORE = re.compile(r"(?:(square|sq\.?)|cubic|cu\.?)(?:[ _-]|(?<=\.))", re.IGNORECASE)
 _DIFFERENCE = re.compile(r"delta[ _-]*", re.IGNORECASE)
 _MULTIPLE = re.compile(r"((?i:hundred|thousand|million|billion|trillion)|bn|[kKMB])[ _-](?!per\b)")
-_DIVIDE = re.compile(r" ?/ ?|[ _-]?(?<![^\W_])per[ _-]", re.IGNORECASE)
+_DIVIDE = re.compile(
+    r" ?/ ?|[ _-]?(?<![^\W_])per[ _-](?!(?:cent|mil|mille)\b)| an? (?=second|minute|hour|day|week|month|year)",
+    re.IGNORECASE,
+)
+_OPTIONAL_PLURAL = re.compile(r"(?<=[A-Za-z]{3})\(s\)")
 _TIMES = re.compile(r" ?([*×·]) ?|[ _.-]")
+_OPERATOR = re.compile("[/*·]")
 _OPEN, _CLOSE = re.compile(r"\( ?"), re.compile(r" ?\)")
 
 _POWERS_OF_TEN = {
@@ -58,7 +63,7 @@ def normalised(text: str) -> str:
 
 
 def read_typed(text: str) -> Unit:
-    return _Reader(normalised(text)).whole()
+    return _Reader(_OPTIONAL_PLURAL.sub("", normalised(text))).whole()
 
 
 class _Reader:
@@ -112,7 +117,7 @@ class _Reader:
             following = self._longest_name()
             if len(word[1]) > 2 or (following and isinstance(following[0], Unit) and following[0].is_counted):
                 size = 10 ** _POWERS_OF_TEN[word[1].lower()]
-                return [(Unit(word[1], Fraction(size)), 1)]
+                return [(Unit(f"{size:,}", Fraction(size)), 1)]
         self.at = start
         return []
 
@@ -147,9 +152,16 @@ class _Reader:
         for count in range(len(pieces), 0, -1):
             name = "".join(pieces[:count])
             is_whole = name[0] not in " _-.(" and name[-1] not in " _-" and name.count("(") == name.count(")")
-            if is_whole and (reading := lexicon().look_up(name)):
+            if is_whole and (reading := lexicon().look_up(name)) and self._may_stand(name, reading):
                 return reading, name
         return None
+
+    def _may_stand(self, name: str, reading: Unit | Doubt) -> bool:
+        """A name made of two units must not reach into a longer unit: N·m² is no (N·m)², nor mg/L/min mg/(L/min)."""
+        spellings = name + reading.symbol if isinstance(reading, Unit) else name
+        if name.isalpha() or not _OPERATOR.search(spellings):
+            return True
+        return self.at + len(name) == len(self.text) and not _DIVIDE.search(self.text, 0, self.at)
 
     def _sees(self, pattern: re.Pattern[str]) -> bool:
         return pattern.match(self.text, self.at) is not None

@@ -63,14 +63,15 @@ def _component(code: str, at: int) -> tuple[list[Factor], int]:
     found = _COMPONENT.match(code, at)
     if not found or not found[0]:
         raise _invalid(code)
+    factors = [(Unit(found["number"], Fraction(found["number"])), 1)] if found["number"] else []
     if found["symbol"]:
         unit = _simple_unit(found["symbol"])
         if unit is None:
             raise _invalid(code)
-        return [(unit, int(found["power"] or 1))], found.end()
-    if found["number"]:
-        return [(Unit(found["number"], Fraction(found["number"])), 1)], found.end()
-    return [(_annotated_one(found["annotation"]), 1)], found.end()
+        factors = [(unit, int(found["power"] or 1))]
+    if found["annotation"] is not None and found["symbol"] in (None, "10*", "10^"):
+        factors.append((_annotated_one(found["annotation"]), 1))
+    return factors, found.end()
 
 
 def _annotated_one(annotation: str) -> Unit:

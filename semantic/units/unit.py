@@ -126,7 +126,7 @@ def _joined(factors: Sequence[Factor]) -> str:
     text = ""
     for unit, power in factors:
         if text:
-            text += " " if text[-1].isdigit() else "·"
+            text += " " if text[-1].isdecimal() else "·"
         compound = (power != 1 or len(factors) > 1) and any(sign in unit.symbol for sign in "/·")
         text += with_power(f"({unit.symbol})" if compound else unit.symbol, power)
     return text

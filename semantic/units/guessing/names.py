@@ -1,0 +1,80 @@
+"""The unit in a name such as `timeout_ms`, `sizeMb` or `tokens_per_minute`."""
+
+import re
+
+from ..unit import LENGTH, TIME, Unit, product
+from .hints import Hint, listed_unit, topics_of, unit_or_none
+
+# Digits stay with their letters: `p99_ms` ends in a unit, and `temperature_2m` does not.
+_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+(?:[0-9]+[a-z]*)*|[0-9]+[a-z]*")
+_LONGEST_SUFFIX = 3
+_POWERS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
+
+
+def words_of(name: str) -> list[str]:
+    return _WORD.findall(name)
+
+
+def hint_in_name(name: str) -> Hint | None:
+    words = [word.lower() for word in words_of(name)]
+    found = _ending(words[:-1]) if "statistic" in topics_of(words[-1:]) else None  # latency_ms_max
+    if found := found or _ending(words):
+        unit, sure, start = found
+        suffix = name[list(_WORD.finditer(name))[start].start() :]
+        clue = f"the suffix {suffix}" if start else f"the name {name}"
+        # In `rateMBps` the capital may mean bytes, or only begin a word.
+        return Hint(unit, sure and "Bps" not in suffix, clue)
+    leading = listed_unit(words[0], set()) if words and len(words[0]) > 3 else None
+    return Hint(leading[0], False, f"the word {words[0]} in its name") if leading else None
+
+
+def _ending(words: list[str]) -> tuple[Unit, bool, int] | None:
+    """The unit that the words end in, whether it is sure, and the index of its first word."""
+    if "per" in words:
+        return _rate(words, words.index("per"))
+    for start in range(max(0, len(words) - _LONGEST_SUFFIX), len(words)):
+        # Joined, since capitals cut `MiB` and `kWh` into words.
+        found = listed_unit("".join(words[start:]), topics_of(words[:start]))
+        if found and (start or len(words[-1]) > 1):
+            return _in_context(words[:start], *found)
+    return None
+
+
+def _in_context(before: list[str], unit: Unit, sure: bool) -> tuple[Unit, bool, int] | None:
+    start = len(before)
+    previous = before[-1] if before else ""
+    if previous in _POWERS and unit.dimensions == LENGTH:
+        return _in_context(before[:-1], product([(unit, _POWERS[previous])]), sure)
+    if unit.dimensions == TIME and unit.scale > 1 and (previous[-1:].isdigit() or "span" in topics_of([previous])):
+        return None  # clicks_last_7_days counts clicks.
+    is_altered = previous.isdigit() or "modifier" in topics_of([previous])
+    neighbour = listed_unit(previous, set()) if previous else None
+    return unit, sure and not is_altered and not neighbour, start
+
+
+def _rate(words: list[str], per: int) -> tuple[Unit, bool, int] | None:
+    below = _denominator(words[per + 1 :])
+    above = _ending(words[:per]) or _counted(words[:per])
+    if below is None:
+        # In `price_per_night_usd` the unit still comes last, but what it is per is lost.
+        last = _ending(words[per + 1 :])
+        return (last[0], False, per + 1 + last[2]) if last else above and (above[0], False, above[2])
+    if above:
+        return product([(above[0], 1), (below, -1)]), above[1], above[2]
+    return None if below.is_counted else (product([(below, -1)]), False, per)
+
+
+def _denominator(words: list[str]) -> Unit | None:
+    if "per" in words or any(word.isdigit() for word in words[1:]):
+        return None
+    listed = listed_unit("".join(words), {"time", "length"}) or listed_unit("".join(words) + "s", set())
+    if listed:
+        return listed[0]
+    # What is left to read is `1k tokens` or `square meter`, never two units side by side.
+    scaled = len(words) == 2 and (words[0][0].isdigit() or words[0] in ("thousand", "million", *_POWERS))
+    return unit_or_none(" ".join(words)) if scaled else None
+
+
+def _counted(words: list[str]) -> tuple[Unit, bool, int] | None:
+    unit = unit_or_none(words[-1]) if words and len(words[-1]) > 3 else None
+    return _in_context(words[:-1], unit, True) if unit and unit.is_counted else None
