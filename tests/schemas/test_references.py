@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import semantic
 from semantic.errors import SemanticError
 from semantic.model import ANY, Kind
 from semantic.ontology.schemas.keywords import SHAPES, UNENFORCED
@@ -150,3 +151,23 @@ def test_junk_anywhere_loads_or_gives_a_clear_error(junk):
             assert error.file == "vendor.json"
         else:
             assert all(field.iri in ontology.properties for each in ontology.concepts.values() for field in each.fields)
+
+
+def test_an_api_in_several_files(tmp_path):
+    files = {
+        "api.yaml": "openapi: 3.0.3\npaths:\n  /pets:\n    $ref: paths/pets.yaml",
+        "paths/pets.yaml": "get:\n  responses:\n    200:\n      content:\n"
+        "        application/json: {schema: {$ref: ../schemas/Pet.yaml}}",
+        "schemas/Pet.yaml": "properties: {owner: {$ref: 'people.yaml#/Person'}}",
+        "schemas/people.yaml": "Person: {properties: {name: {type: string, nullable: true}}}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    main, *others = (tmp_path / name for name in files)
+    ontology = semantic.load(main, imports=others)
+    assert ([each.name for each in ontology.concepts.values()], ontology.warnings) == (
+        ["get_pets", "Pet", "Person"],
+        (),
+    )
+    assert fields(ontology, "Person")["name"].value.nullable

@@ -1,13 +1,13 @@
 """Builds an ontology's concepts and properties from the schemas that a carrier finds in its file."""
 
-import json
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from semantic.model import Concept, Fault, Field, FieldUnit, Kind, Ontology, Property, Text, ValueType
+from semantic.model import Concept, Ontology, Property, Text
 
-from .field_units import chooser_of, folded, unit_of
+from .field_units import unit_choosers
+from .fields import FieldReader, Member
 from .keywords import OF_OBJECTS
 from .names import Names, defined_name, inner_name
 from .nodes import Node
@@ -16,22 +16,6 @@ from .parts import Flattener, Parts
 from .references import References
 from .unions import NOTHING, any_of
 from .values import Slot, ValueReader
-
-_XSD = "http://www.w3.org/2001/XMLSchema#"
-_DATATYPES = {Kind.TEXT: "string", Kind.BOOLEAN: "boolean", Kind.INTEGER: "integer", Kind.NUMBER: "decimal"}
-_FORMAT_DATATYPES = {"date-time": "dateTime", "local-date-time": "dateTime", "date": "date", "uri": "anyURI"}
-
-
-@dataclass(frozen=True, slots=True)
-class Member:
-    """A field that is yet to be read."""
-
-    name: str
-    options: Sequence[Sequence[Node]]
-    """The schemas that apply to it, for each alternative of its object."""
-    required: bool
-    about: Node | None = None
-    """What describes it outside its schema, as a parameter does."""
 
 
 @dataclass(slots=True)
@@ -51,6 +35,7 @@ class Builder:
         self._root = root
         self._names = Names(name)
         self._values = ValueReader(self.flattener, self._inner_concept)
+        self._fields = FieldReader(self.flattener, self._values)
         self._by_schema: dict[object, str] = {}
         self._waiting: deque[_Draft] = deque()
         self._messages: set[str] = set()
@@ -132,40 +117,16 @@ class Builder:
             )
             for name in dict.fromkeys(name for layout in layouts for name in layout.members)
         ]
-        siblings = {folded(member.name): member.name for member in members}
-        fields = [self._field(concept, member, chooser_of(member.name, siblings), draft.ways) for member in members]
+        choosers = unit_choosers([member.name for member in members])
+        fields = []
+        for member in members:
+            iri = self._names.claim_field(concept.iri, member.name)
+            own, self._properties[iri] = self._fields.read(iri, concept, member, choosers.get(member.name), draft.ways)
+            fields.append(own)
         others = [self.flattener.flatten(layout.others) for layout in layouts if layout.others is not None]
         other_fields = any_of(self._values.read(parts, Slot(concept.name, "value")) for parts in others)
         self._concepts[concept.iri] = replace(
             concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
-        )
-
-    def _field(self, concept: Concept, member: Member, chooser: str | None, ways: list[Parts]) -> Field:
-        options = [self.flattener.flatten(schemas) for schemas in member.options]
-        values = [self._values.read(parts, Slot(concept.name, member.name)) for parts in options]
-        value = values[0] if len(values) == 1 else any_of(values)
-        about = [] if member.about is None else [member.about]
-        words = Parts(tuple(dict.fromkeys((*about, *(node for parts in options for node in parts.nodes)))))
-        unit = unit_of(member.name, value, words.nodes, chooser, self.flattener)
-        iri = self._names.claim_field(concept.iri, member.name)
-        self._properties[iri] = Property(
-            iri=iri,
-            name=member.name,
-            labels=_texts(words, "title"),
-            descriptions=_texts(words, "description"),
-            deprecated=words.flagged("deprecated"),
-            domains=(concept.iri,),
-            ranges=tuple(dict.fromkeys(_ranges(value))),
-            holds_objects=any(each.kind is Kind.OBJECT for each in (value.element, *value.element.options)),
-        )
-        return Field(
-            iri,
-            member.name,
-            value,
-            required=member.required and not _goes_one_way(member.name, words, ways),
-            unit=unit if isinstance(unit, FieldUnit) else None,
-            default=_default(words),
-            fault=unit if isinstance(unit, Fault) else None,
         )
 
 
@@ -178,43 +139,10 @@ def _from_definition(parts: Parts) -> Parts:
     return Parts(tuple(node for node in parts.nodes if "$ref" not in node.keywords))
 
 
-def _texts(parts: Parts, key: str) -> tuple[Text, ...]:
-    return (Text(parts.text(key)),) if parts.text(key) else ()
-
-
 def _described(concept: Concept, parts: Parts) -> Concept:
     return replace(
         concept,
-        labels=concept.labels or _texts(parts, "title"),
-        descriptions=concept.descriptions or _texts(parts, "description"),
+        labels=concept.labels or parts.texts("title"),
+        descriptions=concept.descriptions or parts.texts("description"),
         deprecated=concept.deprecated or parts.flagged("deprecated"),
     )
-
-
-def _goes_one_way(name: str, words: Parts, ways: list[Parts]) -> bool:
-    """In OpenAPI, a read-only field is required only in replies and a write-only one only in requests."""
-    if not (words.flagged("readOnly") or words.flagged("writeOnly")):
-        return False
-    requiring = [node for way in ways for node in way.having("required") if name in node.keywords["required"]]
-    requiring = [node for node in requiring if node.source.openapi]
-    for node in requiring:
-        node.skip("required", f"{name} is sent in one direction only")
-    return bool(requiring)
-
-
-def _default(parts: Parts) -> str | None:
-    node = next((node for node in parts.nodes if "default" in node), None)
-    try:
-        return None if node is None else json.dumps(node.get("default"), ensure_ascii=False, allow_nan=False)
-    except ValueError:
-        return None
-
-
-def _ranges(value: ValueType) -> Iterator[str]:
-    element = value.element
-    if element.concept:
-        yield element.concept
-    elif element.kind in _DATATYPES:
-        yield _XSD + _FORMAT_DATATYPES.get(element.format or "", _DATATYPES[element.kind])
-    for option in element.options:
-        yield from _ranges(option)

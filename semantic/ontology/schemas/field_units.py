@@ -20,9 +20,12 @@ def unit_of(
     """`chooser` is a field beside this one with which the sender may choose another unit."""
     kinds = set(_kinds(value))
     if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER, Kind.TEXT, Kind.ANY)):
-        for node in schemas:
+        of_map = [
+            node["additionalProperties"] for node in schemas if isinstance(node.get("additionalProperties"), dict)
+        ]
+        for node in (*schemas, *flattener.flatten(of_map).nodes):
             for key, _ in _declarations(node):
-                node.skip(key, "an object or a boolean has no unit; give it to the number inside")
+                node.skip(key, "units are converted only in named fields that hold numbers")
         return None
     nodes = _with_items_and_options(schemas, flattener)
     declared = list(dict.fromkeys(text for node in nodes for _, text in _declarations(node)))
@@ -33,36 +36,25 @@ def unit_of(
     if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER)):
         return None
     descriptions = dict.fromkeys(node.text(key) for node in nodes for key in ("description", "title"))
-    return _guess(name, [text for text in descriptions if text], chooser)
+    return _guess(name, ".\n".join(filter(None, descriptions)), chooser)
 
 
-def chooser_of(name: str, siblings: dict[str, str]) -> str | None:
-    """A sibling such as `unit` or `speed_unit`. `siblings` has their names by `folded` name."""
-    return next((siblings[key] for key in _chooser_keys(folded(name)) if key in siblings), None)
+def unit_choosers(names: Sequence[str]) -> dict[str, str]:
+    """For each field that has one, the sibling that may choose its unit, such as `unit` or `speed_unit`."""
+    folded = {name: name.lower().replace("_", "").replace("-", "").removesuffix("s") for name in names}
+    choosers = {
+        key.removesuffix("unit").removesuffix("s"): name for name, key in folded.items() if key.endswith("unit")
+    }
+    return {name: chooser for name in names if (chooser := choosers.get(folded[name]) or choosers.get(""))}
 
 
-def folded(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
-
-
-def _chooser_keys(name: str) -> tuple[str, ...]:
-    return f"{name}unit", f"{name}units", "unit", "units"
-
-
-def _guess(name: str, descriptions: list[str], chooser: str | None) -> FieldUnit | None:
-    guesses = [guess for text in descriptions or [""] if (guess := guess_unit(name, text))]
-    if not guesses:
+def _guess(name: str, description: str, chooser: str | None) -> FieldUnit | None:
+    guess = guess_unit(name, description)
+    if guess is None:
         return None
-    best = max(guesses, key=lambda guess: guess.sure)
-    by_name = guess_unit(name, "")
-    doubt = ""
-    if any(guess.text != best.text for guess in guesses):
-        doubt = ", though its descriptions disagree"
-    elif by_name and by_name.sure and not all(guess.sure for guess in guesses):
-        doubt = ", though its description casts doubt on it"
-    elif chooser and not (by_name and by_name.sure):
-        doubt = f", though {chooser} may choose another"
-    return FieldUnit(best.text, UnitBasis.INFERRED if best.sure and not doubt else UnitBasis.HINTED, best.clue + doubt)
+    if guess.sure and chooser and not ((by_name := guess_unit(name, "")) and by_name.sure):
+        return FieldUnit(guess.text, UnitBasis.HINTED, f"{guess.clue}, though {chooser} may choose another")
+    return FieldUnit(guess.text, UnitBasis.INFERRED if guess.sure else UnitBasis.HINTED, guess.clue)
 
 
 def _declarations(node: Node) -> Iterator[tuple[str, str]]:
@@ -92,5 +84,5 @@ def _with_items_and_options(schemas: Sequence[Node], flattener: Flattener) -> li
         inner = [node["items"] for node in schemas if isinstance(node.get("items"), dict)]
         for keyword in (*CHOOSING, "prefixItems", "items"):
             inner += (each for node in schemas if isinstance(node.get(keyword), list) for each in node[keyword])
-        schemas = flattener.flatten(inner).nodes
+        schemas = flattener.flatten(inner).nodes if inner else ()
     return list(found)

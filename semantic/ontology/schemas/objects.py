@@ -23,7 +23,7 @@ def layout_of(parts: Parts, flattener: Flattener, *, empty_is_closed: bool = Fal
     leftover = _unevaluated(parts, flattener)
     declaring = parts.having("properties")
     if declaring:
-        flattener.spend(len(declared) * len(declaring) // 16, declaring[0])
+        flattener.spend(len(declared) * (len(declaring) + 8) // 16, declaring[0])
     members = {}
     for name in declared | required:
         schemas = [node["properties"][name] for node in declaring if name in node.keywords["properties"]]
@@ -33,8 +33,8 @@ def layout_of(parts: Parts, flattener: Flattener, *, empty_is_closed: bool = Fal
                 node.warn(f"forbids {name[:100]}, which is declared or required beside it, so it can never be sent")
         members[name] = schemas + [node["additionalProperties"] for node in limits] or leftover
 
-    others = [node["additionalProperties"] for node in limiting] or leftover
-    described = bool(declared) or (empty_is_closed and bool(declaring))
+    others = [node["additionalProperties"] for node in limiting] + _patterned(parts) or leftover
+    described = bool(declared) or (empty_is_closed and bool(declaring) and not required)
     closed = any(node.value is False for node in others) or (described and not others and not _may_have_more(parts))
     return Layout(members, frozenset(required), None if closed else others)
 
@@ -45,6 +45,12 @@ def _limiting(parts: Parts) -> list[Node]:
         if node.keywords.get("additionalProperties", True) is not True:
             node.skip("additionalProperties", "it depends on patternProperties")
     return [node for node in parts.having("additionalProperties") if "patternProperties" not in node.keywords]
+
+
+def _patterned(parts: Parts) -> list[Node]:
+    """A map with one pattern for its keys has one schema for its values, though we don't check the keys."""
+    maps = (node for node in parts.having("patternProperties") if node.get("additionalProperties") in (None, False))
+    return [schema for node in maps for schema in node["patternProperties"] if len(node.get("patternProperties")) == 1]
 
 
 def _unevaluated(parts: Parts, flattener: Flattener) -> list[Node]:

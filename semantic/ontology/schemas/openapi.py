@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from .concepts import Builder, Member
+from .concepts import Builder
+from .fields import Member
 from .nodes import Node
 from .objects import layout_of
 from .parts import Parts

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from semantic import limits
 from semantic.errors import SemanticError
-from semantic.model import Json, Scalar
+from semantic.model import Json, Scalar, Text
 
 from .keywords import CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, type_names, type_of
 from .nodes import Node
@@ -58,8 +58,12 @@ class Parts:
     def uses(self, keywords: frozenset[str]) -> bool:
         return any(not keywords.isdisjoint(node.keywords) for node in self.nodes)
 
-    def text(self, key: str) -> str:
-        return next(filter(None, (node.text(key) for node in self.nodes)), "")
+    def texts(self, key: str) -> tuple[Text, ...]:
+        """The outermost title or description, if there is one."""
+        for node in self.nodes:
+            if text := node.text(key):
+                return (Text(text),)
+        return ()
 
     def flagged(self, key: str) -> bool:
         return any(node.get(key) is True for node in self.nodes)

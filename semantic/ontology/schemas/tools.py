@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from .concepts import Builder, Member
+from .concepts import Builder
+from .fields import Member
 from .nodes import Node
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parameters")
