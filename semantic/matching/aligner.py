@@ -1,0 +1,60 @@
+"""Aligning, from two ontologies to an alignment that explains itself."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+
+from semantic.model import Alignment, Mapping, Ontology, Status
+from semantic.ontology import load
+
+from .background import Background
+from .embeddings import DEFAULT_MODEL, open_model
+from .features import Comparison
+from .givens import Givens, identities
+from .languages import language_warnings
+from .proposals import propose
+from .repair import repair
+from .scoring import fitted_weights
+
+Progress = Callable[[str, int, int], None]
+
+
+def align(
+    source: Ontology,
+    target: Ontology,
+    *,
+    model: str | PathLike[str] | None = DEFAULT_MODEL,
+    background: Iterable[Ontology | str | PathLike[str]] = (),
+    decisions: Iterable[Alignment] = (),
+    verify: bool = False,
+    progress: Progress | None = None,
+) -> Alignment:
+    """Mappings from the terms of `source` to those of `target`, each with its evidence and a status.
+
+    `model` names an embedding model or its folder; with None, only words and structure count. `background` adds
+    ontologies of synonyms to the bundled one. `decisions` are reviewed alignments: what people decided about this
+    pair is kept, and their mappings through a third ontology count as evidence. `verify` has HermiT check the
+    result, which needs Java. `progress` is called with a stage, the work done and the work in all.
+    """
+    givens = Givens(source, target, decisions)
+    if source == target:
+        return Alignment(tuple(givens.with_decisions(identities(source, target))), source.name, target.name)
+    known = Background(each if isinstance(each, Ontology) else load(each) for each in background)
+    embedder = None if model is None else open_model(model)
+    comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)
+    proposed, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
+    mappings = repair(givens.with_decisions(proposed), source, target)
+    warnings = language_warnings(source, target, model)
+    if verify:
+        warnings += _verified(source, target, mappings)
+    return Alignment(tuple(mappings), source.name, target.name, tuple(suggestions), tuple(warnings))
+
+
+def _quietly(stage: str, done: int, total: int) -> None:
+    pass
+
+
+def _verified(source: Ontology, target: Ontology, mappings: list[Mapping]) -> list[str]:
+    from .reasoner import unsatisfiable  # owlready2 is slow to import.
+
+    live = [mapping for mapping in mappings if mapping.status != Status.REJECTED]
+    return [f"HermiT finds that {iri} can have no member" for iri in unsatisfiable(source, target, live)]

@@ -1,0 +1,87 @@
+"""What is settled before any comparing: terms that both sides share, and people's decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from semantic.model import MINTED, Alignment, Mapping, Method, Ontology, Relation, Status
+
+from .terms import label_of
+
+IriPair = tuple[str, str]
+
+# Log odds, added to those of the evidence. They are chosen, not fitted.
+_CERTAIN = 50.0
+_BRIDGED = 8.0
+
+
+class Givens:
+    def __init__(self, source: Ontology, target: Ontology, decisions: Iterable[Alignment]) -> None:
+        alignments = list(decisions)
+        own = (mapping for alignment in alignments for mapping in alignment.between(source, target))
+        self.decided = {_ends(mapping): mapping for mapping in own if _is_a_persons(mapping)}
+        self.shared = {_ends(mapping): mapping for mapping in identities(source, target)}
+        self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment])
+        """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
+
+    def __contains__(self, pair: IriPair) -> bool:
+        return pair in self.decided or pair in self.shared
+
+    def leanings(self) -> dict[IriPair, float]:
+        """How far each pair's log odds move. A settled pair takes part too, as evidence for its neighbours."""
+        leanings = {pair: _BRIDGED if equal else -_BRIDGED for pair, (_, equal) in self.bridges.items()}
+        leanings |= dict.fromkeys(self.shared, _CERTAIN)
+        for pair, mapping in self.decided.items():
+            if mapping.status != Status.REVIEW:
+                holds = mapping.status == Status.ACCEPTED and mapping.relation == Relation.EQUIVALENT
+                leanings[pair] = _CERTAIN if holds else -_CERTAIN
+        return leanings
+
+    def with_decisions(self, proposed: Iterable[Mapping]) -> list[Mapping]:
+        by_pair = {_ends(mapping): mapping for mapping in proposed} | self.shared | self.decided
+        return [by_pair[pair] for pair in sorted(by_pair)]
+
+
+def identities(source: Ontology, target: Ontology) -> Iterator[Mapping]:
+    """Minted IRIs are no global names: two versions of a schema mint the same ones, for terms that may differ."""
+    equal = source == target
+    for terms, others in (source.concepts, target.concepts), (source.properties, target.properties):
+        for iri, term in terms.items():
+            if iri in others and (equal or not iri.startswith(MINTED)):
+                yield Mapping(
+                    iri,
+                    iri,
+                    evidence=("both ontologies have this very term",),
+                    method=Method.COMPOSITE,
+                    source_label=label_of(term),
+                    target_label=label_of(others[iri]),
+                )
+
+
+def _ends(mapping: Mapping) -> IriPair:
+    return mapping.source, mapping.target
+
+
+def _is_a_persons(mapping: Mapping) -> bool:
+    return mapping.is_decision or (mapping.method == Method.UNSPECIFIED and mapping.status != Status.REVIEW)
+
+
+def _bridges(source: Ontology, target: Ontology, mappings: list[Mapping]) -> dict[IriPair, tuple[str, bool]]:
+    from_third: dict[str, list[Mapping]] = defaultdict(list)
+    for mapping in mappings:
+        if mapping.relation == Relation.EQUIVALENT and (mapping.status == Status.ACCEPTED or _is_refusal(mapping)):
+            for turned in mapping, mapping.reversed():
+                if turned.source not in source and turned.source not in target:
+                    from_third[turned.source].append(turned)
+    bridges: dict[IriPair, tuple[str, bool]] = {}
+    for third, spokes in from_third.items():
+        for one in (spoke for spoke in spokes if spoke.target in source):
+            for other in (spoke for spoke in spokes if spoke.target in target):
+                refusals = _is_refusal(one) + _is_refusal(other)
+                pair = one.target, other.target
+                if refusals == 1 or (refusals == 0 and pair not in bridges):
+                    bridges[pair] = one.source_label or third, refusals == 0
+    return bridges
+
+
+def _is_refusal(mapping: Mapping) -> bool:
+    return mapping.status == Status.REJECTED and _is_a_persons(mapping)

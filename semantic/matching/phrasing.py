@@ -1,0 +1,31 @@
+"""The little grammar that names have: a head word, and sometimes a direction."""
+
+from .background import Background
+from .terms import Name
+
+_AFTER_HEAD = frozenset({"of", "for", "in", "by", "with"})
+
+
+def head(name: Name) -> int:
+    """Which of its stems says what the thing is: `member` in `committee member` and in `member of committee`."""
+    for at, word in enumerate(name.words[1:-1], 1):
+        if word in _AFTER_HEAD:
+            return min(len(Background.key(" ".join(name.words[:at]))), len(name.stems)) - 1
+    return len(name.stems) - 1
+
+
+def is_reversed(one: Name, other: Name) -> bool:
+    """Whether what goes into one comes out of the other, as with `speech to text` and `speech from text`."""
+    ends, other_ends = _direction(one), _direction(other)
+    if not (ends and other_ends):
+        return False
+    (given, made), (other_given, other_made) = ends, other_ends
+    return bool((given - made) & (other_made - other_given) or (made - given) & (other_given - other_made))
+
+
+def _direction(name: Name) -> tuple[set[str], set[str]] | None:
+    for at, word in enumerate(name.words[1:-1], 1):
+        if word in ("to", "2", "into", "from"):
+            before, after = (set(Background.key(" ".join(part))) for part in (name.words[:at], name.words[at + 1 :]))
+            return (after, before) if word == "from" else (before, after)
+    return None

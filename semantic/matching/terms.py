@@ -1,0 +1,180 @@
+"""An ontology's terms as the matcher sees them: numbered, with their names in words and their neighbours."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from semantic.model import Concept, Field, Ontology, Property, Term, Text
+from semantic.units import guess_unit
+
+from .background import Background
+from .words import Phrase, split_words, stem
+
+_CODE = regex.compile(r"\d{3}|^\P{L}*$|^\p{L}?\d+$")
+_NAME_LENGTH = 200
+_DESCRIPTION_LENGTH = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    words: Phrase
+    stems: Phrase
+    language: str
+    is_synonym: bool
+
+    @property
+    def spelt(self) -> Phrase:
+        """The word behind each stem."""
+        by_stem = {stem(word): word for word in self.words}
+        return tuple(by_stem.get(each, each) for each in self.stems)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    term: Term
+    names: tuple[Name, ...]
+    """The best first: English before other languages, and labels before wire names before synonyms."""
+    description: str
+    uses: tuple[Field, ...]
+    """Each different way in which concepts use a property."""
+    used_by: tuple[int, ...]
+
+    @property
+    def is_concept(self) -> bool:
+        return isinstance(self.term, Concept)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.term)
+
+
+class Tie(StrEnum):
+    """How a term is tied to its neighbours."""
+
+    PARENTS = "parents"
+    CHILDREN = "children"
+    LINKS = "links"
+    FIELDS = "fields"
+    OWNERS = "owners"
+    RANGES = "ranges"
+    HOLDERS = "holders"
+    INVERSES = "inverses"
+
+
+class Side:
+    """One of the two ontologies. Concepts come first, and the order never depends on the file's."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        concepts = [concept for _, concept in sorted(ontology.concepts.items())]
+        users: dict[str, dict[int, Field]] = defaultdict(dict)
+        for at, concept in enumerate(concepts):
+            for field in concept.fields:
+                users[field.iri][at] = field
+        properties = [term for _, term in sorted(ontology.properties.items())]
+        self.entries = [_entry(term, {}) for term in concepts]
+        self.entries += [_entry(term, users[term.iri]) for term in properties]
+        self.concepts = np.arange(len(concepts))
+        self.properties = np.arange(len(concepts), len(self.entries))
+        self._concept_at = {term.iri: at for at, term in enumerate(concepts)}
+        self._property_at = {term.iri: at for at, term in enumerate(properties, len(concepts))}
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def position(self, iri: str) -> int | None:
+        return self._concept_at.get(iri, self._property_at.get(iri))
+
+    def neighbours(self, tie: Tie, at: int) -> list[int]:
+        matrix = self.ties[tie]
+        return list(matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]].tolist())
+
+    def degrees(self, tie: Tie) -> NDArray[np.int_]:
+        return np.diff(self.ties[tie].indptr)
+
+    @cached_property
+    def ties(self) -> dict[Tie, csr_array]:
+        concepts, properties = self.ontology.concepts.values(), self.ontology.properties.values()
+        concept_at, property_at = self._concept_at, self._property_at
+        parents = self._matrix(((c.iri, p) for c in concepts for p in c.parents), concept_at, concept_at)
+        links = self._matrix(((c.iri, end) for c in concepts for _, end in c.links), concept_at, concept_at)
+        owners = self._matrix(self._ownership(), property_at, concept_at)
+        ranges = self._matrix(self._ranges(), property_at, concept_at)
+        inverses = self._matrix(((p.iri, other) for p in properties for other in p.inverses), property_at, property_at)
+        return {
+            Tie.PARENTS: parents,
+            Tie.CHILDREN: parents.T.tocsr(),
+            Tie.LINKS: (links + links.T).sign().tocsr(),
+            Tie.OWNERS: owners,
+            Tie.FIELDS: owners.T.tocsr(),
+            Tie.RANGES: ranges,
+            Tie.HOLDERS: ranges.T.tocsr(),
+            Tie.INVERSES: (inverses + inverses.T).sign().tocsr(),
+        }
+
+    def _ownership(self) -> Iterator[tuple[str, str]]:
+        """Each property with the concepts that bring it in, and not with those that only inherit it."""
+        concepts = self.ontology.concepts
+        held = {iri: {field.iri for field in concept.fields} for iri, concept in concepts.items()}
+        for iri, concept in concepts.items():
+            inherited = set().union(*(held.get(parent, ()) for parent in concept.parents))
+            yield from ((field, iri) for field in held[iri] - inherited)
+        yield from ((term.iri, domain) for term in self.ontology.properties.values() for domain in term.domains)
+
+    def _ranges(self) -> Iterator[tuple[str, str]]:
+        for entry in self.entries:
+            if isinstance(entry.term, Property):
+                used = [field.value.element.concept or "" for field in entry.uses]
+                yield from ((entry.term.iri, concept) for concept in entry.term.ranges or used)
+
+    def _matrix(self, pairs: Iterable[tuple[str, str]], starts: dict[str, int], ends: dict[str, int]) -> csr_array:
+        known = {(starts[start], ends[end]) for start, end in pairs if start in starts and end in ends}
+        rows, columns = np.array(sorted(known), dtype=np.int32).reshape(-1, 2).T
+        return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self), len(self)))
+
+
+def label_of(term: Term) -> str:
+    return min(term.labels, key=_foreign).value if term.labels else term.name
+
+
+def _entry(term: Term, users: dict[int, Field]) -> Entry:
+    uses = tuple(dict.fromkeys(users.values()))
+    own = list(term.labels)
+    if not (own and _CODE.search(term.name)):
+        own += [Text(term.name), Text(term.name.rpartition("/")[2])]
+    if any(field.unit for field in uses):
+        own = [Text(_without_unit(text.value), text.language) for text in own]
+    names: dict[Phrase, Name] = {}
+    for text in sorted([*own, *term.synonyms], key=_foreign):
+        written = text.value[:_NAME_LENGTH]
+        if words := Background.expand(split_words(written)):
+            names.setdefault(words, Name(written, words, Background.key(written), language_of(text), text not in own))
+    descriptions = sorted(term.descriptions, key=_foreign)
+    description = descriptions[0].value[:_DESCRIPTION_LENGTH] if descriptions else ""
+    unnamed = Name(term.name, (term.name,), (term.name,), "", False)
+    return Entry(term, tuple(names.values()) or (unnamed,), description, uses, tuple(users))
+
+
+def _without_unit(name: str) -> str:
+    """`timeout_ms` and `timeout_seconds` name one thing; their units are compared as units."""
+    words = split_words(name)
+    kept = len(words)
+    while kept > 1 and (guess_unit("_".join(words[:kept]), "") or words[kept - 1] in ("in", "per")):
+        kept -= 1
+    return name if kept == len(words) else " ".join(words[:kept])
+
+
+def language_of(text: Text) -> str:
+    return text.language.partition("-")[0].lower()
+
+
+def _foreign(text: Text) -> bool:
+    return language_of(text) not in ("", "en")
