@@ -109,3 +109,6 @@ DRAFT_PLACES = 2000
 
 DURATION_SECONDS = 366 * 24 * 3600
 """How long a task's bidding stays open, and a mark's time to live."""
+
+REQUEST_LENGTH = 10_000
+"""The characters of a request in plain English."""
