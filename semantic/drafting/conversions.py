@@ -57,13 +57,19 @@ def _same_kind(own: ValueType, theirs: ValueType) -> bool:
     return open_ended or own.kind is theirs.kind or (own.is_numeric and theirs.is_numeric)
 
 
+def _is_epoch(place: Place) -> bool:
+    return bool(_EPOCH.search(f"{place.field.name} {place.description}"))
+
+
 def _time_format(place: Place, other: Place) -> TimeFormat | None:
     value, words = place.field.value.element, split_words(f"{place.field.name} {place.description}")
     if value.kind is Kind.TEXT:
-        return TimeFormat.ISO8601 if value.format in ("date-time", "local-date-time") or "8601" in words else None
+        beside_an_epoch = _is_epoch(other) and other.field.value.element.is_numeric and not _is_epoch(place)
+        is_iso = value.format in ("date-time", "local-date-time") or "8601" in words
+        return TimeFormat.ISO8601 if is_iso or (beside_an_epoch and not value.format) else None
     beside_a_time = other.field.value.element.format in ("date-time", "local-date-time")
     named_a_time = not _TIME_WORDS.isdisjoint(split_words(place.field.name))
-    if not value.is_numeric or not (_EPOCH.search(" ".join(words)) or beside_a_time or named_a_time):
+    if not value.is_numeric or not (_is_epoch(place) or beside_a_time or named_a_time):
         return None
     in_milliseconds = any(word == "ms" or word.startswith("milli") for word in words)
     return TimeFormat.EPOCH_MS if in_milliseconds else TimeFormat.EPOCH_S
@@ -71,7 +77,7 @@ def _time_format(place: Place, other: Place) -> TimeFormat | None:
 
 def _propose_times(proposal: Proposal, start: Place, end: Place) -> bool:
     formats = _time_format(start, end), _time_format(end, start)
-    both_epochs = all(_EPOCH.search(f"{place.field.name} {place.description}") for place in (start, end))
+    both_epochs = _is_epoch(start) and _is_epoch(end)
     if None in formats or formats[0] == formats[1] or not (TimeFormat.ISO8601 in formats or both_epochs):
         return False
     proposal.keys |= {"from_format": formats[0], "to_format": formats[1]}
@@ -79,6 +85,8 @@ def _propose_times(proposal: Proposal, start: Place, end: Place) -> bool:
     for place, format in zip((start, end), formats, strict=True):
         if format is TimeFormat.EPOCH_S and "second" not in place.description.casefold():
             proposal.notes.append(f"check that {place.field.name} counts seconds, and not milliseconds")
+        if format is TimeFormat.ISO8601 and not place.field.value.element.format:
+            proposal.notes.append(f"check that {place.field.name} is ISO 8601")
     return True
 
 

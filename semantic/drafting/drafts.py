@@ -1,13 +1,14 @@
 """Writes the draft: one entry for each matched concept that needs rules."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from semantic.gate import Gate
 from semantic.matching.background import Background
-from semantic.model import Alignment, Concept, Field, Kind, Ontology, Relation, Status
-from semantic.model.wording import describe_type, listing
+from semantic.model import Alignment, Concept, Field, Json, Kind, Ontology, Relation, Status
+from semantic.model.wording import describe_type
 
 from .conversions import Proposal, propose
 from .lines import comment, rule_line, scalar
@@ -18,6 +19,13 @@ _HEADER = """\
 # Check each rule, settle each line marked GAP, then delete that line to approve the entry.
 # A field with no rule and no accepted mapping is never dropped: a message that has it is rejected.
 """
+# A description that opens by calling its field a secret, whatever the field's name.
+_SECRET = re.compile(
+    r"\b(?:(?:api|access|secret|private|licen[cs]e)[ _-]?key|(?:api|access|auth\w*|bearer|oauth2?)[ _-]token"
+    r"|password|passphrase|secret|credentials?)\b",
+    re.IGNORECASE,
+)
+_OPENING_LENGTH = 60
 
 
 def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str:
@@ -30,7 +38,7 @@ def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str
     for concept in source.concepts.values():
         targets = [target.concepts[iri] for iri in rows.get(concept.iri, ()) if iri in target.concepts]
         if targets and not concept.nested:
-            likeliest = max(targets, key=lambda each: rows[concept.iri][each.iri].confidence)  # noqa: B023
+            likeliest = max(targets, key=lambda each: rows[concept.iri][each.iri].confidence)
             routed = gate.target_of(concept.iri)
             entry = _Entry((source, concept), (target, routed or likeliest), rows, background)
             entries.append(entry.text(concept_is_accepted=routed is not None))
@@ -62,9 +70,8 @@ class _Entry:
         elif place in self.pairs:
             yield from self._move(place, self.pairs[place])
         elif self._is_outermost_unmatched(place):
-            required = ", yet it is required" * all(field.required for field in place.chain)
-            yield comment(f"GAP: {place.pointer()} has no counterpart{required}; move it, join it, or drop it:")
-            yield comment(rule_line({"from": place.pointer(), "drop": True}))
+            always = ", and every message has it" * all(field.required for field in place.chain)
+            yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
 
     def _move(self, start: Place, end: Place) -> Iterator[str]:
         proposal = propose(start, end, self.background)
@@ -75,10 +82,8 @@ class _Entry:
         if start.lists_above > stars:
             proposal.notes.append("only the first item has a place there")
         if proposal.needed or not self._follows_alignment(start, end):
-            line = rule_line({"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}, proposal.notes)
-            if proposal.open_question:
-                yield comment(f"GAP: complete this rule for {start.pointer()}:")
-            yield comment(line) if proposal.open_question else line
+            keys = {"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}
+            yield (_gap if proposal.open_question else rule_line)(keys, proposal.notes)
         yield from _default(start.field, end, proposal)
 
     def _follows_alignment(self, start: Place, end: Place) -> bool:
@@ -97,18 +102,25 @@ class _Entry:
 
     def _gaps(self) -> Iterator[str]:
         made = {place for place in self.theirs if any(end.is_within(place) for end in self.pairs.values())}
-        spare = [p.pointer() for p in self.own if p.is_leaf and p not in self.pairs and p.field.required]
+        unused = (place for place in self.own if place.is_leaf and place.field.required and place not in self.pairs)
+        spare = [place.pointer() for place in unused if not self._is_credential(place)]
         for place in self.theirs:
             if place.field.required and place not in made and (place.holder is None or place.holder in made):
-                expects = describe_type(place.field.value)
-                yield comment(f"GAP: the receiver requires {place.pointer()} ({expects}), and nothing fills it:")
-                yield comment(rule_line({"to": place.pointer(), "value": "?"}))
+                notes = [f"the receiver requires {describe_type(place.field.value)}"]
+                yield _gap({"to": place.pointer(), "value": "?"}, notes)
                 if spare and not self._is_credential(place):
-                    sources = [each for each in spare if not self.background.is_credential(each)]
-                    yield comment(f"     or fill it with `from`, perhaps with `join`; unused: {listing(sources)}")
+                    keys = {"from": spare[:3], "join": "?"} if len(spare) > 1 else {"from": spare[0]}
+                    yield comment(rule_line({**keys, "to": place.pointer()}, ["or fill it from what is unused"]))
 
     def _is_credential(self, place: Place) -> bool:
-        return any(self.background.is_credential(field.name) for field in place.chain)
+        is_text = place.field.value.element.kind is Kind.TEXT
+        described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
+        return bool(described) or any(self.background.is_credential(field.name) for field in place.chain)
+
+
+def _gap(keys: dict[str, Json], notes: list[str]) -> str:
+    """A rule that a person must complete, so it is written as a comment."""
+    return comment(rule_line(keys, [f"GAP: {'; '.join(notes)}"]))
 
 
 def _default(own: Field, end: Place, proposal: Proposal) -> Iterator[str]:
@@ -120,14 +132,12 @@ def _default(own: Field, end: Place, proposal: Proposal) -> Iterator[str]:
     if not isinstance(value, dict | list):
         value = proposal.keys.get("values", {}).get(value, value)
     if value != json.loads(theirs.default) or own.unit != theirs.unit:
-        line = rule_line(
-            {"to": end.pointer(), "value": value}, [f"the defaults differ: {own.default} here, {theirs.default} there"]
-        )
+        keys, note = {"to": end.pointer(), "value": value}, f"the defaults are {own.default} and {theirs.default}"
         other_kind = own.value.element.kind is not theirs.value.element.kind and "values" not in proposal.keys
-        in_doubt = own.unit != theirs.unit or proposal.open_question or other_kind or own.value.kind is Kind.OBJECT
-        if in_doubt:
-            yield comment(f"GAP: give the sender's default for {end.pointer()} in the receiver's terms:")
-        yield comment(line) if in_doubt else line
+        if own.unit != theirs.unit or proposal.open_question or other_kind or own.value.kind is Kind.OBJECT:
+            yield _gap(keys, [note, "give the sender's in the receiver's terms"])
+        else:
+            yield rule_line(keys, [note])
 
 
 def _name(ontology: Ontology, concept: Concept) -> str:

@@ -15,6 +15,8 @@ def scalar(value: Json) -> str:
         return str(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{scalar(key)}: {scalar(member)}" for key, member in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(scalar, value))}]"
     return json.dumps(value, ensure_ascii=not str(value).isprintable())
 
 

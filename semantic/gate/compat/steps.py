@@ -96,7 +96,7 @@ def _of_list(step: ListStep) -> Outlook:
     own, their_key = step.sender.type, _EACH if step.their_list else None
     items = [Edge(step.item_step, _EACH, their_key, branch="list")]
     items += [Edge(inner, (i,), their_key and (i,), branch="list") for i, inner in step.indexed_steps.items()]
-    lone = [Edge(step.lone_step, branch="lone")] * (step.sender.takes_lone_value and own.min_items <= 1)
+    lone = [Edge(step.lone_step, _EACH, branch="lone")] * (step.sender.takes_lone_value and own.min_items <= 1)
     outlook = Outlook(edges=lone + items)
     if step.wants_one:
         outlook.risks.append(Risk(Code.WRONG_TYPE, f"{step.sender} may be a list, and {step.receiver} takes one value"))

@@ -1,0 +1,179 @@
+import pytest
+
+import semantic
+from tests.support import message
+
+from .pairs import INTEGER, NUMBER, TEXT, Rejected, array, by_name, gate_for, measured, outcome, record, tool
+
+POINT = record(["lat", "lon"], lat=NUMBER, lon=NUMBER)
+
+
+def move(source, target, **more):
+    return {"from": source, "to": target, **more}
+
+
+def drop(source, **more):
+    return {"from": source, "drop": True, **more}
+
+
+@pytest.mark.parametrize(
+    ("sender", "receiver", "keys", "value", "expected"),
+    [
+        (INTEGER, TEXT, {}, 412, "412"),
+        (NUMBER, TEXT, {}, 1e-7, "0.0000001"),
+        (TEXT, INTEGER, {}, "412", 412),
+        (TEXT, INTEGER, {}, "007", "wrong-type!"),
+        (TEXT, INTEGER, {}, "1.5", "wrong-type!"),
+        (TEXT, NUMBER, {}, "0.12345678901234567890123", "wrong-type!"),
+        ({"type": "boolean"}, TEXT, {}, True, "wrong-type!"),
+        (TEXT, measured("m"), {}, "2 km", 2000),
+        (measured("s"), measured("ms"), {}, 2, 2000),
+        (measured("s"), NUMBER, {}, 2, "unit-missing!"),
+        (measured("s"), measured("ms"), {"from_unit": "min"}, 2, 120000),
+        (NUMBER, NUMBER, {"from_unit": "km", "to_unit": "m"}, "3 cm", 0.03),
+        (INTEGER, measured("%", "integer", maximum=100), {"scale": "100/255", "round": "nearest"}, 255, 100),
+        (NUMBER, NUMBER, {"scale": -2, "offset": 0.1}, 0.1, -0.1),
+        (NUMBER, INTEGER, {"round": "nearest"}, -2.5, -3),
+        (NUMBER, INTEGER, {"round": "down"}, -2.1, -3),
+        (NUMBER, {"type": "integer", "maximum": 2}, {"round": "up"}, 2.1, "out-of-range!"),
+        (NUMBER, TEXT, {"from_format": "epoch-ms", "to_format": "iso8601"}, 1893499200250, "2030-01-01T12:00:00.25Z"),
+        (NUMBER, TEXT, {"from_format": "epoch-s", "to_format": "iso8601"}, 1893499200000, "out-of-range!"),
+        (TEXT, INTEGER, {"from_format": "iso8601", "to_format": "epoch-s"}, "2030-01-01T13:00:00+01:00", 1893499200),
+        (TEXT, INTEGER, {"from_format": "iso8601", "to_format": "epoch-s"}, "2030-01-01T13:00:00", "wrong-type!"),
+        (
+            TEXT,
+            INTEGER,
+            {"from_format": "iso8601", "to_format": "epoch-s"},
+            "1970-01-01T00:00:00.5Z",
+            "precision-loss!",
+        ),
+        (TEXT, {"type": "boolean"}, {"values": {"yes": True}}, "yes", True),
+        (TEXT, {"type": "boolean"}, {"values": {"yes": True}}, "no", "unaligned-value!"),
+        (TEXT, {"type": "integer", "maximum": 1}, {"values": {"a": 2}}, "a", "out-of-range!"),
+        (array(TEXT), array(INTEGER), {"values": {"a": 1, "b": 2}}, ["b", "a"], [2, 1]),
+        (TEXT, array(INTEGER), {"split": ","}, "1, 2", [1, 2]),
+        (TEXT, array(INTEGER), {"split": ","}, "1,x", "wrong-type!"),
+        (array(INTEGER), TEXT, {"join": "|"}, [1, 2], "1|2"),
+    ],
+)
+def test_one_value(sender, receiver, keys, value, expected):
+    got = outcome(gate_for(record(a=sender), record(b=receiver), [move("/a", "/b", **keys)]), {"a": value})
+    assert got == (Rejected({"/a": expected[:-1]}) if str(expected).endswith("!") else {"b": expected})
+
+
+def test_a_join_needs_all_its_parts_or_none():
+    gate = gate_for(record(a=TEXT, b=INTEGER), record(c=TEXT), [move(["/a", "/b"], "/c", join="/")])
+    assert outcome(gate, {"a": "x", "b": 2}) == {"c": "x/2"}
+    assert outcome(gate, {}) == {}
+    assert outcome(gate, {"b": 2}) == Rejected({"/a": "missing-field"})
+
+
+def test_appending_keeps_the_order_of_the_rules_and_one_item_for_each_split():
+    targets = ["/stops/-/lat", "/stops/-/lon"]
+    rules = [move(source, targets, split=",") for source in ("/start", "/via/*", "/end")]
+    gate = gate_for(record(start=TEXT, via=array(TEXT), end=TEXT), record(stops=array(POINT, minItems=2)), rules)
+    stops = outcome(gate, {"end": "4,4", "via": ["2,2", "3,3"], "start": "1,1"})["stops"]
+    assert stops == [{"lat": n, "lon": n} for n in (1, 2, 3, 4)]
+    assert outcome(gate, {"start": "1,1"}) == Rejected({"/start": "out-of-range"})
+    assert outcome(gate, {"start": "1", "end": "4,4"}) == Rejected({"/start": "wrong-type"})
+
+
+def test_a_later_item_never_slides_into_an_empty_position():
+    gate = gate_for(record(a=TEXT, b=TEXT), record(pair=array(TEXT)), [move("/a", "/pair/0"), move("/b", "/pair/1")])
+    assert outcome(gate, {"b": "end"}) == Rejected({"/a": "missing-field"})
+
+
+def test_a_moved_object_follows_the_alignment_and_shares_its_place():
+    sender = record(old=record(wait=measured("s"), tag=TEXT, odd=TEXT), n=INTEGER)
+    receiver = record(new=record(["n"], wait=measured("ms"), n=INTEGER), label=TEXT)
+    gate = gate_for(sender, receiver, [move("/n", "/new/n"), move("/old", "/new"), move("/old/tag", "/label")])
+    assert outcome(gate, {"old": {"wait": 2, "tag": "t"}, "n": 1}) == {"new": {"wait": 2000, "n": 1}, "label": "t"}
+    assert outcome(gate, {"old": {"odd": "x"}}) == Rejected({"/old/odd": "unaligned-field", "/n": "missing-field"})
+
+
+def test_a_drop_spares_what_other_rules_read_and_still_judges_the_rest():
+    gate = gate_for(record(box=record(a=TEXT, b=INTEGER)), record(c=TEXT), [drop("/box"), move("/box/a", "/c")])
+    assert outcome(gate, {"box": {"a": "x", "b": 1}}) == {"c": "x"}
+    assert outcome(gate, {"box": {"b": "x"}}) == Rejected({"/box/b": "wrong-type"})
+
+
+def test_items_that_no_rule_reads_do_not_vanish():
+    gate = gate_for(record(all=array(TEXT)), record(first=TEXT), [move("/all/0", "/first")])
+    assert outcome(gate, {"all": ["a"]}) == outcome(gate, {"all": "a"}) == {"first": "a"}
+    assert outcome(gate, {"all": ["a", "b"]}) == Rejected({"/all/1": "unaligned-field"})
+
+
+def test_items_keep_their_own_values_when_another_is_dropped():
+    rules = [drop("/rows/0"), move("/rows/*/a", "/rows/*/b", when={"/rows/*/keep": True})]
+    row = {"keep": {"type": "boolean"}}
+    gate = gate_for(record(rows=array(record(a=TEXT, **row))), record(rows=array(record(b=TEXT, **row))), rules)
+    sent = [{"a": "header"}, {"a": "x", "keep": True}]
+    assert outcome(gate, {"rows": sent}) == {"rows": [{"b": "x", "keep": True}]}
+
+
+def test_two_values_for_one_place_are_both_refused_unless_a_condition_parts_them():
+    sides = record(a=INTEGER, b=INTEGER), record(a=INTEGER)
+    both = Rejected({"/a": "unaligned-field", "/b": "unaligned-field"})
+    assert outcome(gate_for(*sides, [move("/b", "/a")]), {"a": 1, "b": 2}) == both
+    parted = gate_for(*sides, [move("/b", "/a"), drop("/a", when="/b")])
+    assert outcome(parted, {"a": 1, "b": 2}) == {"a": 2}
+    assert outcome(parted, {"a": 1}) == {"a": 1}
+
+
+def test_a_constant_yields_to_the_message_and_reaches_each_item():
+    rows = record(rows=array(record(n=INTEGER, kind=TEXT)))
+    gate = gate_for(rows, rows, [{"to": "/rows/*/kind", "value": "plain"}])
+    sent = [{"n": 1}, {"n": 2, "kind": "bold"}]
+    assert outcome(gate, {"rows": sent}) == {"rows": [{"n": 1, "kind": "plain"}, sent[1]]}
+    assert outcome(gate, {}) == {}
+
+
+def test_a_constant_is_judged_and_never_shared_between_messages():
+    gate = gate_for(record(n=INTEGER), record(tags=array(TEXT)), [{"to": "/tags", "value": ["a"]}])
+    outcome(gate, {})["tags"].append("b")
+    assert outcome(gate, {}) == {"tags": ["a"]}
+    faulty = gate_for(record(n=INTEGER), record(tags=array(TEXT)), [{"to": "/tags", "value": [1]}])
+    assert outcome(faulty, {}) == Rejected({"/tags": "wrong-type"})
+
+
+def test_an_object_that_rules_emptied_is_left_out():
+    gate = gate_for(record(box=record(a=TEXT)), record(box=record(z=TEXT), c=TEXT), [move("/box/a", "/c")])
+    assert outcome(gate, {"box": {"a": "x"}}) == {"c": "x"}
+
+
+def test_values_of_items_gather_in_a_list():
+    gate = gate_for(record(rows=array(record(a=TEXT))), record(all=array(TEXT)), [move("/rows/*/a", "/all")])
+    assert outcome(gate, {"rows": [{"a": "x"}, {}, {"a": "y"}]}) == {"all": ["x", "y"]}
+
+
+def test_every_rule_that_fires_shows_in_the_changes():
+    rules = [move("/a", "/b"), drop("/key"), {"to": "/c", "value": 1}, move("/absent", "/d")]
+    gate = gate_for(record(a=TEXT, key=TEXT, absent=TEXT), record(b=TEXT, c=INTEGER, d=TEXT), rules)
+    changes = gate.check(message({"type": "act", "a": "x", "key": "hunter2"})).changes
+    assert {change.path: change.detail.partition(" by ")[0] for change in changes} == {
+        "/a": "moved to /b",
+        "/key": "dropped",
+        "/c": "set to 1",
+    }
+
+
+@pytest.mark.parametrize(
+    ("rule", "complaint"),
+    [
+        ("{from: /titel, to: /name}", "did you mean title?"),
+        ("{from: /rows/n, to: /name}", "did you mean /rows/*/n?"),
+        ("{from: /title/x, to: /name}", "nothing below it"),
+        ("{from: /rows/-, to: /name}", "belongs in `to`"),
+        ("{from: /title, to: /name, to_unit: blorps}", "blorps"),
+        ("{from: /title, to: /name, split: ','}", "takes one value"),
+        ("{from: /rows/0, to: /name, round: up}", "is an object"),
+        ("{from: /title, to: /name, when: /titel}", "did you mean title?"),
+    ],
+)
+def test_a_rule_that_does_not_fit_gives_its_line(rule, complaint):
+    source, target = tool("ours", record(title=TEXT, rows=array(record(n=INTEGER)))), tool("theirs", record(name=TEXT))
+    rules = semantic.load_rules(f"- from: act\n  to: act\n  rules:\n    - {rule}\n".encode())
+    with pytest.raises(semantic.SemanticError) as caught:
+        semantic.Gate(source, target, by_name(source, target), rules)
+    assert (caught.value.code, caught.value.line) == ("bad-rules", 4)
+    assert complaint in caught.value.detail

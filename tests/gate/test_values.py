@@ -1,0 +1,125 @@
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+import semantic
+from tests.support import message
+
+from .pairs import INTEGER, NUMBER, TEXT, Rejected, array, by_name, gate_for, measured, outcome, record, tool
+
+SECONDS, WHOLE_MS = measured("s"), measured("ms", "integer")
+INFERRED_MS = {"type": "integer", "description": "The wait, in milliseconds."}
+
+
+def carried(sender, receiver, value):
+    got = outcome(gate_for(record(x=sender), record(x=receiver)), {"x": value})
+    return got if isinstance(got, Rejected) else got["x"]
+
+
+@pytest.mark.parametrize(
+    ("sender", "receiver", "value", "delivered"),
+    [
+        (SECONDS, WHOLE_MS, 1.001, 1001),
+        (SECONDS, WHOLE_MS, Decimal("1.001"), 1001),
+        (SECONDS, WHOLE_MS, "2 min", 120000),
+        (SECONDS, WHOLE_MS, "PT1M30S", 90000),
+        (SECONDS, WHOLE_MS, {"value": 0.5, "unit": "h"}, 1800000),
+        (measured("s", "integer"), WHOLE_MS, "1500 ms", 1500),
+        (NUMBER, WHOLE_MS, "3 s", 3000),
+        (measured("°C"), measured("°F"), 36.6, 97.88),
+        (measured("m"), measured("ft"), 1, 1250 / 381),
+        (measured("0.1 K"), measured("°C"), 2981.5, 25),
+        (NUMBER, INTEGER, 7.0, 7),
+        (INTEGER, INTEGER, 2**64 + 1, 2**64 + 1),
+        (SECONDS, {"type": "string", "format": "duration"}, 90.5, "PT90.5S"),
+        ({"type": "string", "format": "duration"}, WHOLE_MS, "PT2S", 2000),
+        (measured("s", "string"), measured("ms", "string"), "30", "30000"),
+        ({"enum": ["in progress"]}, {"enum": ["IN_PROGRESS", "DONE"]}, "in progress", "IN_PROGRESS"),
+        (TEXT, {"enum": ["high", "HIGH"]}, "HIGH", "HIGH"),
+        (TEXT, array(TEXT), "a", ["a"]),
+        (array(SECONDS), array(TEXT), [], []),
+        ({"type": ["integer", "null"]}, {"type": ["number", "null"]}, None, None),
+        ({"anyOf": [NUMBER, TEXT]}, {"anyOf": [TEXT, INTEGER]}, 4, 4),
+        ({}, {}, {"a": [1.0, None, {"b": 1e300}]}, {"a": [1.0, None, {"b": 1e300}]}),
+    ],
+)
+def test_delivers(sender, receiver, value, delivered):
+    got = carried(sender, receiver, value)
+    assert (got, repr(got)) == (delivered, repr(delivered))
+
+
+@pytest.mark.parametrize(
+    ("sender", "receiver", "value", "code"),
+    [
+        (SECONDS, WHOLE_MS, 0.0005, "precision-loss"),
+        (SECONDS, WHOLE_MS, "8 kg", "unit-mismatch"),
+        (SECONDS, WHOLE_MS, "8 blorps", "unknown-unit"),
+        (SECONDS, WHOLE_MS, "30", "wrong-type"),
+        (SECONDS, WHOLE_MS, True, "wrong-type"),
+        (SECONDS, WHOLE_MS, float("nan"), "wrong-type"),
+        (SECONDS, WHOLE_MS, {"value": "1", "unit": "s"}, "wrong-type"),
+        (SECONDS, WHOLE_MS, [1], "wrong-type"),
+        (measured("kg"), measured("g"), "2 ton", "ambiguous-unit"),
+        (SECONDS, NUMBER, 1, "unit-missing"),
+        (NUMBER, SECONDS, 1, "unit-missing"),
+        (NUMBER, NUMBER, "1 s", "unit-missing"),
+        (measured("s", maximum=60), WHOLE_MS, "2 min", "out-of-range"),
+        (SECONDS, measured("ms", exclusiveMaximum=1000), 1, "out-of-range"),
+        (NUMBER, {"type": "number", "exclusiveMaximum": 1}, Decimal("0.99999999999999999999"), "out-of-range"),
+        (NUMBER, {"type": "number", "multipleOf": 0.1}, 0.35, "out-of-range"),
+        (INTEGER, NUMBER, 7.5, "wrong-type"),
+        (INTEGER, TEXT, 7, "wrong-type"),
+        (TEXT, INTEGER, "7", "wrong-type"),
+        (TEXT, {"type": "string", "format": "date"}, "2030-02-30", "wrong-type"),
+        (TEXT, {"type": "string", "pattern": "^a$"}, "a\n", "out-of-range"),
+        ({"enum": ["a"]}, TEXT, "b", "out-of-range"),
+        (TEXT, {"enum": ["on-hold", "ON_HOLD"]}, "on hold", "unaligned-value"),
+        (TEXT, {"enum": ["created"]}, "-created", "unaligned-value"),
+        (TEXT, {"enum": ["12"]}, "1-2", "unaligned-value"),
+        ({"enum": ["m", "M"]}, {"enum": ["M"]}, "m", "unaligned-value"),
+        (INTEGER, {"enum": [True, 2]}, 1, "unaligned-value"),
+        (array(TEXT), TEXT, ["a"], "wrong-type"),
+        (array(TEXT), array(TEXT, maxItems=1), ["a", "b"], "out-of-range"),
+        (array(NUMBER), array(NUMBER, uniqueItems=True), [1, 1.0], "out-of-range"),
+        ({"type": ["string", "null"]}, TEXT, None, "wrong-type"),
+        (TEXT, TEXT, None, "wrong-type"),
+        (NUMBER, {"oneOf": [{"type": "number", "maximum": 5}, INTEGER]}, 3, "wrong-type"),
+        ({}, {}, {1, 2}, "wrong-type"),
+    ],
+)
+def test_rejects(sender, receiver, value, code):
+    assert carried(sender, receiver, value) == Rejected({"/x": code})
+
+
+def test_one_value_is_not_guessed_into_a_list_of_lists():
+    table = array(array(INTEGER))
+    assert carried(table, table, [1]) == Rejected({"/x/0": "wrong-type"})
+
+
+def test_a_unit_inferred_on_one_side_passes_only_under_a_person_s_mapping():
+    source, target = tool("ours", record(x=INFERRED_MS)), tool("theirs", record(x=INTEGER))
+    approved = by_name(source, target)
+    guessed = replace(approved, mappings=tuple(replace(m, method="CompositeMatching") for m in approved))
+    assert outcome(semantic.Gate(source, target, approved), {"x": "2 s"}) == {"x": 2000}
+    assert outcome(semantic.Gate(source, target, guessed), {"x": 1500}) == Rejected({"/x": "unit-missing"})
+
+
+def test_changes_say_what_became_of_each_field():
+    gate = gate_for(
+        record(wait=INFERRED_MS, note=TEXT),
+        record(delay=SECONDS, remark=TEXT),
+        renames={"wait": "delay", "note": "remark"},
+    )
+    verdict = gate.check(message({"type": "act", "wait": 2500, "note": "hi"}))
+    changes = {change.path: change.detail for change in verdict.changes}
+    assert verdict.status == "translated"
+    assert changes.keys() == {"/wait", "/note"}
+    assert changes["/wait"].startswith("2500 ms → delay 2.5 s (the sender's wait: unit inferred from")
+    assert changes["/note"] == "note → remark"
+
+
+def test_a_pattern_that_backtracks_ends_the_check():
+    evil = array({"type": "string", "pattern": "^(a|a|aa)+\\1{0}(?:a*)*(b)\\2$"})
+    got = carried(evil, array(TEXT), ["a" * 5000 + "!b"] * 900)
+    assert got == Rejected({"/x/0": "out-of-range"})
