@@ -1,7 +1,30 @@
 """The catalogue, dispatch and conversations, over a store. The command and the HTTP routes share it."""
 
-from .alignments import StoredAlignment
-from .hub import Hub
-from .ontologies import StoredOntology
+from semantic.store import store_exists
 
-__all__ = ["Hub", "StoredAlignment", "StoredOntology"]
+from .agents import Agent, FreeText
+from .alignments import StoredAlignment
+from .arguments import RejectedError
+from .finding import find_among
+from .hub import Hub
+from .jobs import Job
+from .live import LiveHub
+from .mapping_rows import mapping_id
+from .ontologies import StoredOntology
+from .tokens import TOKEN_PREFIX, Token
+
+__all__ = [
+    "TOKEN_PREFIX",
+    "Agent",
+    "FreeText",
+    "Hub",
+    "Job",
+    "LiveHub",
+    "RejectedError",
+    "StoredAlignment",
+    "StoredOntology",
+    "Token",
+    "find_among",
+    "mapping_id",
+    "store_exists",
+]

@@ -1,5 +1,6 @@
 """Alignments, of which each pair of ontologies has one that is current, and people's decisions on them."""
 
+from collections import abc
 from dataclasses import dataclass, replace
 from secrets import token_hex
 from typing import Any
@@ -11,7 +12,7 @@ from semantic.model import Alignment, Mapping, Ontology, Relation, Status
 from semantic.store import Store, Transaction, tables
 
 from . import mapping_rows
-from .decisions import decided, decisions_in, is_decision, overruled, signed
+from .decisions import decided, decisions_in, overruled, signed
 from .names import timestamp, unknown
 from .ontologies import Ontologies, require_ontology
 
@@ -31,9 +32,10 @@ class StoredAlignment:
 
 
 class Alignments:
-    def __init__(self, store: Store, ontologies: Ontologies) -> None:
+    def __init__(self, store: Store, ontologies: Ontologies, options: abc.Mapping[str, Any]) -> None:
         self._store = store
         self._ontologies = ontologies
+        self._options = options
 
     def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
         """Makes the pair's current alignment anew, keeping people's decisions. `options` are `semantic.align`'s."""
@@ -42,7 +44,7 @@ class Alignments:
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
             decisions = [*_decisions_near(connection, source, target), *options.pop("decisions", ())]
-        proposed = align(*ontologies, decisions=decisions, **options)
+        proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
             # Read again, for what people decided while the matcher ran.
@@ -50,30 +52,30 @@ class Alignments:
             kept = decisions_in(earlier).between(*ontologies)
             return _make_current(transaction, source, target, overruled(proposed, kept))
 
-    def put(
-        self, source: str, target: str, alignment: Alignment, *, by: str, if_revision: tuple[str, int] | None = None
-    ) -> StoredAlignment:
-        """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
-
-        `if_revision` is the id and revision that the current alignment must have.
-        """
+    def put(self, source: str, target: str, alignment: Alignment, *, by: str) -> StoredAlignment:
+        """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first."""
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
         reviewed = _fitted(alignment, *ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
-            row = current_row(transaction.connection, source, target)
-            if if_revision and if_revision != (row and (row.id, row.revision)):
-                raise SemanticError("stale-revision", "the alignment has changed since it was read; read it again")
-            if row is None:
-                first = replace(reviewed, mappings=signed(reviewed, Alignment(), by))
-                return _make_current(transaction, source, target, first)
-            stored = _read(transaction.connection, row)
-            reviewed = reviewed if row.source == source else reviewed.reversed()
-            suggestions = (*reviewed.suggestions, *stored.suggestions)
-            mapping_rows.write(transaction, row.id, signed(reviewed, stored, by), suggestions)
-            mapping_rows.next_revision(transaction, row.id, warnings=reviewed.warnings)
-            return _stored(transaction.connection, _row(transaction.connection, row.id))
+            if row := current_row(transaction.connection, source, target):
+                return _revise(transaction, row, reviewed if row.source == source else reviewed.reversed(), by)
+            first = replace(reviewed, mappings=signed(reviewed, Alignment(), by))
+            return _make_current(transaction, source, target, first)
+
+    def revise(self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None) -> StoredAlignment:
+        """Replaces the mappings of one alignment, which must still be current."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+            ontologies, digests = self._pair(connection, row.source, row.target)
+        reviewed = _fitted(alignment, *ontologies)
+        with self._store.write() as transaction:
+            _check_unchanged(transaction.connection, digests)
+            row = require_current(transaction.connection, id)
+            if if_revision not in (None, row.revision):
+                raise SemanticError("stale-revision", f"the alignment is at revision {row.revision}; read it again")
+            return _revise(transaction, row, reviewed, by)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> Mapping:
         """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
@@ -118,9 +120,11 @@ class Alignments:
             row = _row(connection, id)
             return _stored(connection, row), _read(connection, row)
 
-    def info(self, id: str) -> StoredAlignment:
+    def pair_of(self, id: str) -> tuple[str, str]:
+        """The source and target of an alignment, which must still be current."""
         with self._store.read() as connection:
-            return _stored(connection, _row(connection, id))
+            row = require_current(connection, id)
+        return row.source, row.target
 
     def all(self) -> list[StoredAlignment]:
         """The current ones, the latest first."""
@@ -149,7 +153,7 @@ def require_current(connection: Connection, id: str) -> Row[Any]:
     row = _row(connection, id)
     if not row.current:
         later = current_row(connection, row.source, row.target)
-        raise SemanticError("superseded", f"the pair has been aligned again; change {later and later.id} instead")
+        raise SemanticError("superseded", f"the pair has been aligned again; use {later and later.id} instead")
     return row
 
 
@@ -183,6 +187,13 @@ def _make_current(transaction: Transaction, source: str, target: str, alignment:
     return _stored(transaction.connection, _row(transaction.connection, id))
 
 
+def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str) -> StoredAlignment:
+    stored = _read(transaction.connection, row)
+    mapping_rows.write(transaction, row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
+    mapping_rows.next_revision(transaction, row.id, warnings=reviewed.warnings)
+    return _stored(transaction.connection, _row(transaction.connection, row.id))
+
+
 def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
     # Two terms stand in one relation, so accepting this one rejects the others.
     rivals = mapping_rows.rivals(transaction.connection, id, mapping) if mapping.status == Status.ACCEPTED else []
@@ -196,8 +207,7 @@ def _decisions_near(connection: Connection, source: str, target: str) -> list[Al
     names = (source, target)
     near = or_(_COLUMNS.source.in_(names), _COLUMNS.target.in_(names))
     rows = connection.execute(select(tables.alignments).where(_COLUMNS.current, near)).all()
-    alignments = (_read(connection, row) for row in rows)
-    return [decisions_in(alignment) for alignment in alignments if any(map(is_decision, alignment))]
+    return [decisions for row in rows if (decisions := decisions_in(_read(connection, row)))]
 
 
 def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:

@@ -9,16 +9,12 @@ from .mapping_rows import mapping_id
 from .names import timestamp
 
 
-def is_decision(mapping: Mapping) -> bool:
-    return mapping.method == Method.MANUAL or mapping.decided_by is not None
-
-
 def decided(mapping: Mapping, status: Status, by: str) -> Mapping:
     return replace(mapping, status=status, method=Method.MANUAL, decided_by=by, decided_at=timestamp())
 
 
 def decisions_in(alignment: Alignment) -> Alignment:
-    return replace(alignment, mappings=tuple(filter(is_decision, alignment)), suggestions=(), warnings=())
+    return replace(alignment, mappings=tuple(m for m in alignment if m.is_decision), suggestions=(), warnings=())
 
 
 def overruled(proposed: Alignment, decisions: Alignment) -> Alignment:

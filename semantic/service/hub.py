@@ -1,28 +1,103 @@
 """The service, in process."""
 
+from collections.abc import Mapping
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
-from semantic.store import Store
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.gate import Gate
+from semantic.model import Json
+from semantic.store import Store, export_store, import_store
 
+from .agents import Agents
 from .alignments import Alignments
+from .boards import Boards
+from .conversations import Conversations
+from .costs import Costs
+from .directory import Directory
+from .finding import find_among
+from .inboxes import Inboxes
+from .jobs import Jobs
+from .judge import Judge
+from .messages import Messages
 from .ontologies import Ontologies
+from .protocols import Protocols
+from .rejections import Rejections
+from .retention import sweep
 from .rulebooks import Rulebooks
+from .tasks import Tasks
+from .tokens import Tokens
 
 
 class Hub:
     """All that the HTTP service does, for a program that would rather call it. Threads may share one.
 
     `store` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder.
+    `matching` holds options of `semantic.align`, such as `model`, for wherever the hub matches terms or text.
+
+    Members that start with `_`, here and on the parts, are shared inside this package and promise nothing outside it.
     """
 
-    def __init__(self, store: str | PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        store: str | PathLike[str] | None = None,
+        *,
+        inbox_limit: int = limits.INBOX_MESSAGES,
+        matching: Mapping[str, Any] | None = None,
+    ) -> None:
         self._store = Store(store)
+        self._matching = matching or {}
         self.ontologies = Ontologies(self._store)
-        self.alignments = Alignments(self._store, self.ontologies)
+        self.alignments = Alignments(self._store, self.ontologies, self._matching)
         self.rules = Rulebooks(self._store, self.ontologies)
+        self.agents = Agents(self._store)
+        self.tokens = Tokens(self._store)
+        self.protocols = Protocols(self._store)
+        self._directory = Directory(self._store, self.ontologies)
+        self._judge = Judge(self._directory, self._matching)
+        self._jobs = Jobs(self._store, self.ontologies, self.alignments, self._matching)
+        self.messages = Messages(self._store, self._directory, self._judge, inbox_limit)
+        self.inboxes = Inboxes(self._store)
+        self.conversations = Conversations(self._store)
+        self.rejections = Rejections(self._store, self._directory, self._judge, self.messages)
+        self.tasks = Tasks(self._store, self._directory, self._judge, self.messages)
+        self.boards = Boards(self._store, self._directory)
+        self.costs = Costs(self._store)
+
+    def gate(self, source: str, target: str) -> Gate:
+        """From one stored ontology to another, by the pair's current alignment and rules."""
+        route = self._directory.route(self._directory.current(), source, target)
+        if route.gate is None:
+            raise SemanticError("stale-rules", route.fault)
+        return route.gate
+
+    def find(self, text: str, *, limit: int = 10) -> list[dict[str, Json]]:
+        """The concepts that can serve a request in plain English, best first, each with the `agents` that speak it.
+
+        It looks in the ontologies that agents speak or, while there is no agent, in all.
+        """
+        catalogue = self._directory.current()
+        agents: dict[str, list[str]] = {} if catalogue.agents else {name: [] for name in catalogue.ontologies}
+        for agent, speaker in catalogue.agents.items():
+            agents.setdefault(speaker.ontology, []).append(agent)
+        vendors = ((self.ontologies.get(name), agents[name]) for name in sorted(agents))
+        return find_among(text, vendors, limit, self._matching)
+
+    def sweep(self, days: float = limits.RETENTION_DAYS) -> int:
+        """Removes what is older and done with, and gives the number of messages. An unacknowledged one always stays."""
+        return sweep(self._store, days)
+
+    def export_to(self, path: str | PathLike[str]) -> dict[str, int]:
+        """Writes one moment of the whole store to a new file, and gives the number of rows in each table."""
+        return export_store(self._store, path)
+
+    def import_from(self, path: str | PathLike[str]) -> dict[str, int]:
+        """Fills an empty store from such a file, all or nothing."""
+        return import_store(self._store, path)
 
     def close(self) -> None:
+        self._jobs.stop()
         self._store.close()
 
     def __enter__(self) -> Self:

@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 
 from platformdirs import user_data_path
-from sqlalchemy import Connection, exc, make_url, select, update
+from sqlalchemy import URL, Connection, exc, make_url, select, update
 
 from semantic import limits
 from semantic.errors import SemanticError
@@ -58,8 +58,7 @@ class Store:
     """`location` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder."""
 
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
-        default = os.environ.get("SEMANTIC_STORE") or user_data_path("semantic-interop") / "store.db"
-        self.location = os.fspath(location or default)
+        self.location = _or_default(location)
         self.signals = Signals()
         self._backend = _backend_for(self.location)
         self.label = self._backend.label
@@ -93,6 +92,11 @@ class Store:
                 )
             self._backend.announce(connection, transaction.topics, range(serial, transaction.serial))
         self.signals.send(transaction.topics)
+
+    def check(self) -> None:
+        """Raises unless the store takes writes."""
+        with self.write() as transaction:
+            transaction.execute(_WRITE_COUNTERS, {"serial": transaction.serial})
 
     def watch(self) -> None:
         """From now on, changes that other processes make reach `signals` too."""
@@ -147,30 +151,44 @@ class Store:
             raise SemanticError("store-unavailable", f"the store can't be used: {_cause(error)}", self.label) from None
 
 
+def store_exists(location: str | os.PathLike[str] | None = None) -> bool:
+    """Whether opening it would make no new file."""
+    place = _place_of(_or_default(location))
+    return isinstance(place, URL) or os.path.lexists(place)
+
+
 def _cause(error: Exception) -> str:
     # Only the first line: PostgreSQL's further lines may quote a row.
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-def _backend_for(location: str) -> Backend:
-    if "://" not in location:
-        return _sqlite(location)
-    try:
-        url = make_url(location)
-    except (exc.ArgumentError, ValueError):
-        raise SemanticError("bad-store", "the store's URL can't be read") from None
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        return Postgresql(url)
-    if url.get_backend_name() == "sqlite" and url.database:
-        return _sqlite(url.database)
-    raise SemanticError("bad-store", "a store is a file's path, sqlite:///PATH or postgresql://HOST/DATABASE")
+def _or_default(location: str | os.PathLike[str] | None) -> str:
+    return os.fspath(location or os.environ.get("SEMANTIC_STORE") or user_data_path("semantic-interop") / "store.db")
 
 
-def _sqlite(path: str) -> Sqlite:
-    if path == ":memory:":
+def _place_of(location: str) -> URL | Path:
+    """A PostgreSQL server's URL, or a SQLite file's path."""
+    if "://" in location:
+        try:
+            url = make_url(location)
+        except (exc.ArgumentError, ValueError):
+            raise SemanticError("bad-store", "the store's URL can't be read") from None
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            return url
+        if url.get_backend_name() != "sqlite" or not url.database:
+            raise SemanticError("bad-store", "a store is a file's path, sqlite:///PATH or postgresql://HOST/DATABASE")
+        location = url.database
+    if location == ":memory:":
         raise SemanticError("bad-store", "a store must outlive its process; give a file's path")
+    return Path(location).expanduser() if location.startswith("~/") else Path(location)
+
+
+def _backend_for(location: str) -> Backend:
+    place = _place_of(location)
+    if isinstance(place, URL):
+        return Postgresql(place)
     try:
-        return Sqlite(Path(path).expanduser())
-    except (OSError, ValueError, RuntimeError) as error:
+        return Sqlite(place)
+    except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise SemanticError("store-unavailable", f"the store can't be made: {cause.lower()}", path) from None
+        raise SemanticError("store-unavailable", f"the store can't be made: {cause.lower()}", str(place)) from None

@@ -16,7 +16,10 @@ from .signals import CATALOGUE, Signals
 # Advisory locks and channels span the database, so each is named after the schema that holds this store.
 _KEY = "hashtextextended(current_schema() || :name, 0)"
 _CHANNEL = "'semantic_' || md5(current_schema())"
-_LOCK_WRITERS = text(f"SELECT pg_advisory_xact_lock({_KEY})").bindparams(name="/writers")
+# The time-out is for a replica that freezes while it holds the lock.
+_LOCK_WRITERS = text(
+    f"SELECT pg_advisory_xact_lock({_KEY}), set_config('idle_in_transaction_session_timeout', '60s', true)"
+).bindparams(name="/writers")
 _NOTIFY = text(f"SELECT pg_notify({_CHANNEL}, topic) FROM unnest(CAST(:topics AS text[])) AS topic")
 
 _CONNECT_DEFAULTS = {
@@ -95,8 +98,6 @@ class Postgresql:
 
 def _configure_session(connection: Any, _record: object) -> None:
     connection.execute(f"SET lock_timeout = '{limits.STORE_WAIT_SECONDS}s'")
-    # A frozen replica must not keep the writers' lock from the others.
-    connection.execute("SET idle_in_transaction_session_timeout = '60s'")
     # Any setting but "off" waits for the disk, and a stricter one is the operator's to keep.
     connection.execute(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"

@@ -139,6 +139,8 @@ deliveries = Table(
     _key("message", Serial),
     _key("receiver"),
     _required("envelope", Text),
+    _required("bytes", Integer),
+    _required("tokens", Integer),
     Column("acknowledged_at", Text),
     Index(
         "inboxes",
@@ -153,7 +155,7 @@ conversations = Table(
     "conversations",
     metadata,
     _key("id"),
-    Column("state", JsonText),
+    _required("state", JsonText),
     _required("finished", Boolean),
     _required("last_message", Serial),
     _required("at", Text),
@@ -199,3 +201,43 @@ problems = Table(
     _required("path"),
     _required("detail"),
 )
+
+# Contract nets that the service runs. The id is the conversation's, and `outcome` is null until the bidding closes.
+tasks = Table(
+    "tasks",
+    metadata,
+    _key("id"),
+    _required("manager"),
+    _required("content", Text),
+    _required("terms", JsonText),
+    _required("reply_by", Text),
+    _required("passed_over", JsonText),
+    Column("outcome", JsonText),
+    _required("at", Text),
+    Index("open_tasks", "reply_by", sqlite_where=text("outcome IS NULL"), postgresql_where=text("outcome IS NULL")),
+)
+
+# The latest of each key on a blackboard. One that is removed stays for a time with null content, to tell its readers.
+marks = Table(
+    "marks",
+    metadata,
+    _key("board"),
+    _key("key"),
+    _required("version", Serial),
+    _required("author"),
+    _required("ontology"),
+    Column("content", Text),
+    _required("meaning", Text),
+    Column("expires_at", Text),
+    _required("at", Text),
+    Index("marks_by_version", "board", "version"),
+    Index(
+        "expiring_marks",
+        "expires_at",
+        sqlite_where=text("expires_at IS NOT NULL"),
+        postgresql_where=text("expires_at IS NOT NULL"),
+    ),
+)
+
+# The version of the latest removal that retention has dropped from each board.
+board_horizons = Table("board_horizons", metadata, _key("board"), _required("version", Serial))

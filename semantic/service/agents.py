@@ -1,0 +1,69 @@
+"""Which ontology each agent speaks."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from semantic.errors import SemanticError
+from semantic.store import Store, tables
+
+from .names import check_name, timestamp, unknown
+from .ontologies import require_ontology
+
+FreeText: TypeAlias = Literal["reject", "read", "resolve"]
+
+_COLUMNS = tables.agents.c
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    ontology: str
+    free_text: FreeText
+    """What becomes of text that asks it for something: rejected, read as it is, or resolved to one concept."""
+    waiting: int
+    """Its unacknowledged messages."""
+
+
+class Agents:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
+        """Messages that already wait stay in the words in which they were delivered."""
+        check_name(name, "an agent")
+        if free_text not in get_args(FreeText):
+            raise SemanticError("bad-request", f"free_text is one of {', '.join(get_args(FreeText))}")
+        with self._store.write() as transaction:
+            require_ontology(transaction.connection, ontology)
+            settings = {"ontology": ontology, "free_text": free_text}
+            if not transaction.execute(update(tables.agents).where(_COLUMNS.name == name), settings).rowcount:
+                transaction.execute(insert(tables.agents), {**settings, "name": name, "waiting": 0})
+            transaction.change_catalogue()
+            return require_agent(transaction.connection, name)
+
+    def get(self, name: str) -> Agent:
+        with self._store.read() as connection:
+            return require_agent(connection, name)
+
+    def all(self) -> list[Agent]:
+        with self._store.read() as connection:
+            return sorted((Agent(*row) for row in connection.execute(select(tables.agents))), key=lambda a: a.name)
+
+    def remove(self, name: str) -> None:
+        """Revokes its tokens too. Its inbox must be empty."""
+        with self._store.write() as transaction:
+            if waiting := require_agent(transaction.connection, name).waiting:
+                raise SemanticError("in-use", f"{name} has unacknowledged messages ({waiting}); acknowledge them first")
+            transaction.execute(delete(tables.agents).where(_COLUMNS.name == name))
+            live = (tables.tokens.c.agent == name, tables.tokens.c.revoked_at.is_(None))
+            transaction.execute(update(tables.tokens).where(*live), {"revoked_at": timestamp()})
+            transaction.change_catalogue()
+
+
+def require_agent(connection: Connection, name: str) -> Agent:
+    # No "did you mean": an agent's token may bring this error about, and it is not told who else exists.
+    if row := connection.execute(select(tables.agents).where(_COLUMNS.name == name)).first():
+        return Agent(*row)
+    raise unknown("agent", name)

@@ -1,0 +1,66 @@
+"""Lets the requests that arrive during one commit share the next, and its wait for the disk."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Generic, TypeVar
+
+from semantic import limits
+from semantic.errors import SemanticError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class GroupCommit(Generic[Item, Result]):
+    """`commit` writes items in one transaction and gives a result for each. Items keep their order of arrival."""
+
+    def __init__(self, commit: Callable[[Sequence[Item]], Sequence[Result]]) -> None:
+        self._commit = commit
+        self._waiting: deque[tuple[Sequence[Item], asyncio.Future[list[Result]]]] = deque()
+        self._thread = ThreadPoolExecutor(1, "commit")
+        self._draining: asyncio.Task[None] | None = None
+
+    def submit(self, items: Sequence[Item]) -> asyncio.Future[list[Result]]:
+        """The items of one call are never parted."""
+        future: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
+        self._waiting.append((items, future))
+        if self._draining is None:
+            self._draining = asyncio.create_task(self._drain())
+        return future
+
+    async def close(self) -> None:
+        if self._draining:
+            await self._draining
+        self._thread.shutdown()
+
+    async def _drain(self) -> None:
+        try:
+            while self._waiting:
+                group, size = [], 0
+                while self._waiting and size < limits.BATCH_MESSAGES:
+                    group.append(self._waiting.popleft())
+                    size += len(group[-1][0])
+                await self._settle(group)
+        finally:
+            self._draining = None
+
+    async def _settle(self, group: list[tuple[Sequence[Item], asyncio.Future[list[Result]]]]) -> None:
+        items = [item for own, _future in group for item in own]
+        try:
+            results = iter(await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, items))
+        except Exception as error:
+            # Where the store failed, the commit may have happened all the same, and to try again could double it.
+            store_failed = isinstance(error, SemanticError) and error.code == "store-unavailable"
+            for request in group:
+                if len(group) > 1 and not store_failed:
+                    await self._settle([request])
+                elif not request[1].done():
+                    request[1].set_exception(error)
+            return
+        for own, future in group:
+            answer = list(islice(results, len(own)))
+            if not future.done():
+                future.set_result(answer)

@@ -1,0 +1,153 @@
+"""A hub for an event loop: judging without blocking, commits in groups, and waiting for changes."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial as bound
+from typing import ParamSpec, TypeVar
+
+from semantic.acl import WireFormat, read_message, write_json, write_message
+from semantic.errors import SemanticError
+from semantic.model import Json, Ontology
+
+from .group_commit import GroupCommit
+from .hub import Hub
+from .inboxes import Page, topic_of
+from .jobs import Job
+from .judgement import Judgement
+from .ledger import Submission
+from .mark_rows import expire, topic_of_board
+from .messages import check_key, verdicts_of
+from .names import serial_of
+from .pages import read_stored
+from .tokens import digest_of
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_BYTES_JUDGED_IN_THE_LOOP = 32 * 2**10
+
+
+class LiveHub:
+    def __init__(self, hub: Hub) -> None:
+        self.hub = hub
+        self.draining = False
+        self._threads = ThreadPoolExecutor(32, "hub")
+        self._dispatches = GroupCommit(hub.messages._commit)
+        self._acknowledgements = GroupCommit(hub.inboxes._acknowledge_all)
+        hub._store.watch()
+
+    async def call(
+        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """Runs what may block in a thread."""
+        return await asyncio.get_running_loop().run_in_executor(self._threads, bound(function, *args, **kwargs))
+
+    async def judge(self, body: bytes, format: WireFormat | None) -> Judgement:
+        """Raises `malformed-message` where the body can't be read at all."""
+        if len(body) > _BYTES_JUDGED_IN_THE_LOOP or not body.startswith(b"{"):
+            message = await self.call(read_message, body, format, self._ontology_of)
+        elif judgement := self.hub._judge.judge_at_once(message := read_message(body, format)):
+            return judgement
+        return await self.call(lambda: self.hub._judge.judge(message, self.hub._directory.current()))
+
+    async def validate(self, judgement: Judgement) -> dict[str, Json]:
+        if judgement.in_conversation:
+            judgement = await self.call(self.hub.messages._in_turn, judgement)
+        return judgement.to_dict()
+
+    async def validate_for_pair(self, body: bytes, format: WireFormat | None, source: str, target: str) -> Json:
+        message = await self.call(read_message, body, format, lambda _sender: self.hub.ontologies.get(source))
+        return (await self.call(self.hub._judge.judge_for_pair, message, source, target)).to_dict()
+
+    async def dispatch(self, judgement: Judgement, key: str | None, partial: bool, observe: bool) -> dict[str, Json]:
+        check_key(key)
+        [answer] = await self._dispatches.submit([Submission(judgement, key, partial, observe)])
+        if isinstance(answer, SemanticError):
+            raise answer
+        return answer
+
+    async def dispatch_batch(
+        self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool
+    ) -> list[dict[str, Json]]:
+        submissions = await self.call(self.hub.messages._batch, messages, key, partial, observe)
+        return verdicts_of(await self._dispatches.submit(submissions))
+
+    async def acknowledge(self, agent: str, ids: Sequence[str]) -> None:
+        errors = await self._acknowledgements.submit([(agent, serial_of(id)) for id in ids])
+        if error := next(filter(None, errors), None):
+            raise error
+
+    async def inbox(self, agent: str, after: str, limit: int, format: WireFormat, seconds: float) -> Page:
+        """Waits so long for a message. In FIPA and KQML each entry is `{"id", "text"}`."""
+        read = bound(self.hub.inboxes._page, agent, after, limit)
+        page = await self.wait_for(topic_of(agent), read, lambda page: bool(page.envelopes), seconds)
+        return page if format == "json" else await self.call(self._written_as, page, format, agent)
+
+    async def board_changes(self, board: str, agent: str, after: str, limit: int, seconds: float) -> dict[str, Json]:
+        """Waits so long for a change."""
+        read = bound(self.hub.boards.changes, board, agent=agent, after=after, limit=limit)
+        return await self.wait_for(topic_of_board(board), read, lambda page: bool(page["marks"]), seconds)
+
+    async def meet_deadlines(self) -> None:
+        """Awards the tasks, and removes the marks, whose time is up."""
+        await self.call(self.hub.tasks.award_due)
+        await self.call(expire, self.hub._store)
+
+    async def wait_for(
+        self, topic: str, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
+    ) -> Result:
+        """Reads again at each signal of the topic, until that gives enough, time is up or the service drains."""
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        deadline = loop.time() + seconds
+        # Listening starts before the first reading, so nothing falls between the two.
+        with self.hub._store.signals.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
+            while True:
+                woken.clear()
+                result = await self.call(read)
+                if enough(result) or self.draining or loop.time() >= deadline:
+                    return result
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(deadline):
+                        await woken.wait()
+
+    async def agent_with(self, secret: bytes) -> str | None:
+        digest, catalogue = digest_of(secret), self.hub._directory.cached()
+        # A token that this copy lacks may have been made on another replica a moment ago.
+        if catalogue is None or digest not in catalogue.tokens:
+            catalogue = await self.call(self.hub._directory.current)
+        return catalogue.tokens.get(digest)
+
+    async def start_job(self, source: str, target: str, *, wait: bool) -> Job:
+        job, ended = await self.call(self.hub._jobs.start, source, target)
+        if wait:
+            await asyncio.wrap_future(ended)
+        return await self.job(job.id) if wait else job
+
+    async def job(self, id: str) -> Job:
+        return await self.call(self.hub._jobs.get, id)
+
+    async def check_store(self) -> None:
+        """Raises unless a write could begin."""
+        await self.call(self.hub._store.check)
+
+    def drain(self) -> None:
+        """Ends long polls, streams and jobs, so that the requests in flight can finish."""
+        self.draining = True
+        self.hub._store.signals.wake_all()
+        self.hub._jobs.stop()
+
+    async def close(self) -> None:
+        await self._dispatches.close()
+        await self._acknowledgements.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _ontology_of(self, agent: str) -> Ontology | None:
+        speaker = self.hub._directory.current().agents.get(agent)
+        return self.hub.ontologies.get(speaker.ontology) if speaker else None
+
+    def _written_as(self, page: Page, format: WireFormat, agent: str) -> Page:
+        ontology = self._ontology_of(agent)
+        texts = ((id, write_message(read_stored(text), format, ontology)) for id, text in page.envelopes)
+        return Page([(id, write_json({"id": id, "text": text})) for id, text in texts], page.next)

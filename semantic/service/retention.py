@@ -1,0 +1,56 @@
+"""Removes what is old and done with, a little at a time so that dispatch never waits long."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_
+
+from semantic.store import Store, tables
+
+from .mark_rows import expire, forget_removals
+from .names import timestamp
+
+_AT_ONCE = 1000
+_MESSAGES, _DELIVERIES, _ALIGNMENTS = tables.messages.c, tables.deliveries.c, tables.alignments.c
+
+
+def sweep(store: Store, days: float) -> int:
+    """Gives the number of messages removed. None goes before all its receivers have acknowledged it."""
+    cutoff = timestamp(datetime.now(UTC) - timedelta(days=days))
+    waited_for = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.acknowledged_at.is_(None))
+    tasks = tables.tasks.c
+    in_bidding = exists().where(tasks.id == _MESSAGES.conversation, tasks.outcome.is_(None))
+    removed = _remove(store, tables.messages, (_MESSAGES.at < cutoff) & ~waited_for & ~in_bidding, _DELIVERIES.message)
+    _remove(store, tables.tasks, (tasks.at < cutoff) & tasks.outcome.is_not(None))
+    expire(store)
+    forget_removals(store, cutoff)
+    _remove(store, tables.verdicts, tables.verdicts.c.at < cutoff, tables.problems.c.verdict)
+    _remove(store, tables.answers, tables.answers.c.at < cutoff)
+    _remove(store, tables.jobs, tables.jobs.c.at < cutoff)
+    _remove(
+        store, tables.alignments, (_ALIGNMENTS.updated_at < cutoff) & ~_ALIGNMENTS.current, tables.mappings.c.alignment
+    )
+    conversations = tables.conversations.c
+    empty = ~exists().where(_MESSAGES.conversation == conversations.id)
+    _remove(store, tables.conversations, (conversations.at < cutoff) & conversations.finished & empty)
+    return removed
+
+
+def _remove(store: Store, table: Table, expired: ColumnElement[bool], owner_in_parts: Any = None) -> int:
+    """`owner_in_parts` is the column of another table whose rows go with this one's."""
+    key, removed = tuple_(*table.primary_key), 0
+    query = select(*table.primary_key).where(expired).order_by(*table.primary_key).limit(_AT_ONCE)
+    page = query
+    while True:
+        # The search may be long, so it holds no lock; the deletion checks again.
+        with store.read() as connection:
+            found = connection.execute(page).all()
+        if not found:
+            return removed
+        chosen = (key >= tuple(found[0])) & (key <= tuple(found[-1])) & expired
+        with store.write() as transaction:
+            gone = transaction.execute(delete(table).where(chosen).returning(*table.primary_key)).scalars().all()
+            if owner_in_parts is not None:
+                transaction.execute(delete(owner_in_parts.table).where(owner_in_parts.in_(gone)))
+        removed += len(gone)
+        page = query.where(key > tuple(found[-1]))

@@ -1,0 +1,76 @@
+"""Kept verdicts as the store holds them."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from semantic.acl import write_json
+from semantic.errors import SemanticError
+from semantic.model import Json
+from semantic.store import Transaction, tables
+
+from .judgement import Judgement
+from .names import id_of, unknown
+
+_COLUMNS = tables.verdicts.c
+_PROBLEMS_COUNTED = 50
+_TEXT_KEPT = 500
+_LIST_INDEX = re.compile(r"/[0-9]+(?=/|$)")
+
+
+def verdict_row(judgement: Judgement, answer: dict[str, Json]) -> dict[str, Any]:
+    message = judgement.message
+    if "id" in answer:
+        # Some receivers have it, and a replay must not give it to them again.
+        message = {**message, "receiver": [name for name, each in judgement.outcomes.items() if not each.passes]}
+    return {"status": answer["status"], "message": write_json(message), "verdict": write_json(answer)}
+
+
+def problem_rows(serial: int, judgement: Judgement) -> list[dict[str, Any]]:
+    """One for each kind of failure in the message: the items of a list count as one."""
+    if judgement.malformed:
+        kinds = {("", "", "", judgement.malformed.code, ""): judgement.malformed.detail}
+    else:
+        concept, kinds = _concept_named(judgement.message.get("content")), {}
+        for verdict, route in judgement.outcomes.values():
+            pair = (route.source.name, route.target.name) if route else ("", "")
+            for problem in verdict.problems:
+                path = _LIST_INDEX.sub("/*", problem.path[:_TEXT_KEPT])
+                kinds.setdefault((*pair, concept, str(problem.code), path), problem.detail)
+    names = ("source", "target", "concept", "code", "path")
+    return [
+        {"verdict": serial, "position": position, **dict(zip(names, kind, strict=True)), "detail": detail[:_TEXT_KEPT]}
+        for position, (kind, detail) in enumerate(islice(kinds.items(), _PROBLEMS_COUNTED))
+    ]
+
+
+def require_verdict(connection: Connection, serial: int) -> Row[Any]:
+    if row := connection.execute(select(tables.verdicts).where(_COLUMNS.id == serial)).first():
+        return row
+    raise unknown("rejection", id_of(serial))
+
+
+def check_replayable(transaction: Transaction, serial: int) -> None:
+    row = require_verdict(transaction.connection, serial)
+    if row.observed:
+        raise SemanticError(
+            "only-observed", "this was a copy of traffic that went another way, so it is never delivered"
+        )
+    if row.replayed_as:
+        raise SemanticError("already-replayed", f"this was replayed and delivered as {id_of(row.replayed_as)}")
+
+
+def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> None:
+    """After a replay: marks the rejection as mended, or clears its place for the new verdict."""
+    transaction.execute(delete(tables.problems).where(tables.problems.c.verdict == serial))
+    if delivered_as:
+        transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), {"replayed_as": delivered_as})
+    else:
+        transaction.execute(delete(tables.verdicts).where(_COLUMNS.id == serial))
+
+
+def _concept_named(content: Json) -> str:
+    name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
+    return name[:_TEXT_KEPT] if isinstance(name, str) else ""
