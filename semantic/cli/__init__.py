@@ -4,6 +4,7 @@ Every command's module is imported just to list it, so each imports what is heav
 """
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -12,7 +13,22 @@ import typer
 
 from semantic.errors import SemanticError
 
-from . import aligning, catalogue, compatibility, demo, evaluating, exporting, showing, validating
+from . import (
+    aligning,
+    backups,
+    catalogue,
+    compatibility,
+    costs,
+    demo,
+    evaluating,
+    exporting,
+    finding,
+    serving,
+    showing,
+    tokens,
+    validating,
+)
+from .options import AnyStore
 from .output import tell
 
 app = typer.Typer(
@@ -40,8 +56,11 @@ def _root(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True)
     ] = False,
+    store: AnyStore = None,
 ) -> None:
     """Lets agents from different vendors understand each other, or says exactly why they can't."""
+    if store:
+        os.environ["SEMANTIC_STORE"] = store
 
 
 app.command()(demo.demo)
@@ -52,10 +71,15 @@ app.command()(aligning.align)
 app.command()(aligning.adopt)
 app.command()(compatibility.compat)
 app.command()(validating.validate)
+app.command()(finding.find)
+app.command()(costs.costs)
 app.command()(evaluating.evaluate)
 app.command()(exporting.export)
 app.command()(exporting.rules_schema)
 app.command()(catalogue.remove)
+app.command()(serving.serve)
+app.add_typer(tokens.app, name="token")
+app.add_typer(backups.app, name="store")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,64 @@
+"""The parts of the OpenAPI document that FastAPI can't work out, since the busy routes read their own bodies."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic.json_schema import models_json_schema
+
+from . import examples
+from .responses import PROBLEM_TYPE
+from .shapes import Batch, Envelope, ProblemDocument
+
+DESCRIPTION = """Lets agents from different vendors understand each other, or says exactly why they can't.
+
+To try it, run the examples in this order: put the ontologies `acme` and `globex`, make their alignment, put the agents
+`planner` (acme) and `reader` (globex), then dispatch a message and read the inbox of `reader`.
+"""
+
+
+def reference(model: type) -> dict[str, str]:
+    return {"$ref": f"#/components/schemas/{model.__name__}"}
+
+
+_PROBLEM = {
+    "description": "A problem, with a `code`.",
+    "content": {PROBLEM_TYPE: {"schema": reference(ProblemDocument)}},
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": _PROBLEM, "503": _PROBLEM}
+
+
+def body(content: dict[str, dict[str, Any]], *parameters: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": content}, "parameters": list(parameters)}
+
+
+def text(**named: str) -> dict[str, Any]:
+    return {"schema": {"type": "string"}, "examples": {name: {"value": value} for name, value in named.items()}}
+
+
+def parameter(name: str, place: str, kind: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": place, "schema": {"type": kind}, "description": description}
+
+
+MESSAGE = {
+    "application/json": {
+        "schema": reference(Envelope),
+        "examples": {"translated": {"value": examples.MESSAGE}, "rejected": {"value": examples.WRONG_MESSAGE}},
+    },
+    "application/fipa-acl": text(fipa=examples.FIPA),
+    "application/kqml": text(kqml=examples.KQML),
+}
+
+
+def complete_openapi(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def completed() -> dict[str, Any]:
+        document = generate()
+        models = [(model, "validation") for model in (Batch, Envelope, ProblemDocument)]
+        schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")[1]["$defs"]  # type: ignore[arg-type]
+        document["components"]["schemas"] |= schemas
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}, {}]
+        return document
+
+    app.openapi = completed  # type: ignore[method-assign]

@@ -1,0 +1,80 @@
+"""JSON answers, and errors as RFC 9457 problem documents."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from semantic.acl import write_json
+from semantic.errors import SemanticError
+from semantic.model import Json
+from semantic.service import RejectedError
+
+PROBLEM_TYPE = "application/problem+json"
+
+# Any other code is the request's fault: 400.
+_STATUSES = {
+    code: status
+    for status, codes in {
+        401: "unauthenticated",
+        403: "forbidden",
+        404: "unknown-agent unknown-alignment unknown-concept unknown-conversation unknown-job unknown-mapping "
+        "unknown-mark unknown-task unknown-message unknown-ontology unknown-protocol unknown-rejection unknown-token",
+        409: "already-replayed bidding-open "
+        "in-use key-reused name-taken only-observed ontology-changed stale-rules superseded",
+        410: "cursor-expired",
+        412: "stale-revision version-conflict",
+        413: "too-large",
+        429: "inbox-full too-many-jobs too-many-requests",
+        503: "draining interrupted model-unavailable store-unavailable",
+    }.items()
+    for code in codes.split()
+}
+_RETRY_SOON = {"Retry-After": "1"}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _RETRY_SOON, 503: _RETRY_SOON}
+
+
+class JsonResponse(Response):
+    """Keeps every digit of a number."""
+
+    media_type = "application/json"
+
+    def render(self, content: Json) -> bytes:
+        # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
+        return write_json(content).encode(errors="backslashreplace")
+
+
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Json) -> Response:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
+    return JsonResponse(body | more, status, {**_HEADERS.get(status, {}), **(headers or {})}, PROBLEM_TYPE)
+
+
+def problem_of(error: SemanticError) -> Response:
+    if error.code == "store-unavailable":
+        # Its path or host is for the log.
+        return problem(503, error.code, "the store can't be used just now; try again, with the same Idempotency-Key")
+    place = {name: value for name, value in (("file", error.file), ("line", error.line)) if value}
+    return problem(_STATUSES.get(error.code, 400), error.code, str(error), **place)
+
+
+def add_error_handlers(app: FastAPI) -> None:
+    @app.exception_handler(SemanticError)
+    async def refused(request: Request, error: SemanticError) -> Response:
+        request.scope["error"] = error
+        return problem_of(error)
+
+    @app.exception_handler(RejectedError)
+    async def rejected(_request: Request, error: RejectedError) -> Response:
+        return JsonResponse(error.verdict, 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def misshapen(_request: Request, error: RequestValidationError) -> Response:
+        faults = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}" for each in error.errors()[:10])
+        return problem(400, "bad-request", "; ".join(faults))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(_request: Request, error: HTTPException) -> Response:
+        code = "too-large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
+        return problem(error.status_code, code.lower().replace(" ", "-"), error.detail, error.headers)

@@ -1,0 +1,77 @@
+"""Agents and their tokens."""
+
+from dataclasses import asdict
+
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from semantic.service import Agent, FreeText, Token
+
+from ..context import TheHub, admin_router
+from ..responses import JsonResponse
+from .inboxes import AgentName
+
+router = admin_router("agents")
+
+
+class AgentSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ontology: str = Field(examples=["globex"])
+    free_text: FreeText = Field("reject", description="What becomes of text that asks this agent for something.")
+
+
+class Agents(BaseModel):
+    agents: list[Agent]
+
+
+class NewToken(BaseModel):
+    id: str
+    agent: str
+    created_at: str
+    token: str = Field(description="Given this once.")
+
+
+class Tokens(BaseModel):
+    tokens: list[Token]
+
+
+@router.put("/agents/{name:quoted}", response_model=Agent)
+def put_agent(hub: TheHub, name: AgentName, settings: AgentSettings) -> Response:
+    """Says which ontology an agent speaks."""
+    return JsonResponse(asdict(hub.agents.put(name, settings.ontology, free_text=settings.free_text)))
+
+
+@router.get("/agents", response_model=Agents)
+def list_agents(hub: TheHub) -> Response:
+    return JsonResponse({"agents": [asdict(agent) for agent in hub.agents.all()]})
+
+
+@router.get("/agents/{name:quoted}", response_model=Agent)
+def read_agent(hub: TheHub, name: AgentName) -> Response:
+    return JsonResponse(asdict(hub.agents.get(name)))
+
+
+@router.delete("/agents/{name:quoted}", status_code=204)
+def remove_agent(hub: TheHub, name: AgentName) -> Response:
+    """Revokes its tokens too. Its inbox must be empty."""
+    hub.agents.remove(name)
+    return Response(status_code=204)
+
+
+@router.post("/agents/{name:quoted}/tokens", status_code=201, response_model=NewToken)
+def create_token(hub: TheHub, name: AgentName) -> Response:
+    """With it the agent sends as itself, and reads its own inbox and its part of a conversation."""
+    token, secret = hub.tokens.create(name)
+    return JsonResponse({**asdict(token), "token": secret}, 201, {"Cache-Control": "no-store"})
+
+
+@router.get("/tokens", response_model=Tokens)
+def list_tokens(hub: TheHub) -> Response:
+    return JsonResponse({"tokens": [asdict(token) for token in hub.tokens.all()]})
+
+
+@router.delete("/tokens/{id:quoted}", status_code=204)
+def revoke_token(hub: TheHub, id: str) -> Response:
+    hub.tokens.revoke(id)
+    return Response(status_code=204)

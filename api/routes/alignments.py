@@ -1,0 +1,161 @@
+"""Making, reading, replacing and reviewing alignments."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from fastapi import Header, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from semantic import limits, model
+from semantic.errors import SemanticError
+from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
+from semantic.ontology import Document
+from semantic.service import Hub, Job, StoredAlignment, mapping_id
+
+from .. import examples, openapi
+from ..context import ExpectedRevision, TheHub, TheLiveHub, admin_router, etag
+from ..responses import JsonResponse
+from ..shapes import Alignment, Mapping
+
+router = admin_router("alignments")
+
+_WHO = "Who decides, for the record."
+_MEDIA_TYPES = {
+    "tsv": "text/tab-separated-values",
+    "rdf": "application/rdf+xml",
+    "ttl": "text/turtle",
+    "json": "application/json",
+}
+_REVIEWED_FILE = openapi.body(
+    {
+        "text/tab-separated-values": openapi.text(sssom=examples.ALIGNMENT),
+        "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
+    }
+)
+
+Reviewer = Annotated[str, Query(min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)]
+
+
+class Pair(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    source: str = Field(examples=["acme"])
+    target: str = Field(examples=["globex"])
+
+
+class Signed(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    by: str = Field("admin", min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)
+
+
+class Decision(Signed):
+    status: model.Status
+
+
+class NewMapping(Signed):
+    source: str = Field(examples=["https://example.org/acme#distance"])
+    target: str = Field(examples=["https://example.org/globex#distance"])
+    relation: model.Relation = model.Relation.EQUIVALENT
+
+
+class Alignments(BaseModel):
+    alignments: list[StoredAlignment]
+
+
+@router.post("/alignments", status_code=201, response_model=Alignment, responses={202: {"model": Job}})
+async def align(
+    live: TheLiveHub,
+    pair: Pair,
+    prefer: Annotated[str, Header(description="`respond-async` answers at once, with a job.")] = "",
+) -> Response:
+    """Aligns two stored ontologies. This becomes the pair's current alignment, and keeps people's earlier decisions."""
+    at_once = "respond-async" in prefer.lower()
+    job = await live.start_job(pair.source, pair.target, wait=not at_once)
+    if at_once:
+        return JsonResponse(asdict(job), 202, {"Location": f"/v1/jobs/{job.id}", "Preference-Applied": "respond-async"})
+    if job.error:
+        raise SemanticError(job.error["code"], job.error["detail"])
+    return await live.call(_answer, live.hub, job.alignment or "", 201)
+
+
+@router.get("/jobs/{id:quoted}", response_model=Job)
+async def read_job(live: TheLiveHub, id: str) -> Response:
+    """`queued`, `running`, then `done` with its `alignment`, or `failed` with an `error`."""
+    return JsonResponse(asdict(await live.job(id)))
+
+
+@router.get("/alignments", response_model=Alignments)
+def list_alignments(hub: TheHub) -> Response:
+    """Each pair's current one, the latest first."""
+    return JsonResponse({"alignments": [asdict(each) for each in hub.alignments.all()]})
+
+
+@router.put("/alignments", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
+async def upload_alignment(
+    request: Request,
+    live: TheLiveHub,
+    source: Annotated[str, Query(examples=["acme"])],
+    target: Annotated[str, Query(examples=["globex"])],
+    by: Reviewer = "admin",
+) -> Response:
+    """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
+    reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
+    stored = await live.call(live.hub.alignments.put, source, target, reviewed, by=by)
+    return await live.call(_answer, live.hub, stored.id)
+
+
+@router.get("/alignments/{id:quoted}", response_model=Alignment)
+def read_alignment(hub: TheHub, id: str) -> Response:
+    return _answer(hub, id)
+
+
+@router.get(
+    "/alignments/{id:quoted}/file",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl", "json"] = "tsv") -> Response:
+    """As SSSOM, the OAEI format, Turtle or JSON."""
+    stored, alignment = hub.alignments.get(id)
+    name = f"alignment-{stored.id}.{'sssom.tsv' if format == 'tsv' else format}"
+    headers = {**etag(stored.revision), "Content-Disposition": f'attachment; filename="{name}"'}
+    text = dump_alignment(alignment, format)
+    return Response(text.encode(errors="backslashreplace"), headers=headers, media_type=_MEDIA_TYPES[format])
+
+
+@router.put("/alignments/{id:quoted}", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
+async def replace_alignment(
+    request: Request, live: TheLiveHub, id: str, expected: ExpectedRevision, by: Reviewer = "admin"
+) -> Response:
+    """Replaces its mappings by a reviewed file, in any of the four formats."""
+    reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
+    await live.call(live.hub.alignments.revise, id, reviewed, by=by, if_revision=expected)
+    return await live.call(_answer, live.hub, id)
+
+
+@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
+def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Response:
+    """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
+    return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, decision.status, by=decision.by)))
+
+
+@router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=Mapping)
+def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
+    """Accepts a mapping between two terms, given by IRI."""
+    return JsonResponse(_with_id(hub.alignments.add(id, new.source, new.target, new.relation, by=new.by)), 201)
+
+
+def _answer(hub: Hub, id: str, status: int = 200) -> Response:
+    stored, alignment = hub.alignments.get(id)
+    body = asdict(stored) | {
+        "warnings": alignment.warnings,
+        "mappings": [_with_id(mapping) for mapping in alignment],
+        "suggestions": [_with_id(mapping) for mapping in alignment.suggestions],
+    }
+    location = {"Location": f"/v1/alignments/{stored.id}"} if status == 201 else {}
+    return JsonResponse(body, status, etag(stored.revision) | location)
+
+
+def _with_id(mapping: model.Mapping) -> dict[str, model.Json]:
+    return {"id": mapping_id(mapping), **mapping_to_dict(mapping)}

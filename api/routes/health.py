@@ -1,0 +1,32 @@
+"""Liveness, readiness and metrics."""
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from semantic.errors import SemanticError
+
+from ..context import TheLiveHub, admin_only, service_of
+
+router = APIRouter(tags=["operations"])
+
+
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    """200 once the service can answer. Needs no token."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz")
+async def readiness(live: TheLiveHub) -> dict[str, str]:
+    """200 while the store takes writes and the service is not stopping. Needs no token."""
+    if live.draining:
+        raise SemanticError("draining", "the service is stopping")
+    await live.check_store()
+    return {"status": "ready"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(admin_only)])
+def metrics(request: Request) -> Response:
+    """For Prometheus."""
+    return Response(service_of(request).metrics.render(), media_type=CONTENT_TYPE_LATEST)

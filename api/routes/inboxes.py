@@ -1,0 +1,82 @@
+"""Reading an inbox by page, long poll or stream, and acknowledging."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import Body, Header, Path, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from semantic import limits
+from semantic.acl import WireFormat, write_json
+from semantic.errors import SemanticError
+
+from ..context import TheLiveHub, act_as, agent_router, check_still_allowed, service_of
+from ..shapes import Inbox
+
+router = agent_router("inboxes")
+
+AgentName = Annotated[str, Path(examples=["reader"], description="Percent-encoded.")]
+
+_EVENT_STREAM = "text/event-stream"
+_KEEP_ALIVE_SECONDS = 15
+
+
+@router.get("/agents/{name:quoted}/inbox", response_model=Inbox, responses={200: {"content": {_EVENT_STREAM: {}}}})
+async def read_inbox(
+    request: Request,
+    name: AgentName,
+    after: Annotated[str, Query(description="Only messages after this id.")] = "0",
+    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = limits.BATCH_MESSAGES,
+    wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a message.")] = 0,
+    format: WireFormat = "json",
+    last_event_id: Annotated[str | None, Header(description="Where a stream takes up again.")] = None,
+) -> Response:
+    """Unacknowledged messages, oldest first. With `Accept: text/event-stream`, they come as events as they arrive."""
+    act_as(request, name)
+    live = service_of(request).live
+    if _EVENT_STREAM in request.headers.get("accept", ""):
+        # Once the stream has begun, a wrong name or cursor could no longer be an error.
+        await live.inbox(name, after := last_event_id or after, 1, "json", 0)
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        return StreamingResponse(_events(request, name, after, format), headers=headers, media_type=_EVENT_STREAM)
+    page = await live.inbox(name, after, limit, format, wait)
+    if wait:
+        await check_still_allowed(request)
+    messages = ",".join(text for _id, text in page.envelopes)
+    return Response(f'{{"messages":[{messages}],"next":{write_json(page.next)}}}', media_type="application/json")
+
+
+@router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204)
+async def acknowledge(
+    request: Request, name: AgentName, id: Annotated[str, Path(examples=["000000000001"])]
+) -> Response:
+    """The message is not given again. A repeat is 204 too."""
+    act_as(request, name)
+    await service_of(request).live.acknowledge(name, [id])
+    return Response(status_code=204)
+
+
+@router.post("/agents/{name:quoted}/inbox/acknowledge", status_code=204)
+async def acknowledge_many(
+    request: Request,
+    live: TheLiveHub,
+    name: AgentName,
+    ids: Annotated[list[str], Body(embed=True, max_length=limits.BATCH_MESSAGES, examples=[["000000000001"]])],
+) -> Response:
+    """404 if any id was never this agent's; the others are acknowledged all the same."""
+    act_as(request, name)
+    await live.acknowledge(name, ids)
+    return Response(status_code=204)
+
+
+async def _events(request: Request, name: str, after: str, format: WireFormat) -> AsyncIterator[str]:
+    live = service_of(request).live
+    yield ": connected\n\n"
+    # The client connects again, and is then told what is wrong.
+    with suppress(SemanticError):
+        while not live.draining:
+            page = await live.inbox(name, after, limits.BATCH_MESSAGES, format, _KEEP_ALIVE_SECONDS)
+            await check_still_allowed(request)
+            yield "".join(f"id: {id}\ndata: {text}\n\n" for id, text in page.envelopes) or ": waiting\n\n"
+            after = page.envelopes[-1][0] if page.envelopes else after

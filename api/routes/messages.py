@@ -1,0 +1,107 @@
+"""Validation and dispatch. These routes read the request themselves, which is quicker than FastAPI's way."""
+
+from fastapi import Request, Response
+
+from semantic import limits
+from semantic.acl import WireFormat, read_json, write_json
+from semantic.errors import SemanticError
+from semantic.model import Json
+
+from .. import examples, openapi
+from ..context import act_as, agent_router, service_of
+from ..responses import JsonResponse
+from ..shapes import Batch, Verdict, Verdicts
+
+router = agent_router("messages")
+
+_FORMATS: dict[str, WireFormat] = {"application/fipa-acl": "fipa", "application/kqml": "kqml"}
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+_OPTIONS = (
+    openapi.parameter("partial", "query", "boolean", "Deliver to the receivers for whom the message passes."),
+    openapi.parameter("observe", "query", "boolean", "Record the verdict, and deliver nothing."),
+    openapi.parameter("Idempotency-Key", "header", "string", "A repeat with this key gets the first answer."),
+)
+_BATCH = {"schema": openapi.reference(Batch), "example": {"messages": [examples.MESSAGE, examples.WRONG_MESSAGE]}}
+
+
+@router.post("/messages/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
+async def validate(request: Request) -> Response:
+    """The verdict that dispatch would give now, whatever it is. Changes nothing."""
+    service = service_of(request)
+    judgement = await service.live.judge(body := await request.body(), format_of(request, body))
+    _check_sender(request, judgement.message)
+    verdict = await service.live.validate(judgement)
+    service.metrics.count_verdict("validate", verdict)
+    return JsonResponse(verdict)
+
+
+@router.post(
+    "/messages",
+    status_code=202,
+    response_model=Verdict,
+    response_description="Stored for its receivers.",
+    responses={
+        200: {"model": Verdict, "description": "Observed."},
+        422: {"model": Verdict, "description": "Rejected."},
+    },
+    openapi_extra=openapi.body(openapi.MESSAGE, *_OPTIONS),
+)
+async def dispatch(request: Request) -> Response:
+    """Validates the message, translates it for each receiver, and stores it before answering."""
+    service, (key, partial, observe) = service_of(request), _options(request)
+    judgement = await service.live.judge(body := await request.body(), format_of(request, body))
+    _check_sender(request, judgement.message)
+    verdict = await service.live.dispatch(judgement, key, partial, observe)
+    service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
+    return JsonResponse(verdict, 200 if observe else 202 if "id" in verdict else 422)
+
+
+@router.post(
+    "/messages/batch", response_model=Verdicts, openapi_extra=openapi.body({"application/json": _BATCH}, *_OPTIONS)
+)
+async def dispatch_batch(request: Request) -> Response:
+    """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
+    service, (key, partial, observe) = service_of(request), _options(request)
+    messages = await service.live.call(_read_batch, await request.body())
+    for message in messages:
+        _check_sender(request, message)
+    service.rates.spend_more(request.scope, max(0, len(messages) - 1))
+    verdicts = await service.live.dispatch_batch(messages, key, partial, observe)
+    for verdict in verdicts:
+        service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
+    return JsonResponse({"verdicts": verdicts})
+
+
+def format_of(request: Request, body: bytes) -> WireFormat | None:
+    """None leaves it to the text."""
+    if body.startswith(b"{"):
+        return "json"
+    return _FORMATS.get(request.headers.get("content-type", "").partition(";")[0].strip().lower())
+
+
+def _check_sender(request: Request, message: Json) -> None:
+    # A message without a sender is malformed, and its verdict will say so.
+    if isinstance(message, dict) and isinstance(message.get("sender"), str):
+        act_as(request, message["sender"])
+
+
+def _options(request: Request) -> tuple[str | None, bool, bool]:
+    flags = {"partial": False, "observe": False}
+    for name, value in request.query_params.multi_items() if request.scope["query_string"] else ():
+        # A misspelt `observe` must not deliver.
+        if name not in flags or value.lower() not in _FLAGS:
+            raise SemanticError("bad-request", "the query may hold partial and observe, each true or false")
+        flags[name] = _FLAGS[value.lower()]
+    return request.headers.get("idempotency-key"), flags["partial"], flags["observe"]
+
+
+def _read_batch(body: bytes) -> list[Json]:
+    batch = read_json(body)
+    messages = batch.get("messages") if isinstance(batch, dict) else batch
+    if not isinstance(messages, list):
+        raise SemanticError("bad-request", 'a batch is {"messages": [...]}')
+    if len(messages) > limits.BATCH_MESSAGES:
+        raise SemanticError("too-large", f"a batch holds at most {limits.BATCH_MESSAGES} messages")
+    if len(body) > limits.MESSAGE_BYTES and any(len(write_json(m).encode()) > limits.MESSAGE_BYTES for m in messages):
+        raise SemanticError("too-large", f"a message may hold at most {limits.MESSAGE_BYTES >> 20} MiB")
+    return messages

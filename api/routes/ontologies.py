@@ -1,0 +1,141 @@
+"""Ontologies."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import Body, Path, Query, Request, Response
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from starlette.datastructures import FormData
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.ontology import Document
+from semantic.ontology.descriptions import describe_concept
+from semantic.service import StoredOntology
+
+from .. import examples, openapi
+from ..context import ExpectedRevision, TheHub, TheLiveHub, admin_router, etag
+from ..responses import JsonResponse
+
+router = admin_router("ontologies")
+
+Name = Annotated[str, Path(openapi_examples={name: {"value": name} for name in ("acme", "globex")})]
+Units = dict[str, str | None]
+
+_FILE = {"type": "string", "format": "binary"}
+_PARTS = {
+    "file": _FILE,
+    "imports": {"type": "array", "items": _FILE, "description": "For owl:imports, JSON-LD contexts and $refs."},
+    "units": {"type": "string", "description": 'JSON, such as {"ocr.timeout": "ms"}; null for no unit.'},
+}
+_UPLOAD = {
+    "text/turtle": openapi.text(acme=examples.ACME, globex=examples.GLOBEX),
+    "application/octet-stream": {"schema": _FILE},
+    "multipart/form-data": {"schema": {"type": "object", "properties": _PARTS, "required": ["file"]}},
+}
+
+
+class Ontologies(BaseModel):
+    ontologies: list[StoredOntology]
+
+
+class Concepts(BaseModel):
+    total: int
+    concepts: list[dict[str, Any]]
+
+
+@router.put(
+    "/ontologies/{name:quoted}",
+    response_model=StoredOntology,
+    responses={201: {"model": StoredOntology}},
+    openapi_extra=openapi.body(_UPLOAD),
+)
+async def put_ontology(request: Request, live: TheLiveHub, name: Name, expected: ExpectedRevision) -> Response:
+    """The body is the file, in any format that `load` reads. Send a form to add imports and unit corrections.
+
+    Where it replaces another, the accepted mappings of the terms that changed fall to review.
+    """
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        async with request.form(max_part_size=limits.FILE_BYTES) as form:
+            file, imports, units = await live.call(_parts, form, name)
+    else:
+        file, imports, units = Document(name, await request.body()), [], {}
+    ontologies = live.hub.ontologies
+    is_new = not await live.call(ontologies.__contains__, name)
+    stored = await live.call(
+        ontologies.put, file, name=name, imports=imports, units=units, replace=True, if_revision=expected
+    )
+    return _answer(stored, 201 if is_new else 200)
+
+
+@router.get("/ontologies", response_model=Ontologies)
+def list_ontologies(hub: TheHub) -> Response:
+    return JsonResponse({"ontologies": [asdict(each) for each in hub.ontologies.all()]})
+
+
+@router.get("/ontologies/{name:quoted}", response_model=StoredOntology)
+def read_ontology(hub: TheHub, name: Name) -> Response:
+    return _answer(hub.ontologies.info(name))
+
+
+@router.get("/ontologies/{name:quoted}/concepts", response_model=Concepts)
+def list_concepts(
+    hub: TheHub,
+    name: Name,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+) -> Response:
+    """What was understood: each concept with its fields, their types and units, and an example of its content."""
+    ontology = hub.ontologies.get(name)
+    page = list(ontology.concepts.values())[offset : offset + limit]
+    return JsonResponse({"total": len(ontology.concepts), "concepts": [describe_concept(ontology, c) for c in page]})
+
+
+@router.get(
+    "/ontologies/{name:quoted}/file",
+    response_class=Response,
+    responses={200: {"content": {"application/octet-stream": {}}}},
+)
+def download_ontology(hub: TheHub, name: Name) -> Response:
+    """The file as it was given."""
+    headers = {"Content-Disposition": "attachment", "X-Content-Type-Options": "nosniff"}
+    return Response(hub.ontologies.files(name)[0].data, headers=headers, media_type="application/octet-stream")
+
+
+@router.put("/ontologies/{name:quoted}/units", response_model=StoredOntology)
+def correct_units(hub: TheHub, name: Name, units: Annotated[Units, Body(examples=[{"distance": "km"}])]) -> Response:
+    """Replaces the unit corrections. A key is `concept.field`, a field or an IRI; null says that it has no unit."""
+    return _answer(hub.ontologies.correct_units(name, units))
+
+
+@router.delete("/ontologies/{name:quoted}", status_code=204)
+def remove_ontology(hub: TheHub, name: Name) -> Response:
+    """With its alignments and rules. No agent may speak it."""
+    hub.ontologies.remove(name)
+    return Response(status_code=204)
+
+
+def _answer(stored: StoredOntology, status: int = 200) -> Response:
+    return JsonResponse(asdict(stored), status, etag(stored.revision))
+
+
+def _parts(form: FormData, name: str) -> tuple[Document, list[Document], Units]:
+    files = list(_documents(form, "file", name))
+    if len(files) != 1 or form.keys() - _PARTS.keys():
+        raise SemanticError("bad-request", "the form holds one part `file`, and may hold `imports` and `units`")
+    units: Units = {}
+    for document in _documents(form, "units", "units"):
+        try:
+            units |= TypeAdapter(Units).validate_json(document.text())
+        except ValidationError:
+            raise SemanticError("bad-request", 'units is a JSON object, such as {"ocr.timeout": "ms"}') from None
+    return files[0], list(_documents(form, "imports", "import")), units
+
+
+def _documents(form: FormData, part: str, unnamed: str) -> Iterator[Document]:
+    for value in form.getlist(part):
+        if not isinstance(value, str):
+            yield Document(value.filename or unnamed, value.file.read())
+        elif value:
+            yield Document(unnamed, value.encode())

@@ -1,0 +1,72 @@
+"""Runs the app on uvicorn until it is told to stop."""
+
+import logging
+import signal
+import socket
+from typing import Any
+
+import uvicorn
+
+from semantic.errors import SemanticError
+from semantic.service import Hub, LiveHub
+
+from .app import create_app
+from .guard import is_loopback
+from .logs import log_to_standard_error
+
+log = logging.getLogger(__name__)
+
+_GRACE_SECONDS = 20
+# Longer than a load balancer's usual minute, so that it is never we who close a connection that it is about to use.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, live: LiveHub) -> None:
+        super().__init__(config)
+        self._live = live
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        log.info("draining")
+        self._live.drain()
+        await super().shutdown(sockets)
+
+
+def check_exposure(host: str, token: str | None, no_auth: bool) -> None:
+    if not (token or no_auth or is_loopback(host)):
+        detail = f"on {host} others can reach the service; set SEMANTIC_TOKEN, or pass --no-auth to let anyone in"
+        raise SemanticError("needs-token", detail)
+
+
+def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) -> None:
+    """`settings` are `create_app`'s."""
+    log_to_standard_error(access_log)
+    app = create_app(hub, loopback_only=is_loopback(host), **settings)
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = _Server(config, app.state.service.live)
+    # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, server.handle_exit)
+    with _listen(host, port) as listener:
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        log.info("serving", extra={"url": url, "docs": f"{url}/docs", "token": bool(settings.get("token"))})
+        server.run([listener])
+    log.info("stopped")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        detail = f"can't listen on {host}, port {port}: {cause.partition(' (while')[0].lower()}; try another --port"
+        raise SemanticError("cannot-listen", detail) from None
