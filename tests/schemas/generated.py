@@ -48,6 +48,8 @@ def object_schema(random, depth, references):
     schema["required"] = [name for name in NAMES if random.random() < (0.4 if name in names else 0.02)]
     schema |= some(random, 0.3, additionalProperties=[True, False, scalar_schema(random)])
     rare = {"minProperties": [2], "patternProperties": [{"^a": {"type": "string"}}], "unevaluatedProperties": [False]}
+    if depth < 3 and random.random() < 0.1:
+        del schema["type"]
     return schema | some(random, 0.04, **rare)
 
 
@@ -57,13 +59,14 @@ def any_schema(random, depth, references):
         return object_schema(random, depth, references)
     if shape == "array":
         counts = some(random, 0.2, minItems=[1, 2], maxItems=[1, 2], uniqueItems=[True])
+        counts |= some(random, 0.05, prefixItems=[[scalar_schema(random)]], contains=[{"const": 1}])
         return {"type": "array", "items": any_schema(random, depth - 1, references), **counts}
     if shape == "joined":
         make = random.choice([object_schema, any_schema])
         branches = [make(random, depth - 1, references) for _ in range(random.randint(1, 3))]
         return {random.choice(["allOf", "anyOf", "oneOf", "oneOf"]): branches}
     if shape == "reference" and references:
-        return {"$ref": random.choice(references)}
+        return {"$ref": random.choice(references), **some(random, 0.1, minimum=[1], required=[NAMES[:1]])}
     return scalar_schema(random)
 
 
@@ -120,7 +123,7 @@ def value_near(random, schema, root, depth=5):
         return random.choice(schema.get("enum") or [schema["const"]])
     branches = schema.get("allOf") or [random.choice(schema.get("anyOf") or schema.get("oneOf") or [None])]
     values = [value_near(random, branch, root, depth) for branch in branches if branch is not None]
-    if "type" in schema or not values:
+    if "type" in schema or "properties" in schema or not values:
         values.insert(0, value_of_type(random, schema, root, depth))
     if isinstance(values[0], dict):
         return {key: member for value in values if isinstance(value, dict) for key, member in value.items()}
@@ -128,7 +131,7 @@ def value_near(random, schema, root, depth=5):
 
 
 def value_of_type(random, schema, root, depth):
-    kind = schema.get("type")
+    kind = schema.get("type", "object" if "properties" in schema else None)
     kind = random.choice(kind) if isinstance(kind, list) else kind
     if kind == "array":
         return [value_near(random, schema["items"], root, depth - 1) for _ in range(random.randint(0, 2))]

@@ -82,8 +82,10 @@ def spelt_out(schema):
     """The schema with our stricter reading written in, or None where a few keywords could not say it."""
     schema = copy.deepcopy(schema)
     for place in subschemas(schema):
-        if "allOf" in place or "unevaluatedProperties" in place:
+        if place.keys() & {"allOf", "unevaluatedProperties", "prefixItems"} or ("$ref" in place and len(place) > 1):
             return None
+        if "properties" in place:
+            place["type"] = "object"
         if place.get("properties"):
             place.setdefault("additionalProperties", False)
     return {"additionalProperties": False, **schema}

@@ -50,18 +50,15 @@ class Builder:
         return self._concepts.setdefault(self._names.iri(name), Concept(iri=self._names.iri(name), name=name))
 
     def ways(self, schema: Node) -> list[Parts]:
-        """The kinds of object that a schema allows; none where it does not describe an object."""
-        ways = self.flattener.alternatives(self.flattener.flatten([schema]))
-        return ways if any(way.uses(OF_OBJECTS) or way.having("type") or way.incomplete for way in ways) else []
+        """The kinds of object that a schema allows."""
+        return self.flattener.alternatives(self.flattener.flatten([schema]))
 
     def add(self, concept: Concept, ways: Sequence[Parts] = (), members: Sequence[Member] = ()) -> str:
         """Adds a message with the fields of those objects, and further members."""
-        if len(ways) > 1:
-            for fork in sorted({fork for way in ways for fork in way.taken}, key=lambda fork: fork.node.path):
+        forks = {fork for way in ways for fork in way.taken}
+        for fork in sorted(forks, key=lambda fork: (fork.node.path, fork.keyword)):
+            if len(fork.branches) > 1 and (len(ways) > 1 or fork.keyword == "oneOf"):
                 fork.skip(f"{concept.name} takes the fields of all its options")
-        for fork in (fork for way in ways for fork in way.taken if fork.keyword == "oneOf"):
-            if len(ways) == 1 and len(fork.branches) > 1:
-                fork.skip(f"{concept.name} takes the fields of the option that is an object")
         self._messages.add(concept.iri)
         self._waiting.append(_Draft(concept, list(ways), list(members)))
         return concept.iri
@@ -131,7 +128,8 @@ class Builder:
 
 
 def _object_key(parts: Parts) -> object:
-    return frozenset(node for node in parts.nodes if not OF_OBJECTS.isdisjoint(node.keywords)), parts.incomplete
+    shaping = frozenset(node for node in parts.nodes if not OF_OBJECTS.isdisjoint(node.keywords))
+    return (shaping, parts.incomplete) if shaping else parts.key
 
 
 def _from_definition(parts: Parts) -> Parts:

@@ -20,10 +20,8 @@ def unit_of(
     """`chooser` is a field beside this one with which the sender may choose another unit."""
     kinds = set(_kinds(value))
     if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER, Kind.TEXT, Kind.ANY)):
-        of_map = [
-            node["additionalProperties"] for node in schemas if isinstance(node.get("additionalProperties"), dict)
-        ]
-        for node in (*schemas, *flattener.flatten(of_map).nodes):
+        maps = [node for node in schemas if isinstance(node.get("additionalProperties"), dict)]
+        for node in (*schemas, *flattener.flatten(node["additionalProperties"] for node in maps).nodes):
             for key, _ in _declarations(node):
                 node.skip(key, "units are converted only in named fields that hold numbers")
         return None

@@ -1,6 +1,7 @@
 """Mints names and IRIs that never clash."""
 
 from collections import Counter
+from pathlib import PurePath
 from urllib.parse import quote
 
 from semantic.model import minted_namespace
@@ -48,8 +49,8 @@ def defined_name(parts: Parts) -> str:
     for node in parts.nodes[last_fork + 1 :]:
         if node.parent is not None and node.parent.key in _DEFINITIONS:
             return node.key
-        if node.source.imported and node.parent is None:
-            return node.text("title")
+        if node.source.imported and len(node.path) < 2:
+            return node.key or PurePath(node.source.file or "").name.partition(".")[0]
         if node in declaring or len(node.keywords.get("allOf", ())) > 1:
             break
     return ""

@@ -1,7 +1,7 @@
 """A file that is one JSON Schema."""
 
 from .concepts import Builder
-from .keywords import SHAPES
+from .keywords import OF_OBJECTS, SHAPES
 from .names import tag_of
 from .nodes import Node
 from .objects import layout_of
@@ -21,9 +21,9 @@ def read_plain(root: Node, builder: Builder) -> None:
     parts = builder.flattener.flatten([root])
     definitions = [node for key in _CONTAINERS for node in root[key] if node not in parts.nodes]
     record = root["items"] if parts.meant_types == {"array"} and isinstance(root.get("items"), dict) else root
-    ways = builder.ways(record)
     is_library = bool(definitions) and not parts.having("properties")
-    if ways and (not is_library or any(way.having("properties") for way in ways)):
+    marks = frozenset({"properties"}) if is_library else OF_OBJECTS | {"type", "$ref"}
+    if any(way.uses(marks) for way in builder.ways(record)):
         builder.add_record(builder.new_concept(_name(record, builder), record), record, "value")
         definitions = [node for node in definitions if node not in builder.flattener.flatten([record]).nodes]
     if not is_library or record is not root:

@@ -41,8 +41,6 @@ def read_tools(tools: list[Node], builder: Builder) -> None:
             builder.add(described)
         elif ways := builder.ways(arguments):
             builder.add(described, ways)
-        elif "object" in (parts := builder.flattener.flatten([arguments])).types and not parts.forks:
-            builder.add(described, [parts])
         else:
             arguments.warn("describes no object, so the tool takes it as the one argument `value`")
             builder.add(described, members=[Member("value", [[arguments]], required=True)])

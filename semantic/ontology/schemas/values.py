@@ -123,7 +123,9 @@ def _item_schemas(node: Node, most: int | None) -> tuple[list[Node], int | None]
         return ([] if leading is None else [node["items"]]), most
     if node.keywords.get(rest) is False:
         most = len(leading) if most is None else min(most, len(leading))
-    alike = leading if most is not None and most <= len(leading) else [*leading, node.keywords.get(rest)]
+    # Drafts before 2020-12 apply `items` to the leading items too, so it always counts.
+    ends = most is not None and most <= len(leading) and not isinstance(node.keywords.get(rest), dict)
+    alike = leading if ends else [*leading, node.keywords.get(rest)]
     if leading and all(repr(schema) == repr(leading[0]) for schema in alike):
         return [node[first]["0"]], most
     node.skip(first, "its items differ by position")
