@@ -1,6 +1,6 @@
 """What pint says that our tables' definitions come to, in exact fractions.
 
-Starting pint takes over a second, so its answers are kept in the user's cache until pint or the tables change.
+Starting pint takes about a second, so its answers are kept in the user's cache until its tables or ours change.
 """
 
 import hashlib
@@ -9,11 +9,12 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
+
+from .tables import folder_of
 
 _DIMENSION_OF_ROOT = {
     "ampere": "current",
@@ -37,14 +38,21 @@ class Definition(NamedTuple):
 
 def resolve(expressions: Sequence[str]) -> dict[str, Definition]:
     """The expressions must be our own: pint's parser misreads what people type, and can be made to hang."""
-    key = hashlib.sha256(json.dumps([version("pint"), _DIMENSION_OF_ROOT, expressions]).encode()).hexdigest()
-    path = Path(os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop")) / f"units-{key[:24]}.json"
+    path = _cache_file(expressions)
     with suppress(OSError, ValueError, TypeError):
         return _definitions(expressions, json.loads(path.read_bytes()))
     answers = _ask_pint(expressions)
     with suppress(OSError):  # Without a cache, we are only slower to start.
         _keep(path, json.dumps(answers))
     return _definitions(expressions, answers)
+
+
+def _cache_file(expressions: Sequence[str]) -> Path:
+    digest = hashlib.sha256(json.dumps([_DIMENSION_OF_ROOT, expressions]).encode())
+    for table in sorted(folder_of("pint").glob("*.txt")):
+        digest.update(table.read_bytes())
+    folder = os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop")
+    return Path(folder) / f"units-{digest.hexdigest()[:24]}.json"
 
 
 def _definitions(expressions: Sequence[str], answers: list[Any]) -> dict[str, Definition]:

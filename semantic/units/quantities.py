@@ -8,6 +8,7 @@ from itertools import pairwise
 from ..errors import Code, SemanticError
 from ..limits import NUMBER_DIGITS, UNIT_LENGTH
 from .conversions import conversion
+from .lexicon import lexicon
 from .numbers import exact_digits
 from .reading import read_unit
 from .typed import normalised
@@ -32,7 +33,7 @@ _CURRENCY_FIRST = re.compile(r"(?P<currency>[A-Z]{3}|[A-Z]{0,3}[$£¥€₹₩�
 _MONEY_MULTIPLE = re.compile(r"(?:[kKmMB]|bn| ?(?:thousand|million|billion|trillion))\b")
 
 _PART = re.compile(r"""([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]+\.?|[°"]|''?)(?:,? and |,? )?""")
-_ONE_NUMBER = re.compile(r"[0-9.]+ ?(?:[eE][0-9]|'[0-9]{3}|(?:to|or|x)\b)")
+_ONE_NUMBER = re.compile(r"[0-9.]+ ?(?:[eE][0-9]|'[0-9]{3}|(?<= )[A-Za-z]+[0-9])")  # 1e3m, 1'200 mm, 2 m2 s
 _DURATION_LETTERS = {"y": "year", "w": "week", "d": "d", "h": "h", "m": "min", "s": "s"}
 _ISO_NUMBER = r"([0-9]+(?:[.,][0-9]+)?)"
 _ISO_DURATION = re.compile(
@@ -118,7 +119,10 @@ def _sum_of_parts(text: str) -> tuple[Fraction, Unit] | None:
     found = list(_PART.finditer(text))
     if len(found) < 2 or sum(len(part[0]) for part in found) < len(text) or _ONE_NUMBER.match(text):
         return None
-    parts = list(zip((part[1] for part in found), _settled([part[2] for part in found]), strict=True))
+    names = _settled([part[2] for part in found])
+    if not all(map(lexicon().look_up, names)):
+        return None  # The second number is inside a name, as in `5 cmH2O`.
+    parts = list(zip((part[1] for part in found), names, strict=True))
     if not all(_continues(larger, smaller) for larger, smaller in pairwise(parts)):
         raise _no_quantity(text)
     return _total(parts)
@@ -128,7 +132,7 @@ def _continues(first: tuple[str, str], second: tuple[str, str]) -> bool:
     """Whether the second part is the rest of the first. In `1 lb 454 g` and `1.5 h 90 min` it says the same again."""
     larger, smaller = read_unit(first[1]), read_unit(second[1])
     ratio = larger.scale / smaller.scale
-    is_rest = first[0].isdecimal() and ratio.denominator == 1 and ratio > max(1, exact_digits(second[0]))
+    is_rest = first[0].isdecimal() and ratio.denominator == 1 and ratio > 1 and ratio > exact_digits(second[0])
     return is_rest and larger.dimensions == smaller.dimensions and larger.zero is None
 
 

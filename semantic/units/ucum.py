@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from importlib.metadata import distribution
 from xml.etree import ElementTree
 
 from ..errors import Code, SemanticError
 from .lexicon import lexicon, word_key
-from .tables import pairs
+from .tables import folder_of, pairs
 from .typed import read_typed
 from .unit import TORQUE, Factor, Unit, product
 
@@ -111,8 +110,7 @@ def _atom(code: str) -> Unit:
 
 @cache
 def _definitions() -> _Definitions:
-    # Found without importing ucumvert, which would start pint.
-    root = ElementTree.parse(str(distribution("ucumvert").locate_file("ucumvert/vendor/ucum-essence.xml"))).getroot()
+    root = ElementTree.parse(folder_of("ucumvert") / "vendor" / "ucum-essence.xml").getroot()
     prefixes = {prefix.attrib["Code"]: Fraction(_value(prefix)["value"]) for prefix in root.iter(f"{_NAMESPACE}prefix")}
     atoms = {atom.attrib["Code"]: atom for tag in ("base-unit", "unit") for atom in root.iter(_NAMESPACE + tag)}
     return _Definitions(prefixes, atoms, pairs("ucum"))

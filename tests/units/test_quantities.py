@@ -29,6 +29,7 @@ from semantic.units import conversion, read_quantity, read_unit
         ("5/min", "300", "1/h"),
         ("5 1/s", "5", "Hz"),
         ("4 kg m-3", "4", "g/L"),
+        ("2 m2 s", "2", "m²·s"),
         ("15%", "0.15", "1"),
         ("128k tokens", "128000", "tokens"),
         ("€9.99", "9.99", "EUR"),

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from semantic.units import read_unit
-from semantic.units.lexicon import Doubt, lexicon, word_key
+from semantic.units import read_quantity, read_unit
+from semantic.units.lexicon import Doubt, lexicon
 from semantic.units.tables import items, pairs, rows
 
 
@@ -17,6 +17,7 @@ def test_no_spelling_of_a_unit_is_taken_by_another():
     for symbol, _, _, _, symbols, words in rows("units", 6):
         spellings = [name for name in (symbol, *items(symbols), *items(words)) if name not in doubtful]
         assert len({read_unit(name) for name in spellings}) == 1, symbol
+        assert all(read_quantity(f"5 {name}") == (5, read_unit(name)) for name in spellings), symbol
 
 
 def test_every_spelling_that_a_refusal_offers_can_be_read():
@@ -26,7 +27,7 @@ def test_every_spelling_that_a_refusal_offers_can_be_read():
 
 def test_ambiguous_words_are_never_read_as_units():
     words = [word for _, words, _ in rows("ambiguous", 3) for word in items(words)]
-    assert all(isinstance(lexicon().look_up(word_key(word)), Doubt) for word in words)
+    assert all(isinstance(lexicon().look_up(word), Doubt) for word in words)
 
 
 @pytest.mark.parametrize("table", ["qudt", "ucum", "unece"])
