@@ -1,0 +1,127 @@
+"""Blackboards."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, Header, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from semantic import limits
+from semantic.acl import read_json
+from semantic.errors import SemanticError
+from semantic.model import Json
+
+from .. import examples, openapi
+from ..context import TheHub, TheLiveHub, act_as, agent_router, check_still_allowed
+from ..responses import JsonResponse
+from ..shapes import Problem, Verdict
+
+router = agent_router("blackboards")
+
+_MARK = "/boards/{board:quoted}/marks/{key:quoted}"
+_REJECTED: dict[int | str, dict[str, Any]] = {422: {"model": Verdict, "description": "Rejected."}}
+_CONTENT = openapi.body({"application/json": {"schema": {}, "example": examples.MESSAGE["content"]}})
+_DELTA = openapi.body({"application/json": {"schema": {"type": "object"}, "example": {"distance": 6}}})
+
+
+class Written(BaseModel):
+    key: str
+    version: str
+    author: str
+    expires_at: str | None
+
+
+class Mark(Written):
+    status: Literal["accepted", "translated", "rejected", "removed"]
+    content: Any = Field(description="In the reader's words. Null if it is rejected or removed.")
+    problems: list[Problem] = Field(description="Why the reader can't understand it.")
+
+
+class Marks(BaseModel):
+    marks: list[Mark]
+    cursor: str = Field(description="The next reading's `after`.")
+    more: bool
+
+
+async def _agent(request: Request, agent: Annotated[str, Query(description="Who writes or reads.")]) -> str:
+    act_as(request, agent)
+    return agent
+
+
+async def _expected_version(
+    if_match: Annotated[str | None, Header(description="The mark's version; 412 if it has another.")] = None,
+    if_none_match: Annotated[Literal["*"] | None, Header(description="412 if there is a mark already.")] = None,
+) -> str | None:
+    if if_match is not None and if_none_match:
+        raise SemanticError("bad-request", "give If-Match or If-None-Match, not both")
+    return "0" if if_none_match else if_match and if_match.removeprefix("W/").strip('"')
+
+
+Agent = Annotated[str, Depends(_agent)]
+ExpectedVersion = Annotated[str | None, Depends(_expected_version)]
+TimeToLive = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, description="In seconds.")]
+
+
+@router.put(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_CONTENT)
+async def write_mark(
+    request: Request,
+    live: TheLiveHub,
+    board: str,
+    key: str,
+    agent: Agent,
+    version: ExpectedVersion,
+    ttl: TimeToLive = None,
+) -> Response:
+    """The body is the content, in the agent's own words. It is on disk before the answer."""
+    content = await live.call(read_json, await request.body())
+    write = live.hub.boards.write
+    return _tagged(await live.call(write, board, key, content, agent=agent, if_version=version, ttl=ttl))
+
+
+@router.patch(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_DELTA)
+async def update_mark(
+    request: Request,
+    live: TheLiveHub,
+    board: str,
+    key: str,
+    agent: Agent,
+    version: ExpectedVersion,
+    ttl: TimeToLive = None,
+) -> Response:
+    """The body is a JSON merge patch of the mark as the agent reads it."""
+    delta = await live.call(read_json, await request.body())
+    update = live.hub.boards.update
+    return _tagged(await live.call(update, board, key, delta, agent=agent, if_version=version, ttl=ttl))
+
+
+@router.delete(_MARK, status_code=204)
+def delete_mark(hub: TheHub, board: str, key: str, agent: Agent, version: ExpectedVersion) -> Response:
+    """A repeat is 204 too."""
+    hub.boards.delete(board, key, agent=agent, if_version=version)
+    return Response(status_code=204)
+
+
+@router.get(_MARK, response_model=Mark)
+def read_mark(hub: TheHub, board: str, key: str, agent: Agent) -> Response:
+    """In the agent's own words and units."""
+    return _tagged(hub.boards.read(board, key, agent=agent))
+
+
+@router.get("/boards/{board:quoted}/marks", response_model=Marks)
+async def read_board(
+    request: Request,
+    live: TheLiveHub,
+    board: str,
+    agent: Agent,
+    after: Annotated[str, Query(description="The last reading's `cursor`; 0 gives the whole board.")] = "0",
+    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = limits.BATCH_MESSAGES,
+    wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a change.")] = 0,
+) -> Response:
+    """The marks that changed after a cursor, the oldest change first."""
+    page = await live.board_changes(board, agent, after, limit, wait)
+    if wait:
+        await check_still_allowed(request)
+    return JsonResponse(page)
+
+
+def _tagged(mark: dict[str, Json]) -> Response:
+    return JsonResponse(mark, headers={"ETag": f'"{mark["version"]}"'})

@@ -1,0 +1,54 @@
+"""Checks what callers hand to tasks and blackboards."""
+
+from datetime import UTC, datetime, timedelta
+
+from semantic import limits
+from semantic.acl import read_json, write_json
+from semantic.errors import SemanticError
+from semantic.model import Json
+
+from .catalogue import Catalogue
+from .judgement import Outcome
+from .names import timestamp, unknown
+
+
+class RejectedError(SemanticError):
+    """The gate rejected the content. `code` is its first problem's, and `verdict` has them all."""
+
+    verdict: dict[str, Json]
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "RejectedError":
+        first = outcome.verdict.problems[0]
+        error = cls(first.code, f"{first.path}: {first.detail}" if first.path else first.detail)
+        error.verdict = outcome.to_dict()
+        return error
+
+
+def require_passing(outcome: Outcome) -> Json:
+    if not outcome.passes:
+        raise RejectedError.of(outcome)
+    return outcome.verdict.content
+
+
+def ontology_of(agent: str, catalogue: Catalogue) -> str:
+    if agent not in catalogue.agents:
+        raise unknown("agent", agent)
+    return catalogue.agents[agent].ontology
+
+
+def checked_content(content: Json) -> Json:
+    """A copy, held to what could have come over the wire."""
+    try:
+        text = write_json(content)
+    except (TypeError, ValueError, RecursionError):
+        raise SemanticError("bad-request", "the content must be JSON") from None
+    if len(text.encode(errors="replace")) > limits.MESSAGE_BYTES:
+        raise SemanticError("too-large", f"content may have {limits.MESSAGE_BYTES} bytes at most")
+    return read_json(text)
+
+
+def time_after(seconds: float, what: str) -> str:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= limits.DURATION_SECONDS:
+        raise SemanticError("bad-request", f"{what} is a number of seconds, over 0 and up to {limits.DURATION_SECONDS}")
+    return timestamp(datetime.now(UTC) + timedelta(seconds=seconds))

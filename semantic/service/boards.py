@@ -1,0 +1,197 @@
+"""Blackboards: an agent writes a mark once, in its own words, and every other reads it in theirs."""
+
+from threading import Event
+from time import monotonic
+from typing import Any
+
+from sqlalchemy import Row
+
+from semantic import limits
+from semantic.acl import write_json
+from semantic.errors import Code, SemanticError
+from semantic.model import Json, Verdict
+from semantic.store import Store, Transaction
+
+from . import mark_rows
+from .arguments import RejectedError, checked_content, ontology_of, require_passing, time_after
+from .catalogue import Catalogue
+from .deltas import difference, merged
+from .directory import Directory
+from .judge import through
+from .judgement import Outcome
+from .meanings import meaning_of
+from .names import check_name, id_of, unknown
+from .pages import read_stored
+
+ABSENT = "0"
+"""The version of a key that holds no mark."""
+
+_LOOK_FOR_EXPIRY_SECONDS = 1
+
+
+class Boards:
+    """Marks are dicts, just as HTTP gives them. A write with `if_version` raises `version-conflict` unless the mark
+    has that version; "0" means that there must be none. Content that the gate rejects raises with its `verdict`.
+    """
+
+    def __init__(self, store: Store, directory: Directory) -> None:
+        self._store = store
+        self._directory = directory
+
+    def write(
+        self,
+        board: str,
+        key: str,
+        content: Json,
+        *,
+        agent: str,
+        if_version: str | None = None,
+        ttl: float | None = None,
+    ) -> dict[str, Json]:
+        """Replaces the whole mark. With `ttl`, it is removed after so many seconds."""
+        check_name(board, "a board")
+        check_name(key, "a mark")
+        if (content := checked_content(content)) is None:
+            raise SemanticError("bad-request", "a mark needs content; to remove one, delete it")
+        expires_at = None if ttl is None else time_after(ttl, "ttl")
+        self._compile(agent, None)
+        with self._store.write() as transaction:
+            catalogue = self._directory.at(transaction.generation)
+            if if_version is not None:
+                _check_version(mark_rows.live_mark(transaction.connection, board, key), if_version)
+            stored = self._checked(content, ontology_of(agent, catalogue), catalogue)
+            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+
+    def update(
+        self, board: str, key: str, delta: Json, *, agent: str, if_version: str | None = None, ttl: float | None = None
+    ) -> dict[str, Json]:
+        """Applies a JSON merge patch, in the agent's own words, to the mark as that agent reads it.
+
+        What the delta does not touch stays exactly as its author wrote it. So does the time to live, without `ttl`.
+        """
+        if not isinstance(delta := checked_content(delta), dict):
+            raise SemanticError("bad-request", "a delta is an object of the fields to change; null removes a field")
+        with self._store.read() as connection:
+            earlier = mark_rows.live_mark(connection, board, key)
+        self._compile(agent, earlier and earlier.ontology)
+        with self._store.write() as transaction:
+            catalogue = self._directory.at(transaction.generation)
+            row = mark_rows.live_mark(transaction.connection, board, key)
+            _check_version(row, if_version)
+            if row is None:
+                raise unknown("mark", key)
+            changed = self._changed(row, delta, ontology_of(agent, catalogue), catalogue)
+            expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
+            stored = self._checked(checked_content(changed), row.ontology, catalogue)
+            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+
+    def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
+        """A repeat is no error."""
+        with self._store.write() as transaction:
+            ontology_of(agent, self._directory.at(transaction.generation))
+            row = mark_rows.live_mark(transaction.connection, board, key)
+            _check_version(row, if_version)
+            if row:
+                mark_rows.save(transaction, board, key, author=agent, content=None, expires_at=None)
+
+    def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
+        """One that the agent can't understand has the status `rejected`, its problems and no content."""
+        with self._store.read() as connection:
+            row = mark_rows.live_mark(connection, board, key)
+        catalogue = self._directory.current()
+        reader = ontology_of(agent, catalogue)
+        if row is None:
+            raise unknown("mark", key)
+        return self._as_read(row, reader, catalogue)
+
+    def changes(
+        self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
+    ) -> dict[str, Json]:
+        """The `marks` that changed after a cursor, in order; the next `cursor`; and whether there are `more`.
+
+        From "0" that is the whole board. A removed mark has the status `removed`. Waits so many seconds for a change.
+        """
+        if not wait:
+            return self._changes(board, agent, after, limit)
+        self._store.watch()
+        changed, deadline = Event(), monotonic() + wait
+        with self._store.signals.listening(mark_rows.topic_of_board(board), changed.set):
+            while not (page := self._changes(board, agent, after, limit))["marks"] and monotonic() < deadline:
+                changed.wait(min(deadline - monotonic(), _LOOK_FOR_EXPIRY_SECONDS))
+                changed.clear()
+        return page
+
+    def _changes(self, board: str, agent: str, after: str, limit: int) -> dict[str, Json]:
+        mark_rows.expire(self._store)
+        with self._store.read() as connection:
+            rows, cursor, more = mark_rows.changes_after(connection, board, after, limit)
+        catalogue = self._directory.current()
+        reader = ontology_of(agent, catalogue)
+        return {"marks": [self._as_read(row, reader, catalogue) for row in rows], "cursor": cursor, "more": more}
+
+    def _compile(self, agent: str, other: str | None) -> None:
+        """Before the transaction, so that other writers don't wait for it."""
+        catalogue = self._directory.current()
+        ontologies = [name for name in catalogue.ontologies if name in (ontology_of(agent, catalogue), other)]
+        for source in ontologies:
+            for target in ontologies:
+                self._directory.route(catalogue, source, target)
+
+    def _checked(self, content: Json, ontology: str, catalogue: Catalogue) -> dict[str, str]:
+        """The columns for content that its own ontology allows. It is kept as written, so readers lose no digit."""
+        route = self._directory.route(catalogue, ontology, ontology)
+        require_passing(through(route, content, "inform"))
+        return {"ontology": ontology, "content": write_json(content), "meaning": meaning_of(content, route.source)}
+
+    def _changed(self, row: Row[Any], delta: dict[str, Json], writer: str, catalogue: Catalogue) -> Json:
+        seen, written = require_passing(self._translated(row, writer, catalogue)), read_stored(row.content)
+        if _concept_of(merged(seen, delta)) != _concept_of(seen) or not isinstance(seen, dict):
+            raise SemanticError(
+                "bad-request", "a delta changes the fields of one concept; write the whole mark instead"
+            )
+        key = "@type" if "@type" in seen else "type"
+        original = {
+            name: value for name, value in written.items() if name != ("@type" if "@type" in written else "type")
+        }
+        if writer == row.ontology:
+            return merged({key: seen[key], **original}, delta)
+        way_back = self._directory.route(catalogue, writer, row.ontology)
+        before, after = (require_passing(through(way_back, each, "inform")) for each in (seen, merged(seen, delta)))
+        own = require_passing(self._translated(row, row.ontology, catalogue))
+        if _concept_of(after) != _concept_of(own):
+            detail = f"this goes back to {row.ontology} as {_concept_of(after)}, not {_concept_of(own)}; write it whole"
+            raise RejectedError.of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
+        return merged({"@type": _concept_of(own), **original}, difference(before, after))
+
+    def _translated(self, row: Row[Any], reader: str, catalogue: Catalogue) -> Outcome:
+        content = read_stored(row.content)
+        if row.ontology in catalogue.ontologies:
+            route = self._directory.route(catalogue, row.ontology, reader)
+            if meaning_of(content, route.source) == row.meaning:
+                return through(route, content, "inform")
+        detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
+        return Outcome(Verdict.rejection("stale-mark", "", detail))
+
+    def _as_read(self, row: Row[Any], reader: str, catalogue: Catalogue) -> dict[str, Json]:
+        mark = {"key": row.key, "version": id_of(row.version), "author": row.author, "expires_at": row.expires_at}
+        if not mark_rows.is_live(row):
+            return mark | {"status": "removed", "content": None, "problems": []}
+        verdict = self._translated(row, reader, catalogue).verdict
+        problems = verdict.to_dict()["problems"] if verdict.problems else []
+        return mark | {"status": verdict.status, "content": verdict.content, "problems": problems}
+
+
+def _concept_of(content: Json) -> Json:
+    return content.get("@type", content.get("type")) if isinstance(content, dict) else None
+
+
+def _check_version(row: Row[Any] | None, expected: str | None) -> None:
+    actual = id_of(row.version) if row else ABSENT
+    if expected not in (None, actual):
+        state = f"is now at version {actual}" if row else "is not there"
+        raise SemanticError("version-conflict", f"the mark {state}; read it again, and retry")
+
+
+def _saved(transaction: Transaction, board: str, key: str, **values: Any) -> dict[str, Json]:
+    version = mark_rows.save(transaction, board, key, **values)
+    return {"key": key, "version": version, "author": values["author"], "expires_at": values["expires_at"]}
