@@ -2,5 +2,6 @@
 
 from .aligner import align
 from .embeddings import DEFAULT_MODEL
+from .requests import Found, find, resolve
 
-__all__ = ["DEFAULT_MODEL", "align"]
+__all__ = ["DEFAULT_MODEL", "Found", "align", "find", "resolve"]

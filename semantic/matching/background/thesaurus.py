@@ -8,9 +8,8 @@ from functools import cache
 from importlib.resources import files
 from itertools import chain
 
-import pyoxigraph
-
-from semantic.model import Concept, Ontology, Term, Text
+from semantic.model import Concept, Ontology, Term
+from semantic.ontology import load
 
 from ..words import Phrase
 from . import word_lists
@@ -28,7 +27,7 @@ class Link(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class _Sense:
-    name: str
+    names: tuple[str, ...]
     definition: str
     keys: frozenset[Phrase]
     parents: tuple[str, ...]
@@ -47,7 +46,7 @@ class Background:
     is_credential = staticmethod(word_lists.is_credential)
 
     def __init__(self, extra: Iterable[Ontology] = ()) -> None:
-        self._senses = dict(_bundled())
+        self._senses = _bundled("actions") | _bundled("capabilities") | _bundled("fields")
         for ontology in extra:
             for iri, sense in _senses_of([*ontology.concepts.values(), *ontology.properties.values()]):
                 self._senses[iri] = _merged(self._senses[iri], sense) if iri in self._senses else sense
@@ -66,10 +65,17 @@ class Background:
         return self._named.get(key, frozenset())
 
     def name(self, sense: str) -> str:
-        return self._senses[sense].name
+        return self._senses[sense].names[0]
+
+    def names(self, sense: str) -> tuple[str, ...]:
+        return self._senses[sense].names
 
     def definition(self, sense: str) -> str:
         return self._senses[sense].definition
+
+    def is_verb(self, word: str) -> bool:
+        """Whether the word, as it stands, begins the name of one of the bundled actions."""
+        return word in _verbs()
 
     def spans(self, key: Phrase) -> list[Phrase]:
         """The key, cut from the left into the longest known phrases and single words."""
@@ -124,34 +130,20 @@ def _senses_of(terms: list[Term]) -> Iterator[tuple[str, _Sense]]:
         keys = frozenset(filter(None, map(word_lists.key, own)))
         related = tuple(other for _, other in term.links) if isinstance(term, Concept) else ()
         definition = term.descriptions[0].value if term.descriptions else ""
-        yield term.iri, _Sense(names[term.iri][0], definition, keys, term.parents, related)
+        yield term.iri, _Sense(tuple(names[term.iri]), definition, keys, term.parents, related)
 
 
 def _merged(old: _Sense, new: _Sense) -> _Sense:
-    definition = old.definition or new.definition
-    return _Sense(old.name, definition, old.keys | new.keys, old.parents + new.parents, old.related + new.related)
+    names, definition = old.names + new.names, old.definition or new.definition
+    return _Sense(names, definition, old.keys | new.keys, old.parents + new.parents, old.related + new.related)
 
 
 @cache
-def _bundled() -> dict[str, _Sense]:
-    said: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for file in sorted(files("semantic._ontologies").iterdir(), key=lambda file: file.name):
-        if file.name.startswith("background-"):
-            for quad in pyoxigraph.parse(file.read_bytes(), pyoxigraph.RdfFormat.TURTLE):
-                said[quad.subject.value][quad.predicate.value.rpartition("#")[2]].append(quad.object.value)
-    return dict(
-        _senses_of(
-            [
-                Concept(
-                    iri=iri,
-                    name=iri,
-                    labels=tuple(map(Text, s["prefLabel"])),
-                    synonyms=tuple(map(Text, s["altLabel"])),
-                    descriptions=tuple(map(Text, s["definition"])),
-                    parents=tuple(s["broader"]),
-                    links=tuple(("", o) for o in s["related"]),
-                )
-                for iri, s in said.items()
-            ]
-        )
-    )
+def _bundled(part: str) -> dict[str, _Sense]:
+    ontology = load((files("semantic._ontologies") / f"background-{part}.ttl").read_bytes())
+    return dict(_senses_of(list(ontology.concepts.values())))
+
+
+@cache
+def _verbs() -> frozenset[str]:
+    return frozenset(name.split()[0] for sense in _bundled("actions").values() for name in sense.names)

@@ -1,0 +1,80 @@
+"""The reasons not to act on the best candidate. It is accepted only where there is none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..words import Phrase, stem
+from . import english
+from .fitting import Fit
+from .index import background
+
+# A request that says the concept's name needs less of a lead than one that only describes it.
+_NAMED, _NAMED_LEAD = 0.75, 0.12
+_DESCRIBED, _DESCRIBED_LEAD, _DESCRIBED_MEANING = 0.45, 0.2, 0.4
+# How well the concept must account for the request's verb, its object, and each word of a question.
+_VERB, _OBJECT, _QUESTION_WORD = 0.7, 0.58, 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    fit: Fit
+    meaning: float
+    score: float
+
+
+def doubts(best: Candidate, rivals: list[Candidate]) -> Iterator[str]:
+    fit, name = best.fit, best.fit.entry.concept.name
+    yield from filter(None, (fit.request.hazard, fit.entry.unfit))
+    if opposed := fit.opposition:
+        yield f"it says {opposed[0]!r} where {name} has {opposed[1]!r}"
+    if fit.runs_backwards:
+        yield f"it goes in the other direction from {name}"
+    yield from _second_request(fit, rivals)
+    is_named = fit.named >= _NAMED
+    if not is_named and (fit.named < _DESCRIBED or best.meaning < _DESCRIBED_MEANING):
+        yield "no concept fits it well"
+    if rivals and best.score - rivals[0].score < (_NAMED_LEAD if is_named else _DESCRIBED_LEAD):
+        yield f"{rivals[0].fit.entry.concept.name} fits about as well as {name}"
+    yield from _other_action(fit, is_named)
+    yield from (f"nothing says that {name} deals with {' '.join(thing)!r}" for thing in _other_things(fit))
+
+
+def _second_request(fit: Fit, rivals: list[Candidate]) -> Iterator[str]:
+    """As in `a flight and a hotel`."""
+    aside = {stem(word) for clause in fit.request.other_clauses for word in english.content_words(clause)}
+    aside -= {*map(stem, fit.entry.vocabulary), *map(stem, english.CARRIERS)}
+    for rival in rivals:
+        if not aside.isdisjoint(map(stem, rival.fit.entry.own_names[0])):
+            yield f"it may ask for {rival.fit.entry.concept.name} as well; send one request for each"
+
+
+def _other_action(fit: Fit, is_named: bool) -> Iterator[str]:
+    verb, name = fit.request.verb, fit.entry.concept.name
+    if is_named and len(verb) == 1 and _leaves_it_to_the_name(verb[0], fit):
+        return
+    is_explained = bool(verb) and fit.explains(verb) >= _VERB
+    if not fit.enquires and not is_explained:
+        yield f"nothing says that {name} can {' '.join(verb)!r}"
+    if fit.enquires and not fit.entry.only_tells and not (is_named and is_explained):
+        yield f"it asks for information, and {name} may change something"
+
+
+def _leaves_it_to_the_name(verb: str, fit: Fit) -> bool:
+    """As in `run OCR`, and in `convert speech to text` for a concept of that name."""
+    converts = verb in english.CONVERTING_VERBS and "to" in fit.entry.own_names[0]
+    return converts or verb in english.LIGHT_VERBS
+
+
+def _other_things(fit: Fit) -> Iterator[Phrase]:
+    request = fit.request
+    head = _head(request.object)
+    if head and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
+        yield head
+    if not request.verb:
+        yield from ((word,) for word in request.core if fit.explains_thing((word,)) < _QUESTION_WORD)
+
+
+def _head(noun_phrase: Phrase) -> Phrase:
+    """Its last word, or its last two where they name one thing: an `email address` is no address."""
+    pair = noun_phrase[-2:]
+    return pair if background().senses(tuple(map(stem, pair))) else pair[-1:]

@@ -1,0 +1,46 @@
+"""The classes of words by which a request is read."""
+
+from itertools import takewhile
+
+from ..background.word_lists import expand, read_rows
+from ..words import STOP_WORDS, Phrase, split_words
+
+_CLASSES = {name: frozenset(words.split()) for name, words in read_rows("request_words.tsv")}
+
+COURTESIES = _CLASSES["courtesy"]
+DETERMINERS = _CLASSES["determiner"]
+PRONOUNS = _CLASSES["pronoun"]
+PREPOSITIONS = _CLASSES["preposition"]
+AUXILIARIES = _CLASSES["auxiliary"]
+QUESTION_WORDS = _CLASSES["question"]
+NEGATIONS = _CLASSES["negation"]
+CONDITIONS = _CLASSES["condition"]
+VAGUE_TIMES = _CLASSES["vague time"]
+SELECTORS = _CLASSES["selector"]
+"""Small words that say which or how many, and so must not be lost."""
+LIGHT_VERBS = _CLASSES["light verb"]
+"""They leave it to their object to say what is wanted: `run OCR`, `make a summary`."""
+FETCHING_VERBS = _CLASSES["fetching verb"]
+"""They ask to be told something, as a question does."""
+CONVERTING_VERBS = _CLASSES["converting verb"]
+LOOK_UP_VERBS = _CLASSES["look-up verb"] | FETCHING_VERBS
+"""They change nothing, so a question may stand for them."""
+CARRIERS = _CLASSES["carrier"]
+"""Nouns for whatever is worked on."""
+VERBS = _CLASSES["verb"] | LIGHT_VERBS | CONVERTING_VERBS | LOOK_UP_VERBS
+
+PARTICLES = frozenset({"on", "off", "up", "down", "in", "out", "back"})
+FUNCTION_WORDS = STOP_WORDS | COURTESIES | DETERMINERS | PRONOUNS | PREPOSITIONS | AUXILIARIES | QUESTION_WORDS
+
+
+def words_of(text: str) -> Phrase:
+    return expand(split_words(text))
+
+
+def core_of(words: Phrase) -> Phrase:
+    """The content words before the first preposition, where the details begin."""
+    return content_words(tuple(takewhile(lambda word: word not in PREPOSITIONS, words)))
+
+
+def content_words(words: Phrase) -> Phrase:
+    return tuple(word for word in words if word not in FUNCTION_WORDS and not word.isdigit())

@@ -1,0 +1,179 @@
+"""Giving the values that a request spells out to a concept's fields, where that takes no guess."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from semantic.model import Field, Json, Kind
+
+from ..words import Phrase, split_words, stem
+from . import english
+from .english import words_of
+from .fitting import Fit
+from .index import background
+from .literals import Literal, find_literals
+from .values import Reading, readings
+
+# A word before a value may stand for a word of its field's name.
+_CUES = {
+    "from": "source origin start sender since",
+    "to": "target destination end recipient until",
+    "into": "target destination output",
+    "within": "maximum timeout limit radius",
+    "most": "maximum limit",
+    "under": "maximum limit",
+    "below": "maximum limit",
+    "least": "minimum",
+    "over": "minimum",
+    "above": "minimum",
+    "by": "deadline due",
+    "in": "delay",
+    "every": "interval period",
+    "called": "name title",
+    "named": "name title",
+    "titled": "title subject",
+    "saying": "text body message content",
+}
+# Before a number these change what it means (`by 5 °C`, `in 10 min`), so its field must account for them.
+_QUALIFIERS = frozenset(
+    {"within", "most", "under", "below", "least", "over", "above", "by", "in", "every", "per", "than"}
+)
+_CUE_WORDS = 4
+_SENTENCE_PART = re.compile(r"[,;.!?]")
+_UP_TO = re.compile(r"\bup to\b", re.IGNORECASE)
+_EXPLAINED = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    field: Field
+    reading: Reading
+    cues: frozenset[str]
+
+
+class Filling:
+    """What a request gives for one concept, and what it says that the concept has no place for."""
+
+    def __init__(self, text: str, fit: Fit) -> None:
+        self._text, self._fit = text, fit
+        self._fields = fit.entry.concept.fields
+        self._named = {stem(word) for name in fit.entry.names for word in name}
+        self.placed: list[Placed] = []
+        self.unplaced: list[str] = []
+        literals = find_literals(text)
+        self._literals = sorted([*literals, *self._choices(_blanked(text, literals))], key=lambda each: each.start)
+        end = 0
+        for literal in self._literals:
+            # A unit that an earlier number took is no value of its own.
+            if literal.start >= end:
+                end = self._place(literal, self._text[end : literal.start])
+
+    @property
+    def values(self) -> dict[str, Json]:
+        given: dict[Field, list[Json]] = {}
+        for each in self.placed:
+            given.setdefault(each.field, []).append(each.reading.value)
+        return {own.name: found if own.value.demands_array or found[1:] else found[0] for own, found in given.items()}
+
+    @property
+    def missing(self) -> list[Field]:
+        return [own for own in self._fields if own.required and own.name not in self.values]
+
+    @property
+    def unread(self) -> list[str]:
+        """The words that neither ask for the concept nor lead to a value, and so would be lost."""
+        rest = words_of(_blanked(self._text, [*self._literals, *(each.reading for each in self.placed)]))
+        cues = {cue for each in self.placed for cue in each.cues}
+        empty = {root for own in self._fields if own.name not in self.values for root in _names(own)} - self._named
+
+        def is_lost(word: str) -> bool:
+            if word in english.VAGUE_TIMES or word in english.SELECTORS or word.isdigit():
+                return True
+            return word not in english.FUNCTION_WORDS and (stem(word) in empty or not self._asks(word))
+
+        return [word for word in dict.fromkeys(rest) if word not in cues and is_lost(word)]
+
+    def _asks(self, word: str) -> bool:
+        request = self._fit.request
+        # The verb and the head of the object were judged when the concept was accepted.
+        if word not in request.words or word in (*request.verb, *request.object[-1:]):
+            return True
+        return self._fit.explains_thing((word,)) >= _EXPLAINED
+
+    def _choices(self, text: str) -> Iterator[Literal]:
+        """Values of the concept's enumerations, unless they are the request's own words: `it` is not Italian."""
+        choices = (choice.value for own in self._fields for choice in own.value.element.choices or ())
+        found = set()
+        for words in {words for choice in choices if isinstance(choice, str) and (words := split_words(choice))}:
+            if not all(word in english.FUNCTION_WORDS or stem(word) in self._named for word in words):
+                form = r"[\s_-]*".join(map(re.escape, words))
+                found |= {each.span() for each in re.finditer(rf"(?<!\w){form}(?!\w)", text, re.IGNORECASE)}
+        longest_first = sorted(found, key=lambda span: (span[0], -span[1]))
+        yield from (Literal("word", text[start:end], start, end) for start, end in longest_first if start)
+
+    def _place(self, literal: Literal, before: str) -> int:
+        """Gives a value to the one field that can be meant, and says where its text ends."""
+        near = words_of(_UP_TO.sub("at most", _SENTENCE_PART.split(before)[-1]))[-_CUE_WORDS:]
+        options = [
+            Placed(own, reading, self._cues(own, near, literal, reading))
+            for own in self._fields
+            for reading in readings(literal, self._text, own)
+        ]
+        meant = self._meant([each for each in options if _agrees(each, near, literal)], literal)
+        if len(meant) == 1 and self._is_free(meant[0].field):
+            self.placed += meant
+            return meant[0].reading.end
+        self.unplaced.append(self._text[literal.start : literal.end])
+        return literal.end
+
+    def _meant(self, options: list[Placed], literal: Literal) -> list[Placed]:
+        if most := max((len(each.cues) for each in options), default=0):
+            return [each for each in options if len(each.cues) == most]
+        # With no word that points to a field, only one that lists the value, or must be filled, can be meant.
+        if literal.kind == "word":
+            return options
+        return [each for each in options if each.field.required and not self._counted(literal, each.reading)]
+
+    def _counted(self, literal: Literal, reading: Reading) -> Phrase:
+        """The word for what a bare number counts, as in `3 copies`."""
+        if literal.kind != "number" or reading.end > literal.end:
+            return ()
+        return english.content_words(words_of(_SENTENCE_PART.split(self._text[reading.end :], maxsplit=1)[0])[:1])
+
+    def _is_free(self, own: Field) -> bool:
+        return own.value.kind is Kind.LIST or all(each.field != own for each in self.placed)
+
+    def _cues(self, own: Field, near: Phrase, literal: Literal, reading: Reading) -> frozenset[str]:
+        """The words beside a value that point to this field."""
+        names, last = _names(own), _last_preposition(near)
+        # The concept's own words point to a field only right before the value: `issue 3`, but not `3 issues`.
+        beside = [*english.content_words(near), *self._counted(literal, reading)]
+        words = {last, *near[-1:], *(word for word in beside if stem(word) not in self._named)}
+        return frozenset(word for word in words if names & {*map(stem, [word, *_CUES.get(word, "").split()])})
+
+
+def _agrees(option: Placed, near: Phrase, literal: Literal) -> bool:
+    """Whether the words before a value allow it for this field: `from French` gives no target language."""
+    if literal.kind in ("number", "time") and (_QUALIFIERS.intersection(near[-1:]) - option.cues):
+        return False
+    return not background().opposition(
+        _last_preposition(near).replace("into", "to"), " ".join(words_of(option.field.name))
+    )
+
+
+def _last_preposition(words: Phrase) -> str:
+    return next((word for word in reversed(words) if word in english.PREPOSITIONS), "")
+
+
+def _names(own: Field) -> set[str]:
+    """The stems of a field's name and of its one-word synonyms."""
+    known = background()
+    synonyms = {phrase[0] for phrase in known.synonyms(known.key(own.name)) if len(phrase) == 1}
+    return {*map(stem, words_of(own.name)), *synonyms}
+
+
+def _blanked(text: str, parts: Iterable[Literal | Reading]) -> str:
+    characters = list(text)
+    for part in parts:
+        characters[part.start : part.end] = " " * (part.end - part.start)
+    return "".join(characters)

@@ -1,0 +1,131 @@
+"""Word by word, how far a request and a concept account for each other."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from ..background import Link
+from ..embeddings import Embedder
+from ..words import Phrase, stem
+from . import english
+from .english import content_words, words_of
+from .index import Entry, background
+from .reading import Request
+
+_LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.8, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
+_SAME_THING = 0.75
+
+
+class Likeness:
+    """Between a word of one request and the words of its candidates, from 0 to 1."""
+
+    def __init__(self, request: Request, entries: list[Entry], embedder: Embedder | None) -> None:
+        self._vectors = {}
+        asked = [*dict.fromkeys([*content_words(request.words), *request.verb[:1]])]
+        if embedder and asked:
+            offered = [*dict.fromkeys(word for entry in entries for word in entry.vocabulary)]
+            self._vectors = dict(zip(offered, embedder.embed(offered), strict=True))
+            self._vectors.update(zip(asked, embedder.embed_unsaved(asked), strict=True))
+
+    def best(self, word: str, others: Iterable[str]) -> float:
+        return max((self._between(word, other) for other in others), default=0.0)
+
+    def _between(self, word: str, other: str) -> float:
+        if stem(word) == stem(other):
+            return 1.0
+        linked = _LINKS[background().link((stem(word),), (stem(other),))]
+        if word not in self._vectors or other not in self._vectors:
+            return linked
+        # Opposites and rivals lie as near as synonyms do, so the model alone never makes two words the same.
+        return max(linked, min(float(self._vectors[word] @ self._vectors[other]), 0.8))
+
+
+class Fit:
+    """A request beside one of its candidates."""
+
+    def __init__(self, request: Request, entry: Entry, likeness: Likeness) -> None:
+        self.request, self.entry, self._likeness = request, entry, likeness
+        self._said = (*content_words(request.words), *request.verb)
+        self._implied = _implied_stems(request)
+        self._vocabulary = entry.vocabulary
+        self.enquires = not request.verb or (
+            request.verb[0] in english.FETCHING_VERBS and request.verb[1:] in ((), ("up",), ("out",))
+        )
+        """Whether the request asks to be told something."""
+        covers = [[self._cover(word) for word in _telling(name)] for name in entry.names if name]
+        self.named = max((min(each) + sum(each) / len(each) for each in covers), default=0.0) / 2
+        """How fully the request says one of the concept's names."""
+
+    def _cover(self, word: str) -> float:
+        """How nearly the request says a word of the concept's."""
+        if stem(word) in self._implied:
+            return 1.0
+        if word in english.PARTICLES:
+            return 0.0
+        return max(self._likeness.best(word, self._said), 0.8 * (self.enquires and word in english.FETCHING_VERBS))
+
+    def explains(self, words: Phrase) -> float:
+        """How well the concept accounts for a word or phrase of the request."""
+        stems = {stem(word) for word in self._vocabulary}
+        if any(stems.issuperset(synonym) for synonym in background().synonyms(tuple(map(stem, words)))):
+            return 1.0
+        return min((self._likeness.best(word, self._vocabulary) for word in content_words(words)), default=0.0)
+
+    def explains_thing(self, words: Phrase) -> float:
+        """The same for a noun, which may also be what any concept works on, or one of this one's fields."""
+        if len(words) == 1 and {words[0], words[0].removesuffix("s")} & english.CARRIERS:
+            return 1.0
+        fields = [word for own in self.entry.concept.fields for word in words_of(own.name)]
+        return max(self.explains(words), min(self._likeness.best(word, fields) for word in words))
+
+    @property
+    def opposition(self) -> tuple[str, str] | None:
+        """A word of the request, and its opposite in the concept's name."""
+        unsaid = [word for word in _telling(self.entry.own_names[0]) if self._cover(word) < 1]
+        return background().opposition(" ".join(self._said), " ".join(unsaid))
+
+    @property
+    def has_other_object(self) -> bool:
+        """Whether the concept's object is only an aside, as in `delete the link from the email` for `delete email`."""
+        request = self.request
+        if not request.object:
+            return False
+        cores = [english.core_of(words) for words in (*self.entry.names, words_of(self.entry.description))]
+        alike = [core for core in cores if self._likeness.best(request.verb[0], core[:1]) == 1]
+        nouns = [noun for core in alike for noun in core[1:]]
+        in_object = max(self._likeness.best(word, nouns) for word in request.object)
+        return in_object < _SAME_THING and any(self._cover(noun) == 1 for noun in nouns)
+
+    @property
+    def runs_backwards(self) -> bool:
+        """Whether the request starts from what the concept ends with, as `PDF to Word` does for `convert to PDF`."""
+        start, end = _ends(self.request.words)
+        for words in (*self.entry.own_names, words_of(self.entry.description)):
+            own_start, own_end = _ends(words)
+            if end and start & (own_end - own_start) and not end & (own_end - own_start):
+                return True
+        return False
+
+
+def _telling(name: Phrase) -> Phrase:
+    """The words of a name that a request must say, with the `on` of `turn on`."""
+    kept = tuple(word for word in name if word not in english.FUNCTION_WORDS or word in english.PARTICLES)
+    return kept or name
+
+
+def _implied_stems(request: Request) -> set[str]:
+    """The request's own, and those of the synonyms of its phrases: `call off` implies `cancel`."""
+    key = background().key(" ".join(request.words))
+    phrases = [span for span in (*background().spans(key), tuple(map(stem, request.verb))) if len(span) > 1]
+    synonyms = (synonym for phrase in phrases for synonym in background().synonyms(phrase))
+    return {*map(stem, content_words(request.words) + request.verb), *(root for each in synonyms for root in each)}
+
+
+def _ends(words: Phrase) -> tuple[set[str], set[str]]:
+    """The stems before and after the last `to` or `into` that no verb follows."""
+    marks = (
+        at
+        for at, (word, following) in enumerate(pairwise(words))
+        if word in ("to", "into") and not background().is_verb(following)
+    )
+    at = max(marks, default=len(words))
+    return {*map(stem, content_words(words[:at]))}, {*map(stem, content_words(words[at:]))}

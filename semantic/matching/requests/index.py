@@ -1,0 +1,136 @@
+"""An ontology's concepts, prepared once for any number of requests."""
+
+import math
+import weakref
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from threading import Lock
+
+import numpy as np
+
+from semantic.model import Concept, Ontology
+
+from ..background import Background
+from ..embeddings import Embedder, Vectors
+from ..words import Phrase, stem
+from .english import LOOK_UP_VERBS, content_words, words_of
+from .reading import is_verb
+
+# Enough for a description to say what it does; what follows is mostly about its arguments.
+_DESCRIPTION_CHARACTERS = 300
+_MOST_NAMES = 24
+
+
+@cache
+def background() -> Background:
+    return Background()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    concept: Concept
+    own_names: tuple[Phrase, ...]
+    names: tuple[Phrase, ...]
+    """Its own, and their synonyms in the background."""
+    description: str
+    """Or else the background's definition."""
+    unfit: str | None
+    """Why it can't be what a request asks for."""
+
+    @property
+    def vocabulary(self) -> Phrase:
+        named = (word for name in self.names for word in name)
+        return tuple(dict.fromkeys((*named, *content_words(words_of(self.description)))))
+
+    @property
+    def only_tells(self) -> bool:
+        """Whether the concept gives information and changes nothing, as far as its verbs show."""
+        leading = self.own_names[0][:1]
+        if any(is_verb(word, background()) and word not in LOOK_UP_VERBS for word in leading):
+            return False
+        verbs = [*self.own_names[0], *(word for name in (*self.names, words_of(self.description)) for word in name[:1])]
+        return not {*map(stem, LOOK_UP_VERBS)}.isdisjoint(map(stem, verbs))
+
+    @property
+    def texts(self) -> list[str]:
+        names = [" ".join(name) for name in self.names]
+        return [f"{names[0]}: {self.description}" if self.description else names[0], *names]
+
+
+class Index:
+    def __init__(self, ontology: Ontology, embedder: Embedder | None) -> None:
+        self.embedder = embedder
+        self.entries = _entries(ontology)
+        self.holders: dict[str, list[int]] = defaultdict(list)
+        """The entries whose vocabulary has a stem."""
+        for number, entry in enumerate(self.entries):
+            for root in {stem(word) for word in entry.vocabulary}:
+                self.holders[root].append(number)
+        texts = [entry.texts for entry in self.entries]
+        self._starts = np.cumsum([0, *map(len, texts)])[:-1]
+        self._vectors = embedder.embed([text for each in texts for text in each]) if embedder else None
+
+    def meaning(self, sentence: str) -> Vectors:
+        """For each entry, how near the sentence is to its description and to the nearest of its texts."""
+        assert self.embedder and self._vectors is not None
+        cosines = self._vectors @ self.embedder.embed_unsaved([sentence])[0]
+        return (cosines[self._starts] + np.maximum.reduceat(cosines, self._starts)) / 2
+
+    def overlap(self, words: Phrase) -> Vectors:
+        """For each entry, the share of the words that it has, the rare ones counting most."""
+        shares, total = np.zeros(len(self.entries), dtype=np.float32), 0.0
+        for root in {stem(word) for word in words}:
+            holders = self.holders.get(root, [])
+            weight = math.log(1 + len(self.entries) / max(len(holders), 1))
+            shares[holders] += weight
+            total += weight
+        return shares / np.float32(total or 1)
+
+
+_indexes: dict[tuple[int, Embedder | None], Index] = {}
+_building = Lock()
+
+
+def index_of(ontology: Ontology, embedder: Embedder | None) -> Index:
+    """Kept for as long as the ontology is. It goes by identity, since comparing ontologies reads all of both."""
+    key = id(ontology), embedder
+    if key not in _indexes:
+        with _building:
+            if key not in _indexes:
+                _indexes[key] = Index(ontology, embedder)
+                weakref.finalize(ontology, _indexes.pop, key)
+    return _indexes[key]
+
+
+def _entries(ontology: Ontology) -> list[Entry]:
+    concepts = ontology.concepts.values()
+    parts = {own.value.element.concept for concept in concepts for own in concept.fields}
+    parts |= {concept.reply for concept in concepts}
+    return [
+        _entry(concept, _unfit(concept, ontology, concept.iri in parts))
+        for concept in concepts
+        if concept.declared and not concept.nested
+    ]
+
+
+def _unfit(concept: Concept, ontology: Ontology, is_part: bool) -> str | None:
+    if concept.deprecated:
+        return f"{concept.name} is deprecated"
+    if ontology.children(concept.iri):
+        return f"{concept.name} is a family of concepts"
+    return f"{concept.name} is a part of other messages" if is_part else None
+
+
+def _entry(concept: Concept, unfit: str | None) -> Entry:
+    own = [*(text.value for text in concept.labels), concept.name, *(text.value for text in concept.synonyms)]
+    known = background()
+    senses = sorted({sense for name in own for sense in known.senses(known.key(name))})
+    every = [*own, *(name for sense in senses for name in known.names(sense))]
+    descriptions = [text.value for text in concept.descriptions] or [known.definition(sense) for sense in senses[:1]]
+    description = " ".join(descriptions)[:_DESCRIPTION_CHARACTERS]
+    return Entry(concept, _distinct(own), _distinct(every), description, unfit)
+
+
+def _distinct(names: list[str]) -> tuple[Phrase, ...]:
+    return tuple(dict.fromkeys(map(words_of, names)))[:_MOST_NAMES]
