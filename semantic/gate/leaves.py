@@ -12,7 +12,7 @@ from semantic.model.text_formats import FORMATS
 from semantic.model.wording import show
 from semantic.units import Conversion, exact
 
-from .judging import NUMBERS, read, show_amount
+from .judging import NUMBERS, read
 from .sides import Side
 from .trail import Place, Trail
 from .transfer import UNCHANGED, Transfer
@@ -52,20 +52,10 @@ class Leaf:
 
     def describe(self, at: Place, sent: Json, delivered: Scalar) -> Iterable[tuple[Place, str]]:
         assert self.transfer
-        sender, receiver = self.sender, self.transfer.receiver
-        name = f"{receiver.name} " if receiver.name != sender.name else ""
-        clues = [
-            f"{side}: unit inferred from {side.inferred_from}" for side in (sender, receiver) if side.inferred_from
-        ]
-        yield (
-            at,
-            f"{_worded(sent, sender)} → {name}{_worded(delivered, receiver)}"
-            + (f" ({'; '.join(clues)})" if clues else ""),
-        )
-
-
-def _worded(value: Json, side: Side) -> str:
-    return show_amount(value, side.unit) if isinstance(value, NUMBERS) else show(value)
+        own_unit, arrow, their_unit, clues = self.transfer.wording
+        before = show(sent) if isinstance(sent, str) else show(sent) + own_unit
+        after = show(delivered) if isinstance(delivered, str) else show(delivered) + their_unit
+        return ((at, before + arrow + after + clues),)
 
 
 class NumberLeaf(Leaf):

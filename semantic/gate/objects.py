@@ -33,7 +33,10 @@ class ObjectStep:
         self.fields = {own.name: own for own in sender.fields}
         self.their_fields = {own.name: own for own in receiver.fields} if isinstance(receiver, Side) else {}
         self.routes = {name: self._route(own) for name, own in self.fields.items()}
-        self.renamed = {name for name, to in self.routes.items() if isinstance(to, Field) and to.name != name}
+        self.renamings = {
+            name: f"{name} → {to.name}" for name, to in self.routes.items() if isinstance(to, Field) and to.name != name
+        }
+        self.renamed = set(self.renamings)
         self.required = {name for name, own in self.fields.items() if own.required}
         self.needed = {name for name, own in self.their_fields.items() if own.required and not way.unfinished}
         self.unfinished = way.unfinished
@@ -63,7 +66,7 @@ class ObjectStep:
         return out
 
     def describe(self, at: Place, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[Place, str]]:
-        return (((at, key), f"{key} → {self.slot(key).name}") for key in sent if key in self.renamed)
+        return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
 
     def slot(self, key: str) -> Slot:
         """For a declared field, or any key of an open object."""

@@ -8,7 +8,7 @@ from typing import Any, Final, Protocol, TypeAlias
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
-from semantic.model.pointers import format_pointer
+from semantic.model.pointers import format_key
 
 # A place in the content as it was sent. Linking each to its parent is far cheaper than building pointers.
 Place: TypeAlias = "tuple[Place, str | int] | None"
@@ -35,7 +35,7 @@ def place_of(keys: Iterable[str | int], at: Place = None) -> Place:
 
 
 def pointer_to(at: Place) -> str:
-    return format_pointer(keys_of(at))
+    return pointer_to(at[0]) + format_key(at[1]) if at else ""
 
 
 class Step(Protocol):
@@ -107,13 +107,13 @@ class Trail:
         self.problems = branch.problems | self.problems
 
     def worded_changes(self) -> list[Change]:
-        changes: dict[Change, None] = {}
+        changes: dict[tuple[str, str], None] = {}
         paths = set()
         for actor, at, sent, delivered in self.events:
             for place, detail in actor.describe(at, sent, delivered):
                 path = pointer_to(place)
                 # A value's own change comes first, and gives its new name too.
                 if not (actor.only_renames and path in paths):
-                    changes[Change(path, detail)] = None
+                    changes[path, detail] = None
                     paths.add(path)
-        return list(changes)
+        return [Change(path, detail) for path, detail in changes]

@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Rounding, Rule, Scalar, TimeFormat
@@ -46,6 +47,15 @@ class Transfer:
     def writes_numbers_as_text(self) -> bool:
         may_be_text = self.casts or self.receiver.type.format == "duration" or self.sender.kind is Kind.TEXT
         return self.receiver.kind is Kind.TEXT and may_be_text
+
+    @cached_property
+    def wording(self) -> tuple[str, str, str, str]:
+        """The fixed parts of a change such as `2500 kB → sizeMb 2.5 MB`: unit, arrow, unit and any inference."""
+        sides = self.sender, self.receiver
+        own_unit, their_unit = (f" {side.unit.symbol}" if side.unit else "" for side in sides)
+        arrow = " → " if self.sender.name == self.receiver.name else f" → {self.receiver.name} "
+        clues = "; ".join(f"{side}: unit inferred from {side.inferred_from}" for side in sides if side.inferred_from)
+        return own_unit, arrow, their_unit, clues and f" ({clues})"
 
     def carry(self, reading: Reading) -> Scalar:
         if isinstance(reading, bool):

@@ -14,4 +14,8 @@ def parse_pointer(text: str) -> Pointer:
 
 
 def format_pointer(keys: Iterable[object]) -> str:
-    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in keys)
+    return "".join(map(format_key, keys))
+
+
+def format_key(key: object) -> str:
+    return "/" + str(key).replace("~", "~0").replace("/", "~1")

@@ -7,6 +7,7 @@ from fractions import Fraction
 from .text_formats import FORMATS
 from .values import ANY, Bound, Json, Kind, ValueType
 
+_HUGE = 10**60
 _NOUNS = {
     Kind.ANY: "any value",
     Kind.TEXT: "text",
@@ -24,6 +25,8 @@ def describe_type(value: ValueType) -> str:
 
 def show(value: Json) -> str:
     """A value as a short piece of JSON. Never raises, whatever a message holds."""
+    if type(value) in (int, float) and -_HUGE < value < _HUGE:
+        return repr(value)
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
     if isinstance(value, str):
@@ -32,7 +35,7 @@ def show(value: Json) -> str:
     if value is None or isinstance(value, bool | float):
         return json.dumps(value)
     if isinstance(value, int | Fraction):
-        if abs(value) > 10**60:
+        if abs(value) > _HUGE:
             return "a huge number"
         return str(value) if value.denominator == 1 else repr(float(value))
     return str(value)[:60] if hasattr(value, "as_integer_ratio") else f"a Python {type(value).__name__}"

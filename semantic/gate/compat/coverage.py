@@ -34,6 +34,20 @@ class Write:
     def source(self) -> Keys:
         return tuple(key for edge in self.chain for key in edge.key)
 
+    @property
+    def spreads(self) -> bool:
+        return bool(self.rule and self.rule.spreads)
+
+    @property
+    def is_unavoidable(self) -> bool:
+        return self.follows_from(()) and not (self.only_makes_room or self.spreads)
+
+    def comes_with(self, maker: "Write", place: Keys) -> bool:
+        """Whether this fills the place whenever the other writes. Each rule's `-` is an item of its own."""
+        return self.follows_from(maker.chain) and (
+            Item.NEW_LAST not in place or self.rule is maker.rule or self.spreads
+        )
+
     def follows_from(self, other: Chain) -> bool:
         if self.rule and not self.rule.sources:
             return not self.rule.rule.when
@@ -53,7 +67,7 @@ def _shared(one: Chain, other: Chain) -> int:
 def _reaches(keys: Keys, place: Keys, *, surely: bool = False) -> bool:
     """Whether the keys lead to the place or below it. A star may be any index, and is surely only itself."""
     return len(keys) >= len(place) and all(
-        key == wanted or (key is Item.EACH and isinstance(wanted, int)) or (not surely and _may_meet(key, wanted))
+        key == wanted or (key is Item.EACH and not isinstance(wanted, str)) or (not surely and _may_meet(key, wanted))
         for key, wanted in zip(keys, place, strict=False)
     )
 
@@ -143,12 +157,10 @@ class Coverage:
         values = [w for w in self.writes if w.chain and not w.only_makes_room and Item.NEW_LAST not in w.keys]
         for one, other in combinations(values, 2):
             same_place = len(one.keys) == len(other.keys) and _reaches(one.keys, other.keys)
-            if same_place and one.rule is not other.rule and not one.excludes(other):
-                nested = _shared(one.chain, other.chain) == min(len(one.chain), len(other.chain))
-                if not nested and not self._only_merges(one, other):
-                    both = f"{format_keys(one.source)} and {format_keys(other.source)}"
-                    detail = f"{both} would fill the receiver's one field {format_keys(one.keys)} if both are sent"
-                    yield Risk(Code.UNALIGNED_FIELD, detail, other.source)
+            if same_place and one.rule is not other.rule and not (one.excludes(other) or self._only_merges(one, other)):
+                both = f"{format_keys(one.source)} and {format_keys(other.source)}"
+                detail = f"{both} would fill the receiver's one field {format_keys(one.keys)} if both are sent"
+                yield Risk(Code.UNALIGNED_FIELD, detail, other.source)
 
     def _only_merges(self, one: Write, other: Write) -> bool:
         """An aligned object merges with a moved one where none of their fields are the same."""
@@ -160,7 +172,9 @@ class Coverage:
         side = self._side_at(place)
         below = [write for write in self.writes if len(write.keys) > len(place) and _reaches(write.keys, place)]
         makers = [write for write in self.writes if _reaches(write.keys, place, surely=True)]
-        makers = [w for w in makers if not (w.rule and w.rule.spreads)]
+        makers = [
+            write for write in makers if not write.spreads or Item.EACH not in write.keys[max(len(place) - 1, 0) :]
+        ]
         if side.kind is Kind.UNION and below:
             self.outlook.risks.append(Risk(Code.WRONG_TYPE, f"what rules build must fit an option of {side}"))
         if side.kind is Kind.OBJECT and (below or not place or self._is_left_unfinished(place)):
@@ -210,10 +224,9 @@ class Coverage:
         if not fillers:
             detail = f"{needed}, and nothing fills it; accept a mapping, or add a rule that moves a value or sets one"
             self.outlook.risks.append(Risk(Code.MISSING_FIELD, detail, place))
-            self.outlook.doomed_if += [[]] * any(
-                maker.follows_from(()) and not maker.only_makes_room for maker in makers
-            )
-        elif not all(any(write.follows_from(maker.chain) for write in sure) for maker in makers):
+            always_made = any(maker.is_unavoidable for maker in makers)
+            self.outlook.doomed_if += [[]] * (always_made and isinstance(place[-1], str))
+        elif not all(any(write.comes_with(maker, place) for write in sure) for maker in makers):
             detail = f"{needed}, which the sender may leave out; always send it, or add a rule that sets a value"
             self.outlook.risks.append(Risk(Code.MISSING_FIELD, detail, fillers[0].source or place))
 

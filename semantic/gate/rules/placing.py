@@ -81,6 +81,9 @@ class Assembly:
             if type(child) is not list:
                 child = holder[key] = [] if _is_empty(child) else [child]
             holder, key = child, self._index(child, wanted, left, new_items)
+            if isinstance(wanted, int):
+                # Closing up after items that rules took would shift this one from its stated position.
+                holder[:key] = [GAP if item is TAKEN else item for item in holder[:key]]
             # An object keeps its place among its fellows even if no rule finds anything for it.
             keeps_place = wanted is Item.EACH and position < len(keys) and isinstance(keys[position], str)
             while len(holder) <= key:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from semantic.errors import Code
 from semantic.model import Condition, Json, Kind, Rule, ValueType
@@ -66,10 +67,14 @@ class Reader:
         return [0 if star is None else int(keys[star]) for star in self.stars]
 
     def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+        return ((at, self.wording),)
+
+    @cached_property
+    def wording(self) -> str:
         bound = self.bound
         targets = " and ".join(map(str, bound.targets))
         verb = "joined into" if bound.rule.join is not None else "split into" if bound.rule.split else "moved to"
-        yield at, f"{verb} {targets} by {bound}" if targets else f"dropped by {bound}"
+        return f"{verb} {targets} by {bound}" if targets else f"dropped by {bound}"
 
 
 class ReadStep:

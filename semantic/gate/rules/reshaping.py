@@ -71,7 +71,7 @@ class Reshaping:
             texts = texts[0] if isinstance(texts[0], list) else texts
             if all(isinstance(text, str) for text in texts):
                 yield indexes, at, run_as_one(self.final_steps[rule], (rule.rule.join or "").join(texts), at, trail)
-            else:
+            elif len(indexes) >= rule.targets[0].stars or rule.spreads:
                 yield indexes, at, FAILED
 
     def _set_constant(self, rule: BoundRule, assembly: Assembly) -> None:
