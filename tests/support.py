@@ -30,3 +30,11 @@ def turtle(name, body):
 
 def message(content, performative="request", **parameters):
     return {"performative": performative, "sender": "a", "receiver": "b", "content": content, **parameters}
+
+
+def refused(code, call, *arguments, **options):
+    """The error that the call raises, which must have this code."""
+    with pytest.raises(semantic.SemanticError) as caught:
+        call(*arguments, **options)
+    assert caught.value.code == code, caught.value
+    return caught.value
