@@ -76,7 +76,10 @@ def align(
         ours, theirs = workspace.pair(source, target)
         file = OutputFile(output, ours, theirs, overwrite=overwrite) if output else None
         options["background"] = [workspace.ontology(name) for name in background or []]
-        options["decisions"] = [*map(semantic.load_alignment, decisions or []), *([file.decisions] if file else [])]
+        options["decisions"] = [semantic.load_alignment(name) for name in decisions or []]
+        # Only `adopt` takes a file's decisions into the store: an old file would accept again what fell to review.
+        if file and not stored:
+            options["decisions"].append(file.decisions)
         with progress() as report:
             if stored:
                 _, alignment = workspace.hub.alignments.get(
@@ -86,7 +89,7 @@ def align(
                 alignment = semantic.align(ours, theirs, progress=report, **options)
     # The files come first, so that a closed pipe, as with `| head`, does not lose them.
     if file:
-        file.write(alignment)
+        file.write(file.with_decisions(alignment) if stored else alignment)
     if draft_rules:
         _write_draft(draft_rules, ours, theirs, alignment)
     if as_json:
@@ -99,21 +102,21 @@ def align(
 
 
 def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Alignment) -> None:
+    from semantic.drafting import draft_rules
     from semantic.formats import write_text
-    from semantic.gate import draft_rules
 
     write_text(name, draft_rules(source, target, alignment))
     tell(f"Wrote {name}. An entry acts once you remove its `draft: true`.")
 
 
 def _next_step(alignment: Alignment, source: str, target: str, output: str | None, stored: bool) -> str:
-    if not any(mapping.status == "review" for mapping in alignment):
+    if not any(mapping.status == "review" for mapping in alignment) and not (output and stored):
         return f"Next: {command_line('compat', source, target, *(['--alignment', output] if output else []))}"
     if not output:
         return "The gate acts only on accepted mappings. To review the rest in a spreadsheet, add -o review.sssom.tsv"
     then = command_line("adopt" if stored else "compat", source, target, "--alignment", output)
     column = "ext_status" if output.lower().endswith(".tsv") else "status"
-    return f"Next: set the {column} of each row in review to accepted or rejected, then run\n  {then}"
+    return f"Next: set the {column} of any row to accepted or rejected, then run\n  {then}"
 
 
 def adopt(
@@ -134,7 +137,7 @@ def adopt(
     if not alignment_file and not rules_file:
         raise SemanticError("bad-usage", "give --alignment FILE, --rules FILE or both")
     with Workspace(store) as workspace:
-        ours, theirs = (workspace.hub.ontologies.get(workspace.stored_name(name)) for name in (source, target))
+        ours, theirs = workspace.stored(source), workspace.stored(target)
         alignment = semantic.load_alignment(alignment_file) if alignment_file else None
         rules = semantic.load_rules(rules_file) if rules_file else None
         # Rules that do not fit are refused before anything is stored.

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from semantic.errors import SemanticError
-
 from .options import AlignmentFile, AsJson, Lexical, Model, RulesFile, Source, Store, Target
 from .output import counted, paragraph, say, say_json, status_word, tell
 from .showing import concepts_named
+from .validating import worded_problem
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -37,13 +36,9 @@ def compat(
     The exit status is 1 where a concept can never pass, or the two sides' defaults differ.
     """
     with Workspace(store) as workspace:
-        wanted = {each.name for name in concepts or [] for each in concepts_named(workspace.ontology(source), name)}
+        wanted = [each.name for name in concepts or [] for each in concepts_named(workspace.ontology(source), name)]
         gate = workspace.gate(source, target, alignment, rules, model=model, lexical=lexical)
-    report = [each for each in gate.compat() if not wanted or each.concept in wanted]
-    if unreported := wanted - {each.concept for each in report}:
-        raise SemanticError(
-            "unknown-concept", f"{min(unreported)} is no message by itself; name the concept that holds it"
-        )
+    report = gate.compat(wanted or None)
     for each in report:
         if as_json:
             say_json(each.to_dict())
@@ -53,14 +48,14 @@ def compat(
     differing = sum(bool(each.differing_defaults) for each in report)
     tally = ", ".join(f"{counts[word]:,} {word}" for word in ("always", "sometimes", "never"))
     tell(f"{counted(len(report), 'concept')}: {tally}." + f" Defaults differ in {differing:,}." * bool(differing))
-    if counts["never"] or differing:
+    if any(each.blocks for each in report):
         raise typer.Exit(1)
 
 
 def _print(each: Compatibility) -> None:
     print(f"{status_word(each.passes)}{' ' * (10 - len(each.passes))}", end="")
     say(f"{each.concept} → {each.target}" if each.target else each.concept)
-    for reason in each.reasons:
-        paragraph(f"- {reason}", 2, 2)
+    for reason in (*each.reasons, *each.differing_defaults):
+        paragraph(f"- {worded_problem(reason)}", 2, 2)
     for warning in each.warnings:
-        paragraph(f"- warning: {warning}", 2, 2)
+        paragraph(f"- warning: {worded_problem(warning)}", 2, 2)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import semantic
 
+from .demo_tasks import play_contract_net
 from .mapping_table import print_mappings, summary
-from .options import Lexical, Model
-from .output import paragraph, progress, say, status_word, warn
+from .options import AnyStore, Lexical, Model
+from .output import paragraph, progress, say, status_word, warn, wrapped
 from .validating import details_of
 from .workspace import model_options
 
@@ -25,11 +26,12 @@ _NEXT_STEPS = """Now with your own ontologies or schemas:
   semantic validate messages.jsonl --from ours --to theirs"""
 
 
-def demo(model: Model = None, lexical: Lexical = False) -> None:
+def demo(model: Model = None, lexical: Lexical = False, _store: AnyStore = None) -> None:
     """Align bundled vendors, then translate and reject messages."""
     options = model_options(model, lexical)
     for scene in _SCENES:
         _play(*scene, options)
+    play_contract_net(options)
     say(_NEXT_STEPS)
 
 
@@ -58,9 +60,16 @@ def _vendor(name: str) -> Ontology:
 def _send(gate: Gate, message: Json) -> None:
     verdict = gate.check(message)
     say()
-    paragraph(f"{message['performative']:<11}{json.dumps(message['content'], ensure_ascii=False)}", hang=11)
+    _print_content(message["performative"], message["content"])
     print(status_word(verdict.status))
     for detail in details_of(verdict):
         paragraph(detail, 2, 2)
     if verdict.status == "translated":
-        paragraph(f"arrives as {json.dumps(verdict.content, ensure_ascii=False)}", hang=11)
+        _print_content("arrives as", verdict.content)
+
+
+def _print_content(lead: str, content: Json) -> None:
+    # A line breaks between members, never between a key and its value.
+    text = json.dumps(content, ensure_ascii=False, separators=(", ", ":\N{NO-BREAK SPACE}"))
+    for line in wrapped(f"{lead:<11}{text}", hang=12):
+        say(line.replace("\N{NO-BREAK SPACE}", " "))

@@ -10,7 +10,7 @@ import typer
 import semantic
 from semantic.errors import SemanticError
 
-from .options import AsJson
+from .options import AnyStore, AsJson
 from .output import counted, say, say_json, table, tell, warn
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def evaluate(
     alignment: Annotated[str, typer.Argument(metavar="ALIGNMENT", help="The file to score, in any alignment format.")],
     reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="The file of right mappings.")],
     as_json: AsJson = False,
+    _store: AnyStore = None,
 ) -> None:
     """Score an alignment against a reference, and list its errors."""
     from semantic.formats import mapping_to_dict

@@ -28,7 +28,7 @@ def export(
     overwrite: Overwrite = False,
     store: Store = None,
 ) -> None:
-    """Write an ontology as OWL, or a pair's stored alignment or rules."""
+    """Write an ontology as OWL, or a stored alignment or rules."""
     from semantic.ontology import export_turtle
 
     with Workspace(store) as workspace:

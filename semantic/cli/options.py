@@ -16,6 +16,8 @@ Store = Annotated[
         help="A SQLite file or a postgresql:// URL. By default, a file in your data folder.",
     ),
 ]
+AnyStore = Annotated[str | None, typer.Option("--store", hidden=True)]
+"""Lets a script give `--store` everywhere: before the command's name, and to a command that has no use for it."""
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 AlignmentFile = Annotated[

@@ -31,6 +31,13 @@ class OutputFile:
             detail = f"it holds {counted(strays, 'decision')} on terms that {source.name} and {target.name} lack"
             raise SemanticError("would-overwrite", f"{detail}; {_WAY_OUT}", name)
 
+    def with_decisions(self, alignment: Alignment) -> Alignment:
+        """With the file's decisions in the place of guesses. One against another's decision is left to `write`."""
+        theirs = {_pair(mapping) for mapping in alignment if mapping.is_decision}
+        own = [mapping for mapping in self.decisions if _pair(mapping) not in theirs]
+        judged = set(map(_pair, own))
+        return replace(alignment, mappings=(*own, *(each for each in alignment if _pair(each) not in judged)))
+
     def write(self, alignment: Alignment) -> None:
         kept = set(map(_verdict, alignment))
         if lost := [mapping for mapping in self.decisions if _verdict(mapping) not in kept]:
@@ -57,6 +64,10 @@ def _decisions_in(name: str) -> Alignment:
     return semantic.Alignment(
         tuple(each if each.is_decision else replace(each, method=Method.MANUAL) for each in settled)
     )
+
+
+def _pair(mapping: Mapping) -> tuple[str, str]:
+    return mapping.source, mapping.target
 
 
 def _verdict(mapping: Mapping) -> tuple[str, ...]:

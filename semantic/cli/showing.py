@@ -27,6 +27,8 @@ def show(
     store: Store = None,
 ) -> None:
     """Show concepts, fields, types, units and an example message."""
+    from semantic.ontology.descriptions import describe_concept
+
     with Workspace(store) as workspace:
         ontology = workspace.ontology(name)
     concepts = (
@@ -36,7 +38,7 @@ def show(
     )
     if as_json:
         for each in concepts:
-            say_json(_concept_to_dict(ontology, each))
+            say_json(describe_concept(ontology, each))
     elif len(concepts) > _MOST_IN_FULL:
         table(
             ("concept", "fields", "kind of"),
@@ -59,6 +61,8 @@ def concepts_named(ontology: Ontology, name: str) -> list[Concept]:
 
 
 def _show_concept(ontology: Ontology, concept: Concept) -> None:
+    from semantic.ontology.descriptions import describe_concept
+
     reply = ontology.concepts.get(concept.reply or "")
     notes = (
         f"a kind of {parents}" if (parents := _parents(ontology, concept)) else "",
@@ -75,40 +79,35 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
     if concept.fault:
         paragraph(f"faulty: {concept.fault.detail}", 2)
     if concept.fields:
+        described = zip(concept.fields, describe_concept(ontology, concept)["fields"], strict=True)
         rows = (
-            ("  " + field.name, "yes" * field.required, _unit_symbol(field.unit), _holds(ontology, field))
-            for field in concept.fields
+            ("  " + field.name, "yes" * field.required, _unit(words), _holds(ontology, field))
+            for field, words in described
         )
         table(("  field", "required", "unit", "holds"), rows)
 
 
 def _show_example(ontology: Ontology, concepts: list[Concept]) -> None:
+    from semantic.ontology import example_content
+
     sendable = [concept for concept in concepts if not concept.nested and not concept.fault]
     if sendable:
         concept = min(sendable, key=lambda each: (not each.fields, bool(ontology.children(each.iri))))
-        message = {"performative": "request", "sender": "a", "receiver": "b", "content": _example(ontology, concept)}
+        message = {
+            "performative": "request",
+            "sender": "a",
+            "receiver": "b",
+            "content": example_content(ontology, concept),
+        }
         say(f"\nAn example message:\n{json.dumps(message, indent=2, ensure_ascii=False)}")
-
-
-def _example(ontology: Ontology, concept: Concept) -> Json:
-    from semantic.ontology import example_content
-
-    return example_content(ontology, concept)
 
 
 def _parents(ontology: Ontology, concept: Concept) -> str:
     return ", ".join(ontology.concepts[iri].name for iri in concept.parents if iri in ontology.concepts)
 
 
-def _unit_symbol(unit: FieldUnit | None) -> str:
-    from semantic.units import read_unit
-
-    if unit is None or unit.basis == "hinted":
-        return ""
-    try:
-        return read_unit(unit.text, difference=unit.difference).symbol
-    except SemanticError:
-        return "?"
+def _unit(described: Json) -> str:
+    return described["unit"] or "" if described["unit_basis"] != "hinted" else ""
 
 
 def _holds(ontology: Ontology, field: Field) -> str:
@@ -130,27 +129,3 @@ def _unit_note(unit: FieldUnit | None) -> str:
     if unit.basis == "inferred":
         return f"unit inferred from {unit.clue}"
     return f"perhaps in {unit.text}, from {unit.clue}; state it with `load --unit`"
-
-
-def _concept_to_dict(ontology: Ontology, concept: Concept) -> Json:
-    from semantic.model.wording import describe_type
-
-    fields = [
-        {
-            "name": field.name,
-            "iri": field.iri,
-            "type": describe_type(field.value),
-            "required": field.required,
-            "unit": field.unit and (_unit_symbol(field.unit) or field.unit.text),
-            "unit_basis": field.unit and field.unit.basis,
-        }
-        for field in concept.fields
-    ]
-    example = None if concept.nested else _example(ontology, concept)
-    return {
-        "concept": concept.name,
-        "iri": concept.iri,
-        "parents": concept.parents,
-        "fields": fields,
-        "example": example,
-    }

@@ -19,6 +19,7 @@ from .workspace import Workspace
 
 if TYPE_CHECKING:
     from semantic import Gate, Ontology, Verdict
+    from semantic.model import Problem
 
 
 def validate(
@@ -89,5 +90,8 @@ def _worded(line: int, verdict: Verdict) -> str:
 def details_of(verdict: Verdict) -> Iterator[str]:
     for change in verdict.changes:
         yield f"{change.path}: {change.detail}" if change.path else change.detail
-    for problem in verdict.problems:
-        yield f"{problem.code}{' at ' * bool(problem.path)}{problem.path}: {problem.detail}"
+    yield from map(worded_problem, verdict.problems)
+
+
+def worded_problem(problem: Problem) -> str:
+    return f"{problem.code}{' at ' * bool(problem.path)}{problem.path}: {problem.detail}"

@@ -56,12 +56,16 @@ class Workspace:
 
     def ontology(self, name: str) -> Ontology:
         if not is_file(name):
-            return self.hub.ontologies.get(self.stored_name(name))
+            return self.stored(name)
         if name not in self._files:
             with progress() as report:
                 report(f"reading {name}", 0, 0)
                 self._files[name] = semantic.load(name)
         return self._files[name]
+
+    def stored(self, name: str) -> Ontology:
+        self.stored_name(name)
+        return self.hub.ontologies.get(name)
 
     def stored_name(self, name: str) -> str:
         known = [each.name for each in self.hub.ontologies.all()] if self.has_store else []
@@ -104,12 +108,12 @@ class Workspace:
         if not all_files and self._is_stored(source, ours) and self._is_stored(target, theirs):
             rules = rules or self.hub.rules.get(ours.name, theirs.name)
             if alignment is None and (alignment := self.hub.alignments.current(ours.name, theirs.name)) is not None:
-                _tell_waiting("the stored alignment", alignment, source, target)
+                _tell_waiting("the stored alignment", alignment, "export", ours.name, theirs.name)
         if alignment is None:
             with progress() as report:
                 alignment = semantic.align(ours, theirs, progress=report, **options)
             warn(alignment.warnings)
-            _tell_waiting("an alignment made just now", alignment, source, target)
+            _tell_waiting("an alignment made just now", alignment, "align", source, target)
         gate = semantic.Gate(ours, theirs, alignment, rules, free_text=free_text)
         warn(gate.warnings)
         return gate
@@ -126,10 +130,10 @@ class Workspace:
         return same
 
 
-def _tell_waiting(which: str, alignment: Alignment, source: str, target: str) -> None:
+def _tell_waiting(which: str, alignment: Alignment, *writing_it: str) -> None:
     waiting = sum(mapping.status == "review" for mapping in alignment)
     if waiting:
-        command = command_line("align", source, target, "-o", "review.sssom.tsv")
+        command = command_line(*writing_it, "-o", "review.sssom.tsv")
         tell(f"Using {which}, less {counted(waiting, 'mapping')} in review. To decide: {command}")
     else:
         tell(f"Using {which}.")

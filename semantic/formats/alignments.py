@@ -30,6 +30,8 @@ _BASE = "file:///"
 def load_alignment(source: Source) -> Alignment:
     """Reads SSSOM, the OAEI format, Turtle or JSON, given as a path or as bytes. The content tells which."""
     document = document_of(source, "alignment")
+    if not document.data.strip():
+        raise SemanticError("bad-alignment", "the file is empty", document.name)
     if document.data.startswith(_WORKBOOK):
         raise SemanticError(
             "unknown-format", "this is a workbook or an archive; save the sheet as CSV, in UTF-8", document.name

@@ -84,4 +84,4 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
 
 
 def _text(value: Json) -> str:
-    return "" if value is None else "|".join(map(_text, value)) if isinstance(value, list) else str(value)
+    return "" if value is None else "|".join(map(_text, value)) if isinstance(value, list) else str(value).strip()

@@ -176,7 +176,7 @@ class _RowReader:
             hint = did_you_mean(row.status, Status)
             raise self._error(row, f"the status {row.status[:80]!r} is not accepted, review or rejected{hint}")
         if row.negated and status not in (None, Status.REJECTED):
-            self._note(row, f"still rejected, though marked {status}; clear its predicate_modifier (Not) too")
+            self._note(row, f"rejected, since Not beats its status {status}; to change that, clear predicate_modifier")
         return Status.REJECTED if row.negated else status
 
     def _confidence(self, row: Row) -> float:

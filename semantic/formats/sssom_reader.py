@@ -98,7 +98,9 @@ def _find_heading(lines: list[str], file: str) -> tuple[int, str]:
             if "subject_id" in map(_column, line.split(separator)):
                 return index, separator
     raise SemanticError(
-        "bad-alignment", f"this is no alignment: no line names the columns {', '.join(_REQUIRED)}", file
+        "bad-alignment",
+        f"this is no JSON, RDF or SSSOM alignment: no line names the columns {', '.join(_REQUIRED)}",
+        file,
     )
 
 
@@ -140,12 +142,19 @@ def _records(lines: list[str], start: int, separator: str, file: str) -> Iterato
             if any(cells[len(columns) :]):
                 detail = f"this row has more cells than the {len(columns)} columns; quote any that holds {separator!r}"
                 raise SemanticError("bad-alignment", detail, file, line)
-            if any(cells) and not cells[0].startswith("#") and list(map(_column, cells)) != columns:
+            if any(cells) and not _is_aside(cells, columns):
                 yield line, dict(zip(columns, map(unguarded, cells), strict=False))
             line = start + reader.line_num + 1
     except csv.Error as error:
         detail = f"this row can't be read ({error}); a cell that opens a quote must end by closing it"
         raise SemanticError("bad-alignment", detail, file, line) from None
+
+
+def _is_aside(cells: list[str], columns: list[str]) -> bool:
+    """A comment, or the heading again. A label that starts with # and was moved to the front is neither."""
+    if cells[0].startswith("#"):
+        return columns[0] == "subject_id" or not any(cells[1:])
+    return _column(cells[0]) == columns[0] and list(map(_column, cells)) == columns
 
 
 def _check_columns(columns: list[str], file: str, line: int) -> None:

@@ -57,7 +57,7 @@ class _Prefixes:
 
     def _new_prefix(self, namespace: str) -> str:
         last = re.sub(r"\.(owl|rdf|ttl)$", "", local_name(namespace.rstrip("#/:")).lower())
-        stem = re.sub(r"[^a-z0-9]+", "_", last).lstrip("_0123456789").rstrip("_") or "ns"
+        stem = re.sub(r"[^a-z0-9]+", "_", last).lstrip("_0123456789")[:40].rstrip("_") or "ns"
         prefix = stem if stem not in self._taken else ""
         prefix = prefix or next(f"{stem}{n}" for n in count(2) if f"{stem}{n}" not in self._taken)
         self._taken.add(prefix)

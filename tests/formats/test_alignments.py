@@ -170,7 +170,8 @@ def test_json_keeps_suggestions_apart():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "no line names the columns"),
+        (b"", "is empty"),
+        (b"a,b", "no line names the columns"),
         (b"PK\x03\x04\xff", "save the sheet as CSV"),
         ("subject_id".encode("utf-16"), "save it as UTF-8"),
         (b'{"type": "object"}', 'list of "mappings"'),

@@ -79,7 +79,7 @@ def test_not_beats_a_row_written_the_other_way_round():
 def test_accepting_a_negated_row_says_what_else_to_change():
     alignment = read("skos:exactMatch _ _ Not accepted")
     assert alignment.mappings[0].status == "rejected"
-    assert "line 5: still rejected" in alignment.warnings[0]
+    assert "line 5: rejected, since Not" in alignment.warnings[0]
 
 
 def test_a_predicate_that_is_no_relation_is_reported():
@@ -141,6 +141,11 @@ def test_a_file_that_went_through_a_spreadsheet(text):
     assert (loaded.mappings, loaded.target_name, len(loaded.warnings)) == (ALIGNMENT.mappings, "b c,=d", 1)
 
 
+def test_a_label_that_starts_like_a_comment_hides_no_row():
+    text = HEAD + "subject_label,subject_id,predicate_id,object_id\n# A note\n#1,a:x,=,b:y"
+    assert [mapping.source_label for mapping in load_alignment(text.encode())] == ["#1"]
+
+
 def test_an_ambiguous_date_is_not_guessed():
     loaded = load_alignment(saved(each_cell("2030-01-25", "01/02/2030")).encode())
     assert (loaded.mappings[2].status, loaded.mappings[2].decided_at) == ("rejected", None)
@@ -175,6 +180,7 @@ def test_a_bad_file_names_line_and_cause(text, line, cause):
     assert raised.value.line == line
 
 
+@pytest.mark.filterwarnings("ignore:::sssom.util")
 def test_sssom_py_validates_it_and_no_guess_comes_back_from_it_as_a_decision(tmp_path, caplog):
     need(importlib.util.find_spec("sssom"), "sssom")
     from sssom.parsers import parse_sssom_table
