@@ -161,3 +161,7 @@ def test_properties_carry_the_words_that_matching_reads():
     assert (described.labels[0].value, described.descriptions[0].value) == ("Where", "The goal.")
     assert (described.domains, described.ranges) == (("urn:semantic:vendor#Job",), (field.value.concept,))
     assert concept(ontology, "Place").descriptions[0].value == "A town."
+
+
+def test_a_property_with_the_name_of_our_own_key_is_a_warning():
+    assert read_field({"const": "Thing"}, "@type")[1].warnings[0].startswith("#/properties/@type can't be sent")

@@ -75,6 +75,8 @@ class FieldReader:
         options = [self._flattener.flatten(schemas) for schemas in member.options]
         values = [self._values.read(parts, slot) for parts in options]
         value = values[0] if len(values) == 1 else any_of(values)
+        if member.name == "@type" and options[0].nodes:
+            options[0].nodes[0].warn("can't be sent as a field, because a message's @type names its concept")
         about = [] if member.about is None else [member.about]
         words = Parts(tuple(dict.fromkeys((*about, *(node for parts in options for node in parts.nodes)))))
         return _Reading(value, unit_of(member.name, value, words.nodes, chooser, self._flattener), words)
