@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from semantic import units
 from semantic.errors import SemanticError
@@ -40,13 +41,18 @@ def mark_differences(ontology: Ontology) -> Ontology:
 
 
 def _marked(ontology: Ontology, field: Field) -> Field:
-    if not field.unit or field.unit.difference or not _says_difference(ontology, field):
-        return field
+    unit = field.unit
+    if unit and not unit.difference and _is_reading(unit.text) and _says_difference(ontology, field):
+        return replace(field, unit=replace(unit, difference=True))
+    return field
+
+
+@lru_cache(maxsize=1024)
+def _is_reading(text: str) -> bool:
     try:
-        is_temperature = units.read_unit(field.unit.text, difference=True) != units.read_unit(field.unit.text)
+        return units.read_unit(text, difference=True) != units.read_unit(text)
     except SemanticError:
-        return field
-    return replace(field, unit=replace(field.unit, difference=True)) if is_temperature else field
+        return False
 
 
 def _says_difference(ontology: Ontology, field: Field) -> bool:

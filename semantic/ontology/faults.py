@@ -48,12 +48,13 @@ def concept_faults(ontology: Ontology) -> dict[str, Fault]:
 
 def field_faults(fields: tuple[Field, ...], checked: dict[int, Fault | None]) -> list[Fault | None]:
     """One for each field. `checked` remembers those that concepts share by inheritance."""
-    names = Counter(field.name for field in fields)
+    names = [field.name for field in fields]
+    repeated = {name for name, count in Counter(names).items() if count > 1} if len(set(names)) < len(names) else ()
     faults = []
     for field in fields:
         if id(field) not in checked:
             checked[id(field)] = _unit_fault(field) or _value_fault(field)
-        faults.append(_TWO_FIELDS if names[field.name] > 1 else checked[id(field)])
+        faults.append(_TWO_FIELDS if field.name in repeated else checked[id(field)])
     return faults
 
 
@@ -76,7 +77,9 @@ def _value_fault(field: Field) -> Fault | None:
     if not value.nullable and is_empty(value):
         cause = "its types or values exclude each other" if value.element.choices == () else describe_type(value)
         return Fault(Code.OUT_OF_RANGE, f"no value can satisfy it ({cause})")
-    individuals = Counter(choice.value for choice in set(value.element.choices or ()) if choice.iri)
+    if not value.element.choices:
+        return None
+    individuals = Counter(choice.value for choice in set(value.element.choices) if choice.iri)
     if repeated := sorted(str(name) for name, count in individuals.items() if count > 1):
         return Fault(Code.OUT_OF_RANGE, f"several of its values are called {repeated[0]}")
     return None

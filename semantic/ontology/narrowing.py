@@ -36,7 +36,7 @@ def either(options: Iterable[ValueType], *, exactly_one: bool = False) -> ValueT
         left = list(dict.fromkeys(part for several in parts for part in several))
         if ANYTHING in left:
             return ANYTHING
-        if len(left) > 1 and all(option == enumeration(option.choices or ()) for option in left):
+        if len(left) > 1 and all(option.choices and option == enumeration(option.choices) for option in left):
             return enumeration(choice for option in left for choice in option.choices or ())
     if len(left) < 2:
         return left[0] if left else NOTHING

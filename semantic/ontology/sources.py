@@ -18,17 +18,19 @@ from .trees import read_tree
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
 # An IRI in Turtle holds no space, and a tag that starts RDF/XML must.
-_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s|(?i:html)>)|\xff\xfe<\x00|\xfe\xff\x00<")
-_TREE = re.compile(
-    _START
-    + rb"""(?:\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)|---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+'):(?:\s|\Z))"""
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s)|\xff\xfe<\x00|\xfe\xff\x00<")
+_JSON = rb'\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)'
+_YAML = rb"""---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+'):(?:\s|\Z)"""
+_TREE = re.compile(b"%s(?:%s|%s)" % (_START, _JSON, _YAML))
+_SAVE_AS = "which is not read; save it as Turtle, RDF/XML or OWL/XML"
+_UNREAD = (
+    (_START + rb"(?:Prefix|Ontology)\s*\(", f"OWL's functional syntax, {_SAVE_AS}"),
+    (_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)", f"OWL's Manchester syntax, {_SAVE_AS}"),
+    (_START + rb"format-version: ", f"the OBO format, {_SAVE_AS}"),
+    (_START + rb"(?i:<!doctype html|<html[\s>])", "a web page; download the raw file that it shows"),
+    (rb"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file"),
+    (rb"PK\x03\x04|\x1f\x8b", "a compressed file; unpack it first"),
 )
-_UNREAD = {
-    "OWL's functional syntax": re.compile(_START + rb"(?:Prefix|Ontology)\s*\("),
-    "OWL's Manchester syntax": re.compile(_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)"),
-    "the OBO format": re.compile(_START + rb"format-version: "),
-}
-_PACKED = (b"PK\x03\x04", b"\x1f\x8b")
 
 
 class Parser:
@@ -90,9 +92,6 @@ def _is_json_ld(tree: Json) -> bool:
 
 
 def _refuse_unread(document: Document) -> None:
-    if document.data.startswith(_PACKED):
-        raise SemanticError("unknown-format", "this is a compressed file; unpack it first", document.name)
-    for syntax, start in _UNREAD.items():
-        if start.match(document.data):
-            detail = f"this is {syntax}, which is not read; save it as Turtle, RDF/XML or OWL/XML"
-            raise SemanticError("unknown-format", detail, document.name)
+    for start, detail in _UNREAD:
+        if re.match(start, document.data):
+            raise SemanticError("unknown-format", f"this is {detail}", document.name)

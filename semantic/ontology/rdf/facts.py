@@ -1,6 +1,6 @@
 """What a property, a restriction or a shape says about a field, and how such statements combine."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from semantic.model import Field, ValueType
@@ -18,8 +18,7 @@ class Some(NamedTuple):
     most: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     value: ValueType = ANYTHING
     """Of one value. Further statements can only narrow it."""
     limits: ValueType = ANYTHING

@@ -16,6 +16,7 @@ from .literals import scalar
 from .terms import wire_name
 from .vocabulary import RDF, XSD, local_name
 
+_DECLARED = FieldUnit("")
 _DIFFERENCES = ("Difference", "TemperatureInterval", "TemperatureChange")
 
 
@@ -44,8 +45,8 @@ class FieldBuilder:
         unit, fault = None, exported.fault if exported else None
         if facts.units and (exported or value.element.kind is not Kind.OBJECT):
             difference = any(local_name(kind).endswith(_DIFFERENCES) for kind in facts.quantity_kinds)
-            unit = exported.unit if exported and exported.unit else FieldUnit("")
-            unit = replace(unit, text=facts.units[0], difference=unit.difference or difference)
+            said = exported.unit if exported and exported.unit else _DECLARED
+            unit = FieldUnit(facts.units[0], said.basis, said.clue, said.difference or difference)
             fault = fault or _unit_fault(facts, unit.difference)
         return Field(iri, name, value, least > 0, unit, default, fault)
 

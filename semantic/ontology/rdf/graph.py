@@ -1,7 +1,7 @@
 """Triples in plain dicts, in the order of the file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias, TypeGuard
+from typing import NamedTuple, TypeAlias, TypeGuard, cast
 
 from semantic import limits
 from semantic.errors import SemanticError
@@ -21,6 +21,9 @@ Node: TypeAlias = str | Literal
 Triple: TypeAlias = tuple[str, str, Node]
 
 
+_SILENT: Mapping[str, Sequence[Node]] = {}
+
+
 def is_iri(node: Node | None) -> TypeGuard[str]:
     return isinstance(node, str) and not node.startswith("_:")
 
@@ -28,33 +31,35 @@ def is_iri(node: Node | None) -> TypeGuard[str]:
 class Graph:
     def __init__(self, file: str, triples: Iterable[Triple] = ()) -> None:
         self.file = file
-        self.nodes: dict[str, dict[str, list[Node]]] = {}
+        self.nodes: dict[str, dict[str, Sequence[Node]]] = {}
+        self._by_node = cast(Mapping[Node, Mapping[str, Sequence[Node]]], self.nodes)
         self.size = 0
         self._steps = 0
         self._predicates: dict[str, str] = {}
         self.add(triples)
 
     def add(self, triples: Iterable[Triple]) -> None:
+        """A lone value is kept in a tuple, which takes half the memory of a list."""
         nodes, predicates = self.nodes, self._predicates
-        crowded = []
+        crowded: list[list[Node]] = []
         size = 0
         for subject, spelled, value in triples:
             predicate = predicates.get(spelled) or predicates.setdefault(spelled, usual_spelling(spelled))
             about = nodes.get(subject)
             if about is None:
-                nodes[subject] = {predicate: [value]}
+                nodes[subject] = {predicate: (value,)}
             elif predicate not in about:
-                about[predicate] = [value]
-            else:
-                values = about[predicate]
+                about[predicate] = (value,)
+            elif isinstance(values := about[predicate], list):
                 values.append(value)
-                if len(values) == 2:
-                    crowded.append(values)
+            else:
+                about[predicate] = values = [*values, value]
+                crowded.append(values)
             size += 1
         for values in crowded:
-            size -= len(values)
-            values[:] = dict.fromkeys(values)
-            size += len(values)
+            if repeats := len(values) - len(set(values)):
+                size -= repeats
+                values[:] = dict.fromkeys(values)
         self.size += size
 
     def __iter__(self) -> Iterator[Triple]:
@@ -64,17 +69,20 @@ class Graph:
                     yield subject, predicate, value
 
     def about(self, node: Node) -> Mapping[str, Sequence[Node]]:
-        return self.nodes.get(node) or {} if isinstance(node, str) else {}
+        return self._by_node.get(node, _SILENT)
 
     def values(self, node: Node, predicate: str) -> Sequence[Node]:
-        return self.about(node).get(predicate, ())
+        return self._by_node.get(node, _SILENT).get(predicate, ())
 
     def value(self, node: Node, predicate: str) -> Node | None:
-        values = self.about(node).get(predicate)
+        values = self._by_node.get(node, _SILENT).get(predicate)
         return values[0] if values else None
 
     def text(self, node: Node, predicate: str) -> str | None:
-        return next((value.text for value in self.values(node, predicate) if isinstance(value, Literal)), None)
+        for value in self._by_node.get(node, _SILENT).get(predicate, ()):
+            if isinstance(value, Literal):
+                return value.text
+        return None
 
     def is_true(self, node: Node, predicate: str) -> bool:
         return (self.text(node, predicate) or "").strip().lower() in ("true", "1")
@@ -83,8 +91,9 @@ class Graph:
         """Every subject and value of a predicate."""
         if predicate in self._predicates.values():
             for subject, about in self.nodes.items():
-                for value in about.get(predicate, ()):
-                    yield subject, value
+                if predicate in about:
+                    for value in about[predicate]:
+                        yield subject, value
 
     def typed(self, kind: str) -> list[str]:
         return [subject for subject, about in self.nodes.items() if kind in about.get(RDF.type, ())]
@@ -100,7 +109,8 @@ class Graph:
         return list(cells.values())
 
     def lists(self, node: Node, predicate: str) -> list[list[Node]]:
-        return [self.items(head) for head in self.values(node, predicate)]
+        heads = self.values(node, predicate)
+        return [self.items(head) for head in heads] if heads else []
 
     def spend(self, steps: int) -> None:
         """Counts the work of interpreting, which definitions that refer to each other can multiply without end."""

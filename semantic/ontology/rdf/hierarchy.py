@@ -8,12 +8,19 @@ class Hierarchy:
 
     def __init__(self, parents: Mapping[str, Sequence[str]], spend: Callable[[int], None]) -> None:
         self._spend = spend
-        self.groups = list(_groups(parents))
-        self.group_of = {member: number for number, group in enumerate(self.groups) for member in group}
-        self.parents = [
-            list(dict.fromkeys(up for member in group for iri in parents[member] if (up := self.group_of[iri]) != own))
-            for own, group in enumerate(self.groups)
-        ]
+        self.groups: list[list[str]] = []
+        self.group_of: dict[str, int] = {}
+        self.parents: list[list[int]] = []
+        group_of = self.group_of
+        for number, group in enumerate(_groups(parents)):
+            above: dict[int, None] = {}
+            for member in group:
+                group_of[member] = number
+                for parent in parents.get(member, ()):
+                    above[group_of.get(parent, number)] = None
+            above.pop(number, None)
+            self.groups.append(group)
+            self.parents.append(list(above))
 
     def include(self, iri: str, parent: str | None = None) -> None:
         """Adds a term that has no descendants, unless it is known."""
@@ -64,7 +71,7 @@ def _groups(parents: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
                 position[parent] = len(path)
                 starts.append(len(path))
                 path.append(parent)
-                walk.append((parent, iter(parents[parent])))
+                walk.append((parent, iter(parents.get(parent, ()))))
                 break
             while parent not in done and starts[-1] > position[parent]:
                 starts.pop()

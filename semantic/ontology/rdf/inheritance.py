@@ -64,9 +64,11 @@ class Inheritance:
         return said
 
     def _inherited(self, group: int) -> _Table:
-        tables = [self._tables[parent] for parent in self._hierarchy.parents[group]]
-        if len(tables) > 1:
-            tables = list({id(table): table for table in tables if table is not self._universal}.values())
+        parents = self._hierarchy.parents[group]
+        if len(parents) == 1:
+            return self._tables[parents[0]]
+        distinct = {id(self._tables[parent]): self._tables[parent] for parent in parents}
+        tables = [table for table in distinct.values() if table is not self._universal]
         if len(tables) < 2:
             return tables[0] if tables else self._universal
         merged: dict[str, _Resolved] = {}
@@ -98,14 +100,17 @@ class Inheritance:
         self._graph.spend(len(inherited.fields) // 10)
         table = dict(inherited.by_property)
         for name, said in own.items():
-            far = table.get(name) or self._on_property(name)
+            far = table.get(name)
+            if said is NO_FACTS:
+                table[name] = far or self._on_property(name)
+                continue
             if said.exported:
                 # An export lists every field, in order. Only a unit that someone has since added is left to inherit.
                 table.pop(name, None)
                 facts = self._merger.together(said, Facts(units=() if said.units else self._properties[name].units))
             else:
-                facts = self._merger.overlay(far.facts, said)
-            table[name] = far if facts is far.facts else _Resolved(facts, self._builder.build(name, facts))
+                facts = self._merger.overlay(far.facts if far else self._properties[name], said)
+            table[name] = _Resolved(facts, self._builder.build(name, facts))
         return _table(table)
 
     def _on_property(self, name: str) -> _Resolved:

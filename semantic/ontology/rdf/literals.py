@@ -2,6 +2,7 @@
 
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from functools import lru_cache
 
 from semantic import units
 from semantic.errors import SemanticError
@@ -65,6 +66,7 @@ def datatype(iri: str) -> ValueType | None:
     return _DATATYPES.get(iri) or (_DATATYPES.get(usual_spelling(iri)) if "schema.org" in iri else None)
 
 
+@lru_cache(maxsize=1024)
 def number(node: Node | None) -> Fraction | None:
     """The exact number that a literal spells, whatever its datatype; None if it spells none that is finite."""
     if not isinstance(node, Literal):

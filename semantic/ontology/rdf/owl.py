@@ -51,7 +51,7 @@ class OwlReader:
 
     def guarded(self, node: Node, read: Callable[[], Facts]) -> Facts:
         """Reads a definition, unless it is inside itself or too many others."""
-        self._graph.spend(1)
+        self._graph.spend(5)
         if node in self._open or len(self._open) >= limits.DEFINITION_DEPTH:
             self.unenforced("a definition that contains itself, or nests too deeply,")
             return NO_FACTS
@@ -78,8 +78,10 @@ class OwlReader:
         """What a class or a datatype says of a value. `of_data` tells how to take a name that nothing defines."""
         known = self._ranges.get((node, of_data))
         if known is None:
-            known = self._ranges[node, of_data] = self.guarded(node, partial(self._range, node, of_data))
-        # An unnamed type is copied into whatever uses it, however cheap it was to look up.
+            known = self.guarded(node, partial(self._range, node, of_data))
+            # A name that nothing defines is read anew, so that the warning lists each field that uses it.
+            if known is not NO_FACTS or not is_iri(node):
+                self._ranges[node, of_data] = known
         self._graph.spend(len(known.value.options))
         return known
 
@@ -118,7 +120,7 @@ class OwlReader:
         if filler.value.concept or any(option.concept for option in filler.value.options):
             return Facts(least=min(least, 1), some=(Some(filler.value, least, most),))
         # Applying the datatype to every value is stricter than OWL, which is the safe side.
-        return replace(filler, least=least, most=most)
+        return filler._replace(least=least, most=most)
 
     def choices(self, nodes: Sequence[Node]) -> ValueType:
         if not all(isinstance(node, Literal) or is_iri(node) for node in nodes):
@@ -133,7 +135,7 @@ class OwlReader:
 
     def count(self, node: Node, *predicates: str) -> list[int]:
         about = self._graph.about(node)
-        counts = (self._natural(name, value) for name in predicates for value in about.get(name, ()))
+        counts = [self._natural(name, value) for name in predicates if name in about for value in about[name]]
         return [count for count in counts if count is not None]
 
     def limits(self, facets: Mapping[str, Sequence[Node]]) -> ValueType:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from semantic.model import Kind, Property
 
 from .facts import NO_FACTS, Facts, Merger
-from .graph import Graph, Node, is_iri
+from .graph import Graph, is_iri
 from .hierarchy import Hierarchy
 from .owl import OwlReader
 from .terms import Relation, is_built_in, is_datatype, members, wire_name, words
@@ -17,7 +17,8 @@ _OBJECT_TYPES = frozenset(
 )
 _FIELD_TYPES = _OBJECT_TYPES | {OWL.DatatypeProperty, OWL.FunctionalProperty, OWL.InverseFunctionalProperty}
 _DOMAINS = (RDFS.domain, SCHEMA.domainIncludes)
-_SIGNS = frozenset((*_DOMAINS, RDFS.range, SCHEMA.rangeIncludes, RDFS.subPropertyOf))
+_RANGES = (RDFS.range, SCHEMA.rangeIncludes)
+_SIGNS = frozenset((*_DOMAINS, *_RANGES, RDFS.subPropertyOf))
 
 
 class PropertyReader:
@@ -26,6 +27,7 @@ class PropertyReader:
         self._graph, self._owl, self._merger = graph, owl, merger
         iris = dict.fromkeys((*(node for node in graph.nodes if self._is_property(node)), *used))
         self._parents = {iri: [*filter(is_iri, graph.values(iri, RDFS.subPropertyOf))] for iri in iris}
+        self._stated = {iri: self._stated_domains(iri) for iri in iris}
         self.facts: dict[str, Facts] = {}
         self.domains: dict[str, list[str]] = {}
         """The classes that have each property as a field."""
@@ -38,14 +40,14 @@ class PropertyReader:
         equivalents, inverses = self._mutual(OWL.equivalentProperty), self._mutual(OWL.inverseOf)
         properties = {}
         for iri, parents in self._parents.items():
-            ranges = self._ranges(iri)
+            ranges = tuple(name for name in self._named(iri, *_RANGES) if name not in TOP_CLASSES)
             types = self._graph.values(iri, RDF.type)
             names_class = any(not is_datatype(self._graph, name) and not is_built_in(name) for name in ranges)
             properties[iri] = Property(
                 **words(self._graph, iri, shapes_of.get(iri, ())),
                 parents=tuple(parent for parent in parents if not is_built_in(parent)),
                 equivalents=tuple(sorted(equivalents.get(iri, ()))),
-                domains=tuple(name for name in self._stated_domains(iri) if name != OWL.Thing),
+                domains=tuple(name for name in self._stated[iri] if name != OWL.Thing),
                 ranges=ranges,
                 holds_objects=not _OBJECT_TYPES.isdisjoint(types)
                 or (names_class and OWL.DatatypeProperty not in types),
@@ -77,23 +79,26 @@ class PropertyReader:
         inherited = merger.together(*(self.facts[parent] for parent in parents))
         # schema.org's ranges only suggest, and a subproperty's often lie outside its parent's.
         self.facts[iri] = own if options else merger.overlay(inherited, own)
-        domains = self._stated_domains(iri)
-        self.domains[iri] = domains or list(dict.fromkeys(name for up in parents for name in self.domains[up]))
+        self.domains[iri] = self._stated[iri] or list(
+            dict.fromkeys(name for up in parents for name in self.domains[up])
+        )
         graph.spend(len(self.domains[iri]) // 10)
 
     def _stated_domains(self, iri: str) -> list[str]:
-        names = (OWL.Thing if name in TOP_CLASSES else name for name in self._named(iri, *_DOMAINS) if is_iri(name))
-        return list(dict.fromkeys(name for name in names if name == OWL.Thing or not is_built_in(name)))
+        names = self._named(iri, *_DOMAINS)
+        return [OWL.Thing] * (not TOP_CLASSES.isdisjoint(names)) + [name for name in names if not is_built_in(name)]
 
-    def _ranges(self, iri: str) -> tuple[str, ...]:
-        nodes = self._named(iri, RDFS.range, SCHEMA.rangeIncludes)
-        names = (node if is_iri(node) else self._graph.value(node, OWL.onDatatype) for node in nodes)
-        return tuple(dict.fromkeys(name for name in names if is_iri(name) and name not in TOP_CLASSES))
-
-    def _named(self, iri: str, *predicates: str) -> list[Node]:
+    def _named(self, iri: str, *predicates: str) -> dict[str, None]:
+        """The classes and datatypes that a domain or range is made of."""
         graph = self._graph
-        nodes = (node for predicate in predicates for node in graph.values(iri, predicate))
-        return [member for node in nodes for member in members(graph, node, OWL.unionOf, OWL.intersectionOf)]
+        names: dict[str, None] = {}
+        for predicate in predicates:
+            for node in graph.values(iri, predicate):
+                for member in members(graph, node, OWL.unionOf, OWL.intersectionOf):
+                    name = member if is_iri(member) else graph.value(member, OWL.onDatatype)
+                    if is_iri(name):
+                        names[name] = None
+        return names
 
     def _mutual(self, predicate: str) -> Relation:
         relation: Relation = defaultdict(dict)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from semantic.model import Concept, Ontology
 
+from ..faults import field_faults
 from ..notes import Notes
 from .facts import NO_FACTS, Facts, Merger
 from .fields import FieldBuilder
@@ -16,6 +18,8 @@ from .properties import PropertyReader
 from .shapes import ShapeReader
 from .terms import ClassRelations, is_built_in, is_datatype, members, wire_name, words
 from .vocabulary import CLASS_TYPES, OURS, OWL, RDF, RDFS, SKOS, TOP_CLASSES
+
+_ANNOTATIONS = frozenset((OURS.otherFields, OURS.reply, OURS.nested, OURS.declared, OURS.faultCode))
 
 
 def read_graph(graph: Graph, name: str, imported: Sequence[Graph], notes: Notes) -> Ontology:
@@ -48,9 +52,9 @@ def _apart(node: Node, number: int) -> Node:
 
 class _Reader:
     def __init__(self, graph: Graph, classes: dict[str, None], notes: Notes) -> None:
-        self._graph = graph
+        self._graph, self._classes = graph, classes
         self._relations = relations = ClassRelations(graph, notes)
-        self._hierarchy = hierarchy = Hierarchy(self._ancestry(classes), graph.spend)
+        self._hierarchy = hierarchy = Hierarchy(self._ancestry(), graph.spend)
         self._merger = merger = Merger(graph, hierarchy)
         self._owl = owl = OwlReader(graph, merger, notes)
         self.shapes = ShapeReader(graph, owl, merger)
@@ -70,36 +74,55 @@ class _Reader:
                 hierarchy.include(iri)
         builder = FieldBuilder(graph, merger, notes)
         self._inheritance = Inheritance(graph, hierarchy, merger, builder, self.properties.facts, self._statements)
+        self._check_unused_units(builder, notes)
+
+    def _check_unused_units(self, builder: FieldBuilder, notes: Notes) -> None:
+        """Faults are found on fields, which a property without a class is not."""
+        used = {name for said in self._statements.values() for name in said}
+        for name, facts in self.properties.facts.items():
+            if facts.units and name not in used:
+                field = builder.build(name, facts)
+                if fault := field.fault or field_faults((field,), {})[0]:
+                    notes.add(fault.detail, field.name)
 
     def concept_iris(self) -> list[str]:
         """The file's classes first, in its order."""
-        return list(dict.fromkeys((*self._known, *self._hierarchy.group_of)))
+        return list(self._classes | self._hierarchy.group_of)
 
     def concept(self, iri: str, declared: bool) -> Concept:
-        graph, relations, records = self._graph, self._relations, self.shapes.records
-        about = graph.about(iri)
-        parent, reply = records.get(iri), about.get(OURS.reply, (None,))[0]
-        return Concept(
-            **words(graph, iri, self.shapes.shapes_of.get(iri, ())),
-            parents=(parent,) if parent else tuple(relations.parents.get(iri, ())),
-            equivalents=tuple(sorted(relations.equivalents.get(iri, ()))),
+        relations, about = self._relations, self._graph.about(iri)
+        is_record = iri in self.shapes.records
+        parents = [self.shapes.records[iri]] if is_record else relations.parents.get(iri, ())
+        concept = Concept(
+            **words(self._graph, iri, self.shapes.shapes_of.get(iri, ())),
+            parents=tuple(filter(None, parents)),
+            equivalents=tuple(sorted(relations.equivalents[iri])) if iri in relations.equivalents else (),
             fields=self._inheritance.fields(iri),
+            disjoint=tuple(sorted(relations.disjoint[iri])) if iri in relations.disjoint else (),
+            links=self._links(iri) if iri in self._statements or SKOS.related in about or OURS.link in about else (),
+            nested=is_record,
+            declared=declared,
+        )
+        return concept if _ANNOTATIONS.isdisjoint(about) else self._as_exported(concept)
+
+    def _as_exported(self, concept: Concept) -> Concept:
+        graph, iri = self._graph, concept.iri
+        reply = graph.value(iri, OURS.reply)
+        return replace(
+            concept,
             other_fields=self._others.get(iri),
-            disjoint=tuple(sorted(relations.disjoint.get(iri, ()))),
-            links=self._links(iri),
             reply=reply if is_iri(reply) and reply in self._hierarchy.group_of else None,
-            nested=iri in records or (OURS.nested in about and graph.is_true(iri, OURS.nested)),
-            declared=declared and not (OURS.declared in about and not graph.is_true(iri, OURS.declared)),
-            fault=self.shapes.exports.fault(iri) if OURS.faultCode in about else None,
+            nested=graph.is_true(iri, OURS.nested),
+            declared=concept.declared and (OURS.declared not in graph.about(iri) or graph.is_true(iri, OURS.declared)),
+            fault=self.shapes.exports.fault(iri),
         )
 
-    def _ancestry(self, classes: dict[str, None]) -> dict[str, list[str]]:
-        parents, equivalents = self._relations.parents, self._relations.equivalents
-        ancestry = {
-            iri: [*parents.get(iri, ()), *equivalents.get(iri, ())] for iri in (*classes, *parents, *equivalents)
-        }
-        ancestry |= {parent: [] for above in ancestry.values() for parent in above if parent not in ancestry}
-        self._known = list(ancestry)
+    def _ancestry(self) -> dict[str, list[str]]:
+        """Equivalent classes count as each other's parents."""
+        ancestry: dict[str, list[str]] = {iri: [] for iri in self._classes}
+        for relation in (self._relations.parents, self._relations.equivalents):
+            for iri, others in relation.items():
+                ancestry.setdefault(iri, []).extend(others)
         return ancestry
 
     def _state(self, concept: str, name: str, facts: Facts) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from semantic.model import Dialect, Kind, ValueType
@@ -92,13 +91,13 @@ class ShapeReader:
             return
         owl.place = f"{owner}.{wire_name(graph, path)}"
         self.shapes_of[path][str(shape)] = None
-        named = replace(owl.annotations(shape), name=graph.text(shape, SKOS.notation))
+        named = owl.annotations(shape)._replace(name=graph.text(shape, SKOS.notation))
         if optional:
             yield path, named
             return
         least, most = max(owl.count(shape, SH.minCount), default=0), min(owl.count(shape, SH.maxCount), default=None)
         stated = self.exports.field(shape, path) or self._value_shape(shape, path)
-        yield path, self._merger.together(stated, self._some(shape, path), replace(named, least=least, most=most))
+        yield path, self._merger.together(stated, self._some(shape, path), named._replace(least=least, most=most))
 
     def _some(self, shape: Node, path: str) -> Facts:
         graph, owl = self._graph, self._owl

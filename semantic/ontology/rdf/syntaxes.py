@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
+from sys import intern
 from typing import IO, TYPE_CHECKING, Any
 
 import pyoxigraph
@@ -102,7 +103,7 @@ def _read(
 
 def _triples(stream: Any, syntax: RdfFormat, base: str, *, lenient: bool) -> Iterator[Triple]:
     named, literal, make = pyoxigraph.NamedNode, pyoxigraph.Literal, tuple.__new__
-    datatypes: dict[str, str] = {}
+    tagged = RDF.langString
     statements = count()
     quad: Any
     for quad in pyoxigraph.parse(stream, syntax, base_iri=base, lenient=lenient):
@@ -110,11 +111,12 @@ def _triples(stream: Any, syntax: RdfFormat, base: str, *, lenient: bool) -> Ite
         kind = type(value)
         if kind is named:
             value = value.value
-        elif kind is literal:
-            datatype = value.datatype.value
-            value = make(Literal, (value.value, datatypes.setdefault(datatype, datatype), value.language or ""))
-        else:
+        elif kind is not literal:
             value = str(value) if kind is pyoxigraph.BlankNode else f"_:statement {next(statements)}"
+        elif language := value.language:
+            value = make(Literal, (value.value, tagged, intern(language)))
+        else:
+            value = make(Literal, (value.value, intern(value.datatype.value), ""))
         yield subject.value if type(subject) is named else str(subject), quad.predicate.value, value
 
 

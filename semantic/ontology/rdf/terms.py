@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias, TypedDict
 
@@ -43,6 +43,7 @@ _DESCRIPTIONS = (
 _ROLES = {predicate: role for role, group in enumerate((_LABELS, _SYNONYMS, _DESCRIPTIONS)) for predicate in group}
 _TEXT_OF_RESOURCE = (SKOSXL.literalForm, RDFS.label, RDF.value)
 _LANGUAGE = re.compile(r"[a-z]{1,8}(?:-[a-z0-9]{1,8})*")
+_XSD = str(XSD)
 _BUILT_IN = tuple(map(str, (RDF, RDFS, OWL, XSD)))
 
 
@@ -62,21 +63,32 @@ def wire_name(graph: Graph, iri: str) -> str:
 
 def words(graph: Graph, iri: str, shapes: Iterable[str] = ()) -> Words:
     """`shapes` are those that describe the term, whose words count as its own."""
-    found: tuple[dict[Text, None], ...] = ({}, {}, {})
-    for node in (iri, *shapes):
-        for predicate, values in graph.about(node).items():
-            if (role := _ROLES.get(predicate)) is not None:
-                for value in values:
-                    for literal in (value,) if isinstance(value, Literal) else _texts_of(graph, value):
-                        found[role][Text(literal.text, literal.language and _language(literal.language))] = None
-    return Words(
-        iri=iri,
-        name=wire_name(graph, iri),
-        labels=tuple(found[0]),
-        synonyms=tuple(found[1]),
-        descriptions=tuple(found[2]),
-        deprecated=graph.is_true(iri, OWL.deprecated) or SCHEMA.supersededBy in graph.about(iri),
-    )
+    about = graph.about(iri)
+    found: tuple[list[Text], ...] = ([], [], [])
+    for described in (about, *map(graph.about, shapes)) if shapes else (about,):
+        _gather(graph, described, found)
+    return {
+        "iri": iri,
+        "name": wire_name(graph, iri) if SKOS.notation in about else local_name(iri),
+        "labels": _distinct(found[0]),
+        "synonyms": _distinct(found[1]),
+        "descriptions": _distinct(found[2]),
+        "deprecated": SCHEMA.supersededBy in about or (OWL.deprecated in about and graph.is_true(iri, OWL.deprecated)),
+    }
+
+
+def _gather(graph: Graph, about: Mapping[str, Sequence[Node]], found: tuple[list[Text], ...]) -> None:
+    for predicate in about:
+        if predicate in _ROLES:
+            texts = found[_ROLES[predicate]]
+            for value in about[predicate]:
+                for text, _, language in _texts_of(graph, value) if isinstance(value, str) else (value,):
+                    # Skips the named tuple's constructor, which is Python and runs for most triples.
+                    texts.append(tuple.__new__(Text, (text, language and _language(language))))
+
+
+def _distinct(texts: list[Text]) -> tuple[Text, ...]:
+    return tuple(dict.fromkeys(texts) if len(texts) > 1 else texts)
 
 
 def _texts_of(graph: Graph, resource: str) -> list[Literal]:
@@ -100,13 +112,17 @@ def is_datatype(graph: Graph, node: Node) -> bool:
     about = graph.about(node)
     if datatype(node) or OWL.onDatatype in about or RDFS.Datatype in about.get(RDF.type, ()):
         return True
-    if any(isinstance(parent, str) and parent.startswith(str(XSD)) for parent in about.get(RDFS.subClassOf, ())):
-        return True
-    return any(OWL.onDatatype in graph.about(same) for same in about.get(OWL.equivalentClass, ()))
+    for base in (*about.get(RDFS.subClassOf, ()), *about.get(OWL.equivalentClass, ())):
+        if isinstance(base, str) and (base.startswith(_XSD) or OWL.onDatatype in graph.about(base)):
+            return True
+    return False
 
 
 def members(graph: Graph, node: Node, *connectives: str) -> Iterator[Node]:
     """The node itself, or where it is an unnamed union or the like, what that is made of."""
+    if is_iri(node):
+        yield node
+        return
     seen, waiting = {node}, [node]
     while waiting:
         node = waiting.pop()
@@ -145,7 +161,7 @@ class ClassRelations:
         graph = self._graph
         for child, parent in graph.having(RDFS.subClassOf):
             if is_iri(parent):
-                if not parent.startswith(str(XSD)):
+                if not parent.startswith(_XSD):
                     self._relate(self.parents, child, parent)
             elif OWL.onProperty not in graph.about(parent):
                 self._read_conjuncts(child, parent)
