@@ -171,3 +171,19 @@ def test_an_api_in_several_files(tmp_path):
         (),
     )
     assert fields(ontology, "Person")["name"].value.nullable
+
+
+def test_a_long_enumeration_is_shared_but_not_copied_without_end():
+    codes = {"enum": [str(number) for number in range(20_000)]}
+    plain = {f"p{n}": {**ref("Code"), "description": "A code."} for n in range(500)}
+    assert len(read(record(plain, **{"$defs": {"Code": codes}})).properties) == 500
+    narrowed = {name: {**schema, "maxLength": 4} for name, schema in plain.items()}
+    with pytest.raises(SemanticError, match="too many ways"):
+        read(record(narrowed, **{"$defs": {"Code": codes}}))
+
+
+def test_many_parts_give_one_warning_a_field_and_no_endless_number():
+    closed = [record({f"p{n}": {}}, additionalProperties=False) for n in range(200)]
+    assert len(read({"allOf": closed}).warnings) == 200
+    field, ontology = read_field({"allOf": [{"multipleOf": 10**900 + n} for n in range(200)]})
+    assert (field.value.multiple_of, len(ontology.warnings)) == (10**900, 199)

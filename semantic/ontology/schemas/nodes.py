@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 from semantic.errors import SemanticError
-from semantic.model import Json, Text
+from semantic.model import Json, Scalar, Text
 from semantic.model.pointers import Pointer, format_pointer
 
-from .keywords import SHAPES, UNENFORCED, says_nothing
+from .keywords import SHAPES, UNENFORCED, says_nothing, type_of
+
+Listed: TypeAlias = tuple[str, Scalar]
+"""A value of an enumeration beside its type, since Python takes `True` for 1."""
 
 
 @dataclass(eq=False)
@@ -96,6 +100,18 @@ class Node:
                 self.warn("is not a schema, so any value passes there")
             return {}
         return {keyword: value for keyword, value in self.value.items() if self._constrains(keyword, value)}
+
+    @cached_property
+    def listings(self) -> list[list[Listed]]:
+        """What `const` allows and what `enum` does."""
+        listings = []
+        for keyword in filter(self.keywords.__contains__, ("const", "enum")):
+            values = [self.keywords[keyword]] if keyword == "const" else self.keywords[keyword]
+            if any(isinstance(value, dict | list) for value in values):
+                self.skip(keyword, "it lists objects or arrays")
+            else:
+                listings.append(list(dict.fromkeys((type_of(value), value) for value in values)))
+        return listings
 
     def _constrains(self, keyword: str, value: Json) -> bool:
         if keyword in UNENFORCED and not says_nothing(keyword, value):

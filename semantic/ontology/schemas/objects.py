@@ -28,9 +28,10 @@ def layout_of(parts: Parts, flattener: Flattener, *, empty_is_closed: bool = Fal
     for name in declared | required:
         schemas = [node["properties"][name] for node in declaring if name in node.keywords["properties"]]
         limits = [node for node in limiting if name not in node.keywords.get("properties", ())]
-        for node in limits:
-            if node.keywords["additionalProperties"] is False:
-                node.warn(f"forbids {name[:100]}, which is declared or required beside it, so it can never be sent")
+        closing = next((node for node in limits if node.keywords["additionalProperties"] is False), None)
+        if closing is not None:
+            closing.warn(f"forbids {name[:100]}, which is declared or required beside it, so it can never be sent")
+            schemas, limits = [], [closing]
         members[name] = schemas + [node["additionalProperties"] for node in limits] or leftover
 
     others = [node["additionalProperties"] for node in limiting] + _patterned(parts) or leftover

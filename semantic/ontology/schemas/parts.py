@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from functools import cached_property, reduce
+from typing import NamedTuple
 
 from semantic import limits
 from semantic.errors import SemanticError
-from semantic.model import Json, Scalar, Text
+from semantic.model import Json, Text
 
-from .keywords import CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, type_names, type_of
-from .nodes import Node
+from .keywords import CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, type_names
+from .nodes import Listed, Node
 from .references import References
-
-Member: TypeAlias = tuple[str, Scalar]
-"""A value of an enumeration beside its type, since Python takes `True` for 1."""
 
 _JOINING = frozenset({"$ref", "allOf"})
 
@@ -74,22 +71,10 @@ class Parts:
         return [fork for fork in found if fork not in self.taken]
 
     @cached_property
-    def enumeration(self) -> list[Member] | None:
+    def enumeration(self) -> list[Listed] | None:
         """What every `enum` and `const` allows, or None where any value may do."""
-        allowed = None
-        for values in self._listings():
-            members = dict.fromkeys((type_of(value), value) for value in values)
-            allowed = list(members) if allowed is None else [member for member in allowed if member in members]
-        return allowed
-
-    def _listings(self) -> Iterator[list[Json]]:
-        for keyword in ("const", "enum"):
-            for node in self.having(keyword):
-                values = [node.keywords[keyword]] if keyword == "const" else node.keywords[keyword]
-                if any(isinstance(value, dict | list) for value in values):
-                    node.skip(keyword, "it lists objects or arrays")
-                else:
-                    yield values
+        listings = [listing for node in self.nodes for listing in node.listings]
+        return reduce(_common_members, listings) if listings else None
 
     @cached_property
     def types(self) -> frozenset[str]:
@@ -111,6 +96,11 @@ class Parts:
         """OpenAPI 3.0 authors put `nullable` around a reference, to add null to what it allows."""
         wrappers = self.having("nullable")
         return any(not node.keywords.keys().isdisjoint((*_JOINING, *CHOOSING)) for node in wrappers)
+
+
+def _common_members(one: list[Listed], other: list[Listed]) -> list[Listed]:
+    known = set(other)
+    return [member for member in one if member in known]
 
 
 class Flattener:

@@ -19,13 +19,13 @@ def is_schema(root: Node) -> bool:
 def read_plain(root: Node, builder: Builder) -> None:
     """The root is the message. So is each definition that it does not use, or every one if it has no fields."""
     parts = builder.flattener.flatten([root])
-    definitions = [node for key in _CONTAINERS for node in root[key] if node not in parts.nodes]
     record = root["items"] if parts.meant_types == {"array"} and isinstance(root.get("items"), dict) else root
+    own = set(builder.flattener.flatten([record]).nodes)
+    definitions = [node for key in _CONTAINERS for node in root[key] if node not in own]
     is_library = bool(definitions) and not parts.having("properties")
-    marks = frozenset({"properties"}) if is_library else OF_OBJECTS | {"type", "$ref"}
+    marks = frozenset({"properties"}) if is_library else OF_OBJECTS | {"type", "$ref", "allOf"}
     if any(way.uses(marks) for way in builder.ways(record)):
         builder.add_record(builder.new_concept(_name(record, builder), record), record, "value")
-        definitions = [node for node in definitions if node not in builder.flattener.flatten([record]).nodes]
     if not is_library or record is not root:
         builder.read_waiting()
         used = builder.references.used

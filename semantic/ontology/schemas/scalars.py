@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
 
+from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Bound, Dialect, Pattern, ValueType
 from semantic.model.text_formats import FORMATS
@@ -16,6 +16,7 @@ _OTHER_NAMES = {"byte": "base64", "url": "uri", "guid": "uuid"} | {f"uuid{versio
 _INTEGER_RANGES = {f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)} | {
     f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)
 }
+_TOO_LARGE = 10**limits.NUMBER_DIGITS
 # These say how a value is stored or shown, and rule none out.
 _HARMLESS_FORMATS = frozenset({"", "binary", "decimal", "double", "enum", "float", "password", "path"})
 
@@ -40,12 +41,11 @@ def constrain_number(value: ValueType, parts: Parts) -> ValueType:
             upper.append(Bound(Fraction(_INTEGER_RANGES[name][1])))
         elif name not in _HARMLESS_FORMATS and _OTHER_NAMES.get(name, name) not in FORMATS:
             node.skip("format", f"{name[:100]} is not a format that we know")
-    steps = [_written(step) for step in parts.values("multipleOf")]
     return replace(
         value,
         minimum=max(lower, key=lambda bound: (bound.value, bound.exclusive), default=None),
         maximum=min(upper, key=lambda bound: (bound.value, not bound.exclusive), default=None),
-        multiple_of=reduce(_common_multiple, steps) if steps else None,
+        multiple_of=_common_multiple(parts),
     )
 
 
@@ -97,5 +97,14 @@ def _written(number: int | float) -> Fraction:
     return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
 
 
-def _common_multiple(one: Fraction, other: Fraction) -> Fraction:
-    return Fraction(math.lcm(one.numerator, other.numerator), math.gcd(one.denominator, other.denominator))
+def _common_multiple(parts: Parts) -> Fraction | None:
+    common = None
+    for node in parts.having("multipleOf"):
+        step = _written(node.keywords["multipleOf"])
+        if common is not None:
+            step = Fraction(math.lcm(common.numerator, step.numerator), math.gcd(common.denominator, step.denominator))
+        if step < _TOO_LARGE:
+            common = step
+        else:
+            node.skip("multipleOf", "with the others, it makes too large a number")
+    return common

@@ -11,8 +11,9 @@ from itertools import permutations
 from semantic.model import Choice, Kind, ValueType
 
 from .keywords import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, type_of
+from .nodes import Listed
 from .objects import layout_of
-from .parts import Flattener, Fork, Member, Parts
+from .parts import Flattener, Fork, Parts
 
 NOTHING = ValueType(choices=())
 ONLY_NULL = ValueType(nullable=True, choices=(Choice(None),))
@@ -105,7 +106,7 @@ class _Branch:
         self.types = written.types
         self.values = None if written.enumeration is None else set(written.enumeration)
         self.required = {name for names in written.values("required") for name in names}
-        self.constants: dict[str, set[Member]] = {}
+        self.constants: dict[str, set[Listed]] = {}
         for node in written.having("properties"):
             for member in node["properties"]:
                 listed = _certain(flattener.flatten([member])).enumeration

@@ -67,6 +67,8 @@ class ValueReader:
         return one_of(fork, options, ways, self._flattener)
 
     def _unforked(self, parts: Parts, slot: Slot) -> ValueType:
+        if parts.enumeration:
+            self._flattener.spend(len(parts.enumeration) // 4, parts.nodes[0])
         types = parts.meant_types
         if types == EVERY_TYPE and not parts.uses(_ARRAY_COUNTS):
             return constrain_number(constrain_text(ANY, parts), parts)
