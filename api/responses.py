@@ -6,6 +6,7 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from semantic.acl import write_json
 from semantic.errors import SemanticError
@@ -22,8 +23,8 @@ _STATUSES = {
         403: "forbidden",
         404: "unknown-agent unknown-alignment unknown-concept unknown-conversation unknown-job unknown-mapping "
         "unknown-mark unknown-task unknown-message unknown-ontology unknown-protocol unknown-rejection unknown-token",
-        409: "already-replayed bidding-open "
-        "in-use key-reused name-taken only-observed ontology-changed stale-rules superseded",
+        409: "already-replayed bidding-open in-use key-reused name-taken only-observed ontology-changed stale-rules "
+        "superseded",
         410: "cursor-expired",
         412: "stale-revision version-conflict",
         413: "too-large",
@@ -51,30 +52,27 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
     return JsonResponse(body | more, status, {**_HEADERS.get(status, {}), **(headers or {})}, PROBLEM_TYPE)
 
 
-def problem_of(error: SemanticError) -> Response:
+def refusal(scope: Scope, error: SemanticError | HTTPException) -> Response:
+    if isinstance(error, HTTPException):
+        code = "too-large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
+        return problem(error.status_code, code.lower().replace(" ", "-"), error.detail, error.headers)
+    if isinstance(error, RejectedError):
+        return JsonResponse(error.verdict, 422)
+    scope["error"] = error
     if error.code == "store-unavailable":
         # Its path or host is for the log.
         return problem(503, error.code, "the store can't be used just now; try again, with the same Idempotency-Key")
     place = {name: value for name, value in (("file", error.file), ("line", error.line)) if value}
-    return problem(_STATUSES.get(error.code, 400), error.code, str(error), **place)
+    return problem(_STATUSES.get(error.code, 400), error.code, str(error), None, **place)
 
 
 def add_error_handlers(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
     @app.exception_handler(SemanticError)
-    async def refused(request: Request, error: SemanticError) -> Response:
-        request.scope["error"] = error
-        return problem_of(error)
-
-    @app.exception_handler(RejectedError)
-    async def rejected(_request: Request, error: RejectedError) -> Response:
-        return JsonResponse(error.verdict, 422)
+    async def refused(request: Request, error: SemanticError | HTTPException) -> Response:
+        return refusal(request.scope, error)
 
     @app.exception_handler(RequestValidationError)
     async def misshapen(_request: Request, error: RequestValidationError) -> Response:
         faults = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}" for each in error.errors()[:10])
         return problem(400, "bad-request", "; ".join(faults))
-
-    @app.exception_handler(HTTPException)
-    async def unrouted(_request: Request, error: HTTPException) -> Response:
-        code = "too-large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
-        return problem(error.status_code, code.lower().replace(" ", "-"), error.detail, error.headers)

@@ -15,7 +15,7 @@ from .sl import CONDITION, read_sl
 
 _GIVES_REASONS = frozenset({"refuse", "failure", "not-understood", "reject-proposal"})
 # How content that names no language begins, where it is more than text.
-_LIKE_JSON = re.compile(r'\s*(?:[\[\s]*\{\s*"|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?\s*\Z)')
+_LIKE_JSON = re.compile(r'\s*+(?:[\[\s]*+\{\s*"|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?\s*\Z)')
 _LIKE_SL = re.compile(r"\s*\(\s*(?:\(\s*[A-Za-z=]|[A-Za-z][\w-]*\s+:\w)")
 
 
@@ -77,7 +77,7 @@ def write_content(
 ) -> Written:
     """In the format's own notation where that reads back the same, else as JSON."""
     content, language, in_json = message["content"], message.get("language"), language_of(message) == "json"
-    with suppress(UnsayableError, MisreadError):
+    with suppress(UnsayableError, MisreadError, RecursionError):
         written = None
         if isinstance(content, dict) and not in_json:
             written = write_object(content)

@@ -6,6 +6,7 @@ from collections import Counter
 from decimal import Decimal
 
 from semantic import limits
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from .envelope import shown
@@ -37,20 +38,26 @@ _DECODER = json.JSONDecoder(parse_float=read_decimal, object_pairs_hook=_object)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
-def scan_json(text: str, start: int) -> tuple[Json, int]:
-    """The value that begins at `start`, and where it ends."""
+def _decode(decoder: json.JSONDecoder, text: str, start: int) -> tuple[Json, int]:
     try:
-        value, end = _DECODER.raw_decode(text, start)
+        return decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         # No token of JSON spans lines, so a fault with a line end after it is final.
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise MisreadError(f"bad JSON: {cause}", error.pos, cut_off=text.find("\n", error.pos) < 0) from None
-    except _RepeatedKeyError as error:
-        raise MisreadError(f"one object has the key {shown(error.args[0])} twice", start) from None
     except RecursionError:
         raise MisreadError(_TOO_DEEP, start) from None
     except (ValueError, ArithmeticError):
         raise MisreadError("a number is too long to read", start) from None
+
+
+def scan_json(text: str, start: int) -> tuple[Json, int]:
+    """The value that begins at `start`, and where it ends."""
+    try:
+        value, end = _decode(_DECODER, text, start)
+    except _RepeatedKeyError as error:
+        _, end = _decode(json.JSONDecoder(), text, start)
+        raise MisreadError(f"one object has the key {shown(error.args[0])} twice", start, resume=end) from None
     brackets = text.count("{", start, end) + text.count("[", start, end)
     if brackets > limits.MESSAGE_DEPTH and not isinstance(value, str) and _too_deep(value):
         raise MisreadError(_TOO_DEEP, start, resume=end)
@@ -90,16 +97,19 @@ def read_json(data: bytes | str) -> Json:
 
 
 def write_json(value: Json) -> str:
-    """Compact, and with every digit of a `Decimal`."""
+    """Compact, and with every digit of a `Decimal`. Raises `malformed-message` for what JSON can't hold."""
     try:
-        return _ENCODER.encode(value)
-    except TypeError:
-        return _with_decimals(value)
+        try:
+            return _ENCODER.encode(value)
+        except TypeError:
+            return _with_decimals(value)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise SemanticError(Code.MALFORMED_MESSAGE, f"this can't be written as JSON: {error}") from None
 
 
 def _with_decimals(value: Json) -> str:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
         return "{" + ",".join(f"{_ENCODER.encode(key)}:{_with_decimals(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "[" + ",".join(map(_with_decimals, value)) + "]"
     return str(value) if isinstance(value, Decimal) else _ENCODER.encode(value)

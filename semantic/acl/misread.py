@@ -25,6 +25,8 @@ class MisreadError(Exception):
 
 
 def decoded(data: bytes | str) -> str:
+    if not isinstance(data, bytes | bytearray | str):
+        raise SemanticError("bad-argument", f"expected text or bytes, not a {type(data).__name__}")
     text = data if isinstance(data, str) else data.decode("utf-8-sig", "surrogateescape")
     if not text.isascii() and (stray := SURROGATE.search(text)):
         raise MisreadError(NOT_UTF8, stray.start()).placed_in(text)

@@ -43,9 +43,12 @@ def _is_true(expression: Expression) -> bool:
 def _unwrapped(expression: Expression) -> dict[str, Json]:
     if isinstance(expression, Group) and not any(map(is_keyword, expression.items)):
         match expression.head, expression.items[1:]:
-            case ("action", [_, value]) | ("result" | "=", [Group(), value]):
+            case "action", [_, value]:
                 return {"content": SL.read(value)}
-            case "done", [Group() as action]:
+            # The first argument only repeats what was asked.
+            case "result" | "=", [Group(head="action" | "iota" | "any" | "all"), value]:
+                return {"content": SL.read(value)}
+            case "done", [Group(head="action") as action]:
                 return _unwrapped(action) | {WRAPPER: "done"}
             case operator, [Atom(variable), Group() as proposition] if _QUERY.fullmatch(f"{operator} {variable}"):
                 return {"content": SL.read(proposition), WRAPPER: f"{operator} {variable}"}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from semantic import limits
+from semantic.errors import SemanticError
 from semantic.model import Json, Ontology, Problem
 
 from .envelope import shown
@@ -18,6 +19,8 @@ _PIECE = 2**16
 _SIGN = re.compile(r"[^\s\ufeff]")
 _SIGN_IN_ARRAY = re.compile(r"[^\s,]")
 _ARRAY = re.compile(r"\[\s*(?:\{|\]\s*\Z)")
+_MAY_BE_ARRAY = re.compile(r"\[\s*+\]?\s*+")
+_LINE_END = re.compile("\n")
 _OPENING_LINE = re.compile(r'\((?!agent-identifier)[A-Za-z][\w-]*\s*(?::|\Z)|\s*[{(].*(?:"performative"|:receiver)')
 _JSON_REMAINS = re.compile(r'\s*(?:\}|"[^"]*"\s*:)')
 _TOO_LARGE = f"a message may have {limits.MESSAGE_BYTES} bytes at most"
@@ -28,23 +31,25 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
 
     `ontology` is the senders'; it lets KQML content spell names in any case.
     """
+    if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
+        raise SemanticError("bad-argument", 'messages are read from a binary stream, such as open(path, "rb")')
     window = _Window(stream)
     if window.advance_to(_SIGN) and window.opens_array():
         window.move(window.start + 1)
         while (more := window.advance_to(_SIGN_IN_ARRAY)) and window.text[window.start] != "]":
-            yield window.line, _next_message(window, ontology)
+            yield window.line, _next_message(window, ontology, in_array=True)
         if not more:
             yield window.line, window.problem(MisreadError("the array of messages is never closed", window.start))
             return
         window.move(window.start + 1)
     while window.advance_to(_SIGN):
-        yield window.line, _next_message(window, ontology)
+        yield window.line, _next_message(window, ontology, in_array=False)
 
 
-def _next_message(window: "_Window", ontology: Ontology | None) -> Json | Problem:
+def _next_message(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> Json | Problem:
     while True:
         try:
-            message, end = _scan(window, ontology)
+            message, end = _scan(window, ontology, in_array=in_array)
         except MisreadError as error:
             too_large = error.cut_off and len(window.text) - window.start > limits.MESSAGE_BYTES
             if error.cut_off and not too_large and window.read_more():
@@ -59,9 +64,9 @@ def _next_message(window: "_Window", ontology: Ontology | None) -> Json | Proble
         return message
 
 
-def _scan(window: "_Window", ontology: Ontology | None) -> tuple[Json, int]:
+def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tuple[Json, int]:
     text, start = window.text, window.start
-    if text[start] not in "{(":
+    if text[start] not in "{(" and not in_array:
         line = text[start : start + 100].partition("\n")[0]
         expected = f"a message starts with {{ or (, not {shown(line)}"
         raise MisreadError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
@@ -125,7 +130,7 @@ class _Window:
         return True
 
     def next_line(self) -> bool:
-        if found := self.advance_to(re.compile("\n")):
+        if found := self.advance_to(_LINE_END):
             self.move(self.start + 1)
         return found
 
@@ -136,7 +141,7 @@ class _Window:
         return self.text[self.start : end]
 
     def opens_array(self) -> bool:
-        while re.fullmatch(r"\[\s*\]?\s*", self.text[self.start :]) and len(self.text) < _PIECE and self.read_more():
+        while _MAY_BE_ARRAY.fullmatch(self.text, self.start) and len(self.text) < _PIECE and self.read_more():
             pass
         return _ARRAY.match(self.text, self.start) is not None
 

@@ -32,9 +32,9 @@ def read_message(data: bytes | str, format: WireFormat | None = None, ontology_o
     """
     if format is not None:
         _check_format(format)
+    text = decoded(data)
     if len(data) > limits.MESSAGE_BYTES:
         raise SemanticError("too-large", f"a message may have {limits.MESSAGE_BYTES} bytes at most")
-    text = decoded(data)
     try:
         message, end = scan_message(text, _next_sign(text, 0), format, ontology_of)
         if _next_sign(text, end) < len(text):
@@ -82,13 +82,14 @@ def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ont
     The `id` of a message from an inbox becomes the parameter `X-id`. Raises `malformed-message`.
     """
     _check_format(format)
-    envelope = {"x_id" if name == "id" else name: value for name, value in message.items()}
+    text = write_json(message)
+    envelope: Json = dict(message) if isinstance(message, dict) else message
+    if isinstance(envelope, dict) and "id" in envelope:
+        envelope["x_id"] = envelope.pop("id")
     if problem := envelope_problem(envelope):
         raise SemanticError(problem.code, problem.detail)
     if format == "json":
-        return write_json(message)
-    if "id" in message:
-        envelope["x_id"] = message["id"]
+        return text
     return write_fipa(envelope, ontology) if format == "fipa" else write_kqml(envelope)
 
 

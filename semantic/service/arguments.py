@@ -39,10 +39,7 @@ def ontology_of(agent: str, catalogue: Catalogue) -> str:
 
 def checked_content(content: Json) -> Json:
     """A copy, held to what could have come over the wire."""
-    try:
-        text = write_json(content)
-    except (TypeError, ValueError, RecursionError):
-        raise SemanticError("bad-request", "the content must be JSON") from None
+    text = write_json(content)
     if len(text.encode(errors="replace")) > limits.MESSAGE_BYTES:
         raise SemanticError("too-large", f"content may have {limits.MESSAGE_BYTES} bytes at most")
     return read_json(text)

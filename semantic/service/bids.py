@@ -1,5 +1,6 @@
 """Compares a task's bids. The gate has already put each into the manager's words and units."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -43,7 +44,7 @@ class Terms:
             raise SemanticError("bad-terms", f"{ontology.name} has no one concept {show(self.bid)}{hint}")
         for place, value in self.require.items():
             _field_at(place, found[0], ontology)
-            if not isinstance(value, str | int | float):
+            if not (isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))):
                 raise SemanticError("bad-terms", f"require gives {show(place)} one text, number or boolean")
         owner, field = _field_at(self.by, found[0], ontology)
         if not field.value.element.is_numeric:

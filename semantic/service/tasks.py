@@ -90,6 +90,7 @@ class Tasks:
 
         Raises `bidding-open` until every worker has answered or the deadline has passed.
         """
+        self._compile(self.get(id))
         with self._store.write() as transaction:
             task = _require_task(transaction.connection, id)
             if task.outcome is None:
@@ -104,6 +105,11 @@ class Tasks:
             ids = connection.scalars(due.order_by(_COLUMNS.reply_by)).all()
         for id in ids:
             self.award(id)
+
+    def _compile(self, task: dict[str, Json]) -> None:
+        """Before the transaction, so that after a restart other writers don't wait while ontologies load."""
+        answer = _message("reject-proposal", task["id"], task["manager"], receiver=list(task["workers"]))
+        self._judge.judge(answer, self._directory.current())
 
     def _able(
         self, call: dict[str, Json], workers: Sequence[str] | None, catalogue: Catalogue

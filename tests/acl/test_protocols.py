@@ -2,6 +2,8 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from semantic import SemanticError
 from semantic.acl import PROTOCOLS, Conversation, Protocol, step
@@ -159,6 +161,24 @@ def test_a_participant_sees_only_its_own_part():
     conversation = Talk("fipa-contract-net").play(f"{BIDS}; i accept-proposal a").conversation
     assert conversation.summary("b")["participants"] == {"b": "proposed"}
     assert conversation.summary("b")["state"] == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("protocol", "award"),
+    [
+        ("fipa-contract-net", "accept-proposal"),
+        ("fipa-iterated-contract-net", "accept-proposal"),
+        ("fipa-auction-dutch", "accept-proposal"),
+        ("fipa-auction-english", "request"),
+    ],
+)
+@given(random=st.randoms(use_true_random=True))
+def test_no_order_of_messages_makes_two_winners(protocol, award, random):
+    calls = [f"i {act} {to}" for act in ("inform", "cfp", "accept-proposal", "request") for to in ("a", "b", "a,b")]
+    moves = random.choices([*calls, "i reject-proposal a", *["a propose i", "b propose i"] * 4], k=120)
+    talk = Talk(protocol).play("i inform a,b; i cfp a,b" if "auction" in protocol else "i cfp a,b")
+    delivered = [move.split() for move in moves if talk.say(move) is None]
+    assert [to for _, act, to in delivered if act == award] in ([], ["a"], ["b"])
 
 
 ASK = {"from": "new", "by": "initiator", "performative": "request", "to": "asked"}

@@ -94,6 +94,11 @@ def test_a_broken_message_of_many_lines_is_one_problem(read):
     assert outline(read(jade)) == [(1, "bad"), (6, 1)]
 
 
+def test_a_bad_item_of_an_array_on_one_line_costs_only_itself(read):
+    items = [each for _, each in read(f'[{LINES[0]}, null, {{"a": 1, "a": 2}}, {LINES[1]}]')]
+    assert (items[:2], items[2].code, items[3:]) == ([SENT[0], None], "malformed-message", [SENT[1]])
+
+
 def test_a_cut_off_array_is_reported(read):
     assert outline(read(json.dumps(SENT)[:-1])) == [(1, 0), (1, 1), (1, 2), (1, "bad")]
 

@@ -64,6 +64,7 @@ def test_every_sample_parses_to_its_expected_values(name, syntax):
         ("((iota ?x (costs tea ?x)))", {"content": {"type": "costs", "arguments": ["tea", "?x"]}, "x_sl": "iota ?x"}),
         ("((= (iota ?x (costs tea ?x)) 12.5))", {"content": 12.5}),
         (f"({ACTION} (idle :cpu 2))", {"content": OCR | {"condition": {"@type": "idle", "cpu": 2}}}),
+        ("((= (price tea) 2))", {"content": {"type": "=", "arguments": [{"@type": "price", "arguments": ["tea"]}, 2]}}),
         ("((job :type fast))", {"content": {"@type": "job", "type": "fast"}}),
         ("((action :name x))", {"content": {"type": "action", "name": "x"}}),
         (
@@ -146,6 +147,22 @@ def test_a_message_past_the_limit_is_refused_unread():
     with pytest.raises(SemanticError) as caught:
         read_message(b" " * limits.MESSAGE_BYTES + b"{}")
     assert caught.value.code == "too-large"
+
+
+@pytest.mark.parametrize("padding", [" ", "[ ", "1", "\\", "( "])
+def test_a_megabyte_of_one_thing_is_soon_read(padding):
+    text = padding * (500_000 // len(padding)) + "x"
+    assert read_message(fipa(text, rest=""))["content"] == text
+
+
+@pytest.mark.parametrize("format", ["json", "fipa", "kqml"])
+@pytest.mark.parametrize(
+    "sent", [None, {"sender": "a"}, message(OCR | {"pages": {5}}), message(10**5000)], ids=range(4)
+)
+def test_what_is_no_message_is_not_written(sent, format):
+    with pytest.raises(SemanticError) as caught:
+        write_message(sent, format)
+    assert caught.value.code == "malformed-message"
 
 
 def test_a_relative_deadline_counts_from_now():

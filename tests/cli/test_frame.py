@@ -58,5 +58,6 @@ def test_the_demo_computes_its_three_promises_and_stores_nothing(run):
     assert 'arrives as {"type": "text-extraction"' in text
     assert '"distance": 5000' in text
     assert "unit-mismatch at /width" in text
+    assert "voxbatch 90 s awarded earmark 120 s rejected" in text
     assert max(map(len, result.out.splitlines())) <= 80
     assert not Path(os.environ["SEMANTIC_STORE"]).exists()

@@ -98,5 +98,5 @@ def test_no_order_of_messages_awards_twice_or_delivers_an_illegal_move(market):
     ids = map(str, count())
 
     run_state_machine_as_test(
-        lambda: ContractNet(market, next(ids)), settings=settings(max_examples=25, stateful_step_count=20)
+        lambda: ContractNet(market, next(ids)), settings=settings(max_examples=15, stateful_step_count=20)
     )

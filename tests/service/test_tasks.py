@@ -216,7 +216,7 @@ def test_retention_keeps_the_bids_of_an_open_task(market):
 def test_a_faulty_announcement_sends_nothing(market):
     faults = [
         ({"content": {"type": "ocr", "size": "3 kg"}}, "unit-mismatch"),
-        ({"content": {1j}}, "bad-request"),
+        ({"content": {1j}}, "malformed-message"),
         ({"bid": "estimat"}, "bad-terms"),
         ({"by": "/duration/x"}, "bad-terms"),
         ({"prefer": "best"}, "bad-terms"),
