@@ -189,6 +189,16 @@ def test_other_files_are_refused(tree, code):
     assert (raised.value.code, raised.value.file) == (code, "vendor.json")
 
 
+def test_a_tree_made_in_python_is_read_as_its_json():
+    reply = record({"day": {"enum": ("a", "b"), "default": datetime.date(2030, 1, 1)}})
+    tree = {"openapi": "3.1.0", "paths": {"/": {"get": {"responses": {200: json_of(reply)}}}}}
+    day = fields(read(tree), "get_result")["day"]
+    assert (len(day.value.choices), day.default) == (2, '"2030-01-01"')
+    reply["properties"]["again"] = reply
+    with pytest.raises(SemanticError, match="Circular"):
+        read(tree)
+
+
 class Speed(enum.Enum):
     SLOW = "slow"
     FAST = "fast"

@@ -1,5 +1,6 @@
 """Reads JSON Schema, and the files that carry it, into the same model as RDF."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 from semantic.errors import SemanticError
@@ -19,7 +20,7 @@ def read_schema(
     tree: Json, *, name: str, file: str | None = None, imports: Mapping[str, Json] | None = None
 ) -> Ontology:
     """`imports` holds the parsed files that a `$ref` may lead to, by file name."""
-    root = Node(tree, Source(file))
+    root = Node(_as_json(tree, file), Source(file))
     root.source.openapi = version_of(root)
     others = [
         Node(other, Source(other_file, root.source.warnings, imported=True, openapi=root.source.openapi))
@@ -53,3 +54,11 @@ def read_classes(classes: Sequence[type], *, name: str) -> Ontology:
     for concept, node in zip(concepts, root["classes"], strict=True):
         builder.add_record(concept, node, "root")
     return builder.finish()
+
+
+def _as_json(tree: Json, file: str | None) -> Json:
+    """A tree made in Python may hold tuples, dates, the number 200 as a key, or itself."""
+    try:
+        return json.loads(json.dumps(tree, default=str))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise SemanticError("bad-schema", f"this can't be written as JSON: {error}", file) from None
