@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..words import Phrase, stem
 from . import english
@@ -10,9 +11,11 @@ from .index import background
 
 # A request that says the concept's name needs less of a lead than one that only describes it.
 _NAMED, _NAMED_LEAD = 0.75, 0.12
-_DESCRIBED, _DESCRIBED_LEAD, _DESCRIBED_MEANING = 0.45, 0.2, 0.4
+_DESCRIBED_LEAD, _DESCRIBED_MEANING = 0.19, 0.42
+# A request for a change must come near the name too, where a question need not.
+_HALF_NAMED = 0.45
 # How well the concept must account for the request's verb, its object, and each word of a question.
-_VERB, _OBJECT, _QUESTION_WORD = 0.7, 0.58, 0.35
+_VERB, _OBJECT, _QUESTION_WORD = 0.7, 0.58, 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +32,12 @@ def doubts(best: Candidate, rivals: list[Candidate]) -> Iterator[str]:
         yield f"it says {opposed[0]!r} where {name} has {opposed[1]!r}"
     if fit.runs_backwards:
         yield f"it goes in the other direction from {name}"
+    elif fit.has_other_goal:
+        yield f"it asks for another result than {name} gives"
     yield from _second_request(fit, rivals)
     is_named = fit.named >= _NAMED
-    if not is_named and (fit.named < _DESCRIBED or best.meaning < _DESCRIBED_MEANING):
+    is_described = best.meaning >= _DESCRIBED_MEANING and (fit.named >= _HALF_NAMED or fit.entry.only_tells)
+    if not is_named and not is_described:
         yield "no concept fits it well"
     if rivals and best.score - rivals[0].score < (_NAMED_LEAD if is_named else _DESCRIBED_LEAD):
         yield f"{rivals[0].fit.entry.concept.name} fits about as well as {name}"
@@ -52,7 +58,7 @@ def _other_action(fit: Fit, is_named: bool) -> Iterator[str]:
     verb, name = fit.request.verb, fit.entry.concept.name
     if is_named and len(verb) == 1 and _leaves_it_to_the_name(verb[0], fit):
         return
-    is_explained = bool(verb) and fit.explains(verb) >= _VERB
+    is_explained = bool(verb) and (fit.explains_verb() >= _VERB or _both_convert(verb[0], fit))
     if not fit.enquires and not is_explained:
         yield f"nothing says that {name} can {' '.join(verb)!r}"
     if fit.enquires and not fit.entry.only_tells and not (is_named and is_explained):
@@ -61,8 +67,15 @@ def _other_action(fit: Fit, is_named: bool) -> Iterator[str]:
 
 def _leaves_it_to_the_name(verb: str, fit: Fit) -> bool:
     """As in `run OCR`, and in `convert speech to text` for a concept of that name."""
-    converts = verb in english.CONVERTING_VERBS and "to" in fit.entry.own_names[0]
+    converts = verb in english.CONVERTING_VERBS and any("to" in name for name in fit.entry.names)
     return converts or verb in english.LIGHT_VERBS
+
+
+def _both_convert(verb: str, fit: Fit) -> bool:
+    """`Put it into French` is explained by `Converts text to another language`."""
+    own_verbs = {stem(word) for word in english.words_of(fit.entry.description)[:1] + fit.entry.own_names[0][:1]}
+    has_goal = not {"to", "into", "as"}.isdisjoint(fit.request.words)
+    return has_goal and verb in english.CONVERTING_VERBS and not own_verbs.isdisjoint(("convert", "turn", "translat"))
 
 
 def _other_things(fit: Fit) -> Iterator[Phrase]:
@@ -71,7 +84,10 @@ def _other_things(fit: Fit) -> Iterator[Phrase]:
     if head and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
         yield head
     if not request.verb:
-        yield from ((word,) for word in request.core if fit.explains_thing((word,)) < _QUESTION_WORD)
+        # In `is this review positive`, the review is only what is handed over.
+        handed = {word for before, word in pairwise(request.words) if before in ("this", "these")}
+        asked = ((word,) for word in request.core if word not in handed)
+        yield from (word for word in asked if fit.explains_thing(word) < _QUESTION_WORD)
 
 
 def _head(noun_phrase: Phrase) -> Phrase:

@@ -16,8 +16,11 @@ QUESTION_WORDS = _CLASSES["question"]
 NEGATIONS = _CLASSES["negation"]
 CONDITIONS = _CLASSES["condition"]
 VAGUE_TIMES = _CLASSES["vague time"]
+LANGUAGES = _CLASSES["language"]
 SELECTORS = _CLASSES["selector"]
 """Small words that say which or how many, and so must not be lost."""
+WRAPPERS = _CLASSES["wrapper"]
+"""What vendors put around the name of a capability: `StartTranslationJob`."""
 LIGHT_VERBS = _CLASSES["light verb"]
 """They leave it to their object to say what is wanted: `run OCR`, `make a summary`."""
 FETCHING_VERBS = _CLASSES["fetching verb"]

@@ -19,7 +19,9 @@ from .reading import Request, read_request
 
 _MOST_FOUND = 10
 # What is added to the nearness of meaning, or taken from it.
-_OVERLAP, _NAMED, _OPPOSED, _BACKWARDS, _UNFIT = 0.1, 0.2, -0.15, -0.25, -0.15
+_OVERLAP, _NAMED, _OPPOSED, _BACKWARDS, _UNFIT = 0.1, 0.2, -0.15, -0.35, -0.15
+# Without a model, shared words rank concepts, but never say as much as a description must.
+_WORDS_ALONE = 0.4
 # Scores become confidences by a softmax in which "none of these" takes part.
 _TEMPERATURE, _SCORE_OF_NONE = 0.1, 0.45
 
@@ -39,13 +41,16 @@ class Found:
 
 def find(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | None = DEFAULT_MODEL) -> list[Found]:
     """The concepts that may serve a request in plain English, best first. `model=None` compares words alone."""
-    return judged(rank(text, ontology, model))
+    return judged(rank(text, ontology, model), ontology)
 
 
-def judged(candidates: list[Candidate]) -> list[Found]:
+def judged(candidates: list[Candidate], ontology: Ontology) -> list[Found]:
     if not candidates:
         return []
-    against = tuple(dict.fromkeys(doubts(candidates[0], candidates[1:])))
+    best = candidates[0].fit.entry.concept.iri
+    # A concept's own family is no rival to it.
+    rivals = [other for other in candidates if not ontology.is_a(best, other.fit.entry.concept.iri)]
+    against = tuple(dict.fromkeys(doubts(candidates[0], rivals)))
     weights = [math.exp((candidate.score - _SCORE_OF_NONE) / _TEMPERATURE) for candidate in candidates]
     # A concept in doubt is less likely right than wrong to act on, however well its words fit.
     whole = (1 + sum(weights)) * (2 if against else 1)
@@ -76,7 +81,7 @@ def rank(text: str, ontology: Ontology, model: str | os.PathLike[str] | None) ->
 def _candidates(request: Request, index: Index) -> list[Candidate]:
     """The index picks a few concepts, and only those are compared word by word."""
     overlap = index.overlap(content_words(request.words))
-    meaning = index.meaning(request.sentence) if index.embedder else overlap / 2
+    meaning = index.meaning(request.sentences) if index.embedder else _WORDS_ALONE * overlap
     rough = meaning + _OVERLAP * overlap
     chosen = [number for number in np.argsort(-rough, kind="stable")[:_MOST_FOUND] if rough[number] > 0]
     likeness = Likeness(request, [index.entries[number] for number in chosen], index.embedder)

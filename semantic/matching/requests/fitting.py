@@ -12,7 +12,7 @@ from .index import Entry, background
 from .reading import Request
 
 _LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.8, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
-_SAME_THING = 0.75
+_SAME_THING, _LIKE_THING = 0.75, 0.5
 
 
 class Likeness:
@@ -45,8 +45,6 @@ class Fit:
     def __init__(self, request: Request, entry: Entry, likeness: Likeness) -> None:
         self.request, self.entry, self._likeness = request, entry, likeness
         self._said = (*content_words(request.words), *request.verb)
-        self._implied = _implied_stems(request)
-        self._vocabulary = entry.vocabulary
         self.enquires = not request.verb or (
             request.verb[0] in english.FETCHING_VERBS and request.verb[1:] in ((), ("up",), ("out",))
         )
@@ -57,25 +55,28 @@ class Fit:
 
     def _cover(self, word: str) -> float:
         """How nearly the request says a word of the concept's."""
-        if stem(word) in self._implied:
+        if stem(word) in self.request.implied:
             return 1.0
         if word in english.PARTICLES:
             return 0.0
         return max(self._likeness.best(word, self._said), 0.8 * (self.enquires and word in english.FETCHING_VERBS))
 
-    def explains(self, words: Phrase) -> float:
-        """How well the concept accounts for a word or phrase of the request."""
-        stems = {stem(word) for word in self._vocabulary}
-        if any(stems.issuperset(synonym) for synonym in background().synonyms(tuple(map(stem, words)))):
-            return 1.0
-        return min((self._likeness.best(word, self._vocabulary) for word in content_words(words)), default=0.0)
+    def explains_verb(self) -> float:
+        return self._explains(self.request.verb, self.entry.verbs)
 
     def explains_thing(self, words: Phrase) -> float:
-        """The same for a noun, which may also be what any concept works on, or one of this one's fields."""
+        """A thing may also be what any concept works on, or one of this one's fields."""
         if len(words) == 1 and {words[0], words[0].removesuffix("s")} & english.CARRIERS:
             return 1.0
-        fields = [word for own in self.entry.concept.fields for word in words_of(own.name)]
-        return max(self.explains(words), min(self._likeness.best(word, fields) for word in words))
+        fields = (word for own in self.entry.concept.fields for word in words_of(own.name))
+        return self._explains(words, (*self.entry.vocabulary, *fields))
+
+    def _explains(self, words: Phrase, own: Phrase) -> float:
+        """How well some of the concept's words account for a word or phrase of the request."""
+        stems = {*map(stem, own)}
+        if any(stems.issuperset(synonym) for synonym in background().synonyms(tuple(map(stem, words)))):
+            return 1.0
+        return min((self._likeness.best(word, own) for word in content_words(words)), default=0.0)
 
     @property
     def opposition(self) -> tuple[str, str] | None:
@@ -93,15 +94,28 @@ class Fit:
         alike = [core for core in cores if self._likeness.best(request.verb[0], core[:1]) == 1]
         nouns = [noun for core in alike for noun in core[1:]]
         in_object = max(self._likeness.best(word, nouns) for word in request.object)
-        return in_object < _SAME_THING and any(self._cover(noun) == 1 for noun in nouns)
+        is_aside = any(self._cover(noun) == 1 for noun in nouns)
+        return bool(nouns) and in_object < (_SAME_THING if is_aside else _LIKE_THING)
+
+    @property
+    def has_other_goal(self) -> bool:
+        """As `convert it to Word` has for `convert to PDF`."""
+        goal = _goal(self.request.words)
+        if not goal or not _goal(self.entry.own_names[0]):
+            return False
+        own = [word for words in (*self.entry.names, words_of(self.entry.description)) for word in _goal(words)]
+        return max(self._likeness.best(word, own) for word in goal) < _SAME_THING
 
     @property
     def runs_backwards(self) -> bool:
         """Whether the request starts from what the concept ends with, as `PDF to Word` does for `convert to PDF`."""
         start, end = _ends(self.request.words)
-        for words in (*self.entry.own_names, words_of(self.entry.description)):
-            own_start, own_end = _ends(words)
-            if end and start & (own_end - own_start) and not end & (own_end - own_start):
+        converts = not english.CONVERTING_VERBS.isdisjoint(self.request.verb)
+        for words in (*self.entry.names, words_of(self.entry.description)):
+            takes, gives = _ends(words)
+            starts_wrong = start & (gives - takes)
+            ends_wrong = converts and end & takes and not start & takes
+            if end and gives and not end & (gives - takes) and (starts_wrong or ends_wrong):
                 return True
         return False
 
@@ -112,20 +126,17 @@ def _telling(name: Phrase) -> Phrase:
     return kept or name
 
 
-def _implied_stems(request: Request) -> set[str]:
-    """The request's own, and those of the synonyms of its phrases: `call off` implies `cancel`."""
-    key = background().key(" ".join(request.words))
-    phrases = [span for span in (*background().spans(key), tuple(map(stem, request.verb))) if len(span) > 1]
-    synonyms = (synonym for phrase in phrases for synonym in background().synonyms(phrase))
-    return {*map(stem, content_words(request.words) + request.verb), *(root for each in synonyms for root in each)}
-
-
 def _ends(words: Phrase) -> tuple[set[str], set[str]]:
-    """The stems before and after the last `to` or `into` that no verb follows."""
-    marks = (
-        at
-        for at, (word, following) in enumerate(pairwise(words))
-        if word in ("to", "into") and not background().is_verb(following)
-    )
-    at = max(marks, default=len(words))
-    return {*map(stem, content_words(words[:at]))}, {*map(stem, content_words(words[at:]))}
+    """The stems of what something starts from, and of its goal."""
+    return {*map(stem, content_words(words[: _turning_point(words)]))}, {*map(stem, _goal(words))}
+
+
+def _goal(words: Phrase) -> Phrase:
+    return content_words(words[_turning_point(words) :])
+
+
+def _turning_point(words: Phrase) -> int:
+    """The place of the last `to` or `into` that no verb follows."""
+    pairs = enumerate(pairwise(words))
+    places = (at for at, (word, following) in pairs if word in ("to", "into") and not background().is_verb(following))
+    return max(places, default=len(words))

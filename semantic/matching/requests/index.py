@@ -3,8 +3,10 @@
 import math
 import weakref
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from threading import Lock
 
 import numpy as np
@@ -14,12 +16,13 @@ from semantic.model import Concept, Ontology
 from ..background import Background
 from ..embeddings import Embedder, Vectors
 from ..words import Phrase, stem
-from .english import LOOK_UP_VERBS, content_words, words_of
+from .english import LOOK_UP_VERBS, WRAPPERS, content_words, words_of
 from .reading import is_verb
 
 # Enough for a description to say what it does; what follows is mostly about its arguments.
 _DESCRIPTION_CHARACTERS = 300
 _MOST_NAMES = 24
+_BEFORE_VERBS = frozenset({"to", "and", "or", "that", "which", "can"})
 
 
 @cache
@@ -42,6 +45,12 @@ class Entry:
     def vocabulary(self) -> Phrase:
         named = (word for name in self.names for word in name)
         return tuple(dict.fromkeys((*named, *content_words(words_of(self.description)))))
+
+    @property
+    def verbs(self) -> Phrase:
+        """The words that may say what it does. One that `tells whether a flight is cancelled` cancels nothing."""
+        described = [word for before, word in pairwise(("to", *words_of(self.description))) if before in _BEFORE_VERBS]
+        return (*(word for name in self.names for word in name), *(word for word in described if word[-2:] != "ed"))
 
     @property
     def only_tells(self) -> bool:
@@ -71,10 +80,10 @@ class Index:
         self._starts = np.cumsum([0, *map(len, texts)])[:-1]
         self._vectors = embedder.embed([text for each in texts for text in each]) if embedder else None
 
-    def meaning(self, sentence: str) -> Vectors:
-        """For each entry, how near the sentence is to its description and to the nearest of its texts."""
+    def meaning(self, sentences: list[str]) -> Vectors:
+        """For each entry, how near the sentences are to its description and to the nearest of its texts."""
         assert self.embedder and self._vectors is not None
-        cosines = self._vectors @ self.embedder.embed_unsaved([sentence])[0]
+        cosines = self._vectors @ self.embedder.embed_unsaved(sentences).mean(axis=0)
         return (cosines[self._starts] + np.maximum.reduceat(cosines, self._starts)) / 2
 
     def overlap(self, words: Phrase) -> Vectors:
@@ -104,13 +113,16 @@ def index_of(ontology: Ontology, embedder: Embedder | None) -> Index:
 
 
 def _entries(ontology: Ontology) -> list[Entry]:
-    concepts = ontology.concepts.values()
-    parts = {own.value.element.concept for concept in concepts for own in concept.fields}
+    concepts = [concept for concept in ontology.concepts.values() if concept.declared and not concept.nested]
+    parts = {own.value.element.concept for concept in ontology.concepts.values() for own in concept.fields}
     parts |= {concept.reply for concept in concepts}
+    outright = [_senses(_own_names(concept)) for concept in concepts]
+    leaves = (senses for concept, senses in zip(concepts, outright, strict=True) if not ontology.children(concept.iri))
+    taken = set().union(*leaves)
     return [
-        _entry(concept, _unfit(concept, ontology, concept.iri in parts))
-        for concept in concepts
-        if concept.declared and not concept.nested
+        # `StartTranslationJob` stands for translation, unless another concept is named for that outright.
+        _entry(concept, senses or _wrapped_senses(concept) - taken, _unfit(concept, ontology, concept.iri in parts))
+        for concept, senses in zip(concepts, outright, strict=True)
     ]
 
 
@@ -122,14 +134,26 @@ def _unfit(concept: Concept, ontology: Ontology, is_part: bool) -> str | None:
     return f"{concept.name} is a part of other messages" if is_part else None
 
 
-def _entry(concept: Concept, unfit: str | None) -> Entry:
-    own = [*(text.value for text in concept.labels), concept.name, *(text.value for text in concept.synonyms)]
-    known = background()
-    senses = sorted({sense for name in own for sense in known.senses(known.key(name))})
-    every = [*own, *(name for sense in senses for name in known.names(sense))]
-    descriptions = [text.value for text in concept.descriptions] or [known.definition(sense) for sense in senses[:1]]
-    description = " ".join(descriptions)[:_DESCRIPTION_CHARACTERS]
-    return Entry(concept, _distinct(own), _distinct(every), description, unfit)
+def _entry(concept: Concept, senses: set[str], unfit: str | None) -> Entry:
+    own, known = _own_names(concept), background()
+    every = [*own, *(name for sense in sorted(senses) for name in known.names(sense))]
+    descriptions = [text.value for text in concept.descriptions] or [*map(known.definition, sorted(senses)[:1])]
+    return Entry(concept, _distinct(own), _distinct(every), " ".join(descriptions)[:_DESCRIPTION_CHARACTERS], unfit)
+
+
+def _own_names(concept: Concept) -> list[str]:
+    return [*(text.value for text in concept.labels), concept.name, *(text.value for text in concept.synonyms)]
+
+
+def _senses(names: Iterable[str]) -> set[str]:
+    return {sense for name in names for sense in background().senses(background().key(name))}
+
+
+def _wrapped_senses(concept: Concept) -> set[str]:
+    bare = (
+        [word for word in words_of(name) if word not in WRAPPERS and not word.isdigit()] for name in _own_names(concept)
+    )
+    return set(filter(background().is_capability, _senses(map(" ".join, bare))))
 
 
 def _distinct(names: list[str]) -> tuple[Phrase, ...]:

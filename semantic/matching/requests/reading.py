@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from ..background import Background
 from ..words import Phrase, stem
@@ -33,9 +33,11 @@ class Mood(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    sentence: str
-    """The text without its URLs and quotations, which say nothing about what is asked."""
+    sentences: list[str]
+    """What is embedded. URLs and quotations are left out, since they say nothing about what is asked."""
     words: Phrase
+    implied: set[str]
+    """The stems of its words, and of the synonyms of its phrases: `call off` implies `cancel`."""
     mood: Mood
     verb: Phrase
     """With its particle, as in `turn off`. Empty unless the mood is a command."""
@@ -56,9 +58,12 @@ def read_request(text: str, background: Background) -> Request:
     main = next(iter(asking or clauses), ())
     mood = _mood(main)
     verb = _verb(main, background) if mood is Mood.COMMAND else ()
+    words = tuple(word for clause in clauses for word in clause)[:_MOST_WORDS]
+    implied = _implied(words, verb, background)
     return Request(
-        sentence=sentence,
-        words=tuple(word for clause in clauses for word in clause)[:_MOST_WORDS],
+        sentences=_with_definitions(sentence, implied, background),
+        implied=implied,
+        words=words,
         mood=mood,
         verb=verb,
         object=_object(main[1:]) if verb else (),
@@ -66,6 +71,21 @@ def read_request(text: str, background: Background) -> Request:
         other_clauses=tuple(clause for clause in clauses if clause is not main),
         hazard=_hazard(words_of(spelt_out), main, len(asking)),
     )
+
+
+def _implied(words: Phrase, verb: Phrase, background: Background) -> set[str]:
+    spans = (*background.spans(background.key(" ".join(words))), tuple(map(stem, verb)))
+    synonyms = (synonym for span in spans if len(span) > 1 for synonym in background.synonyms(span))
+    implied = {*map(stem, content_words(words) + verb), *(root for synonym in synonyms for root in synonym)}
+    goals = {word for before, word in pairwise(words) if before in ("to", "into")}
+    translates = verb[:1] in (("put",), ("turn",), ("convert",)) and goals & english.LANGUAGES
+    return implied | {stem("translate")} if translates else implied
+
+
+def _with_definitions(sentence: str, implied: set[str], background: Background) -> list[str]:
+    """A vendor that never says `OCR` may still describe it, so the request is also read with what it names defined."""
+    definitions = [background.definition(sense) for sense in background.capabilities_in(implied)]
+    return [sentence, f"{sentence}. {definitions[0]}"] if len(definitions) == 1 else [sentence]
 
 
 def _without_opening(words: Phrase) -> Phrase:
@@ -111,9 +131,14 @@ def _object(words: Phrase) -> Phrase:
     """Empty where a pronoun or a clause is the object: `translate this into French`, `describe what you see`."""
     lead = tuple(takewhile(lambda word: not content_words((word,)) or word in english.PARTICLES, words))
     has_pronoun = bool((english.PRONOUNS | {"this", "that", "these"}).intersection(lead))
-    if english.QUESTION_WORDS.intersection(lead) or (has_pronoun and english.PREPOSITIONS.intersection(lead[1:])):
+    if (english.QUESTION_WORDS | {"into"}).intersection(lead) or (
+        has_pronoun and english.PREPOSITIONS.intersection(lead[1:])
+    ):
         return ()
-    return tuple(takewhile(lambda word: content_words((word,)), words[len(lead) :]))
+    phrase = tuple(takewhile(lambda word: content_words((word,)), words[len(lead) :]))
+    rest = words[len(lead) + len(phrase) :]
+    # In `give the buyer a refund`, the first phrase says only for whom.
+    return _object(rest) if phrase and {"a", "an", "the", "his", "her", "their"}.intersection(rest[:1]) else phrase
 
 
 def _hazard(words: Phrase, main: Phrase, requests: int) -> str | None:

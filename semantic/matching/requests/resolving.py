@@ -23,7 +23,7 @@ def resolve(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | No
     if len(text) > limits.REQUEST_LENGTH:
         return _ambiguous([f"it has over {limits.REQUEST_LENGTH} characters"], [])
     candidates = rank(text, ontology, model)
-    found = judged(candidates)
+    found = judged(candidates, ontology)
     if not found:
         return _ambiguous([f"no concept of {ontology.name} fits it"], found)
     concept, filling = candidates[0].fit.entry.concept, Filling(text, candidates[0].fit)
