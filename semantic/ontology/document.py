@@ -28,11 +28,12 @@ class Document:
 def read_document(path: str | PathLike[str]) -> Document:
     name = fspath(path)
     try:
-        if Path(name).stat().st_size > limits.FILE_BYTES:
+        size = Path(name).stat().st_size
+        if size > limits.FILE_BYTES:
             raise _too_large(name)
         with Path(name).open("rb") as file:
             # A pipe has no size to check beforehand.
-            return Document(name, file.read(limits.FILE_BYTES + 1))
+            return Document(name, file.read(-1 if size else limits.FILE_BYTES + 1))
     except FileNotFoundError:
         remote = "; nothing is fetched, so download it first" if "://" in name else ""
         raise SemanticError("unreadable-file", f"there is no such file{remote}", name) from None

@@ -38,7 +38,7 @@ def concept_faults(ontology: Ontology) -> dict[str, Fault]:
     for concept in ontology.concepts.values():
         if concept.declared and not concept.nested:
             by_name[concept.name].append(concept.iri)
-    faults = {}
+    faults: dict[str, Fault] = {}
     for name, iris in by_name.items():
         if len(iris) > 1:
             detail = f"several concepts are called {name}: {listing(sorted(iris), 3)}"

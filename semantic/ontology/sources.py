@@ -28,6 +28,8 @@ _UNREAD = (
     (_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)", f"OWL's Manchester syntax, {_SAVE_AS}"),
     (_START + rb"format-version: ", f"the OBO format, {_SAVE_AS}"),
     (_START + rb"(?i:<!doctype html|<html[\s>])", "a web page; download the raw file that it shows"),
+    (_START + rb"```", "a Markdown code block; remove the lines of backticks around it"),
+    (_START + rb"/[/*]", "a file that starts with a // or /* comment, which neither JSON nor Turtle allows"),
     (rb"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file"),
     (rb"PK\x03\x04|\x1f\x8b", "a compressed file; unpack it first"),
 )

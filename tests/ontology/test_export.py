@@ -24,16 +24,25 @@ SCHEMA = {
     "additionalProperties": {"type": "string"},
     "properties": {
         "code": {"type": "string", "pattern": r"^[A-Z]{2}-\d{3,}$", "minLength": 9},
-        "sizes": {"type": "array", "items": {"type": "integer", "exclusiveMinimum": 7}, "minItems": 3, "uniqueItems": True},
+        "sizes": {
+            "type": "array",
+            "items": {"type": "integer", "exclusiveMinimum": 7},
+            "minItems": 3,
+            "uniqueItems": True,
+        },
         "due": {"type": ["string", "null"], "format": "date-time", "default": None},
         "share": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 0.25, "default": 1e-7},
-        "owner": {"type": "object", "required": ["mail"], "properties": {"mail": {"type": "string", "format": "email"}}},
+        "owner": {
+            "type": "object",
+            "required": ["mail"],
+            "properties": {"mail": {"type": "string", "format": "email"}},
+        },
         "timeout_ms": {"type": "integer", "maximum": 100, "multipleOf": 25},
         "grid": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}, "x-unit": "m"},
         "extra": {"type": "object", "additionalProperties": {"type": "boolean"}, "default": {"é": True}},
         "mode": {"oneOf": [{"enum": ["a", 1.5, None]}, {"type": "boolean"}]},
     },
-}  # fmt: skip
+}
 
 
 def again(ontology):
@@ -78,8 +87,9 @@ def test_mending_an_exported_fault_clears_it():
 def test_owl_loads_back_equal():
     ontology = turtle(
         "v",
-        """:Job a owl:Class ; rdfs:label "b"@de, "a" ; rdfs:subClassOf :Task ; owl:disjointWith :Part ; skos:related :Task ;
-            rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :Part ], [ owl:onProperty :x ; qudt:unit unit:FT ] .
+        """:Job a owl:Class ; rdfs:label "b"@de, "a" ; rdfs:subClassOf :Task ; owl:disjointWith :Part ;
+            skos:related :Task ; rdfs:subClassOf [ owl:onProperty :has ; owl:someValuesFrom :Part ],
+            [ owl:onProperty :x ; qudt:unit unit:FT ] .
         :x rdfs:domain :Task ; schema:unitCode "MTR" ; rdfs:range [ owl:onDatatype owl:real ;
             owl:withRestrictions ( [ xsd:maxExclusive "1/3"^^owl:rational ] ) ] .
         :speed rdfs:domain :Job, :Part ; rdfs:range [ owl:oneOf ( :Slow :Fast ) ] ; sh:defaultValue :Fast .

@@ -61,7 +61,7 @@ READ = {
     "a cyclic union": ":x rdfs:range _:u . _:u owl:unionOf ( _:u xsd:string ) . :y rdfs:domain _:u",
     "a cyclic datatype": ":x rdfs:range :A . :A owl:onDatatype :B . :B owl:onDatatype :A",
     "cyclic properties": ":x rdfs:subPropertyOf :y . :y rdfs:subPropertyOf :x",
-    "a huge bound": ":x rdfs:range [ owl:onDatatype xsd:double ; owl:withRestrictions ([ xsd:maxInclusive 1e999999999 ]) ]",
+    "a huge bound": ":x rdfs:range [ owl:withRestrictions ( [ xsd:maxInclusive 1e999999999 ] ) ]",
     "a huge count": ":Job rdfs:subClassOf [ owl:onProperty :x ; owl:minCardinality 99999999999999999999 ]",
     "many disjoint classes": f"[] a owl:AllDisjointClasses ; owl:members ({' '.join(f':C{n}' for n in range(3000))})",
     "shared intersections": ":x rdfs:range _:0 . "
@@ -100,6 +100,17 @@ def test_fields_reach_the_end_of_a_long_hierarchy(ending):
     assert [field.name for field in ontology.named(f"C{DEEP}")[0].fields] == ["x"]
 
 
+def test_inherited_part_of_restrictions_do_not_pile_up():
+    some = "[ owl:onProperty :in ; owl:someValuesFrom :Whole{} ]"
+    ontology = turtle(
+        "v", "".join(f":C{n + 2} rdfs:subClassOf :C{n}, :C{n + 1}, {some.format(n)} ." for n in range(2000))
+    )
+    (field,) = ontology.named("C2001")[0].fields
+    assert (field.required, field.value.element.options) == (True, ())
+    assert ontology.named("C2001")[0].links[0][1].endswith("#Whole1999")
+    assert "not enforced" in ontology.warnings[0]
+
+
 @settings(max_examples=200)
 @given(st.dictionaries(st.sampled_from("abcdef"), st.lists(st.sampled_from("abcdef"), max_size=3)))
 def test_the_hierarchy_agrees_with_a_plain_search(parents):
@@ -112,14 +123,20 @@ def test_the_hierarchy_agrees_with_a_plain_search(parents):
     assert all(parent < group for group, above in enumerate(hierarchy.parents) for parent in above)
 
 
-PREDICATES = ["a", "rdfs:subClassOf", "rdfs:domain", "rdfs:range", "rdfs:subPropertyOf", "rdfs:label", "skos:notation", "skos:related", "owl:equivalentClass", "owl:onProperty", "owl:someValuesFrom", "owl:allValuesFrom", "owl:hasValue", "owl:cardinality", "owl:onClass", "owl:maxQualifiedCardinality", "owl:unionOf", "owl:intersectionOf", "owl:oneOf", "owl:onDatatype", "owl:withRestrictions", "owl:complementOf", "owl:disjointUnionOf", "owl:inverseOf", "owl:annotatedSource", "owl:annotatedTarget", "xsd:minInclusive", "xsd:pattern", "xsd:length", "sh:targetClass", "sh:property", "sh:path", "sh:node", "sh:class", "sh:datatype", "sh:in", "sh:or", "sh:xone", "sh:and", "sh:minCount", "sh:maxCount", "sh:maxExclusive", "sh:pattern", "sh:flags", "sh:hasValue", "sh:qualifiedValueShape", "sh:defaultValue", "qudt:hasUnit", "schema:rangeIncludes"]
+PREDICATES = """a rdfs:subClassOf rdfs:domain rdfs:range rdfs:subPropertyOf rdfs:label skos:notation skos:related
+    owl:equivalentClass owl:onProperty owl:someValuesFrom owl:allValuesFrom owl:hasValue owl:cardinality owl:onClass
+    owl:maxQualifiedCardinality owl:unionOf owl:intersectionOf owl:oneOf owl:onDatatype owl:withRestrictions
+    owl:complementOf owl:disjointUnionOf owl:inverseOf owl:annotatedSource owl:annotatedTarget xsd:minInclusive
+    xsd:pattern xsd:length sh:targetClass sh:property sh:path sh:node sh:class sh:datatype sh:in sh:or sh:xone sh:and
+    sh:minCount sh:maxCount sh:maxExclusive sh:pattern sh:flags sh:hasValue sh:qualifiedValueShape sh:defaultValue
+    qudt:hasUnit schema:rangeIncludes"""
+CONSTANTS = """owl:Class owl:Thing owl:FunctionalProperty rdfs:Datatype xsd:integer xsd:string xsd:date unit:M
+    0 1 2.5 true "a" "2030-01-01" "NaN"^^xsd:double"""
 NODES = st.sampled_from([":Job", ":x", "_:a", "_:b"])
-VALUES = NODES | st.sampled_from(
-    ["owl:Class", "owl:Thing", "owl:FunctionalProperty", "rdfs:Datatype", "xsd:integer", "xsd:string", "xsd:date", "unit:M", "0", "1", "2.5", "true", '"a"', '"2030-01-01"', '"NaN"^^xsd:double']
-)
+VALUES = NODES | st.sampled_from(CONSTANTS.split())
 TRIPLES = st.tuples(
     NODES,
-    st.sampled_from(PREDICATES),
+    st.sampled_from(PREDICATES.split()),
     VALUES | st.lists(VALUES, max_size=3).map(lambda items: f"( {' '.join(items)} )"),
 )
 

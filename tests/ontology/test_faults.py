@@ -10,7 +10,8 @@ MASS = "<http://qudt.org/vocab/quantitykind/Mass>"
 
 
 def between(datatype, low, high):
-    return f"[ owl:onDatatype {datatype} ; owl:withRestrictions ( [ xsd:minExclusive {low} ] [ xsd:maxExclusive {high} ] ) ]"
+    facets = f"[ xsd:minExclusive {low} ] [ xsd:maxExclusive {high} ]"
+    return f"[ owl:onDatatype {datatype} ; owl:withRestrictions ( {facets} ) ]"
 
 
 def in_unit(unit):

@@ -80,6 +80,11 @@ def test_other_constraints_are_warnings(name):
     assert shaped(name)[0].warnings == (f"Job.x: {name.split()[0]} is not enforced",)
 
 
+def test_a_shape_that_applies_to_nothing_is_a_warning():
+    ontology = turtle("v", ":Job a owl:Class . :JobShape sh:property [ sh:path :x ; sh:minCount 1 ] .")
+    assert ontology.warnings[0].startswith("JobShape: a shape that has no sh:targetClass")
+
+
 def test_a_choice_of_shapes_gives_optional_fields_and_a_warning():
     either = "[ sh:path :a ; sh:minCount 1 ] [ sh:property [ sh:path :b ; sh:minCount 1 ; sh:datatype xsd:string ] ]"
     ontology = turtle("v", f":Shape sh:targetClass :Job ; sh:xone ( {either} ) .")

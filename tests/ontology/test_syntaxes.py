@@ -119,6 +119,12 @@ def test_a_lone_node_needs_no_rdf_element():
     assert list(semantic.load(f'<owl:Class {RDF} rdf:about="{EX}Job"/>'.encode()).concepts) == [EX + "Job"]
 
 
+def test_older_and_looser_rdf_xml():
+    text = f'<rdf:RDF {RDF} xml:lang="" version="2"><owl:Class about=" {EX}Job "/></rdf:RDF>'
+    ontology = semantic.load(text.encode())
+    assert (list(ontology.concepts), ontology.warnings) == ([EX + "Job"], ())
+
+
 def test_a_bad_iri_is_a_warning_with_its_line():
     ontology = semantic.load(f'<rdf:RDF {RDF}>\n\n<owl:Class rdf:about="{EX}a b"/>\n</rdf:RDF>'.encode())
     assert (list(ontology.concepts), ontology.warnings[0][:7]) == ([EX + "a b"], "line 3:")
@@ -132,6 +138,10 @@ def test_a_bad_iri_is_a_warning_with_its_line():
         ("PREFIX : <x:>\n:a :b [ :c\n", 3, "valid Turtle"),
         ('<x:a> <x:b> "c" .\n<x:a> <x:b> "caf\xe9" .'.encode("latin-1"), 2, "UTF-8"),
         ("<x:a> <x:b> <x:c> .\n<x:a> <x:b> <x:c .\n<x:a> <x:b> <x:d> .", 2, "valid Turtle"),
+        ("@prefix : <x:> .\n:a :b :c\n\n# next\n:d :e :f .", 5, "line 2 may lack its ."),
+        ('<x:a> <x:b> "c .\n<x:a> <x:b> d" .', 1, "quote is not closed"),
+        ("<x:a> <x:b> <x y> .\n<x:a> <x:b> <x:c .\n<x:a> .", 2, "closing >"),
+        ('```json\n{"type": "object"}\n```', None, "Markdown"),
         (f"\n<rdf:RDF {RDF}>\n<owl:Class/>\n", 4, "cut off"),
         (f"<rdf:RDF {RDF}>\n<owl:Class>\n</rdf:RDF>", 3, "mismatched tag"),
         (f"<rdf:RDF {RDF}>\n<owl:Class/>\n<no:Class/>\n<owl:Class/>\n</rdf:RDF>", 3, "prefix"),

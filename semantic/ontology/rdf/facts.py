@@ -1,13 +1,15 @@
 """What a property, a restriction or a shape says about a field, and how such statements combine."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from semantic.model import Field, ValueType
 
 from ..narrowing import ANYTHING, both, least_of
 from .graph import Graph, Node
 from .hierarchy import Hierarchy
+
+_Names: TypeAlias = tuple[str, ...]
 
 
 class Some(NamedTuple):
@@ -33,8 +35,16 @@ class Facts(NamedTuple):
     exported: Field | None = None
     """What only an export's annotations say. Such a statement is complete, and inherits nothing."""
 
+    @property
+    def overridable(self) -> object:
+        """The part in which a nearer statement beats a farther one."""
+        return self.limits, self.units, self.quantity_kinds, self.default, self.name
+
 
 NO_FACTS = Facts()
+MANY_KINDS = (Some(ANYTHING, 0),)
+"""Stands for more kinds than we follow. Large ontologies inherit hundreds of part-of restrictions on each class."""
+_MOST_KINDS = 4
 
 
 class Merger:
@@ -55,9 +65,16 @@ class Merger:
             if merged is NO_FACTS or facts is NO_FACTS:
                 merged = facts if merged is NO_FACTS else merged
                 continue
-            limits = self.narrow(merged.limits, facts.limits)
-            units, kinds = merged.units + facts.units, merged.quantity_kinds + facts.quantity_kinds
-            merged = self._merge(merged, facts, limits, tuple(dict.fromkeys(units)), tuple(dict.fromkeys(kinds)))
+            few = len(merged.some) + len(facts.some) <= _MOST_KINDS
+            self._spend(len(merged.some) // 100)
+            merged = self._merge(
+                merged,
+                facts,
+                self.narrow(merged.limits, facts.limits),
+                self._add_some(merged.some, facts.some) if few else merged.some + facts.some,
+                _joined(merged.units, facts.units),
+                _joined(merged.quantity_kinds, facts.quantity_kinds),
+            )
         return merged
 
     def overlay(self, far: Facts, near: Facts) -> Facts:
@@ -66,18 +83,18 @@ class Merger:
             return near if far is NO_FACTS else far
         if near.exported:
             return near
-        limits = _overlay_limits(far.limits, near.limits)
-        return self._merge(far, near, limits, near.units or far.units, near.quantity_kinds or far.quantity_kinds)
+        limits, some = _overlay_limits(far.limits, near.limits), self._overlay_some(far, near)
+        return self._merge(far, near, limits, some, near.units or far.units, near.quantity_kinds or far.quantity_kinds)
 
     def _merge(
-        self, far: Facts, near: Facts, limits: ValueType, units: tuple[str, ...], kinds: tuple[str, ...]
+        self, far: Facts, near: Facts, limits: ValueType, some: tuple[Some, ...], units: _Names, kinds: _Names
     ) -> Facts:
         return Facts(
             self.narrow(far.value, near.value),
             limits,
             max(far.least, near.least),
             least_of(far.most, near.most),
-            self._add_some(far.some, near.some),
+            some,
             units,
             kinds,
             far.default if near.default is None else near.default,
@@ -85,9 +102,16 @@ class Merger:
             near.exported or far.exported,
         )
 
+    def _overlay_some(self, far: Facts, near: Facts) -> tuple[Some, ...]:
+        if not far.some or not near.some or far.some is near.some:
+            return near.some or far.some
+        too_many = len(far.some) + len(near.some) > _MOST_KINDS or far.some is MANY_KINDS or near.some is MANY_KINDS
+        if too_many:
+            return near.some if 1 in (far.most, near.most) else MANY_KINDS
+        return self._add_some(far.some, near.some)
+
     def _add_some(self, known: tuple[Some, ...], new: tuple[Some, ...]) -> tuple[Some, ...]:
         for added in new:
-            self._spend(len(known) // 10)
             kept = []
             for other in known:
                 narrow, broad = (other, added) if self._stands_for(other, added) else (added, other)
@@ -104,6 +128,10 @@ class Merger:
         if not (own and other) or own == other:
             return narrow.value == broad.value
         return broad.most in (None, 1) and broad.least <= narrow.least and self._is_a(own, other)
+
+
+def _joined(first: _Names, second: _Names) -> _Names:
+    return tuple(dict.fromkeys(first + second)) if first and second else first or second
 
 
 def _overlay_limits(far: ValueType, near: ValueType) -> ValueType:

@@ -10,7 +10,7 @@ from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING, amount, either, least_of
 from ..notes import Notes
-from .facts import Facts, Merger
+from .facts import MANY_KINDS, Facts, Merger
 from .graph import Graph, Literal, Node
 from .literals import scalar
 from .terms import wire_name
@@ -54,7 +54,7 @@ class FieldBuilder:
         """One value's type, and how many there may be."""
         merger = self._merger
         element = merger.whole(facts)
-        if len(facts.some) == 1 or facts.most == 1:
+        if facts.most == 1 or (len(facts.some) == 1 and facts.some is not MANY_KINDS):
             least, most = facts.least, facts.most
             for some in facts.some:
                 element = merger.narrow(element, some.value)
@@ -62,7 +62,6 @@ class FieldBuilder:
             return element, least, most
         if facts.some:
             self._notes.add("values of several kinds are called for; which occur, and how often, is not enforced", name)
-            self._graph.spend(len(facts.some) // 4)
             element = merger.narrow(element, either(some.value for some in facts.some))
         return element, facts.least, facts.most
 

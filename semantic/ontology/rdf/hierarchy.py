@@ -11,6 +11,7 @@ class Hierarchy:
         self.groups: list[list[str]] = []
         self.group_of: dict[str, int] = {}
         self.parents: list[list[int]] = []
+        self._ancestors: dict[int, set[int]] = {}
         group_of = self.group_of
         for number, group in enumerate(_groups(parents)):
             above: dict[int, None] = {}
@@ -36,7 +37,7 @@ class Hierarchy:
         own, wanted = self.group_of.get(iri), self.group_of.get(ancestor)
         if own is None or wanted is None or own <= wanted:
             return own is not None and own == wanted
-        return wanted in self._above(own, lowest=wanted)
+        return wanted in self.parents[own] or wanted in self._above(own)
 
     def distances(self, group: int) -> dict[int, int]:
         """The longest way to each ancestor, so that none is nearer than one of its own descendants."""
@@ -46,15 +47,17 @@ class Hierarchy:
                 distances[parent] = max(distances.get(parent, 0), distances[below] + 1)
         return distances
 
-    def _above(self, group: int, lowest: int = 0) -> set[int]:
-        seen, waiting = {group}, [group]
-        while waiting:
-            for parent in self.parents[waiting.pop()]:
-                if parent >= lowest and parent not in seen:
-                    seen.add(parent)
-                    waiting.append(parent)
-        self._spend(len(seen) // 10)
-        return seen
+    def _above(self, group: int) -> set[int]:
+        if group not in self._ancestors:
+            seen, waiting = {group}, [group]
+            while waiting:
+                for parent in self.parents[waiting.pop()]:
+                    if parent not in seen:
+                        seen.add(parent)
+                        waiting.append(parent)
+            self._spend(len(seen) // 4)
+            self._ancestors[group] = seen
+        return self._ancestors[group]
 
 
 def _groups(parents: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from semantic.model import Field
@@ -72,26 +73,36 @@ class Inheritance:
         if len(tables) < 2:
             return tables[0] if tables else self._universal
         merged: dict[str, _Resolved] = {}
-        contested: dict[str, None] = {}
+        contested: dict[str, list[Facts]] = defaultdict(list)
         for table in tables:
             self._graph.spend(len(table.fields) // 10)
             for name, resolved in table.by_property.items():
                 if merged.setdefault(name, resolved) is not resolved:
-                    contested[name] = None
-        distances = self._hierarchy.distances(group) if contested else {}
-        for name in contested:
-            merged[name] = self._by_distance(name, distances)
+                    contested[name].append(resolved.facts)
+        for name, others in contested.items():
+            first = merged[name].facts
+            if all(other.overridable == first.overridable for other in others):
+                facts = reduce(self._merger.overlay, others, first)
+            else:
+                facts = self._by_distance(name, group)
+            merged[name] = self._resolved(name, facts, merged[name])
         return _table(merged)
 
-    def _by_distance(self, name: str, distances: Mapping[int, int]) -> _Resolved:
-        self._graph.spend(len(distances) // 10)
+    def _by_distance(self, name: str, group: int) -> Facts:
+        """Where parents disagree, their own ancestors decide which is nearer."""
+        distances = self._hierarchy.distances(group)
+        self._graph.spend(len(distances))
         layers: dict[int, list[Facts]] = defaultdict(list)
         for ancestor, distance in distances.items():
             if distance and name in self._own[ancestor]:
                 layers[distance].append(self._own[ancestor][name])
-        facts = (self._universal.by_property.get(name) or self._on_property(name)).facts
-        for distance in sorted(layers, reverse=True):
-            facts = self._merger.overlay(facts, self._merger.together(*layers[distance]))
+        nearest_last = (self._merger.together(*layers[distance]) for distance in sorted(layers, reverse=True))
+        universal = self._universal.by_property.get(name)
+        return reduce(self._merger.overlay, nearest_last, universal.facts if universal else self._properties[name])
+
+    def _resolved(self, name: str, facts: Facts, inherited: _Resolved | None) -> _Resolved:
+        if inherited and inherited.facts == facts:
+            return inherited
         return _Resolved(facts, self._builder.build(name, facts))
 
     def _extend(self, inherited: _Table, own: Mapping[str, Facts]) -> _Table:
@@ -110,7 +121,7 @@ class Inheritance:
                 facts = self._merger.together(said, Facts(units=() if said.units else self._properties[name].units))
             else:
                 facts = self._merger.overlay(far.facts if far else self._properties[name], said)
-            table[name] = _Resolved(facts, self._builder.build(name, facts))
+            table[name] = self._resolved(name, facts, far)
         return _table(table)
 
     def _on_property(self, name: str) -> _Resolved:

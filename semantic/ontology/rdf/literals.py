@@ -56,6 +56,7 @@ _DATATYPES: dict[str, ValueType] = {
     SCHEMA.URL: _text("iri-reference"),
     SCHEMA.Date: _text("zoned-date"),
     SCHEMA.DateTime: _text("local-date-time"),
+    SCHEMA.Duration: _text("duration"),
     SCHEMA.Time: _text("local-time"),
 }
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

@@ -17,6 +17,7 @@ from .vocabulary import RDF
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
 _NEEDS_ESCAPE = re.compile(r'[&<>"\t\n\r]')
+_RDF_ATTRIBUTES = frozenset(("about", "ID", "resource", "parseType"))
 _CUT_OFF = {expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN}
 
 
@@ -48,6 +49,7 @@ class _Pass:
         self._lines_skipped = document.data.count(b"\n", 0, len(document.data) - len(self._data))
         self._room = limits.XML_GROWTH * len(self._data) + 2**20
         self._depth = 0
+        self._rdf_prefix = ""
         self._entity_sizes: dict[str, int] = {}
         self._markup = Markup()
         self._parser = parser = expat.ParserCreate()
@@ -85,7 +87,17 @@ class _Pass:
         self._depth += 1
         if self._depth > limits.RDF_XML_DEPTH:
             raise self._error("too-deep", f"its elements nest more than {limits.RDF_XML_DEPTH} levels deep")
-        self._write(f"<{name}" + "".join([f' {key}="{_escape(value)}"' for key, value in attributes.items()]) + ">")
+        self._write(f"<{name}{''.join([self._attribute(key, value) for key, value in attributes.items()])}>")
+
+    def _attribute(self, key: str, value: str) -> str:
+        """Mends what RDF/XML allows, or its other readers forgive, and pyoxigraph does not."""
+        prefix, _, name = key.rpartition(":")
+        if name in _RDF_ATTRIBUTES:
+            value = value.strip()
+            key = f"{self._rdf_prefix}:{name}" if self._rdf_prefix and not prefix else key
+        elif (key in ("xml:lang", "xml:base") and not value) or (self._depth == 1 and key == "version"):
+            return ""
+        return f' {key}="{_escape(value)}"'
 
     def _end(self, name: str) -> None:
         self._depth -= 1
@@ -98,6 +110,7 @@ class _Pass:
         def namespace(qualified: str) -> str:
             return attributes.get(f"xmlns:{qualified.rpartition(':')[0]}".rstrip(":"), "")
 
+        self._rdf_prefix = next((key.partition(":")[2] for key in attributes if attributes[key] == str(RDF)), "")
         self._markup.root = namespace(name) + name.rpartition(":")[2]
         self._markup.uses_rdf = any(":" in key and namespace(key) == str(RDF) for key in attributes)
 

@@ -15,7 +15,7 @@ from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node, is_iri
 from .literals import datatype, number, scalar
 from .terms import is_built_in, is_datatype, members, wire_name
-from .vocabulary import OM, OURS, OWL, QUDT, RDFS, SCHEMA, SH, SKOS, XSD, local_name, prefixed
+from .vocabulary import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name, prefixed
 
 _UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SCHEMA.unitCode, SCHEMA.unitText)
 _QUANTITY_KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
@@ -188,7 +188,7 @@ class OwlReader:
         if known := datatype(node):
             return Facts(known)
         graph = self._graph
-        of_data = (of_data and not is_iri(node)) or is_datatype(graph, node) or (of_data and not graph.about(node))
+        of_data = is_datatype(graph, node) or (of_data and CLASS_TYPES.isdisjoint(graph.values(node, RDF.type)))
         if is_iri(node) and not of_data and not is_built_in(node):
             return self._named_class(node)
         parts = list(self._definition(node, of_data))

@@ -118,6 +118,8 @@ class _Translator:
 
     def _axiom(self, form: str, nodes: list[Node]) -> list[tuple[Node, Node, Node]]:
         if form in _BINARY:
+            if len(nodes) < 2:
+                raise ValueError("too few operands")
             return [(first, _BINARY[form], second) for first, second in pairwise(nodes)]
         if form in _GROUPS and len(nodes) == 2:
             return [(nodes[0], _GROUPS[form][0], nodes[1])]

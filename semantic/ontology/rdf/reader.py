@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from semantic.model import Concept, Ontology
 
@@ -140,10 +141,10 @@ class _Reader:
         pairs = [*graph.having(RDFS.subClassOf), *graph.having(OWL.equivalentClass)]
         pairs += [(named, node) for node, named in graph.having(OWL.equivalentClass) if is_iri(named)]
         pairs += [(named, part) for named, head in graph.having(OWL.intersectionOf) for part in graph.items(head)]
+        is_class = cache(lambda node: is_iri(node) and not is_datatype(graph, node))
         for concept, expression in pairs:
-            unnamed = not is_iri(expression) or OWL.onProperty in graph.about(expression)
-            if unnamed and is_iri(concept) and not is_datatype(graph, concept):
-                yield concept, expression
+            if (not is_iri(expression) or OWL.onProperty in graph.about(expression)) and is_class(concept):
+                yield str(concept), expression
 
     def _annotated_axioms(self) -> Iterator[tuple[str, str, Facts]]:
         """Protégé can annotate a restriction only through the axiom that holds it."""

@@ -1,7 +1,7 @@
 """SHACL shapes as facts about the fields of classes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from semantic.model import Dialect, Kind, ValueType
@@ -20,6 +20,7 @@ _UNENFORCED_ON_VALUES = (
     *_UNENFORCED,
     *(SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals, SH.languageIn, SH.uniqueLang),
 )
+_SIGNS = (SH.targetClass, SH.property, SH.node, _AND, _OR, SH.xone, *_UNENFORCED)
 _OTHER_TARGETS = (SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf, SH.target)
 
 
@@ -37,23 +38,34 @@ class ShapeReader:
     def statements(self) -> Iterator[tuple[str, str, Facts]]:
         """Each class, a property that a shape of it names, and what that says."""
         graph = self._graph
-        shapes = dict.fromkeys(
-            node
-            for name in (SH.targetClass, SH.property, SH.node, _AND, _OR, SH.xone, *_UNENFORCED)
-            for node, _ in graph.having(name)
-        )
+        shapes = dict.fromkeys(node for name in _SIGNS for node, _ in graph.having(name))
         for shape in shapes:
             self._waiting += [(concept, shape) for concept in self._classes(shape)]
         for name in _OTHER_TARGETS:
             for shape, _ in graph.having(name):
                 self._owl.place = local_name(shape) if is_iri(shape) else ""
                 self._owl.unenforced(name)
+        for shape in self._unused(shapes):
+            self._owl.place = local_name(shape)
+            self._owl.unenforced("a shape that has no sh:targetClass and that no other uses")
+        yield from self._read_waiting()
+
+    def _read_waiting(self) -> Iterator[tuple[str, str, Facts]]:
+        """Reading a shape may add those of its nested objects to the queue."""
         for concept, shape in self._waiting:
             self._owl.mentioned[concept] = None
             if shape != concept and isinstance(shape, str):
                 self.shapes_of[concept][shape] = None
             for path, facts in self._node_shape(concept, shape):
                 yield concept, path, facts
+
+    def _unused(self, shapes: Iterable[str]) -> list[str]:
+        graph = self._graph
+        loose = [
+            each for each in shapes if is_iri(each) and SH.property in graph.about(each) and not self._classes(each)
+        ]
+        used = {value for _, _, value in graph} if loose else set()
+        return [each for each in loose if each not in used and graph.about(each).keys().isdisjoint(_OTHER_TARGETS)]
 
     def _classes(self, shape: Node) -> list[str]:
         about = self._graph.about(shape)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from sys import intern
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
@@ -25,17 +25,32 @@ from .vocabulary import OWL, RDF, XSD
 if TYPE_CHECKING:
     import rdflib
 
+_LineFinder: TypeAlias = Callable[[Exception, bool], int | None]
+"""The line of a parser's error, given whether it was lenient."""
+
 _PARSER_FAULTS = (SyntaxError, MemoryError, ValueError, OSError)
 _POSITION = re.compile(r"^Parser error (?:at|between) line [^:]*: ")
 
 
 def read_turtle(document: Document, base: str, notes: Notes) -> Graph:
-    document.text()
+    document.text()  # Gives the line of a byte that is not UTF-8.
     data = document.data.removeprefix("\N{BOM}".encode())
     # pyoxigraph recurses on nested triple terms until the process dies.
     if data.count(b"<<(") > limits.TRIPLE_TERMS:
         raise SemanticError("too-large", f"a file may hold at most {limits.TRIPLE_TERMS} triple terms", document.name)
-    return _read(document.name, lambda: io.BytesIO(data), RdfFormat.TURTLE, base, notes, _reported_line)
+    try:
+        return _read(document.name, data, RdfFormat.TURTLE, base, notes, _reported_line)
+    except SemanticError as error:
+        raise SemanticError(error.code, error.detail + _unended(data, error), error.file, error.line) from None
+
+
+def _unended(data: bytes, error: SemanticError) -> str:
+    """A missing full stop is noticed only at the next statement, which may be well below it."""
+    if not error.line or not error.detail.endswith("end of statements"):
+        return ""
+    above = enumerate((line.strip() for line in data.splitlines()[: error.line - 1]), 1)
+    number, last = max((each for each in above if each[1] and not each[1].startswith(b"#")), default=(0, b"."))
+    return "" if last.endswith((b".", b";", b",", b"[", b"(")) else f"; line {number} may lack its . or ;"
 
 
 def read_xml(document: Document, base: str, notes: Notes) -> Graph:
@@ -50,7 +65,7 @@ def read_xml(document: Document, base: str, notes: Notes) -> Graph:
         return _failing_line(markup, base, lenient)
 
     data = "".join(markup.pieces).encode()
-    return _read(document.name, lambda: io.BytesIO(data), RdfFormat.RDF_XML, base, notes, find_line)
+    return _read(document.name, data, RdfFormat.RDF_XML, base, notes, find_line)
 
 
 def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Json], notes: Notes) -> Graph:
@@ -59,7 +74,7 @@ def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Jso
         data = json.dumps(_Inliner(file, contexts, notes).inline(tree, 0)).encode()
     except (TypeError, ValueError) as error:
         raise SemanticError("bad-syntax", f"this is not JSON-LD: {error}", file) from None
-    return _read(file, lambda: io.BytesIO(data), RdfFormat.JSON_LD, base, notes, lambda *_: None)
+    return _read(file, data, RdfFormat.JSON_LD, base, notes, lambda *_: None)
 
 
 def read_rdflib(source: "rdflib.Graph", file: str) -> Graph:
@@ -77,26 +92,31 @@ def read_rdflib(source: "rdflib.Graph", file: str) -> Graph:
     return Graph(file, ((node(subject), str(predicate), node(value)) for subject, predicate, value in rows))
 
 
-def _read(
-    file: str,
-    stream: Callable[[], IO[bytes]],
-    syntax: RdfFormat,
-    base: str,
-    notes: Notes,
-    find_line: Callable[[Exception, bool], int | None],
-) -> Graph:
+def _read(file: str, data: bytes, syntax: RdfFormat, base: str, notes: Notes, find_line: _LineFinder) -> Graph:
     """Strictly if it can, else forgiving the bad IRIs and language tags that real files have."""
+
+    def refusal(cause: str, line: int | None) -> SemanticError:
+        return SemanticError("bad-syntax", f"this is not valid {syntax.name}: {cause}", file, line)
+
     try:
-        return Graph(file, _triples(stream(), syntax, base, lenient=False))
+        return Graph(file, _triples(io.BytesIO(data), syntax, base, lenient=False))
     except _PARSER_FAULTS as error:
         line, cause = find_line(error, False), _cause(error)
+    # Forgiving a quote or an IRI that is left open would let it swallow the statements after it.
+    if cause.startswith("Line jumps"):
+        raise refusal("a quote is not closed on its line", line)
     try:
-        graph = Graph(file, _triples(stream(), syntax, base, lenient=True))
+        graph = Graph(file, _triples(io.BytesIO(data), syntax, base, lenient=True))
     except _PARSER_FAULTS as error:
-        detail = f"this is not valid {syntax.name}: {_cause(error)}"
-        raise SemanticError("bad-syntax", detail, file, find_line(error, True)) from None
+        later = find_line(error, True)
+        earlier = f" (and before that, on line {line}: {cause})" if line != later else ""
+        raise refusal(_cause(error) + earlier, later) from None
+    for iri in (node for triple in graph for node in triple if isinstance(node, str) and "<" in node):
+        if syntax == RdfFormat.TURTLE and "\n" in iri:
+            start = data.find(iri.partition("<")[0].encode())
+            raise refusal("an IRI lacks its closing >", data.count(b"\n", 0, start) + 1 if start > 0 else line)
     notes.add(
-        f"an IRI or language tag is malformed, and was read as it stands ({cause})", f"line {line}" if line else ""
+        f"this breaks a rule of {syntax.name}, and was read as it stands ({cause})", f"line {line}" if line else ""
     )
     return graph
 
@@ -121,7 +141,8 @@ def _triples(stream: Any, syntax: RdfFormat, base: str, *, lenient: bool) -> Ite
 
 
 def _cause(error: Exception) -> str:
-    return _POSITION.sub("", getattr(error, "msg", None) or str(error))[:300]
+    cause = _POSITION.sub("", getattr(error, "msg", None) or str(error))[:300]
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in cause)
 
 
 def _reported_line(error: Exception, _lenient: bool) -> int | None:
@@ -192,9 +213,10 @@ class _Inliner:
     def _check_chains(self, context: Json) -> None:
         """pyoxigraph recurses through terms that are defined by other terms."""
         terms = context if isinstance(context, dict) else {}
+        uses = {term: _uses(term, definition) & terms.keys() for term, definition in terms.items()}
         generation = set(terms)
         for _ in range(limits.FILE_DEPTH):
-            generation = {used for term in generation for used in _uses(term, terms[term]) if used in terms}
+            generation = {used for term in generation for used in uses[term]}
             if not generation:
                 return
         raise SemanticError("too-deep", "the terms of its context are defined by each other, too deeply", self._file)

@@ -107,15 +107,16 @@ def is_built_in(iri: str) -> bool:
 
 
 def is_datatype(graph: Graph, node: Node) -> bool:
+    about = graph.about(node)
+    bases = (*about.get(RDFS.subClassOf, ()), *about.get(OWL.equivalentClass, ()))
+    return any(_is_plainly_datatype(graph, each) for each in (node, *bases))
+
+
+def _is_plainly_datatype(graph: Graph, node: Node) -> bool:
     if not isinstance(node, str) or node in TOP_CLASSES:
         return False
     about = graph.about(node)
-    if datatype(node) or OWL.onDatatype in about or RDFS.Datatype in about.get(RDF.type, ()):
-        return True
-    for base in (*about.get(RDFS.subClassOf, ()), *about.get(OWL.equivalentClass, ())):
-        if isinstance(base, str) and (base.startswith(_XSD) or OWL.onDatatype in graph.about(base)):
-            return True
-    return False
+    return bool(datatype(node)) or OWL.onDatatype in about or RDFS.Datatype in about.get(RDF.type, ())
 
 
 def members(graph: Graph, node: Node, *connectives: str) -> Iterator[Node]:
@@ -167,8 +168,8 @@ class ClassRelations:
                 self._read_conjuncts(child, parent)
         for child, parent in graph.having(SKOS.broader):
             self._relate(self.parents, child, parent)
-        for parent, child in graph.having(SKOS.narrower):
-            self._relate(self.parents, child, parent)
+        for broader, narrower in graph.having(SKOS.narrower):
+            self._relate(self.parents, narrower, broader)
         for connective in (OWL.intersectionOf, OWL.unionOf, OWL.disjointUnionOf):
             for named, _ in graph.having(connective):
                 if is_iri(named) and not is_datatype(graph, named):
