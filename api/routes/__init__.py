@@ -15,6 +15,7 @@ from . import (
     protocols,
     rejections,
     tasks,
+    units,
 )
 
 ROUTERS = [
@@ -26,6 +27,7 @@ ROUTERS = [
     finding.router,
     costs.router,
     ontologies.router,
+    units.router,
     alignments.router,
     pairs.router,
     agents.router,

@@ -59,6 +59,16 @@ class NewMapping(Signed):
     relation: model.Relation = model.Relation.EQUIVALENT
 
 
+class EarlierState(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    status: model.Status
+    method: str = Field(max_length=limits.NAME_LENGTH, examples=[model.Method.COMPOSITE])
+    decided_by: str | None = Field(max_length=limits.NAME_LENGTH)
+    decided_at: str | None = Field(max_length=limits.NAME_LENGTH)
+    suggested: bool = Field(description="Whether it was among the suggestions.")
+
+
 class Alignments(BaseModel):
     alignments: list[StoredAlignment]
 
@@ -138,6 +148,19 @@ async def replace_alignment(
 def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Response:
     """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
     return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, decision.status, by=decision.by)))
+
+
+@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
+def restore_mapping(hub: TheHub, id: str, mapping_id: str, earlier: EarlierState) -> Response:
+    """Undoes a decision: puts the mapping back as it was read, so that a guess is a guess again."""
+    return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, **earlier.model_dump())))
+
+
+@router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204)
+def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> Response:
+    """Forgets a mapping. Unlike a rejected one, it may be proposed again."""
+    hub.alignments.remove_mapping(id, mapping_id)
+    return Response(status_code=204)
 
 
 @router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=Mapping)

@@ -78,7 +78,7 @@ def remove_rules(hub: TheHub, way: Way) -> Response:
 @router.get("/alignments/{id:quoted}/rules/draft", **_AS_YAML)
 def draft_rules(hub: TheHub, way: Way) -> Response:
     """A commented draft. No entry of it acts until a person approves it and puts it."""
-    from semantic.gate import draft_rules
+    from semantic.drafting import draft_rules
 
     draft = draft_rules(*map(hub.ontologies.get, way), hub.alignments.current(*way) or Alignment())
     return Response(draft.encode(errors="backslashreplace"), media_type=_YAML)

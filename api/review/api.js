@@ -1,0 +1,59 @@
+// Calls the service. Paths are relative, so that the page also works behind a proxy's prefix.
+
+import { askForToken, token } from "./identity.js";
+
+export class Refusal extends Error {
+  constructor({ detail, code, line }) {
+    super(detail);
+    Object.assign(this, { code, line });
+  }
+}
+
+/** A template tag that keeps each name within its own segment of the path. */
+export function route(strings, ...names) {
+  return String.raw(strings, ...names.map(encodeURIComponent));
+}
+
+export async function call(method, path, options) {
+  const response = await send(method, path, options);
+  return response.status === 204 ? null : response.json();
+}
+
+/** For answers that hold messages, whose numbers must be shown with every digit. */
+export async function callExactly(method, path, options) {
+  const asWritten = (_name, value, { source } = {}) =>
+    typeof value === "number" && source && source !== String(value) ? JSON.rawJSON(source) : value;
+  return JSON.parse(await (await send(method, path, options)).text(), asWritten);
+}
+
+export async function send(method, path, { query = {}, json, body = JSON.stringify(json), headers = {} } = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const url = `v1/${path}?${new URLSearchParams(given)}`;
+  for (;;) {
+    const sent = token();
+    const response = await reach(url, { method, body, headers: { ...headers, ...authorization(sent) } });
+    // 422 is a verdict, and so an answer.
+    if (response.ok || response.status === 422) return response;
+    const refusal = await refusalOf(response);
+    const needsToken = response.status === 401 || (response.status === 403 && sent);
+    if (!needsToken || (sent === token() && !(await askForToken()))) throw refusal;
+  }
+}
+
+function authorization(secret) {
+  // A header holds bytes, and the service compares UTF-8.
+  return secret ? { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(secret))}` } : {};
+}
+
+async function reach(url, request) {
+  try {
+    return await fetch(url, { ...request, cache: "no-store" });
+  } catch {
+    throw new Refusal({ detail: "the service did not answer. Check that it is running, then try again." });
+  }
+}
+
+async function refusalOf(response) {
+  const isOurs = response.headers.get("Content-Type")?.startsWith("application/problem+json");
+  return new Refusal(isOurs ? await response.json() : { detail: `the service answered with status ${response.status}` });
+}

@@ -1,0 +1,94 @@
+// All that a reviewer needs to decide one row.
+
+import { percent } from "./board.js";
+import { passing } from "./compat.js";
+import { html } from "./dom.js";
+import { unitOf, unitsBetween } from "./units.js";
+import { conceptOf, fullName } from "./vocabulary.js";
+import { badge, bullets, time } from "./widgets.js";
+
+const RELATIONS = { "=": "means the same as", "<": "is narrower than", ">": "is broader than" };
+const DOUBT = /^(doubt|conflict): /;
+const REASONS_SHOWN = 4;
+
+/** `keyButton(key, words, attributes)` makes a button that does what that key does. */
+export function drawDetails(review, row, keyButton) {
+  const { left, right, mapping } = row;
+  const entry = left && review.report.concepts?.get(conceptOf(left).name);
+  return [
+    title(row),
+    standing(row),
+    html(
+      "div",
+      { class: "actions" },
+      mapping && [keyButton("a", "Accept", { class: "primary" }), keyButton("r", "Reject")],
+      keyButton("f", mapping ? "Find another" : "Find a counterpart"),
+    ),
+    html("div", { class: "terms" }, left && termCard(review.source, left), right && termCard(review.target, right)),
+    left && right && (left.unit || right.unit) && section("Units", unitsBetween(left, right)),
+    mapping?.evidence.length > 0 && section("Evidence", evidence(mapping)),
+    alternatives(review, row, keyButton),
+    entry && section(`Can ${entry.concept} pass?`, passing(entry, REASONS_SHOWN)),
+  ];
+}
+
+/** The matcher's other candidates for the row's term, best first: as many as there are digit keys. */
+export function alternativesTo(review, { left, right, mapping }) {
+  const isFor = (other) => (left ? other.source === left.iri : other.target === right.iri);
+  const isOpen = (other) => other.status === "review" && other.id !== mapping?.id;
+  const found = [...review.mappings.values()].filter((other) => isFor(other) && isOpen(other));
+  return found.sort((a, b) => b.confidence - a.confidence).slice(0, 9);
+}
+
+function title({ left, right, mapping }) {
+  if (!left || !right) return html("h2", {}, (left ?? right).name);
+  return html("h2", {}, left.name, html("span", { class: "muted" }, ` ${RELATIONS[mapping?.relation ?? "="]} `), right.name);
+}
+
+function standing({ left, mapping, state }) {
+  if (state === "shared") return html("p", {}, "Both sides use this very term, so it needs no mapping.");
+  if (!mapping) return html("p", {}, left ? "No mapping leads from this term." : "No mapping leads to this term.");
+  const { status, relation, confidence, decided_by, decided_at } = mapping;
+  const by = decided_by ? [` by ${decided_by} `, decided_at && time(decided_at)] : ` with ${percent(confidence)} confidence`;
+  return [
+    html("p", {}, badge(status, status === "review" ? "to review" : status), html("span", { class: "muted" }, by)),
+    relation === ">" && html("p", {}, "Messages never pass from a broader term to a narrower one."),
+  ];
+}
+
+function termCard(vocabulary, term) {
+  const facts = [term.type, term.required && "required", term.nested && "only inside another message"];
+  return html(
+    "div",
+    { class: "card", title: term.iri },
+    html("p", { class: "muted" }, `${term.kind} of ${vocabulary.name}`),
+    html("p", {}, html("code", {}, fullName(term)), term.label && term.label !== term.name && ` “${term.label}”`),
+    term.description && html("p", { class: "description" }, term.description),
+    html("p", { class: "muted description" }, facts.filter(Boolean).join(" · ")),
+    term.fault && html("p", { class: "complaint" }, term.fault),
+    unitOf(vocabulary, term),
+  );
+}
+
+function evidence(mapping) {
+  const doubts = mapping.evidence.filter((line) => DOUBT.test(line));
+  const grounds = mapping.evidence.filter((line) => !DOUBT.test(line));
+  return [bullets(doubts, { class: "doubts" }), bullets(grounds)];
+}
+
+function alternatives(review, row, keyButton) {
+  const choice = (other, index) => {
+    const term = row.left
+      ? review.target.term(other.target, other.target_label)
+      : review.source.term(other.source, other.source_label);
+    const words = [other.relation !== "=" && `${other.relation} `, fullName(term), ` (${percent(other.confidence)})`];
+    const why = html("p", { class: "muted description" }, term.description ?? other.evidence.join("; "));
+    return [keyButton(String(index + 1), html("span", {}, words), { title: other.evidence.join("\n") }), why];
+  };
+  const choices = alternativesTo(review, row).map(choice);
+  return choices.length > 0 && section("Alternatives", bullets(choices, { class: "alternatives" }));
+}
+
+function section(heading, ...content) {
+  return html("section", {}, html("h3", {}, heading), content);
+}

@@ -1,0 +1,43 @@
+// Who is at the page: the admin token, kept for this tab only, and the name that signs decisions.
+
+import { answers, dialog } from "./dialogs.js";
+import { html } from "./dom.js";
+import { field } from "./widgets.js";
+
+const forget = document.getElementById("forget-token");
+const name = document.getElementById("reviewer");
+let asking;
+
+forget.hidden = !token();
+forget.addEventListener("click", () => {
+  sessionStorage.removeItem("token");
+  location.reload();
+});
+name.value = localStorage.getItem("reviewer") ?? "";
+name.addEventListener("input", () => localStorage.setItem("reviewer", name.value));
+
+export function reviewer() {
+  return name.value.trim() || name.placeholder;
+}
+
+export function token() {
+  return sessionStorage.getItem("token");
+}
+
+/** Resolves to whether one was given. Requests that are refused together share one question. */
+export function askForToken() {
+  asking ??= ask().finally(() => (asking = undefined));
+  return asking;
+}
+
+async function ask() {
+  const input = html("input", { type: "password", required: true, autocomplete: "off" });
+  const refused = token() && html("p", { class: "complaint", role: "alert" }, "That is not the admin token.");
+  const advice = html("p", {}, "It is the service's SEMANTIC_TOKEN, and is kept until you close this tab.");
+  if (!(await dialog("This service needs its token", advice, refused, field("Admin token", input), answers("Sign in")))) {
+    return false;
+  }
+  sessionStorage.setItem("token", input.value.trim());
+  forget.hidden = false;
+  return true;
+}

@@ -1,0 +1,229 @@
+// The mappings tab: filters, the board and the details, and what each key does to them.
+
+import { Board } from "./board.js";
+import { alternativesTo, drawDetails } from "./details.js";
+import { html, show } from "./dom.js";
+import { fail, tell } from "./notices.js";
+import { pickCounterpart } from "./picker.js";
+import { remember } from "./place.js";
+import { addressOf, layOut, locate, narrow } from "./rows.js";
+import { count, empty, key, switcher } from "./widgets.js";
+
+const FILTERS = { "": "All", review: "To review", accepted: "Accepted", rejected: "Rejected", unmapped: "Unmapped" };
+const HINTS = { "↑ ↓": "move", n: "next to review", a: "accept", r: "reject", "1–9": "alternative", f: "find another", u: "undo", "/": "search" };
+const DECIDING_KEYS = /^[aru1-9]$/;
+
+export function mappingsTab(review, params, signal) {
+  return new MappingsTab(review, params, signal).element;
+}
+
+class MappingsTab {
+  #review;
+  #state;
+  #rows;
+  #justDecided = new Set();
+  #queue = Promise.resolve();
+  #board = new Board(() => this.#selected());
+  #details = html("aside", { class: "details", "aria-label": "The selected row" });
+  #nothing = html("div", {});
+  #tallies = new Map(Object.keys(FILTERS).map((state) => [state, html("span", { class: "tally" })]));
+  #search = html("input", {
+    type: "search",
+    placeholder: "Search terms",
+    "aria-label": "Search terms",
+    oninput: () => this.#filter(this.#state),
+  });
+  #undoButton = html("button", { onclick: () => this.#press("u") }, "Undo");
+
+  #commands = {
+    ArrowDown: () => this.#move(1),
+    j: () => this.#move(1),
+    ArrowUp: () => this.#move(-1),
+    k: () => this.#move(-1),
+    PageDown: () => this.#move(this.#board.rowsInSight),
+    PageUp: () => this.#move(-this.#board.rowsInSight),
+    End: () => this.#move(Infinity),
+    Home: () => this.#move(-Infinity),
+    n: () => this.#toWaiting(1) || tell("Nothing in this list waits for review."),
+    p: () => this.#toWaiting(-1) || tell("Nothing in this list waits for review."),
+    a: () => this.#decide("accepted"),
+    r: () => this.#decide("rejected"),
+    f: () => this.#find(),
+    u: () => this.#undo(),
+    ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => this.#chooseAlternative(digit - 1)])),
+  };
+
+  constructor(review, params, signal) {
+    this.#review = review;
+    this.#state = Object.hasOwn(FILTERS, params.show) ? params.show : "";
+    this.#search.value = params.q ?? "";
+    this.element = this.#frame();
+    this.#layOut();
+    const asked = locate(this.#board.rows, params);
+    this.#board.select(asked >= 0 ? asked : this.#board.rows.findIndex(({ state }) => state === "review"));
+    review.report.watch(() => this.#drawDetails(), signal);
+  }
+
+  #frame() {
+    const { source, target } = this.#review;
+    const options = Object.entries(FILTERS).map(([state, words]) => [state, [words, this.#tallies.get(state)]]);
+    const filters = switcher("Show", options, this.#state, (state) => this.#filter(state));
+    const side = (role, { name, concepts }) =>
+      html("div", {}, html("strong", {}, name), html("span", { class: "muted" }, ` ${role}, ${count(concepts.length, "concept")}`));
+    const sides = html("div", { class: "sides" }, side("sends", source), html("div", {}), side("receives", target));
+    const hints = Object.entries(HINTS).map(([name, words]) => html("span", {}, html("kbd", {}, name), " ", words));
+    return html(
+      "section",
+      { class: "mappings", tabindex: -1, onkeydown: (event) => this.#onKey(event) },
+      html("div", { class: "toolbar" }, filters, this.#search, this.#undoButton),
+      html("div", { class: "panel" }, sides, this.#nothing, this.#board.element, html("p", { class: "hints" }, hints)),
+      this.#details,
+    );
+  }
+
+  #onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target === this.#search) {
+      if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+      this.#board.element.focus();
+    } else if (event.key === "/") {
+      this.#search.focus();
+      this.#search.select();
+    } else if (!Object.hasOwn(this.#commands, event.key) || (event.target.type === "radio" && event.key.length > 1)) {
+      return;
+    } else if (!(event.repeat && DECIDING_KEYS.test(event.key))) {
+      // A key that is held down must not decide a whole list.
+      this.#press(event.key);
+    }
+    event.preventDefault();
+  }
+
+  /** Commands run in order, each after the service has answered the last. A failure drops those typed ahead. */
+  #press(name) {
+    this.#board.element.focus();
+    const queued = this.#queue.then(this.#commands[name]);
+    this.#queue = queued;
+    queued.catch((error) => {
+      if (this.#queue !== queued) return;
+      this.#queue = Promise.resolve();
+      this.#layOut();
+      this.#move(0);
+      fail(error);
+    });
+  }
+
+  #move(rows) {
+    this.#board.select(this.#board.index + rows);
+  }
+
+  #toWaiting(direction) {
+    const { rows, index } = this.#board;
+    for (let step = 1; step <= rows.length; step += 1) {
+      const next = (index + direction * step + rows.length) % rows.length;
+      if (rows[next].state === "review") {
+        this.#board.select(next);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  #decide(status) {
+    const mapping = this.#board.row?.mapping;
+    return mapping ? this.#apply([[mapping, status]]) : tell("This row has no mapping. Press f to find it one.");
+  }
+
+  #chooseAlternative(index) {
+    const alternative = this.#board.row && alternativesTo(this.#review, this.#board.row)[index];
+    return alternative ? this.#choose(alternative) : tell(`This row has no alternative ${index + 1}.`);
+  }
+
+  async #find() {
+    const chosen = this.#board.row && (await pickCounterpart(this.#review, this.#board.row));
+    if (chosen) await this.#choose(chosen);
+  }
+
+  /** The old mapping goes first, so that a failure half-way never leaves both accepted. */
+  #choose(chosen) {
+    const { mapping } = this.#board.row;
+    const replaces = mapping && mapping.status !== "rejected" && mapping.target !== chosen.target;
+    return this.#apply([...(replaces ? [[mapping, "rejected"]] : []), [chosen, "accepted"]]);
+  }
+
+  async #apply(decisions) {
+    const { row } = this.#board;
+    const address = addressOf(row);
+    const words = decisions.map(([mapping, status]) => `${status} ${this.#inWords(mapping)}`).join(", and ");
+    const saved = await this.#review.decide(decisions, { address, words });
+    this.#justDecided.add(saved.id).add(row.mapping?.id);
+    this.#returnTo({ ...address, at: saved.id });
+    tell(`You ${words}.`);
+    if (row.state === "review") this.#toWaiting(1);
+  }
+
+  async #undo() {
+    if (!this.#review.canUndo) return tell("There is nothing to undo.");
+    const { address, words } = await this.#review.undo();
+    this.#returnTo(address);
+    tell(`Undone: ${words}.`);
+  }
+
+  #inWords({ source, target, relation, source_label, target_label }) {
+    const review = this.#review;
+    return `${review.source.term(source, source_label).name} ${relation} ${review.target.term(target, target_label).name}`;
+  }
+
+  #returnTo(address) {
+    this.#layOut();
+    const index = locate(this.#board.rows, address);
+    this.#board.select(index >= 0 ? index : this.#board.index);
+  }
+
+  #layOut() {
+    this.#rows = layOut(this.#review);
+    const unmapped = this.#rows.filter(({ state }) => state === "unmapped").length;
+    for (const [state, number] of Object.entries({ ...this.#review.counts(), unmapped })) {
+      show(this.#tallies.get(state), ` ${number}`);
+    }
+    this.#undoButton.disabled = !this.#review.canUndo;
+    this.#narrow();
+  }
+
+  #filter(state) {
+    const { row } = this.#board;
+    this.#state = state;
+    this.#justDecided.clear();
+    this.#narrow();
+    this.#board.select(this.#board.rows.indexOf(row));
+  }
+
+  #narrow() {
+    const text = this.#search.value.trim();
+    const rows = narrow(this.#rows, this.#state, text, this.#justDecided);
+    this.#board.fill(rows, Boolean(this.#state || text));
+    show(this.#nothing, rows.length === 0 && this.#whyEmpty(text));
+  }
+
+  #whyEmpty(text) {
+    if (this.#rows.length === 0) return empty("Neither file has a concept", "Their warnings, above, may say why.");
+    if (text) return empty(`No term matches “${text}”`, "Try fewer words, or show All.");
+    if (this.#state === "review") return empty("Nothing waits for review", "Compatibility shows what still can't pass.");
+    return empty(`Nothing is ${this.#state}`, "Show All to see every term.");
+  }
+
+  #selected() {
+    const { row } = this.#board;
+    this.#review.left.mappings = { show: this.#state, q: this.#search.value, ...(row && addressOf(row)) };
+    remember("pair", { ...this.#review.names, ...this.#review.left.mappings });
+    this.#details.scrollTop = 0;
+    this.#drawDetails();
+  }
+
+  #drawDetails() {
+    if (this.#details.contains(document.activeElement)) this.#board.element.focus();
+    const { row } = this.#board;
+    const keyButton = (name, words, attributes = {}) =>
+      html("button", { ...attributes, "aria-keyshortcuts": name, onclick: () => this.#press(name) }, words, key(name));
+    show(this.#details, row && drawDetails(this.#review, row, keyButton));
+  }
+}
