@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from semantic.errors import SemanticError
 from semantic.model import Json, Kind, Scalar, ValueType
@@ -58,7 +59,20 @@ class Leaf:
         return ((at, before + arrow + after + clues),)
 
 
-class NumberLeaf(Leaf):
+class MemoLeaf(Leaf):
+    """Remembers what short texts became: enumerated words, and quantities such as `2 min`."""
+
+    __slots__ = ("known",)
+
+    def __init__(self, sender: Side, transfer: Transfer | None) -> None:
+        super().__init__(sender, transfer)
+        self.known = lru_cache(maxsize=256)(super().translate)
+
+    def translate(self, value: Json) -> Json:
+        return self.known(value) if type(value) is str and len(value) < 100 else super().translate(value)
+
+
+class NumberLeaf(MemoLeaf):
     """Converts a bare number in integer arithmetic, where it lies within both sides' bounds."""
 
     __slots__ = ("add", "converts", "divide", "highest", "lowest", "multiply", "sends_whole", "wants_whole")
@@ -138,27 +152,10 @@ class TextLeaf(Leaf):
         return value
 
 
-class ChoiceLeaf(Leaf):
-    """Looks up the sender's enumerated words, each translated once."""
-
-    __slots__ = ("known",)
-
-    def __init__(self, sender: Side, transfer: Transfer | None) -> None:
-        super().__init__(sender, transfer)
-        self.known: dict[str, Scalar] = {}
-
-    def translate(self, value: Json) -> Json:
-        if type(value) is not str:
-            return super().translate(value)
-        if value not in self.known:
-            self.known[value] = super().translate(value)
-        return self.known[value]
-
-
 def leaf_for(sender: Side, transfer: Transfer | None) -> Leaf:
     types = [sender.type, transfer.receiver.type] if transfer else [sender.type]
     if sender.kind is Kind.TEXT and sender.type.choices is not None:
-        return ChoiceLeaf(sender, transfer)
+        return MemoLeaf(sender, transfer)
     if transfer and (transfer.retimes or transfer.rule.round):
         return Leaf(sender, transfer)
     if all(each.is_numeric and each.choices is None and not each.multiple_of for each in types):

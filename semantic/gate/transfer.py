@@ -74,6 +74,8 @@ class Transfer:
     def conversion_from(self, unit: Unit | None) -> Conversion:
         """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
         between = self._between_units(unit)
+        if not self.rescales:
+            return between
         scale = Fraction(1) if self.rule.scale is None else self.rule.scale
         return Conversion(between.scale * scale, between.offset * scale + (self.rule.offset or 0))
 

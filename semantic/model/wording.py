@@ -7,6 +7,7 @@ from fractions import Fraction
 from .text_formats import FORMATS
 from .values import ANY, Bound, Json, Kind, ValueType
 
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 _HUGE = 10**60
 _NOUNS = {
     Kind.ANY: "any value",
@@ -30,7 +31,7 @@ def show(value: Json) -> str:
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
     if isinstance(value, str):
-        text = json.dumps(value[:60], ensure_ascii=False) + "…" * (len(value) > 60)
+        text = _quoted(value[:60]) + "…" * (len(value) > 60)
         return text.encode(errors="backslashreplace").decode()
     if value is None or isinstance(value, bool | float):
         return json.dumps(value)

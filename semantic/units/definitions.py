@@ -12,8 +12,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from platformdirs import user_cache_path
-
+from ..folders import cache_folder
 from .tables import folder_of
 
 _DIMENSION_OF_ROOT = {
@@ -51,8 +50,7 @@ def _cache_file(expressions: Sequence[str]) -> Path:
     digest = hashlib.sha256(json.dumps([_DIMENSION_OF_ROOT, expressions]).encode())
     for table in sorted(folder_of("pint").glob("*.txt")):
         digest.update(table.read_bytes())
-    folder = os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop")
-    return Path(folder) / f"units-{digest.hexdigest()[:24]}.json"
+    return cache_folder() / f"units-{digest.hexdigest()[:24]}.json"
 
 
 def _definitions(expressions: Sequence[str], answers: list[Any]) -> dict[str, Definition]:

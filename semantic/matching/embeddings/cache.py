@@ -9,7 +9,8 @@ from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
+
+from semantic.folders import cache_folder
 
 from .encoders import Vectors
 
@@ -39,7 +40,7 @@ class VectorCache:
 
     @property
     def _file(self) -> Path:
-        return Path(os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop")) / self._file_name
+        return cache_folder() / self._file_name
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
