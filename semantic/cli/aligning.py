@@ -14,7 +14,7 @@ from semantic.errors import SemanticError
 from .mapping_table import print_mappings, summary
 from .options import AsJson, Lexical, Model, Overwrite, Source, Store, Target
 from .output import command_line, counted, progress, say, tell, warn
-from .reviewed import OutputFile
+from .reviewed import OutputFile, check_nothing_undone
 from .workspace import Workspace, is_file, model_options
 
 if TYPE_CHECKING:
@@ -131,6 +131,9 @@ def adopt(
     by: Annotated[
         str | None, typer.Option("--by", metavar="NAME", help="Who reviewed it. By default, your user name.")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also where stored decisions that the file lacks are lost.")
+    ] = False,
     store: Store = None,
 ) -> None:
     """Store a reviewed alignment, or rules, as a pair's own."""
@@ -142,7 +145,9 @@ def adopt(
         rules = semantic.load_rules(rules_file) if rules_file else None
         # Rules that do not fit are refused before anything is stored.
         gate = semantic.Gate(ours, theirs, alignment or semantic.Alignment(), rules)
-        if alignment is not None:
+        if alignment_file and alignment is not None:
+            if not overwrite and (current := workspace.hub.alignments.current(source, target)):
+                check_nothing_undone(alignment_file, alignment.between(ours, theirs), current)
             id = workspace.hub.alignments.put(source, target, alignment, by=by or _user_name()).id
             _, alignment = workspace.hub.alignments.get(id)
             warn(alignment.warnings)

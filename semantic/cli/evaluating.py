@@ -28,8 +28,7 @@ def evaluate(
     from semantic.matching import evaluation
 
     found, truth = semantic.load_alignment(alignment), semantic.load_alignment(reference)
-    # That rows wait for review changes no score.
-    warn(warning for warning in (*found.warnings, *truth.warnings) if "for review" not in warning)
+    warn((*found.warnings, *truth.warnings))
     result = evaluation.evaluate(found, truth)
     if not result.overall.expected:
         raise SemanticError("bad-alignment", "the reference holds no mappings to score against", reference)

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 def print_mappings(alignment: Alignment, source: Ontology, target: Ontology, *, evidence: bool = True) -> None:
     rows = [
         (
-            indent + term_name(source, mapping.source, qualified=not indent),
+            indent + _term_name(source, mapping.source, qualified=not indent),
             mapping.relation,
-            indent + term_name(target, mapping.target, qualified=not indent),
-            f"{mapping.confidence:.2f}",
+            indent + _term_name(target, mapping.target, qualified=not indent),
+            _confidence(mapping),
             mapping.status,
             _why(mapping) if evidence else "",
         )
@@ -34,7 +34,7 @@ def summary(alignment: Alignment) -> str:
     return f"{counted(len(alignment), 'mapping')}: {parts}." if parts else "No mappings."
 
 
-def term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
+def _term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
     """The name on the wire. A qualified field has its concept's before it."""
     if concept := ontology.concepts.get(iri):
         label = concept.labels[0].value if concept.labels else ""
@@ -44,6 +44,11 @@ def term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
         owner = ontology.concepts.get(field.domains[0]) if qualified and len(field.domains) == 1 else None
         return f"{owner.name}.{field.name}" if owner else field.name
     return iri
+
+
+def _confidence(mapping: Mapping) -> str:
+    # A guess is never rounded up to certainty.
+    return f"{min(mapping.confidence, 0.99) if mapping.confidence < 1 else 1:.2f}"
 
 
 def _why(mapping: Mapping) -> str:

@@ -1,7 +1,8 @@
-"""Writing an alignment over a file that a person may have reviewed."""
+"""Keeping people's decisions when an alignment replaces a file, or a file replaces the stored alignment."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ class OutputFile:
         from semantic.formats import format_of
 
         format_of(name)
+        if not Path(name).parent.is_dir():
+            raise SemanticError("unwritable-file", "there is no such folder", name)
         self.name = name
         held = semantic.Alignment() if overwrite else _decisions_in(name)
         self.decisions = held.between(source, target)
@@ -49,21 +52,34 @@ class OutputFile:
 
 
 def _decisions_in(name: str) -> Alignment:
-    from semantic.model import Method
-
     try:
         held = semantic.load_alignment(name) if Path(name).is_file() and Path(name).stat().st_size else ()
     except (SemanticError, OSError) as error:
         raise SemanticError(
             "would-overwrite", f"{name} exists and is no alignment that can be read ({error}); mend it, {_WAY_OUT}"
         ) from None
-    # A row that is settled, and not by our matcher, is a person's work even if it does not say so.
-    settled = (
-        each for each in held if each.is_decision or (each.status != "review" and each.method != Method.COMPOSITE)
-    )
-    return semantic.Alignment(
-        tuple(each if each.is_decision else replace(each, method=Method.MANUAL) for each in settled)
-    )
+    return semantic.Alignment(tuple(_persons_work(held)))
+
+
+def check_nothing_undone(file: str, reviewed: Alignment, stored: Alignment) -> None:
+    """A file may overturn a stored decision by one of its own, but not by being older than it."""
+    kept, judged = set(map(_verdict, reviewed)), set(map(_pair, _persons_work(reviewed)))
+    undone = [each for each in stored if each.is_decision and _verdict(each) not in kept and _pair(each) not in judged]
+    if undone:
+        detail = f"it would undo {counted(len(undone), 'stored decision')} that it lacks, as on {undone[0].source}"
+        way_out = "take them into it with `semantic align -o`, or add --overwrite"
+        raise SemanticError("would-overwrite", f"{detail}; {way_out}", file)
+
+
+def _persons_work(mappings: Iterable[Mapping]) -> Iterator[Mapping]:
+    from semantic.model import Method
+
+    for mapping in mappings:
+        if mapping.is_decision:
+            yield mapping
+        elif mapping.status != "review" and mapping.method != Method.COMPOSITE:
+            # Settled, and not by our matcher: a person's work, even if the row does not say so.
+            yield replace(mapping, method=Method.MANUAL)
 
 
 def _pair(mapping: Mapping) -> tuple[str, str]:

@@ -53,7 +53,9 @@ def validate(
         live = not stream.seekable()
         for line, verdict in verdicts(gate, stream, spoken):
             counts[verdict.status] += 1
-            print(write_json(verdict.to_dict()) if as_json else _worded(line, verdict), flush=live)
+            sys.stdout.write((write_json(verdict.to_dict()) if as_json else _worded(line, verdict)) + "\n")
+            if live:
+                sys.stdout.flush()
     sys.stdout.flush()
     if counts:
         tally = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
@@ -73,6 +75,8 @@ def verdicts(gate: Gate, stream: BinaryIO, spoken: Ontology) -> Iterator[tuple[i
 
 
 def _open(name: str) -> AbstractContextManager[BinaryIO]:
+    if name == "-" and not sys.stdin:
+        raise SemanticError("unreadable-file", "standard input is closed")
     try:
         return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
     except OSError as error:

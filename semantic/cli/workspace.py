@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import semantic
 from semantic.errors import SemanticError, did_you_mean
@@ -24,7 +24,7 @@ def is_file(name: str) -> bool:
         return False
 
 
-def model_options(model: str | None, lexical: bool) -> dict[str, str | None]:
+def model_options(model: str | None, lexical: bool) -> dict[str, Any]:
     if model and lexical:
         raise SemanticError("bad-usage", "--lexical uses no model; give it or --model, not both")
     return {"model": model} if model or lexical else {}

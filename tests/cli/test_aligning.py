@@ -90,6 +90,18 @@ def test_a_file_neither_changes_the_store_by_itself_nor_loses_to_it(run):
     assert ocr_in("b.tsv").status == "review"
 
 
+def test_an_older_file_does_not_undo_a_stored_decision(run):
+    run("load", *FILES)
+    for file in ("old.tsv", "new.tsv"):
+        run("align", *NAMES, "--lexical", "-o", file)
+    decide("new.tsv", "inkwell:ocr", "rejected")
+    run("adopt", *NAMES, "--alignment", "new.tsv")
+    assert "would undo 1 stored decision" in run("adopt", *NAMES, "--alignment", "old.tsv").err
+    run("align", *NAMES, "--lexical", "-o", "old.tsv")
+    assert run("adopt", *NAMES, "--alignment", "old.tsv").status == 0
+    assert ocr_in(run("export", *NAMES).out.encode()).status == "rejected"
+
+
 def test_bad_rules_keep_the_alignment_from_being_adopted_too(run):
     run("load", *FILES)
     run("align", *FILES, "--lexical", "-o", "a.tsv")
