@@ -83,7 +83,7 @@ class Compiler:
             return leaf_for(sender, Transfer(sender, receiver, self.routes, way.rule, way.approved))
         if receiver.kind is not Kind.OBJECT or receiver.type.choices is not None:
             return self._refusal(sender, Code.WRONG_TYPE, f"{receiver} must be {receiver.expects}, not an object")
-        if sender.unit != receiver.unit and not way.cursors:
+        if sender.unit != receiver.unit and not (way.cursors or (sender.is_map and receiver.is_map)):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
             return self._refusal(sender, Code.UNIT_MISSING, detail)
         return ObjectStep(self, sender, receiver, way)

@@ -116,7 +116,7 @@ class ObjectStep:
             detail = f"{theirs} takes no such free-form key; leave it out, or add a rule to move or drop it"
             theirs = (key not in self.their_fields and theirs.other_member()) or Nowhere(Code.UNALIGNED_FIELD, detail)
         name = None if isinstance(theirs, Nowhere) else key or ""
-        return Slot(name, self.compiler.step(member, theirs, self.way.into_field(key)))
+        return Slot(name, self.compiler.step(member, theirs, self.way.into_field(key, approved=self.way.approved)))
 
     def _slot_or_refusal(self, key: Json) -> Slot:
         if key in self.fields or (self.is_open and isinstance(key, str)):

@@ -59,6 +59,11 @@ class Side:
         return not (self.in_list and self.type.demands_array)
 
     @property
+    def is_map(self) -> bool:
+        """A free-form object whose values are of one type, and so in the field's unit."""
+        return self.concept is None and self.type.item is not None
+
+    @property
     def options(self) -> list[Side]:
         return [self.typed(option) for option in self.type.options]
 
@@ -82,7 +87,9 @@ class Side:
 
     def other_member(self) -> Side | None:
         """The side of keys that no field declares, where the object allows any."""
-        allowed = self.concept.other_fields if self.concept else self.type.item or ANY
+        if self.is_map:
+            return replace(self, type=self.type.item or ANY, default=None, in_list=False)
+        allowed = self.concept.other_fields if self.concept else ANY
         return Side(self.ontology, self.role, "free-form value", allowed) if allowed else None
 
     def named_member(self, name: str) -> Side | None:

@@ -41,6 +41,7 @@ def carried(sender, receiver, value):
         (array(SECONDS), array(TEXT), [], []),
         ({"type": ["integer", "null"]}, {"type": ["number", "null"]}, None, None),
         ({"anyOf": [NUMBER, TEXT]}, {"anyOf": [TEXT, INTEGER]}, 4, 4),
+        ({"additionalProperties": SECONDS}, {"additionalProperties": WHOLE_MS}, {"a": 2}, {"a": 2000}),
         ({}, {}, {"a": [1.0, None, {"b": 1e300}]}, {"a": [1.0, None, {"b": 1e300}]}),
     ],
 )
@@ -123,3 +124,9 @@ def test_a_pattern_that_backtracks_ends_the_check():
     evil = array({"type": "string", "pattern": "^(a|a|aa)+\\1{0}(?:a*)*(b)\\2$"})
     got = carried(evil, array(TEXT), ["a" * 5000 + "!b"] * 900)
     assert got == Rejected({"/x/0": "out-of-range"})
+
+
+def test_a_map_s_values_are_in_the_unit_of_its_name():
+    times = {"type": "object", "additionalProperties": NUMBER}
+    gate = gate_for(record(waits_ms=times), record(waits_seconds=times), renames={"waits_ms": "waits_seconds"})
+    assert outcome(gate, {"waits_ms": {"read": 1500}}) == {"waits_seconds": {"read": 1.5}}

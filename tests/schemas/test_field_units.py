@@ -67,7 +67,7 @@ def test_two_declared_units_are_a_fault():
 
 
 def test_a_unit_that_cannot_be_honoured_is_a_warning():
-    _, ontology = read_field({"type": "object", "additionalProperties": {**NUMBER, "x-unit": "ms"}})
+    _, ontology = read_field({"properties": {"a": NUMBER}, "additionalProperties": {**NUMBER, "x-unit": "ms"}})
     assert ontology.warnings[0].startswith("x-unit at #/properties/x/additionalProperties is not enforced")
 
 

@@ -23,7 +23,7 @@ def unit_of(
         maps = [node for node in schemas if isinstance(node.get("additionalProperties"), dict)]
         for node in (*schemas, *flattener.flatten(node["additionalProperties"] for node in maps).nodes):
             for key, _ in _declarations(node):
-                node.skip(key, "units are converted only in named fields that hold numbers")
+                node.skip(key, "units are converted only in fields that hold numbers, or lists or maps of them")
         return None
     nodes = _with_items_and_options(schemas, flattener)
     declared = list(dict.fromkeys(text for node in nodes for _, text in _declarations(node)))
@@ -71,8 +71,8 @@ def _declarations(node: Node) -> Iterator[tuple[str, str]]:
 def _kinds(value: ValueType) -> Iterator[Kind]:
     element = value.element
     yield element.kind
-    for option in element.options:
-        yield from _kinds(option)
+    for inner in (*element.options, *filter(None, [element.item])):
+        yield from _kinds(inner)
 
 
 def _with_items_and_options(schemas: Sequence[Node], flattener: Flattener) -> list[Node]:
@@ -80,6 +80,8 @@ def _with_items_and_options(schemas: Sequence[Node], flattener: Flattener) -> li
     while schemas := [node for node in schemas if node not in found]:
         found |= dict.fromkeys(schemas)
         inner = [node["items"] for node in schemas if isinstance(node.get("items"), dict)]
+        maps = (node for node in schemas if not node.get("properties"))
+        inner += (node["additionalProperties"] for node in maps if isinstance(node.get("additionalProperties"), dict))
         for keyword in (*CHOOSING, "prefixItems", "items"):
             inner += (each for node in schemas if isinstance(node.get(keyword), list) for each in node[keyword])
         schemas = flattener.flatten(inner).nodes if inner else ()
