@@ -65,7 +65,10 @@ def test_results_come_best_first_and_only_the_first_is_accepted():
         ("home", "is the door locked?", "may change something"),
         ("office", "convert this PDF to Word", "other direction"),
         ("shop", "validate this email address", "deals with 'email address'"),
-        ("cloud", "how do I roll back a release?", "asks why, how"),
+        ("cloud", "how do I roll back a release?", "asks about"),
+        ("media", "what is OCR?", "asks about"),
+        ("media", "detect the objects in this audio", "'audio' where object_detection has 'image'"),
+        ("office", "convert this document to Word", "another result"),
     ],
 )
 def test_a_doubt_is_named(domain, text, doubt):

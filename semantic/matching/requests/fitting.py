@@ -1,6 +1,7 @@
 """Word by word, how far a request and a concept account for each other."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 
 from ..background import Link
@@ -12,6 +13,7 @@ from .index import Entry, background
 from .reading import Request
 
 _LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.8, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
+_MEDIA = ("image", "audio", "video")
 _SAME_THING, _LIKE_THING = 0.75, 0.5
 
 
@@ -78,11 +80,14 @@ class Fit:
             return 1.0
         return min((self._likeness.best(word, own) for word in content_words(words)), default=0.0)
 
-    @property
+    @cached_property
     def opposition(self) -> tuple[str, str] | None:
-        """A word of the request, and its opposite in the concept's name."""
+        """A word of the request, and its opposite in the concept's name; or two media, where they share none."""
         unsaid = [word for word in _telling(self.entry.own_names[0]) if self._cover(word) < 1]
-        return background().opposition(" ".join(self._said), " ".join(unsaid))
+        if opposed := background().opposition(" ".join(self._said), " ".join(unsaid)):
+            return opposed
+        asked, offered = _media(self._said), _media(self.entry.vocabulary)
+        return (min(asked), min(offered)) if asked and offered and not asked & offered else None
 
     @property
     def has_other_object(self) -> bool:
@@ -118,6 +123,12 @@ class Fit:
             if end and gives and not end & (gives - takes) and (starts_wrong or ends_wrong):
                 return True
         return False
+
+
+def _media(words: Phrase) -> set[str]:
+    """Which of image, audio and video the words name. The model holds them nearly alike."""
+    link, kinds = background().link, (Link.SAME, Link.NARROWER)
+    return {medium for medium in _MEDIA for word in words if link((stem(word),), (stem(medium),)) in kinds}
 
 
 def _telling(name: Phrase) -> Phrase:

@@ -5,7 +5,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from threading import Lock
 
@@ -30,7 +30,7 @@ def background() -> Background:
     return Background()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     concept: Concept
     own_names: tuple[Phrase, ...]
@@ -41,7 +41,7 @@ class Entry:
     unfit: str | None
     """Why it can't be what a request asks for."""
 
-    @property
+    @cached_property
     def vocabulary(self) -> Phrase:
         named = (word for name in self.names for word in name)
         return tuple(dict.fromkeys((*named, *content_words(words_of(self.description)))))
@@ -84,7 +84,7 @@ class Index:
         """For each entry, how near the sentences are to its description and to the nearest of its texts."""
         assert self.embedder and self._vectors is not None
         cosines = self._vectors @ self.embedder.embed_unsaved(sentences).mean(axis=0)
-        return (cosines[self._starts] + np.maximum.reduceat(cosines, self._starts)) / 2
+        return np.asarray((cosines[self._starts] + np.maximum.reduceat(cosines, self._starts)) / 2, dtype=np.float32)
 
     def overlap(self, words: Phrase) -> Vectors:
         """For each entry, the share of the words that it has, the rare ones counting most."""

@@ -20,7 +20,14 @@ _OPENING = re.compile(
 )
 _WISH = re.compile(r"(?:(?:i|we) (?:need|want|would like)|(?:can|could|may) (?:i|we) (?:have|get)) ")
 _HELD_BACK = re.compile(r"\b(?:hold off|hold back|wait with|no longer)\b")
-_ABOUT = re.compile(r"(?:why|how (?:do|does|can|could|would|should|to)|(?:\w+ ){0,2}(?:did|was|were))\b")
+_ABOUT = re.compile(
+    r"""(?: why | how [ ] (?:do|does|can|could|would|should|to)
+          | (?:\w+[ ]){0,2} (?:did|was|were)                        # the past
+          | (?:\w+[ ]){1,3} (?:can|do) [ ] you (?![ ](?:see|hear))   # the receiver's abilities
+          | what (?:[ ]is)? [ ] (?!this|that|it)\w+ $                # a definition
+        )\b""",
+    re.VERBOSE,
+)
 _MOST_WORDS = 60
 _INDIRECT_QUESTION = re.compile(r"\b(check|see|out|me|know|us) (?:if|when)\b|^when\b")
 
@@ -152,5 +159,5 @@ def _hazard(words: Phrase, main: Phrase, requests: int) -> str | None:
     if english.CONDITIONS.intersection(_INDIRECT_QUESTION.sub("", text).split()):
         return "it depends on a condition"
     if mood is Mood.QUESTION and _ABOUT.match(" ".join(main)):
-        return "it asks why, how or what happened, not for something to be done"
+        return "it asks about a thing, and not for it to be done"
     return "it is a statement, not a request" if mood is Mood.STATEMENT else None
