@@ -45,6 +45,9 @@ BATCH_BYTES = 16 * 2**20
 RECEIVERS = 1000
 """The receivers of one message."""
 
+COPIES_BYTES = 64 * 2**20
+"""One message's size times its receivers."""
+
 INBOX_MESSAGES = 100_000
 """The unacknowledged messages of one agent, unless `serve --inbox-limit` says otherwise."""
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import semantic
 from semantic import limits
 
 from .options import Lexical, Model, Store
@@ -29,6 +30,10 @@ def serve(
         int, typer.Option(min=1, metavar="N", help="Requests a second, for each caller.")
     ] = limits.REQUESTS_PER_SECOND,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log every request.")] = False,
+    background: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="An ontology whose synonyms help. May be repeated."),
+    ] = None,
     model: Model = None,
     lexical: Lexical = False,
     store: Store = None,
@@ -39,7 +44,10 @@ def serve(
     server = import_module("semantic.api.server")
     token = os.environ.get("SEMANTIC_TOKEN", "").strip() or None
     server.check_exposure(host, token, no_auth)
-    with Hub(store, inbox_limit=inbox_limit, matching=model_options(model, lexical)) as hub:
+    for file in background or []:
+        semantic.load(file)  # A fault is better told now than at the first alignment.
+    matching = {**model_options(model, lexical), "background": background or []}
+    with Hub(store, inbox_limit=inbox_limit, matching=matching) as hub:
         server.serve(
             hub, host, port, access_log=access_log, token=token, rate_limit=rate_limit, retention_days=retention
         )

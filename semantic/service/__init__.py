@@ -3,7 +3,7 @@
 from semantic.store import store_exists
 
 from .agents import Agent, FreeText
-from .alignments import StoredAlignment
+from .alignment_rows import StoredAlignment
 from .arguments import RejectedError
 from .finding import find_among
 from .hub import Hub

@@ -1,34 +1,37 @@
 """Alignments, of which each pair of ontologies has one that is current, and people's decisions on them."""
 
+import time
 from collections import abc
-from dataclasses import dataclass, replace
-from secrets import token_hex
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
+from sqlalchemy import Connection, Row, or_, select
 
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status
 from semantic.store import Store, Transaction, tables
 
 from . import mapping_rows
-from .decisions import decided, decisions_in, overruled, signed
-from .names import timestamp, unknown
+from .alignment_rows import (
+    StoredAlignment,
+    create,
+    current_row,
+    make_current,
+    read_alignment,
+    read_current,
+    read_decisions,
+    require_alignment,
+    require_current,
+    summary_of,
+)
+from .decisions import decided, signed
+from .names import unknown
 from .ontologies import Ontologies, require_ontology
 
 _COLUMNS = tables.alignments.c
-
-
-@dataclass(frozen=True, slots=True)
-class StoredAlignment:
-    id: str
-    source: str
-    target: str
-    revision: int
-    current: bool
-    updated_at: str
-    counts: dict[str, int]
-    """Its mappings, by status."""
+_ROWS_AT_ONCE = 5000
+# A writer that waits for SQLite from another process looks again every 0.1 s at the slowest.
+_PAUSE_SECONDS = 0.1
 
 
 class Alignments:
@@ -43,14 +46,24 @@ class Alignments:
 
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
-            decisions = [*_decisions_near(connection, source, target), *options.pop("decisions", ())]
+            decisions = [*_decisions_near(connection, *ontologies), *options.pop("decisions", ())]
         proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
+        # In short transactions while it is not yet current, so that dispatch is not kept waiting.
+        with self._store.write() as transaction:
+            id = create(transaction, source, target, proposed)
+        rows = mapping_rows.rows_of(id, proposed, proposed.suggestions)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            time.sleep(_PAUSE_SECONDS if start else 0)
+            with self._store.write() as transaction:
+                mapping_rows.append(transaction, rows[start : start + _ROWS_AT_ONCE])
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
             # Read again, for what people decided while the matcher ran.
-            earlier = read_current(transaction.connection, source, target) or Alignment()
-            kept = decisions_in(earlier).between(*ontologies)
-            return _make_current(transaction, source, target, overruled(proposed, kept))
+            if earlier := current_row(transaction.connection, source, target):
+                kept = read_decisions(transaction.connection, earlier)
+                kept = (kept if earlier.source == source else kept.reversed()).between(*ontologies)
+                mapping_rows.overrule(transaction, id, kept.mappings)
+            return make_current(transaction, id)
 
     def put(self, source: str, target: str, alignment: Alignment, *, by: str) -> StoredAlignment:
         """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first."""
@@ -61,8 +74,10 @@ class Alignments:
             _check_unchanged(transaction.connection, digests)
             if row := current_row(transaction.connection, source, target):
                 return _revise(transaction, row, reviewed if row.source == source else reviewed.reversed(), by)
-            first = replace(reviewed, mappings=signed(reviewed, Alignment(), by))
-            return _make_current(transaction, source, target, first)
+            id = create(transaction, source, target, reviewed)
+            rows = mapping_rows.rows_of(id, signed(reviewed, Alignment(), by), reviewed.suggestions)
+            mapping_rows.append(transaction, rows)
+            return make_current(transaction, id)
 
     def revise(self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None) -> StoredAlignment:
         """Replaces the mappings of one alignment, which must still be current."""
@@ -80,11 +95,33 @@ class Alignments:
     def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> Mapping:
         """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
         with self._store.write() as transaction:
-            require_current(transaction.connection, id)
-            mapping = mapping_rows.find(transaction.connection, id, mapping_id)
-            if mapping is None:
-                raise unknown("mapping", mapping_id)
+            mapping = _require_mapping(transaction.connection, id, mapping_id)
             return _decide(transaction, id, decided(mapping, _one_of(Status, status), by))
+
+    def restore(
+        self,
+        id: str,
+        mapping_id: str,
+        *,
+        status: str,
+        method: str,
+        decided_by: str | None,
+        decided_at: str | None,
+        suggested: bool,
+    ) -> Mapping:
+        """Undoes a decision. Deciding it back would leave a person's name on what was only a guess."""
+        with self._store.write() as transaction:
+            mapping = _require_mapping(transaction.connection, id, mapping_id)
+            mapping = replace(
+                mapping, status=_one_of(Status, status), method=method, decided_by=decided_by, decided_at=decided_at
+            )
+            mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
+        return mapping
+
+    def remove_mapping(self, id: str, mapping_id: str) -> None:
+        with self._store.write() as transaction:
+            _require_mapping(transaction.connection, id, mapping_id)
+            mapping_rows.remove(transaction, id, mapping_id)
 
     def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> Mapping:
         """Accepts a mapping between two terms, given by IRI, whether or not the matcher thought of it."""
@@ -117,8 +154,8 @@ class Alignments:
 
     def get(self, id: str) -> tuple[StoredAlignment, Alignment]:
         with self._store.read() as connection:
-            row = _row(connection, id)
-            return _stored(connection, row), _read(connection, row)
+            row = require_alignment(connection, id)
+            return summary_of(connection, row), read_alignment(connection, row)
 
     def pair_of(self, id: str) -> tuple[str, str]:
         """The source and target of an alignment, which must still be current."""
@@ -130,68 +167,27 @@ class Alignments:
         """The current ones, the latest first."""
         with self._store.read() as connection:
             query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
-            return [_stored(connection, row) for row in connection.execute(query).all()]
+            return [summary_of(connection, row) for row in connection.execute(query).all()]
 
     def _pair(self, connection: Connection, source: str, target: str) -> tuple[list[Ontology], dict[str, str]]:
         (ours, our_digest), (theirs, their_digest) = (self._ontologies._read(connection, n) for n in (source, target))
         return [ours, theirs], {source: our_digest, target: their_digest}
 
 
-def current_row(connection: Connection, source: str, target: str) -> Row[Any] | None:
-    either_way = (and_(_COLUMNS.source == a, _COLUMNS.target == b) for a, b in ((source, target), (target, source)))
-    return connection.execute(select(tables.alignments).where(_COLUMNS.current, or_(*either_way))).first()
-
-
-def read_current(connection: Connection, source: str, target: str) -> Alignment | None:
-    if (row := current_row(connection, source, target)) is None:
-        return None
-    alignment = _read(connection, row)
-    return alignment if row.source == source else alignment.reversed()
-
-
-def require_current(connection: Connection, id: str) -> Row[Any]:
-    row = _row(connection, id)
-    if not row.current:
-        later = current_row(connection, row.source, row.target)
-        raise SemanticError("superseded", f"the pair has been aligned again; use {later and later.id} instead")
-    return row
-
-
-def _row(connection: Connection, id: str) -> Row[Any]:
-    if row := connection.execute(select(tables.alignments).where(_COLUMNS.id == id)).first():
-        return row
-    raise unknown("alignment", id)
-
-
-def _read(connection: Connection, row: Row[Any]) -> Alignment:
-    mappings, suggestions = mapping_rows.read(connection, row.id)
-    return Alignment(mappings, row.source, row.target, suggestions, tuple(row.warnings))
-
-
-def _stored(connection: Connection, row: Row[Any]) -> StoredAlignment:
-    columns = tables.mappings.c
-    query = select(columns.status, func.count()).where(columns.alignment == row.id, ~columns.suggested)
-    found = dict(connection.execute(query.group_by(columns.status)).all())
-    counts = {status.value: found.get(status, 0) for status in Status}
-    return StoredAlignment(row.id, row.source, row.target, row.revision, row.current, row.updated_at, counts)
-
-
-def _make_current(transaction: Transaction, source: str, target: str, alignment: Alignment) -> StoredAlignment:
-    if earlier := current_row(transaction.connection, source, target):
-        transaction.execute(update(tables.alignments).where(_COLUMNS.id == earlier.id).values(current=False))
-    id = token_hex(8)
-    row = {"id": id, "source": source, "target": target, "revision": 1, "current": True}
-    transaction.execute(insert(tables.alignments), {**row, "warnings": alignment.warnings, "updated_at": timestamp()})
-    mapping_rows.write(transaction, id, alignment, alignment.suggestions)
-    transaction.change_catalogue()
-    return _stored(transaction.connection, _row(transaction.connection, id))
-
-
 def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str) -> StoredAlignment:
-    stored = _read(transaction.connection, row)
-    mapping_rows.write(transaction, row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
+    stored = read_alignment(transaction.connection, row)
+    rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
+    mapping_rows.clear(transaction, row.id)
+    mapping_rows.append(transaction, rows)
     mapping_rows.next_revision(transaction, row.id, warnings=reviewed.warnings)
-    return _stored(transaction.connection, _row(transaction.connection, row.id))
+    return summary_of(transaction.connection, require_alignment(transaction.connection, row.id))
+
+
+def _require_mapping(connection: Connection, id: str, mapping_id: str) -> Mapping:
+    require_current(connection, id)
+    if mapping := mapping_rows.find(connection, id, mapping_id):
+        return mapping
+    raise unknown("mapping", mapping_id)
 
 
 def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
@@ -202,12 +198,18 @@ def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
     return mapping
 
 
-def _decisions_near(connection: Connection, source: str, target: str) -> list[Alignment]:
+def _decisions_near(connection: Connection, source: Ontology, target: Ontology) -> list[Alignment]:
     """Those on this pair, and those that lead from either side to a third ontology."""
-    names = (source, target)
+    names = {source.name, target.name}
     near = or_(_COLUMNS.source.in_(names), _COLUMNS.target.in_(names))
     rows = connection.execute(select(tables.alignments).where(_COLUMNS.current, near)).all()
-    return [decisions for row in rows if (decisions := decisions_in(_read(connection, row)))]
+    found = (read_decisions(connection, row) for row in rows)
+    # A third ontology with the same terms, such as another version, would pass its decisions off as this pair's.
+    return [
+        each
+        for each in found
+        if each and ({each.source_name, each.target_name} == names or not each.between(source, target))
+    ]
 
 
 def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:

@@ -1,6 +1,5 @@
-"""Which mappings are a person's word, and how that word outlives a new alignment or an uploaded file."""
+"""Which mappings are a person's word, with who and when."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from semantic.model import Alignment, Mapping, Method, Status
@@ -11,21 +10,6 @@ from .names import timestamp
 
 def decided(mapping: Mapping, status: Status, by: str) -> Mapping:
     return replace(mapping, status=status, method=Method.MANUAL, decided_by=by, decided_at=timestamp())
-
-
-def decisions_in(alignment: Alignment) -> Alignment:
-    return replace(alignment, mappings=tuple(m for m in alignment if m.is_decision), suggestions=(), warnings=())
-
-
-def overruled(proposed: Alignment, decisions: Alignment) -> Alignment:
-    """The matcher's work, in which each pair of terms that a person has judged says just what the person said."""
-    judged = {(mapping.source, mapping.target) for mapping in decisions}
-
-    def open_ones(mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
-        return tuple(mapping for mapping in mappings if (mapping.source, mapping.target) not in judged)
-
-    mappings = (*decisions, *open_ones(proposed))
-    return replace(proposed, mappings=mappings, suggestions=open_ones(proposed.suggestions))
 
 
 def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ...]:

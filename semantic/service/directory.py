@@ -15,7 +15,7 @@ from semantic.gate import Gate
 from semantic.model import Alignment, Json, Ontology
 from semantic.store import Store
 
-from .alignments import read_current
+from .alignment_rows import read_current
 from .catalogue import Basis, Catalogue, read_catalogue, read_generation
 from .ontologies import Ontologies
 from .rulebooks import read_rules

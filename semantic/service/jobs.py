@@ -1,6 +1,7 @@
 """Alignments that run in the background. A large one gets a process of its own, so that it stalls no message."""
 
 import json
+import logging
 import subprocess
 import sys
 import time
@@ -22,6 +23,8 @@ from semantic.store import Store, tables
 from .alignments import Alignments
 from .names import timestamp, unknown
 from .ontologies import Ontologies
+
+log = logging.getLogger(__name__)
 
 _COLUMNS = tables.jobs.c
 _UNFINISHED = ("queued", "running")
@@ -101,10 +104,9 @@ class Jobs:
             with suppress(SemanticError), held, self._turns:
                 if not self._stopping:
                     run(job)
-        except Exception as error:
-            ended.set_exception(error)
-        else:
-            ended.set_result(None)
+        except Exception:
+            log.exception("job-crashed", extra={"job": job.id})
+        ended.set_result(None)
 
     def _run_in_worker(self, job: Job) -> None:
         order = {"store": self._store.location, "job": job.id, "options": dict(self._options)}

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from semantic import limits
-from semantic.acl import asks, envelope_problem, receivers_of
+from semantic.acl import asks, envelope_problem, receivers_of, write_json
 from semantic.errors import Code
 from semantic.model import Json, Problem, Verdict
 
@@ -89,12 +89,20 @@ def _malformed(message: Json) -> Problem | None:
         return problem
     if len(message.get("conversation_id") or "") > limits.NAME_LENGTH:
         return Problem(Code.MALFORMED_MESSAGE.value, "", f"conversation_id has at most {limits.NAME_LENGTH} characters")
-    if isinstance(message["receiver"], list) and len(message["receiver"]) > limits.RECEIVERS:
-        return Problem(Code.MALFORMED_MESSAGE.value, "", f"a message has at most {limits.RECEIVERS} receivers")
+    if isinstance(message["receiver"], list) and _too_many_copies(message):
+        detail = f"a message has at most {limits.RECEIVERS} receivers, and {limits.COPIES_BYTES >> 20} MiB in all"
+        return Problem(Code.MALFORMED_MESSAGE.value, "", detail)
     for name, value in message.items():
         if name.startswith("x_") and not _is_finite(value):
             return Problem(Code.MALFORMED_MESSAGE.value, "", f"{name[:80]} holds NaN or an infinity, which JSON lacks")
     return None
+
+
+def _too_many_copies(message: Json) -> bool:
+    copies = len(message["receiver"])
+    if copies * limits.MESSAGE_BYTES <= limits.COPIES_BYTES:
+        return False
+    return copies > limits.RECEIVERS or copies * len(write_json(message | {"receiver": ""})) > limits.COPIES_BYTES
 
 
 def _is_finite(value: Json) -> bool:

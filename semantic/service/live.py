@@ -36,6 +36,8 @@ class LiveHub:
         self._threads = ThreadPoolExecutor(32, "hub")
         self._dispatches = GroupCommit(hub.messages._commit)
         self._acknowledgements = GroupCommit(hub.inboxes._acknowledge_all)
+        # Anyone may ask for readiness, and however many do, they take one writer's turn at a time.
+        self._checks: GroupCommit[None, None] = GroupCommit(self._check_once)
         hub._store.watch()
 
     async def call(
@@ -130,7 +132,7 @@ class LiveHub:
 
     async def check_store(self) -> None:
         """Raises unless a write could begin."""
-        await self.call(self.hub._store.check)
+        await self._checks.submit([None])
 
     def drain(self) -> None:
         """Ends long polls, streams and jobs, so that the requests in flight can finish."""
@@ -139,9 +141,13 @@ class LiveHub:
         self.hub._jobs.stop()
 
     async def close(self) -> None:
-        await self._dispatches.close()
-        await self._acknowledgements.close()
+        for group in (self._dispatches, self._acknowledgements, self._checks):
+            await group.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _check_once(self, askers: Sequence[None]) -> Sequence[None]:
+        self.hub._store.check()
+        return askers
 
     def _ontology_of(self, agent: str) -> Ontology | None:
         speaker = self.hub._directory.current().agents.get(agent)

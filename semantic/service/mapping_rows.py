@@ -1,13 +1,13 @@
 """Mappings as the store keeps them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
-from semantic.model import Mapping, Relation, Status
+from semantic.model import Mapping, Method, Relation, Status
 from semantic.store import Transaction, tables
 
 from .names import timestamp
@@ -22,52 +22,72 @@ def mapping_id(mapping: Mapping) -> str:
     return blake2b(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
-def read(connection: Connection, alignment: str) -> tuple[tuple[Mapping, ...], tuple[Mapping, ...]]:
-    """An alignment's mappings, and its suggestions."""
-    query = select(tables.mappings).where(_COLUMNS.alignment == alignment).order_by(_COLUMNS.position)
-    rows = connection.execute(query).all()
-    return tuple(_mapping(row) for row in rows if not row.suggested), tuple(_mapping(r) for r in rows if r.suggested)
+def read(connection: Connection, alignment: str, *, suggested: bool = False) -> tuple[Mapping, ...]:
+    """An alignment's mappings, or its suggestions."""
+    return _read(connection, _COLUMNS.alignment == alignment, _COLUMNS.suggested == suggested)
+
+
+def read_decisions(connection: Connection, alignment: str) -> tuple[Mapping, ...]:
+    by_a_person = (_COLUMNS.method == Method.MANUAL.value) | _COLUMNS.decided_by.is_not(None)
+    return _read(connection, _COLUMNS.alignment == alignment, ~_COLUMNS.suggested, by_a_person)
 
 
 def find(connection: Connection, alignment: str, id: str) -> Mapping | None:
-    query = select(tables.mappings).where(_COLUMNS.alignment == alignment, _COLUMNS.id == id)
-    row = connection.execute(query).first()
-    return _mapping(row) if row else None
+    return next(iter(_read(connection, _COLUMNS.alignment == alignment, _COLUMNS.id == id)), None)
 
 
-def rivals(connection: Connection, alignment: str, mapping: Mapping) -> list[Mapping]:
+def rivals(connection: Connection, alignment: str, mapping: Mapping) -> tuple[Mapping, ...]:
     """The mappings that relate the same two terms in another way."""
-    same_terms = (_COLUMNS.source == mapping.source, _COLUMNS.target == mapping.target)
-    query = select(tables.mappings).where(_COLUMNS.alignment == alignment, *same_terms, ~_COLUMNS.suggested)
-    return [_mapping(row) for row in connection.execute(query) if row.relation != mapping.relation]
+    ids = [mapping_id(replace(mapping, relation=other)) for other in Relation if other != mapping.relation]
+    return _read(connection, _COLUMNS.alignment == alignment, _COLUMNS.id.in_(ids), ~_COLUMNS.suggested)
 
 
-def write(
-    transaction: Transaction, alignment: str, mappings: Iterable[Mapping], suggestions: Iterable[Mapping]
-) -> None:
-    """Replaces all of an alignment's rows. Of two that say the same, a rejection stands, else the first."""
+def rows_of(alignment: str, mappings: Iterable[Mapping], suggestions: Iterable[Mapping] = ()) -> list[dict[str, Any]]:
+    """Of two that say the same, a rejection stands, else the first."""
     rows: dict[str, dict[str, Any]] = {}
     for suggested, group in ((False, mappings), (True, suggestions)):
         for mapping in group:
             id = mapping_id(mapping)
             if id not in rows or (mapping.status == Status.REJECTED and not suggested):
                 rows[id] = {**_values(mapping), "alignment": alignment, "id": id, "suggested": suggested}
-    transaction.execute(delete(tables.mappings).where(_COLUMNS.alignment == alignment))
+    return [{**row, "position": position} for position, row in enumerate(rows.values())]
+
+
+def append(transaction: Transaction, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
-        placed = [{**row, "position": position} for position, row in enumerate(rows.values())]
-        transaction.execute(insert(tables.mappings), placed)
+        transaction.execute(insert(tables.mappings), rows)
+
+
+def clear(transaction: Transaction, alignment: str) -> None:
+    transaction.execute(delete(tables.mappings).where(_COLUMNS.alignment == alignment))
+
+
+def overrule(transaction: Transaction, alignment: str, decisions: Sequence[Mapping]) -> None:
+    """Each pair of terms that a person has judged then says just what the person said, in the place that it had."""
+    judged = {(mapping.source, mapping.target) for mapping in decisions}
+    ours = _COLUMNS.alignment == alignment
+    rows = transaction.execute(select(_COLUMNS.id, _COLUMNS.position, _COLUMNS.source, _COLUMNS.target).where(ours))
+    beaten = {id: position for id, position, *terms in rows if tuple(terms) in judged}
+    if beaten:
+        removal = delete(tables.mappings).where(ours, _COLUMNS.id == bindparam("which"))
+        transaction.execute(removal, [{"which": id} for id in beaten])
+    append(transaction, [row | {"position": beaten.get(row["id"], -1)} for row in rows_of(alignment, decisions)])
 
 
 def add(transaction: Transaction, alignment: str, mapping: Mapping) -> None:
     last = transaction.execute(select(func.max(_COLUMNS.position)).where(_COLUMNS.alignment == alignment)).scalar()
-    place = {"alignment": alignment, "id": mapping_id(mapping), "position": (last or 0) + 1, "suggested": False}
-    transaction.execute(insert(tables.mappings), {**_values(mapping), **place})
+    append(transaction, [row | {"position": (last or 0) + 1} for row in rows_of(alignment, [mapping])])
 
 
-def amend(transaction: Transaction, alignment: str, mappings: Sequence[Mapping]) -> None:
-    """Updates rows in place, as the alignment's next revision. A suggestion among them becomes a mapping."""
+def amend(transaction: Transaction, alignment: str, mappings: Sequence[Mapping], *, suggested: bool = False) -> None:
+    """Updates rows in place, as the alignment's next revision. They become mappings, unless `suggested`."""
     statement = update(tables.mappings).where(_COLUMNS.alignment == alignment, _COLUMNS.id == bindparam("which"))
-    transaction.execute(statement, [{**_values(m), "suggested": False, "which": mapping_id(m)} for m in mappings])
+    transaction.execute(statement, [{**_values(m), "suggested": suggested, "which": mapping_id(m)} for m in mappings])
+    next_revision(transaction, alignment)
+
+
+def remove(transaction: Transaction, alignment: str, id: str) -> None:
+    transaction.execute(delete(tables.mappings).where(_COLUMNS.alignment == alignment, _COLUMNS.id == id))
     next_revision(transaction, alignment)
 
 
@@ -83,7 +103,9 @@ def _values(mapping: Mapping) -> dict[str, Any]:
     return values | {name: str(values[name]) for name in ("relation", "status", "method")}
 
 
-def _mapping(row: Row[Any]) -> Mapping:
-    values = {name: getattr(row, name) for name in _FIELDS}
-    typed = {"relation": Relation(row.relation), "status": Status(row.status), "evidence": tuple(row.evidence)}
-    return Mapping(**values | typed)
+def _read(connection: Connection, *conditions: ColumnElement[bool]) -> tuple[Mapping, ...]:
+    query = select(*(_COLUMNS[name] for name in _FIELDS)).where(*conditions).order_by(_COLUMNS.position, _COLUMNS.id)
+    return tuple(
+        Mapping(source, target, Relation(relation), confidence, Status(status), tuple(evidence), *rest)
+        for source, target, relation, confidence, status, evidence, *rest in connection.execute(query)
+    )

@@ -29,7 +29,7 @@ class Messages:
 
     def validate(self, message: Json) -> dict[str, Json]:
         """The verdict that dispatch would give now. Changes nothing."""
-        return self._in_turn(self._judge.judge(message, self._directory.current())).to_dict()
+        return self._in_turn(self._judge.judge(_as_json(message), self._directory.current())).to_dict()
 
     def dispatch(
         self, message: Json, *, key: str | None = None, partial: bool = False, observe: bool = False

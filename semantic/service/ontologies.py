@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from os import PathLike
+from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, or_, select
@@ -15,7 +16,7 @@ from semantic.ontology.document import Document, read_document
 from semantic.store import Store, Transaction, tables
 
 from .names import check_name, timestamp, unknown
-from .revisions import changed_terms, reopen_mappings
+from .revisions import changed_terms, follow_change
 
 _COLUMNS, _FILES = tables.ontologies.c, tables.ontology_files.c
 _KEPT_IN_MEMORY = 256
@@ -54,8 +55,8 @@ class Ontologies:
         files = [Document(name or "ontology", source) if isinstance(source, bytes) else _document(source)]
         files += map(_document, imports)
         units = dict(units or {})
+        check_name(name if name is not None else PurePath(files[0].name).stem, "an ontology")
         ontology = _load(files, name, units)
-        check_name(ontology.name, "an ontology")
         digest = _digest(files, units)
         while True:
             # Comparing is slow, so it is done before the write, and again if another writer came between.
@@ -72,7 +73,7 @@ class Ontologies:
             with self._store.write() as transaction:
                 if _row(transaction.connection, ontology.name) == old:
                     revision = old.revision + 1 if old else 1
-                    summary = _summary(ontology, reopen_mappings(transaction, ontology.name, revision, changed))
+                    summary = _summary(ontology, follow_change(transaction, ontology.name, revision, changed))
                     row = {"revision": revision, "digest": digest, "units": units, "summary": summary}
                     self._remember(digest, ontology)
                     return _write(transaction, ontology.name, row, files)
@@ -175,15 +176,14 @@ def _digest(files: Sequence[Document], units: Mapping[str, str | None]) -> str:
     return sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def _summary(ontology: Ontology, reopened: int) -> dict[str, Any]:
+def _summary(ontology: Ontology, notes: list[str]) -> dict[str, Any]:
     fields = [field for concept in ontology.concepts.values() for field in concept.fields]
-    note = f"{reopened} of its accepted mappings fell to review with this revision, since their terms changed"
     return {
         "triples": ontology.triples,
         "concepts": sum(concept.declared for concept in ontology.concepts.values()),
         "fields": len({field.iri for field in fields}),
         "quantities": len({field.iri for field in fields if field.unit}),
-        "warnings": [*ontology.warnings, *([note] if reopened else [])],
+        "warnings": [*ontology.warnings, *notes],
     }
 
 

@@ -20,11 +20,14 @@ def sweep(store: Store, days: float) -> int:
     waited_for = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.acknowledged_at.is_(None))
     tasks = tables.tasks.c
     in_bidding = exists().where(tasks.id == _MESSAGES.conversation, tasks.outcome.is_(None))
-    removed = _remove(store, tables.messages, (_MESSAGES.at < cutoff) & ~waited_for & ~in_bidding, _DELIVERIES.message)
+    young = _first_young_serial(store, cutoff)
+    old = (_MESSAGES.id < young) & (_MESSAGES.at < cutoff)
+    removed = _remove(store, tables.messages, old & ~waited_for & ~in_bidding, _DELIVERIES.message)
     _remove(store, tables.tasks, (tasks.at < cutoff) & tasks.outcome.is_not(None))
     expire(store)
     forget_removals(store, cutoff)
-    _remove(store, tables.verdicts, tables.verdicts.c.at < cutoff, tables.problems.c.verdict)
+    verdicts = tables.verdicts.c
+    _remove(store, tables.verdicts, (verdicts.id < young) & (verdicts.at < cutoff), tables.problems.c.verdict)
     _remove(store, tables.answers, tables.answers.c.at < cutoff)
     _remove(store, tables.jobs, tables.jobs.c.at < cutoff)
     _remove(
@@ -32,8 +35,15 @@ def sweep(store: Store, days: float) -> int:
     )
     conversations = tables.conversations.c
     empty = ~exists().where(_MESSAGES.conversation == conversations.id)
-    _remove(store, tables.conversations, (conversations.at < cutoff) & conversations.finished & empty)
+    _remove(store, tables.conversations, (conversations.last_message < young) & conversations.finished & empty)
     return removed
+
+
+def _first_young_serial(store: Store, cutoff: str) -> int:
+    """Serials rise with time, so a sweep need not read past this one."""
+    with store.read() as connection:
+        first = connection.scalar(select(_MESSAGES.id).where(_MESSAGES.at >= cutoff).order_by(_MESSAGES.id).limit(1))
+        return int(first or connection.execute(select(tables.counters.c.serial)).scalar_one() + 1)
 
 
 def _remove(store: Store, table: Table, expired: ColumnElement[bool], owner_in_parts: Any = None) -> int:

@@ -17,14 +17,28 @@ def changed_terms(old: Ontology, new: Ontology) -> set[str]:
     return {*_changed_concepts(old, new), *_changed_properties(old, new), *_changed_individuals(old, new)}
 
 
-def reopen_mappings(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> int:
-    """Sends the accepted mappings of those terms back to review, and gives their number."""
+def follow_change(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> list[str]:
+    """Sends the accepted mappings of those terms back to review, and says what a person should now look at."""
+    if not changed:
+        return []
+    rules = tables.rules.c
+    pairs = select(rules.source, rules.target).where(or_(rules.source == ontology, rules.target == ontology))
+    notes = [
+        f"the rules from {source} to {target} were written for an earlier revision; check them with compat"
+        for source, target in transaction.execute(pairs.where(rules.text != ""))
+    ]
+    if count := _reopen_mappings(transaction, ontology, revision, changed):
+        notes.append(f"{count} of its accepted mappings fell to review with this revision, since their terms changed")
+    return notes
+
+
+def _reopen_mappings(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> int:
     alignments, count = tables.alignments.c, 0
     involved = or_(alignments.source == ontology, alignments.target == ontology)
     for row in transaction.execute(select(tables.alignments).where(alignments.current, involved)).all():
         fallen = [
             _reopened(mapping, f"a term changed in revision {revision} of {ontology}")
-            for mapping in mapping_rows.read(transaction.connection, row.id)[0]
+            for mapping in mapping_rows.read(transaction.connection, row.id)
             if mapping.status == Status.ACCEPTED
             and (
                 (row.source == ontology and mapping.source in changed)

@@ -7,7 +7,7 @@ from semantic.model import Alignment, Rules
 from semantic.ontology.document import Document
 from semantic.store import Store, tables
 
-from .alignments import read_current
+from .alignment_rows import read_current
 from .ontologies import Ontologies, require_ontology
 
 _COLUMNS = tables.rules.c

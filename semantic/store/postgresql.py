@@ -64,12 +64,17 @@ class Postgresql:
     def watch(self, signals: Signals, stop: Event) -> None:
         with self._session() as connection:
             connection.exec_driver_sql(f"LISTEN {connection.scalar(text(f'SELECT {_CHANNEL}'))}")
-            # Whatever happened while nobody listened.
-            signals.send([CATALOGUE])
+            # For whatever arrived while nobody listened.
             signals.wake_all()
             driver: Any = connection.connection.dbapi_connection
+            seen_generation = None
             while not stop.is_set():
-                for notice in driver.notifies(timeout=0.2):
+                # A pooler in between may swallow notices, and a revoked token must stop working all the same.
+                generation = connection.scalar(text("SELECT generation FROM counters"))
+                if generation != seen_generation:
+                    seen_generation = generation
+                    signals.send([CATALOGUE])
+                for notice in driver.notifies(timeout=0.25):
                     signals.send([notice.payload])
 
     @contextmanager
