@@ -13,6 +13,7 @@ from semantic import limits
 from semantic.errors import SemanticError
 from semantic.service import Hub, LiveHub
 
+from . import page
 from .context import Service
 from .guard import Guard
 from .metrics import Metrics
@@ -20,7 +21,8 @@ from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
 from .rates import Rates
 from .recorder import Recorder
 from .responses import JsonResponse, add_error_handlers
-from .routes import ROUTERS
+from .routes import ROUTERS, messages
+from .shortcut import Shortcut
 
 log = logging.getLogger(__name__)
 
@@ -57,14 +59,18 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         redoc_url=None,
+        # Where FastAPI has telemetry of its own, it would record errors' text, which may quote a message.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         # By default the page would send the document's address to a validator on the web.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True, "defaultModelsExpandDepth": 0},
     )
     app.state.service = service
-    for router in ROUTERS:
+    for router in (*ROUTERS, page.router):
         app.include_router(router)
     add_error_handlers(app)
     complete_openapi(app)
+    # The last to be added is the first to see a request.
+    app.add_middleware(Shortcut, routes=messages.router.routes)
     app.add_middleware(Guard, service=service, token=token, loopback_only=loopback_only)
     app.add_middleware(Recorder, metrics=service.metrics)
     return app

@@ -12,7 +12,7 @@ from semantic.errors import SemanticError
 from semantic.service import TOKEN_PREFIX
 
 from .context import Service
-from .responses import problem_of
+from .responses import refusal
 
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # All else is health, the docs and the review page's files, which hold no data.
@@ -47,8 +47,7 @@ class Guard:
                 self._service.rates.spend(scope)
             receive = _bounded(receive, headers, _body_limit(scope))
         except SemanticError as error:
-            scope["error"] = error
-            return await problem_of(error)(scope, receive, send)
+            return await refusal(scope, error)(scope, receive, send)
         return await self._app(scope, receive, send)
 
     def _check_browser(self, scope: Scope, headers: dict[bytes, bytes]) -> None:

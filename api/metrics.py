@@ -27,7 +27,9 @@ class Metrics:
             "semantic_request_seconds", "Latency.", ("method", "route", "status"), buckets=_BUCKETS, registry=registry
         )
         # Finding a label's child costs more than counting.
-        self._verdicts, self._problems, self._seconds = (cache(each.labels) for each in (verdicts, problems, seconds))
+        self._verdicts = cache(verdicts.labels)
+        self._problems = cache(problems.labels)
+        self._seconds = cache(seconds.labels)
 
     def count_verdict(self, mode: str, verdict: dict[str, Json]) -> None:
         self._verdicts(mode, verdict["status"]).inc()

@@ -40,6 +40,7 @@ def check_exposure(host: str, token: str | None, no_auth: bool) -> None:
 
 def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) -> None:
     """`settings` are `create_app`'s."""
+    listener = _listen(host, port)
     log_to_standard_error(access_log)
     app = create_app(hub, loopback_only=is_loopback(host), **settings)
     config = uvicorn.Config(
@@ -56,7 +57,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
     # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
-    with _listen(host, port) as listener:
+    with listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("serving", extra={"url": url, "docs": f"{url}/docs", "token": bool(settings.get("token"))})
         server.run([listener])

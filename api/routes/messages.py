@@ -1,4 +1,4 @@
-"""Validation and dispatch. These routes read the request themselves, which is quicker than FastAPI's way."""
+"""Validation and dispatch. `Shortcut` calls these routes, so they read the request themselves."""
 
 from fastapi import Request, Response
 
