@@ -122,7 +122,10 @@ def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
     if not (isinstance(value, str) and isinstance(other, str)) or background.opposition(value, other):
         return False
     one, another = background.key(value), background.key(other)
-    return bool(one) and (one == another or background.link(one, another) is Link.SAME)
+    shorter, longer = sorted((one, another), key=len)
+    # CREATED_AT and created: one is the other with a word to spare.
+    extends = longer[: len(shorter)] == shorter and len(longer) <= len(shorter) + 1
+    return bool(shorter) and (extends or background.link(one, another) is Link.SAME)
 
 
 def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None) -> None:

@@ -56,7 +56,7 @@ class Plan:
         return ConceptPlan(concept, target, step, rules, concept.type_key, target.type_key)
 
     def message_concepts(self) -> list[Concept]:
-        return [each for each in self.routes.source.concepts.values() if each.declared and not each.nested]
+        return [each for each in self.routes.source.concepts.values() if each.is_message]
 
     def concept_named(self, name: Json) -> Concept:
         source = self.routes.source

@@ -90,6 +90,11 @@ class Concept(Term):
     fault: Fault | None = None
 
     @property
+    def is_message(self) -> bool:
+        """False for an inner object, and for a class that the file only mentions."""
+        return not self.nested and (self.declared or bool(self.fields))
+
+    @property
     def type_key(self) -> str:
         """The key that names this concept in a message."""
         return "@type" if any(own.name == "type" for own in self.fields) else "type"

@@ -47,6 +47,11 @@ def test_a_draft_acts_only_once_approved():
     }
 
 
+def test_a_table_pairs_values_that_mean_alike_and_marks_the_rest():
+    text, _, _ = drafted(record(by={"enum": ["PLACED_AT", "NOT_PAID"]}), record(by={"enum": ["placed", "paid"]}))
+    assert 'values: {PLACED_AT: placed}}  # GAP: no row for "NOT_PAID"' in text
+
+
 def test_a_credential_is_never_passed_on():
     fields = record(api_key=TEXT, appid={"type": "string", "description": "Your API key."}, auth=record(password=TEXT))
     _, _, approved = drafted(fields, fields)

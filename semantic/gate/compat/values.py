@@ -185,5 +185,5 @@ def _time_risks(transfer: Transfer) -> Iterator[Risk]:
         raise _other_kind(transfer)
     low, high = _edges(sender.type)
     if ticks and not _WRITABLE_SECONDS[0] * ticks <= low <= high <= _WRITABLE_SECONDS[1] * ticks:
-        yield Risk(Code.OUT_OF_RANGE, f"{sender} has no bounds that keep it within the years 1 to 9999")
+        yield Risk(Code.OUT_OF_RANGE, f"{sender} passes only within the years 1 to 9999; give it bounds that say so")
     yield from _text_risks(transfer, ValueType(Kind.TEXT, format="date-time"))
