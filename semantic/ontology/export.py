@@ -68,6 +68,7 @@ def _term(term: Term, parent: str, equivalent: str) -> _Pairs:
 
 def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pairs:
     yield RDF.type, OWL.Class
+    yield RDF.type, SH.NodeShape if concept.fields else None
     yield from _term(concept, RDFS.subClassOf, OWL.equivalentClass)
     yield from ((OWL.disjointWith, iri) for iri in concept.disjoint)
     for name, other in concept.links:
@@ -77,9 +78,7 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)
     yield from _fault(concept.fault, found)
-    if concept.fields:
-        yield RDF.type, SH.NodeShape
-        yield SH.targetClass, concept.iri
+    yield SH.targetClass, concept.iri if concept.fields else None
     for field, fault in zip(concept.fields, field_faults(concept.fields, {}), strict=True):
         term = ontology.properties.get(field.iri)
         yield SH.property, Blank([*_field(field, term.name if term else local_name(field.iri), fault)])

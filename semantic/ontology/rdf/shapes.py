@@ -108,6 +108,7 @@ class ShapeReader:
             yield path, named
             return
         least, most = max(owl.count(shape, SH.minCount), default=0), min(owl.count(shape, SH.maxCount), default=None)
+        self._warn(shape, _UNENFORCED_ON_VALUES)
         stated = self.exports.field(shape, path) or self._value_shape(shape, path)
         yield path, self._merger.together(stated, self._some(shape, path), named._replace(least=least, most=most))
 
