@@ -18,7 +18,7 @@ _PIECE = 2**16
 # Files that were joined keep their byte order marks.
 _SIGN = re.compile(r"[^\s\ufeff]")
 _SIGN_IN_ARRAY = re.compile(r"[^\s,]")
-_ARRAY = re.compile(r"\[\s*(?:\{|\]\s*\Z)")
+_ARRAY = re.compile(r"\[\s*\{")
 _MAY_BE_ARRAY = re.compile(r"\[\s*+\]?\s*+")
 _LINE_END = re.compile("\n")
 _OPENING_LINE = re.compile(r'\((?!agent-identifier)[A-Za-z][\w-]*\s*(?::|\Z)|\s*[{(].*(?:"performative"|:receiver)')
@@ -34,16 +34,23 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
     if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
         raise SemanticError("bad-argument", 'messages are read from a binary stream, such as open(path, "rb")')
     window = _Window(stream)
-    if window.advance_to(_SIGN) and window.opens_array():
-        window.move(window.start + 1)
-        while (more := window.advance_to(_SIGN_IN_ARRAY)) and window.text[window.start] != "]":
-            yield window.line, _next_message(window, ontology, in_array=True)
-        if not more:
-            yield window.line, window.problem(MisreadError("the array of messages is never closed", window.start))
-            return
-        window.move(window.start + 1)
+    first = True
     while window.advance_to(_SIGN):
-        yield window.line, _next_message(window, ontology, in_array=False)
+        if window.opens_array(may_be_empty=first):
+            yield from _array_items(window, ontology)
+        else:
+            yield window.line, _next_message(window, ontology, in_array=False)
+        first = False
+
+
+def _array_items(window: "_Window", ontology: Ontology | None) -> Iterator[tuple[int, Json | Problem]]:
+    window.move(window.start + 1)
+    while window.advance_to(_SIGN_IN_ARRAY):
+        if window.text[window.start] == "]":
+            window.move(window.start + 1)
+            return
+        yield window.line, _next_message(window, ontology, in_array=True)
+    yield window.line, window.problem(MisreadError("the array of messages is never closed", window.start))
 
 
 def _next_message(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> Json | Problem:
@@ -140,10 +147,14 @@ class _Window:
                 return self.text[self.start :]
         return self.text[self.start : end]
 
-    def opens_array(self) -> bool:
+    def opens_array(self, *, may_be_empty: bool) -> bool:
+        """Whether messages follow in an array. `[]` is one only as the whole file; elsewhere it is a bad message."""
+        if self.text[self.start] != "[":
+            return False
         while _MAY_BE_ARRAY.fullmatch(self.text, self.start) and len(self.text) < _PIECE and self.read_more():
             pass
-        return _ARRAY.match(self.text, self.start) is not None
+        empty = may_be_empty and _MAY_BE_ARRAY.fullmatch(self.text, self.start)
+        return bool(empty or _ARRAY.match(self.text, self.start))
 
     def column(self, offset: int) -> int:
         line_end = self.text.rfind("\n", 0, offset)

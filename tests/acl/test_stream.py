@@ -39,13 +39,14 @@ def outline(results):
         "\n\ufeff".join(LINES),
         "".join(LINES),
         json.dumps(SENT),
+        f"{json.dumps(SENT[:1])}\n{json.dumps(SENT[1:])}",
         json.dumps(SENT, indent=2),
         "\n".join(json.dumps(sent, indent=2) for sent in SENT),
         "\n".join(FIPA),
         "\r\n".join(text.replace(" :", "\r\n :", 4) for text in FIPA),
         f"{LINES[0]}\n{FIPA[1]} {FIPA[2]}",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_every_layout_gives_the_same_messages(read, text):
     assert [each for _, each in read(text)] == SENT
@@ -63,6 +64,7 @@ def test_an_empty_file_has_no_messages(read, text):
         "not a message",
         "42",
         "[1, 2]",
+        "[]",
         '{"performative": "request",',
         '{"content":',
         '{"content": "cut',
@@ -74,7 +76,7 @@ def test_an_empty_file_has_no_messages(read, text):
         "(tell :sender a :content",
         "(standby :sender a)",
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_line_costs_only_itself(read, good, bad):
     results = read("\n".join([good[0], bad, good[1], good[2], bad]))

@@ -7,7 +7,7 @@ from itertools import count
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from semantic import SemanticError
 
@@ -42,6 +42,17 @@ class ContractNet(RuleBasedStateMachine):
         verdict = self.hub.messages.dispatch(message | {"conversation_id": self.id})
         assert {problem["code"] for problem in verdict["problems"]} == (set() if legal else {"protocol-violation"})
 
+    @initialize(silent=st.sampled_from([None, *WORKERS]))
+    def start_with_rival_bids(self, silent):
+        """Random messages alone seldom come near a second award."""
+        for worker in WORKERS:
+            if worker != silent:
+                self.bid(worker, 2)
+
+    @rule(worker=st.sampled_from(WORKERS))
+    def accept(self, worker):
+        self.manage([worker], "accept-proposal")
+
     @rule(worker=st.sampled_from(WORKERS), seconds=st.integers(1, 3))
     def bid(self, worker, seconds):
         content = (
@@ -57,7 +68,7 @@ class ContractNet(RuleBasedStateMachine):
 
     @rule(
         workers=st.lists(st.sampled_from(WORKERS), min_size=1, max_size=2, unique=True),
-        performative=st.just("accept-proposal") | st.sampled_from(TO_WORKER),
+        performative=st.sampled_from(TO_WORKER),
     )
     def manage(self, workers, performative):
         in_turn = all(f">{performative}" in next_moves(self.said[worker]) for worker in workers)
@@ -98,5 +109,5 @@ def test_no_order_of_messages_awards_twice_or_delivers_an_illegal_move(market):
     ids = map(str, count())
 
     run_state_machine_as_test(
-        lambda: ContractNet(market, next(ids)), settings=settings(max_examples=15, stateful_step_count=20)
+        lambda: ContractNet(market, next(ids)), settings=settings(max_examples=25, stateful_step_count=12)
     )
