@@ -18,7 +18,10 @@ export async function aligningView(params, signal) {
   const state = html("div", { class: "card" });
   follow(job, state, signal).catch((error) => {
     fail(error);
-    show(state, button("Align again", () => startAligning(job.source, job.target), { class: "primary" }));
+    show(
+      state,
+      button("Align again", () => startAligning(job.source, job.target), { class: "primary" }),
+    );
   });
   return html("div", { class: "page" }, html("h1", {}, `Aligning ${job.source} with ${job.target}`), state);
 }

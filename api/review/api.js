@@ -2,9 +2,15 @@
 
 import { askForToken, token } from "./identity.js";
 
+// Where the service's own advice is meant for a program.
+const ADVICE = {
+  superseded: "somebody has aligned this pair again. Reload the page to see the new mappings.",
+  unauthenticated: "this service needs its admin token.",
+};
+
 export class Refusal extends Error {
   constructor({ detail, code, line }) {
-    super(detail);
+    super(ADVICE[code] ?? detail);
     Object.assign(this, { code, line });
   }
 }
@@ -55,5 +61,7 @@ async function reach(url, request) {
 
 async function refusalOf(response) {
   const isOurs = response.headers.get("Content-Type")?.startsWith("application/problem+json");
-  return new Refusal(isOurs ? await response.json() : { detail: `the service answered with status ${response.status}` });
+  return new Refusal(
+    isOurs ? await response.json() : { detail: `the service answered with status ${response.status}` },
+  );
 }

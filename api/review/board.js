@@ -1,6 +1,6 @@
 // The list of rows, with a line for each mapping. Only the rows in sight are in the document.
 
-import { html, show, svg } from "./dom.js";
+import { html, show } from "./dom.js";
 import { fullName } from "./vocabulary.js";
 import { badge } from "./widgets.js";
 
@@ -13,9 +13,11 @@ export class Board {
   index = -1;
   #isNarrowed = false;
   #onSelect;
+  #onClick;
   #sheet = html("div", { class: "sheet", role: "presentation" });
 
-  constructor(onSelect) {
+  constructor({ onSelect, onClick }) {
+    this.#onClick = onClick;
     this.#onSelect = onSelect;
     const attributes = { class: "board", role: "listbox", tabindex: 0, "aria-label": "Terms and their mappings" };
     this.element = html("div", { ...attributes, "data-focus": true, onscroll: () => this.#draw() }, this.#sheet);
@@ -44,51 +46,47 @@ export class Board {
     this.#onSelect(this.row);
   }
 
+  /** A step scrolls as little as it can; a jump leaves room for the fields below. */
   #reveal() {
     const { scrollTop, clientHeight } = this.element;
     const top = this.index * ROW_HEIGHT;
     const margin = Math.min(2 * ROW_HEIGHT, clientHeight / 4);
-    this.element.scrollTop = Math.min(Math.max(scrollTop, top + ROW_HEIGHT + margin - clientHeight), top - margin);
+    const nearest = Math.min(Math.max(scrollTop, top + ROW_HEIGHT + margin - clientHeight), top - margin);
+    this.element.scrollTop = Math.abs(nearest - scrollTop) > 3 * ROW_HEIGHT ? top - margin : nearest;
     this.#draw();
   }
 
   #draw() {
     const first = Math.max(Math.floor(this.element.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
     const rows = this.rows.slice(first, first + this.rowsInSight + 2 * SPARE_ROWS);
-    show(this.#sheet, rows.map((row, offset) => this.#option(row, first + offset)));
+    show(
+      this.#sheet,
+      rows.map((row, offset) => this.#option(row, first + offset)),
+    );
     this.#sheet.style.paddingTop = `${first * ROW_HEIGHT}px`;
-    this.element.setAttribute("aria-activedescendant", `row-${this.index}`);
+    this.element.setAttribute("aria-activedescendant", this.#sheet.querySelector("[aria-selected=true]")?.id ?? "");
   }
 
   #option(row, index) {
-    const { left, right } = row;
+    const { left, right, isElsewhere } = row;
     const isBranch = Boolean(left) && this.rows[index - 1]?.left === left;
     const opens = (left ?? right).kind === "concept" && !isBranch;
-    const isElsewhere = left?.owner && right?.owner && this.#ownerOpposite(index) !== right.owner;
     return html(
       "div",
       {
         id: `row-${index}`,
-        class: `row ${row.state} ${opens ? "opens" : ""}`,
+        class: ["row", row.state, opens && "opens", isBranch && "branch"].filter(Boolean).join(" "),
         role: "option",
         "aria-label": inWords(row),
         "aria-selected": String(index === this.index),
         "aria-posinset": index + 1,
         "aria-setsize": this.rows.length,
-        onclick: () => this.select(index),
+        onclick: () => this.#onClick(row),
       },
       termCell(isBranch ? undefined : left, this.#isNarrowed),
-      linkCell(row, isBranch),
+      linkCell(row),
       termCell(right, this.#isNarrowed || isElsewhere),
     );
-  }
-
-  /** The receiver's term that stands opposite the owner of this row's left one. */
-  #ownerOpposite(index) {
-    const { owner } = this.rows[index].left;
-    if (this.#isNarrowed) return undefined;
-    while (index > 0 && (this.rows[index].left !== owner || this.rows[index - 1].left === owner)) index -= 1;
-    return this.rows[index].state === "rejected" ? undefined : this.rows[index].right;
   }
 }
 
@@ -112,14 +110,15 @@ function termCell(term, withOwner) {
   );
 }
 
-function linkCell({ left, right, mapping, state }, isBranch) {
-  if (!left || !right) return html("div", { class: "link" }, html("span", { class: "muted" }, "unmapped"));
-  const path = isBranch ? "M0 -50 C14 -50 4 50 22 50 H100" : "M0 50 H100";
-  const line = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, svg("path", { d: path }));
-  if (!mapping) return html("div", { class: "link drawn" }, line, badge("accepted", "same term"));
+function linkCell({ mapping, state }) {
+  if (state === "unmapped") return html("div", { class: "link muted" }, "unmapped");
+  if (state === "shared") return html("div", { class: "link" }, badge("accepted", "same term"));
   const strength = mapping.decided_by ? state : percent(mapping.confidence);
-  const words = mapping.relation === "=" ? strength : `${mapping.relation} ${strength}`;
-  return html("div", { class: "link drawn" }, line, badge(state, words));
+  return html(
+    "div",
+    { class: "link" },
+    badge(state, mapping.relation === "=" ? strength : `${mapping.relation} ${strength}`),
+  );
 }
 
 /** Rounded down, so that a doubtful mapping never reads 100%. */

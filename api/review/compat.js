@@ -12,7 +12,12 @@ const REASONS_SHOWN = 5;
 export function compatTab(review, params, signal) {
   const { report, names } = review;
   const results = html("div", {});
-  const search = html("input", { type: "search", placeholder: "Search concepts", "aria-label": "Search concepts", value: params.q });
+  const search = html("input", {
+    type: "search",
+    placeholder: "Search concepts",
+    "aria-label": "Search concepts",
+    value: params.q,
+  });
   let passes = PASSES.includes(params.passes) ? params.passes : "";
   let shown = PAGE;
 
@@ -26,7 +31,10 @@ export function compatTab(review, params, signal) {
       results,
       bullets(report.warnings, { class: "doubts" }),
       found.length > 0
-        ? table(["Concept", "Arrives as", "Passes"], found.slice(0, shown).map((entry) => conceptRow(names, entry)))
+        ? table(
+            ["Concept", "Arrives as", "Passes"],
+            found.slice(0, shown).map((entry) => conceptRow(names, entry)),
+          )
         : empty("No concept to show", "Clear the search, or show All."),
       found.length > shown && button(`Show more of the ${found.length}`, () => change(passes, shown + PAGE)),
     );
@@ -40,7 +48,12 @@ export function compatTab(review, params, signal) {
 
   search.addEventListener("input", () => change(passes));
   report.watch(draw, signal);
-  const options = [["", "All"], ["always", "Always"], ["sometimes", "Sometimes"], ["never", "Never"]];
+  const options = [
+    ["", "All"],
+    ["always", "Always"],
+    ["sometimes", "Sometimes"],
+    ["never", "Never"],
+  ];
   const toolbar = html("div", { class: "toolbar" }, switcher("Passes", options, passes, change), search);
   return html("section", { class: "compat" }, toolbar, results);
 }
@@ -52,7 +65,8 @@ export function passing({ passes, was, reasons, differing_defaults, warnings }, 
   return [
     html("p", {}, badge(passes), was !== passes && html("span", { class: "muted" }, ` was ${was}`)),
     bullets(all.slice(0, most), { class: "problems" }),
-    rest.length > 0 && html("details", {}, html("summary", {}, count(rest.length, "more reason")), bullets(rest, { class: "problems" })),
+    rest.length > 0 &&
+      html("details", {}, html("summary", {}, count(rest.length, "more reason")), bullets(rest, { class: "problems" })),
   ];
 }
 
@@ -65,5 +79,9 @@ function conceptRow(names, entry) {
     " · ",
     html("a", { href: link("pair", { ...names, tab: "try", concept }), "aria-label": `Try ${concept}` }, "Try"),
   );
-  return [[html("code", {}, concept), ways], target ? html("code", {}, target) : "nothing", passing(entry, REASONS_SHOWN)];
+  return [
+    [html("code", {}, concept), ways],
+    target ? html("code", {}, target) : "nothing",
+    passing(entry, REASONS_SHOWN),
+  ];
 }

@@ -18,15 +18,28 @@ export async function conversationsView(params) {
     }),
     params.id && conversation(params).catch((error) => empty("This can't be shown", error.message)),
   ]);
-  const byId = html("input", { type: "search", placeholder: "Open by id", "aria-label": "Open a conversation by its id" });
-  byId.addEventListener("keydown", ({ key }) => key === "Enter" && (location.hash = link("conversations", { id: byId.value.trim() })));
+  const byId = html("input", {
+    type: "search",
+    placeholder: "Open by id",
+    "aria-label": "Open a conversation by its id",
+  });
+  byId.addEventListener(
+    "keydown",
+    ({ key }) => key === "Enter" && (location.hash = link("conversations", { id: byId.value.trim() })),
+  );
   const hint = list
     ? empty("Choose a conversation", "It is drawn with each message as it was sent and as it arrived.")
     : empty("No conversations yet", "Messages that are dispatched with a conversation_id appear here.");
   return html(
     "div",
     { class: "conversations" },
-    html("div", {}, html("h1", {}, "Conversations"), html("div", { class: "toolbar" }, byId, button("Refresh", redraw)), list),
+    html(
+      "div",
+      {},
+      html("h1", {}, "Conversations"),
+      html("div", { class: "toolbar" }, byId, button("Refresh", redraw)),
+      list,
+    ),
     open || hint,
   );
 }
@@ -46,7 +59,11 @@ function standing({ protocol, state, ended }) {
 }
 
 async function conversation({ id, message: chosen }) {
-  const [heading, diagram, more] = [html("div", {}), html("div", { class: "diagram card" }), html("div", { class: "actions" })];
+  const [heading, diagram, more] = [
+    html("div", {}),
+    html("div", { class: "diagram card" }),
+    html("div", { class: "actions" }),
+  ];
   const content = html("aside", { class: "card", "aria-label": "The selected message" });
   const messages = [];
 
@@ -70,11 +87,23 @@ async function conversation({ id, message: chosen }) {
   return html("section", { class: "conversation" }, heading, html("div", {}, diagram, more), content);
 }
 
-function messageDetails({ id, at, delivered, performative, sender, receiver, content, conversation_id, ...parameters }) {
+function messageDetails({
+  id,
+  at,
+  delivered,
+  performative,
+  sender,
+  receiver,
+  content,
+  conversation_id,
+  ...parameters
+}) {
   return [
     html("h2", {}, `${performative} from ${sender}`),
     html("p", {}, time(at)),
-    Object.entries(parameters).map(([name, value]) => html("p", { class: "muted" }, `${name}: ${JSON.stringify(value)}`)),
+    Object.entries(parameters).map(([name, value]) =>
+      html("p", { class: "muted" }, `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+    ),
     html("h3", {}, "As sent"),
     json(content),
     Object.entries(delivered).map(([name, got]) => [html("h3", {}, `As ${name} got it`), json(got)]),

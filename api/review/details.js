@@ -7,7 +7,8 @@ import { unitOf, unitsBetween } from "./units.js";
 import { conceptOf, fullName } from "./vocabulary.js";
 import { badge, bullets, time } from "./widgets.js";
 
-const RELATIONS = { "=": "means the same as", "<": "is narrower than", ">": "is broader than" };
+const VERBS = { accepted: "is", shared: "is", review: "may be", rejected: "is not" };
+const RELATIONS = { "=": "the same as", "<": "narrower than", ">": "broader than" };
 const DOUBT = /^(doubt|conflict): /;
 const REASONS_SHOWN = 4;
 
@@ -40,16 +41,24 @@ export function alternativesTo(review, { left, right, mapping }) {
   return found.sort((a, b) => b.confidence - a.confidence).slice(0, 9);
 }
 
-function title({ left, right, mapping }) {
+function title({ left, right, mapping, state }) {
   if (!left || !right) return html("h2", {}, (left ?? right).name);
-  return html("h2", {}, left.name, html("span", { class: "muted" }, ` ${RELATIONS[mapping?.relation ?? "="]} `), right.name);
+  return html(
+    "h2",
+    {},
+    left.name,
+    html("span", { class: "muted" }, ` ${VERBS[state]} ${RELATIONS[mapping?.relation ?? "="]} `),
+    right.name,
+  );
 }
 
 function standing({ left, mapping, state }) {
   if (state === "shared") return html("p", {}, "Both sides use this very term, so it needs no mapping.");
-  if (!mapping) return html("p", {}, left ? "No mapping leads from this term." : "No mapping leads to this term.");
+  if (!mapping) return html("p", {}, `No mapping leads ${left ? "from" : "to"} this term, though a rule may.`);
   const { status, relation, confidence, decided_by, decided_at } = mapping;
-  const by = decided_by ? [` by ${decided_by} `, decided_at && time(decided_at)] : ` with ${percent(confidence)} confidence`;
+  const by = decided_by
+    ? [` by ${decided_by} `, decided_at && time(decided_at)]
+    : ` with ${percent(confidence)} confidence`;
   return [
     html("p", {}, badge(status, status === "review" ? "to review" : status), html("span", { class: "muted" }, by)),
     relation === ">" && html("p", {}, "Messages never pass from a broader term to a narrower one."),
@@ -61,8 +70,8 @@ function termCard(vocabulary, term) {
   return html(
     "div",
     { class: "card", title: term.iri },
-    html("p", { class: "muted" }, `${term.kind} of ${vocabulary.name}`),
-    html("p", {}, html("code", {}, fullName(term)), term.label && term.label !== term.name && ` “${term.label}”`),
+    html("p", { class: "muted" }, `${term.kind} of ${(term.owner ?? vocabulary).name}`),
+    html("p", {}, html("code", {}, term.name), term.label && term.label !== term.name && ` “${term.label}”`),
     term.description && html("p", { class: "description" }, term.description),
     html("p", { class: "muted description" }, facts.filter(Boolean).join(" · ")),
     term.fault && html("p", { class: "complaint" }, term.fault),

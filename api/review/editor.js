@@ -40,6 +40,13 @@ export class Editor {
   }
 
   #number() {
-    show(this.#numbers, this.text.split("\n").map((_line, index) => `${index + 1}\n`).join(""), "\n");
+    show(
+      this.#numbers,
+      this.text
+        .split("\n")
+        .map((_line, index) => `${index + 1}\n`)
+        .join(""),
+      "\n",
+    );
   }
 }

@@ -16,7 +16,11 @@ const FORMATS = {
 };
 
 export async function exportAlignment(review) {
-  const choice = html("select", {}, Object.entries(FORMATS).map(([value, words]) => html("option", { value }, words)));
+  const choice = html(
+    "select",
+    {},
+    Object.entries(FORMATS).map(([value, words]) => html("option", { value }, words)),
+  );
   const advice = html("p", {}, "Each mapping keeps its status, so one that waits for review is still not acted on.");
   if (!(await dialog("Export the mappings", advice, field("Format", choice), answers("Download")))) return;
   const format = choice.value;

@@ -19,8 +19,16 @@ export async function homeView() {
       { class: "muted" },
       "OWL, SHACL or SKOS (Turtle, RDF/XML, OWL/XML, JSON-LD), JSON Schema, OpenAPI, MCP tools or an A2A agent card.",
     ),
-    html("div", { class: "halves" }, sides.map((side) => side.element)),
-    html("div", { class: "actions" }, button("Align", () => align(sides), { class: "primary" })),
+    html(
+      "div",
+      { class: "halves" },
+      sides.map((side) => side.element),
+    ),
+    html(
+      "div",
+      { class: "actions" },
+      button("Align", () => align(sides), { class: "primary" }),
+    ),
     html("h2", {}, "Aligned pairs"),
     alignments.length > 0
       ? table(["Pair", "Mappings", "Last change"], alignments.map(pairRow))

@@ -34,7 +34,9 @@ async function ask() {
   const input = html("input", { type: "password", required: true, autocomplete: "off" });
   const refused = token() && html("p", { class: "complaint", role: "alert" }, "That is not the admin token.");
   const advice = html("p", {}, "It is the service's SEMANTIC_TOKEN, and is kept until you close this tab.");
-  if (!(await dialog("This service needs its token", advice, refused, field("Admin token", input), answers("Sign in")))) {
+  if (
+    !(await dialog("This service needs its token", advice, refused, field("Admin token", input), answers("Sign in")))
+  ) {
     return false;
   }
   sessionStorage.setItem("token", input.value.trim());

@@ -10,7 +10,16 @@ import { addressOf, layOut, locate, narrow } from "./rows.js";
 import { count, empty, key, switcher } from "./widgets.js";
 
 const FILTERS = { "": "All", review: "To review", accepted: "Accepted", rejected: "Rejected", unmapped: "Unmapped" };
-const HINTS = { "↑ ↓": "move", n: "next to review", a: "accept", r: "reject", "1–9": "alternative", f: "find another", u: "undo", "/": "search" };
+const HINTS = {
+  "↑ ↓": "move",
+  n: "next to review",
+  a: "accept",
+  r: "reject",
+  "1–9": "alternative",
+  f: "find another",
+  u: "undo",
+  "/": "search",
+};
 const DECIDING_KEYS = /^[aru1-9]$/;
 
 export function mappingsTab(review, params, signal) {
@@ -19,11 +28,12 @@ export function mappingsTab(review, params, signal) {
 
 class MappingsTab {
   #review;
+  #signal;
   #state;
   #rows;
   #justDecided = new Set();
   #queue = Promise.resolve();
-  #board = new Board(() => this.#selected());
+  #board = new Board({ onSelect: () => this.#selected(), onClick: (row) => this.#enqueue(() => this.#goTo(row)) });
   #details = html("aside", { class: "details", "aria-label": "The selected row" });
   #nothing = html("div", {});
   #tallies = new Map(Object.keys(FILTERS).map((state) => [state, html("span", { class: "tally" })]));
@@ -31,7 +41,7 @@ class MappingsTab {
     type: "search",
     placeholder: "Search terms",
     "aria-label": "Search terms",
-    oninput: () => this.#filter(this.#state),
+    oninput: () => this.#enqueue(() => this.#filter(this.#state)),
   });
   #undoButton = html("button", { onclick: () => this.#press("u") }, "Undo");
 
@@ -55,6 +65,7 @@ class MappingsTab {
 
   constructor(review, params, signal) {
     this.#review = review;
+    this.#signal = signal;
     this.#state = Object.hasOwn(FILTERS, params.show) ? params.show : "";
     this.#search.value = params.q ?? "";
     this.element = this.#frame();
@@ -67,9 +78,14 @@ class MappingsTab {
   #frame() {
     const { source, target } = this.#review;
     const options = Object.entries(FILTERS).map(([state, words]) => [state, [words, this.#tallies.get(state)]]);
-    const filters = switcher("Show", options, this.#state, (state) => this.#filter(state));
+    const filters = switcher("Show", options, this.#state, (state) => this.#enqueue(() => this.#filter(state)));
     const side = (role, { name, concepts }) =>
-      html("div", {}, html("strong", {}, name), html("span", { class: "muted" }, ` ${role}, ${count(concepts.length, "concept")}`));
+      html(
+        "div",
+        {},
+        html("strong", {}, name),
+        html("span", { class: "muted" }, ` ${role}, ${count(concepts.length, "concept")}`),
+      );
     const sides = html("div", { class: "sides" }, side("sends", source), html("div", {}), side("receives", target));
     const hints = Object.entries(HINTS).map(([name, words]) => html("span", {}, html("kbd", {}, name), " ", words));
     return html(
@@ -98,10 +114,14 @@ class MappingsTab {
     event.preventDefault();
   }
 
-  /** Commands run in order, each after the service has answered the last. A failure drops those typed ahead. */
   #press(name) {
     this.#board.element.focus();
-    const queued = this.#queue.then(this.#commands[name]);
+    this.#enqueue(this.#commands[name]);
+  }
+
+  /** Commands run in order, each after the service has answered the last. A failure drops those typed ahead. */
+  #enqueue(command) {
+    const queued = this.#queue.then(command);
     this.#queue = queued;
     queued.catch((error) => {
       if (this.#queue !== queued) return;
@@ -110,6 +130,12 @@ class MappingsTab {
       this.#move(0);
       fail(error);
     });
+  }
+
+  #goTo(row) {
+    const index = this.#board.rows.indexOf(row);
+    if (index >= 0) this.#board.select(index);
+    else this.#returnTo(addressOf(row));
   }
 
   #move(rows) {
@@ -207,11 +233,13 @@ class MappingsTab {
   #whyEmpty(text) {
     if (this.#rows.length === 0) return empty("Neither file has a concept", "Their warnings, above, may say why.");
     if (text) return empty(`No term matches “${text}”`, "Try fewer words, or show All.");
-    if (this.#state === "review") return empty("Nothing waits for review", "Compatibility shows what still can't pass.");
+    if (this.#state === "review")
+      return empty("Nothing waits for review", "Compatibility shows what still can't pass.");
     return empty(`Nothing is ${this.#state}`, "Show All to see every term.");
   }
 
   #selected() {
+    if (this.#signal.aborted) return;
     const { row } = this.#board;
     this.#review.left.mappings = { show: this.#state, q: this.#search.value, ...(row && addressOf(row)) };
     remember("pair", { ...this.#review.names, ...this.#review.left.mappings });

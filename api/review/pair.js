@@ -28,11 +28,20 @@ export async function pairView(params, signal) {
   } catch (error) {
     if (error.code !== "not-aligned") throw error;
     const align = button("Align them", () => startAligning(params.source, params.target), { class: "primary" });
-    return html("div", { class: "page" }, empty("No alignment", error.message), html("div", { class: "actions" }, align));
+    return html(
+      "div",
+      { class: "page" },
+      empty("No alignment", error.message),
+      html("div", { class: "actions" }, align),
+    );
   }
   const tab = TABS.find(({ id }) => id === params.tab) ?? TABS[0];
   review.report.refresh();
-  const tabs = html("nav", { "aria-label": "This pair" }, TABS.map((each) => tabLink(review, each, each === tab)));
+  const tabs = html(
+    "nav",
+    { "aria-label": "This pair" },
+    TABS.map((each) => tabLink(review, each, each === tab)),
+  );
   return html(
     "div",
     { class: "pair" },
@@ -75,7 +84,11 @@ function warnings(review) {
 function summary({ report, names }, signal) {
   const element = html("p", { class: "summary" });
   const share = (passes) =>
-    html("a", { href: link("pair", { ...names, tab: "compat", passes }) }, badge(passes, `${report.count(passes)} ${passes}`));
+    html(
+      "a",
+      { href: link("pair", { ...names, tab: "compat", passes }) },
+      badge(passes, `${report.count(passes)} ${passes}`),
+    );
   report.watch((moved) => {
     if (report.error) show(element, html("span", { class: "complaint" }, `No report: ${report.error.message}`));
     else show(element, report.concepts ? ["Concepts that pass", PASSES.map(share)] : "Working out what can pass…");

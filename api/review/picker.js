@@ -15,12 +15,19 @@ export async function pickCounterpart(review, { left, right }) {
   const list = html("select", { size: 10, required: true, onchange: describe });
   const about = html("p", { class: "muted description about", role: "status" });
   const search = html("input", { type: "search", oninput: narrow, onkeydown: steer });
-  const relation = html("select", {}, Object.entries(RELATIONS).map(([value, words]) => html("option", { value }, words)));
+  const relation = html(
+    "select",
+    {},
+    Object.entries(RELATIONS).map(([value, words]) => html("option", { value }, words)),
+  );
 
   function narrow() {
     const matches = searchFor(search.value);
     const found = candidates.filter((term) => matches(term)).slice(0, SHOWN);
-    show(list, found.map((term) => html("option", { value: term.iri }, fullName(term), term.unit && ` (${term.unit})`)));
+    show(
+      list,
+      found.map((term) => html("option", { value: term.iri }, fullName(term), term.unit && ` (${term.unit})`)),
+    );
     list.selectedIndex = 0;
     describe();
   }
@@ -40,7 +47,12 @@ export async function pickCounterpart(review, { left, right }) {
   }
 
   narrow();
-  const fields = [field(`Search ${other.name}`, search), field("Counterpart", list), about, field("Relation", relation)];
+  const fields = [
+    field(`Search ${other.name}`, search),
+    field("Counterpart", list),
+    about,
+    field("Relation", relation),
+  ];
   if (!(await dialog(`A counterpart for ${fullName(own)}`, fields, answers("Accept mapping")))) return undefined;
   const [source, target] = left ? [own.iri, list.value] : [list.value, own.iri];
   return { source, target, relation: relation.value };

@@ -9,7 +9,10 @@ import { link, redraw } from "./place.js";
 import { drawVerdict, problem } from "./verdict.js";
 import { badge, button, count, empty, json, switcher, table, time } from "./widgets.js";
 
-const TRAFFIC = [["", "Live traffic"], ["true", "Only observed"]];
+const TRAFFIC = [
+  ["", "Live traffic"],
+  ["true", "Only observed"],
+];
 
 export async function rejectionsView(params) {
   const observed = params.observed === "true";
@@ -17,7 +20,8 @@ export async function rejectionsView(params) {
   const [{ failures }, recent] = await Promise.all([
     call("GET", "rejections/summary", { query: { observed, limit: 10 } }),
     olderAndOlder({
-      read: async (page) => (await callExactly("GET", "rejections", { query: { observed, ...kind, ...page } })).rejections,
+      read: async (page) =>
+        (await callExactly("GET", "rejections", { query: { observed, ...kind, ...page } })).rejections,
       cursorOf: ({ id }) => id,
       draw: (rejection) => rejectionCard(rejection, observed),
     }),
@@ -25,7 +29,12 @@ export async function rejectionsView(params) {
   const toolbar = html(
     "div",
     { class: "toolbar" },
-    switcher("Traffic", TRAFFIC, observed ? "true" : "", (observed) => (location.hash = link("rejections", { observed }))),
+    switcher(
+      "Traffic",
+      TRAFFIC,
+      observed ? "true" : "",
+      (observed) => (location.hash = link("rejections", { observed })),
+    ),
     button("Refresh", redraw),
     !observed && failures.length > 0 && button("Replay all", () => replayAll({}, "every rejected message")),
   );
@@ -37,13 +46,20 @@ export async function rejectionsView(params) {
     toolbar,
     failures.length > 0 && [
       html("h2", {}, "What fails most"),
-      table(["Messages", "Between", "Problem", "Next"], failures.map((failure) => failureRow(failure, observed))),
+      table(
+        ["Messages", "Between", "Problem", "Next"],
+        failures.map((failure) => failureRow(failure, observed)),
+      ),
     ],
     recent && html("h2", {}, "The latest"),
     kind.code && html("p", {}, `Only ${kind.code} ${kind.path ?? ""}. `, everyKind),
-    recent ?? empty("No rejections", observed
-      ? "Send a copy of live traffic to /v1/messages?observe=true to see what would be rejected."
-      : "A message that /v1/messages turns away appears here with its reasons, and can be replayed."),
+    recent ??
+      empty(
+        "No rejections",
+        observed
+          ? "Send a copy of live traffic to /v1/messages?observe=true to see what would be rejected."
+          : "A message that /v1/messages turns away appears here with its reasons, and can be replayed.",
+      ),
   );
 }
 
@@ -66,7 +82,8 @@ function failureRow(failure, observed) {
 }
 
 function rejectionCard({ id, at, message, verdict, replayed_as }, observed) {
-  const parties = typeof message?.sender === "string" ? `${message.sender} → ${namesIn(message.receiver)}` : "no sender";
+  const parties =
+    typeof message?.sender === "string" ? `${message.sender} → ${namesIn(message.receiver)}` : "no sender";
   const codes = new Set(verdict.problems.map(({ code }) => code));
   const title = html(
     "summary",
@@ -83,7 +100,10 @@ function rejectionCard({ id, at, message, verdict, replayed_as }, observed) {
 
 // A malformed message may hold anything as its receiver.
 function namesIn(receiver) {
-  return [receiver].flat().map((name) => (typeof name === "string" ? name : JSON.stringify(name))).join(", ");
+  return [receiver]
+    .flat()
+    .map((name) => (typeof name === "string" ? name : JSON.stringify(name)))
+    .join(", ");
 }
 
 async function replay(id) {
@@ -93,7 +113,8 @@ async function replay(id) {
 }
 
 async function replayAll(kind, which) {
-  if (!(await confirmed(`Replay ${which}?`, "Each that now passes is delivered to its receiver, once.", "Replay"))) return;
+  if (!(await confirmed(`Replay ${which}?`, "Each that now passes is delivered to its receiver, once.", "Replay")))
+    return;
   let [delivered, undelivered, after] = [0, 0, "0"];
   while (after) {
     const page = await call("POST", "rejections/replay", { query: { ...kind, after } });

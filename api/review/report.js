@@ -52,6 +52,8 @@ export class Report extends EventTarget {
       this.error = error;
       return [];
     }
-    return [...this.concepts.values()].filter(({ concept, passes }) => (before.get(concept)?.passes ?? passes) !== passes);
+    return [...this.concepts.values()].filter(
+      ({ concept, passes }) => (before.get(concept)?.passes ?? passes) !== passes,
+    );
   }
 }

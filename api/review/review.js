@@ -107,7 +107,10 @@ class Review {
       await this.#write("DELETE", `mappings/${id}`);
       this.mappings.delete(id);
     } else {
-      this.#keep(await this.#write("PUT", `mappings/${id}`, { status, method, decided_by, decided_at, suggested }), suggested);
+      this.#keep(
+        await this.#write("PUT", `mappings/${id}`, { status, method, decided_by, decided_at, suggested }),
+        suggested,
+      );
     }
   }
 

@@ -1,5 +1,6 @@
 // Lays two vocabularies side by side: each concept opposite its counterpart, and below them their fields likewise.
-// A row is { left, right, mapping, state }, and either side may be absent.
+// A row is { left, right, mapping, state, isElsewhere }. Either side may be absent; `isElsewhere` says that the right
+// one is no part of the concept above it.
 
 import { conceptOf, searchFor } from "./vocabulary.js";
 
@@ -36,7 +37,7 @@ export function locate(rows, address) {
 class Layout {
   rows = [];
   #review;
-  #bySource = new Map();
+  #bySource;
   #partners = new Map();
   #placed = new Set();
 
@@ -86,14 +87,15 @@ class Layout {
   #addMapping(left, mapping, opposite) {
     const right = opposite.get(mapping.target) ?? this.#review.target.term(mapping.target, mapping.target_label);
     this.#placed.add(mapping.id);
-    this.rows.push({ left, right, mapping, state: mapping.status });
+    const isElsewhere = opposite === this.#review.target.terms || !opposite.has(mapping.target);
+    this.rows.push({ left, right, mapping, state: mapping.status, isElsewhere });
   }
 
   #addUnreached(reached) {
     const partners = new Set(this.#partners.values());
     for (const concept of this.#review.target.concepts.filter((each) => !partners.has(each))) {
       const terms = [concept, ...concept.parts].filter(({ iri }) => !reached.has(iri));
-      for (const right of terms) this.rows.push({ right, state: "unmapped" });
+      for (const right of terms) this.rows.push({ right, state: "unmapped", isElsewhere: reached.has(concept.iri) });
     }
   }
 

@@ -37,19 +37,25 @@ export async function rulesTab(review) {
   const state = html("span", { class: "muted" });
   const outcome = html("div", { role: "alert" });
   const saveButton = button("Save", save, { class: "primary", title: "Ctrl+Enter" });
-  const editor = new Editor("Rules, in YAML", { submit: () => saveButton.click(), onChange: noteChange, placeholder: EXAMPLE });
+  const editor = new Editor("Rules, in YAML", {
+    submit: () => saveButton.click(),
+    onChange: noteChange,
+    placeholder: EXAMPLE,
+  });
   let stored = await read(path);
 
   function noteChange(text) {
+    show(state, text !== stored && "Not saved yet");
     if (text === stored) sessionStorage.removeItem(unsavedKey);
     else sessionStorage.setItem(unsavedKey, text);
-    show(state, text !== stored && "Not saved yet");
   }
 
   async function save() {
     const { text } = editor;
     try {
-      const answer = text.trim() ? await call("PUT", path, { query, body: text }) : await call("DELETE", path, { query });
+      const answer = text.trim()
+        ? await call("PUT", path, { query, body: text })
+        : await call("DELETE", path, { query });
       show(outcome, bullets(answer?.warnings ?? [], { class: "doubts" }));
     } catch (error) {
       show(outcome, html("p", { class: "complaint" }, `Not saved: ${error.message}`));
@@ -80,7 +86,10 @@ export async function rulesTab(review) {
     button("Discard changes", () => replaceText(stored)),
     button("Download", () => download(review, "rules.yaml", new Blob([editor.text]))),
   ];
-  const keys = table(["Write", "It"], KEYS.map(([text, meaning]) => [html("code", {}, text), meaning]));
+  const keys = table(
+    ["In a rule", "What it does"],
+    KEYS.map(([text, meaning]) => [html("code", {}, text), meaning]),
+  );
   return html(
     "section",
     { class: "workbench rules" },

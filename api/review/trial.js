@@ -13,7 +13,10 @@ export function trialTab(review, params) {
   const options = concepts.map(({ name }) => html("option", { value: name }, name));
   const choice = html("select", { onchange: chooseExample }, options);
   const outcome = html("div", { role: "status" });
-  const editor = new Editor("The message", { submit: check, onChange: (text) => (left.trial = { concept: choice.value, text }) });
+  const editor = new Editor("The message", {
+    submit: check,
+    onChange: (text) => (left.trial = { concept: choice.value, text }),
+  });
   let latest;
 
   function chooseExample() {
@@ -35,7 +38,10 @@ export function trialTab(review, params) {
   }
 
   const wanted = params.concept ?? left.trial?.concept ?? firstMapped(review, concepts);
-  choice.selectedIndex = Math.max(concepts.findIndex(({ name }) => name === wanted), 0);
+  choice.selectedIndex = Math.max(
+    concepts.findIndex(({ name }) => name === wanted),
+    0,
+  );
   editor.text = left.trial?.concept === choice.value ? left.trial.text : example();
   check();
   const toolbar = html(

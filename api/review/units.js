@@ -9,35 +9,35 @@ import { fullName } from "./vocabulary.js";
 import { button, field } from "./widgets.js";
 
 const BASES = { declared: "", inferred: ", read from its name or description", hinted: ", a weak guess" };
-const conversions = new Map();
 
 export function unitOf(vocabulary, term) {
   if (!term.unit && !/\b(number|integer)/.test(term.type ?? "")) return undefined;
-  const words = term.unit ? ["in ", html("span", { class: "unit" }, term.unit), BASES[term.unit_basis]] : "no unit";
+  const words = term.unit ? ["unit ", html("span", { class: "unit" }, term.unit), BASES[term.unit_basis]] : "no unit";
   const attributes = { class: "quiet", "aria-label": `Change the unit of ${term.name}` };
-  return html("p", {}, words, " ", button("change", () => correct(vocabulary, term), attributes));
+  return html(
+    "p",
+    {},
+    words,
+    " ",
+    button("change", () => correct(vocabulary, term), attributes),
+  );
 }
 
 export function unitsBetween(left, right) {
   const unsure = [left, right].find((term) => !term.unit || term.unit_basis === "hinted");
-  if (unsure) return html("p", {}, `${unsure.name} states no unit, so a bare number is not converted. State it above, or in a rule.`);
+  if (unsure)
+    return html(
+      "p",
+      {},
+      `${unsure.name} states no unit, so a bare number is not converted. State it above, or in a rule.`,
+    );
   if (left.unit === right.unit) return html("p", {}, `Both are in ${left.unit}.`);
   const element = html("p", { class: "conversion" }, "…");
-  conversion(left.unit, right.unit).then(
+  call("GET", "units/conversion", { query: { source: left.unit, target: right.unit } }).then(
     (found) => show(element, formula(left.unit, right.unit, found)),
     (error) => show(element, html("span", { class: "complaint" }, error.message)),
   );
   return element;
-}
-
-function conversion(source, target) {
-  const pair = JSON.stringify([source, target]);
-  if (!conversions.has(pair)) {
-    const asked = call("GET", "units/conversion", { query: { source, target } });
-    asked.catch(() => conversions.delete(pair));
-    conversions.set(pair, asked);
-  }
-  return conversions.get(pair);
 }
 
 function formula(source, target, { scale, offset }) {

@@ -13,10 +13,10 @@ export function drawVerdict(verdict) {
     bullets(problems.map(problem), { class: "problems" }),
     status !== "rejected" && [html("h3", {}, "The receiver gets"), json(content)],
     changes.length > 0 && html("h3", {}, "Changes"),
-    bullets(changes.map(({ path, detail }) => [html("code", {}, path), " ", detail])),
+    bullets(changes.map(({ path, detail }) => [html("code", { class: "path" }, path), " ", detail])),
   ];
 }
 
 export function problem({ code, path, detail }) {
-  return [html("span", { class: "code" }, code), " ", path && [html("code", {}, path), " "], detail];
+  return [html("span", { class: "code" }, code), " ", path && [html("code", { class: "path" }, path), " "], detail];
 }

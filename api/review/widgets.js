@@ -53,16 +53,31 @@ export function empty(title, ...advice) {
 }
 
 export function table(headings, rows) {
-  const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
+  const head = html(
+    "tr",
+    {},
+    headings.map((heading) => html("th", { scope: "col" }, heading)),
+  );
   return html("table", {}, html("thead", {}, head), html("tbody", {}, rows.map(tableRow)));
 }
 
 export function tableRow(cells) {
-  return html("tr", {}, cells.map((cell) => html("td", {}, cell)));
+  return html(
+    "tr",
+    {},
+    cells.map((cell) => html("td", {}, cell)),
+  );
 }
 
 export function bullets(items, attributes = {}) {
-  return items.length > 0 && html("ul", attributes, items.map((item) => html("li", {}, item)));
+  return (
+    items.length > 0 &&
+    html(
+      "ul",
+      attributes,
+      items.map((item) => html("li", {}, item)),
+    )
+  );
 }
 
 export function json(value) {

@@ -1,0 +1,200 @@
+import re
+
+import pytest
+
+from semantic.service import mapping_id
+from tests.page.world import (
+    PAIR,
+    details,
+    expect,
+    expect_selected,
+    failure,
+    guess,
+    news,
+    open_board,
+    press,
+    row,
+    set_up,
+    statuses,
+)
+
+
+@pytest.fixture(autouse=True)
+def alignment(hub):
+    return set_up(hub)
+
+
+def test_both_vocabularies_stand_side_by_side_with_evidence_and_units(page):
+    open_board(page)
+    assert [each.get_attribute("aria-label") for each in page.get_by_role("option").all()] == [
+        "trip = journey, accepted",
+        "trip.distance = journey.length, accepted",
+        "trip.heat = journey.warmth, to review",
+        "trip.note = journey.title, to review",
+        "the receiver's journey.remark, unmapped",
+        "locate, unmapped",
+        "locate.code, unmapped",
+        "the receiver's track, unmapped",
+        "the receiver's track.ref, unmapped",
+    ]
+    expect(details(page)).to_contain_text("°C ≈ °F × 0.5555555556 − 17.77777778")
+    page.keyboard.press("ArrowUp")
+    expect(details(page)).to_contain_text("1 km = 1000 m")
+    expect(details(page)).to_contain_text("both are lengths")
+
+
+def test_keys_typed_ahead_decide_in_order_and_the_report_follows(page, hub):
+    open_board(page)
+    expect(page.get_by_role("link", name="1 sometimes")).to_be_visible()
+    page.get_by_label("Deciding as").fill("Ada")
+    row(page, "trip.heat").click()
+    page.keyboard.type("a1")
+    expect(news(page)).to_contain_text("rejected note = title, and accepted note = remark")
+    expect(news(page)).to_contain_text("trip now always passes")
+    expect(page.get_by_role("link", name="1 always")).to_be_visible()
+    decided = {
+        (m.source_label, m.target_label): (m.status, m.decided_by) for m in hub.alignments.current("shop", "fleet")
+    }
+    assert decided == {
+        ("trip", "journey"): ("accepted", None),
+        ("distance", "length"): ("accepted", None),
+        ("heat", "warmth"): ("accepted", "Ada"),
+        ("note", "title"): ("rejected", "Ada"),
+        ("note", "remark"): ("accepted", "Ada"),
+    }
+    page.get_by_role("link", name="Compatibility").click()
+    expect(page.get_by_role("row", name="journey")).to_contain_text("always was sometimes")
+
+
+def test_undo_leaves_no_trace_of_any_kind_of_decision(page, hub):
+    before = hub.alignments.current("shop", "fleet")
+    open_board(page)
+    page.keyboard.type("r1")
+    expect(row(page, "trip.note = journey.remark, accepted")).to_be_visible()
+    row(page, "trip.distance").click()
+    page.keyboard.press("f")
+    page.get_by_label("Search fleet").fill("length")
+    page.get_by_label("Relation").select_option("<")
+    press(page, "Accept mapping")
+    expect(row(page, "trip.distance = journey.length, rejected")).to_be_visible()
+    assert statuses(hub)["distance < length"] == "accepted"
+
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_role("link", name="Mappings").click()
+    expect_selected(page, "trip.distance < journey.length, accepted")
+    page.keyboard.type("uuuu")
+    expect(news(page)).to_contain_text("nothing to undo")
+    assert hub.alignments.current("shop", "fleet") == before
+    expect_selected(page, "trip.heat = journey.warmth, to review")
+
+
+def test_a_counterpart_is_found_by_keyboard_in_the_other_direction(page, hub):
+    open_board(page, "/#/pair?source=fleet&target=shop&in=track")
+    expect_selected(page, "track, unmapped")
+    page.keyboard.press("f")
+    page.get_by_label("Relation").select_option("<")
+    page.get_by_label("Search shop").press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect_selected(page, "track < locate, accepted")
+    assert statuses(hub)["locate > track"] == "accepted"
+
+
+def test_a_held_key_decides_one_mapping(page, hub):
+    open_board(page)
+    for _ in range(3):
+        page.keyboard.down("a")
+    page.keyboard.up("a")
+    page.keyboard.press("Home")
+    expect_selected(page, "trip = journey, accepted")
+    assert (statuses(hub)["heat = warmth"], statuses(hub)["note = title"]) == ("accepted", "review")
+
+
+def test_filter_search_and_selection_outlive_a_reload(page, hub):
+    before = statuses(hub)
+    open_board(page)
+    page.get_by_role("radio", name="To review").check()
+    expect(page.get_by_role("option")).to_have_count(2)
+    page.keyboard.type("/rare")
+    expect(page.get_by_text("No term matches “rare”")).to_be_visible()
+    page.get_by_role("searchbox").fill("JOURNEY t")
+    page.keyboard.press("Enter")
+    page.keyboard.press("j")
+    expect_selected(page, "trip.note = journey.title, to review")
+    expect(page).to_have_url(re.compile(f"show=review&q=JOURNEY.t&at={mapping_id(guess('note', 'title', 'review'))}"))
+    page.reload()
+    expect_selected(page, "trip.note = journey.title, to review")
+    expect(page.get_by_role("option")).to_have_count(2)
+    assert statuses(hub) == before
+
+
+def test_a_decision_that_fails_is_told_and_not_shown_as_made(page, hub):
+    open_board(page)
+    hub.alignments.align("shop", "fleet")
+    page.keyboard.press("a")
+    expect(failure(page)).to_contain_text("somebody has aligned this pair again")
+    expect_selected(page, "trip.heat = journey.warmth, to review")
+    page.context.set_offline(True)
+    page.keyboard.press("a")
+    expect(failure(page)).to_contain_text("the service did not answer")
+
+
+def test_a_unit_can_be_corrected(page):
+    open_board(page)
+    row(page, "trip.distance").click()
+    press(page, "Change the unit of distance")
+    page.get_by_label("Unit, or nothing").fill("cm")
+    page.keyboard.press("Enter")
+    expect(row(page, "trip.distance = journey.length, to review")).to_be_visible()
+    row(page, "trip.distance").click()
+    expect(details(page)).to_contain_text("1 cm = 0.01 m")
+
+
+def test_an_exported_file_comes_back_in(page, hub, alignment, tmp_path):
+    before = statuses(hub)
+    open_board(page)
+    press(page, "Export…")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert download.value.suggested_filename == "shop-fleet.sssom.tsv"
+    download.value.save_as(tmp_path / "saved.tsv")
+    page.get_by_role("listbox").press("r")
+    expect(row(page, "trip.heat = journey.warmth, rejected")).to_be_visible()
+    press(page, "Import…")
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "saved.tsv")
+    press(page, "Replace the mappings")
+    expect(row(page, "trip.heat = journey.warmth, to review")).to_be_visible()
+    assert statuses(hub) == before
+
+
+def test_rules_are_drafted_checked_and_then_used(page, hub):
+    page.goto(f"{PAIR}&tab=rules")
+    editor = page.get_by_label("Rules, in YAML")
+    press(page, "Draft")
+    expect(editor).to_have_value(re.compile("draft: true"))
+    rules = "- from: trip\n  to: journey\n  rules:\n    - {from: /heat, drop: true}\n    - {from: /%s, to: /remark}\n"
+    editor.fill(rules % "nite")
+    press(page, "Save")
+    expect(page.get_by_text("Not saved: ")).to_contain_text("nite")
+    assert "/nite" in editor.evaluate("area => area.value.slice(area.selectionStart, area.selectionEnd)")
+    assert hub.rules.get("shop", "fleet") is None
+
+    editor.fill(rules % "note")
+    page.reload()
+    expect(editor).to_have_value(rules % "note")
+    editor.press("Control+Enter")
+    expect(page.get_by_role("link", name="1 always")).to_be_visible()
+    page.get_by_role("link", name="Try a message").click()
+    expect(page.get_by_role("complementary", name="Verdict")).to_contain_text('"length": 1000')
+
+
+def test_a_message_is_tried_with_every_digit(page):
+    page.goto(f"{PAIR}&tab=try")
+    verdict, editor = page.get_by_role("complementary", name="Verdict"), page.get_by_label("The message")
+    expect(verdict).to_contain_text("unaligned-field /heat")
+    content = '{"type": "trip", "distance": 9007199254740.993}'
+    editor.fill(f'{{"performative": "request", "sender": "a", "receiver": "b", "content": {content}}}')
+    press(page, "Check")
+    expect(verdict).to_contain_text('"length": 9007199254740993')
+    editor.fill('{"performative":')
+    press(page, "Check")
+    expect(verdict).to_contain_text("JSON")
