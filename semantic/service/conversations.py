@@ -1,6 +1,6 @@
 """Conversations: where each stands, and what was said in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -60,14 +60,21 @@ def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conve
     return {id: Conversation.from_dict(state) for id, state in rows}
 
 
+def states_for(connection: Connection, judgements: Iterable[Judgement]) -> dict[str, Conversation]:
+    ids = {each.message.get("conversation_id") for each in judgements if each.in_conversation}
+    return read_states(connection, ids - {None})
+
+
 def take_turn(
-    judgement: Judgement, conversation: Conversation | None, catalogue: Catalogue, now: datetime, partial: bool
+    judgement: Judgement, states: Mapping[str, Conversation], catalogue: Catalogue, now: datetime, partial: bool
 ) -> tuple[Judgement, Conversation | None]:
     """Rejects the receivers for whom the message is out of turn. The new state counts only if it is delivered."""
+    if not judgement.in_conversation:
+        return judgement, None
     message = judgement.message
     if partial and (passing := judgement.passing()):
         message = {**message, "receiver": passing}
-    moved = step(conversation, message, now, catalogue.protocols)
+    moved = step(states.get(message.get("conversation_id")), message, now, catalogue.protocols)
     # An agent that does not exist is told so, rather than that it has no part.
     problems = {name: problem for name, problem in moved.problems.items() if judgement.outcomes[name].route}
     return judgement.stopped(problems), moved.conversation

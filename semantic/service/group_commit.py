@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 class GroupCommit(Generic[Item, Result]):
-    """`commit` writes items in one transaction and gives a result for each. Items keep their order of arrival."""
+    """`commit` handles items in one transaction and gives a result for each. Items keep their order of arrival."""
 
     def __init__(self, commit: Callable[[Sequence[Item]], Sequence[Result]]) -> None:
         self._commit = commit

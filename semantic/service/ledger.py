@@ -16,7 +16,7 @@ from semantic.store import Transaction, tables
 
 from . import verdict_rows
 from .catalogue import Catalogue
-from .conversations import read_states, take_turn
+from .conversations import states_for, take_turn
 from .inboxes import count_waiting, topic_of
 from .judgement import Judgement
 from .names import id_of, timestamp
@@ -86,8 +86,7 @@ def _look_up(transaction: Transaction, submissions: Sequence[Submission]) -> _Kn
     judgements = [each.judgement for each in submissions]
     if receivers := {name for each in judgements for name in each.passing()}:
         known.depths = dict(transaction.execute(_DEPTHS, {"names": list(receivers)}).all())
-    ids = {each.message.get("conversation_id") for each in judgements if each.in_conversation} - {None}
-    known.conversations = read_states(transaction.connection, ids)
+    known.conversations = states_for(transaction.connection, judgements)
     return known
 
 
@@ -149,9 +148,8 @@ class _Ledger:
             verdict_rows.check_replayable(self._transaction, submission.replays)
         if not submission.observe:
             judgement = self._with_room(judgement, submission.partial)
-            if judgement.in_conversation:
-                before = self._known.conversations.get(judgement.message.get("conversation_id"))
-                judgement, conversation = take_turn(judgement, before, self._catalogue, self._now, submission.partial)
+            states = self._known.conversations
+            judgement, conversation = take_turn(judgement, states, self._catalogue, self._now, submission.partial)
             if len(passing := judgement.passing()) == len(judgement.outcomes) or submission.partial:
                 receivers = passing
         answer, serial = judgement.to_dict(), None

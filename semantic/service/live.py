@@ -36,6 +36,8 @@ class LiveHub:
         self._threads = ThreadPoolExecutor(32, "hub")
         self._dispatches = GroupCommit(hub.messages._commit)
         self._acknowledgements = GroupCommit(hub.inboxes._acknowledge_all)
+        # These only read, but gain as much from sharing a transaction.
+        self._turns = GroupCommit(hub.messages._in_turn)
         # Anyone may ask for readiness, and however many do, they take one writer's turn at a time.
         self._checks: GroupCommit[None, None] = GroupCommit(self._check_once)
         hub._store.watch()
@@ -56,7 +58,7 @@ class LiveHub:
 
     async def validate(self, judgement: Judgement) -> dict[str, Json]:
         if judgement.in_conversation:
-            judgement = await self.call(self.hub.messages._in_turn, judgement)
+            [judgement] = await self._turns.submit([judgement])
         return judgement.to_dict()
 
     async def validate_for_pair(self, body: bytes, format: WireFormat | None, source: str, target: str) -> Json:
@@ -141,7 +143,7 @@ class LiveHub:
         self.hub._jobs.stop()
 
     async def close(self) -> None:
-        for group in (self._dispatches, self._acknowledgements, self._checks):
+        for group in (self._dispatches, self._acknowledgements, self._turns, self._checks):
             await group.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
 

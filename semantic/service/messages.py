@@ -11,7 +11,7 @@ from semantic.model import Json, Verdict
 from semantic.store import Store, Transaction
 
 from .catalogue import Catalogue
-from .conversations import read_states, take_turn
+from .conversations import states_for, take_turn
 from .directory import Directory
 from .judge import Judge
 from .judgement import Judgement, Outcome
@@ -29,7 +29,8 @@ class Messages:
 
     def validate(self, message: Json) -> dict[str, Json]:
         """The verdict that dispatch would give now. Changes nothing."""
-        return self._in_turn(self._judge.judge(_as_json(message), self._directory.current())).to_dict()
+        judgement = self._judge.judge(_as_json(message), self._directory.current())
+        return self._in_turn([judgement])[0].to_dict()
 
     def dispatch(
         self, message: Json, *, key: str | None = None, partial: bool = False, observe: bool = False
@@ -62,13 +63,12 @@ class Messages:
             for place, message in enumerate(messages)
         ]
 
-    def _in_turn(self, judgement: Judgement) -> Judgement:
-        if not judgement.in_conversation:
-            return judgement
-        id = judgement.message.get("conversation_id")
+    def _in_turn(self, judgements: Sequence[Judgement]) -> list[Judgement]:
+        """Each against its conversation as it stands in the store."""
         with self._store.read() as connection:
-            conversation = read_states(connection, [id] if id else []).get(id)
-        return take_turn(judgement, conversation, judgement.catalogue, datetime.now(UTC), partial=False)[0]
+            states = states_for(connection, judgements)
+        now = datetime.now(UTC)
+        return [take_turn(each, states, each.catalogue, now, partial=False)[0] for each in judgements]
 
     def _commit(self, submissions: Sequence[Submission]) -> list[dict[str, Json] | SemanticError]:
         with self._store.write() as transaction:

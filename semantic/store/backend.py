@@ -24,7 +24,7 @@ class Backend(Protocol):
     def make_durable(self) -> None:
         """Changes the database's own settings, once it is known to be ours."""
 
-    def announce(self, connection: Connection, topics: Collection[str], serials: range) -> None:
+    def announce(self, connection: Connection, topics: Collection[str]) -> None:
         """Arranges that other processes hear of this transaction when it commits."""
 
     def watch(self, signals: Signals, stop: Event) -> None:

@@ -90,8 +90,8 @@ class Store:
                 connection.execute(
                     _WRITE_COUNTERS, {"generation": transaction.generation, "serial": transaction.serial}
                 )
-            self._backend.announce(connection, transaction.topics, range(serial, transaction.serial))
-        self.signals.send(transaction.topics)
+            self._backend.announce(connection, transaction.topics)
+        self.signals.send_own(transaction.topics, range(serial, transaction.serial))
 
     def check(self) -> None:
         """Raises unless the store takes writes."""

@@ -57,7 +57,7 @@ class Postgresql:
     def make_durable(self) -> None:
         """Each session does so for itself as it connects."""
 
-    def announce(self, connection: Connection, topics: Collection[str], serials: range) -> None:
+    def announce(self, connection: Connection, topics: Collection[str]) -> None:
         if topics:
             connection.execute(_NOTIFY, {"topics": list(topics)})
 

@@ -14,6 +14,8 @@ class Signals:
         self._listeners: dict[str, set[Callable[[], object]]] = {}
         self._lock = Lock()
         self.catalogue_changes = 0
+        self._told_up_to = 0
+        """The serial up to which this process has heard of all traffic."""
 
     @contextmanager
     def listening(self, topic: str, listener: Callable[[], object]) -> Iterator[None]:
@@ -34,6 +36,18 @@ class Signals:
                     self.catalogue_changes += 1
                 for listener in self._listeners.get(topic, ()):
                     listener()
+
+    def send_own(self, topics: Iterable[str], serials: range) -> None:
+        """After a commit of this process, which used these serials."""
+        if self._told_up_to == serials.start:
+            self._told_up_to = serials.stop
+        self.send(topics)
+
+    def catch_up(self, serial: int) -> None:
+        """Where another process has written and its topics are unknown, everyone looks again."""
+        if serial > self._told_up_to:
+            self._told_up_to = serial
+            self.wake_all()
 
     def wake_all(self) -> None:
         with self._lock:

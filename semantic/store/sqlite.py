@@ -22,8 +22,6 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self.label = str(path)
         self._path = path.resolve()
-        self._own_serial = 0
-        """Up to here, this process has been told of all traffic."""
         if not self._path.exists():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
@@ -55,10 +53,8 @@ class Sqlite:
                         raise
                     time.sleep(_POLL_SECONDS)
 
-    def announce(self, connection: Connection, topics: Collection[str], serials: range) -> None:
-        # Other processes poll the counters. Our own commits are signalled directly, so our watcher may skip them.
-        if self._own_serial == serials.start:
-            self._own_serial = serials.stop
+    def announce(self, connection: Connection, topics: Collection[str]) -> None:
+        """SQLite has no notices; other processes poll the counters."""
 
     def watch(self, signals: Signals, stop: Event) -> None:
         seen_generation = None
@@ -68,9 +64,7 @@ class Sqlite:
                 if generation != seen_generation:
                     seen_generation = generation
                     signals.send([CATALOGUE])
-                if serial != self._own_serial:
-                    self._own_serial = serial
-                    signals.wake_all()
+                signals.catch_up(serial)
                 stop.wait(_POLL_SECONDS)
 
     @contextmanager
