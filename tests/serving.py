@@ -10,9 +10,9 @@ from contextlib import contextmanager
 
 import httpx
 import uvicorn
+from semantic.api.app import create_app
 
 import semantic
-from semantic.api.app import create_app
 from semantic.model import Alignment, Mapping, Method, Status
 from tests.support import PREFIXES
 
