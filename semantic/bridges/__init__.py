@@ -1,0 +1,11 @@
+"""Puts the gate in front of other frameworks. Each bridge needs an extra of its name, and is imported on use."""
+
+from importlib.util import find_spec
+
+from semantic.errors import SemanticError
+
+
+def _require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        detail = f"the {extra} bridge is not installed; run: pip install 'semantic-interop[{extra}]'"
+        raise SemanticError("missing-extra", detail)
