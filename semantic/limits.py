@@ -115,3 +115,21 @@ DURATION_SECONDS = 366 * 24 * 3600
 
 REQUEST_LENGTH = 10_000
 """The characters of a request in plain English."""
+
+TOOL_PAGES = 1000
+"""The pages of one MCP server's list of tools."""
+
+TOOL_SECONDS = 600
+"""How long the MCP proxy waits for an answer, unless `mcp --timeout` says otherwise."""
+
+SERVER_START_SECONDS = 120
+"""How long an MCP server may take to start and greet us, where the time-out is shorter."""
+
+A2A_BYTES = 16 * 2**20
+"""One request to the A2A proxy, with the files that it holds."""
+
+A2A_OWN_TASKS = 1000
+"""The tasks that the A2A proxy itself ended, and that can still be fetched. The oldest is forgotten first."""
+
+A2A_SILENCE_SECONDS = 300
+"""How long the A2A proxy waits for the agent's next byte, unless `a2a --timeout` says otherwise."""
