@@ -60,6 +60,7 @@ def test_results_come_best_first_and_only_the_first_is_accepted():
         ("media", "translate this text " + "very " * 70 + "well", "over 60 words"),
         ("media", "the translation is done", "statement"),
         ("travel", "book a flight and a hotel", "as well"),
+        ("bank", "list my accounts", "deals with 'accounts'"),
         ("travel", "cancel my flight", "can 'cancel'"),
         ("home", "unlock the front door", "'unlock' where lock_door has 'lock'"),
         ("home", "is the door locked?", "may change something"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ..words import Phrase, stem
 from . import english
@@ -84,9 +83,7 @@ def _other_things(fit: Fit) -> Iterator[Phrase]:
     if head and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
         yield head
     if not request.verb:
-        # In `is this review positive`, the review is only what is handed over.
-        handed = {word for before, word in pairwise(request.words) if before in ("this", "these")}
-        asked = ((word,) for word in request.core if word not in handed)
+        asked = ((word,) for word in request.core if word not in request.handed)
         yield from (word for word in asked if fit.explains_thing(word) < _QUESTION_WORD)
 
 

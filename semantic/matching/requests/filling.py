@@ -36,12 +36,15 @@ _CUES = {
 }
 # Before a number these change what it means (`by 5 °C`, `in 10 min`), so its field must account for them.
 _QUALIFIERS = frozenset(
-    {"within", "most", "under", "below", "least", "over", "above", "by", "in", "every", "per", "than"}
+    {"within", "most", "under", "below", "least", "over", "above", "by", "in", "every", "per", "than", "up", "down"}
 )
 _CUE_WORDS = 4
 _SENTENCE_PART = re.compile(r"[,;.!?]")
 _UP_TO = re.compile(r"\bup to\b", re.IGNORECASE)
-_EXPLAINED = 0.7
+# Signs such as `<`, `~` and `−` change a value, and so may a dash that stands alone.
+_SIGN = re.compile(r"""!=|(?<!\w)-|[^\w\s.,;:!?'"’“”()#=-]""")
+# Above what the model alone can say: to it, `German` is nearly `French`.
+_EXPLAINED = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +84,8 @@ class Filling:
 
     @property
     def unread(self) -> list[str]:
-        """The words that neither ask for the concept nor lead to a value, and so would be lost."""
-        rest = words_of(_blanked(self._text, [*self._literals, *(each.reading for each in self.placed)]))
+        """The words and signs that neither ask for the concept nor lead to a value, and so would be lost."""
+        rest = _blanked(self._text, [*self._literals, *(each.reading for each in self.placed)])
         cues = {cue for each in self.placed for cue in each.cues}
         empty = {root for own in self._fields if own.name not in self.values for root in _names(own)} - self._named
 
@@ -91,12 +94,14 @@ class Filling:
                 return True
             return word not in english.FUNCTION_WORDS and (stem(word) in empty or not self._asks(word))
 
-        return [word for word in dict.fromkeys(rest) if word not in cues and is_lost(word)]
+        words = [word for word in words_of(rest) if word not in cues and is_lost(word)]
+        return list(dict.fromkeys(words + _SIGN.findall(rest)))
 
     def _asks(self, word: str) -> bool:
         request = self._fit.request
-        # The verb and the head of the object were judged when the concept was accepted.
-        if word not in request.words or word in (*request.verb, *request.object[-1:]):
+        # The verb was judged when the concept was accepted, and `this voicemail` only points at what is handed over.
+        is_handed = request.object[-1:] == (word,) and word in request.handed
+        if word not in request.words or word in request.verb or is_handed:
             return True
         return self._fit.explains_thing((word,)) >= _EXPLAINED
 

@@ -12,7 +12,7 @@ from .english import content_words, words_of
 from .index import Entry, background
 from .reading import Request
 
-_LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.8, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
+_LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.85, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
 _MEDIA = ("image", "audio", "video")
 _SAME_THING, _LIKE_THING = 0.75, 0.5
 
@@ -99,8 +99,11 @@ class Fit:
         alike = [core for core in cores if self._likeness.best(request.verb[0], core[:1]) == 1]
         nouns = [noun for core in alike for noun in core[1:]]
         in_object = max(self._likeness.best(word, nouns) for word in request.object)
-        is_aside = any(self._cover(noun) == 1 for noun in nouns)
-        return bool(nouns) and in_object < (_SAME_THING if is_aside else _LIKE_THING)
+        if any(self._cover(noun) == 1 for noun in nouns):
+            return in_object < _SAME_THING
+        # To `read this scan` is to read its text, but to `delete this record` is not to remove its names.
+        is_input = self.entry.only_tells and request.object[-1] in request.handed
+        return bool(nouns) and in_object < _LIKE_THING and not is_input
 
     @property
     def has_other_goal(self) -> bool:

@@ -9,12 +9,15 @@ _CLOCK = r"(?P<clock>\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<zone>Z|UTC|GMT|[+-]\d\d
 _DAY = rf"(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {_MONTH},? \d{{4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
 _MOMENT = re.compile(rf"{_DAY}(?:(?:T|,? at | ){_CLOCK})?")
 _TIME_OF_DAY = re.compile(_CLOCK)
+_SCHEME = r"[A-Za-z][A-Za-z0-9+.-]{1,20}://"
+# Punctuation at a URL's end is the sentence's, and so is a bracket that it did not open.
+_IN_URL = r"""(?:[^\s<>"“”.,;:!?'()]|\([^\s<>"()]*\))"""
 _LITERAL = re.compile(
     "|".join(
         [
             r'(?P<quotation>"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)\'[^\']*\'(?!\w))',
             r"(?P<payload>(?:(?<=\bthis)|(?<=\bfollowing)|(?<=\btext)):\s+(?![a-z]+://|[\"“])(?s:.+))",
-            r"(?P<url>\b[A-Za-z][A-Za-z0-9+.-]{1,20}://[^\s<>\"]*[^\s<>\".,;:!?)'])",
+            rf"(?P<url>\b{_SCHEME}(?:{_IN_URL}|[.,;:!?']+(?={_IN_URL})(?!{_SCHEME}))+)",
             r"(?P<email>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)",
             rf"(?P<time>\b(?:{re.sub(r'[?]P<[a-z]+>', '?:', f'{_MOMENT.pattern}|{_CLOCK}')})(?<! )(?![\w:]))",
             r"(?P<number>(?<![\w.-])[-+]?[$£¥€₹]?\.?\d+(?:[.,]\d+)*)",
@@ -45,7 +48,9 @@ def without_literals(text: str) -> str:
 def _read(kind: str, text: str) -> tuple[str, str]:
     if kind == "payload":
         return "quotation", text[1:].strip()
-    return kind, text[1:-1] if kind == "quotation" else _iso_8601(text) if kind == "time" else text
+    if kind == "quotation":
+        return "url" if re.fullmatch(rf"{_SCHEME}\S+", text[1:-1]) else kind, text[1:-1]
+    return kind, _iso_8601(text) if kind == "time" else text
 
 
 def _iso_8601(text: str) -> str:

@@ -55,6 +55,11 @@ class Request:
     hazard: str | None
     """Why no concept may be accepted for it."""
 
+    @property
+    def handed(self) -> set[str]:
+        """The words for what is handed over to be worked on: the `review` of `is this review positive`."""
+        return {word for before, word in pairwise(self.words) if before in ("this", "these")}
+
 
 def read_request(text: str, background: Background) -> Request:
     sentence = without_literals(text).replace("’", "'")

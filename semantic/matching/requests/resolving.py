@@ -26,6 +26,8 @@ def resolve(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | No
     found = judged(candidates, ontology)
     if not found:
         return _ambiguous([f"no concept of {ontology.name} fits it"], found)
+    if hazard := candidates[0].fit.request.hazard:
+        return _ambiguous([hazard], found)
     concept, filling = candidates[0].fit.entry.concept, Filling(text, candidates[0].fit)
     reasons = [*(found[0].doubts or _losses(concept, filling)), *_gaps(concept, filling)]
     if reasons:

@@ -57,9 +57,8 @@ def _quantity(literal: Literal, text: str, unit: FieldUnit) -> list[Reading]:
 def _converts(written: str, unit: FieldUnit) -> bool:
     try:
         _, given = units.read_quantity(written, difference=unit.difference)
-        return given is not None and bool(
-            units.conversion(given, units.read_unit(unit.text, difference=unit.difference))
-        )
+        wanted = units.read_unit(unit.text, difference=unit.difference)
+        return given is not None and bool(units.conversion(given, wanted))
     except SemanticError:
         return False
 
@@ -73,19 +72,15 @@ def _plain(literal: Literal, wanted: ValueType, name: str) -> Json:
         return _number(literal.value, wanted.kind) if literal.kind == "number" else None
     if wanted.kind not in (Kind.TEXT, Kind.ANY) or literal.kind in ("word", "number"):
         return None
-    if wanted.format:
-        # Nearly any text is a URI reference, so the value must look like what it is.
-        fits_kind = literal.kind == "url" or not wanted.format.endswith("-reference")
-        is_address = wanted.format in ("uri", "iri")
-        return (
-            literal.value
-            if fits_kind and FORMATS[wanted.format].fits(literal.value) and not (is_address and literal.kind == "time")
-            else None
-        )
+    return literal.value if _is_text_for(literal, wanted.format, name) else None
+
+
+def _is_text_for(literal: Literal, format: str | None, name: str) -> bool:
+    if format:
+        # Nearly any text is a URI reference, so a value must look like a URL to be one.
+        return bool(FORMATS[format].fits(literal.value)) and (literal.kind == "url" or format[:3] not in ("uri", "iri"))
     named_for = {kind for kind, words in _NAMES_FOR.items() if words.intersection(split_words(name))}
-    return (
-        literal.value if literal.kind in named_for or (literal.kind == "quotation" and "url" not in named_for) else None
-    )
+    return literal.kind in named_for or (literal.kind == "quotation" and "url" not in named_for)
 
 
 def _spelling(text: str, kind: str) -> str:
