@@ -113,7 +113,7 @@ def index_of(ontology: Ontology, embedder: Embedder | None) -> Index:
 
 
 def _entries(ontology: Ontology) -> list[Entry]:
-    concepts = [concept for concept in ontology.concepts.values() if concept.declared and not concept.nested]
+    concepts = [concept for concept in ontology.concepts.values() if concept.is_message]
     parts = {own.value.element.concept for concept in ontology.concepts.values() for own in concept.fields}
     parts |= {concept.reply for concept in concepts}
     outright = [_senses(_own_names(concept)) for concept in concepts]
