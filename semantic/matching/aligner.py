@@ -1,21 +1,19 @@
 """Aligning, from two ontologies to an alignment that explains itself."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from os import PathLike
 
+from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.ontology import load
 
 from .background import Background
+from .comparison import Comparison, Progress
 from .embeddings import DEFAULT_MODEL, open_model
-from .features import Comparison
 from .givens import Givens, identities
 from .languages import language_warnings
 from .proposals import propose
-from .repair import repair
 from .scoring import fitted_weights
-
-Progress = Callable[[str, int, int], None]
 
 
 def align(
@@ -35,14 +33,16 @@ def align(
     pair is kept, and their mappings through a third ontology count as evidence. `verify` has HermiT check the
     result, which needs Java. `progress` is called with a stage, the work done and the work in all.
     """
-    givens = Givens(source, target, decisions)
+    if not (isinstance(source, Ontology) and isinstance(target, Ontology)):
+        raise SemanticError("bad-argument", "align takes two ontologies; read each file with semantic.load first")
+    givens = Givens(source, target, [decisions] if isinstance(decisions, Alignment) else decisions)
     if source == target:
         return Alignment(tuple(givens.with_decisions(identities(source, target))), source.name, target.name)
-    known = Background(each if isinstance(each, Ontology) else load(each) for each in background)
+    extras = [background] if isinstance(background, Ontology | str | PathLike) else background
+    known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)
-    proposed, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
-    mappings = repair(givens.with_decisions(proposed), source, target)
+    mappings, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
     warnings = language_warnings(source, target, model)
     if verify:
         warnings += _verified(source, target, mappings)

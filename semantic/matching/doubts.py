@@ -7,48 +7,62 @@ from semantic.model import Field, UnitBasis
 from semantic.units import guess_unit
 
 from .background import Background
-from .pairs import Pair
-from .phrasing import is_reversed
+from .comparison import Pair
+from .phrasing import GENERIC_WORDS, is_reversed, opposition
 from .terms import Entry
 from .values import Fit, compare_values, unit_of
 
-# With one of these a name means another number: `speed` is not `max_speed`.
+# With one of these a name means another value: `speed` is not `max_speed`.
 _LIMITING = frozenset(
-    Background.key(word)[0]
-    for word in ("maximum", "minimum", "average", "mean", "median", "total", "net", "gross", "previous", "next")
+    Background.key("maximum minimum limit average mean median total net gross previous next first last old new")
 )
-_USES = 8
-_DESCRIPTIONS_AGREE = 0.3
+_CEILINGS = frozenset(Background.key("maximum limit"))
+_CLOSE_DESCRIPTIONS = 0.3
 
 
-def doubts(pair: Pair) -> list[str]:
+def doubts(pair: Pair, *, names_vouched_for: bool) -> list[str]:
     found = list(_name_doubts(pair))
-    for one, other in product(pair.source.uses[:_USES], pair.target.uses[:_USES]):
+    if not names_vouched_for:
+        found += _wording_doubts(pair)
+    for one, other in product(pair.source.uses, pair.target.uses):
         found += _value_doubts(one, other)
-        found += _unit_doubts(pair.source, one, pair.target, other)
+        found += _unit_doubts(one, other)
+        found += _undeclared_units(pair.source, one, pair.target, other)
     return list(dict.fromkeys(found))
 
 
 def _name_doubts(pair: Pair) -> Iterator[str]:
-    one, other = pair.likeness.source.name, pair.likeness.target.name
-    if any(Background.is_credential(name.text) for entry in (pair.source, pair.target) for name in entry.names):
+    names = [name.text for entry in (pair.source, pair.target) for name in entry.names]
+    if not pair.source.is_concept and any(map(Background.is_credential, names)):
         yield "it looks like a credential, which must not reach another vendor unasked"
-    if is_reversed(one, other):
-        yield "the names run in different directions"
-    if opposites := Background.opposition(one.text, other.text):
-        yield f"“{opposites[0]}” and “{opposites[1]}” are opposites"
-    left, other_left = pair.likeness.leftovers
-    if _LIMITING.intersection(left + other_left):
+    closest = pair.likeness.source.name, pair.likeness.target.name
+    for one, other in closest, (pair.source.names[0], pair.target.names[0]):
+        if is_reversed(one, other):
+            yield "the names run in different directions"
+        if opposites := opposition(one, other):
+            yield f"“{opposites[0]}” and “{opposites[1]}” are opposites"
+
+
+def _wording_doubts(pair: Pair) -> Iterator[str]:
+    left, other_left = map(set, pair.likeness.leftovers)
+    if left & _CEILINGS and other_left & _CEILINGS:
+        left, other_left = left - _CEILINGS, other_left - _CEILINGS
+    if (left | other_left) & _LIMITING:
         yield "only one name speaks of a limit, a total or the like"
-    elif left and other_left and not _is_borne_out(pair):
+    elif left - GENERIC_WORDS and other_left - GENERIC_WORDS and not _is_borne_out(pair):
         yield "each name has a word that the other lacks"
+    elif pair.source.is_concept and "word unexplained" in pair.signals:
+        yield "one name has a word that the other term never mentions, so it may mean something narrower"
 
 
 def _is_borne_out(pair: Pair) -> bool:
+    """Whether something firm says that different words mean one thing here."""
+    if pair.source.is_concept:
+        return False
     signals = pair.signals
-    return signals.get("description meaning", 0) > _DESCRIPTIONS_AGREE or bool(
-        signals.get("format") and signals.get("both required")
-    )
+    distinctive = "same format" in signals or "units convert" in signals
+    the_one_needed = distinctive and "both required" in signals and signals.get("alone of its type") == 1
+    return the_one_needed or signals.get("description meaning", 0) >= _CLOSE_DESCRIPTIONS
 
 
 def _value_doubts(one: Field, other: Field) -> Iterator[str]:
@@ -62,17 +76,27 @@ def _value_doubts(one: Field, other: Field) -> Iterator[str]:
         yield "their upper bounds differ and neither has a unit, so their scales may differ"
 
 
-def _unit_doubts(source: Entry, one: Field, target: Entry, other: Field) -> Iterator[str]:
+def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
     unit, other_unit = unit_of(one), unit_of(other)
     if unit and other_unit and compare_values(one, other).unit is Fit.CLASH:
         yield f"{unit.symbol} can't be converted to {other_unit.symbol}"
-    for entry, field, opposite in (source, one, other), (target, other, one):
+    for field, known, counterpart in (one, unit, other), (other, other_unit, one):
         if field.unit is None:
-            if field.value.element.is_numeric and (guess := guess_unit(field.name, entry.description)):
-                yield f"{field.name} may be in {guess.text} ({guess.clue}), but does not declare it"
-        elif field.unit.basis is UnitBasis.HINTED:
-            yield f"the unit of {field.name} is only a hint: {field.unit.text} ({field.unit.clue})"
-        elif not (known := unit_of(field)):
+            continue
+        if field.unit.basis is UnitBasis.HINTED:
+            yield f"the unit of {field.name} is only a hint: {field.unit.text}, from {field.unit.clue}"
+        elif known is None:
             yield f"the unit of {field.name} can't be read"
-        elif opposite.unit is None:
+        elif counterpart.unit is None:
             yield f"only one side gives a unit: {field.name} is in {known.symbol}"
+
+
+def _undeclared_units(source: Entry, one: Field, target: Entry, other: Field) -> Iterator[str]:
+    """The gate would pass these numbers on as they are, so any sign of a unit must be the same on both sides."""
+    if one.unit or other.unit or not (one.value.element.is_numeric or other.value.element.is_numeric):
+        return
+    guesses = guess_unit(one.name, source.description), guess_unit(other.name, target.description)
+    if len({guess and guess.text for guess in guesses}) > 1:
+        for field, guess in zip((one, other), guesses, strict=True):
+            if guess:
+                yield f"{field.name} seems to be in {guess.text}, from {guess.clue}, but does not declare it"

@@ -6,8 +6,8 @@ from semantic.model import Field
 from semantic.model.wording import describe_type
 from semantic.units import conversion, plain
 
+from .comparison import Pair
 from .lexicon import Kinship, Likeness
-from .pairs import Pair
 from .values import Fit, compare_values, unit_of
 
 _KINSHIPS = {
@@ -48,9 +48,15 @@ def _kinships(likeness: Likeness) -> Iterator[str]:
             yield f"“{one}” and “{other}” {_KINSHIPS[kinship]}"
 
 
-def description_evidence(pair: Pair) -> Iterator[str]:
-    if pair.signals.get("description meaning", 0) >= 0.1 or pair.signals["description words"] >= 0.3:
+def text_evidence(pair: Pair) -> Iterator[str]:
+    """What the two terms' words say beyond one name being like another."""
+    signals = pair.signals
+    if signals.get("description meaning", 0) >= 0.1 or signals.get("description words", 0) >= 0.3:
         yield "their descriptions say much the same"
+    if signals.get("description fits name", 0) >= 0.4:
+        yield "the description of one fits the name of the other"
+    if "several names shared" in signals:
+        yield "they share more than one name"
 
 
 def value_evidence(one: Field, other: Field) -> Iterator[str]:

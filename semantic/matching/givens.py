@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from semantic.model import MINTED, Alignment, Mapping, Method, Ontology, Relation, Status
 
-from .terms import label_of
+from .terms import are_mappable, label_of
 
 IriPair = tuple[str, str]
 
@@ -20,11 +20,14 @@ class Givens:
         own = (mapping for alignment in alignments for mapping in alignment.between(source, target))
         self.decided = {_ends(mapping): mapping for mapping in own if _is_a_persons(mapping)}
         self.shared = {_ends(mapping): mapping for mapping in identities(source, target)}
+        accepted = [mapping for mapping in self.decided.values() if mapping.status == Status.ACCEPTED]
+        self._spoken_for = {mapping.source for mapping in accepted}, {mapping.target for mapping in accepted}
         self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
 
-    def __contains__(self, pair: IriPair) -> bool:
-        return pair in self.decided or pair in self.shared
+    def has_rival(self, pair: IriPair) -> bool:
+        """Whether a person has accepted a mapping for either term."""
+        return any(iri in taken for iri, taken in zip(pair, self._spoken_for, strict=True))
 
     def leanings(self) -> dict[IriPair, float]:
         """How far each pair's log odds move. A settled pair takes part too, as evidence for its neighbours."""
@@ -46,7 +49,7 @@ def identities(source: Ontology, target: Ontology) -> Iterator[Mapping]:
     equal = source == target
     for terms, others in (source.concepts, target.concepts), (source.properties, target.properties):
         for iri, term in terms.items():
-            if iri in others and (equal or not iri.startswith(MINTED)):
+            if iri in others and (equal or (not iri.startswith(MINTED) and are_mappable(term, others[iri]))):
                 yield Mapping(
                     iri,
                     iri,

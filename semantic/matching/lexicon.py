@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
+from itertools import chain, product
 from os.path import commonprefix
 
 from rapidfuzz.distance import Levenshtein
 
 from .background import Background
+from .phrasing import GENERIC_WORDS
 from .swaps import learn_swaps
-from .terms import Entry, Name, Side
+from .terms import Entry, Name, Side, Tie
 from .words import Phrase, stem
 
 
@@ -23,13 +25,17 @@ class Kinship(Enum):
     SYNONYM = 0.9
     SWAP = 0.85
     SPELLING = 0.8
-    ABBREVIATION = 0.7
+    ABBREVIATION = 0.75
     ROOT = 0.5
 
 
 Span = tuple[int, int]
+Keys = dict[Hashable, list[tuple[int, int, Kinship]]]
+"""Stems, senses and swaps, each with the runs of words that it stands for."""
 
 _LONGEST_RUN = 5
+_LIGHT = 0.5
+_NAME_PAIRS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +44,7 @@ class Reading:
 
     name: Name
     weights: tuple[float, ...]
-    keys: dict[Hashable, list[tuple[int, int, Kinship]]]
+    keys: Keys
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +57,44 @@ class Likeness:
     target_credit: list[float]
     links: list[tuple[Span, Span, Kinship]]
     score: float
+    leftovers: tuple[Phrase, Phrase]
+    """Each name's stems that got none."""
 
-    @property
-    def leftovers(self) -> tuple[Phrase, Phrase]:
-        return _left(self.source, self.source_credit), _left(self.target, self.target_credit)
+
+class Wording:
+    """One side's names and descriptions, as keys."""
+
+    def __init__(self, side: Side, keys_of: Callable[[Phrase], Keys]) -> None:
+        self._side, self._keys_of = side, keys_of
+        counts = Counter(word for entry in side.entries for word in _vocabulary(entry))
+        self._weights = {
+            word: math.log(1 + len(side) / count) * (_LIGHT if word in GENERIC_WORDS else 1)
+            for word, count in counts.items()
+        }
+        self.readings = [[self._read(name) for name in entry.names] for entry in side.entries]
+        self.descriptions = [tuple(keys_of(Background.key(entry.description))) for entry in side.entries]
+
+    def names(self) -> Iterator[Iterable[Hashable]]:
+        return map(self._name_keys, range(len(self._side)))
+
+    def surroundings(self, at: int) -> Iterator[Hashable]:
+        """The keys of a term's description, and of the names that it stands under."""
+        return chain(self.descriptions[at], *map(self._name_keys, self._side.context(at)))
+
+    def documents(self) -> Iterator[Iterable[Hashable]]:
+        """Each term's names and description, with its fields' names or its owner's."""
+        for at in range(len(self._side)):
+            around = self._side.neighbours(Tie.FIELDS, at) + self._side.neighbours(Tie.OWNERS, at)[:3]
+            yield chain(self.descriptions[at], *map(self._name_keys, [at, *around]))
+
+    def _name_keys(self, at: int) -> Iterator[Hashable]:
+        return (key for reading in self.readings[at] for key in reading.keys)
+
+    def _read(self, name: Name) -> Reading:
+        keys = self._keys_of(name.stems)
+        for joined, start, end in _compounds(name):
+            keys.setdefault(joined, []).append((start, end, Kinship.SAME))
+        return Reading(name, tuple(self._weights[word] for word in name.stems), keys)
 
 
 class Lexicon:
@@ -63,39 +103,30 @@ class Lexicon:
     def __init__(self, source: Side, target: Side, background: Background) -> None:
         self.background = background
         self._swaps = learn_swaps([*source.entries, *target.entries])
-        self.source = self._read_side(source)
-        self.target = self._read_side(target)
+        self.source, self.target = Wording(source, self._keys), Wording(target, self._keys)
 
-    def compare(self, source: int, target: int) -> Likeness:
+    def compare(self, row: int, column: int) -> Likeness:
         """The closest pair among the names of two terms."""
-        ones, others = self.source[source], self.target[target]
-        if len(ones) == len(others) == 1:
-            return compare_names(ones[0], others[0])
-        pairs = sorted(((one, other) for one in ones for other in others), key=_overlap, reverse=True)
-        return max((compare_names(*pair) for pair in pairs[:3]), key=lambda likeness: likeness.score)
+        pairs = list(product(self.source.readings[row], self.target.readings[column]))
+        if len(pairs) > _NAME_PAIRS:
+            pairs = sorted(pairs, key=_overlap, reverse=True)[:_NAME_PAIRS]
+        return max((compare_names(*pair) for pair in pairs), key=lambda likeness: likeness.score)
 
-    def keys(self, stems: Phrase) -> dict[Hashable, list[tuple[int, int, Kinship]]]:
+    def shared_names(self, row: int, column: int) -> int:
+        ones, others = self.source.readings[row], self.target.readings[column]
+        return len({reading.name.stems for reading in ones} & {reading.name.stems for reading in others})
+
+    def _keys(self, stems: Phrase) -> Keys:
         keys = defaultdict(list)
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _LONGEST_RUN, len(stems)) + 1):
                 run = stems[start:end]
-                for sense in self.background.senses(run):
-                    keys["sense", sense].append((start, end, Kinship.SYNONYM))
+                for sense in sorted(self.background.senses(run)):
+                    keys[sense].append((start, end, Kinship.SYNONYM))
                 for swap in self._swaps.get(run, ()):
                     keys[swap].append((start, end, Kinship.SWAP))
             keys[stems[start]].append((start, start + 1, Kinship.SAME))
         return dict(keys)
-
-    def _read_side(self, side: Side) -> list[list[Reading]]:
-        counts = Counter(word for entry in side.entries for word in _vocabulary(entry))
-        weights = {word: math.log(1 + len(side) / count) for word, count in counts.items()}
-        return [[self._read(name, weights) for name in entry.names] for entry in side.entries]
-
-    def _read(self, name: Name, weights: dict[str, float]) -> Reading:
-        keys = self.keys(name.stems)
-        for joined, start, end in _compounds(name):
-            keys.setdefault(joined, []).append((start, end, Kinship.SAME))
-        return Reading(name, tuple(weights[word] for word in name.stems), keys)
 
 
 def compare_names(one: Reading, other: Reading) -> Likeness:
@@ -112,7 +143,8 @@ def compare_names(one: Reading, other: Reading) -> Likeness:
         _credit(loose, credit, other_credit)
         links += loose
     earned = weighted(one.weights, credit) + weighted(other.weights, other_credit)
-    return Likeness(one, other, credit, other_credit, links, earned / (sum(one.weights) + sum(other.weights)))
+    score = earned / (sum(one.weights) + sum(other.weights))
+    return Likeness(one, other, credit, other_credit, links, score, (_left(one, credit), _left(other, other_credit)))
 
 
 def weighted(weights: Iterable[float], credit: Iterable[float]) -> float:
@@ -161,7 +193,8 @@ def _word_kinship(one: str, other: str) -> Kinship | None:
         return Kinship.SPELLING
     if len(short) >= 3 and long.startswith(short):
         return Kinship.ABBREVIATION
-    return Kinship.ROOT if len(commonprefix([short, long])) >= 5 else None
+    root = len(commonprefix([short, long]))
+    return None if root < 5 else Kinship.SPELLING if root == len(short) - 1 else Kinship.ROOT
 
 
 def _compounds(name: Name) -> Iterator[tuple[str, int, int]]:

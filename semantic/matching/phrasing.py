@@ -1,7 +1,10 @@
 """The little grammar that names have: a head word, and sometimes a direction."""
 
 from .background import Background
+from .background.word_lists import read_rows
 from .terms import Name
+
+GENERIC_WORDS = frozenset(stem for (word,) in read_rows("generic-words.txt") for stem in Background.key(word))
 
 _AFTER_HEAD = frozenset({"of", "for", "in", "by", "with"})
 
@@ -12,6 +15,13 @@ def head(name: Name) -> int:
         if word in _AFTER_HEAD:
             return min(len(Background.key(" ".join(name.words[:at]))), len(name.stems)) - 1
     return len(name.stems) - 1
+
+
+def opposition(one: Name, other: Name) -> tuple[str, str] | None:
+    """Two opposite words that set the names apart. `text from speech` is no opposite of `speech to text`."""
+    if one.words == other.words or (_direction(one) and _direction(one) == _direction(other)):
+        return None
+    return Background.opposition(one.text, other.text)
 
 
 def is_reversed(one: Name, other: Name) -> bool:

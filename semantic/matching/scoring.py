@@ -1,34 +1,55 @@
 """From evidence to the probability that a pair belongs to the alignment."""
 
-import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .candidates import Indexes, Scores
+from .background.word_lists import read_rows
+from .candidates import Candidates, Indexes, Scores
 
 Signals = dict[str, Scores]
-"""For each kind of evidence, a number for each candidate pair."""
-Weights = Mapping[str, float]
+"""For each piece of evidence, a number for each candidate pair."""
+Weights = Mapping[str, Mapping[str, tuple[float, float]]]
+"""For each stage and signal, its weight between concepts and its weight between fields."""
 
-_PASSES = 30
+VETOES = {"reversed": -12.0, "opposed": -12.0, "units clash": -4.0}
+"""Log odds that are chosen, not fitted: the references have too few such pairs."""
+
+_PASSES = 20
 _STRONGEST = 25
 
 
 @cache
 def fitted_weights(with_model: bool) -> Weights:
     """As benchmarks/matching_fit.py writes them."""
-    weights = json.loads(files("semantic._data").joinpath("matcher_weights.json").read_text(encoding="utf-8"))
-    return dict(weights["model" if with_model else "lexical"])
+    weights: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
+    for mode, stage, signal, concepts, fields in read_rows("matcher-weights.tsv"):
+        if (mode == "model") == with_model:
+            weights[stage][signal] = float(concepts), float(fields)
+    return dict(weights)
 
 
-def log_odds(signals: Signals, weights: Weights) -> Scores:
-    return np.sum([weights.get(name, 0.0) * values for name, values in signals.items()], axis=0)
+def tabulate(pairs: Iterable[Mapping[str, float]], count: int) -> Signals:
+    """Each pair's signals as columns. One that a pair lacks is zero."""
+    columns: Signals = defaultdict(lambda: np.zeros(count))
+    for at, signals in enumerate(pairs):
+        for name, value in signals.items():
+            if value:
+                columns[name][at] = value
+    return dict(columns)
 
 
-def compete(odds: Scores, rows: Indexes, columns: Indexes) -> Scores:
+def log_odds(signals: Signals, weights: Mapping[str, tuple[float, float]], concepts: NDArray[np.bool_]) -> Scores:
+    odds = np.zeros(len(concepts))
+    for name in sorted(signals):
+        odds += signals[name] * (VETOES[name] if name in VETOES else np.where(concepts, *weights.get(name, (0, 0))))
+    return odds
+
+
+def compete(odds: Scores, candidates: Candidates) -> Scores:
     """Each pair's probability, given its log odds and that a term has at most one equivalent.
 
     This is belief propagation over matchings: a rival lowers a pair only as far as that rival is itself free.
@@ -36,8 +57,8 @@ def compete(odds: Scores, rows: Indexes, columns: Indexes) -> Scores:
     strength = np.exp(np.clip(odds, -_STRONGEST, _STRONGEST))
     column_free = np.ones(len(odds))
     for _ in range(_PASSES):
-        row_free = _free(strength * column_free, rows)
-        column_free = _free(strength * row_free, columns)
+        row_free = _free(strength * column_free, candidates.rows)
+        column_free = _free(strength * row_free, candidates.columns)
     belief: Scores = strength * row_free * column_free
     return belief / (1 + belief)
 

@@ -17,7 +17,8 @@ from semantic.units import guess_unit
 from .background import Background
 from .words import Phrase, split_words, stem
 
-_CODE = regex.compile(r"\d{3}|^\P{L}*$|^\p{L}?\d+$")
+_CODE = regex.compile(r"\d|^\P{L}*$|(\p{Ll}\p{Lu}\p{Ll}?\p{Lu}.*){2}")
+_LANGUAGES = tuple(f"http://www.w3.org/{path}#" for path in ("2000/01/rdf-schema", "2002/07/owl", "2004/02/skos/core"))
 _NAME_LENGTH = 200
 _DESCRIPTION_LENGTH = 400
 
@@ -62,11 +63,17 @@ class Tie(StrEnum):
     PARENTS = "parents"
     CHILDREN = "children"
     LINKS = "links"
+    """Part-of and the like, either way round."""
     FIELDS = "fields"
     OWNERS = "owners"
     RANGES = "ranges"
     HOLDERS = "holders"
-    INVERSES = "inverses"
+    """The fields that hold a concept."""
+    ANCESTORS = "ancestors"
+    """The nearest three generations."""
+    ENCLOSERS = "enclosers"
+    """A field's owners, their ancestors, and the concepts that they are nested in."""
+    WIDER_RANGES = "wider ranges"
 
 
 class Side:
@@ -84,14 +91,17 @@ class Side:
         self.entries += [_entry(term, users[term.iri]) for term in properties]
         self.concepts = np.arange(len(concepts))
         self.properties = np.arange(len(concepts), len(self.entries))
-        self._concept_at = {term.iri: at for at, term in enumerate(concepts)}
-        self._property_at = {term.iri: at for at, term in enumerate(properties, len(concepts))}
+        self.positions = (
+            {term.iri: at for at, term in enumerate(concepts)},
+            {term.iri: at for at, term in enumerate(properties, len(concepts))},
+        )
 
     def __len__(self) -> int:
         return len(self.entries)
 
-    def position(self, iri: str) -> int | None:
-        return self._concept_at.get(iri, self._property_at.get(iri))
+    def context(self, at: int) -> list[int]:
+        """The first few concepts that a term stands under."""
+        return self.neighbours(Tie.PARENTS if self.entries[at].is_concept else Tie.OWNERS, at)[:3]
 
     def neighbours(self, tie: Tie, at: int) -> list[int]:
         matrix = self.ties[tie]
@@ -102,13 +112,14 @@ class Side:
 
     @cached_property
     def ties(self) -> dict[Tie, csr_array]:
-        concepts, properties = self.ontology.concepts.values(), self.ontology.properties.values()
-        concept_at, property_at = self._concept_at, self._property_at
+        concepts = self.ontology.concepts.values()
+        concept_at, property_at = self.positions
         parents = self._matrix(((c.iri, p) for c in concepts for p in c.parents), concept_at, concept_at)
         links = self._matrix(((c.iri, end) for c in concepts for _, end in c.links), concept_at, concept_at)
         owners = self._matrix(self._ownership(), property_at, concept_at)
         ranges = self._matrix(self._ranges(), property_at, concept_at)
-        inverses = self._matrix(((p.iri, other) for p in properties for other in p.inverses), property_at, property_at)
+        ancestors = parents + parents @ (parents + parents @ parents)
+        outer = ranges.T @ owners
         return {
             Tie.PARENTS: parents,
             Tie.CHILDREN: parents.T.tocsr(),
@@ -117,7 +128,9 @@ class Side:
             Tie.FIELDS: owners.T.tocsr(),
             Tie.RANGES: ranges,
             Tie.HOLDERS: ranges.T.tocsr(),
-            Tie.INVERSES: (inverses + inverses.T).sign().tocsr(),
+            Tie.ANCESTORS: ancestors.sign(),
+            Tie.ENCLOSERS: (owners + owners @ ancestors + owners @ outer + owners @ outer @ outer).sign().tocsr(),
+            Tie.WIDER_RANGES: (ranges + ranges @ ancestors).sign(),
         }
 
     def _ownership(self) -> Iterator[tuple[str, str]]:
@@ -139,6 +152,13 @@ class Side:
         known = {(starts[start], ends[end]) for start, end in pairs if start in starts and end in ends}
         rows, columns = np.array(sorted(known), dtype=np.int32).reshape(-1, 2).T
         return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self), len(self)))
+
+
+def are_mappable(*terms: Term) -> bool:
+    """Not the words of OWL and SKOS themselves, nor two classes that their files merely mention."""
+    if any(term.iri.startswith(_LANGUAGES) for term in terms):
+        return False
+    return any(not isinstance(term, Concept) or term.declared or term.fields for term in terms)
 
 
 def label_of(term: Term) -> str:

@@ -1,0 +1,121 @@
+"""Fits the matcher's weights, and writes data/matcher-weights.tsv.
+
+    python -m benchmarks.matching_fit DATA_FOLDER
+
+The fit maximises the likelihood of the reference alignments, with a ridge, and no signal may count against what it
+plainly speaks for.
+"""
+
+import argparse
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from benchmarks.matching_tasks import Task, read_tasks
+from semantic.matching.background import Background
+from semantic.matching.comparison import Comparison
+from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
+from semantic.matching.scoring import VETOES, Signals, Weights
+
+# One large task must not drown the others, and a reference that is known to be incomplete counts for less.
+TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.15, "mse": 0.1}
+CLASSES_ONLY = {"anatomy", "dh", "mse"}
+AGAINST = {
+    *("word unexplained", "numbers differ", "datatypes clash", "one enumeration", "one list", "one has subclasses"),
+    *("name lags", "meaning in place lags", "word meaning lags", "owners match others", "ranges match others"),
+}
+EITHER_WAY = {"any pair", "size", "formal", "both described", "neither described", "name within name", "both records"}
+RIDGE = 0.3
+TOGETHER = 1.0
+"""How hard a signal's weights for concepts and for fields are pulled towards each other."""
+
+StageWeights = dict[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Example:
+    task: Task
+    comparison: Comparison
+    truth: np.ndarray
+    """For each candidate: 0, or 1 shared among a term's several equivalents."""
+
+
+def prepare(task: Task, embedder: Embedder | None) -> Example:
+    comparison = Comparison(task.source, task.target, Background(), embedder, {}, lambda *_: None)
+    sources, targets, candidates = comparison.source.entries, comparison.target.entries, comparison.candidates
+    right = np.array(
+        [(sources[row].term.iri, targets[column].term.iri) in task.reference for row, column in candidates]
+    )
+    shared = np.maximum(*(np.bincount(terms, right)[terms] for terms in (candidates.rows, candidates.columns)))
+    return Example(task, comparison, right / np.maximum(shared, 1))
+
+
+def fit(examples: list[Example], without: Collection[str] = ()) -> Weights:
+    first = [example.comparison.signals for example in examples]
+    alone = _improve(examples, first, {"any pair": (-6, -6), "letters": (6, 6)}, without, steps=12)
+    weights = {"alone": alone, "among neighbours": alone}
+    for _ in range(3):
+        later = [example.comparison.judge(weights).signals for example in examples]
+        weights["among neighbours"] = _improve(examples, later, weights["among neighbours"], without, steps=6)
+    return weights
+
+
+def _improve(
+    examples: list[Example], signals: list[Signals], start: StageWeights, without: Collection[str], steps: int
+) -> StageWeights:
+    """Newton's method, with each step kept short and within the signs."""
+    names = sorted(set().union(*signals) - VETOES.keys() - set(without))
+    weights = np.array([start.get(name, (0.0, 0.0)) for name in names], dtype=float).T.ravel()
+    signs = np.tile([0 if name in EITHER_WAY else -1 if name in AGAINST else 1 for name in names], 2)
+    strength = np.diag([0.01 if name == "any pair" else 1 for name in names])
+    penalty = np.kron(RIDGE * np.eye(2) + TOGETHER * np.array([[1, -1], [-1, 1]]), strength)
+    for _ in range(steps):
+        slope, curvature = -penalty @ weights, penalty.copy()
+        for example, own in zip(examples, signals, strict=True):
+            _add_derivatives(example, own, _named(names, weights), slope, curvature)
+        root = np.linalg.cholesky(curvature)
+        bounds = np.where(signs > 0, -weights, -np.inf), np.where(signs < 0, -weights, np.inf)
+        step = lsq_linear(root.T, np.linalg.solve(root, slope), bounds, method="bvls").x
+        weights += step / max(1, np.abs(step).max() / 1.5)
+    return _named(names, weights)
+
+
+def _add_derivatives(
+    example: Example, signals: Signals, weights: StageWeights, slope: np.ndarray, curvature: np.ndarray
+) -> None:
+    comparison, track = example.comparison, example.task.track
+    probabilities = comparison.probabilities(signals, weights)
+    concepts = comparison.candidates.rows < len(comparison.source.concepts)
+    for kind, chosen in enumerate([concepts] if track in CLASSES_ONLY else [concepts, ~concepts]):
+        at = np.flatnonzero(chosen & ((probabilities > 1e-4) | (example.truth > 0)))
+        table = np.array([signals[name][at] if name in signals else np.zeros(len(at)) for name in weights])
+        likely, part = probabilities[at], slice(kind * len(weights), (kind + 1) * len(weights))
+        slope[part] += TRACK_WEIGHTS[track] * table @ (example.truth[at] - likely)
+        curvature[part, part] += TRACK_WEIGHTS[track] * (table * (likely * (1 - likely) + 1e-4)) @ table.T
+
+
+def _named(names: list[str], weights: np.ndarray) -> StageWeights:
+    return dict(zip(names, map(tuple, weights.reshape(2, -1).T.tolist()), strict=True))
+
+
+def rows(mode: str, weights: Weights) -> Iterable[str]:
+    for stage, signals in weights.items():
+        for signal, pair in signals.items():
+            yield "\t".join([mode, stage, signal, *(f"{weight:z.2f}" for weight in pair)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    tasks = list(read_tasks(parser.parse_args().folder))
+    lines = ["# Log odds, written by benchmarks/matching_fit.py.", "# mode\tstage\tsignal\tconcepts\tfields"]
+    for mode, embedder in ("model", open_model(DEFAULT_MODEL)), ("lexical", None):
+        lines += rows(mode, fit([prepare(task, embedder) for task in tasks]))
+    (Path(__file__).parents[1] / "data/matcher-weights.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""A likely pair as a mapping: its evidence, its doubts, and whether the gate may act on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from semantic.model import Mapping, Method, Status
+from semantic.model.wording import listing
+
+from .comparison import Comparison, Pair
+from .doubts import doubts
+from .evidence import name_evidence, text_evidence, value_evidence
+from .givens import Givens
+from .terms import Tie
+
+SURE = 0.85
+_HIGHEST = 0.999
+
+_NEIGHBOURS = {
+    Tie.RANGES: "they hold concepts that match",
+    Tie.FIELDS: "their fields match",
+    Tie.HOLDERS: "the fields that hold them match",
+    Tie.ANCESTORS: "concepts above them match",
+    Tie.CHILDREN: "their subclasses match",
+    Tie.LINKS: "concepts that they are linked to match",
+}
+
+
+class Judge:
+    def __init__(self, comparison: Comparison, givens: Givens, chosen: list[Pair]) -> None:
+        self._source, self._target = comparison.source, comparison.target
+        self._givens = givens
+        self.matches: dict[int, list[int]] = defaultdict(list)
+        for pair in chosen:
+            self.matches[pair.row].append(pair.column)
+
+    def mapping(self, pair: Pair) -> Mapping:
+        """Only a pair that is likely, has more than its names to show and raises no doubt is accepted."""
+        support = list(self._support(pair))
+        third, bridged = self._givens.bridges.get(pair.iris, ("", False))
+        doubted = doubts(pair, names_vouched_for=bridged)
+        if bridged:
+            support.append(f"reviewed alignments map both to {third}")
+        elif third:
+            doubted.append(f"a reviewed alignment maps one of them to {third}, and a person refused that for the other")
+        if self._givens.has_rival(pair.iris):
+            doubted.append("a person has mapped one of them to another term")
+        if owners := self._matching_owners(pair):
+            support.append(f"they belong to concepts that match: {listing(owners, 3)}")
+        elif not pair.source.is_concept:
+            doubted.append("they don't belong to concepts that match")
+        if not support:
+            doubted.append("nothing but the names speaks for it")
+        evidence = [*name_evidence(pair), *support] or ["it is the best fit among the terms that are left"]
+        return Mapping(
+            *pair.iris,
+            confidence=min(round(pair.probability, 3), _HIGHEST),
+            status=Status.ACCEPTED if pair.probability >= SURE and not doubted else Status.REVIEW,
+            evidence=(*evidence, *(f"doubt: {doubt}" for doubt in doubted)),
+            method=Method.COMPOSITE,
+            source_label=pair.source.label,
+            target_label=pair.target.label,
+        )
+
+    def _support(self, pair: Pair) -> Iterator[str]:
+        yield from text_evidence(pair)
+        if pair.source.uses and pair.target.uses:
+            yield from value_evidence(pair.source.uses[0], pair.target.uses[0])
+        for tie, wording in _NEIGHBOURS.items():
+            if matches := self._between(
+                self._source.neighbours(tie, pair.row), self._target.neighbours(tie, pair.column)
+            ):
+                yield f"{wording}: {listing(matches, 3)}"
+
+    def _matching_owners(self, pair: Pair) -> list[str]:
+        """One vendor may nest what the other keeps flat, so an enclosing concept will do on one side."""
+        rows, columns = self._source.neighbours(Tie.OWNERS, pair.row), self._target.neighbours(Tie.OWNERS, pair.column)
+        return (
+            self._between(rows, columns)
+            or self._between(pair.source.used_by, pair.target.used_by)
+            or self._between(rows, self._target.neighbours(Tie.ENCLOSERS, pair.column))
+            or self._between(self._source.neighbours(Tie.ENCLOSERS, pair.row), columns)
+        )
+
+    def _between(self, rows: Iterable[int], columns: Iterable[int]) -> list[str]:
+        """The matches among these terms, in words."""
+        others = set(columns)
+        return [
+            f"{self._source.entries[row].label} = {self._target.entries[column].label}"
+            for row in rows
+            for column in self.matches.get(row, ())
+            if column in others
+        ]

@@ -1,0 +1,143 @@
+"""What the embedding model says."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..background import Background
+from ..candidates import Candidates, Scores
+from ..embeddings import Embedder, Vectors
+from ..lexicon import Likeness, Reading
+from ..scoring import Signals
+from ..terms import Entry, Name, Side, Tie
+from ..words import STOP_WORDS, Phrase, split_words, stem
+
+# What these have in common is the model's own bias, which differs from model to model.
+_UNRELATED = ("river", "invoice", "to jump", "blue", "protein", "violin", "parliament", "Tuesday", "a broken window")
+# The cosines below which two words, or two descriptions, have nothing to do with each other.
+_UNRELATED_WORDS = 0.15
+_UNRELATED_TEXTS = 0.3
+_SAME_WORDS = 0.85
+
+
+@dataclass(frozen=True, slots=True)
+class _Meanings:
+    """A row for each term of one side."""
+
+    names: Vectors
+    descriptions: Vectors
+    in_place: Vectors
+    """Name and description, under the name of the owner or parent."""
+    vocabulary: list[list[int]]
+
+
+class Meaning:
+    """Both sides' embeddings. Large ontologies are embedded word by word, as they have far fewer words than names."""
+
+    def __init__(
+        self, source: Side, target: Side, embedder: Embedder, by_word: bool, progress: Callable[[int, int], None]
+    ) -> None:
+        self._embedder, self._progress = embedder, progress
+        self._bias = _unit(embedder.embed(_UNRELATED).mean(axis=0))
+        words = sorted({word for side in (source, target) for entry in side.entries for word in _words(entry)})
+        self._words = self._embed(["", *words])
+        self._row_of = {stem(word): row for row, word in reversed(list(enumerate(words, 1)))}
+        self.source, self.target = (self._read(side, by_word) for side in (source, target))
+
+    def signals(self, candidates: Candidates, likenesses: Sequence[Likeness]) -> Signals:
+        described = candidates.both(self.source.descriptions.any(axis=1), self.target.descriptions.any(axis=1))
+        descriptions = candidates.products(self.source.descriptions, self.target.descriptions)
+        in_place = candidates.products(self.source.in_place, self.target.in_place)
+        cover = self._covers(candidates, likenesses)
+        fits = candidates.products(self.source.names, self.target.descriptions)
+        fits += candidates.products(self.source.descriptions, self.target.names)
+        return {
+            "description fits name": fits * (1 - described),
+            "name meaning": candidates.products(self.source.names, self.target.names),
+            "description meaning": (descriptions - _UNRELATED_TEXTS) * described,
+            "meaning in place": in_place,
+            "meaning in place lags": candidates.lag(in_place),
+            "leftover meaning": np.array([self._leftover_meaning(likeness) for likeness in likenesses]),
+            "word meaning lags": candidates.lag(cover),
+            "word meaning leads": (candidates.lag(cover) == 0) * 1.0,
+        }
+
+    def _read(self, side: Side, by_word: bool) -> _Meanings:
+        names = [_spoken(entry.names[0]) for entry in side.entries]
+        descriptions = [entry.description for entry in side.entries]
+        own = [self._rows(entry.names[0].stems) for entry in side.entries]
+        told = [self._rows(Background.key(description)) for description in descriptions]
+        vocabulary = [
+            [0, *own[at], *told[at], *(row for above in side.context(at) for row in own[above])]
+            for at in range(len(side))
+        ]
+        if by_word:
+            named, described = self._summed(own), self._summed(told)
+            above = _unit((side.ties[Tie.OWNERS] + side.ties[Tie.PARENTS]).astype(np.float32) @ named)
+            return _Meanings(named, described, _unit(_unit(named + described) + above / 2), vocabulary)
+        placed = [
+            " ".join([*(names[above] for above in side.context(at)[:1]), names[at]]) + (told and f": {told}")
+            for at, told in enumerate(descriptions)
+        ]
+        return _Meanings(self._embed(names), self._embed(descriptions), self._embed(placed), vocabulary)
+
+    def _embed(self, texts: list[str]) -> Vectors:
+        """Unit rows without the model's bias, and zeros for an empty text."""
+        vectors = self._embedder.embed(texts, self._progress)
+        vectors = vectors - np.outer(vectors @ self._bias, self._bias)
+        vectors[[not text for text in texts]] = 0
+        return _unit(vectors)
+
+    def _summed(self, bags: list[list[int]]) -> Vectors:
+        rows = np.array([row for bag in bags for row in bag], dtype=int)
+        ends = np.cumsum([0, *map(len, bags)])
+        rarity = np.log(1 + len(bags) / np.bincount(rows)[rows]).astype(np.float32)
+        return _unit(csr_array((rarity, rows, ends), shape=(len(bags), len(self._words))) @ self._words)
+
+    def _rows(self, stems: Iterable[str]) -> list[int]:
+        return [self._row_of.get(word, 0) for word in stems]
+
+    def _closeness(self, rows: list[int], other_rows: list[int]) -> Vectors:
+        cosines: Vectors = self._words[rows] @ self._words[other_rows].T
+        return np.maximum(cosines - _UNRELATED_WORDS, 0) / (_SAME_WORDS - _UNRELATED_WORDS)
+
+    def _leftover_meaning(self, likeness: Likeness) -> float:
+        """How close the words are that the names don't share, by their share of the names."""
+        left, other_left = likeness.leftovers
+        if not (left and other_left):
+            return 0
+        close = self._closeness(self._rows(left), self._rows(other_left))
+        return float((close.max(axis=0).sum() + close.max(axis=1).sum()) / sum(close.shape) * (1 - likeness.score))
+
+    def _covers(self, candidates: Candidates, likenesses: Sequence[Likeness]) -> Scores:
+        covers = [
+            self._cover(likeness.source, likeness.source_credit, self.target.vocabulary[column])
+            + self._cover(likeness.target, likeness.target_credit, self.source.vocabulary[row])
+            for (row, column), likeness in zip(candidates, likenesses, strict=True)
+        ]
+        return np.round(covers, 4) / 2
+
+    def _cover(self, reading: Reading, credit: list[float], vocabulary: list[int]) -> float:
+        """How much of a name has a word of close meaning in or around the other term."""
+        if min(credit) == 1:
+            return 1
+        closest = self._closeness(self._rows(reading.name.stems), vocabulary).max(axis=1).tolist()
+        earned = zip(reading.weights, credit, closest, strict=True)
+        return float(sum(weight * max(known, min(close, 1)) for weight, known, close in earned) / sum(reading.weights))
+
+
+def _words(entry: Entry) -> Phrase:
+    names = [name for name in entry.names if name.language in ("", entry.names[0].language)]
+    told = Background.expand(split_words(entry.description))
+    return (*(word for name in names for word in name.words), *(word for word in told if word not in STOP_WORDS))
+
+
+def _spoken(name: Name) -> str:
+    return name.text if name.language else " ".join(name.words)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return unit
