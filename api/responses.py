@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
@@ -37,10 +38,8 @@ _RETRY_SOON = {"Retry-After": "1"}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _RETRY_SOON, 503: _RETRY_SOON}
 
 
-class JsonResponse(Response):
+class JsonResponse(JSONResponse):
     """Keeps every digit of a number."""
-
-    media_type = "application/json"
 
     def render(self, content: Json) -> bytes:
         # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.

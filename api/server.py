@@ -40,7 +40,7 @@ def check_exposure(host: str, token: str | None, no_auth: bool) -> None:
 
 def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) -> None:
     """`settings` are `create_app`'s."""
-    listener = _listen(host, port)
+    listener = listen(host, port)
     log_to_standard_error(access_log)
     app = create_app(hub, loopback_only=is_loopback(host), **settings)
     config = uvicorn.Config(
@@ -64,7 +64,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
     log.info("stopped")
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:

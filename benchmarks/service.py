@@ -1,8 +1,8 @@
 """The service beside a trivial FastAPI route, and its latency as the store grows.
 
-    python benchmarks/service.py [--store URL] [--stored 1000000]
+    python benchmarks/service.py [--stores URL URL] [--stored 1000000]
 
-The store must be empty; by default it is a SQLite file in a temporary folder. Load comes from this process, over
+Both stores must be empty; by default they are SQLite files in a temporary folder. Load comes from this process, over
 raw sockets, so that the client is not what is measured.
 """
 
@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -108,13 +108,15 @@ def running(*command: str) -> Iterator[int]:
             process.terminate()
 
 
-def prepare(store: str) -> None:
+def serving(store: str) -> AbstractContextManager[int]:
     with semantic.Hub(store) as hub:
         for name, agent in (("inkwell", "a"), ("papyra", "b")):
             hub.ontologies.put((files("semantic._ontologies") / f"{name}.ttl").read_bytes(), name=name)
             hub.agents.put(agent, name)
         hub.agents.put("probe", "papyra")
         hub.alignments.align("inkwell", "papyra")
+    unlimited = ("--inbox-limit", "100000000", "--rate-limit", "1000000")
+    return running("-m", "semantic", "serve", "--store", store, *unlimited)
 
 
 def throughput(port: int, rounds: int, seconds: float) -> None:
@@ -138,27 +140,28 @@ def throughput(port: int, rounds: int, seconds: float) -> None:
             print(f"{name:38}{ours:8,.0f}/s   trivial {theirs:8,.0f}/s   ratio {ratio:.2f}")
 
 
-def latencies(port: int) -> dict[str, float]:
-    """Median milliseconds of each step in one message's life."""
-    taken: dict[str, list[float]] = {}
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}/v1", trust_env=False) as client:
+def one_life(client: httpx.Client) -> Iterator[tuple[str, float]]:
+    """The milliseconds of each step in the life of one message."""
+    number = next(numbers)
+    sent, key = in_protocol(number) | {"receiver": "probe"}, {"Idempotency-Key": str(number)}
+    dispatched = client.post("/messages", json=sent, headers=key)
+    answers = {
+        "dispatch": dispatched,
+        "read the inbox": client.get("/agents/probe/inbox"),
+        "read the conversation": client.get(f"/conversations/c{number}"),
+        "acknowledge": client.delete(f"/agents/probe/inbox/{dispatched.json()['id']}"),
+    }
+    return ((step, 1000 * answer.raise_for_status().elapsed.total_seconds()) for step, answer in answers.items())
 
-        def timed(step: str, method: str, path: str, **options: Any) -> httpx.Response:
-            started = time.perf_counter()
-            response = client.request(method, path, **options).raise_for_status()
-            taken.setdefault(step, []).append(1000 * (time.perf_counter() - started))
-            return response
 
-        for _ in range(300):
-            number = next(numbers)
-            sent = in_protocol(number) | {"receiver": "probe"}
-            id = timed("dispatch", "POST", "/messages", json=sent, headers={"Idempotency-Key": str(number)}).json()[
-                "id"
-            ]
-            timed("read the inbox", "GET", "/agents/probe/inbox")
-            timed("read the conversation", "GET", f"/conversations/c{number}")
-            timed("acknowledge", "DELETE", f"/agents/probe/inbox/{id}")
-    return {step: statistics.median(times) for step, times in taken.items()}
+def latency(ports: tuple[int, int], stored: int) -> None:
+    clients = [httpx.Client(base_url=f"http://127.0.0.1:{port}/v1", trust_env=False) for port in ports]
+    # Turn about, so that whatever else the machine does falls on both alike.
+    lives = [[dict(one_life(client)) for client in clients] for _ in range(300)]
+    print(f"\nMedian latency, with an empty store and with {stored:,} messages")
+    for step in lives[0][0]:
+        empty, full = (statistics.median(life[step] for life in side) for side in zip(*lives, strict=True))
+        print(f"{step:38}{empty:6.2f} ms {full:6.2f} ms   ratio {full / empty:.2f}")
 
 
 def fill(location: str, total: int) -> None:
@@ -186,23 +189,18 @@ def fill(location: str, total: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--store")
+    parser.add_argument("--stores", nargs=2, metavar="URL")
     parser.add_argument("--stored", type=int, default=1_000_000, help="messages for the latency rows; 0 skips them")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        store = options.store or f"{folder}/store.db"
-        prepare(store)
-        serve = ("-c", "from semantic.cli import main; main()", "serve", "--store", store, "--inbox-limit", "100000000")
-        with running(*serve, "--rate-limit", "1000000") as port:
-            empty = latencies(port) if options.stored else {}
-            throughput(port, options.rounds, options.seconds)
+        empty, full = options.stores or (f"{folder}/empty.db", f"{folder}/full.db")
+        with serving(empty) as empty_port, serving(full) as full_port:
+            throughput(full_port, options.rounds, options.seconds)
             if options.stored:
-                fill(store, options.stored)
-                print(f"\nMedian latency, with an empty store and with over {options.stored:,} messages")
-                for step, full in latencies(port).items():
-                    print(f"{step:38}{empty[step]:6.2f} ms {full:6.2f} ms   ratio {full / empty[step]:.2f}")
+                fill(full, options.stored)
+                latency((empty_port, full_port), options.stored)
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ class Command:
 
     def __init__(self, store, log, *options, token=None):
         self._log = log
-        command = [sys.executable, "-c", "from semantic.cli import main; main()", "serve", "--store", store]
+        command = [sys.executable, "-m", "semantic", "serve", "--store", store]
         with log.open("w") as errors:
             environment = os.environ | ({"SEMANTIC_TOKEN": token} if token else {})
             self.process = subprocess.Popen([*command, "--port", "0", *options], stderr=errors, env=environment)

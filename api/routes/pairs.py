@@ -80,7 +80,8 @@ def draft_rules(hub: TheHub, way: Way) -> Response:
     """A commented draft. No entry of it acts until a person approves it and puts it."""
     from semantic.drafting import draft_rules
 
-    draft = draft_rules(*map(hub.ontologies.get, way), hub.alignments.current(*way) or Alignment())
+    source, target = map(hub.ontologies.get, way)
+    draft = draft_rules(source, target, hub.alignments.current(*way) or Alignment())
     return Response(draft.encode(errors="backslashreplace"), media_type=_YAML)
 
 

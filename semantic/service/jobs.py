@@ -30,7 +30,7 @@ _COLUMNS = tables.jobs.c
 _UNFINISHED = ("queued", "running")
 _RUNNING_AT_ONCE = 2
 _TERMS_WORTH_A_PROCESS = 600
-_INTERRUPTED = {"code": "interrupted", "detail": "the job was cut off before it finished; start it again"}
+_INTERRUPTED = {"code": "interrupted", "detail": "a stop or a crash cut the job off; see the log, and start it again"}
 
 
 @dataclass(frozen=True, slots=True)

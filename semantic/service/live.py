@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial as bound
+from time import monotonic
 from typing import ParamSpec, TypeVar
 
+from semantic import limits
 from semantic.acl import WireFormat, read_message, write_json, write_message
 from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
@@ -27,12 +29,14 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _BYTES_JUDGED_IN_THE_LOOP = 32 * 2**10
+_WARY_SECONDS = 60
 
 
 class LiveHub:
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
         self.draining = False
+        self._wary_until = 0.0
         self._threads = ThreadPoolExecutor(32, "hub")
         self._dispatches = GroupCommit(hub.messages._commit)
         self._acknowledgements = GroupCommit(hub.inboxes._acknowledge_all)
@@ -50,9 +54,13 @@ class LiveHub:
 
     async def judge(self, body: bytes, format: WireFormat | None) -> Judgement:
         """Raises `malformed-message` where the body can't be read at all."""
-        if len(body) > _BYTES_JUDGED_IN_THE_LOOP or not body.startswith(b"{"):
+        started = monotonic()
+        if len(body) > _BYTES_JUDGED_IN_THE_LOOP or not body.startswith(b"{") or started < self._wary_until:
             message = await self.call(read_message, body, format, self._ontology_of)
         elif judgement := self.hub._judge.judge_at_once(message := read_message(body, format)):
+            # A schema's pattern that backtracks would otherwise stall every other request, again and again.
+            if monotonic() - started >= limits.PATTERN_SECONDS:
+                self._wary_until = monotonic() + _WARY_SECONDS
             return judgement
         return await self.call(lambda: self.hub._judge.judge(message, self.hub._directory.current()))
 

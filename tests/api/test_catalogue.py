@@ -135,6 +135,8 @@ def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
         assets = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
         assert assets and all(asset.startswith("/") and http.get(asset).status_code == 200 for asset in assets)
         paths = http.get("/openapi.json").json()["paths"]
+        documented = paths["/v1/messages"]["post"]["responses"]["202"]["content"]["application/json"]
+        assert documented["schema"] == {"$ref": "#/components/schemas/Verdict"}
 
         def examples(method, path):
             contents = paths[path][method]["requestBody"]["content"].values()
@@ -144,6 +146,7 @@ def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
         for name, text in examples("put", "/v1/ontologies/{name}").items():
             assert http.put(f"/v1/ontologies/{name}", content=text).json()["warnings"] == []
         alignment = http.post("/v1/alignments", json=PAIR).headers["location"]
+        assert http.get(alignment).json()["counts"]["accepted"] == 2
         http.put(alignment, content=examples("put", "/v1/alignments/{id}")["sssom"]).raise_for_status()
         http.put(f"{alignment}/rules", content=examples("put", "/v1/alignments/{id}/rules")["rules"]).raise_for_status()
         for agent, ontology in (("planner", "acme"), ("reader", "globex")):
