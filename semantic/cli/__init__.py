@@ -23,6 +23,7 @@ from . import (
     evaluating,
     exporting,
     finding,
+    mcp,
     serving,
     showing,
     tokens,
@@ -78,6 +79,8 @@ app.command()(exporting.export)
 app.command()(exporting.rules_schema)
 app.command()(catalogue.remove)
 app.command()(serving.serve)
+app.command(context_settings={"allow_interspersed_args": False})(mcp.mcp)
+app.command()(mcp.mcp_tools)
 app.add_typer(tokens.app, name="token")
 app.add_typer(backups.app, name="store")
 

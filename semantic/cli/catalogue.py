@@ -9,6 +9,7 @@ import typer
 
 from semantic.errors import SemanticError
 
+from .mcp_servers import Headers, live_tools
 from .options import AsJson, Store
 from .output import command_line, counted, progress, say, say_json, table, tell, warn
 from .workspace import Workspace
@@ -45,12 +46,21 @@ def load(
             help="State or correct a field's unit; nothing after = says that it has none. May be repeated.",
         ),
     ] = None,
+    mcp: Annotated[
+        bool,
+        typer.Option("--mcp", help="Instead of files, take a live MCP server's tools: --mcp -- COMMAND, or a URL."),
+    ] = False,
+    headers: Headers = None,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
     """Check ontologies or schemas, and store them."""
     from semantic.ontology.document import read_document
 
+    if headers and not mcp:
+        raise SemanticError("bad-usage", "--header goes with --mcp; no file is ever fetched")
+    live = live_tools(files, headers) if mcp else None
+    files = [live.name] if live else files
     if len(files) > 1 and (name is not None or units):
         raise SemanticError("bad-usage", "--name and --unit are about one file; load each by itself")
     options = {
@@ -63,7 +73,7 @@ def load(
     with Workspace(store) as workspace:
         for file in files:
             try:
-                names.append(_store_one(workspace, read_document(file), options, as_json))
+                names.append(_store_one(workspace, live or read_document(file), options, as_json))
             except SemanticError as error:
                 tell(f"error: {error}", "red")
     if len(names) < len(files):

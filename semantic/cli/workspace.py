@@ -33,8 +33,9 @@ def model_options(model: str | None, lexical: bool) -> dict[str, Any]:
 class Workspace:
     """Opens the store only when it is needed, and makes one only for `hub`."""
 
-    def __init__(self, store: str | None) -> None:
+    def __init__(self, store: str | None, *, reads_files: bool = True) -> None:
         self._location = store
+        self._is_file = is_file if reads_files else lambda _name: False
         self._open = ExitStack()
         self._files: dict[str, Ontology] = {}
 
@@ -55,7 +56,7 @@ class Workspace:
         return store_exists(self._location)
 
     def ontology(self, name: str) -> Ontology:
-        if not is_file(name):
+        if not self._is_file(name):
             return self.stored(name)
         if name not in self._files:
             with progress() as report:
@@ -71,7 +72,7 @@ class Workspace:
         known = [each.name for each in self.hub.ontologies.all()] if self.has_store else []
         if name in known:
             return name
-        if is_file(name):
+        if self._is_file(name):
             raise SemanticError(
                 "unknown-ontology", f"this takes a stored name; first run {command_line('load', name)}", name
             )
@@ -83,7 +84,7 @@ class Workspace:
     def pair(self, source: str, target: str) -> tuple[Ontology, Ontology]:
         ontologies = self.ontology(source), self.ontology(target)
         for name, ontology in zip((source, target), ontologies, strict=True):
-            if is_file(name) and ontology.warnings:
+            if self._is_file(name) and ontology.warnings:
                 warn([f"{name} has {counted(len(ontology.warnings), 'warning')}; see {command_line('show', name)}"])
         return ontologies
 
@@ -104,8 +105,8 @@ class Workspace:
         rules = semantic.load_rules(rules_file) if rules_file else None
         alignment = semantic.load_alignment(alignment_file) if alignment_file else None
         warn(alignment.warnings if alignment is not None else ())
-        all_files = alignment_file and is_file(source) and is_file(target)
-        if not all_files and self._is_stored(source, ours) and self._is_stored(target, theirs):
+        all_files = alignment_file and self._is_file(source) and self._is_file(target)
+        if not all_files and self.is_stored(source, ours) and self.is_stored(target, theirs):
             rules = rules or self.hub.rules.get(ours.name, theirs.name)
             if alignment is None and (alignment := self.hub.alignments.current(ours.name, theirs.name)) is not None:
                 _tell_waiting("the stored alignment", alignment, "export", ours.name, theirs.name)
@@ -118,9 +119,9 @@ class Workspace:
         warn(gate.warnings)
         return gate
 
-    def _is_stored(self, name: str, ontology: Ontology) -> bool:
+    def is_stored(self, name: str, ontology: Ontology) -> bool:
         """People's decisions on a stored ontology also hold for its file, as long as the two say the same."""
-        if not is_file(name):
+        if not self._is_file(name):
             return True
         if not self.has_store or ontology.name not in self.hub.ontologies:
             return False

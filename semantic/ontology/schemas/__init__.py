@@ -11,9 +11,9 @@ from .nodes import Node, Source
 from .openapi import read_openapi, version_of
 from .plain import is_schema, read_plain
 from .skills import find_skills, read_skills
-from .tools import find_tools, read_tools
+from .tools import find_tools, listed_tools, read_tools
 
-__all__ = ["read_classes", "read_schema"]
+__all__ = ["listed_tools", "read_classes", "read_schema"]
 
 
 def read_schema(

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from semantic.model import Json
+
 from .concepts import Builder
 from .fields import Member
-from .nodes import Node
+from .nodes import Node, Source
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parameters")
 _OUTPUT_KEYS = ("outputSchema", "output_schema")
@@ -19,6 +21,16 @@ def find_tools(root: Node) -> list[Node] | None:
         return list(map(_unwrapped, listing["tools"]))
     tools = list(map(_unwrapped, root if isinstance(root.value, list) else [root]))
     return tools if any("name" in tool and _schema(tool, _INPUT_KEYS) is not None for tool in tools) else None
+
+
+def listed_tools(tree: Json) -> dict[str, dict[str, Json]]:
+    """By name, each tool's title and schemas as they were written, under MCP's keys. Empty for any other file."""
+    listed: dict[str, dict[str, Json]] = {}
+    for tool in find_tools(Node(tree, Source(None))) or ():
+        schemas = {keys[0]: _schema(tool, keys) for keys in (_INPUT_KEYS, _OUTPUT_KEYS)}
+        written = {key: schema.value for key, schema in schemas.items() if schema is not None}
+        listed.setdefault(tool.text("name"), {"title": tool.text("title"), **written})
+    return listed
 
 
 def read_tools(tools: list[Node], builder: Builder) -> None:

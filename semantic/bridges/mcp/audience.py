@@ -1,0 +1,113 @@
+"""Carries what a server says of its own accord to the proxy's clients, in either revision of the protocol."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, get_args
+
+import anyio
+import mcp_types as types
+from mcp.client.session import ClientRequestContext
+from mcp.server import ServerRequestContext
+from mcp.server.session import ServerSession
+from mcp.server.subscriptions import InMemorySubscriptionBus
+from mcp.shared.subscriptions import ResourceUpdated, ServerEvent, event_to_notification
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+Context: TypeAlias = ServerRequestContext[Any]
+
+_LEVELS = get_args(types.LoggingLevel)
+
+
+@dataclass(slots=True)
+class Listener:
+    """A client of the old revision, which has a session. One of the new revision says what it wants in each request."""
+
+    session: ServerSession
+    level: types.LoggingLevel = "debug"
+    resources: set[str] = field(default_factory=set)
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.bus = InMemorySubscriptionBus()
+        self._listeners: dict[str | None, Listener] = {}
+        self._asking: list[tuple[Context, types.LoggingLevel]] = []
+        self._joined = anyio.Event()
+
+    def listener(self, ctx: Context) -> Listener:
+        return self._listeners.setdefault(_session_id(ctx), Listener(ctx.session))
+
+    @property
+    def lowest_level(self) -> types.LoggingLevel:
+        return min((listener.level for listener in self._listeners.values()), key=_LEVELS.index)
+
+    async def attend(self, ctx: Context, _params: types.NotificationParams) -> None:
+        """Handles `notifications/initialized`, and lasts until the SDK cancels it at the end of the session."""
+        self.listener(ctx)
+        self._joined.set()
+        try:
+            await anyio.sleep_forever()
+        finally:
+            self._listeners.pop(_session_id(ctx), None)
+
+    @contextmanager
+    def asking(self, ctx: Context) -> Iterator[types.LoggingLevel | None]:
+        """Gives the level of the logs that this request wants."""
+        if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            yield self.listener(ctx).level
+        elif (level := dict(ctx.meta or {}).get(types.LOG_LEVEL_META_KEY)) not in _LEVELS:
+            yield None
+        else:
+            entry: Any = ctx, level
+            self._asking.append(entry)
+            try:
+                yield entry[1]
+            finally:
+                self._asking = [each for each in self._asking if each is not entry]
+
+    async def publish(self, event: ServerEvent) -> None:
+        await self.bus.publish(event)
+        for listener in list(self._listeners.values()):
+            if not isinstance(event, ResourceUpdated) or any(map(event.uri.startswith, listener.resources)):
+                await listener.session.send_notification(event_to_notification(event, {}))
+
+    async def log(self, params: types.LoggingMessageNotificationParams) -> None:
+        wanted = _LEVELS[: _LEVELS.index(params.level) + 1]
+        notification = types.LoggingMessageNotification(params=params)
+        for ctx, level in list(self._asking):
+            if level in wanted:
+                await ctx.session.send_notification(notification, ctx.request_id)
+        for listener in list(self._listeners.values()):
+            if listener.level in wanted:
+                await listener.session.send_notification(notification)
+
+    def callbacks(self, client: types.ClientCapabilities) -> dict[str, Any]:
+        """Tells the server just what the one client can do, and passes such requests on to it."""
+        callbacks: dict[str, Any] = {}
+        if client.sampling is not None:
+            callbacks |= {"sampling_callback": self._sample, "sampling_capabilities": client.sampling}
+        if client.elicitation is not None:
+            callbacks |= {"elicitation_callback": self._elicit, "elicitation_capabilities": client.elicitation}
+        if client.roots is not None:
+            callbacks["list_roots_callback"] = self._list_roots
+        return callbacks
+
+    async def _sample(self, _context: ClientRequestContext, params: types.CreateMessageRequestParams) -> Any:
+        result_type = types.CreateMessageResultWithTools if params.tools else types.CreateMessageResult
+        return await self._ask(types.CreateMessageRequest(params=params), result_type)
+
+    async def _elicit(self, _context: ClientRequestContext, params: types.ElicitRequestParams) -> Any:
+        return await self._ask(types.ElicitRequest(params=params), types.ElicitResult)
+
+    async def _list_roots(self, _context: ClientRequestContext) -> Any:
+        return await self._ask(types.ListRootsRequest(), types.ListRootsResult)
+
+    async def _ask(self, request: types.ServerRequest, result_type: type[types.Result]) -> types.Result:
+        # A server asks for roots as soon as it has met the proxy, which is before the proxy has met its client.
+        await self._joined.wait()
+        return await self._listeners[None].session.send_request(request, result_type)
+
+
+def _session_id(ctx: Context) -> str | None:
+    return ctx.request.headers.get("mcp-session-id") if ctx.request else None

@@ -1,0 +1,86 @@
+"""Keeps the plan in step with the server's tools."""
+
+import logging
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Json, Verdict
+from semantic.model.wording import listing, show
+
+from .listing import presentable, read_pages
+from .offers import Offer, Plan, Planner, Tool
+from .upstream import Upstream
+
+log = logging.getLogger(__name__)
+
+
+class Catalogue:
+    def __init__(self, upstream: Upstream, planner: Planner) -> None:
+        self.is_stale = True
+        self._upstream, self._planner = upstream, planner
+        self._pages: list[list[Tool]] = []
+        self._plan = Plan()
+        self._told: set[str] = set()
+        self._refreshing = anyio.Lock()
+
+    async def refresh(self) -> None:
+        """Raises what the planner does."""
+        async with self._refreshing:
+            # Cleared first, so that a change which is announced meanwhile is not lost.
+            self.is_stale = False
+            try:
+                await self._replan(await self._upstream.ask(read_pages))
+            except BaseException:
+                self.is_stale = True
+                raise
+
+    async def page(self, cursor: str | None, version: str) -> types.ListToolsResult:
+        """An offer is on the page of the server's tool."""
+        if not cursor:
+            await self._refresh_for_client()
+        cursors = [str(number) for number in range(len(self._pages))]
+        if cursor and cursor not in cursors:
+            raise MCPError(types.INVALID_PARAMS, "that cursor is unknown; list the tools from the start")
+        number = int(cursor or 0)
+        names = {tool["name"] for tool in self._pages[number]}
+        tools = presentable([offer.tool for offer in self._plan.offers.values() if offer.their_name in names], version)
+        following = next(iter(cursors[number + 1 :]), None)
+        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tools)), next_cursor=following)
+
+    async def offer(self, name: str) -> Offer | Verdict:
+        # Not every server announces a new tool.
+        if self.is_stale or self._refreshing.locked() or name not in self._plan.offers:
+            await self._refresh_for_client()
+        plan = self._plan
+        if name in plan.offers:
+            return plan.offers[name]
+        if name in plan.withheld:
+            return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", f"{name} is not offered: {plan.withheld[name]}")
+        hint = did_you_mean(name, plan.offers) or f"; the tools are {listing(plan.offers) or 'none'}"
+        return Verdict.rejection(Code.UNKNOWN_CONCEPT, "", f"there is no tool {show(name)}{hint}")
+
+    def input_schema(self, name: str) -> dict[str, Json] | None:
+        offer = self._plan.offers.get(name)
+        return offer and offer.tool["inputSchema"]
+
+    async def _refresh_for_client(self) -> None:
+        try:
+            await self.refresh()
+        except SemanticError as error:
+            raise MCPError(types.INTERNAL_ERROR, f"the server's tools have changed, and now: {error}") from None
+
+    async def _replan(self, pages: list[list[Tool]]) -> None:
+        if pages == self._pages:
+            return
+        info = (await self._upstream.client()).server_info
+        tools = [tool for page in pages for tool in page]
+        self._plan = await anyio.to_thread.run_sync(self._planner, info.name if info else "", tools)
+        self._pages = pages
+        lines = [*self._plan.warnings, *(f"{name} is not offered: {why}" for name, why in self._plan.withheld.items())]
+        for line in lines:
+            if line not in self._told:
+                log.warning("%s", line)
+        self._told = set(lines)

@@ -1,0 +1,109 @@
+"""Makes a tool's input schema say which units it takes, and admit quantities written as text."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from urllib.parse import unquote
+
+from semantic.model import Concept, Field, Json, Kind, Ontology, UnitBasis, ValueType
+from semantic.model.pointers import parse_pointer
+from semantic.units import read_unit
+
+_ANNOTATIONS = ("title", "description", "default", "examples", "deprecated")
+_EXAMPLES = ("min", "s", "km", "m", "MB", "kB", "kg", "g", "°C", "°F", "km/h", "m/s")
+
+
+def with_quantities(schema: dict[str, Json], ontology: Ontology, concept: Concept) -> dict[str, Json]:
+    """A copy that takes all that `schema` takes. Clients validate against it before the gate sees a call."""
+    root = deepcopy(schema)
+    waiting, seen = [(root, [concept])], set()
+    while waiting:
+        start, concepts = waiting.pop()
+        for properties in _declared_properties(start, root, seen):
+            # Of a union's options, these properties belong to those that have them all.
+            owners = [each for each in concepts if properties.keys() <= {field.name for field in each.fields}]
+            for name, member in properties.items():
+                fields = [field for owner in owners for field in owner.fields if field.name == name]
+                inner = [ontology.concepts[iri] for field in fields for iri in _concepts_in(field.value)]
+                if inner:
+                    waiting.append((member, inner))
+                elif isinstance(member, dict) and (quantities := [field for field in fields if _is_quantity(field)]):
+                    _admit_text(member, quantities[0].value)
+                    member.update(_unit_words(member, fields))
+    return root
+
+
+def _declared_properties(schema: Json, root: Json, seen: set[int]) -> Iterator[dict[str, Json]]:
+    """Those of the objects that a schema describes, directly or as its items or options."""
+    waiting = [schema]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, list):
+            waiting += node
+        elif isinstance(node, dict) and id(node) not in seen:
+            seen.add(id(node))
+            waiting.append(_referred(node.get("$ref"), root))
+            waiting += map(node.get, ("allOf", "anyOf", "oneOf", "items", "prefixItems", "additionalProperties"))
+            if isinstance(node.get("properties"), dict):
+                yield node["properties"]
+
+
+def _referred(reference: Json, root: Json) -> Json:
+    if not (isinstance(reference, str) and reference.startswith("#/")):
+        return None
+    node = root
+    for key in parse_pointer(unquote(reference[1:])):
+        members = {str(index): item for index, item in enumerate(node)} if isinstance(node, list) else node
+        node = members.get(key) if isinstance(members, dict) else None
+    return node
+
+
+def _concepts_in(value: ValueType) -> Iterator[str]:
+    if value.concept:
+        yield value.concept
+    for inner in filter(None, (value.item, *value.options)):
+        yield from _concepts_in(inner)
+
+
+def _is_quantity(field: Field) -> bool:
+    return bool(field.unit and field.unit.basis is not UnitBasis.HINTED and not field.fault and _texts(field.value))
+
+
+def _admit_text(schema: dict[str, Json], value: ValueType) -> None:
+    """In place, and as deep as it can go, so that references into the schema still lead somewhere."""
+    inner = schema.get("items" if value.kind is Kind.LIST else "additionalProperties")
+    if value.item and isinstance(inner, dict):
+        _admit_text(inner, value.item)
+        return
+    # Only an argument of one plain type may be mirrored in a header; a client would drop the whole tool.
+    schema.pop("x-mcp-header", None)
+    constraints = {key: schema.pop(key) for key in list(schema) if key not in _ANNOTATIONS and key[:2] != "x-"}
+    options = constraints["anyOf"] if constraints.keys() == {"anyOf"} else [constraints]
+    schema["anyOf"] = [*options, *_texts(value)] if isinstance(options, list) else [{}]
+
+
+def _texts(value: ValueType) -> list[Json]:
+    """The further forms that a value may take where its numbers are written with units."""
+    if value.is_numeric:
+        return [{"type": "string"}]
+    if value.item and (inner := _texts(value.item)):
+        items = {"anyOf": [{"type": "number"}, *inner]}
+        if value.kind is Kind.OBJECT:
+            return [{"type": "object", "additionalProperties": items}]
+        return [{"type": "array", "items": items}, *([] if value.demands_array else inner)]
+    return [form for option in value.options for form in _texts(option)]
+
+
+def _unit_words(schema: dict[str, Json], fields: list[Field]) -> dict[str, Json]:
+    units = {
+        read_unit(field.unit.text, difference=field.unit.difference) if field.unit and _is_quantity(field) else None
+        for field in fields
+    }
+    unit = units.pop()
+    if units or unit is None:
+        return {}
+    others = (text for text in _EXAMPLES if text != unit.symbol and read_unit(text).measures_like(unit))
+    example = "" if unit.symbol == "1" else f', such as "2 {next(others, unit.symbol)}"'
+    note = f"A bare number is in {unit.symbol}. Text with a unit is converted{example}."
+    described = str(schema.get("description") or "").strip()
+    stop = "" if not described else " " if described[-1] in ".!?" else ". "
+    return {"description": described + stop + note, "x-unit": unit.symbol}

@@ -1,0 +1,127 @@
+"""What the caller gets back: the server's result in the caller's words, or why there is none."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mcp_types import CallToolResult, ContentBlock, TextContent
+
+from semantic.gate import Gate
+from semantic.model import Concept, Json, Problem, Verdict
+
+from .judging import judge, members_of
+
+VERDICT_KEY = "semantic-interop/verdict"
+UNTRANSLATED_KEY = "semantic-interop/untranslated"
+
+_NOT_JSON = object()
+
+
+def failure(text: str) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=text)], is_error=True)
+
+
+def refusal(tool: str, verdict: Verdict, *, structured: bool) -> CallToolResult:
+    """Some clients check even an error's structured content against the output schema, so it may have none."""
+    result = failure(f"{tool} was not called. Mend this and call again:\n{_lines(verdict.problems)}")
+    result.meta = {VERDICT_KEY: verdict.to_dict()}
+    if structured:
+        result.structured_content = verdict.to_dict()
+    return result
+
+
+def unchanged(result: CallToolResult) -> CallToolResult:
+    return result
+
+
+def marked(result: CallToolResult) -> CallToolResult:
+    """For a caller that declares no words for this result. The output schema that it sees is the server's."""
+    return result.model_copy(update={"meta": {**(result.meta or {}), UNTRANSLATED_KEY: True}})
+
+
+def as_text(result: CallToolResult) -> CallToolResult:
+    """Without structured content, which the caller would take to be in its own words."""
+    content, structured = list(result.content), result.structured_content
+    if structured is not None and not any(_is_copy(block, structured) for block in content):
+        content.append(_text(structured))
+    if structured is not None or any(isinstance(_parsed(block), dict | list) for block in content):
+        content.append(TextContent(text="This result is in the server's own names and units, and is not translated."))
+    return marked(result.model_copy(update={"content": content, "structured_content": None}))
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    """Carries one tool's results from the server's words to the caller's."""
+
+    gate: Gate
+    theirs: Concept
+    ours: Concept
+
+    def __call__(self, result: CallToolResult) -> CallToolResult:
+        if result.is_error:
+            return as_text(result)
+        structured = result.structured_content
+        if structured is None:
+            objects = (each for each in map(_parsed, result.content) if isinstance(each, dict))
+            structured = next(objects, None)
+        verdict = self._judge(structured)
+        if verdict.status == "rejected":
+            return _ran_but(result, verdict)
+        delivered = members_of(verdict, self.ours)
+        content = self._content(result.content, structured, delivered)
+        return result.model_copy(update={"content": content, "structured_content": delivered})
+
+    def _judge(self, structured: Json) -> Verdict:
+        if structured is None:
+            return Verdict.rejection("missing-field", "", "the server declares a structured result, and sent none")
+        return judge(self.gate, self.theirs, structured if isinstance(structured, dict) else {"result": structured})
+
+    def _content(self, blocks: list[ContentBlock], structured: Json, delivered: Json) -> list[ContentBlock]:
+        """A result holds its data twice. The copy may be spread over several blocks; prose and media stay."""
+        content: list[ContentBlock] = []
+        is_written = False
+        for block in blocks:
+            if _is_copy(block, structured):
+                if not is_written:
+                    bare = _parsed(block) != structured and delivered.keys() == {"result"}
+                    content.append(_text(delivered["result"] if bare else delivered))
+                is_written = True
+            elif isinstance(other := _parsed(block), dict) and (verdict := self._judge(other)).status != "rejected":
+                content.append(_text(members_of(verdict, self.ours)))
+            else:
+                content.append(block)
+        return blocks if delivered == structured else content
+
+
+def _ran_but(result: CallToolResult, verdict: Verdict) -> CallToolResult:
+    lead = (
+        "The call ran, so do not repeat it to get a result. Its result can't be put in your words:\n"
+        f"{_lines(verdict.problems)}\nWhat follows is the server's own answer."
+    )
+    own = as_text(result)
+    meta = {**(own.meta or {}), VERDICT_KEY: verdict.to_dict()}
+    return CallToolResult(content=[TextContent(text=lead), *own.content], is_error=True, _meta=meta)
+
+
+def _is_copy(block: ContentBlock, structured: Json) -> bool:
+    """Servers wrap a result that is no object as `result`, and write it, or each of its items, as text."""
+    if not isinstance(block, TextContent):
+        return False
+    bare = structured["result"] if isinstance(structured, dict) and structured.keys() == {"result"} else structured
+    copies = [structured, bare, *(bare if isinstance(bare, list) else ())]
+    return block.text in copies or _parsed(block) in copies
+
+
+def _parsed(block: ContentBlock) -> Json:
+    try:
+        return json.loads(block.text) if isinstance(block, TextContent) else _NOT_JSON
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+def _text(value: Json) -> TextContent:
+    return TextContent(text=value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def _lines(problems: Iterable[Problem]) -> str:
+    return "\n".join(f"- {each.code}{' at ' * bool(each.path)}{each.path}: {each.detail}" for each in problems)
