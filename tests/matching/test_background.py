@@ -46,7 +46,6 @@ def test_look_ups():
     (sense,) = BUNDLED.senses(key("surname"))
     assert (BUNDLED.name(sense), BUNDLED.definition(sense)) == ("family name", "The name that a family shares.")
     assert BUNDLED.synonyms(key("surname")) == {key("last name"), key("family name")}
-    assert key("image analysis") in BUNDLED.neighbours(key("ocr")) - BUNDLED.synonyms(key("ocr"))
     assert BUNDLED.spans(key("frob_zip_code_qty")) == [key("frob"), key("zip code"), key("quantity")]
 
 

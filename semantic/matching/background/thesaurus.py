@@ -98,10 +98,6 @@ class Background:
     def synonyms(self, key: Phrase) -> set[Phrase]:
         return self._keys(self.senses(key)) - {key}
 
-    def neighbours(self, key: Phrase) -> set[Phrase]:
-        """The names of what is one step broader, narrower or related."""
-        return self._keys(self._beside(self.senses(key))) - {key}
-
     def link(self, first: Phrase, second: Phrase) -> Link | None:
         left, right = self.senses(first), self.senses(second)
         if not left or not right:
