@@ -1,0 +1,105 @@
+"""Contract nets and blackboards. Content that the gate rejects raises `RejectedError`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+from uuid import uuid4
+
+from semantic import limits
+from semantic.model import Json
+
+from .connection import Connection, path_of
+from .values import Mark, Marks, Task, built
+
+
+class Tasks:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def announce(
+        self,
+        manager: str,
+        content: Json,
+        *,
+        bid: str,
+        by: str,
+        seconds: float,
+        prefer: Literal["lowest", "highest"] = "lowest",
+        require: Mapping[str, Json] | None = None,
+        workers: Sequence[str] | None = None,
+        id: str | None = None,
+    ) -> Task:
+        """Calls each agent that can serve the task, once. Bids are of the concept `bid`, compared by its field `by`."""
+        announcement = {
+            "manager": manager,
+            "content": content,
+            "bid": bid,
+            "by": by,
+            "seconds": seconds,
+            "prefer": prefer,
+            "require": dict(require or {}),
+            "workers": workers,
+            "id": uuid4().hex if id is None else id,
+        }
+        return built(Task, self._connection.json("POST", "tasks", announcement, repeatable=True))
+
+    def get(self, id: str) -> Task:
+        return built(Task, self._connection.json("GET", path_of("tasks", id)))
+
+    def award(self, id: str) -> Task:
+        """Raises `bidding-open` until every worker has answered. At the deadline the service awards it by itself."""
+        return built(Task, self._connection.json("POST", path_of("tasks", id, "award"), repeatable=True))
+
+
+class Boards:
+    """A write with `if_version` raises `version-conflict` unless the mark has that version; "0" means there is none."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def write(
+        self,
+        board: str,
+        key: str,
+        content: Json,
+        *,
+        agent: str,
+        if_version: str | None = None,
+        ttl: float | None = None,
+    ) -> str:
+        """Replaces the whole mark, and gives its version. With `ttl`, it is removed after so many seconds."""
+        return str(self._change("PUT", board, key, content, agent, if_version, ttl)["version"])
+
+    def update(
+        self,
+        board: str,
+        key: str,
+        delta: dict[str, Json],
+        *,
+        agent: str,
+        if_version: str | None = None,
+        ttl: float | None = None,
+    ) -> str:
+        """Applies a JSON merge patch in the agent's own words, and gives the mark's version."""
+        return str(self._change("PATCH", board, key, delta, agent, if_version, ttl)["version"])
+
+    def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
+        self._change("DELETE", board, key, None, agent, if_version, None)
+
+    def read(self, board: str, key: str, *, agent: str) -> Mark:
+        """In the agent's own words and units."""
+        return built(Mark, self._connection.json("GET", path_of("boards", board, "marks", key), query={"agent": agent}))
+
+    def changes(
+        self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
+    ) -> Marks:
+        """The marks that changed after a cursor; from "0", the whole board. Waits up to `wait` seconds for one."""
+        query = {"agent": agent, "after": after, "limit": limit, "wait": wait}
+        return built(Marks, self._connection.json("GET", path_of("boards", board, "marks"), query=query, wait=wait))
+
+    def _change(
+        self, method: str, board: str, key: str, body: Json, agent: str, if_version: str | None, ttl: float | None
+    ) -> Json:
+        # Never repeated: a second try could undo what another agent wrote in between.
+        headers = {"If-Match": None if if_version is None else f'"{if_version}"'}
+        path = path_of("boards", board, "marks", key)
+        return self._connection.json(method, path, body, query={"agent": agent, "ttl": ttl}, headers=headers)
