@@ -1,7 +1,7 @@
 // The list of rows, with a line for each mapping. Only the rows in sight are in the document.
 
 import { html, show } from "./dom.js";
-import { fullName } from "./vocabulary.js";
+import { fullName, labelled } from "./vocabulary.js";
 import { badge } from "./widgets.js";
 
 const ROW_HEIGHT = 34;
@@ -91,9 +91,9 @@ export class Board {
 }
 
 function inWords({ left, right, mapping, state }) {
-  if (!left) return `the receiver's ${fullName(right)}, unmapped`;
-  if (!right) return `${fullName(left)}, unmapped`;
-  return `${fullName(left)} ${mapping?.relation ?? "="} ${fullName(right)}, ${STATE_WORDS[state]}`;
+  if (!left) return `the receiver's ${labelled(right)}, unmapped`;
+  if (!right) return `${labelled(left)}, unmapped`;
+  return `${labelled(left)} ${mapping?.relation ?? "="} ${labelled(right)}, ${STATE_WORDS[state]}`;
 }
 
 function termCell(term, withOwner) {
@@ -113,12 +113,10 @@ function termCell(term, withOwner) {
 function linkCell({ mapping, state }) {
   if (state === "unmapped") return html("div", { class: "link muted" }, "unmapped");
   if (state === "shared") return html("div", { class: "link" }, badge("accepted", "same term"));
-  const strength = mapping.decided_by ? state : percent(mapping.confidence);
-  return html(
-    "div",
-    { class: "link" },
-    badge(state, mapping.relation === "=" ? strength : `${mapping.relation} ${strength}`),
-  );
+  // "> 50%" would read as a bound on the confidence.
+  const relation = { "<": "narrower", ">": "broader" }[mapping.relation];
+  const words = mapping.decided_by ? [relation ?? state] : [relation, percent(mapping.confidence)];
+  return html("div", { class: "link" }, badge(state, words.join(" ").trim()));
 }
 
 /** Rounded down, so that a doubtful mapping never reads 100%. */

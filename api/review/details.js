@@ -4,7 +4,7 @@ import { percent } from "./board.js";
 import { passing } from "./compat.js";
 import { html } from "./dom.js";
 import { unitOf, unitsBetween } from "./units.js";
-import { conceptOf, fullName } from "./vocabulary.js";
+import { conceptOf, labelled } from "./vocabulary.js";
 import { badge, bullets, time } from "./widgets.js";
 
 const VERBS = { accepted: "is", shared: "is", review: "may be", rejected: "is not" };
@@ -19,6 +19,7 @@ export function drawDetails(review, row, keyButton) {
   return [
     title(row),
     standing(row),
+    mapping && reach(review.source, left),
     html(
       "div",
       { class: "actions" },
@@ -65,6 +66,11 @@ function standing({ left, mapping, state }) {
   ];
 }
 
+function reach(vocabulary, { iri, name }) {
+  const owners = vocabulary.concepts.filter(({ parts }) => parts.some((part) => part.iri === iri)).length;
+  return owners > 1 && html("p", {}, `${owners} concepts have ${name}, and a decision holds for them all.`);
+}
+
 function termCard(vocabulary, term) {
   const facts = [term.type, term.required && "required", term.nested && "only inside another message"];
   return html(
@@ -90,7 +96,11 @@ function alternatives(review, row, keyButton) {
     const term = row.left
       ? review.target.term(other.target, other.target_label)
       : review.source.term(other.source, other.source_label);
-    const words = [other.relation !== "=" && `${other.relation} `, fullName(term), ` (${percent(other.confidence)})`];
+    const words = [
+      other.relation !== "=" && `${RELATIONS[other.relation]} `,
+      labelled(term),
+      ` (${percent(other.confidence)})`,
+    ];
     const why = html("p", { class: "muted description" }, term.description ?? other.evidence.join("; "));
     return [keyButton(String(index + 1), html("span", {}, words), { title: other.evidence.join("\n") }), why];
   };

@@ -33,6 +33,7 @@ class MappingsTab {
   #rows;
   #justDecided = new Set();
   #queue = Promise.resolve();
+  #isFinding = false;
   #board = new Board({ onSelect: () => this.#selected(), onClick: (row) => this.#enqueue(() => this.#goTo(row)) });
   #details = html("aside", { class: "details", "aria-label": "The selected row" });
   #nothing = html("div", {});
@@ -115,6 +116,9 @@ class MappingsTab {
   }
 
   #press(name) {
+    // Letters typed for a search box that has yet to open must not be taken for decisions.
+    if (this.#isFinding) return;
+    this.#isFinding = name === "f";
     this.#board.element.focus();
     this.#enqueue(this.#commands[name]);
   }
@@ -126,6 +130,7 @@ class MappingsTab {
     queued.catch((error) => {
       if (this.#queue !== queued) return;
       this.#queue = Promise.resolve();
+      this.#isFinding = false;
       this.#layOut();
       this.#move(0);
       fail(error);
@@ -166,6 +171,7 @@ class MappingsTab {
 
   async #find() {
     const chosen = this.#board.row && (await pickCounterpart(this.#review, this.#board.row));
+    this.#isFinding = false;
     if (chosen) await this.#choose(chosen);
   }
 
@@ -250,8 +256,11 @@ class MappingsTab {
   #drawDetails() {
     if (this.#details.contains(document.activeElement)) this.#board.element.focus();
     const { row } = this.#board;
-    const keyButton = (name, words, attributes = {}) =>
-      html("button", { ...attributes, "aria-keyshortcuts": name, onclick: () => this.#press(name) }, words, key(name));
+    const keyButton = (name, words, attributes = {}) => {
+      // The second half of a double click would land on the next mapping.
+      const onclick = (event) => event.detail < 2 && this.#press(name);
+      return html("button", { ...attributes, "aria-keyshortcuts": name, onclick }, words, key(name));
+    };
     show(this.#details, row && drawDetails(this.#review, row, keyButton));
   }
 }

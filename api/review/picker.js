@@ -2,7 +2,7 @@
 
 import { answers, dialog } from "./dialogs.js";
 import { html, show } from "./dom.js";
-import { fullName, searchFor } from "./vocabulary.js";
+import { labelled, searchFor } from "./vocabulary.js";
 import { field } from "./widgets.js";
 
 const SHOWN = 200;
@@ -26,7 +26,7 @@ export async function pickCounterpart(review, { left, right }) {
     const found = candidates.filter((term) => matches(term)).slice(0, SHOWN);
     show(
       list,
-      found.map((term) => html("option", { value: term.iri }, fullName(term), term.unit && ` (${term.unit})`)),
+      found.map((term) => html("option", { value: term.iri }, labelled(term), term.unit && ` (${term.unit})`)),
     );
     list.selectedIndex = 0;
     describe();
@@ -42,7 +42,7 @@ export async function pickCounterpart(review, { left, right }) {
 
   function describe() {
     const term = other.terms.get(list.value);
-    const facts = term && [fullName(term), term.type, term.description].filter(Boolean).join(" · ");
+    const facts = term && [labelled(term), term.type, term.description].filter(Boolean).join(" · ");
     show(about, facts ?? `No ${own.kind} of ${other.name} matches.`);
   }
 
@@ -53,7 +53,7 @@ export async function pickCounterpart(review, { left, right }) {
     about,
     field("Relation", relation),
   ];
-  if (!(await dialog(`A counterpart for ${fullName(own)}`, fields, answers("Accept mapping")))) return undefined;
+  if (!(await dialog(`A counterpart for ${labelled(own)}`, fields, answers("Accept mapping")))) return undefined;
   const [source, target] = left ? [own.iri, list.value] : [list.value, own.iri];
   return { source, target, relation: relation.value };
 }

@@ -3,8 +3,8 @@
 let pending;
 
 export function here() {
-  const url = new URL(location.hash.replace(/^#\/*/, "/"), location.origin);
-  return { view: url.pathname.slice(1) || "home", params: Object.fromEntries(url.searchParams) };
+  const [, view, query] = location.hash.match(/^#?\/?([^?]*)(.*)/);
+  return { view: view || "home", params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 export function link(view, params = {}) {

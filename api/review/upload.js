@@ -56,7 +56,6 @@ export class Upload {
     const body = new FormData();
     body.append("file", this.file);
     for (const file of this.#imports.files) body.append("imports", file);
-    body.append("units", JSON.stringify(this.#known.get(name)?.units ?? {}));
     tell(`Reading ${this.file.name}…`);
     await call("PUT", route`ontologies/${name}`, { body });
     this.#sent = name;
@@ -76,6 +75,8 @@ export class Upload {
 }
 
 function mayReplace(name) {
-  const consequence = "Its agents will speak the new file at once, and mappings of terms that changed fall to review.";
+  const consequence =
+    "Its agents will speak the new file at once, without its earlier unit corrections. " +
+    "Mappings of terms that changed fall to review.";
   return confirmed(`Replace the stored “${name}”?`, consequence, "Replace");
 }

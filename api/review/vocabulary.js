@@ -51,6 +51,11 @@ export function fullName(term) {
   return term.owner ? `${fullName(term.owner)}.${term.name}` : term.name;
 }
 
+/** Where names are opaque ids, only the label tells terms apart. */
+export function labelled(term) {
+  return term.label && term.label !== term.name ? `${fullName(term)} “${term.label}”` : fullName(term);
+}
+
 export function conceptOf(term) {
   return term?.owner ? conceptOf(term.owner) : term;
 }

@@ -5,6 +5,7 @@ import pytest
 from semantic.service import mapping_id
 from tests.page.world import (
     PAIR,
+    SHOP,
     details,
     expect,
     expect_selected,
@@ -99,6 +100,15 @@ def test_a_counterpart_is_found_by_keyboard_in_the_other_direction(page, hub):
     assert statuses(hub)["locate > track"] == "accepted"
 
 
+def test_an_inherited_field_is_drawn_under_each_concept_and_decided_once(page, hub):
+    hub.ontologies.put(SHOP + b"\n:errand a owl:Class ; rdfs:subClassOf :trip .", name="shop", replace=True)
+    open_board(page)
+    expect(row(page, ".heat = journey.warmth")).to_have_count(2)
+    page.get_by_role("radio", name="To review").check()
+    expect(row(page, ".heat = journey.warmth")).to_have_count(1)
+    expect(details(page)).to_contain_text("2 concepts have heat")
+
+
 def test_a_held_key_decides_one_mapping(page, hub):
     open_board(page)
     for _ in range(3):
@@ -106,6 +116,20 @@ def test_a_held_key_decides_one_mapping(page, hub):
     page.keyboard.up("a")
     page.keyboard.press("Home")
     expect_selected(page, "trip = journey, accepted")
+    assert (statuses(hub)["heat = warmth"], statuses(hub)["note = title"]) == ("accepted", "review")
+
+
+def test_a_double_click_and_an_early_search_decide_nothing_more(page, hub):
+    open_board(page)
+    held = []
+    page.route("**/mappings/*", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="Accept").dblclick()
+    page.keyboard.type("fremark")
+    held[0].continue_()
+    press(page, "Cancel")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    row(page, "trip.distance").click()
+    expect_selected(page, "trip.distance = journey.length, accepted")
     assert (statuses(hub)["heat = warmth"], statuses(hub)["note = title"]) == ("accepted", "review")
 
 
