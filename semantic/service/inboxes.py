@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Integer, bindparam, select, tuple_, update
 
 from semantic import limits
 from semantic.errors import SemanticError
@@ -16,18 +16,26 @@ from .names import id_of, serial_of, timestamp, unknown
 from .pages import read_stored, within_a_page
 
 _COLUMNS, _AGENTS = tables.deliveries.c, tables.agents.c
-_WAITING = (_COLUMNS.receiver == bindparam("agent"), _COLUMNS.acknowledged_at.is_(None))
-_AFTER = (*_WAITING, _COLUMNS.message > bindparam("after"))
-_SIZES = select(_COLUMNS.message, _COLUMNS.bytes).where(*_AFTER).order_by(_COLUMNS.message).limit(bindparam("limit"))
+_AGENT, _UNACKNOWLEDGED = bindparam("agent", type_=_COLUMNS.receiver.type), _COLUMNS.acknowledged_at.is_(None)
+_PLACE = (_COLUMNS.receiver, _COLUMNS.message)
+# A range, in an order that only the index `inboxes` has. Given `receiver = …`, PostgreSQL would walk all deliveries
+# by their key whenever this agent has had many and another has many waiting.
+_SIZES = (
+    select(_COLUMNS.message, _COLUMNS.bytes)
+    .where(tuple_(*_PLACE) > tuple_(_AGENT, bindparam("after", type_=_COLUMNS.message.type)))
+    .where(_COLUMNS.receiver <= _AGENT, _UNACKNOWLEDGED)
+    .order_by(*_PLACE)
+    .limit(bindparam("limit", type_=Integer))
+)
 _ENVELOPES = (
     select(_COLUMNS.message, _COLUMNS.envelope)
-    .where(*_AFTER, _COLUMNS.message <= bindparam("last"))
+    .where(_COLUMNS.receiver == _AGENT, _COLUMNS.message.in_(bindparam("serials", expanding=True)))
     .order_by(_COLUMNS.message)
 )
 _STATES = select(_COLUMNS.message, _COLUMNS.receiver, _COLUMNS.acknowledged_at).where(
     _COLUMNS.message.in_(bindparam("serials", expanding=True))
 )
-_ACKNOWLEDGE = update(tables.deliveries).where(*_WAITING, _COLUMNS.message == bindparam("serial"))
+_ACKNOWLEDGE = update(tables.deliveries).where(_COLUMNS.receiver == _AGENT, _COLUMNS.message == bindparam("serial"))
 _COUNT = (
     update(tables.agents).where(_AGENTS.name == bindparam("agent")).values(waiting=_AGENTS.waiting + bindparam("by"))
 )
@@ -53,13 +61,13 @@ class Inboxes:
             raise error
 
     def _page(self, agent: str, after: str, limit: int) -> Page:
-        start = {"agent": agent, "after": serial_of(after)}
+        wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
         with self._store.read() as connection:
-            serials, more = within_a_page(connection.execute(_SIZES, {**start, "limit": limit + 1}).all(), limit)
+            serials, more = within_a_page(connection.execute(_SIZES, wanted).all(), limit)
             if not serials:
                 require_agent(connection, agent)
                 return Page([], None)
-            rows = connection.execute(_ENVELOPES, {**start, "last": serials[-1]})
+            rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials})
             return Page([(id := id_of(serial), f'{{"id":"{id}",{text[1:]}') for serial, text in rows], more)
 
     def _acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:

@@ -9,10 +9,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import inspect, select, text, update
+from sqlalchemy import insert, inspect, select, text, update
 
 import semantic
-from semantic.service import store_exists
+from semantic.service import inboxes, store_exists
 from semantic.store import Store, migrations, tables
 from semantic.store.columns import AnyText
 from tests.serving import populate, trip
@@ -64,6 +64,9 @@ def test_a_newer_store_is_refused(hub, store):
 
 
 def test_another_programs_database_is_refused(hub, store):
+    with hub._store.write() as transaction:
+        transaction.execute(update(migrations.version), {"version_num": "0000"})
+    refused("foreign-store", semantic.Hub, store)
     with hub._store.write() as transaction:
         transaction.execute(text(f"DROP TABLE {migrations.version.name}"))
     refused("foreign-store", semantic.Hub, store)
@@ -122,6 +125,18 @@ def test_commits_wait_for_the_disk(hub, store):
         else:
             assert connection.scalar(text("PRAGMA synchronous")) == 2
             assert connection.scalar(text("PRAGMA journal_mode")) == "wal"
+
+
+def test_an_inbox_is_read_by_its_index_beside_a_long_history_and_anothers_backlog(hub, store):
+    states = ({"receiver": "a", "acknowledged_at": "then"}, {"receiver": "b", "acknowledged_at": None})
+    rows = [{"message": n, "envelope": "{}", "bytes": 2, "tokens": 0, **states[n % 2]} for n in range(4000)]
+    with hub._store.write() as transaction:
+        transaction.execute(insert(tables.deliveries), rows)
+        transaction.execute(text("ANALYZE deliveries"))
+        query = inboxes._SIZES.params(agent="a", after=0, limit=11)
+        query = query.compile(transaction.connection, compile_kwargs={"literal_binds": True})
+        explain = "EXPLAIN" if store.startswith("postgresql") else "EXPLAIN QUERY PLAN"
+        assert "inboxes" in str(transaction.execute(text(f"{explain} {query}")).all())
 
 
 @given(st.text(st.characters(codec=None) | st.sampled_from("\\0\0\ud800d8")))

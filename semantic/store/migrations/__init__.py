@@ -31,31 +31,29 @@ def make_current(backend: Backend) -> None:
         # Another process may have come first.
         found = _revision(connection, backend.label)
         if found is None:
-            create(connection)
+            _create(connection)
         elif found != HEAD:
-            upgrade(connection)
+            _upgrade(connection, backend.label)
 
 
-def create(connection: Connection) -> None:
+def _create(connection: Connection) -> None:
     tables.metadata.create_all(connection, checkfirst=False)
     version.create(connection)
     connection.execute(insert(version), {"version_num": HEAD})
     connection.execute(insert(tables.counters), {"generation": 0, "serial": 0})
 
 
-def upgrade(connection: Connection) -> None:
+def _upgrade(connection: Connection, label: str) -> None:
     from alembic import command
     from alembic.config import Config
+    from alembic.util import CommandError
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-    command.upgrade(config, HEAD)
-
-
-def refuse_if_newer(revision: str, label: str) -> None:
-    if revision > HEAD:
-        detail = f"this is from a newer release (schema {revision}; this one knows {HEAD}), so upgrade semantic-interop"
-        raise SemanticError("newer-store", detail, label)
+    try:
+        command.upgrade(config, HEAD)
+    except CommandError as error:
+        raise SemanticError("foreign-store", f"no release made this schema: {error}", label) from None
 
 
 def _revision(connection: Connection, label: str) -> str | None:
@@ -67,5 +65,7 @@ def _revision(connection: Connection, label: str) -> str | None:
     if found is None:
         detail = f"this database belongs to something else (it has a table {names[0]}); give the store one of its own"
         raise SemanticError("foreign-store", detail, label)
-    refuse_if_newer(found, label)
+    if found > HEAD:
+        detail = f"this is from a newer release (schema {found}; this one knows {HEAD}), so upgrade semantic-interop"
+        raise SemanticError("newer-store", detail, label)
     return found

@@ -1,4 +1,4 @@
-"""Run by Alembic, inside the transaction that `upgrade` was given."""
+"""Run by Alembic, inside the transaction that `make_current` began."""
 
 from alembic import context
 
