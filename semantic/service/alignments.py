@@ -135,9 +135,7 @@ class Alignments:
             source_label=_label(ours, source),
             target_label=_label(theirs, target),
         )
-        if (source in ours.concepts) != (target in theirs.concepts) and (source in ours.properties) != (
-            target in theirs.properties
-        ):
+        if _kinds(ours, source).isdisjoint(_kinds(theirs, target)):
             raise SemanticError("bad-mapping", "a concept maps to a concept, a field to a field and a value to a value")
         with self._store.write() as transaction:
             require_current(transaction.connection, id)
@@ -232,6 +230,12 @@ def _label(ontology: Ontology, iri: str) -> str:
         raise SemanticError("bad-mapping", f"{ontology.name} has no term {iri[:200]!r}")
     term = ontology.concepts.get(iri) or ontology.properties.get(iri)
     return term.name if term else ""
+
+
+def _kinds(ontology: Ontology, iri: str) -> set[str]:
+    """OWL lets one IRI be both a class and a property."""
+    terms = {"concept": ontology.concepts.keys(), "field": ontology.properties.keys()}
+    return {kind for kind, iris in terms.items() if iri in iris} or {"value"}
 
 
 def _one_of(choices: Any, value: str) -> Any:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from math import isfinite
 from typing import Any
 
 from semantic import limits
@@ -92,9 +91,6 @@ def _malformed(message: Json) -> Problem | None:
     if isinstance(message["receiver"], list) and _too_many_copies(message):
         detail = f"a message has at most {limits.RECEIVERS} receivers, and {limits.COPIES_BYTES >> 20} MiB in all"
         return Problem(Code.MALFORMED_MESSAGE.value, "", detail)
-    for name, value in message.items():
-        if name.startswith("x_") and not _is_finite(value):
-            return Problem(Code.MALFORMED_MESSAGE.value, "", f"{name[:80]} holds NaN or an infinity, which JSON lacks")
     return None
 
 
@@ -103,12 +99,6 @@ def _too_many_copies(message: Json) -> bool:
     if copies * limits.MESSAGE_BYTES <= limits.COPIES_BYTES:
         return False
     return copies > limits.RECEIVERS or copies * len(write_json(message | {"receiver": ""})) > limits.COPIES_BYTES
-
-
-def _is_finite(value: Json) -> bool:
-    if isinstance(value, dict | list):
-        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
-    return not isinstance(value, float) or isfinite(value)
 
 
 def _to_resolve(message: Json, receiver: Speaker) -> bool:

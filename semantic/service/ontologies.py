@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, delete, insert, or_, select
 
 from semantic.errors import SemanticError
 from semantic.model import Ontology
-from semantic.ontology.document import Document, read_document
+from semantic.ontology import Document, export_turtle, load, read_document
 from semantic.store import Store, Transaction, tables
 
 from .names import check_name, timestamp, unknown
@@ -43,7 +43,7 @@ class Ontologies:
 
     def put(
         self,
-        source: str | PathLike[str] | bytes | Document,
+        source: object,
         *,
         name: str | None = None,
         imports: Iterable[str | PathLike[str] | Document] = (),
@@ -51,9 +51,8 @@ class Ontologies:
         replace: bool = False,
         if_revision: int | None = None,
     ) -> StoredOntology:
-        """Checks a file and stores it, by default under its stem. Mappings of terms that changed fall to review."""
-        files = [Document(name or "ontology", source) if isinstance(source, bytes) else _document(source)]
-        files += map(_document, imports)
+        """Stores an `Ontology`, or whatever `semantic.load` reads. Mappings of terms that changed fall to review."""
+        files = _files_of(source, name, imports)
         units = dict(units or {})
         check_name(name if name is not None else PurePath(files[0].name).stem, "an ontology")
         ontology = _load(files, name, units)
@@ -160,9 +159,17 @@ def _document(source: str | PathLike[str] | Document) -> Document:
     return source if isinstance(source, Document) else read_document(source)
 
 
-def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None]) -> Ontology:
-    from semantic.ontology import load
+def _files_of(source: object, name: str | None, imports: Iterable[str | PathLike[str] | Document]) -> list[Document]:
+    if isinstance(source, bytes):
+        source = Document(name or "ontology", source)
+    if isinstance(source, str | PathLike | Document):
+        return [_document(each) for each in (source, *imports)]
+    # A graph or a class has no file of its own.
+    ontology = source if isinstance(source, Ontology) else load(source, name=name, imports=imports)
+    return [Document(f"{ontology.name}.ttl", export_turtle(ontology).encode())]
 
+
+def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None]) -> Ontology:
     return load(files[0], name=name, imports=files[1:], units=units)
 
 

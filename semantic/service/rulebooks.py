@@ -3,8 +3,9 @@
 from sqlalchemy import Connection, delete, insert, select
 
 from semantic.formats import load_rules
+from semantic.gate import Gate
 from semantic.model import Alignment, Rules
-from semantic.ontology.document import Document
+from semantic.ontology import Document
 from semantic.store import Store, tables
 
 from .alignment_rows import read_current
@@ -20,8 +21,6 @@ class Rulebooks:
 
     def put(self, source: str, target: str, rules: Rules) -> int:
         """Checks rules against both ontologies, stores their text and gives its revision. `Rules()` clears them."""
-        from semantic.gate import Gate
-
         with self._store.read() as connection:
             ours, theirs = (self._ontologies._read(connection, name)[0] for name in (source, target))
             alignment = read_current(connection, source, target) or Alignment()

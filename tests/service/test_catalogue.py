@@ -61,6 +61,15 @@ def test_imports_and_corrections_are_read_again_with_the_file(hub, store):
     assert hub.ontologies.get("own").named("scan")[0].fields[0].unit.text == "MB"
 
 
+def test_what_has_no_file_is_stored_as_owl(hub, store):
+    schema = {"title": "wait", "type": "object", "properties": {"timeout_ms": {"type": "integer"}}}
+    hub.ontologies.put(schema, name="parsed")
+    hub.ontologies.put(semantic.load(ACME, name="loaded"))
+    with semantic.Hub(store) as other:
+        assert other.ontologies.get("parsed") == semantic.load(schema, name="parsed")
+        assert other.ontologies.get("loaded") == hub.ontologies.get("acme")
+
+
 def test_only_the_mappings_of_changed_terms_fall_to_review(hub):
     assert "1 of its accepted mappings" in hub.ontologies.put(IN_MILES, name="acme", replace=True).warnings[-1]
     assert statuses(hub) == {"trip": "accepted", "distance": "review", "note": "accepted"}
