@@ -1,0 +1,131 @@
+"""The intervention handler that stands between two vocabularies."""
+
+from typing import Any
+
+from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
+from pydantic import TypeAdapter, ValidationError
+
+from semantic.acl import write_json
+from semantic.errors import Code, SemanticError
+from semantic.gate import Gate
+from semantic.model import Alignment, Rules, Verdict
+from semantic.model.pointers import format_pointer
+from semantic.model.wording import listing
+
+from .chain import install
+from .objects import content_of, is_record
+from .vocabulary import Vocabulary
+
+
+class RejectedError(SemanticError):
+    """A message was not delivered. With `is_reply` it was the answer, so the receiver has already acted."""
+
+    def __init__(self, verdict: Verdict, what: str, is_reply: bool) -> None:
+        causes = (f"{each.code}{' at ' * bool(each.path)}{each.path}: {each.detail}" for each in verdict.problems)
+        super().__init__(verdict.problems[0].code, "\n  ".join([f"{what} was rejected:", *causes]))
+        self.verdict = verdict
+        self.is_reply = is_reply
+
+
+def connect(
+    runtime: SingleThreadedAgentRuntime,
+    source: Vocabulary,
+    target: Vocabulary,
+    alignment: Alignment,
+    rules: Rules | None = None,
+    *,
+    reply_rules: Rules | None = None,
+) -> None:
+    """Installs an intervention handler that translates both ways. Call it before the runtime starts.
+
+    `rules` lead from `source` to `target`, and `reply_rules` back.
+    """
+    if not isinstance(runtime, SingleThreadedAgentRuntime):
+        raise SemanticError("bad-argument", "only a SingleThreadedAgentRuntime takes intervention handlers")
+    if both := (source.agents & target.agents) | (source.topics & target.topics):
+        detail = f"{listing(sorted(map(str, both)))} can't belong to both vocabularies: each gets messages in one"
+        raise SemanticError("bad-argument", detail)
+    there = Direction(source, target, Gate(source.ontology, target.ontology, alignment, rules))
+    back = Direction(target, source, Gate(target.ontology, source.ontology, alignment.reversed(), reply_rules))
+    install(runtime, GateHandler(there, back))
+
+
+class Direction:
+    def __init__(self, source: Vocabulary, target: Vocabulary, gate: Gate) -> None:
+        self.source, self.target, self._gate = source, target, gate
+        self._adapters: dict[str, TypeAdapter[Any]] = {each.__name__: TypeAdapter(each) for each in target.classes}
+
+    def applies(self, message: object, sender: AgentId | None) -> bool:
+        """To a message that is bound for the target."""
+        if type(message) in self.target.classes:
+            return False
+        return isinstance(message, self.source.classes) or _type_of(sender) in self.source.agents
+
+    def translate(self, message: object, *, is_reply: bool = False) -> object:
+        verdict = self._judge(message, "inform" if is_reply else "request")
+        if not verdict.problems and not is_record(message):
+            return message
+        if not verdict.problems:
+            try:
+                return self._build(type(message).__name__, verdict.content)
+            except SemanticError as error:
+                verdict = Verdict.rejection(error.code, "", error.detail)
+        what = f"{'the reply ' * is_reply}{type(message).__name__} for {self.target.ontology.name}"
+        raise RejectedError(verdict, what, is_reply)
+
+    def _judge(self, message: object, performative: str) -> Verdict:
+        name = type(message).__name__
+        if isinstance(message, str | int | float | None):
+            return self._gate.check_content(message, performative)
+        if type(message) not in self.source.classes:
+            detail = f"{name} is not among the classes of {self.source.ontology.name}; add it to the Vocabulary"
+            return Verdict.rejection(Code.UNKNOWN_CONCEPT, "/type", detail)
+        try:
+            fields = content_of(message)
+        except SemanticError as error:
+            return Verdict.rejection(error.code, "", error.detail)
+        if not isinstance(fields, dict):
+            return Verdict.rejection(Code.WRONG_TYPE, "", f"{name} has no fields; send a class that has")
+        return self._gate.check_content({**fields, "@type": name}, performative)
+
+    def _build(self, sent: str, content: dict[str, Any]) -> object:
+        concept = self._gate.target_of(sent)
+        if concept is None or concept.name not in self._adapters:
+            detail = f"{sent} maps to none of the classes of {self.target.ontology.name}, only to a part of one"
+            raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+        fields = {key: value for key, value in content.items() if key != concept.type_key}
+        try:
+            # From JSON, even a strict model takes text for its dates and enumerations.
+            # A field whose alias is a path has its own name in the schema, and would otherwise be ignored.
+            return self._adapters[concept.name].validate_json(write_json(fields), by_name=True)
+        except ValidationError as error:
+            causes = (f"{format_pointer(each['loc'])} {each['msg']}".strip() for each in error.errors())
+            raise SemanticError(
+                Code.OUT_OF_RANGE, f"the receiver's {concept.name} refuses it: {listing(causes)}"
+            ) from None
+
+
+class GateHandler(InterventionHandler):
+    def __init__(self, *directions: Direction) -> None:
+        self._by_agent = {agent: each for each in directions for agent in each.target.agents}
+        self._by_topic = {topic: each for each in directions for topic in each.target.topics}
+
+    async def on_send(self, message: Any, *, message_context: MessageContext, recipient: AgentId) -> Any:
+        return _along(self._by_agent.get(recipient.type), message, message_context.sender)
+
+    async def on_publish(self, message: Any, *, message_context: MessageContext) -> Any:
+        topic = message_context.topic_id
+        return _along(self._by_topic.get(topic.type) if topic else None, message, message_context.sender)
+
+    async def on_response(self, message: Any, *, sender: AgentId, recipient: AgentId | None) -> Any:
+        return _along(self._by_agent.get(_type_of(recipient)), message, sender, is_reply=True)
+
+
+def _along(direction: Direction | None, message: object, sender: AgentId | None, *, is_reply: bool = False) -> object:
+    if direction and direction.applies(message, sender):
+        return direction.translate(message, is_reply=is_reply)
+    return message
+
+
+def _type_of(agent: AgentId | None) -> str | None:
+    return agent.type if agent else None
