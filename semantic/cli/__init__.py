@@ -14,6 +14,7 @@ import typer
 from semantic.errors import SemanticError
 
 from . import (
+    a2a,
     aligning,
     backups,
     catalogue,
@@ -81,6 +82,7 @@ app.command()(catalogue.remove)
 app.command()(serving.serve)
 app.command(context_settings={"allow_interspersed_args": False})(mcp.mcp)
 app.command()(mcp.mcp_tools)
+app.command()(a2a.a2a)
 app.add_typer(tokens.app, name="token")
 app.add_typer(backups.app, name="store")
 

@@ -1,0 +1,11 @@
+"""The gate as a proxy agent before an A2A agent."""
+
+from .. import _require_extra
+
+_require_extra("a2a", "a2a")
+
+from .app import create_app  # noqa: E402
+from .parts import EXTENSION  # noqa: E402
+from .upstream import Upstream  # noqa: E402
+
+__all__ = ["EXTENSION", "Upstream", "create_app"]

@@ -1,0 +1,173 @@
+"""Answers each A2A method by asking the upstream agent, whose tasks and ids it passes on.
+
+It asks for a task's whole history and shortens that itself, as the history says what a reply without a type answers.
+"""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from copy import copy
+from typing import Any, NoReturn, cast
+from uuid import uuid4
+
+from a2a.helpers import new_message
+from a2a.server.context import ServerCallContext
+from a2a.server.events import Event
+from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
+from a2a.types import (
+    CancelTaskRequest,
+    GetTaskRequest,
+    ListTasksRequest,
+    ListTasksResponse,
+    Message,
+    Part,
+    SendMessageRequest,
+    SubscribeToTaskRequest,
+    Task,
+    TaskState,
+)
+from a2a.utils.errors import (
+    PushNotificationNotSupportedError,
+    TaskNotCancelableError,
+    UnsupportedOperationError,
+)
+from a2a.utils.task import apply_history_length
+
+from semantic import limits
+from semantic.model import Concept
+
+from .connection import Connection, events_of
+from .parts import Direction, deliver, verdict_part
+from .replies import Replies
+
+_ENDED = {
+    TaskState.TASK_STATE_COMPLETED,
+    TaskState.TASK_STATE_FAILED,
+    TaskState.TASK_STATE_CANCELED,
+    TaskState.TASK_STATE_REJECTED,
+}
+
+
+class Proxy(RequestHandler):
+    def __init__(self, upstream: Connection, there: Direction, back: Direction, sole_skill: Concept | None) -> None:
+        self._upstream, self._there, self._back = upstream, there, back
+        self._sole_skill = sole_skill
+        self._own: dict[str, Task] = {}
+        """The latest tasks that ended here, of which the upstream agent knows nothing."""
+
+    @validate_request_params
+    async def on_message_send(self, params: SendMessageRequest, context: ServerCallContext) -> Task | Message:
+        (answer,) = [event async for event in self._send(params, context, streamed=False)]
+        return cast(Task | Message, answer)
+
+    @validate_request_params
+    async def on_message_send_stream(
+        self, params: SendMessageRequest, context: ServerCallContext
+    ) -> AsyncGenerator[Event, None]:
+        async with aclosing(self._send(params, context, streamed=self._upstream.streams)) as events:
+            async for event in events:
+                yield event
+
+    @validate_request_params
+    async def on_subscribe_to_task(
+        self, params: SubscribeToTaskRequest, context: ServerCallContext
+    ) -> AsyncGenerator[Event, None]:
+        if params.id in self._own:
+            raise UnsupportedOperationError(f"Task {params.id} has ended")
+        if not self._upstream.streams:
+            raise UnsupportedOperationError("This agent does not stream")
+        replies = Replies(self._back)
+        with self._upstream.calling(context) as call:
+            responses = self._upstream.streaming.subscribe(SubscribeToTaskRequest(id=params.id), context=call)
+            async with aclosing(events_of(responses, streamed=True)) as events:
+                async for event in events:
+                    yield replies.translate(event)
+
+    @validate_request_params
+    async def on_get_task(self, params: GetTaskRequest, context: ServerCallContext) -> Task:
+        return apply_history_length(await self._fetch(params.id, Replies(self._back), context), params)
+
+    @validate_request_params
+    async def on_list_tasks(self, params: ListTasksRequest, context: ServerCallContext) -> ListTasksResponse:
+        onward = copy(params)
+        onward.ClearField("tenant")
+        onward.ClearField("history_length")
+        with self._upstream.calling(context) as call:
+            page = await self._upstream.plain.list_tasks(onward, context=call)
+        for task in page.tasks:
+            task.CopyFrom(apply_history_length(Replies(self._back).task(task), params))
+        return page
+
+    @validate_request_params
+    async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Task:
+        if params.id in self._own:
+            raise TaskNotCancelableError
+        params.ClearField("tenant")
+        with self._upstream.calling(context) as call:
+            task = await self._upstream.plain.cancel_task(params, context=call)
+        return Replies(self._back).task(task)
+
+    async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
+        raise UnsupportedOperationError("This agent has no extended card")
+
+    async def _refuse_push(self, params: Any, context: ServerCallContext) -> NoReturn:
+        raise PushNotificationNotSupportedError("Push notifications would bypass the gate; stream or poll instead")
+
+    on_create_task_push_notification_config = on_get_task_push_notification_config = _refuse_push
+    on_list_task_push_notification_configs = on_delete_task_push_notification_config = _refuse_push
+
+    async def _send(
+        self, params: SendMessageRequest, context: ServerCallContext, *, streamed: bool
+    ) -> AsyncGenerator[Event, None]:
+        message, replies = params.message, Replies(self._back)
+        if params.configuration.HasField("task_push_notification_config"):
+            await self._refuse_push(params, context)
+        # The earlier turns bear on this one's replies, and a stream need not repeat them.
+        task = await self._fetch(message.task_id, replies, context) if message.task_id else None
+        if task and task.status.state in _ENDED:
+            raise UnsupportedOperationError(f"Task {task.id} has ended; send the message without a task id")
+        if verdicts := self._translate(message):
+            yield apply_history_length(self._rejection(message, task, verdicts), params.configuration)
+            return
+        replies.note_requests([message])
+        onward = SendMessageRequest(message=message, configuration=params.configuration, metadata=params.metadata)
+        onward.configuration.ClearField("history_length")
+        with self._upstream.calling(context) as call:
+            client = self._upstream.streaming if streamed else self._upstream.plain
+            async with aclosing(events_of(client.send_message(onward, context=call), streamed=streamed)) as events:
+                async for theirs in events:
+                    event = replies.translate(theirs)
+                    if isinstance(event, Task) and isinstance(theirs, Message):
+                        self._keep(event)
+                    yield apply_history_length(event, params.configuration) if isinstance(event, Task) else event
+
+    def _translate(self, message: Message) -> list[Part]:
+        """In place. Gives the verdict on each part that is rejected; with any, nothing may be sent."""
+        verdicts = []
+        for index, part in enumerate(message.parts):
+            verdict = self._there.judge(part, None if message.task_id else self._sole_skill)
+            if verdict.problems:
+                verdicts.append(verdict_part(verdict, index))
+            else:
+                deliver(part, verdict)
+        return verdicts
+
+    def _rejection(self, message: Message, task: Task | None, verdicts: list[Part]) -> Task:
+        """A task that is under way keeps its state, so that the caller can mend the message and go on."""
+        if task is None:
+            task = Task(id=str(uuid4()), context_id=message.context_id or str(uuid4()))
+            task.status.state = TaskState.TASK_STATE_REJECTED
+            self._keep(task)
+        task.status.message.CopyFrom(new_message(verdicts, task.context_id, task.id))
+        task.status.timestamp.GetCurrentTime()
+        return task
+
+    async def _fetch(self, task_id: str, replies: Replies, context: ServerCallContext) -> Task:
+        if task_id in self._own:
+            return self._own[task_id]
+        with self._upstream.calling(context) as call:
+            return replies.task(await self._upstream.plain.get_task(GetTaskRequest(id=task_id), context=call))
+
+    def _keep(self, task: Task) -> None:
+        self._own[task.id] = task
+        if len(self._own) > limits.A2A_OWN_TASKS:
+            del self._own[next(iter(self._own))]

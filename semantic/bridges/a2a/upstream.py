@@ -1,0 +1,111 @@
+"""The agent behind the proxy, as its address and its card describe it."""
+
+import re
+from collections.abc import Iterable
+
+import httpx
+from a2a.client.card_resolver import parse_agent_card
+from a2a.extensions.common import find_extension_by_uri
+from a2a.types import AgentCard
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, TransportProtocol
+from google.protobuf.json_format import MessageToDict, ParseError
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.model import Ontology
+from semantic.ontology import Document, load
+
+from .parts import EXTENSION
+
+BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
+_HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
+_OWN_HEADERS = {"a2a-extensions", "a2a-version", "content-length", "content-type", "host", "transfer-encoding"}
+
+
+class Upstream:
+    """Reads the card of the A2A agent at `url`, which is its base address or that of the card.
+
+    Of a caller's headers, only `forward_headers` go on to it. `timeout` is the longest silence, in seconds.
+    """
+
+    def __init__(
+        self, url: str, *, forward_headers: Iterable[str] = (), timeout: float = limits.A2A_SILENCE_SECONDS
+    ) -> None:
+        self._url = web_address(url)
+        self.timeout = timeout
+        self.forward_headers = _header_names(forward_headers)
+        self.warnings: list[str] = []
+        self.card = self._read_card()
+        self._pin_interfaces()
+        if self.card.security_requirements and not self.forward_headers:
+            self.warnings.append("the agent asks for credentials, and no header is forwarded; see --forward-header")
+
+    def ontology(self) -> Ontology:
+        """The one that its card declares, else its skills, which have no fields."""
+        extension = find_extension_by_uri(self.card, EXTENSION)
+        declared = MessageToDict(extension.params) if extension else {}
+        if "url" not in declared:
+            return load(MessageToDict(self.card), name=self.card.name)
+        url = self._pinned(str(declared["url"]))
+        return load(Document(str(url), self._get(url).content), name=str(declared.get("name", self.card.name)))
+
+    def _read_card(self) -> AgentCard:
+        url = self._url
+        if not url.path.endswith(".json"):
+            url = url.copy_with(path=url.path.rstrip("/") + AGENT_CARD_WELL_KNOWN_PATH)
+        try:
+            return parse_agent_card(self._get(url).json())
+        except (ValueError, RecursionError, ParseError) as error:
+            raise SemanticError("server-unavailable", f"this is no A2A agent card: {error}", str(url)) from None
+
+    def _get(self, url: httpx.URL) -> httpx.Response:
+        try:
+            with httpx.Client(transport=httpx.HTTPTransport(), timeout=self.timeout) as http:
+                response = http.get(url)
+        except httpx.HTTPError as error:
+            raise SemanticError("server-unavailable", f"the agent does not answer: {error}", str(url)) from None
+        if not response.is_success:
+            moved = f", and leads to {response.headers['location']}" if response.has_redirect_location else ""
+            raise SemanticError("server-unavailable", f"the answer is HTTP {response.status_code}{moved}", str(url))
+        return response
+
+    def _pin_interfaces(self) -> None:
+        usable = [each for each in self.card.supported_interfaces if each.protocol_binding in BINDINGS]
+        if not usable:
+            raise SemanticError("server-unavailable", "its card offers neither JSON-RPC nor HTTP+JSON", str(self._url))
+        for interface in usable:
+            interface.url = str(self._pinned(interface.url))
+
+    def _pinned(self, address: str) -> httpx.URL:
+        """A card chooses a path, but never where a caller's messages and credentials go."""
+        try:
+            named = self._url.join(address)
+        except httpx.InvalidURL as error:
+            raise SemanticError("server-unavailable", f"its card has a bad address: {error}", str(self._url)) from None
+        pinned = self._url.copy_with(raw_path=named.raw_path)
+        if (named.scheme, named.netloc) != (pinned.scheme, pinned.netloc):
+            self.warnings.append(f"the agent's card names {named}; {pinned} is used instead")
+        return pinned
+
+
+def web_address(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL as error:
+        raise SemanticError("bad-argument", f"this is no address: {error}", text) from None
+    if url.userinfo:
+        raise SemanticError("bad-argument", "an agent's address may not hold a user name or password")
+    if url.scheme not in ("http", "https") or not url.host:
+        raise SemanticError("bad-argument", "an agent's address starts with http:// or https:// and a host", text)
+    return url
+
+
+def _header_names(given: Iterable[str]) -> frozenset[str]:
+    if isinstance(given, str):
+        raise SemanticError("bad-argument", "give forward_headers as a list, even of one")
+    names = frozenset(name.lower() for name in given)
+    if not all(map(_HEADER_NAME.fullmatch, names)):
+        raise SemanticError("bad-argument", "name a header to forward without its value, as in Authorization")
+    if own := names & _OWN_HEADERS:
+        raise SemanticError("bad-argument", f"{min(own)} can't be forwarded: the proxy writes its own")
+    return names
