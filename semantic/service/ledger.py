@@ -145,7 +145,7 @@ class _Ledger:
         """Whatever raises must do so before anything is gathered."""
         judgement, conversation, receivers = submission.judgement, None, []
         if submission.replays:
-            verdict_rows.check_replayable(self._transaction, submission.replays)
+            verdict_rows.check_replayable(self._transaction, submission.replays, judgement)
         if not submission.observe:
             judgement = self._with_room(judgement, submission.partial)
             states = self._known.conversations

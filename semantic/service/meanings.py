@@ -1,29 +1,44 @@
-"""A mark outlives revisions of its ontology, and 5 written as kilometres must never be read as metres."""
+"""Marks and kept rejections outlive revisions of their ontology, and 5 kilometres must never be read as metres."""
 
 from collections.abc import Iterator
 from hashlib import sha256
 
 from semantic.acl import write_json
-from semantic.model import Json, Ontology, ValueType
+from semantic.model import Concept, Field, Json, Ontology, ValueType
 
 
 def meaning_of(content: Json, ontology: Ontology) -> str:
     """A digest of the terms and units that the content's names stand for. It ignores the rest of the ontology."""
+    facts = []
+    for concept, fields in _terms_used(content, ontology):
+        facts += [[concept.iri], *([concept.iri, field.name, field.iri, _unit_of(field)] for field in fields)]
+    return sha256(write_json(sorted(facts)).encode(errors="replace")).hexdigest()
+
+
+def units_in(content: Json, ontology: Ontology) -> dict[str, str]:
+    """The unit of each `concept.field` that the content uses, where it has one."""
+    used = _terms_used(content, ontology)
+    return {
+        f"{concept.name}.{field.name}": _unit_of(field) for concept, fields in used for field in fields if field.unit
+    }
+
+
+def _terms_used(content: Json, ontology: Ontology) -> Iterator[tuple[Concept, list[Field]]]:
     name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
-    names, facts = set(_names_in(content)), []
+    names = set(_names_in(content))
     seen = {concept.iri for concept in ontology.named(name)} if isinstance(name, str) else set()
     waiting = list(seen)
     while waiting:
         concept = ontology.concepts[waiting.pop()]
-        facts.append([concept.iri])
-        for field in concept.fields:
-            if field.name in names:
-                unit = f"{field.unit.text} {field.unit.difference}" if field.unit else ""
-                facts.append([concept.iri, field.name, field.iri, unit])
-                inner = {iri for iri in _concepts_in(field.value) if iri in ontology.concepts} - seen
-                seen |= inner
-                waiting += inner
-    return sha256(write_json(sorted(facts)).encode(errors="replace")).hexdigest()
+        fields = [field for field in concept.fields if field.name in names]
+        yield concept, fields
+        inner = {iri for field in fields for iri in _concepts_in(field.value) if iri in ontology.concepts} - seen
+        seen |= inner
+        waiting += inner
+
+
+def _unit_of(field: Field) -> str:
+    return f"{field.unit.text} {field.unit.difference}" if field.unit else ""
 
 
 def _names_in(value: Json) -> Iterator[str]:

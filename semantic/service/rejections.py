@@ -82,7 +82,7 @@ class Rejections:
         try:
             return self.replay(id).get("id")
         except SemanticError as error:
-            if error.code in ("inbox-full", "already-replayed", "unknown-rejection"):
+            if error.code in ("inbox-full", "already-replayed", "stale-message", "unknown-rejection"):
                 return None
             raise
 

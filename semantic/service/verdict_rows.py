@@ -12,6 +12,7 @@ from semantic.model import Json
 from semantic.store import Transaction, tables
 
 from .judgement import Judgement
+from .meanings import units_in
 from .names import id_of, unknown
 
 _COLUMNS = tables.verdicts.c
@@ -25,7 +26,8 @@ def verdict_row(judgement: Judgement, answer: dict[str, Json]) -> dict[str, Any]
     if "id" in answer:
         # Some receivers have it, and a replay must not give it to them again.
         message = {**message, "receiver": [name for name, each in judgement.outcomes.items() if not each.passes]}
-    return {"status": answer["status"], "message": write_json(message), "verdict": write_json(answer)}
+    row = {"status": answer["status"], "message": write_json(message), "verdict": write_json(answer)}
+    return row | {"meant": _meant(judgement)}
 
 
 def problem_rows(serial: int, judgement: Judgement) -> list[dict[str, Any]]:
@@ -52,7 +54,7 @@ def require_verdict(connection: Connection, serial: int) -> Row[Any]:
     raise unknown("rejection", id_of(serial))
 
 
-def check_replayable(transaction: Transaction, serial: int) -> None:
+def check_replayable(transaction: Transaction, serial: int, judgement: Judgement) -> None:
     row = require_verdict(transaction.connection, serial)
     if row.observed:
         raise SemanticError(
@@ -60,6 +62,9 @@ def check_replayable(transaction: Transaction, serial: int) -> None:
         )
     if row.replayed_as:
         raise SemanticError("already-replayed", f"this was replayed and delivered as {id_of(row.replayed_as)}")
+    if not _means_the_same(row.meant, _meant(judgement)):
+        detail = "the sender's ontology has changed, so this may no longer be in its units; it must be sent again"
+        raise SemanticError("stale-message", detail)
 
 
 def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> None:
@@ -69,6 +74,24 @@ def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> N
         transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), {"replayed_as": delivered_as})
     else:
         transaction.execute(delete(tables.verdicts).where(_COLUMNS.id == serial))
+
+
+def _meant(judgement: Judgement) -> dict[str, Json] | None:
+    """The edition of the sender's ontology and, if the message got as far as a gate, the units that it used."""
+    catalogue = judgement.catalogue
+    if judgement.malformed or (sender := catalogue.agents.get(judgement.message["sender"])) is None:
+        return None
+    sources = (route.source for _verdict, route in judgement.outcomes.values() if route)
+    source = next((each for each in sources if each.name == sender.ontology), None)
+    units = units_in(judgement.message.get("content"), source) if source else None
+    return {"edition": catalogue.ontologies[sender.ontology].stamp, "units": units}
+
+
+def _means_the_same(then: dict[str, Json] | None, now: dict[str, Json] | None) -> bool:
+    if then is None or (now and then["edition"] == now["edition"]):
+        return True
+    # A field may gain a unit, since that is how `unit-missing` is mended.
+    return bool(now and then["units"] is not None and then["units"].items() <= (now["units"] or {}).items())
 
 
 def _concept_named(content: Json) -> str:
