@@ -78,7 +78,12 @@ class UntypedStep:
 class SenderUnion:
     def __init__(self, compiler: Compiles, sender: Side, receiver: Destination, way: Way) -> None:
         self.sender = sender
-        self.options = [(each, compiler.step(each), compiler.step(each, receiver, way)) for each in sender.options]
+        # Of `a text or a list of texts`, rules for the list's items read the lone text too.
+        lone_way = way.into_lone_value() if any(each.kind is Kind.LIST for each in sender.options) else way
+        self.options = [
+            (each, compiler.step(each), compiler.step(each, receiver, way if each.kind is Kind.LIST else lone_way))
+            for each in sender.options
+        ]
 
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
         kind = kind_of(value)

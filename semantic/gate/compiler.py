@@ -39,7 +39,7 @@ class Compiler:
 
     @cached_property
     def _within_receiver(self) -> Compiler:
-        return Compiler(Routes(self.routes.target, self.routes.target, Alignment()))
+        return Compiler(Routes(self.routes.target, self.routes.target, Alignment(), {}))
 
     def _build(self, sender: Side, receiver: Destination, way: Way) -> Step:
         if any(not cursor.rest for cursor in way.cursors):

@@ -11,12 +11,14 @@ from .judging import identity_of
 from .routes import Routes
 from .sides import Side
 
-# A separator is spelling only inside a word: `-1`, `A-`, `-created` and `1-2` keep theirs.
-_SEPARATORS = re.compile(r"(?<=[^-_ \d])[-_ ]+(?=[^-_ ])|(?<=\d)[-_ ]+(?=[^-_ \d])")
+_SEPARATORS = re.compile(r"(?<=[^-_ ])[-_ ]+(?=[^-_ ])")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_ ]+(?=\d)")
 
 
 def loosely(text: str) -> str:
-    return _SEPARATORS.sub("", text.strip()).casefold()
+    """Without case and separators. But `1-2` is not `12`, and the `-` of `-1`, `A-` or `-created` is a sign."""
+    parts = _BETWEEN_DIGITS.split(text.strip().strip("_"))
+    return "-".join(_SEPARATORS.sub("", part) for part in parts).casefold()
 
 
 class Enumeration:

@@ -1,5 +1,6 @@
 """Judges a single value against one side's declarations. Each function raises `SemanticError` to refuse."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ from semantic.units import Unit, conversion, exact, read_quantity, read_unit
 from .sides import Side
 
 NUMBERS = (int, float, Decimal, Fraction)
+_QUOTED_JSON = re.compile(r"[\[{]|(?:true|false|-?[0-9.]+)\Z")
 
 
 class Amount(NamedTuple):
@@ -55,7 +57,18 @@ def allows_null(side: Side) -> bool:
 
 
 def wrong_type(side: Side, value: Json) -> SemanticError:
-    return SemanticError(Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(value)}")
+    return SemanticError(Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(value)}{_mend(side, value)}")
+
+
+def _mend(side: Side, value: Json) -> str:
+    """For the slips that language models make most."""
+    if value is None:
+        return "; where there is no value, leave it out"
+    if isinstance(value, str) and side.kind is not Kind.TEXT and _QUOTED_JSON.match(value):
+        return "; send it as JSON, without quotes"
+    if isinstance(value, dict) and side.type.is_numeric:
+        return '; a quantity has just two keys, a number and text, as in {"value": 5, "unit": "km"}'
+    return ""
 
 
 def read(side: Side, value: Json, *, difference: bool = False) -> Reading:

@@ -61,7 +61,7 @@ class ListStep:
             self._judge(value, out, items_are_sound=len(trail.problems) == problems)
         except SemanticError as error:
             return trail.refuse_for(at, error)
-        if self.way.unfinished:
+        if self.way.unfinished or self.way.cursors:
             trail.events.append((self, at, bool(value), out))
         return out
 

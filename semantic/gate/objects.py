@@ -12,6 +12,7 @@ from semantic.model.wording import listing, show
 
 from .endings import Note, Refusal
 from .judging import wrong_type
+from .routes import Route
 from .sides import Nowhere, Side
 from .trail import FAILED, TAKEN, Place, Step, Trail
 from .ways import Compiles, Destination, Way
@@ -90,11 +91,20 @@ class ObjectStep:
     def _route(self, own: Field) -> Field | Nowhere | None:
         receiver = self.receiver
         if isinstance(receiver, Nowhere):
-            detail = f"{own.name} can't be delivered: no rule reads it; leave it out, or add a rule to move or drop it"
-            return Nowhere(Code.UNALIGNED_FIELD, detail)
+            return _unread(own)
         if receiver is None or receiver.concept is None:
             return None
-        return self.compiler.routes.field(own, receiver.fields, receiver.concept.name)
+        route = self.compiler.routes.field(own, receiver.fields, receiver.concept.name)
+        return _unread(own) if isinstance(route, Field) and self._is_taken_apart(own, route.value) else route
+
+    def _is_taken_apart(self, own: Field, theirs: ValueType) -> bool:
+        """Whether rules read inside a field that its mapping could not carry whole, such as an object for a text."""
+        inside = [cursor for cursor in self.way.into_field(own.name).cursors if cursor.rest and cursor.rule.targets]
+        if not inside or theirs.element.kind in (Kind.ANY, Kind.UNION):
+            return False
+        if own.value.element.kind is Kind.OBJECT and theirs.element.kind is not Kind.OBJECT:
+            return True
+        return own.value.kind is Kind.LIST and theirs.kind is not Kind.LIST and any(c.names_item for c in inside)
 
     def _field_slot(self, own: Field) -> Slot:
         route, member = self.routes[own.name], self.sender.member(own)
@@ -168,7 +178,9 @@ class ObjectStep:
         if len(fitting) != 1:
             detail = f"{self.sender} must be a {declared.name} or a kind of it, not {show(value[tag])}; leave {tag} out"
             return trail.refuse((at, tag), Code.UNKNOWN_CONCEPT, detail)
-        theirs = self._their_tag(fitting[0])
+        theirs = self._their_tag(fitting[0], declared)
+        if isinstance(theirs, Nowhere):
+            return trail.refuse((at, tag), theirs.code, theirs.detail)
         receiver = _as(self.receiver, theirs) if theirs and isinstance(self.receiver, Side) else self.receiver
         rest = {key: member for key, member in value.items() if key != tag}
         out = self.compiler.step(_as(self.sender, fitting[0]), receiver, self.way).run(rest, at, trail)
@@ -180,14 +192,24 @@ class ObjectStep:
                 trail.events.append((Note(detail), (at, tag), None, None))
         return out
 
-    def _their_tag(self, concept: Concept) -> Concept | None:
+    def _their_tag(self, concept: Concept, declared: Concept) -> Concept | Nowhere | None:
         """The concept that the receiver is told of, where its field does not already imply it."""
         routes, expected = self.compiler.routes, isinstance(self.receiver, Side) and self.receiver.concept
-        route = routes.concept(concept)
-        if not (expected and isinstance(route, Concept) and routes.target.is_a(route.iri, expected.iri)):
+        if not expected:
             return None
-        unchanged = routes.same_ontology and not route.iri.startswith(MINTED)
-        return route if unchanged or route.iri != expected.iri else None
+        route = routes.concept(concept)
+        if isinstance(route, Route) and routes.target.is_a(route.target.iri, expected.iri):
+            unchanged = routes.same_ontology and not route.target.iri.startswith(MINTED)
+            return route.target if unchanged or route.target.iri != expected.iri else None
+        if concept.iri == declared.iri or routes.may_fall_back([concept.iri], expected):
+            return None
+        detail = f"no accepted mapping leads from {concept.name} to a kind of {expected.name}; accept one"
+        return Nowhere(Code.UNALIGNED_CONCEPT, detail)
+
+
+def _unread(own: Field) -> Nowhere:
+    detail = f"{own.name} can't be delivered: no rule reads it; leave it out, or add a rule to move or drop it"
+    return Nowhere(Code.UNALIGNED_FIELD, detail)
 
 
 def _as(side: Side, concept: Concept) -> Side:

@@ -7,8 +7,8 @@ from semantic.model import Alignment, Concept, Json, Ontology, Rules
 from semantic.model.wording import listing, show
 
 from .compiler import Compiler
-from .routes import Routes
-from .rules.binding import BoundRule, bind
+from .routes import Route, Routes
+from .rules.binding import BoundRule, bind, bind_rule
 from .rules.reshaping import Reshaping
 from .sides import Nowhere, Side
 from .trail import Step
@@ -27,9 +27,9 @@ class ConceptPlan:
 
 class Plan:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
-        self.routes = Routes(source, target, alignment)
-        self.compiler = Compiler(self.routes)
         self.entries = bind(rules, source, target)
+        self.routes = Routes(source, target, alignment, {iri: each.target.iri for iri, each in self.entries.items()})
+        self.compiler = Compiler(self.routes)
         self.by_name: dict[str, ConceptPlan] = {}
 
     def named(self, name: Json) -> ConceptPlan:
@@ -39,21 +39,36 @@ class Plan:
         return self.by_name[name]
 
     def for_concept(self, concept: Concept) -> ConceptPlan:
-        entry = self.entries.get(concept.iri)
-        target = entry.target if entry else self.routes.concept(concept)
+        route = self.routes.concept(concept)
         if concept.fault:
             raise SemanticError(concept.fault.code, f"the sender's {concept.name} is faulty: {concept.fault.detail}")
-        if isinstance(target, Nowhere):
-            raise SemanticError(target.code, target.detail)
+        if isinstance(route, Nowhere):
+            raise SemanticError(route.code, route.detail)
+        target = route.target
         if target.fault:
             raise SemanticError(
                 Code.UNALIGNED_CONCEPT, f"the receiver's {target.name} is faulty: {target.fault.detail}"
             )
         sender = Side.root(self.routes.source, "sender", concept)
         receiver = Side.root(self.routes.target, "receiver", target)
-        rules = entry.rules if entry else ()
+        rules = self._rules_for(concept, route, sender, receiver)
         step = Reshaping(self.compiler, sender, receiver, rules) if rules else self.compiler.step(sender, receiver)
         return ConceptPlan(concept, target, step, rules, concept.type_key, target.type_key)
+
+    def _rules_for(self, concept: Concept, route: Route, sender: Side, receiver: Side) -> tuple[BoundRule, ...]:
+        """A concept that uses an ancestor's mapping uses its rules too, or a dropped field would get through."""
+        ruled = [iri for iri in route.through if iri in self.entries]
+        rules = tuple(rule for iri in ruled for rule in self.entries[iri].rules)
+        if ruled in ([], [concept.iri]):
+            return rules
+        reason = "several of its ancestors have rules"
+        if len(ruled) == 1:
+            try:
+                return tuple(bind_rule(bound.rule, sender, receiver) for bound in rules)
+            except SemanticError as error:
+                reason = f"its ancestor's rules don't fit it ({error.detail})"
+        detail = f"{concept.name} can't be delivered: {reason}; give it an entry of its own"
+        raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
 
     def message_concepts(self) -> list[Concept]:
         return [each for each in self.routes.source.concepts.values() if each.is_message]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from semantic.errors import Code
 from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Method, Ontology, Relation, Status
@@ -10,9 +11,16 @@ from semantic.model.wording import listing
 from .sides import Nowhere
 
 
+class Route(NamedTuple):
+    target: Concept
+    through: list[str]
+    """Whose mapping it is: the concept's own, or its nearest mapped ancestors'."""
+
+
 class Routes:
-    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment) -> None:
-        self.source, self.target = source, target
+    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, ruled: dict[str, str]) -> None:
+        """`ruled` holds the pairs of concepts that entries of a rules file map. They beat the alignment."""
+        self.source, self.target, self._ruled = source, target, ruled
         self.same_ontology = source is target or source == target
         self.alignment = alignment.between(source, target)
         self._rows: dict[str, list[Mapping]] = defaultdict(list)
@@ -24,6 +32,8 @@ class Routes:
 
     def targets(self, iri: str) -> dict[str, Relation]:
         """The terms that this one may become: by accepted rows, or because both sides share it."""
+        if iri in self._ruled:
+            return {self._ruled[iri]: Relation.EQUIVALENT}
         rows = self.rows(iri)
         found = {row.target: row.relation for row in rows if row.status == Status.ACCEPTED}
         # Two schemas can mint one IRI for unrelated terms.
@@ -37,14 +47,20 @@ class Routes:
         rows = (row for row in self.rows(source) if row.target == target and row.status == Status.ACCEPTED)
         return any(row.is_decision or row.method != Method.COMPOSITE for row in rows)
 
-    def concept(self, concept: Concept) -> Concept | Nowhere:
+    def concept(self, concept: Concept) -> Route | Nowhere:
         own = self._concepts_for([concept.iri])
         if len(own) == 1:
-            return own[0]
+            return Route(own[0], [concept.iri])
         if own:
             names = listing(each.name for each in own)
             return _unaligned(concept, f"it maps to several concepts ({names}); reject all but one, or add a rule")
         return self._inherited(concept)
+
+    def may_fall_back(self, passed: list[str], target: Concept) -> bool:
+        """Whether these concepts may go as their ancestor does. A target with subclasses is only a family."""
+        rows = (row for iri in passed for row in self.rows(iri))
+        in_doubt = any(_bars(row) if row.target == target.iri else row.status == Status.REVIEW for row in rows)
+        return not (in_doubt or self.target.children(target.iri))
 
     def field(self, own: Field, candidates: tuple[Field, ...], owner: str) -> Field | Nowhere:
         targets = self.targets(own.iri)
@@ -71,12 +87,12 @@ class Routes:
         narrowest = [one for one in best if all(self.target.is_a(one, other) for other in best)]
         return [self.target.concepts[target] for target in narrowest or best]
 
-    def _inherited(self, concept: Concept) -> Concept | Nowhere:
+    def _inherited(self, concept: Concept) -> Route | Nowhere:
         passed = [concept.iri]
         for generation in self.source.generations(concept.iri):
             found = self._concepts_for(generation)
-            if len(found) == 1 and not self.target.children(found[0].iri) and self._may_fall_back(passed, found[0]):
-                return found[0]
+            if len(found) == 1 and self.may_fall_back(passed, found[0]):
+                return Route(found[0], [iri for iri in generation if found[0].iri in self.targets(iri)])
             if found:
                 break
             passed += generation
@@ -87,10 +103,6 @@ class Routes:
         }
         reason = self._held_up(concept.iri, names) or f"no accepted mapping leads to a concept of {self.target.name}"
         return _unaligned(concept, f"{reason}; accept a mapping or add a rule for it")
-
-    def _may_fall_back(self, passed: list[str], target: Concept) -> bool:
-        rows = (row for iri in passed for row in self.rows(iri))
-        return not any(_bars(row) if row.target == target.iri else row.status == Status.REVIEW for row in rows)
 
     def _held_up(self, iri: str, names: dict[str, str]) -> str:
         """Why the rows that the term does have can't be followed."""

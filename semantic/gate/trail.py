@@ -28,6 +28,13 @@ def keys_of(at: Place) -> list[str | int]:
     return keys[::-1]
 
 
+def key_above(at: Any, levels: int) -> Any:
+    """The key that leads to a place, or to the one so many levels above it."""
+    while levels:
+        at, levels = at[0], levels - 1
+    return at[1]
+
+
 def place_of(keys: Iterable[str | int], at: Place = None) -> Place:
     for key in keys:
         at = (at, key)

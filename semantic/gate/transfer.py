@@ -2,13 +2,14 @@
 
 import math
 import re
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Rounding, Rule, Scalar, TimeFormat
-from semantic.model.text_formats import read_moment, write_moment
+from semantic.model.text_formats import read_instant, write_moment
 from semantic.model.wording import show
 from semantic.units import Conversion, Unit, conversion, exact, plain, read_quantity, read_unit
 
@@ -21,8 +22,9 @@ UNCHANGED = Conversion(Fraction(1), Fraction(0))
 
 TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
 _DIGIT = re.compile(r"\d")
-_PLAIN_NUMBER = re.compile(r"\s*[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?\s*", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
 _NO_RULE = Rule()
+_LARGEST_DOUBLE = int(sys.float_info.max)
 
 
 def number_as_text(number: Fraction) -> str:
@@ -90,6 +92,9 @@ class Transfer:
     def _between_units(self, unit: Unit | None) -> Conversion:
         sender, receiver = self.sender, self.receiver
         theirs = read_unit("s") if receiver.type.format == "duration" else receiver.unit
+        if unit and self.rescales and not sender.unit:
+            detail = f"{sender} is on a range that has no unit, which a rule rescales; send a bare number"
+            raise SemanticError(Code.UNIT_MISMATCH if theirs else Code.UNIT_MISSING, detail)
         if unit and theirs:
             try:
                 return conversion(unit, theirs)
@@ -137,8 +142,8 @@ class Transfer:
             if self.receiver.unit and error.code != Code.WRONG_TYPE:
                 raise
             raise self._no_number(text) from None
-        # `007` and `1,000` would not come back from a number as they were sent.
-        if not unit and not _PLAIN_NUMBER.fullmatch(text):
+        # `007` and `1,000` would not come back from a number as they were sent. A space may follow a separator.
+        if not unit and not _PLAIN_NUMBER.fullmatch(text.strip() if self.rule.split else text):
             raise self._no_number(text)
         return number, unit
 
@@ -163,7 +168,7 @@ class Transfer:
             if unit and unit != self.sender.unit:
                 return conversion(unit, read_unit("s")).apply(number)
             return number / TICKS_A_SECOND[self.rule.from_format]
-        moment = read_moment(reading, "date-time") if isinstance(reading, str) else None
+        moment = read_instant(reading) if isinstance(reading, str) else None
         if moment is None:
             sent = reading.number if isinstance(reading, Amount) else reading
             detail = f"{self.sender} must be a time with an offset, such as 2030-01-01T12:00:00Z, not {show(sent)}"
@@ -192,6 +197,8 @@ class Transfer:
                 "send one that comes out whole, or add a rule that rounds"
             )
             raise SemanticError(Code.PRECISION_LOSS, detail)
+        if receiver.kind is Kind.NUMBER and abs(number) > _LARGEST_DOUBLE:
+            raise SemanticError(Code.OUT_OF_RANGE, f"{receiver} would read a number past 1.8e308 as an infinity")
         judge_number(receiver, number)
         delivered = plain(number)
         if isinstance(delivered, float):

@@ -10,7 +10,7 @@ from semantic.model.pointers import EACH, Pointer
 
 from .routes import Routes
 from .sides import Nowhere, Side
-from .trail import Step
+from .trail import Place, Step, key_above
 
 if TYPE_CHECKING:
     from .rules.binding import BoundRule
@@ -29,6 +29,17 @@ class Cursor:
     depth: int = 0
     stars: tuple[int | None, ...] = ()
     """Where in a value's place the index for each `*` stands; None for a lone value."""
+
+    @property
+    def names_item(self) -> bool:
+        return bool(self.rest) and (self.rest[0] == EACH or is_index(self.rest[0]))
+
+    def indexes(self, at: Place) -> list[int]:
+        """The item that each `*` stands for on the way to this place."""
+        indexes = []
+        for star in self.stars:
+            indexes.append(0 if star is None else key_above(at, self.depth - star - 1))
+        return indexes
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +61,19 @@ class Way:
         return Way(None, approved, tuple(cursors), self.unfinished)
 
     def into_item(self, index: int | None) -> Way:
-        """For the item at an index that a rule names, or with None for any other."""
+        """For the item at an index that a rule names, or with None for any other.
+
+        A pointer that names no item reaches each, or brackets around a value would take it past its rule.
+        """
         cursors = (
-            replace(c, rest=c.rest[1:], depth=c.depth + 1, stars=c.stars + (c.depth,) * (c.rest[0] == EACH))
+            replace(
+                c,
+                rest=c.rest[1:] if c.names_item else c.rest,
+                depth=c.depth + 1,
+                stars=c.stars + (c.depth,) * (c.rest[0] == EACH),
+            )
             for c in self.cursors
-            if c.rest[0] == EACH or (index is not None and c.rest[0] == str(index))
+            if not is_index(c.rest[0]) or int(c.rest[0]) == index
         )
         return replace(self, cursors=tuple(cursors))
 

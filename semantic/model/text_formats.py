@@ -9,7 +9,7 @@ from fractions import Fraction
 
 _DATE = r"(?P<date>\d{4}-\d\d-\d\d)"
 _TIME = r"(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d):(?P<second>[0-5]\d(?:\.\d{1,30})?)"
-_ZONE = r"(?P<zone>Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)"
+_ZONE = r"(?P<zone>Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))"
 _MOMENTS = {
     name: re.compile(form, re.ASCII)
     for name, form in {
@@ -21,6 +21,7 @@ _MOMENTS = {
         "local-time": f"{_TIME}{_ZONE}?",
     }.items()
 }
+_INSTANT = re.compile(r"(.{10})[Tt ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)?(?:[Zz]|([+-]\d\d)(?::?(\d\d))?)")
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -46,6 +47,16 @@ def read_moment(text: str, format: str) -> Moment | None:
     if zone != "Z":
         minutes -= int(zone[:3]) * 60 + int(zone[0] + zone[4:])
     return Moment(minutes * 60 + Fraction(parts.get("second", 0)), "zone" in parts)
+
+
+def read_instant(text: str) -> Moment | None:
+    """A date and time with an offset, also in ISO 8601's shorter spellings, such as `2030-01-01T12:00+0100`."""
+    match = _INSTANT.fullmatch(text)
+    if not match:
+        return None
+    day, clock, seconds, hours, minutes = match.groups()
+    full = f"{day}T{clock}{(seconds or ':00').replace(',', '.')}{hours or '+00'}:{minutes or '00'}"
+    return read_moment(full, "date-time")
 
 
 def write_moment(seconds: Fraction) -> str:

@@ -18,6 +18,7 @@ LEAVES = [
     ({"type": "number", "exclusiveMinimum": 10}, [10.5, 11]),
     ({"type": ["integer", "null"]}, [None, 1]),
     ({"anyOf": [INTEGER, TEXT]}, [1, "a"]),
+    ({"anyOf": [TEXT, array(TEXT)]}, ["a", [], ["a", "b"]]),
     (measured("s", "integer", minimum=0), [0, 1, 90]),
     (measured("ms", "integer"), [-1, 1, 1500]),
     (measured("min", maximum=1), [-2, 0.001, 1]),
@@ -69,6 +70,7 @@ def values(schema):
 def pointers(schema, positions, at=""):
     below = [(f"{at}/{name}", member) for name, member in schema.get("properties", {}).items()]
     below += [(f"{at}/{position}", schema["items"]) for position in positions if "items" in schema]
+    below += [(f"{at}/*", option["items"]) for option in schema.get("anyOf", ()) if "items" in option]
     return [found for pointer, member in below for found in (pointer, *pointers(member, positions, pointer))]
 
 

@@ -27,16 +27,21 @@ THEIRS = """
 :mode a owl:ObjectProperty ; rdfs:domain :Read ; rdfs:range [ owl:oneOf ( :fast :slow ) ] .
 :start a owl:DatatypeProperty ; rdfs:domain :Read ; rdfs:range xsd:dateTime .
 """
+ONE_TEXT = ":t a owl:DatatypeProperty, owl:FunctionalProperty ; rdfs:domain :b ; rdfs:range xsd:string ."
 FIELDS = ["page = leaf", "photo = Snap", "lens = optics", "speed = mode", "quick = fast", "after = start"]
 
 
-def gate_with(*rows, **options):
+def rows_of(*rows):
     mappings = []
     for row in rows:
         source, relation, target, *status = row.split()
         iris = f"https://example.org/ours#{source}", f"https://example.org/theirs#{target}"
         mappings.append(Mapping(*iris, Relation(relation), status=Status(*status or ["accepted"])))
-    return semantic.Gate(turtle("ours", OURS), turtle("theirs", THEIRS), Alignment(tuple(mappings)), **options)
+    return Alignment(tuple(mappings))
+
+
+def gate_with(*rows, theirs=THEIRS, **options):
+    return semantic.Gate(turtle("ours", OURS), turtle("theirs", theirs), rows_of(*rows), **options)
 
 
 def codes(verdict):
@@ -98,11 +103,63 @@ def test_fields_are_delivered(fields, delivered):
         ({"page": {"type": "sort"}}, {"/page/type": "unknown-concept"}),
         ({"page": {"lens": "wide"}}, {"/page/lens": "unknown-field"}),
         ({"after": "2030-01-01T01:00:00"}, {"/after": "out-of-range"}),
+        ({"after": "2031-01-01T01:00:00+15:00"}, {"/after": "wrong-type"}),
         ({"weight": 1, "a/b": 1}, {"/weight": "unknown-unit", "/a~1b": "unknown-field"}),
     ],
 )
 def test_fields_are_rejected(fields, problems):
     assert codes(gate_with("scan = Read", *FIELDS).check(message({"type": "scan", **fields}))) == problems
+
+
+@pytest.mark.parametrize(
+    ("rows", "theirs", "problems"),
+    [
+        ([], THEIRS, {"/page/type": "unaligned-concept"}),
+        (["photo = Leaf rejected"], THEIRS.replace("; rdfs:subClassOf :Leaf", ""), {"/page/type": "unaligned-concept"}),
+        ([], THEIRS.replace("; rdfs:subClassOf :Leaf", ""), {}),
+    ],
+    ids=["a family", "rejected", "no subclasses"],
+)
+def test_a_nested_subclass_falls_back_as_any_concept_does(rows, theirs, problems):
+    gate = gate_with("scan = Read", "page = leaf", *rows, theirs=theirs)
+    assert codes(gate.check(message({"type": "scan", "page": {"type": "photo"}}))) == problems
+
+
+@pytest.mark.parametrize("rows", [[], ["scan = Read"], ["scan = Cursive"]])
+def test_a_subclass_that_uses_its_ancestor_s_mapping_uses_its_rules(rows):
+    rules = semantic.load_rules(b"[{from: scan, to: Read, rules: [{from: /after, drop: true}]}]")
+    gate = gate_with(*rows, "after = start", rules=rules)
+    assert gate.check(message({"type": "handwriting", "after": "2031-01-01T00:00:00Z"})).content == {"type": "Read"}
+    assert gate.compat(["handwriting"])[0].target == "Read"
+
+
+def test_a_subclass_that_its_ancestor_s_rules_do_not_fit_is_refused():
+    single = ":handwriting rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :after ; owl:maxCardinality 1 ] ."
+    rules = semantic.load_rules(b"[{from: scan, to: Read, rules: [{from: /after/*, drop: true}]}]")
+    gate = semantic.Gate(turtle("ours", OURS + single), turtle("theirs", THEIRS), Alignment(), rules)
+    assert codes(gate.check(message({"type": "handwriting"}))) == {"/type": "unaligned-concept"}
+
+
+@pytest.mark.parametrize(
+    ("page", "leaf"), [({"lens": "wide"}, None), ([{"lens": "wide"}], [{}]), ([{"lens": "a"}, {"lens": "b"}], [{}, {}])]
+)
+def test_brackets_do_not_take_a_value_past_its_rule(page, leaf):
+    ours = turtle("ours", OURS.replace("rdfs:range :sheet", "rdfs:range :photo"))
+    theirs = turtle("theirs", THEIRS.replace("rdfs:range :Leaf", "rdfs:range :Snap"))
+    rules = semantic.load_rules(b"[{from: scan, to: Read, rules: [{from: /page/lens, drop: true}]}]")
+    gate = semantic.Gate(ours, theirs, rows_of(*FIELDS), rules)
+    assert gate.check(message({"type": "scan", "page": page})).content.get("leaf") == leaf
+
+
+def test_a_move_through_a_list_without_a_star_takes_one_item():
+    ours = turtle("ours", ":a a owl:Class . :b a owl:Class . :p rdfs:domain :a ; rdfs:range :b . " + ONE_TEXT)
+    theirs = turtle("theirs", ":b a owl:Class . " + ONE_TEXT)
+    rules = semantic.load_rules(b"[{from: a, to: b, rules: [{from: /p/t, to: /t, when: /p/t}]}]")
+    gate = semantic.Gate(ours, theirs, Alignment(), rules)
+    assert gate.check(message({"type": "a", "p": [{"t": "x"}]})).content == {"type": "b", "t": "x"}
+    both = codes(gate.check(message({"type": "a", "p": [{"t": "x"}, {"t": "y"}]})))
+    assert both == {"/p/0/t": "unaligned-field", "/p/1/t": "unaligned-field"}
+    assert any("several values" in reason.detail for reason in gate.compat(["a"])[0].reasons)
 
 
 def test_misspelt_names_get_a_suggestion():

@@ -23,6 +23,11 @@ def drop(source, **more):
         (NUMBER, TEXT, {}, 1e-7, "0.0000001"),
         (TEXT, INTEGER, {}, "412", 412),
         (TEXT, INTEGER, {}, "007", "wrong-type!"),
+        (TEXT, INTEGER, {}, " 7", "wrong-type!"),
+        (TEXT, NUMBER, {}, "1e999", "out-of-range!"),
+        (INTEGER, measured("%"), {"scale": "100/255"}, "50 %", "unit-mismatch!"),
+        (TEXT, INTEGER, {"from_format": "iso8601", "to_format": "epoch-s"}, "2030-01-01T17:30+0530", 1893499200),
+        (TEXT, NUMBER, {"from_format": "iso8601", "to_format": "epoch-s"}, "1969-12-31 23:00:01,5-01", 1.5),
         (TEXT, INTEGER, {}, "1.5", "wrong-type!"),
         (TEXT, NUMBER, {}, "0.12345678901234567890123", "wrong-type!"),
         ({"type": "boolean"}, TEXT, {}, True, "wrong-type!"),
@@ -50,6 +55,8 @@ def drop(source, **more):
         (TEXT, {"type": "boolean"}, {"values": {"yes": True}}, "yes", True),
         (TEXT, {"type": "boolean"}, {"values": {"yes": True}}, "no", "unaligned-value!"),
         (TEXT, {"type": "integer", "maximum": 1}, {"values": {"a": 2}}, "a", "out-of-range!"),
+        (TEXT, measured("m"), {"values": {"far": 2}, "from_unit": "km"}, "far", 2000),
+        (TEXT, measured("m"), {"values": {"far": 2.2}, "scale": 2, "round": "up"}, "far", 5),
         (array(TEXT), array(INTEGER), {"values": {"a": 1, "b": 2}}, ["b", "a"], [2, 1]),
         (TEXT, array(INTEGER), {"split": ","}, "1, 2", [1, 2]),
         (TEXT, array(INTEGER), {"split": ","}, "1,x", "wrong-type!"),
@@ -146,6 +153,53 @@ def test_values_of_items_gather_in_a_list():
     assert outcome(gate, {"rows": [{"a": "x"}, {}, {"a": "y"}]}) == {"all": ["x", "y"]}
 
 
+def test_values_of_items_join_into_one_text():
+    sender, receiver = record(tags=array(record(name=TEXT))), record(tags={"type": "string", "maxLength": 3})
+    gate = gate_for(sender, receiver, [move("/tags/*/name", "/tags", join=",")])
+    assert outcome(gate, {"tags": [{"name": "a"}, {"name": "b"}]}) == {"tags": "a,b"}
+    assert outcome(gate, {"tags": [{"name": "aa"}, {"name": "b"}]}) == Rejected({"/tags": "out-of-range"})
+    assert outcome(gate, {"tags": [{"name": "a"}, {"name": 1}]}) == Rejected({"/tags/1/name": "wrong-type"})
+
+
+@pytest.mark.parametrize(
+    ("sender", "receiver", "rule", "value", "expected"),
+    [
+        (record(name=TEXT), TEXT, move("/a/name", "/a"), {"name": "x"}, "x"),
+        (array(record(name=TEXT)), array(TEXT), move("/a/*/name", "/a/*"), [{"name": "x"}], ["x"]),
+        (array(TEXT), TEXT, move("/a/0", "/a"), ["x"], "x"),
+    ],
+)
+def test_a_mapping_between_unlike_shapes_yields_to_the_rule_that_bridges_them(sender, receiver, rule, value, expected):
+    assert outcome(gate_for(record(a=sender), record(a=receiver), [rule]), {"a": value}) == {"a": expected}
+
+
+def test_a_rule_for_items_reads_the_lone_value_of_a_union():
+    sides = record(a={"anyOf": [INTEGER, array(INTEGER)]}), record(a=array(INTEGER))
+    gate = gate_for(*sides, [move("/a/*", "/a/*", scale=2)])
+    assert outcome(gate, {"a": 1}) == outcome(gate, {"a": [1]}) == {"a": [2]}
+
+
+def test_an_empty_list_arrives_where_the_receiver_takes_an_empty_array():
+    sender, rules = record(results=array(record(title=TEXT))), [move("/results/*/title", "/hits/*/name")]
+    hits = array(record(name=TEXT))
+    assert outcome(gate_for(sender, record(["hits"], hits=hits), rules), {"results": []}) == {"hits": []}
+    assert outcome(gate_for(sender, record(hits=hits), rules), {}) == {}
+    assert outcome(gate_for(sender, record(hits=hits | {"minItems": 1}), rules), {"results": []}) == {}
+
+
+def test_a_constant_list_yields_to_appended_values():
+    gate = gate_for(record(a=TEXT), record(all=array(TEXT)), [{"to": "/all", "value": ["any"]}, move("/a", "/all/-")])
+    assert outcome(gate, {"a": "x"}) == {"all": ["x"]}
+    assert outcome(gate, {}) == {"all": ["any"]}
+
+
+def test_an_absent_object_that_rules_build_is_missing_by_its_required_fields():
+    receiver = record(["at"], at=record(["lat", "lon"], name=TEXT, lat=NUMBER, lon=NUMBER))
+    rules = [move("/name", "/at/name"), move("/y", "/at/lat"), move("/x", "/at/lon")]
+    gate = gate_for(record(name=TEXT, x=NUMBER, y=NUMBER), receiver, rules)
+    assert outcome(gate, {}) == Rejected({"/x": "missing-field", "/y": "missing-field"})
+
+
 def test_every_rule_that_fires_shows_in_the_changes():
     rules = [move("/a", "/b"), drop("/key"), {"to": "/c", "value": 1}, move("/absent", "/d")]
     gate = gate_for(record(a=TEXT, key=TEXT, absent=TEXT), record(b=TEXT, c=INTEGER, d=TEXT), rules)
@@ -167,6 +221,7 @@ def test_every_rule_that_fires_shows_in_the_changes():
         ("{from: /title, to: /name, to_unit: blorps}", "blorps"),
         ("{from: /title, to: /name, split: ','}", "takes one value"),
         ("{from: /rows/0, to: /name, round: up}", "is an object"),
+        ("{from: /title, to: /name, from_format: epoch-s, offset: 1}", "can't take `scale` or `offset`"),
         ("{from: /title, to: /name, when: /titel}", "did you mean title?"),
     ],
 )

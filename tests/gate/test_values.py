@@ -130,3 +130,20 @@ def test_a_map_s_values_are_in_the_unit_of_its_name():
     times = {"type": "object", "additionalProperties": NUMBER}
     gate = gate_for(record(waits_ms=times), record(waits_seconds=times), renames={"waits_ms": "waits_seconds"})
     assert outcome(gate, {"waits_ms": {"read": 1500}}) == {"waits_seconds": {"read": 1.5}}
+
+
+@pytest.mark.parametrize(
+    ("sent", "theirs", "passes"),
+    [("iso-8859-1", "ISO_8859_1", True), ("in_", "IN", True), ("1-2", "12", False), ("-1", "1", False)],
+)
+def test_separators_are_spelling_unless_they_carry_meaning(sent, theirs, passes):
+    got = outcome(gate_for(record(x={"enum": [sent]}), record(x={"enum": [theirs]})), {"x": sent})
+    assert got == ({"x": theirs} if passes else Rejected({"/x": "unaligned-value"}))
+
+
+@pytest.mark.parametrize(
+    ("value", "mend"), [(None, "leave it out"), ("30", "without quotes"), ({"amount": 3, "unit": "s"}, "two keys")]
+)
+def test_a_common_slip_is_told_its_mend(value, mend):
+    gate = gate_for(record(x=measured("s")), record(x=measured("s")))
+    assert mend in gate.check_content({"type": "act", "x": value}).problems[0].detail

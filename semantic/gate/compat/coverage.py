@@ -142,7 +142,10 @@ class Coverage:
             if rule.sources and rule.spreads:
                 yield Risk(Code.UNALIGNED_FIELD, f"{rule} needs at least one of {rule.targets[0]}", source)
             appends = all(Item.NEW_LAST in target.keys for target in rule.targets)
-            if not appends and any(each.stars > rule.targets[0].stars for each in rule.sources):
+            # A pointer may also pass through a list without a star.
+            lists = [sum(edge.branch == "list" and Item.EACH in edge.key for edge in write.chain) for write in own]
+            stars = max((each.stars for each in rule.sources), default=0)
+            if max(lists, default=0) > stars or (stars > rule.targets[0].stars and not (appends or rule.gathers)):
                 yield Risk(Code.UNALIGNED_FIELD, f"{rule} puts several values into {rule.targets[0]}", source)
 
     def _constant_risks(self, rule: BoundRule) -> Iterator[Risk]:

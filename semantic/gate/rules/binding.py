@@ -60,6 +60,13 @@ class BoundRule:
         """Whether it writes into each item that other rules and the alignment have made."""
         return any(target.stars > max((s.stars for s in self.sources), default=0) for target in self.targets)
 
+    @property
+    def gathers(self) -> bool:
+        """Whether it joins a value from each item into one text."""
+        if self.rule.join is None or len(self.sources) > 1:
+            return False
+        return self.sources[0].stars > self.targets[0].stars and Item.NEW_LAST not in self.targets[0].keys
+
     def __str__(self) -> str:
         return f"the rule at line {self.rule.line}" if self.rule.line else "a rule"
 
@@ -87,7 +94,7 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
 def _bind_each(rules: Rules, entry: RuleEntry, sender: Side, receiver: Side) -> Iterator[BoundRule]:
     for rule in entry.rules:
         with _blamed_on(rules, rule):
-            yield _bind(rule, sender, receiver)
+            yield bind_rule(rule, sender, receiver)
 
 
 @contextmanager
@@ -113,7 +120,7 @@ def _concept(ontology: Ontology, name: str, role: str) -> Concept:
     return found[0]
 
 
-def _bind(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
+def bind_rule(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
     sources = [_with_unit(_resolve(sender, pointer), rule.from_unit) for pointer in rule.sources]
     targets = [_with_unit(_resolve(receiver, pointer), rule.to_unit) for pointer in rule.targets]
     conditions = [_resolve(sender, condition.pointer) for condition in rule.when]
@@ -122,6 +129,8 @@ def _bind(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
     if len(sources) == len(targets) == 1 and rule.join is None and rule.split is None:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
     _check_kinds(rule, sources, targets)
+    if (rule.scale is not None or rule.offset is not None) and (rule.from_format or rule.to_format):
+        raise _bad("a time can't take `scale` or `offset`; from_format and to_format say all")
     return BoundRule(rule, tuple(sources), tuple(targets))
 
 

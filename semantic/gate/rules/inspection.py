@@ -15,7 +15,7 @@ from ..objects import ObjectStep
 from ..sides import Side
 from ..trail import FAILED, TAKEN, Place, Step, keys_of, place_of, pointer_to
 from ..ways import Compiles
-from .binding import BoundRule, Item, Resolved
+from .binding import BoundRule, Item, Key, Resolved
 from .placing import GAP, Assembly
 from .reading import run_as_one
 
@@ -46,6 +46,12 @@ class Shape:
             side = self.side.named_member(name) or self.side.typed(ANY)
             self._members[key] = self if side.type == self.side.type == ANY else Shape(self.compiler, side)
         return self._members[key]
+
+    def below(self, keys: Sequence[Key]) -> Shape:
+        shape = self
+        for key in keys:
+            shape = shape.member(key) if isinstance(key, str) else shape.item
+        return shape
 
 
 def filled_in(resolved: Resolved, indexes: Sequence[int]) -> list[str | int]:
@@ -116,11 +122,26 @@ class Inspection:
         return id(container) in self.assembly.origins and bool(self.assembly.origins[id(container)][2])
 
     def _refuse_missing(self, theirs: Side, route: Route) -> None:
+        required = [own for own in theirs.fields if own.required]
+        if required and self._is_built_by_rules(route):
+            for own in required:
+                self._refuse_missing(theirs.member(own), (route, None, own.name))
+            return
         ways_to_supply = self._ways_to_supply(theirs, route)
         # A value that was sent and refused, or that the sender lacks too, is not reported again.
         if not any(self._is_refused(place) for way in ways_to_supply for place, _ in way):
             for place, detail in ways_to_supply[0]:
                 self.trail.refuse(place, Code.MISSING_FIELD, detail)
+
+    def _is_built_by_rules(self, route: Route) -> bool:
+        """Whether the sender has no such object, but only values that rules put into it."""
+        assert route
+        keys = _keys_of(route)
+        step = self.assembly.origins.get(id(route[1]), (None,))[0]
+        if isinstance(step, ObjectStep) and step.keys_for(str(keys[-1])):
+            return False
+        targets = [rule.targets[0] for rule, _ in self._writers(keys)]
+        return bool(targets) and all(len(each.keys) > len(keys) and Item.NEW_LAST not in each.keys for each in targets)
 
     def _ways_to_supply(self, theirs: Side, route: Route) -> list[list[tuple[Place, str]]]:
         """Each way in which the sender could fill the place, likeliest first."""

@@ -51,18 +51,28 @@ class Assembly:
         holder[key] = value
         return True
 
+    def keep_list(self, keys: Sequence[Key], indexes: Sequence[int]) -> None:
+        """Gives an object that exists an empty list, unless it has a value there."""
+        holder = self._value_at(keys[:-1], indexes)
+        if type(holder) is dict:
+            holder.setdefault(keys[-1], [])
+
     def spread(self, keys: Sequence[Key], indexes: Sequence[int]) -> Iterator[list[int]]:
         """Completes the indexes for each item that exists where the keys have further stars."""
         stars = [position for position, key in enumerate(keys) if key is Item.EACH]
         if len(indexes) >= len(stars):
             yield list(indexes)
             return
-        value, left = self.content, iter(indexes)
-        for key in keys[: stars[len(indexes)]]:
-            value = _member(value, next(left) if key is Item.EACH else key)
+        value = self._value_at(keys[: stars[len(indexes)]], indexes)
         for index, item in enumerate(value if isinstance(value, list) else [value]):
             if not _is_empty(item):
                 yield from self.spread(keys, [*indexes, index])
+
+    def _value_at(self, keys: Sequence[Key], indexes: Sequence[int]) -> Json:
+        value, left = self.content, iter(indexes)
+        for key in keys:
+            value = _member(value, next(left) if key is Item.EACH else key)
+        return value
 
     def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: dict[int, int]) -> tuple[Json, Any]:
         """The holder and key of a place, made as needed. Without a holder, the key is the value in the way."""

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from semantic.errors import Code
-from semantic.model import Condition, Json, Kind, Rule, ValueType
+from semantic.model import ANY, Condition, Json, Kind, Rule, ValueType
 from semantic.model.pointers import EACH
 from semantic.model.wording import listing, show
 
 from ..endings import Note
 from ..judging import identity_of
 from ..sides import Side
-from ..trail import FAILED, TAKEN, Place, Step, Trail, keys_of
+from ..trail import FAILED, TAKEN, Place, Step, Trail
 from ..ways import Compiles, Cursor, Destination, Way, is_index
 
 TEXT = ValueType(Kind.TEXT)
@@ -45,7 +45,8 @@ def _values_at(value: Json, pointer: Sequence[str], indexes: Sequence[int]) -> I
     if isinstance(value, dict) and key in value:
         return _values_at(value[key], rest, indexes)
     if key != EACH and not is_index(key):
-        return []
+        inside = value if isinstance(value, list | tuple) else ()
+        return (found for item in inside if isinstance(item, dict) for found in _values_at(item, pointer, indexes))
     items = value if isinstance(value, list | tuple) else [value]
     if key != EACH or indexes:
         index = indexes[0] if key == EACH else int(key)
@@ -59,12 +60,8 @@ class Reader:
     only_renames = False
 
     def __init__(self, cursor: Cursor, step: Step) -> None:
-        self.bound, self.part, self.stars, self.step = cursor.rule, cursor.part, cursor.stars, step
+        self.bound, self.part, self.indexes, self.step = cursor.rule, cursor.part, cursor.indexes, step
         self.when = cursor.rule.rule.when
-
-    def indexes(self, at: Place) -> list[int]:
-        keys = keys_of(at)
-        return [0 if star is None else int(keys[star]) for star in self.stars]
 
     def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
         return ((at, self.wording),)
@@ -157,7 +154,7 @@ class TableStep:
         by_text: dict[object, Json] = {show(key): out for key, out in self.rows if not isinstance(key, str)}
         by_number: dict[object, Json] = {int(str(key)): out for key, out in self.rows if _is_whole_number(key)}
         self.table = by_text | by_number | {identity_of(key): out for key, out in self.rows}
-        self.check, self.deliver = compiler.step(sender), compiler.for_receiver(receiver)
+        self.check, self.deliver = compiler.step(sender), _result_step(compiler, sender, receiver, rule)
 
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
         if self.check.run(value, at, trail) is FAILED:
@@ -173,6 +170,15 @@ class TableStep:
 
     def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
         yield at, f"{show(sent)} → {show(delivered)}"
+
+
+def _result_step(compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -> Step:
+    """A table's results are in the receiver's terms, unless the rule's other keys go on to convert them."""
+    further = (rule.from_unit, rule.scale, rule.offset, rule.round, rule.from_format, rule.to_format)
+    if all(each is None for each in further):
+        return compiler.for_receiver(receiver)
+    result = replace(sender, type=ANY, unit=sender.unit if rule.from_unit else receiver.unit)
+    return compiler.step(result, receiver, Way(replace(rule, values=None)))
 
 
 def _is_whole_number(key: Json) -> bool:

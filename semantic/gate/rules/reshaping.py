@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from semantic.errors import Code
 from semantic.model import Json, Rule
+from semantic.model.pointers import EACH
 from semantic.model.wording import show
 
 from ..endings import Note
+from ..lists import ListStep
 from ..sides import Side
 from ..trail import FAILED, Place, Step, Trail, place_of, pointer_to
 from ..ways import Compiles, Cursor, Way
@@ -19,6 +21,9 @@ from .reading import TEXT, Reader, holds, run_as_one
 
 Readings = dict[tuple[int, Place], tuple[Reader, Json]]
 """What one rule read, by the number of its source and the value's place."""
+
+Parts = dict[tuple[int, tuple[int, ...]], tuple[Place, Json]]
+"""What a join read and where, by the number of its source and the indexes of its stars."""
 
 
 class Reshaping:
@@ -33,16 +38,30 @@ class Reshaping:
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
         assembly = Assembly(self.walk.run(value, at, trail), trail)
         readings: dict[BoundRule, Readings] = defaultdict(dict)
-        for actor, place, _, delivered in trail.events:
+        empty_lists = []
+        for actor, place, sent, delivered in trail.events:
             if type(actor) is Reader:
                 readings[actor.bound][actor.part, place] = actor, delivered
+            elif not sent and type(actor) is ListStep:
+                empty_lists += [(cursor, place) for cursor in actor.way.cursors if cursor.rest[0] == EACH]
         for rule in self.in_order:
-            if not rule.sources:
-                self._set_constant(rule, assembly)
-            elif rule in readings:
+            if rule in readings:
                 self._place(rule, readings[rule], assembly)
+            elif not rule.sources and not any(_appends_to(rule.targets[0], fired) for fired in readings):
+                self._set_constant(rule, assembly)
+        for cursor, place in empty_lists:
+            self._keep_empty(cursor.rule, cursor.indexes(place), assembly)
         Inspection(assembly, self.writers).run(self.shape)
         return assembly.content
+
+    def _keep_empty(self, rule: BoundRule, indexes: Sequence[int], assembly: Assembly) -> None:
+        """To a JSON Schema an empty array is a value: no results, or no labels any more."""
+        for target in () if rule.rule.when else rule.targets:
+            stars = [end for end, key in enumerate(target.keys) if key is Item.EACH]
+            keys = target.keys[: stars[len(indexes)]] if len(stars) > len(indexes) else ()
+            declared = self.shape.below(keys).side.type
+            if declared.demands_array and not declared.min_items and isinstance(keys[-1], str):
+                assembly.keep_list(keys, indexes)
 
     def _place(self, rule: BoundRule, readings: Readings, assembly: Assembly) -> None:
         firings: Iterable[tuple[Sequence[int], Place, Json]]
@@ -59,6 +78,8 @@ class Reshaping:
 
     def _joined(self, rule: BoundRule, readings: Readings, trail: Trail) -> Iterator[tuple[Sequence[int], Place, Json]]:
         parts = {(part, tuple(reader.indexes(at))): (at, value) for (part, at), (reader, value) in readings.items()}
+        if rule.gathers:
+            parts = _gathered(rule, parts)
         every = dict.fromkeys(indexes for _, indexes in parts)
         outer = {indexes[:length] for indexes in every for length in range(len(indexes))}
         for indexes in (each for each in every if each not in outer):
@@ -93,6 +114,22 @@ def _turn(rule: BoundRule) -> tuple[int, int]:
     if not rule.sources or any(Item.NEW_LAST in target.keys for target in rule.targets):
         return 1, 0
     return 0, min(len(target.keys) for target in rule.targets)
+
+
+def _gathered(rule: BoundRule, parts: Parts) -> Parts:
+    """One list of texts for each place that the rule fills."""
+    gathered: Parts = {}
+    for (part, indexes), (_, texts) in parts.items():
+        outer = indexes[: rule.targets[0].stars]
+        _, so_far = gathered.setdefault((part, outer), (place_of(filled_in(rule.sources[0], outer)), []))
+        so_far += texts if isinstance(texts, list) else [texts]
+    return gathered
+
+
+def _appends_to(place: Resolved, rule: BoundRule) -> bool:
+    return not place.stars and any(
+        each.keys[: len(place.keys) + 1] == (*place.keys, Item.NEW_LAST) for each in rule.targets
+    )
 
 
 def _final_step(compiler: Compiles, sender: Side, rule: BoundRule) -> Step | None:
