@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import signal
 import socket
 from importlib import import_module
@@ -13,6 +14,7 @@ import semantic
 from semantic import limits
 from semantic.errors import SemanticError
 
+from .mcp import _Warnings
 from .options import AlignmentFile, Lexical, Model, RulesFile, Store
 from .output import counted, progress, tell, warn
 from .workspace import Workspace, model_options
@@ -111,6 +113,7 @@ def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignm
 def _serve(app: Starlette, listener: socket.socket, greeting: str) -> None:
     import uvicorn
 
+    logging.basicConfig(handlers=[_Warnings()], force=True)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS))
     # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -5,9 +5,12 @@ from contextlib import aclosing
 
 import httpx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import semantic
 from tests.bridges.a2a_agents import (
+    ALIGNMENT,
     Fleet,
     ask,
     caller,
@@ -34,9 +37,11 @@ from a2a.types import (
     TaskState,
 )
 from a2a.utils import errors
+from google.protobuf.json_format import MessageToDict
 
 from semantic import limits
 from semantic.bridges.a2a import EXTENSION
+from semantic.bridges.a2a.parts import Direction, deliver
 
 TRIP, RIDE = {"type": "trip", "length": 1.5}, {"type": "book_ride", "distance": 1500}
 FARE, QUOTE = {"type": "book_ride_result", "duration": 600}, {"type": "trip_result", "takes": 10}
@@ -60,6 +65,11 @@ def fleet(running):
 @pytest.fixture
 def proxy(running):
     return running[1]
+
+
+@pytest.fixture(scope="module")
+def there():
+    return Direction(*vocabularies(), semantic.Gate(*vocabularies(), ALIGNMENT), "request")
 
 
 def state(task):
@@ -192,6 +202,18 @@ def test_one_bad_part_rejects_the_task_with_its_verdict(fleet, proxy, content, p
 def test_numbers_that_a_double_holds_pass(fleet, proxy):
     send(proxy, TRIP | {"order": 2**53 - 1, "stops": [7.0], "load": 5.97e24})
     assert fleet.heard == [[RIDE | {"ref": 2**53 - 1, "via": [7], "mass": 5.97e27}]]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.integers(2**53 - 9, 2**53 + 9) | st.integers(-(2**70), 2**70) | st.integers(0, 2**44), st.booleans())
+def test_an_integer_arrives_exactly_or_not_at_all(there, number, as_text):
+    (part,) = parts({"type": "trip", "length": f"{number} km" if as_text else 1, "order": 0 if as_text else number})
+    meant = RIDE | ({"distance": number * 1000, "ref": 0} if as_text else {"distance": 1000, "ref": number})
+    verdict = there.judge(part)
+    assert bool(verdict.problems) == (max(abs(meant["distance"]), abs(meant["ref"])) >= 2**53)
+    if not verdict.problems:
+        deliver(part, verdict)
+        assert MessageToDict(part.data) == meant
 
 
 @pytest.mark.parametrize("length", ["NaN", "1e999", "9" * 400, "[" * 70 + "]" * 70, "[" * 5000 + "]" * 5000])

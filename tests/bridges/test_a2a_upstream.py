@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from tests.bridges.a2a_agents import (
+    ALIGNMENT,
     SKILLS,
     Fleet,
     contents,
@@ -82,6 +83,13 @@ def test_a_proxy_that_nothing_can_pass_does_not_start():
     with listening(Fleet().app) as agent:
         error = refused("nothing-passes", create_app, Upstream(agent), *vocabularies(), semantic.Alignment(), url=agent)
     assert "trip can't be delivered" in error.detail
+
+
+def test_a_reply_that_can_never_pass_is_warned_of_at_the_start():
+    requests_only = semantic.Alignment(tuple(each for each in ALIGNMENT if "trip_result" not in each.source))
+    with listening(Fleet().app) as agent:
+        warnings = create_app(Upstream(agent), *vocabularies(), requests_only, url=agent).state.warnings
+    assert [each.split()[0] for each in warnings if "will fail" in each] == ["trip"]
 
 
 def test_an_agents_ontology_is_the_declared_one_or_else_its_skills():

@@ -42,7 +42,7 @@ def create_app(
     url = str(web_address(url)).rstrip("/")
     there = Direction(source, target, Gate(source, target, alignment, rules, free_text=free_text), "request")
     back = Direction(target, source, Gate(target, source, alignment.reversed(), reply_rules), "inform")
-    skills, warnings = offered(there, upstream.card)
+    skills, warnings = offered(there, back, upstream.card)
     card = proxy_card(upstream, there, skills, url, free_text=free_text)
     connection = Connection(upstream)
     proxy = Proxy(connection, there, back, only(concept for concept, _ in skills))

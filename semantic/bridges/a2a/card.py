@@ -7,7 +7,7 @@ from a2a.utils.constants import PROTOCOL_VERSION_0_3, PROTOCOL_VERSION_1_0, Tran
 
 from semantic.acl import write_json
 from semantic.errors import SemanticError
-from semantic.gate import loosely
+from semantic.gate import Compatibility, loosely
 from semantic.model import Concept, Ontology, Text
 from semantic.model.wording import listing
 from semantic.ontology import example_content
@@ -21,7 +21,7 @@ _TEXT = "text/plain"
 _REASONS_TOLD = 5
 
 
-def offered(there: Direction, card: AgentCard) -> tuple[list[tuple[Concept, AgentSkill]], list[str]]:
+def offered(there: Direction, back: Direction, card: AgentCard) -> tuple[list[tuple[Concept, AgentSkill]], list[str]]:
     """The caller's concepts that can pass, each with the upstream skill that it reaches, and warnings."""
     skills = dict(_skills_by_concept(card, there.target))
     replies = {each.reply for side in (there.source, there.target) for each in side.concepts.values()}
@@ -30,13 +30,14 @@ def offered(there: Direction, card: AgentCard) -> tuple[list[tuple[Concept, Agen
     for concept, report in zip(concepts, there.gate.compat(each.iri for each in concepts), strict=True):
         target = there.gate.target_of(concept.iri)
         if target is None or report.passes == "never":
-            warnings.append(f"{concept.name} is not offered: {listing((p.detail for p in report.reasons), most=3)}")
+            warnings.append(f"{concept.name} is not offered: {_reasons(report)}")
         # Where no skill is named like a concept, the card can't say which concepts the agent serves.
         elif target.iri in replies or (skills and target.iri not in skills):
             warnings.append(f"{concept.name} is not offered: {target.name} is no skill of the agent")
         else:
             found.append((concept, skills.get(target.iri, AgentSkill())))
             warnings += [f"{concept.name}: {each.path}: {each.detail}" for each in report.differing_defaults]
+            warnings += _doomed_reply(concept, target, back)
     if not found:
         start = f"no concept of {there.source.name} can reach a skill of the agent; `semantic compat` says more"
         raise SemanticError("nothing-passes", "\n  ".join([start, *warnings[:_REASONS_TOLD]]))
@@ -68,6 +69,16 @@ def proxy_card(
         card.security_schemes.MergeFrom(theirs.security_schemes)
         card.security_requirements.extend(theirs.security_requirements)
     return card
+
+
+def _doomed_reply(concept: Concept, target: Concept, back: Direction) -> Iterator[str]:
+    for report in back.gate.compat([target.reply] if target.reply else []):
+        if report.passes == "never":
+            yield f"{concept.name} will fail after the agent acts, if it answers {report.concept}: {_reasons(report)}"
+
+
+def _reasons(report: Compatibility) -> str:
+    return listing((each.detail for each in report.reasons), most=_REASONS_TOLD)
 
 
 def _passes(mode: str, free_text: bool) -> bool:
