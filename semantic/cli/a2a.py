@@ -14,7 +14,7 @@ import semantic
 from semantic import limits
 from semantic.errors import SemanticError
 
-from .mcp import _Warnings
+from .mcp_servers import LoggedWarnings
 from .options import AlignmentFile, Lexical, Model, RulesFile, Store
 from .output import counted, progress, tell, warn
 from .workspace import Workspace, model_options
@@ -113,10 +113,17 @@ def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignm
 def _serve(app: Starlette, listener: socket.socket, greeting: str) -> None:
     import uvicorn
 
-    logging.basicConfig(handlers=[_Warnings()], force=True)
+    logging.basicConfig(handlers=[LoggedWarnings()], force=True)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS))
     # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     tell(greeting)
     server.run([listener])
+
+
+class _WithoutTracebacks(logging.Handler):
+    """The SDK logs one for each malformed request, and then the error that it answered."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn([record.getMessage()])
