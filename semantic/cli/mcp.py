@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +16,7 @@ from semantic.errors import SemanticError
 
 from .mcp_servers import Headers, endpoint_of
 from .options import AlignmentFile, Lexical, Model, RulesFile, Store
-from .output import tell, warn
+from .output import tell
 from .workspace import Workspace, model_options
 
 if TYPE_CHECKING:
@@ -116,7 +115,6 @@ def mcp_tools(
 def _way_to_serve(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, Planner], None]:
     from semantic.bridges.mcp.serving import serve_http, serve_stdio
 
-    logging.basicConfig(handlers=[_Warnings()], force=True)
     if port is None:
         if host or no_auth:
             raise SemanticError("bad-usage", "--host and --no-auth go with --port")
@@ -127,13 +125,3 @@ def _way_to_serve(host: str | None, port: int | None, no_auth: bool) -> Callable
     listener = http.listen(host, port)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp"
     return partial(serve_http, listener=listener, token=token, ready=partial(tell, f"Serving MCP at {url}"))
-
-
-class _Warnings(logging.Handler):
-    """The SDK logs a traceback for each stray line that a server prints."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        error = record.exc_info and record.exc_info[1]
-        warn(
-            [record.getMessage() + (f": {type(error).__name__}: {' '.join(str(error).split())[:300]}" if error else "")]
-        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,8 @@ import typer
 
 from semantic import limits
 from semantic.errors import SemanticError
+
+from .output import warn
 
 if TYPE_CHECKING:
     from semantic.bridges.mcp.upstream import Endpoint
@@ -34,6 +37,7 @@ def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = l
         raise SemanticError("bad-usage", "nothing may follow a server's URL; put the options before it")
     if headers and not endpoint.url:
         raise SemanticError("bad-usage", "--header is for a server at a URL; a command gets our environment instead")
+    logging.lastResort = LoggedWarnings(logging.WARNING)
     return endpoint
 
 
@@ -47,3 +51,13 @@ def live_tools(server: list[str], headers: list[str] | None) -> Document:
 
     name, tools = fetch_tools(endpoint_of(server, headers))
     return Document(f"{ontology_name(name)}.json", json.dumps({"tools": tools}, indent=1).encode())
+
+
+class LoggedWarnings(logging.Handler):
+    """The SDK logs a traceback for each stray line that a server prints."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info and record.exc_info[1]
+        warn(
+            [record.getMessage() + (f": {type(error).__name__}: {' '.join(str(error).split())[:300]}" if error else "")]
+        )

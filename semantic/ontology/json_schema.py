@@ -76,7 +76,7 @@ class _Writer:
                 yield item
             counts = {"minItems": value.min_items or None, "maxItems": value.max_items}
             yield _present({"type": "array", "items": item, **counts, "uniqueItems": value.unique or None})
-        elif value.concept in self.ontology.concepts:
+        elif value.concept and value.concept in self.ontology.concepts:
             yield {"$ref": "#/$defs" + quote(format_key(self._name(self.ontology.concepts[value.concept])))}
         elif value.kind is Kind.OBJECT:
             yield {"type": "object"} | _present({"additionalProperties": value.item and self._value(value.item)})

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, get_args
 
 import anyio
 import mcp_types as types
+from mcp import MCPError
 from mcp.client.session import ClientRequestContext
 from mcp.server import ServerRequestContext
 from mcp.server.session import ServerSession
@@ -16,7 +17,8 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 Context: TypeAlias = ServerRequestContext[Any]
 
-_LEVELS = get_args(types.LoggingLevel)
+_LEVELS: tuple[types.LoggingLevel, ...] = get_args(types.LoggingLevel)
+_JOINING_SECONDS = 30
 
 
 @dataclass(slots=True)
@@ -105,7 +107,10 @@ class Audience:
 
     async def _ask(self, request: types.ServerRequest, result_type: type[types.Result]) -> types.Result:
         # A server asks for roots as soon as it has met the proxy, which is before the proxy has met its client.
-        await self._joined.wait()
+        with anyio.move_on_after(_JOINING_SECONDS):
+            await self._joined.wait()
+        if None not in self._listeners:
+            raise MCPError(types.INVALID_REQUEST, "the client takes no requests")
         return await self._listeners[None].session.send_request(request, result_type)
 
 

@@ -26,9 +26,11 @@ class Catalogue:
         self._told: set[str] = set()
         self._refreshing = anyio.Lock()
 
-    async def refresh(self) -> None:
+    async def refresh(self, *, only_if_stale: bool = False) -> None:
         """Raises what the planner does."""
         async with self._refreshing:
+            if only_if_stale and not self.is_stale:
+                return
             # Cleared first, so that a change which is announced meanwhile is not lost.
             self.is_stale = False
             try:
@@ -51,9 +53,10 @@ class Catalogue:
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tools)), next_cursor=following)
 
     async def offer(self, name: str) -> Offer | Verdict:
-        # Not every server announces a new tool.
-        if self.is_stale or self._refreshing.locked() or name not in self._plan.offers:
+        if name not in self._plan.offers:  # Not every server announces a new tool.
             await self._refresh_for_client()
+        elif self.is_stale or self._refreshing.locked():
+            await self._refresh_for_client(only_if_stale=True)
         plan = self._plan
         if name in plan.offers:
             return plan.offers[name]
@@ -64,11 +67,11 @@ class Catalogue:
 
     def input_schema(self, name: str) -> dict[str, Json] | None:
         offer = self._plan.offers.get(name)
-        return offer and offer.tool["inputSchema"]
+        return offer.tool["inputSchema"] if offer else None
 
-    async def _refresh_for_client(self) -> None:
+    async def _refresh_for_client(self, *, only_if_stale: bool = False) -> None:
         try:
-            await self.refresh()
+            await self.refresh(only_if_stale=only_if_stale)
         except SemanticError as error:
             raise MCPError(types.INTERNAL_ERROR, f"the server's tools have changed, and now: {error}") from None
 

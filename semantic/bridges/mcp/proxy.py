@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, cast
 
 import anyio
 import mcp_types as types
 from anyio.abc import TaskGroup
-from mcp import Client, ClientSession, MCPError
+from mcp import ClientSession, MCPError
 from mcp.server import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import ListenHandler
@@ -36,7 +36,7 @@ _PASSED_ON: dict[str, dict[str, type[types.RequestParams]]] = {
     "completions": {"completion/complete": types.CompleteRequestParams},
 }
 _RESULTS: dict[str, TypeAdapter[Any]] = {
-    method: TypeAdapter(MONOLITH_RESULTS[method])
+    method: TypeAdapter(cast(Any, MONOLITH_RESULTS[method]))
     for method in ("tools/call", *(method for methods in _PASSED_ON.values() for method in methods))
 }
 _ABOUT_ONE_HOP = frozenset(
@@ -73,7 +73,7 @@ class _Proxy:
     ) -> None:
         self.audience, self.watch = Audience(), Watch(tasks)
         options = {"legacy": legacy, "message_handler": self._hear, **self.audience.callbacks(client)}
-        self.upstream = Upstream(endpoint, tasks, self._connected, **options)
+        self.upstream = Upstream(endpoint, tasks, self.watch.start, self._lost, **options)
         self.catalogue = Catalogue(self.upstream, planner)
         self.listen = ListenHandler(self.audience.bus)
 
@@ -112,9 +112,9 @@ class _Proxy:
         server.add_notification_handler("notifications/initialized", types.NotificationParams, self.audience.attend)
         server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._new_roots)
 
-    async def _connected(self, client: Client) -> None:
+    def _lost(self) -> None:
+        """The server that starts next may be another version."""
         self.catalogue.is_stale = True
-        await self.watch.start(client)
 
     async def _hear(self, message: types.ServerNotification | Exception) -> None:
         if isinstance(message, types.LoggingMessageNotification):
@@ -163,7 +163,11 @@ class _Proxy:
             return result
 
         with self.audience.asking(ctx) as level:
-            return await self.upstream.ask(send)
+            result = await self.upstream.ask(send)
+        if isinstance(result, types.InputRequiredResult) and ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            detail = "The server asks for further input in a way that this client's revision of the protocol lacks."
+            raise NoAnswer(types.INTERNAL_ERROR, detail)
+        return result
 
     async def _listen(
         self, ctx: Context, params: types.SubscriptionsListenRequestParams

@@ -15,7 +15,8 @@ _EXAMPLES = ("min", "s", "km", "m", "MB", "kB", "kg", "g", "°C", "°F", "km/h",
 def with_quantities(schema: dict[str, Json], ontology: Ontology, concept: Concept) -> dict[str, Json]:
     """A copy that takes all that `schema` takes. Clients validate against it before the gate sees a call."""
     root = deepcopy(schema)
-    waiting, seen = [(root, [concept])], set()
+    waiting = [(root, [concept])]
+    seen: set[int] = set()
     while waiting:
         start, concepts = waiting.pop()
         for properties in _declared_properties(start, root, seen):
@@ -90,6 +91,8 @@ def _texts(value: ValueType) -> list[Json]:
         if value.kind is Kind.OBJECT:
             return [{"type": "object", "additionalProperties": items}]
         return [{"type": "array", "items": items}, *([] if value.demands_array else inner)]
+    if any(option.kind in (Kind.TEXT, Kind.ANY) for option in value.options):
+        return []  # Such text is the server's to read, and the gate passes it on.
     return [form for option in value.options for form in _texts(option)]
 
 

@@ -15,6 +15,7 @@ VERDICT_KEY = "semantic-interop/verdict"
 UNTRANSLATED_KEY = "semantic-interop/untranslated"
 
 _NOT_JSON = object()
+_NOT_TRANSLATED = "The JSON above is in the server's own names and units, and is not translated."
 
 
 def failure(text: str) -> CallToolResult:
@@ -45,7 +46,7 @@ def as_text(result: CallToolResult) -> CallToolResult:
     if structured is not None and not any(_is_copy(block, structured) for block in content):
         content.append(_text(structured))
     if structured is not None or any(isinstance(_parsed(block), dict | list) for block in content):
-        content.append(TextContent(text="This result is in the server's own names and units, and is not translated."))
+        content.append(TextContent(text=_NOT_TRANSLATED))
     return marked(result.model_copy(update={"content": content, "structured_content": None}))
 
 
@@ -88,6 +89,8 @@ class Translation:
                 is_written = True
             elif isinstance(other := _parsed(block), dict) and (verdict := self._judge(other)).status != "rejected":
                 content.append(_text(members_of(verdict, self.ours)))
+            elif isinstance(other, dict | list):
+                content += [block, TextContent(text=_NOT_TRANSLATED)]
             else:
                 content.append(block)
         return blocks if delivered == structured else content

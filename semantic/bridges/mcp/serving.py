@@ -50,12 +50,13 @@ def serve_stdio(endpoint: Endpoint, planner: Planner) -> None:
                 yield line
 
         async with (
-            stdio_server(stdin=cast(Any, every_line())) as streams,
+            stdio_server(stdin=cast(Any, every_line())) as (reading, writing),
             open_proxy(endpoint, planner, **_client_of("".join(opening))) as server,
         ):
-            await server.run(*streams, server.create_initialization_options())
+            await server.run(reading, writing, server.create_initialization_options())
 
-    _run(serve)
+    with suppress(BrokenPipeError):  # The client has left.
+        _run(serve)
 
 
 def serve_http(
@@ -103,7 +104,7 @@ def _run(work: Callable[[], Awaitable[T]]) -> T:
     try:
         return anyio.run(work)
     except ExceptionGroup as group:
-        if isinstance(error := leaf_of(group), SemanticError):
+        if isinstance(error := leaf_of(group), SemanticError | BrokenPipeError):
             raise error from None
         raise
 

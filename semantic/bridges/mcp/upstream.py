@@ -4,13 +4,14 @@ import logging
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import anyio
 import httpx2
 from anyio.abc import TaskGroup, TaskStatus
 from mcp import Client, ClientSession, MCPError, StdioServerParameters
+from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
 from mcp.server import Server
 from mcp.server.mcpserver import MCPServer
@@ -65,7 +66,7 @@ async def connect(endpoint: Endpoint, *, legacy: bool = False, **callbacks: Any)
                     client_info=Implementation(name="semantic-interop", version="1"),
                     read_timeout_seconds=max(endpoint.timeout, limits.SERVER_START_SECONDS),
                     validate_tool_results=False,
-                    middleware=[mend_tools],
+                    middleware=[mend_tools] if legacy else [mend_tools, _promise_nothing],
                     **callbacks,
                 )
                 await stack.enter_async_context(client)
@@ -76,6 +77,13 @@ async def connect(endpoint: Endpoint, *, legacy: bool = False, **callbacks: Any)
                 if is_final or (mode == "auto") == legacy:
                     raise SemanticError("server-unavailable", f"{endpoint}: {_cause(fault, endpoint)}") from None
         yield client
+
+
+async def _promise_nothing(message: MCPMessage[ClientSession], call_next: SendNext) -> dict[str, Any]:
+    """An old server sends requests of its own, which a client of the new revision has no way to receive."""
+    if message.method == "initialize":
+        message = replace(message, params={**message.params, "capabilities": {}})
+    return await call_next(message)
 
 
 def leaf_of(error: BaseException) -> BaseException:
@@ -109,10 +117,15 @@ class Upstream:
     """One client at a time. Once the server is lost, the next request starts it afresh; none is ever sent twice."""
 
     def __init__(
-        self, endpoint: Endpoint, tasks: TaskGroup, on_connect: Callable[[Client], Awaitable[None]], **options: Any
+        self,
+        endpoint: Endpoint,
+        tasks: TaskGroup,
+        on_connect: Callable[[Client], Awaitable[None]],
+        on_loss: Callable[[], None],
+        **options: Any,
     ) -> None:
         self.endpoint = endpoint
-        self._tasks, self._on_connect, self._options = tasks, on_connect, options
+        self._tasks, self._on_connect, self._on_loss, self._options = tasks, on_connect, on_loss, options
         self._current: tuple[Client, anyio.Event] | None = None
         self._starting = anyio.Lock()
 
@@ -149,6 +162,7 @@ class Upstream:
             log.warning("%s stopped, or closed the connection", self.endpoint)
             self._current[1].set()
             self._current = None
+            self._on_loss()
 
     async def _hold(self, *, task_status: TaskStatus[None]) -> None:
         """A client must be closed by the task that opened it."""

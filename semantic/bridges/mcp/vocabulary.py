@@ -161,7 +161,8 @@ def _fitting(
     rules: Rules, source: Ontology, target: Ontology, strict: bool
 ) -> tuple[Rules, dict[tuple[str, str], str]]:
     """The entries that fit, and for the others' concepts, by ontology and IRI, why they don't."""
-    fitting, unfit = [], {}
+    fitting = []
+    unfit: dict[tuple[str, str], str] = {}
     for entry in rules.entries:
         try:
             Gate(source, target, Alignment(), replace(rules, entries=(entry,)))
