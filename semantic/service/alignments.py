@@ -42,6 +42,12 @@ class Alignments:
 
     def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
         """Makes the pair's current alignment anew, keeping people's decisions. `options` are `semantic.align`'s."""
+        return self._align(source, target, lambda _transaction, _id: None, **options)
+
+    def _align(
+        self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], **options: Any
+    ) -> StoredAlignment:
+        """`finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
         from semantic.matching import align
 
         with self._store.read() as connection:
@@ -63,6 +69,7 @@ class Alignments:
                 kept = read_decisions(transaction.connection, earlier)
                 kept = (kept if earlier.source == source else kept.reversed()).between(*ontologies)
                 mapping_rows.overrule(transaction, id, kept.mappings)
+            finish(transaction, id)
             return make_current(transaction, id)
 
     def put(self, source: str, target: str, alignment: Alignment, *, by: str) -> StoredAlignment:

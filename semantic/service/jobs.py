@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from secrets import token_hex
 from threading import BoundedSemaphore, Thread
 from typing import Any
@@ -18,7 +19,7 @@ from sqlalchemy import insert, select, update
 from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Json
-from semantic.store import Store, tables
+from semantic.store import Store, Transaction, tables
 
 from .alignments import Alignments
 from .names import timestamp, unknown
@@ -87,11 +88,9 @@ class Jobs:
     def run(self, job: Job) -> None:
         self._record(job, status="running")
         try:
-            made = self._alignments.align(job.source, job.target, progress=self._reporter(job))
+            self._alignments._align(job.source, job.target, partial(self._finish, job), progress=self._reporter(job))
         except SemanticError as error:
             self._record(job, status="failed", error={"code": error.code, "detail": str(error)})
-        else:
-            self._record(job, status="done", alignment=made.id, progress=None)
 
     def stop(self) -> None:
         self._stopping = True
@@ -131,12 +130,22 @@ class Jobs:
 
         return report
 
+    def _finish(self, job: Job, transaction: Transaction, alignment: str) -> None:
+        # A restart of PostgreSQL ends the claim but not the work, and by now the job has read as failed.
+        if not self._store.is_claimed(job.id):
+            raise SemanticError(_INTERRUPTED["code"], _INTERRUPTED["detail"])
+        _change(transaction, job, status="done", alignment=alignment, progress=None)
+
     def _record(self, job: Job, **changes: Json) -> None:
         with self._store.write() as transaction:
-            transaction.execute(update(tables.jobs).where(_COLUMNS.id == job.id), {**changes, "at": timestamp()})
+            _change(transaction, job, **changes)
 
     def _read(self, id: str) -> Job:
         with self._store.read() as connection:
             if row := connection.execute(select(tables.jobs).where(_COLUMNS.id == id)).first():
                 return Job(*row)
         raise unknown("job", id)
+
+
+def _change(transaction: Transaction, job: Job, **changes: Json) -> None:
+    transaction.execute(update(tables.jobs).where(_COLUMNS.id == job.id), {**changes, "at": timestamp()})
