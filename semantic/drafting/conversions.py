@@ -96,7 +96,7 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
         proposal.notes.append(f"only {listing(map(show, options))} pass")
         return
     values: list[Scalar] = [choice.value for choice in own.choices or () if choice.value is not None] or [True, False]
-    spelt = {value: [each for each in options if _spelt_alike(value, each)] for value in values}
+    spelt = {value: [each for each in options if spelt_alike(value, each)] for value in values}
     if all(len(found) == 1 for found in spelt.values()):
         return
     spare = [each for each in options if not any(each in found for found in spelt.values())]
@@ -112,7 +112,7 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
         proposal.open_question = not table
 
 
-def _spelt_alike(value: Scalar, other: Scalar) -> bool:
+def spelt_alike(value: Scalar, other: Scalar) -> bool:
     if isinstance(value, str) and isinstance(other, str):
         return loosely(value) == loosely(other)
     return show(value) == show(other)

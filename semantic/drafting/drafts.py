@@ -10,7 +10,7 @@ from semantic.matching.background import Background
 from semantic.model import Alignment, Concept, Field, Json, Kind, Ontology, Relation, Status
 from semantic.model.wording import describe_type
 
-from .conversions import Proposal, propose
+from .conversions import Proposal, propose, spelt_alike
 from .lines import comment, rule_line, scalar
 from .places import Place, Rows, pair_up, places_of
 
@@ -131,10 +131,15 @@ def _default(own: Field, end: Place, proposal: Proposal) -> Iterator[str]:
     value = json.loads(own.default)
     if not isinstance(value, dict | list):
         value = proposal.keys.get("values", {}).get(value, value)
+    choices = theirs.value.element.choices
+    spelt = [choice.value for choice in choices or () if spelt_alike(value, choice.value)]
+    value = spelt[0] if len(spelt) == 1 else value
+    no_counterpart = choices is not None and value not in spelt
     if value != json.loads(theirs.default) or own.unit != theirs.unit:
         keys, note = {"to": end.pointer(), "value": value}, f"the defaults are {own.default} and {theirs.default}"
         other_kind = own.value.element.kind is not theirs.value.element.kind and "values" not in proposal.keys
-        if own.unit != theirs.unit or proposal.open_question or other_kind or own.value.kind is Kind.OBJECT:
+        in_doubt = own.unit != theirs.unit or proposal.open_question or no_counterpart
+        if in_doubt or other_kind or own.value.kind is Kind.OBJECT:
             yield _gap(keys, [note, "give the sender's in the receiver's terms"])
         else:
             yield rule_line(keys, [note])

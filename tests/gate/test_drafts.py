@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 import semantic
 from semantic.drafting import draft_rules
 
@@ -50,6 +52,14 @@ def test_a_draft_acts_only_once_approved():
 def test_a_table_pairs_values_that_mean_alike_and_marks_the_rest():
     text, _, _ = drafted(record(by={"enum": ["PLACED_AT", "NOT_PAID"]}), record(by={"enum": ["placed", "paid"]}))
     assert 'values: {PLACED_AT: placed}}  # GAP: no row for "NOT_PAID"' in text
+
+
+@pytest.mark.parametrize(("default", "delivered"), [("low", {"x": "LOW"}), ("high", {}), ("urgent", {})])
+def test_a_default_is_set_only_in_the_receiver_s_own_words(default, delivered):
+    sender = record(x={"enum": ["low", "high", "urgent"], "default": default})
+    text, _, approved = drafted(sender, record(x={"enum": ["LOW", "HIGH"], "default": "HIGH"}))
+    assert outcome(approved, {}) == delivered
+    assert ("GAP: the defaults" in text) == (default == "urgent")
 
 
 def test_a_credential_is_never_passed_on():
