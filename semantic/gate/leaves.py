@@ -119,7 +119,7 @@ def _sure_range(declared: ValueType, way: Conversion) -> tuple[Fraction, Fractio
     edges = [-_QUICK_RANGE, _QUICK_RANGE]
     for end, (bound, inward) in enumerate(((declared.minimum, 1), (declared.maximum, -1))):
         if bound and not isinstance(bound.value, str):
-            margin = inward * bound.exclusive * max(abs(bound.value), 1) * Fraction(1, 10**9)
+            margin = inward * bound.exclusive * max(abs(bound.value), Fraction(1)) * Fraction(1, 10**9)
             edge = (bound.value + margin - way.offset) / way.scale
             edges[end] = inward * _clamped(edge * inward)
     return edges[0], edges[1]

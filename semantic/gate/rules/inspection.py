@@ -22,6 +22,8 @@ from .reading import run_as_one
 # The objects and lists on the way to a value in the receiver's content, each with the key that leads on.
 Route: TypeAlias = "tuple[Route, Json, str | int] | None"
 
+_SCALARS = (Kind.TEXT, Kind.NUMBER, Kind.INTEGER, Kind.BOOLEAN)
+
 
 class Shape:
     """What the receiver demands of an object or a list."""
@@ -33,6 +35,8 @@ class Shape:
         self.union_step: Step | None = compiler.for_receiver(side) if side.kind is Kind.UNION else None
         # A lone value is a list of one, which only a minimum above one can refuse.
         self.counted = {own.name for own in side.fields if own.value.min_items > 1}
+        closed = side.kind is Kind.OBJECT and side.other_member() is None
+        self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in side.fields)
         self._members: dict[str | None, Shape] = {}
         self._names = {own.name for own in side.fields}
 
@@ -90,7 +94,9 @@ class Inspection:
         emptied = []
         for name, member in value.items():
             if type(member) is dict or type(member) is list or name in shape.counted:
-                self._inspect(member, shape.member(name), (route, value, name))
+                below = shape.member(name)
+                if not below.demands_nothing:
+                    self._inspect(member, below, (route, value, name))
                 if not member and name not in shape.required and self._held_something(member):
                     emptied.append(name)
         for name in emptied:
@@ -101,8 +107,11 @@ class Inspection:
                     self._refuse_missing(shape.side.member(own), (route, value, own.name))
 
     def _inspect_list(self, items: list[Json], shape: Shape, route: Route) -> None:
+        of_objects = shape.item.side.kind is Kind.OBJECT
         for index, item in enumerate(items):
-            if type(item) is dict or type(item) is list:
+            if of_objects and type(item) is dict:
+                self._inspect_object(item, shape.item, (route, items, index))
+            elif type(item) is dict or type(item) is list:
                 self._inspect(item, shape.item, (route, items, index))
             elif item is GAP:
                 self._refuse_missing(shape.side.item, (route, items, index))

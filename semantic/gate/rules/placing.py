@@ -15,6 +15,8 @@ from .binding import Item, Key, format_keys
 GAP: Final = object()
 """A position that nothing filled, before one that a rule did."""
 
+_EACH: Final = Item.EACH  # Reading an enum's member is slow, and this one is read for each item.
+
 
 class Assembly:
     def __init__(self, content: Json, trail: Trail) -> None:
@@ -90,21 +92,12 @@ class Assembly:
                 continue
             if type(child) is not list:
                 child = holder[key] = [] if _is_empty(child) else [child]
-            holder, key = child, self._index(child, wanted, left, new_items)
-            if isinstance(wanted, int):
-                # Closing up after items that rules took would shift this one from its stated position.
-                holder[:key] = [GAP if item is TAKEN else item for item in holder[:key]]
-            # An object keeps its place among its fellows even if no rule finds anything for it.
-            keeps_place = wanted is Item.EACH and position < len(keys) and isinstance(keys[position], str)
+            holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, new_items)
             while len(holder) <= key:
+                # An object keeps its place among its fellows even if no rule finds anything for it.
+                keeps_place = wanted is _EACH and position < len(keys) and isinstance(keys[position], str)
                 holder.append({} if keeps_place else GAP)
         return holder, key
-
-    @staticmethod
-    def _index(items: list[Json], wanted: int | Item, left: Iterator[int], new_items: dict[int, int]) -> int:
-        if wanted is Item.EACH:
-            return next(left)
-        return wanted if isinstance(wanted, int) else new_items.setdefault(id(items), len(items))
 
     def _fill(self, holder: Json, key: Any, value: Json, at: Place, keys: Sequence[Key]) -> None:
         present = holder.get(key, GAP) if type(holder) is dict else holder[key]
@@ -133,6 +126,15 @@ class Assembly:
         for place in places:
             detail = f"{rivals} would fill the receiver's one field {format_keys(keys)}; send only one of them"
             self.trail.refuse(place, Code.UNALIGNED_FIELD, detail)
+
+
+def _position(items: list[Json], wanted: int | Item, new_items: dict[int, int]) -> int:
+    """For a number or `-`."""
+    if not isinstance(wanted, int):
+        return new_items.setdefault(id(items), len(items))
+    # Closing up after items that rules took would shift this one from its stated position.
+    items[:wanted] = [GAP if item is TAKEN else item for item in items[:wanted]]
+    return wanted
 
 
 def _is_empty(value: Json) -> bool:
