@@ -28,7 +28,7 @@ _STATUSES = {
         "stale-message superseded",
         410: "cursor-expired",
         412: "stale-revision version-conflict",
-        413: "too-large",
+        413: "too-deep too-large",
         429: "inbox-full too-many-jobs too-many-requests",
         503: "draining interrupted model-unavailable store-unavailable",
     }.items()

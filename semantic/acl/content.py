@@ -38,7 +38,7 @@ def read_content(envelope: Mapping[str, Json], expression: Expression, source: s
     try:
         return _from_text(envelope, text, language)
     except MisreadError as error:
-        raise MisreadError(
+        raise type(error)(
             f"in the content, at character {error.offset + 1}: {error.detail}", expression.start
         ) from None
 

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeGuard
 from semantic import limits
 
 from .envelope import shown
-from .misread import MisreadError
+from .misread import MisreadError, TooDeepError
 
 
 @dataclass(slots=True)
@@ -97,7 +97,7 @@ def scan_group(text: str, start: int, syntax: Syntax, *, among_messages: bool = 
             if among_messages and _NEXT_MESSAGE.match(text, position - 2) and not (items and is_keyword(items[-1])):
                 raise MisreadError("this ( is not closed before the next message", open_groups[-1].start)
             if len(open_groups) > limits.MESSAGE_DEPTH:
-                raise MisreadError(f"parentheses nest more than {limits.MESSAGE_DEPTH} deep", position - 1)
+                raise TooDeepError(f"parentheses nest more than {limits.MESSAGE_DEPTH} deep", position - 1)
             open_groups.append(Group([], position - 1))
             items.append(open_groups[-1])
         elif token.lastgroup == "close":

@@ -10,7 +10,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from .envelope import shown
-from .misread import SURROGATE, MisreadError, decoded
+from .misread import SURROGATE, MisreadError, TooDeepError, decoded
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -46,7 +46,7 @@ def _decode(decoder: json.JSONDecoder, text: str, start: int) -> tuple[Json, int
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise MisreadError(f"bad JSON: {cause}", error.pos, cut_off=text.find("\n", error.pos) < 0) from None
     except RecursionError:
-        raise MisreadError(_TOO_DEEP, start) from None
+        raise TooDeepError(_TOO_DEEP, start) from None
     except (ValueError, ArithmeticError):
         raise MisreadError("a number is too long to read", start) from None
 
@@ -60,7 +60,7 @@ def scan_json(text: str, start: int) -> tuple[Json, int]:
         raise MisreadError(f"one object has the key {shown(error.args[0])} twice", start, resume=end) from None
     brackets = text.count("{", start, end) + text.count("[", start, end)
     if brackets > limits.MESSAGE_DEPTH and not isinstance(value, str) and _too_deep(value):
-        raise MisreadError(_TOO_DEEP, start, resume=end)
+        raise TooDeepError(_TOO_DEEP, start, resume=end)
     if (escape := _ESCAPED_SURROGATE.search(text, start, end)) and SURROGATE.search(write_json(value)):
         raise MisreadError("a \\u escape is half of a surrogate pair", escape.start(), resume=end)
     return value, end

@@ -9,6 +9,8 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class MisreadError(Exception):
+    code: str = Code.MALFORMED_MESSAGE
+
     def __init__(self, detail: str, offset: int, *, cut_off: bool = False, resume: int | None = None) -> None:
         self.detail = detail
         self.offset = offset
@@ -18,10 +20,14 @@ class MisreadError(Exception):
         """Where the faulty message ends, if that is known."""
 
     def placed(self, line: int, column: int) -> SemanticError:
-        return SemanticError(Code.MALFORMED_MESSAGE, f"{self.detail} (line {line}, column {column})")
+        return SemanticError(self.code, f"{self.detail} (line {line}, column {column})")
 
     def placed_in(self, text: str) -> SemanticError:
         return self.placed(text.count("\n", 0, self.offset) + 1, self.offset - text.rfind("\n", 0, self.offset))
+
+
+class TooDeepError(MisreadError):
+    code = "too-deep"
 
 
 def decoded(data: bytes | str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, Problem
 
 from .envelope import shown
@@ -164,4 +164,4 @@ class _Window:
         line = self.line + self.text.count("\n", self.start, error.offset)
         placed = error.placed(line, self.column(error.offset))
         begins = f"in the message from line {self.line}: " if line != self.line else ""
-        return Problem(placed.code, "", begins + placed.detail)
+        return Problem(Code.MALFORMED_MESSAGE.value, "", begins + placed.detail)

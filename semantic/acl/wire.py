@@ -28,7 +28,7 @@ def read_message(data: bytes | str, format: WireFormat | None = None, ontology_o
     """The envelope, which `envelope_problem` may still refuse. Without a format, the text tells which it is.
 
     `ontology_of(sender)` lets KQML content spell names in any case. Raises `malformed-message` with the fault's line
-    and column, or `too-large`.
+    and column, `too-large` or `too-deep`.
     """
     if format is not None:
         _check_format(format)

@@ -109,7 +109,7 @@ def _between(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) 
     if not any(homes):
         return tuple(dict.fromkeys(forward + backward))
     # Minted IRIs are not global names: two schemas may mint the same ones, so only one way round can be meant.
-    return tuple(max(forward, backward, key=len))
+    return tuple(forward if len(forward) >= len(backward) else backward)
 
 
 def _fitting(

@@ -36,7 +36,7 @@ def show(value: Json) -> str:
     if value is None or isinstance(value, bool | float):
         return json.dumps(value)
     if isinstance(value, int | Fraction):
-        if abs(value) > _HUGE:
+        if not -_HUGE < value < _HUGE:
             return "a huge number"
         return str(value) if value.denominator == 1 else repr(float(value))
     return str(value)[:60] if hasattr(value, "as_integer_ratio") else f"a Python {type(value).__name__}"

@@ -139,7 +139,7 @@ def test_content_is_read_by_its_language_or_its_look(text, content):
 def test_a_fault_is_named_with_its_place(text, says):
     with pytest.raises(SemanticError) as caught:
         read_message(text)
-    assert caught.value.code == "malformed-message"
+    assert caught.value.code == ("too-deep" if says == "nest more than" else "malformed-message")
     assert says in caught.value.detail
 
 

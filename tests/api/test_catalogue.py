@@ -118,7 +118,7 @@ def test_every_error_is_a_problem_document(http):
         (404, http.get("/v1/nothing")),
         (405, http.get("/v1/messages")),
         (400, http.post("/v1/alignments", content=b"{")),
-        (400, http.post("/v1/alignments", content=b"[" * 100_000)),
+        (413, http.post("/v1/alignments", content=b"[" * 100_000)),
         (400, http.post("/v1/alignments", json={"source": 1})),
         (400, http.put("/v1/agents/x", content=rb'{"ontology": "acme", "\ud800": NaN}')),
         (400, http.put("/v1/ontologies/x", content=b"x", headers={"Content-Type": "multipart/form-data"})),

@@ -64,7 +64,6 @@ def test_a_body_that_cannot_be_read_is_400_and_any_other_gets_a_verdict(http):
         b"",
         b"{",
         b"\xff",
-        b"[" * 100_000,
         b"(request :sender",
         b'{"a":1,"a":2}',
         text.replace(b"@", rb"\ud800"),
@@ -75,6 +74,8 @@ def test_a_body_that_cannot_be_read_is_400_and_any_other_gets_a_verdict(http):
             answer = http.post(path, content=body)
             assert (answer.status_code, answer.json()["code"]) == (400, "malformed-message"), body[:50]
             assert answer.headers["content-type"] == "application/problem+json"
+        too_deep = http.post(path, content=b"[" * 100_000)
+        assert (too_deep.status_code, too_deep.json()["code"]) == (413, "too-deep")
         for body in odd:
             answer = http.post(path, content=body)
             assert (answer.status_code, answer.json()["status"]) == (rejected, "rejected"), body
