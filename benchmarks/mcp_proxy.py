@@ -4,6 +4,7 @@ python benchmarks/mcp_proxy.py [CALLS]
 """
 
 import asyncio
+import random
 import statistics
 import sys
 import time
@@ -59,17 +60,20 @@ async def measure(calls: int) -> None:
     seconds: dict[str, list[float]] = {name: [] for name in WAYS}
     async with AsyncExitStack() as stack:
         clients = {name: await stack.enter_async_context(Client(python(way[0]))) for name, way in WAYS.items()}
-        # The ways take turns, so that a busy machine slows them alike.
+        # The ways take turns in a shuffled order, so that a busy machine slows them alike.
+        turns = random.Random(0)
         for n in range(WARM_UP + calls):
-            for name, (_, tool, arguments) in WAYS.items():
+            for name, (_, tool, arguments) in turns.sample(list(WAYS.items()), len(WAYS)):
                 start = time.perf_counter()
                 result = await clients[name].call_tool(tool, arguments(n))
                 seconds[name].append(time.perf_counter() - start)
                 if result.is_error:
                     sys.exit(f"{name}: {result.content}")
-    medians = {name: statistics.median(times[WARM_UP:]) for name, times in seconds.items()}
-    for name, median in medians.items():
-        print(f"{name:20}{median * 1000:7.2f} ms  {median / medians[BARE]:.2f} of {BARE}")
+    # On a busy machine the median is mostly waiting for a processor, and the first decile says more.
+    deciles = {name: statistics.quantiles(times[WARM_UP:], n=10) for name, times in seconds.items()}
+    print(f"{'':20}{'median':>18}{'first decile':>18}")
+    for name, own in deciles.items():
+        print(f"{name:20}" + "".join(f"{own[n] * 1000:8.2f} ms  {own[n] / deciles[BARE][n]:.2f}×" for n in (4, 0)))
 
 
 if __name__ == "__main__":

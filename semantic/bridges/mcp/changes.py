@@ -19,8 +19,10 @@ class Watch:
 
     async def start(self, client: Client) -> None:
         """For each new connection."""
+        able = client.server_capabilities
+        lists_change = any(each and each.list_changed for each in (able.tools, able.prompts, able.resources))
         with suppress(MCPError, SubscriptionLost, TimeoutError):
-            if client.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            if lists_change and client.protocol_version in MODERN_PROTOCOL_VERSIONS:
                 await self._tasks.start(_listen, client, None)
             for uri in list(self._resources):
                 await self._subscribe(client, uri)

@@ -79,21 +79,24 @@ class Translation:
 
     def _content(self, blocks: list[ContentBlock], structured: Json, delivered: Json) -> list[ContentBlock]:
         """A result holds its data twice. The copy may be spread over several blocks; prose and media stay."""
+        if delivered == structured:
+            return blocks
         content: list[ContentBlock] = []
         is_written = False
         for block in blocks:
-            if _is_copy(block, structured):
+            other = _parsed(block)
+            if other == structured or _is_copy(block, structured):
                 if not is_written:
-                    bare = _parsed(block) != structured and delivered.keys() == {"result"}
+                    bare = other != structured and delivered.keys() == {"result"}
                     content.append(_text(delivered["result"] if bare else delivered))
                 is_written = True
-            elif isinstance(other := _parsed(block), dict) and (verdict := self._judge(other)).status != "rejected":
+            elif isinstance(other, dict) and (verdict := self._judge(other)).status != "rejected":
                 content.append(_text(members_of(verdict, self.ours)))
             elif isinstance(other, dict | list):
                 content += [block, TextContent(text=_NOT_TRANSLATED)]
             else:
                 content.append(block)
-        return blocks if delivered == structured else content
+        return content
 
 
 def _ran_but(result: CallToolResult, verdict: Verdict) -> CallToolResult:
