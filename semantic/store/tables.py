@@ -199,7 +199,7 @@ problems = Table(
     _required("source"),
     _required("target"),
     _required("concept"),
-    _required("code", Text),
+    _required("code"),
     _required("path"),
     _required("detail"),
 )

@@ -9,18 +9,11 @@ import semantic
 from semantic import limits
 from semantic.client import Client, RejectedError
 from tests.service.markets import answer, open_market
-from tests.serving import VENDORS, populate, proposed, serving, trip, vendor
+from tests.serving import VENDORS, proposed, serving, trip, vendor
 from tests.support import refused
 
 TOKEN = "admin-secret"
 FIPA_NAME = "b %2F?#é@host:1099/JADE"
-
-
-@pytest.fixture
-def hub(tmp_path):
-    with semantic.Hub(tmp_path / "store.db") as hub:
-        populate(hub)
-        yield hub
 
 
 @pytest.fixture

@@ -7,10 +7,9 @@ from threading import Thread
 
 import pytest
 
-import semantic
 from semantic.client import Client
 from tests.service.markets import open_market
-from tests.serving import populate, serving, trip
+from tests.serving import serving, trip
 from tests.support import refused
 
 
@@ -37,13 +36,6 @@ def proxy_before(http, faults):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
-
-
-@pytest.fixture
-def hub(tmp_path):
-    with semantic.Hub(tmp_path / "store.db") as hub:
-        populate(hub)
-        yield hub
 
 
 @pytest.fixture

@@ -31,9 +31,10 @@ cache.enabled = false
 warnings = false
 
 [dictionaries]
-words.values = ["a", "b", "c", "acme", "globex", "trip", "talk", "fipa-request", "000000000001", "5 km", "km"]
+words.values = ["a", "b", "acme", "globex", "trip", "talk", "fipa-request", "000000000001", "km", "nul\\u0000"]
 agents.values = ["a", "b", "manager", "mia"]
 serials.values = ["000000000001", "000000000002", "000000000003", "0", "999999999999999999"]
+unstorable.values = ["\\u0000"]
 bids.values = ["estimate"]
 amounts.values = ["duration", "/price"]
 boss.values = ["https://example.org/boss#ocr", "https://example.org/boss#size"]
@@ -48,6 +49,7 @@ metric.values = ["https://example.org/metric#quote", "https://example.org/metric
 "body.receiver" = { dictionary = "agents", probability = 0.9 }
 "body.manager" = "manager"
 "body.bid" = { dictionary = "bids", probability = 0.9 }
+"query.conversation" = { dictionary = "unstorable", probability = 0.5 }
 "path.board" = "map"
 "path.mapping_id" = "$mapping"
 

@@ -59,3 +59,10 @@ def test_a_change_to_other_terms_stops_no_replay(hub):
     hub.messages.dispatch(trip(5, "c"))
     hub.ontologies.put(vendor("acme", "trip", "distance", "km", ":more a owl:Class ."), name="acme", replace=True)
     assert replayed(hub) == [500_000]
+
+
+def test_any_text_may_narrow_a_replay(hub):
+    hub.messages.dispatch(trip("8 kg"))
+    for member in ("source", "target", "concept", "code", "path"):
+        assert hub.rejections.recent(**{member: "\0"}) == []
+        assert hub.rejections.replay_all(**{member: "\0"})["undelivered"] == []
