@@ -21,10 +21,11 @@ from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
 from semantic.matching.scoring import VETOES, Signals, Weights
 
 # One large task must not drown the others, and a reference that is known to be incomplete counts for less.
-TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.15, "mse": 0.1}
+TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.3, "mse": 0.1}
 CLASSES_ONLY = {"anatomy", "dh", "mse"}
 AGAINST = {
-    *("word unexplained", "numbers differ", "datatypes clash", "one enumeration", "one list", "one has subclasses"),
+    *("word unexplained", "subclasses differ in number", "one has subclasses", "numbers differ"),
+    *("datatypes clash", "one enumeration", "one list"),
     *("name lags", "meaning in place lags", "word meaning lags", "owners match others", "ranges match others"),
 }
 EITHER_WAY = {"any pair", "size", "formal", "both described", "neither described", "name within name", "both records"}

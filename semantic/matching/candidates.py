@@ -46,7 +46,7 @@ class Candidates:
 
     def both(self, ones: Rows, others: Rows) -> Scores:
         """1 where both terms have a quality."""
-        both: Scores = (ones[self.rows] & others[self.columns]).astype(float)
+        both: Scores = np.logical_and(ones[self.rows], others[self.columns]).astype(float)
         return both
 
     def lag(self, scores: Scores) -> Scores:

@@ -62,7 +62,7 @@ class Comparison:
         leanings: Mapping[tuple[str, str], float],
         progress: Progress,
     ) -> None:
-        """`leanings` move some pairs' log odds, whatever their evidence."""
+        """`leanings` are added to some pairs' log odds. A negative one rules its pair out."""
         self.source, self.target = sides = Side(source), Side(target)
         self.background = background
         large = sum(map(len, sides)) > _LARGE
@@ -88,7 +88,12 @@ class Comparison:
         named = (name_signals(lexicon, each, *pair) for each, pair in zip(self.likenesses, candidates, strict=True))
         self.signals = tabulate(named, len(candidates))
         self.signals |= value_signals(*sides, candidates) | setting_signals(*sides, candidates)
-        self.signals |= meaning.signals(candidates, self.likenesses) if meaning else {}
+        if meaning:
+            self.signals |= meaning.signals(candidates, self.likenesses)
+            # A record is known by its fields, so a rival with a closer name counts for less.
+            self.signals["meaning lags between records"] = (
+                self.signals["meaning in place lags"] * self.signals["both records"]
+            )
         name = np.array([likeness.score for likeness in self.likenesses])
         descriptions = tf_idf(lexicon.source.descriptions, lexicon.target.descriptions, split)
         self.signals |= {

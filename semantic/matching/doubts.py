@@ -7,16 +7,20 @@ from semantic.model import Field, UnitBasis
 from semantic.units import guess_unit
 
 from .background import Background
+from .background.word_lists import has_opposite
 from .comparison import Pair
-from .phrasing import GENERIC_WORDS, is_reversed, opposition
+from .lexicon import Kinship
+from .phrasing import GENERIC_WORDS, direction, head, is_reversed, opposition
 from .terms import Entry
 from .values import Fit, compare_values, unit_of
 
 # With one of these a name means another value: `speed` is not `max_speed`.
 _LIMITING = frozenset(
     Background.key("maximum minimum limit average mean median total net gross previous next first last old new")
+    + Background.key("remaining default disable exclude skip ignore hide omit suppress")
 )
 _CEILINGS = frozenset(Background.key("maximum limit"))
+_CLOSE_NAMES = 0.7
 _CLOSE_DESCRIPTIONS = 0.3
 
 
@@ -44,19 +48,44 @@ def _name_doubts(pair: Pair) -> Iterator[str]:
 
 
 def _wording_doubts(pair: Pair) -> Iterator[str]:
-    left, other_left = map(set, pair.likeness.leftovers)
+    one, other = pair.likeness.source.name, pair.likeness.target.name
+    left, other_left = _unshared(pair)
+    if bool(direction(one)) != bool(direction(other)) and set(one.stems) == set(other.stems):
+        yield "only one name says what goes in and what comes out"
     if left & _CEILINGS and other_left & _CEILINGS:
         left, other_left = left - _CEILINGS, other_left - _CEILINGS
     if (left | other_left) & _LIMITING:
-        yield "only one name speaks of a limit, a total or the like"
-    elif left - GENERIC_WORDS and other_left - GENERIC_WORDS and not _is_borne_out(pair):
-        yield "each name has a word that the other lacks"
-    elif pair.source.is_concept and "word unexplained" in pair.signals:
-        yield "one name has a word that the other term never mentions, so it may mean something narrower"
+        yield "only one name speaks of a limit, a total, an exception or the like"
+    elif left - GENERIC_WORDS and other_left - GENERIC_WORDS:
+        if not _is_borne_out(pair):
+            yield "each name has a word that the other lacks"
+    elif _adds_a_distinction(pair, (left | other_left) - GENERIC_WORDS):
+        yield "one name has a word that the other term never mentions, so it may mean something else"
+
+
+def _unshared(pair: Pair) -> Iterator[set[str]]:
+    """`temp` may be a temperature or a template, and `count` is no `country`: the model must agree with the letters."""
+    likeness = pair.likeness
+    least = Kinship.ABBREVIATION if pair.signals.get("name meaning", 0) >= _CLOSE_NAMES else Kinship.SWAP
+    for reading, credit in (likeness.source, likeness.source_credit), (likeness.target, likeness.target_credit):
+        yield {word for word, earned in zip(reading.name.stems, credit, strict=True) if earned < least.value}
+
+
+def _adds_a_distinction(pair: Pair, added: set[str]) -> bool:
+    """`package weight` may well be `weight`, but `end time` need not be `time`, and `page size` is no `page`."""
+    signals = pair.signals
+    if "word unexplained" not in signals or _is_borne_out(pair):
+        return False
+    if pair.source.is_concept:
+        return True
+    heads = {name.stems[head(name)] for name in (pair.likeness.source.name, pair.likeness.target.name)}
+    if added & heads and not ("units convert" in signals or "shared choices" in signals):
+        return True
+    return any(map(has_opposite, added)) and "both required" not in signals
 
 
 def _is_borne_out(pair: Pair) -> bool:
-    """Whether something firm says that different words mean one thing here."""
+    """Whether something firm says that two fields' different words mean one thing."""
     if pair.source.is_concept:
         return False
     signals = pair.signals

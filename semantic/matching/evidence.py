@@ -16,6 +16,7 @@ _KINSHIPS = {
     Kinship.SPELLING: "are spelt almost alike",
     Kinship.ABBREVIATION: "may be short and long forms of one name",
     Kinship.ROOT: "begin alike",
+    Kinship.CONTRACTION: "may be short and long forms of one word",
 }
 _CLOSE_MEANING = 0.6
 

@@ -25,13 +25,16 @@ class Givens:
         self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
 
+    def settles(self, pair: IriPair) -> bool:
+        return pair in self.decided or pair in self.shared
+
     def has_rival(self, pair: IriPair) -> bool:
         """Whether a person has accepted a mapping for either term."""
         return any(iri in taken for iri, taken in zip(pair, self._spoken_for, strict=True))
 
     def leanings(self) -> dict[IriPair, float]:
         """How far each pair's log odds move. A settled pair takes part too, as evidence for its neighbours."""
-        leanings = {pair: _BRIDGED if equal else -_BRIDGED for pair, (_, equal) in self.bridges.items()}
+        leanings = {pair: _BRIDGED if equal else -_CERTAIN for pair, (_, equal) in self.bridges.items()}
         leanings |= dict.fromkeys(self.shared, _CERTAIN)
         for pair, mapping in self.decided.items():
             if mapping.status != Status.REVIEW:

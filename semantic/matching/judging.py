@@ -12,7 +12,7 @@ from .evidence import name_evidence, text_evidence, value_evidence
 from .givens import Givens
 from .terms import Tie
 
-SURE = 0.85
+SURE = 0.8
 _HIGHEST = 0.999
 
 _NEIGHBOURS = {
@@ -40,14 +40,14 @@ class Judge:
         doubted = doubts(pair, names_vouched_for=bridged)
         if bridged:
             support.append(f"reviewed alignments map both to {third}")
-        elif third:
-            doubted.append(f"a reviewed alignment maps one of them to {third}, and a person refused that for the other")
         if self._givens.has_rival(pair.iris):
             doubted.append("a person has mapped one of them to another term")
         if owners := self._matching_owners(pair):
             support.append(f"they belong to concepts that match: {listing(owners, 3)}")
         elif not pair.source.is_concept:
             doubted.append("they don't belong to concepts that match")
+        if self._are_loose_groups(pair):
+            doubted.append("both are groups of concepts, which vendors draw differently, and their names differ")
         if not support:
             doubted.append("nothing but the names speaks for it")
         evidence = [*name_evidence(pair), *support] or ["it is the best fit among the terms that are left"]
@@ -70,6 +70,11 @@ class Judge:
                 self._source.neighbours(tie, pair.row), self._target.neighbours(tie, pair.column)
             ):
                 yield f"{wording}: {listing(matches, 3)}"
+
+    def _are_loose_groups(self, pair: Pair) -> bool:
+        sides = (self._source, pair.row), (self._target, pair.column)
+        groups = all(side.neighbours(Tie.CHILDREN, at) and not side.neighbours(Tie.FIELDS, at) for side, at in sides)
+        return groups and "identical names" not in pair.signals
 
     def _matching_owners(self, pair: Pair) -> list[str]:
         """One vendor may nest what the other keeps flat, so an enclosing concept will do on one side."""

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from itertools import chain, product
-from os.path import commonprefix
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein, Prefix
 
 from .background import Background
 from .phrasing import GENERIC_WORDS
@@ -27,6 +26,7 @@ class Kinship(Enum):
     SPELLING = 0.8
     ABBREVIATION = 0.75
     ROOT = 0.5
+    CONTRACTION = 0.4
 
 
 Span = tuple[int, int]
@@ -71,6 +71,10 @@ class Wording:
             word: math.log(1 + len(side) / count) * (_LIGHT if word in GENERIC_WORDS else 1)
             for word, count in counts.items()
         }
+        needed = [any(field.required for field in entry.uses) for entry in side.entries]
+        self._required = [
+            [field for field in side.neighbours(Tie.FIELDS, at) if needed[field]] for at in range(len(side))
+        ]
         self.readings = [[self._read(name) for name in entry.names] for entry in side.entries]
         self.descriptions = [tuple(keys_of(Background.key(entry.description))) for entry in side.entries]
 
@@ -78,8 +82,8 @@ class Wording:
         return map(self._name_keys, range(len(self._side)))
 
     def surroundings(self, at: int) -> Iterator[Hashable]:
-        """The keys of a term's description, and of the names that it stands under."""
-        return chain(self.descriptions[at], *map(self._name_keys, self._side.context(at)))
+        """The keys of a term's description, of the names that it stands under, and of its required fields."""
+        return chain(self.descriptions[at], *map(self._name_keys, self._side.context(at) + self._required[at]))
 
     def documents(self) -> Iterator[Iterable[Hashable]]:
         """Each term's names and description, with its fields' names or its owner's."""
@@ -117,7 +121,7 @@ class Lexicon:
         return len({reading.name.stems for reading in ones} & {reading.name.stems for reading in others})
 
     def _keys(self, stems: Phrase) -> Keys:
-        keys = defaultdict(list)
+        keys: Keys = defaultdict(list)
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _LONGEST_RUN, len(stems)) + 1):
                 run = stems[start:end]
@@ -193,7 +197,10 @@ def _word_kinship(one: str, other: str) -> Kinship | None:
         return Kinship.SPELLING
     if len(short) >= 3 and long.startswith(short):
         return Kinship.ABBREVIATION
-    root = len(commonprefix([short, long]))
+    unpronounceable = len(short) <= 2 or set(short[1:]).isdisjoint("aeiouy")
+    if unpronounceable and len(long) > len(short) + 1 and LCSseq.similarity(short, long) == len(short):
+        return Kinship.CONTRACTION
+    root = Prefix.similarity(short, long)
     return None if root < 5 else Kinship.SPELLING if root == len(short) - 1 else Kinship.ROOT
 
 

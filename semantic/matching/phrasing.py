@@ -19,21 +19,22 @@ def head(name: Name) -> int:
 
 def opposition(one: Name, other: Name) -> tuple[str, str] | None:
     """Two opposite words that set the names apart. `text from speech` is no opposite of `speech to text`."""
-    if one.words == other.words or (_direction(one) and _direction(one) == _direction(other)):
+    if one.words == other.words or (direction(one) and direction(one) == direction(other)):
         return None
     return Background.opposition(one.text, other.text)
 
 
 def is_reversed(one: Name, other: Name) -> bool:
     """Whether what goes into one comes out of the other, as with `speech to text` and `speech from text`."""
-    ends, other_ends = _direction(one), _direction(other)
+    ends, other_ends = direction(one), direction(other)
     if not (ends and other_ends):
         return False
     (given, made), (other_given, other_made) = ends, other_ends
     return bool((given - made) & (other_made - other_given) or (made - given) & (other_given - other_made))
 
 
-def _direction(name: Name) -> tuple[set[str], set[str]] | None:
+def direction(name: Name) -> tuple[set[str], set[str]] | None:
+    """What goes in and what comes out, where the name says."""
     for at, word in enumerate(name.words[1:-1], 1):
         if word in ("to", "2", "into", "from"):
             before, after = (set(Background.key(" ".join(part))) for part in (name.words[:at], name.words[at + 1 :]))

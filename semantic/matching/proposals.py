@@ -16,7 +16,7 @@ from .repair import repair
 from .subsumptions import subsumptions
 
 PROPOSED = 0.3
-"""A missed match costs as much F1 as a false one well below even odds."""
+"""Below even odds, since a person sees these rows, and rejects a false one sooner than finds a missed one."""
 _SUGGESTED = 0.01
 _SUGGESTIONS = 3
 _SUBSUMPTION_CONFIDENCE = 0.5
@@ -31,7 +31,8 @@ def propose(comparison: Comparison, judgement: Judgement, givens: Givens) -> tup
     equivalences = [judge.mapping(pair) for pair in chosen]
     equivalences += [mapping for pair in chosen for mapping in choice_mappings(pair, comparison.background)]
     # They enter repair without a confidence, so that they never displace an equivalence.
-    extras = dict.fromkeys(subsumptions(comparison, judge.matches))
+    proposed = subsumptions(comparison, judge.matches)
+    extras = dict.fromkeys(mapping for mapping in proposed if not givens.has_rival((mapping.source, mapping.target)))
     repaired = repair(
         givens.with_decisions([*equivalences, *extras]), comparison.source.ontology, comparison.target.ontology
     )
@@ -40,8 +41,20 @@ def propose(comparison: Comparison, judgement: Judgement, givens: Givens) -> tup
         for mapping in repaired
         if not (mapping.status == Status.REJECTED and mapping.confidence == 0 and not mapping.is_decision)
     ]
+    mappings = _with_fields_judged_again(mappings, chosen, comparison, givens)
     mapped = {(mapping.source, mapping.target) for mapping in mappings}
     return mappings, [judge.mapping(pair) for pair in _next_best([pair for pair in pairs if pair.iris not in mapped])]
+
+
+def _with_fields_judged_again(
+    mappings: list[Mapping], chosen: list[Pair], comparison: Comparison, givens: Givens
+) -> list[Mapping]:
+    """A field must not stay accepted on the strength of concepts that repair has parted."""
+    lost = {(mapping.source, mapping.target) for mapping in mappings if mapping.status == Status.REJECTED}
+    kept = [pair for pair in chosen if pair.iris not in lost]
+    judge = Judge(comparison, givens, kept)
+    fields = {pair.iris: pair for pair in kept if not pair.source.is_concept and not givens.settles(pair.iris)}
+    return [judge.mapping(pair) if (pair := fields.get((each.source, each.target))) else each for each in mappings]
 
 
 def _next_best(ranked: list[Pair]) -> Iterator[Pair]:

@@ -1,7 +1,7 @@
 """Which pairs are worth scoring."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 import numpy as np
@@ -11,31 +11,33 @@ from .terms import Side, Tie, are_mappable
 from .words import Phrase
 
 _NEAREST = 3
-_FIELD_PAIRS = 2500
+_NEIGHBOUR_PAIRS = 30_000
 _NAMESAKES = 25
 
 
 def find_candidates(
-    source: Side, target: Side, spaces: list[tuple[Rows, Rows]], given: Iterable[tuple[int, int]], large: bool
+    source: Side, target: Side, spaces: list[tuple[Rows, Rows]], leanings: Mapping[tuple[int, int], float], large: bool
 ) -> Candidates:
     """Nearest neighbours in each space, then the fields of likely concepts and the concepts in likely fields."""
-    namesakes = _namesakes(source, target)
+    # A refused pair must go altogether, or the next best would still lag behind it.
+    refused = {pair for pair, lean in leanings.items() if lean < 0}
+    namesakes = _namesakes(source, target) - refused
     settled = _unrivalled(namesakes) if large else set()
     kinds = [
         (np.setdiff1d(rows, [row for row, _ in settled]), np.setdiff1d(columns, [column for _, column in settled]))
         for rows, columns in ((source.concepts, target.concepts), (source.properties, target.properties))
     ]
-    found = namesakes | set(given)
+    found = namesakes | (leanings.keys() - refused)
     likely = set(found)
     for space in spaces:
         for rows, columns in kinds:
             found.update(nearest(*space, rows, columns, _NEAREST))
         if len(source.properties) and len(target.properties):
             likely.update(nearest(*space, *kinds[0], 1))
-    found.update(_neighbours(source, target, likely, Tie.FIELDS, _FIELD_PAIRS))
-    found.update(list(_neighbours(source, target, found, Tie.RANGES, 4)))
+    found.update(_neighbours(source, target, likely, Tie.FIELDS))
+    found.update(_neighbours(source, target, set(found), Tie.RANGES))
     return Candidates.of(
-        pair for pair in found if are_mappable(source.entries[pair[0]].term, target.entries[pair[1]].term)
+        pair for pair in found - refused if are_mappable(source.entries[pair[0]].term, target.entries[pair[1]].term)
     )
 
 
@@ -58,12 +60,13 @@ def _unrivalled(pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
     return {(row, column) for row, column in pairs if rows[row] == columns[column] == 1}
 
 
-def _neighbours(
-    source: Side, target: Side, pairs: Iterable[tuple[int, int]], tie: Tie, most: int
-) -> Iterator[tuple[int, int]]:
-    for row, column in pairs:
-        ones, others = source.neighbours(tie, row), target.neighbours(tie, column)
-        if len(ones) * len(others) <= most:
+def _neighbours(source: Side, target: Side, pairs: set[tuple[int, int]], tie: Tie) -> Iterator[tuple[int, int]]:
+    """Every pair of neighbours, the smallest circles first. Once the budget is spent, only namesakes are paired."""
+    circles = [(source.neighbours(tie, row), target.neighbours(tie, column)) for row, column in sorted(pairs)]
+    budget = _NEIGHBOUR_PAIRS
+    for ones, others in sorted(circles, key=lambda circle: len(circle[0]) * len(circle[1])):
+        budget -= len(ones) * len(others)
+        if budget >= 0:
             yield from product(ones, others)
         else:
             by_name = {target.entries[other].names[0].stems: other for other in others}

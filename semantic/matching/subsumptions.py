@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from semantic.model import Mapping, Method, Relation, Status
 
-from .background import Link
+from .background import Background, Link
 from .comparison import Comparison
 from .lexicon import Kinship, Likeness, Reading
 from .phrasing import GENERIC_WORDS, head, is_reversed, opposition
@@ -27,7 +27,7 @@ def subsumptions(comparison: Comparison, matches: dict[int, list[int]]) -> Itera
     taken = {Relation.NARROWER: {row for row, _ in matched}, Relation.BROADER: {column for _, column in matched}}
     nearest: dict[tuple[Relation, int], _Claim] = {}
     for (row, column), likeness in zip(comparison.candidates, comparison.likenesses, strict=True):
-        for relation, reason in _readings(comparison, likeness):
+        for relation, reason in _readings(likeness, comparison.background):
             claim = _Claim(row, column, relation, reason, likeness.score)
             narrower = row if relation is Relation.NARROWER else column
             rival = nearest.get((relation, narrower))
@@ -50,16 +50,20 @@ def subsumptions(comparison: Comparison, matches: dict[int, list[int]]) -> Itera
             )
 
 
-def _readings(comparison: Comparison, likeness: Likeness) -> Iterator[tuple[Relation, str]]:
+def _readings(likeness: Likeness, background: Background) -> Iterator[tuple[Relation, str]]:
     one, other = likeness.source, likeness.target
     turns = (
         (Relation.NARROWER, one, likeness.source_credit, other, likeness.target_credit),
         (Relation.BROADER, other, likeness.target_credit, one, likeness.source_credit),
     )
     for relation, narrow, credit, broad, broad_credit in turns:
-        if comparison.background.link(narrow.name.stems, broad.name.stems) is Link.NARROWER:
+        if background.link(narrow.name.stems, broad.name.stems) is Link.NARROWER:
             yield relation, f"the background ontology has “{narrow.name.text}” as a kind of “{broad.name.text}”"
-        elif min(broad_credit) >= Kinship.SYNONYM.value and _heads_meet(likeness) and _qualifies(narrow, credit, broad):
+        elif (
+            min(broad_credit) >= Kinship.SYNONYM.value
+            and _heads_meet(likeness)
+            and _qualifies(narrow, credit, broad, background)
+        ):
             yield relation, f"the name “{narrow.name.text}” adds a qualifier to “{broad.name.text}”"
 
 
@@ -69,8 +73,10 @@ def _heads_meet(likeness: Likeness) -> bool:
     return any(one in range(*span) and other in range(*other_span) for span, other_span, _ in likeness.links)
 
 
-def _qualifies(narrow: Reading, credit: list[float], broad: Reading) -> bool:
+def _qualifies(narrow: Reading, credit: list[float], broad: Reading, background: Background) -> bool:
     added = {word for word, earned in zip(narrow.name.stems, credit, strict=True) if not earned}
+    if background.is_verb(narrow.name.words[0]) and not credit[0]:
+        return False  # `write file` is no file.
     if added <= GENERIC_WORDS or GENERIC_WORDS.issuperset(broad.name.stems):
         return False
     return not (is_reversed(narrow.name, broad.name) or opposition(narrow.name, broad.name))

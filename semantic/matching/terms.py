@@ -19,6 +19,7 @@ from .words import Phrase, split_words, stem
 
 _CODE = regex.compile(r"\d|^\P{L}*$|(\p{Ll}\p{Lu}\p{Ll}?\p{Lu}.*){2}")
 _LANGUAGES = tuple(f"http://www.w3.org/{path}#" for path in ("2000/01/rdf-schema", "2002/07/owl", "2004/02/skos/core"))
+_NAMES = 100
 _NAME_LENGTH = 200
 _DESCRIPTION_LENGTH = 400
 
@@ -29,7 +30,6 @@ class Name:
     words: Phrase
     stems: Phrase
     language: str
-    is_synonym: bool
 
     @property
     def spelt(self) -> Phrase:
@@ -108,7 +108,7 @@ class Side:
         return list(matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]].tolist())
 
     def degrees(self, tie: Tie) -> NDArray[np.int_]:
-        return np.diff(self.ties[tie].indptr)
+        return np.asarray(np.diff(self.ties[tie].indptr))
 
     @cached_property
     def ties(self) -> dict[Tie, csr_array]:
@@ -171,15 +171,15 @@ def _entry(term: Term, users: dict[int, Field]) -> Entry:
     if not (own and _CODE.search(term.name)):
         own += [Text(term.name), Text(term.name.rpartition("/")[2])]
     if any(field.unit for field in uses):
-        own = [Text(_without_unit(text.value), text.language) for text in own]
+        own = [Text(_without_unit(text.value[:_NAME_LENGTH]), text.language) for text in own]
     names: dict[Phrase, Name] = {}
-    for text in sorted([*own, *term.synonyms], key=_foreign):
+    for text in sorted([*own, *term.synonyms], key=_foreign)[:_NAMES]:
         written = text.value[:_NAME_LENGTH]
         if words := Background.expand(split_words(written)):
-            names.setdefault(words, Name(written, words, Background.key(written), language_of(text), text not in own))
+            names.setdefault(words, Name(written, words, Background.key(written), language_of(text)))
     descriptions = sorted(term.descriptions, key=_foreign)
     description = descriptions[0].value[:_DESCRIPTION_LENGTH] if descriptions else ""
-    unnamed = Name(term.name, (term.name,), (term.name,), "", False)
+    unnamed = Name(term.name, (term.iri,), (term.iri,), "")
     return Entry(term, tuple(names.values()) or (unnamed,), description, uses, tuple(users))
 
 

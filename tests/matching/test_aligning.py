@@ -10,7 +10,7 @@ import pytest
 import semantic
 from semantic.matching import DEFAULT_MODEL
 from tests.matching.pairs import NAMES, outline, parse_pair, read_pair
-from tests.support import message, turtle
+from tests.support import PREFIXES, message, turtle
 
 
 def rows(alignment):
@@ -74,11 +74,15 @@ def test_reversed_and_opposite_names_are_not_even_proposed(one, other, model):
         ("timeout_ms number", "timeout_seconds number", "does not declare it"),
         ("timeout_ms number", "timeout number", "does not declare it"),
         ("timeout number : In milliseconds.", "timeout number : In seconds.", "does not declare it"),
+        ("count text", "country text", "a word that the other lacks"),
+        ("page integer", "page_size integer", "never mentions"),
+        ("time time", "end_time time", "never mentions"),
+        ("cache boolean", "skip_cache boolean", "an exception"),
         ("size number kB", "size number m", "can't be converted"),
         ("retries boolean", "retries integer", "different types"),
         ("mode (fast slow)", "mode (pdf text)", "share no value"),
         ("speed number m/s", "max_speed number m/s", "a limit"),
-        ("page_width number mm", "page_height number mm", "a word that the other lacks"),
+        ("paper_margin number mm", "photo_margin number mm", "a word that the other lacks"),
     ],
 )
 def test_a_doubtful_field_is_never_accepted(one, other, doubt):
@@ -125,8 +129,8 @@ def test_evidence_names_the_synonym_and_the_conversion():
 
 def test_narrower_and_broader_terms_are_proposed_where_no_equivalent_exists():
     found = aligned(
-        "face_detection\nimage_classification\nzero_shot_image_classification",
-        "FaceDetection\nThermalFaceDetection\nFaceDetectionReport\nImageClassification",
+        "face_detection\nimage_classification\nzero_shot_image_classification\nwrite_file",
+        "FaceDetection\nThermalFaceDetection\nFaceDetectionReport\nImageClassification\nFile",
     )
     assert {pair: row.relation for pair, row in found.items() if row.relation != "="} == {
         ("zero_shot_image_classification", "ImageClassification"): "<",
@@ -146,9 +150,7 @@ def test_the_next_best_candidates_are_suggestions_and_not_mappings():
 
 def test_a_background_ontology_of_the_user_joins_private_words(tmp_path):
     glossary = tmp_path / "glossary.ttl"
-    glossary.write_text(
-        '@prefix s: <http://www.w3.org/2004/02/skos/core#> . <urn:x> a s:Concept; s:prefLabel "frob"; s:altLabel "zorch" .'
-    )
+    glossary.write_text(PREFIXES + '<urn:x> a skos:Concept; skos:prefLabel "frob"; skos:altLabel "zorch" .')
     sides = "frob\nquux", "blarg\nzorch"
     assert ("frob", "zorch") not in aligned(*sides, model=None)
     assert ("frob", "zorch") in aligned(*sides, model=None, background=[glossary])

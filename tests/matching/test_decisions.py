@@ -13,7 +13,7 @@ def decided(source, target, status=Status.ACCEPTED, relation=Relation.EQUIVALENT
 
 
 def aligned(*decisions):
-    alignment = semantic.align(A, C, model=None, decisions=[Alignment((row,)) for row in decisions])
+    alignment = semantic.align(A, C, decisions=[Alignment((row,)) for row in decisions])
     return {(m.source.partition("#")[2], m.target.partition("#")[2]): m for m in alignment}
 
 

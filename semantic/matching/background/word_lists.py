@@ -57,6 +57,10 @@ def opposition(first: str, second: str) -> tuple[str, str] | None:
     return None
 
 
+def has_opposite(stemmed: str) -> bool:
+    return any(stemmed == one for one, _ in _opposites())
+
+
 def _negates(longer: str, root: str) -> bool:
     if not longer.endswith(root):
         return False

@@ -75,8 +75,9 @@ class Meaning:
         ]
         if by_word:
             named, described = self._summed(own), self._summed(told)
-            above = _unit((side.ties[Tie.OWNERS] + side.ties[Tie.PARENTS]).astype(np.float32) @ named)
-            return _Meanings(named, described, _unit(_unit(named + described) + above / 2), vocabulary)
+            in_place = _unit((side.ties[Tie.OWNERS] + side.ties[Tie.PARENTS]).astype(np.float32) @ named) / 2
+            in_place += _unit(np.add(named, described))
+            return _Meanings(named, described, _unit(in_place), vocabulary)
         placed = [
             " ".join([*(names[above] for above in side.context(at)[:1]), names[at]]) + (told and f": {told}")
             for at, told in enumerate(descriptions)
@@ -86,7 +87,7 @@ class Meaning:
     def _embed(self, texts: list[str]) -> Vectors:
         """Unit rows without the model's bias, and zeros for an empty text."""
         vectors = self._embedder.embed(texts, self._progress)
-        vectors = vectors - np.outer(vectors @ self._bias, self._bias)
+        vectors -= np.outer(vectors @ self._bias, self._bias)
         vectors[[not text for text in texts]] = 0
         return _unit(vectors)
 
@@ -101,7 +102,7 @@ class Meaning:
 
     def _closeness(self, rows: list[int], other_rows: list[int]) -> Vectors:
         cosines: Vectors = self._words[rows] @ self._words[other_rows].T
-        return np.maximum(cosines - _UNRELATED_WORDS, 0) / (_SAME_WORDS - _UNRELATED_WORDS)
+        return (cosines - _UNRELATED_WORDS).clip(min=0) / (_SAME_WORDS - _UNRELATED_WORDS)
 
     def _leftover_meaning(self, likeness: Likeness) -> float:
         """How close the words are that the names don't share, by their share of the names."""
@@ -117,7 +118,7 @@ class Meaning:
             + self._cover(likeness.target, likeness.target_credit, self.source.vocabulary[row])
             for (row, column), likeness in zip(candidates, likenesses, strict=True)
         ]
-        return np.round(covers, 4) / 2
+        return np.round(np.array(covers) / 2, 4)
 
     def _cover(self, reading: Reading, credit: list[float], vocabulary: list[int]) -> float:
         """How much of a name has a word of close meaning in or around the other term."""

@@ -18,8 +18,9 @@ _AVERAGED = (Tie.PARENTS, Tie.ANCESTORS, Tie.LINKS, Tie.FIELDS, Tie.OWNERS, Tie.
 
 def setting_signals(source: Side, target: Side, candidates: Candidates) -> Signals:
     """What needs no other pair: the terms' own places, and the kind of ontologies that they are in."""
-    described = [np.array([bool(entry.description) for entry in side.entries]) for side in (source, target)]
+    described = [np.array([bool(entry.description) for entry in side.entries], dtype=bool) for side in (source, target)]
     families = [side.degrees(Tie.CHILDREN) > 0 for side in (source, target)]
+    breadth = np.log1p(source.degrees(Tie.CHILDREN))[candidates.rows]
     everywhere = np.ones(len(candidates))
     return {
         "any pair": everywhere,
@@ -29,6 +30,7 @@ def setting_signals(source: Side, target: Side, candidates: Candidates) -> Signa
         "both described": candidates.both(*described),
         "neither described": candidates.both(~described[0], ~described[1]),
         "both records": candidates.both(source.degrees(Tie.FIELDS) > 1, target.degrees(Tie.FIELDS) > 1),
+        "subclasses differ in number": abs(breadth - np.log1p(target.degrees(Tie.CHILDREN))[candidates.columns]),
         "one has subclasses": candidates.both(families[0], ~families[1]) + candidates.both(~families[0], families[1]),
     }
 
@@ -54,7 +56,8 @@ def neighbour_signals(
     def around(tie: Tie, wider: Tie) -> Scores:
         """The same, where on one side a wider circle will do."""
         near = candidates.products(source.ties[tie] @ matches, target.ties[wider])
-        return near + candidates.products(source.ties[wider] @ matches, target.ties[tie]) - between(tie)
+        near += candidates.products(source.ties[wider] @ matches, target.ties[tie]) - between(tie)
+        return near
 
     def elsewhere(tie: Tie, near: Scores) -> Scores:
         """How far each pair's neighbours are matched, but not to anything near the other's."""
