@@ -20,7 +20,7 @@ _LIMITING = frozenset(
     + Background.key("remaining default disable exclude skip ignore hide omit suppress")
 )
 _CEILINGS = frozenset(Background.key("maximum limit"))
-_CLOSE_NAMES = 0.7
+_CLOSE_NAMES = 0.5
 _CLOSE_DESCRIPTIONS = 0.3
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..background import Background
-from ..candidates import Candidates, Scores
+from ..candidates import Candidates, Rows, Scores
 from ..embeddings import Embedder, Vectors
 from ..lexicon import Likeness, Reading
 from ..scoring import Signals
@@ -75,9 +75,8 @@ class Meaning:
         ]
         if by_word:
             named, described = self._summed(own), self._summed(told)
-            in_place = _unit((side.ties[Tie.OWNERS] + side.ties[Tie.PARENTS]).astype(np.float32) @ named) / 2
-            in_place += _unit(np.add(named, described))
-            return _Meanings(named, described, _unit(in_place), vocabulary)
+            above = _unit((side.ties[Tie.OWNERS] + side.ties[Tie.PARENTS]).astype(np.float32) @ named)
+            return _Meanings(named, described, _unit(_unit(named + described) + above / 2), vocabulary)
         placed = [
             " ".join([*(names[above] for above in side.context(at)[:1]), names[at]]) + (told and f": {told}")
             for at, told in enumerate(descriptions)
@@ -101,8 +100,8 @@ class Meaning:
         return [self._row_of.get(word, 0) for word in stems]
 
     def _closeness(self, rows: list[int], other_rows: list[int]) -> Vectors:
-        cosines: Vectors = self._words[rows] @ self._words[other_rows].T
-        return (cosines - _UNRELATED_WORDS).clip(min=0) / (_SAME_WORDS - _UNRELATED_WORDS)
+        above_chance = np.maximum(self._words[rows] @ self._words[other_rows].T - _UNRELATED_WORDS, 0)
+        return np.asarray(above_chance / (_SAME_WORDS - _UNRELATED_WORDS))
 
     def _leftover_meaning(self, likeness: Likeness) -> float:
         """How close the words are that the names don't share, by their share of the names."""
@@ -118,7 +117,7 @@ class Meaning:
             + self._cover(likeness.target, likeness.target_credit, self.source.vocabulary[row])
             for (row, column), likeness in zip(candidates, likenesses, strict=True)
         ]
-        return np.round(np.array(covers) / 2, 4)
+        return np.asarray(np.round(np.array(covers) / 2, 4))
 
     def _cover(self, reading: Reading, credit: list[float], vocabulary: list[int]) -> float:
         """How much of a name has a word of close meaning in or around the other term."""
@@ -139,6 +138,6 @@ def _spoken(name: Name) -> str:
     return name.text if name.language else " ".join(name.words)
 
 
-def _unit(vectors: Vectors) -> Vectors:
+def _unit(vectors: Rows) -> Vectors:
     unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return unit

@@ -90,8 +90,9 @@ def neighbour_signals(
 def _overlap(source: Side, target: Side, candidates: Candidates, probabilities: Scores) -> Scores:
     """The share of the smaller side that is matched. Where little is, a likeness is more often chance."""
     concepts = candidates.rows < len(source.concepts)
-    return np.where(
+    shares: Scores = np.where(
         concepts,
         (probabilities[concepts].sum() + 1) / (min(len(source.concepts), len(target.concepts)) + 3),
         (probabilities[~concepts].sum() + 1) / (min(len(source.properties), len(target.properties)) + 3),
     )
+    return shares
