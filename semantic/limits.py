@@ -12,6 +12,9 @@ MESSAGE_BYTES = 2**20
 MESSAGE_DEPTH = 64
 """Objects and lists inside one another in a message."""
 
+UNREADABLE_MESSAGES = 10_000
+"""The messages in a row that can't be read, after which the rest of a file is given up."""
+
 NUMBER_DIGITS = 1000
 """The digits of a number, and the size of its exponent."""
 

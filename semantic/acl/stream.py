@@ -9,12 +9,14 @@ from typing import BinaryIO
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, Problem
+from semantic.model.wording import show
 
-from .envelope import shown
 from .misread import NOT_UTF8, SURROGATE, MisreadError
 from .wire import scan_message
 
-_PIECE = 2**16
+# Small, since placing a fault and telling FIPA from KQML may each look through all that is held.
+_PIECE = 2**13
+_LOOKAHEAD = 2**16
 # Files that were joined keep their byte order marks.
 _SIGN = re.compile(r"[^\s\ufeff]")
 _SIGN_IN_ARRAY = re.compile(r"[^\s,]")
@@ -33,7 +35,17 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
     """
     if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
         raise SemanticError("bad-argument", 'messages are read from a binary stream, such as open(path, "rb")')
-    window = _Window(stream)
+    unreadable = 0
+    for line, message in _messages(_Window(stream), ontology):
+        unreadable = unreadable + 1 if isinstance(message, Problem) else 0
+        if unreadable > limits.UNREADABLE_MESSAGES:
+            detail = f"more than {limits.UNREADABLE_MESSAGES} messages in a row can't be read; reading stops here"
+            yield line, Problem(Code.MALFORMED_MESSAGE.value, "", f"{detail} (line {line})")
+            return
+        yield line, message
+
+
+def _messages(window: "_Window", ontology: Ontology | None) -> Iterator[tuple[int, Json | Problem]]:
     first = True
     while window.advance_to(_SIGN):
         if window.opens_array(may_be_empty=first):
@@ -75,7 +87,7 @@ def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tu
     text, start = window.text, window.start
     if text[start] not in "{(" and not in_array:
         line = text[start : start + 100].partition("\n")[0]
-        expected = f"a message starts with {{ or (, not {shown(line)}"
+        expected = f"a message starts with {{ or (, not {show(line)}"
         raise MisreadError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
     message, end = scan_message(text, start, None, lambda _: ontology, among_messages=True)
     if end - start > limits.MESSAGE_BYTES:
@@ -143,7 +155,7 @@ class _Window:
 
     def peek_line(self) -> str:
         while (end := self.text.find("\n", self.start)) < 0:
-            if len(self.text) - self.start > _PIECE or not self.read_more():
+            if len(self.text) - self.start > _LOOKAHEAD or not self.read_more():
                 return self.text[self.start :]
         return self.text[self.start : end]
 
@@ -151,7 +163,7 @@ class _Window:
         """Whether messages follow in an array. `[]` is one only as the whole file; elsewhere it is a bad message."""
         if self.text[self.start] != "[":
             return False
-        while _MAY_BE_ARRAY.fullmatch(self.text, self.start) and len(self.text) < _PIECE and self.read_more():
+        while _MAY_BE_ARRAY.fullmatch(self.text, self.start) and len(self.text) < _LOOKAHEAD and self.read_more():
             pass
         empty = may_be_empty and _MAY_BE_ARRAY.fullmatch(self.text, self.start)
         return bool(empty or _ARRAY.match(self.text, self.start))

@@ -125,3 +125,12 @@ def test_memory_holds_only_a_piece_of_the_file(text):
     tracemalloc.stop()
     assert count == 15000
     assert peak < len(text) / 4
+
+
+@pytest.mark.parametrize("broken", ["{", "not a message", "(tell :x)"])
+def test_reading_gives_up_after_too_many_unreadable_messages_in_a_row(broken, monkeypatch):
+    monkeypatch.setattr(limits, "UNREADABLE_MESSAGES", 2)
+    lines = [broken, broken, LINES[0], *[broken] * 5, LINES[1]]
+    results = list(read_messages(io.BytesIO("\n".join(lines).encode())))
+    assert outline(results) == [(1, "bad"), (2, "bad"), (3, 0), (4, "bad"), (5, "bad"), (6, "bad")]
+    assert "reading stops here (line 6)" in results[-1][1].detail
