@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from semantic import SemanticError
 from semantic.matching.embeddings import open_model
@@ -84,6 +85,14 @@ def test_a_downloaded_model_starts_with_no_network_call():
     open_model()
     watch = "import sys; sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and 1 / 0)"
     assert python(f"{watch}\nprint(open_model().dimensions)").stdout == "384\n"
+
+
+def test_onnxruntime_keeps_no_telemetry(tmp_path, monkeypatch):
+    open_model()
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    places = {"HF_HUB_CACHE": HF_HUB_CACHE, "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    assert python("print(open_model().dimensions)", **places).stdout == "384\n"
+    assert not list(tmp_path.rglob(".onnxruntime"))
 
 
 def test_a_model_that_cannot_be_had_names_the_ways_out(tmp_path):

@@ -1,6 +1,7 @@
 """The two back ends that turn text into vectors."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from itertools import groupby
@@ -29,6 +30,8 @@ class OnnxEncoder:
     """A BERT-like model whose sentence vector is the mean of its token vectors."""
 
     def __init__(self, graph: Path, tokenizer: Path) -> None:
+        # Else the library reports each run to its maker. It reads this as it starts; a call afterwards is too late.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
