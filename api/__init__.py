@@ -1,1 +1,1 @@
-"""The HTTP service, installed as `semantic.api`."""
+"""The HTTP service, installed as `semantic.api`. Its interface is the routes; the modules in here are internal."""

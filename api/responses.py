@@ -10,9 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 from semantic.acl import write_json
-from semantic.errors import SemanticError
+from semantic.errors import RejectedError, SemanticError
 from semantic.model import Json
-from semantic.service import RejectedError
 
 PROBLEM_TYPE = "application/problem+json"
 

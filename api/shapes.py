@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
-from semantic.acl import PERFORMATIVES
+from semantic.acl.envelope import PERFORMATIVES
 from semantic.model import Relation, Status
 
 

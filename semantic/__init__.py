@@ -1,29 +1,44 @@
 """Lets agents from different vendors understand each other, or says exactly why they can't.
 
-The names in `__all__` are the public interface. Each is imported on first use, so that start-up stays quick.
+The public interface is the names in `__all__`, with the members that docs/python.md lists. Each name is imported on
+first use, so that start-up stays quick.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .errors import SemanticError
+    from .errors import RejectedError, SemanticError
     from .formats import load_alignment, load_rules, save_alignment
-    from .gate import Gate
-    from .matching import align, find
-    from .model import Alignment, Mapping, Ontology, Rules, Verdict
-    from .ontology import load
-    from .service import Hub
+    from .gate import Compatibility, Gate
+    from .matching import Found, align, find
+    from .model import Alignment, Change, Concept, Field, Mapping, Ontology, Problem, Relation, Rules, Status, Verdict
+    from .ontology import Document, load
+    from .service import Agent, Hub, StoredAlignment, StoredOntology, Token, mapping_id
     from .units import convert
 
 _HOMES = {
+    "Agent": "service",
     "Alignment": "model",
+    "Change": "model",
+    "Compatibility": "gate",
+    "Concept": "model",
+    "Document": "ontology",
+    "Field": "model",
+    "Found": "matching",
     "Gate": "gate",
     "Hub": "service",
     "Mapping": "model",
     "Ontology": "model",
+    "Problem": "model",
+    "RejectedError": "errors",
+    "Relation": "model",
     "Rules": "model",
     "SemanticError": "errors",
+    "Status": "model",
+    "StoredAlignment": "service",
+    "StoredOntology": "service",
+    "Token": "service",
     "Verdict": "model",
     "align": "matching",
     "convert": "units",
@@ -31,17 +46,32 @@ _HOMES = {
     "load": "ontology",
     "load_alignment": "formats",
     "load_rules": "formats",
+    "mapping_id": "service",
     "save_alignment": "formats",
 }
 
 __all__ = [
+    "Agent",
     "Alignment",
+    "Change",
+    "Compatibility",
+    "Concept",
+    "Document",
+    "Field",
+    "Found",
     "Gate",
     "Hub",
     "Mapping",
     "Ontology",
+    "Problem",
+    "RejectedError",
+    "Relation",
     "Rules",
     "SemanticError",
+    "Status",
+    "StoredAlignment",
+    "StoredOntology",
+    "Token",
     "Verdict",
     "align",
     "convert",
@@ -49,6 +79,7 @@ __all__ = [
     "load",
     "load_alignment",
     "load_rules",
+    "mapping_id",
     "save_alignment",
 ]
 

@@ -153,13 +153,13 @@ def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Respons
 @router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
 def restore_mapping(hub: TheHub, id: str, mapping_id: str, earlier: EarlierState) -> Response:
     """Undoes a decision: puts the mapping back as it was read, so that a guess is a guess again."""
-    return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, **earlier.model_dump())))
+    return JsonResponse(_with_id(hub.alignments._restore(id, mapping_id, **earlier.model_dump())))
 
 
 @router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204)
 def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> Response:
     """Forgets a mapping. Unlike a rejected one, it may be proposed again."""
-    hub.alignments.remove_mapping(id, mapping_id)
+    hub.alignments._remove_mapping(id, mapping_id)
     return Response(status_code=204)
 
 

@@ -8,7 +8,8 @@ from fastapi import Body, Header, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from semantic import limits
-from semantic.acl import WireFormat, write_json
+from semantic.acl import write_json
+from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 
 from ..context import TheLiveHub, act_as, agent_router, check_still_allowed, service_of

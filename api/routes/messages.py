@@ -3,7 +3,8 @@
 from fastapi import Request, Response
 
 from semantic import limits
-from semantic.acl import WireFormat, read_json, write_json
+from semantic.acl import read_json, write_json
+from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 from semantic.model import Json
 

@@ -29,7 +29,7 @@ class Direction(NamedTuple):
 def _direction(
     hub: TheHub, id: str, reverse: Annotated[bool, Query(description="From its target to its source.")] = False
 ) -> Direction:
-    source, target = hub.alignments.pair_of(id)
+    source, target = hub.alignments._pair_of(id)
     return Direction(target, source) if reverse else Direction(source, target)
 
 

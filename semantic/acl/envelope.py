@@ -136,7 +136,7 @@ def _is_json(value: object, depth: int) -> bool:
 
 
 def shown(value: object) -> str:
-    """Short, and safe for values that are huge or cannot be printed."""
+    """Short, and safe for any value. Unlike `wording.show`, it spells out invisible characters in a mistyped word."""
     if isinstance(value, str):
         return repr(value if len(value) <= 60 else f"{value[:60]}…")
     if isinstance(value, list):

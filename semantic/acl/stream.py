@@ -9,8 +9,8 @@ from typing import BinaryIO
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, Problem
-from semantic.model.wording import show
 
+from .envelope import shown
 from .misread import NOT_UTF8, SURROGATE, MisreadError
 from .wire import scan_message
 
@@ -87,7 +87,7 @@ def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tu
     text, start = window.text, window.start
     if text[start] not in "{(" and not in_array:
         line = text[start : start + 100].partition("\n")[0]
-        expected = f"a message starts with {{ or (, not {show(line)}"
+        expected = f"a message starts with {{ or (, not {shown(line)}"
         raise MisreadError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
     message, end = scan_message(text, start, None, lambda _: ontology, among_messages=True)
     if end - start > limits.MESSAGE_BYTES:

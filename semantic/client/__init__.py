@@ -1,5 +1,7 @@
 """A typed client of the HTTP service."""
 
+from semantic.errors import RejectedError
+
 from .client import Client
 from .values import (
     Agent,
@@ -10,7 +12,6 @@ from .values import (
     Mark,
     Marks,
     Receipt,
-    RejectedError,
     StoredAlignment,
     StoredMapping,
     StoredOntology,

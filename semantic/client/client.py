@@ -5,13 +5,14 @@ from typing import Self
 from uuid import uuid4
 
 from semantic import limits
+from semantic.errors import RejectedError
 from semantic.model import Json
 
 from .catalogue import Agents, Alignments, Ontologies, Rulebooks
 from .connection import Connection, path_of
 from .coordination import Boards, Tasks
 from .rejections import Rejections
-from .values import Conversation, Found, Receipt, RejectedError, built
+from .values import Conversation, Found, Receipt, built
 
 
 class Client:
@@ -44,7 +45,8 @@ class Client:
         try:
             return Receipt(self._dispatch("messages", message, key, partial, observe))
         except RejectedError as rejected:
-            return rejected.verdict
+            receipt: Receipt = rejected.verdict
+            return receipt
 
     def send_batch(
         self,

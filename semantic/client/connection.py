@@ -12,10 +12,10 @@ import httpx
 
 from semantic.acl import write_json
 from semantic.acl.jsontext import read_decimal
-from semantic.errors import SemanticError
+from semantic.errors import SemanticError, rejected
 from semantic.model import Json
 
-from .values import Receipt, RejectedError
+from .values import Receipt
 
 _HEADER_VALUE = re.compile("[!-~]([ -~]*[!-~])?")
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -102,9 +102,7 @@ def _error_of(response: httpx.Response) -> SemanticError:
         return SemanticError("unreachable", f"a proxy before {_place_of(response.request)} gave {response.status_code}")
     match response.status_code, _json_of(response):
         case 422, {"status": "rejected", "problems": [first, *_]} as verdict:
-            error = RejectedError(first["code"], ": ".join(filter(None, (first["path"], first["detail"]))))
-            error.verdict = Receipt(verdict)
-            return error
+            return rejected(first["code"], first["path"], first["detail"], Receipt(verdict))
         case _, {"code": str(code), "detail": str(detail)}:
             return SemanticError(code, detail)
     return _not_ours(response)

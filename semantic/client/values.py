@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from semantic.errors import SemanticError
 from semantic.model import Alignment, Change, Json, Mapping, Problem, Status, Verdict
 
 Value = TypeVar("Value")
@@ -25,12 +24,6 @@ class Receipt(Verdict):
         self.alignment: str | None = answer["alignment"]
         self.revisions: dict[str, int | None] | None = answer["revisions"]
         self.receivers = {name: Receipt(own) for name, own in answer.get("receivers", {}).items()}
-
-
-class RejectedError(SemanticError):
-    """The gate rejected a task's or a mark's content. `code` is its first problem's, and `verdict` has them all."""
-
-    verdict: Receipt
 
 
 @dataclass(frozen=True, slots=True)

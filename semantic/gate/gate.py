@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from semantic import units
-from semantic.acl import asks, envelope_problem
+from semantic.acl import envelope_problem
+from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
 from semantic.model.wording import listing, show

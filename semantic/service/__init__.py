@@ -4,7 +4,6 @@ from semantic.store import store_exists
 
 from .agents import Agent, FreeText
 from .alignment_rows import StoredAlignment
-from .arguments import RejectedError
 from .finding import find_among
 from .hub import Hub
 from .jobs import Job
@@ -20,7 +19,6 @@ __all__ = [
     "Hub",
     "Job",
     "LiveHub",
-    "RejectedError",
     "StoredAlignment",
     "StoredOntology",
     "Token",

@@ -105,7 +105,7 @@ class Alignments:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
             return _decide(transaction, id, decided(mapping, _one_of(Status, status), by))
 
-    def restore(
+    def _restore(
         self,
         id: str,
         mapping_id: str,
@@ -125,7 +125,7 @@ class Alignments:
             mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
         return mapping
 
-    def remove_mapping(self, id: str, mapping_id: str) -> None:
+    def _remove_mapping(self, id: str, mapping_id: str) -> None:
         with self._store.write() as transaction:
             _require_mapping(transaction.connection, id, mapping_id)
             mapping_rows.remove(transaction, id, mapping_id)
@@ -162,7 +162,7 @@ class Alignments:
             row = require_alignment(connection, id)
             return summary_of(connection, row), read_alignment(connection, row)
 
-    def pair_of(self, id: str) -> tuple[str, str]:
+    def _pair_of(self, id: str) -> tuple[str, str]:
         """The source and target of an alignment, which must still be current."""
         with self._store.read() as connection:
             row = require_current(connection, id)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from semantic import limits
 from semantic.acl import read_json, write_json
-from semantic.errors import SemanticError
+from semantic.errors import RejectedError, SemanticError, rejected
 from semantic.model import Json
 
 from .catalogue import Catalogue
@@ -12,22 +12,14 @@ from .judgement import Outcome
 from .names import timestamp, unknown
 
 
-class RejectedError(SemanticError):
-    """The gate rejected the content. `code` is its first problem's, and `verdict` has them all."""
-
-    verdict: dict[str, Json]
-
-    @classmethod
-    def of(cls, outcome: Outcome) -> "RejectedError":
-        first = outcome.verdict.problems[0]
-        error = cls(first.code, f"{first.path}: {first.detail}" if first.path else first.detail)
-        error.verdict = outcome.to_dict()
-        return error
+def rejection_of(outcome: Outcome) -> RejectedError:
+    first = outcome.verdict.problems[0]
+    return rejected(first.code, first.path, first.detail, outcome.to_dict())
 
 
 def require_passing(outcome: Outcome) -> Json:
     if not outcome.passes:
-        raise RejectedError.of(outcome)
+        raise rejection_of(outcome)
     return outcome.verdict.content
 
 

@@ -13,7 +13,7 @@ from semantic.model import Json, Verdict
 from semantic.store import Store, Transaction
 
 from . import mark_rows
-from .arguments import RejectedError, checked_content, ontology_of, require_passing, time_after
+from .arguments import checked_content, ontology_of, rejection_of, require_passing, time_after
 from .catalogue import Catalogue
 from .deltas import difference, merged
 from .directory import Directory
@@ -160,7 +160,7 @@ class Boards:
         own = require_passing(self._translated(row, row.ontology, catalogue))
         if _concept_of(after) != _concept_of(own):
             detail = f"this goes back to {row.ontology} as {_concept_of(after)}, not {_concept_of(own)}; write it whole"
-            raise RejectedError.of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
+            raise rejection_of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
         return merged({"@type": _concept_of(own), **original}, difference(before, after))
 
     def _translated(self, row: Row[Any], reader: str, catalogue: Catalogue) -> Outcome:

@@ -36,7 +36,7 @@ class Hub:
     `store` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder.
     `matching` holds options of `semantic.align`, such as `model`, for wherever the hub matches terms or text.
 
-    Members that start with `_`, here and on the parts, are shared inside this package and promise nothing outside it.
+    Members that start with `_`, here and on the parts, are for this package and the HTTP routes, and promise nothing.
     """
 
     def __init__(

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Table, bindparam, insert, select, update
 
-from semantic.acl import Conversation, cost_of, write_json
+from semantic.acl import Conversation, write_json
+from semantic.acl.cost import cost_of
 from semantic.errors import SemanticError
 from semantic.model import Json, Problem
 from semantic.store import Transaction, tables

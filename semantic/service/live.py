@@ -9,7 +9,8 @@ from time import monotonic
 from typing import ParamSpec, TypeVar
 
 from semantic import limits
-from semantic.acl import WireFormat, read_message, write_json, write_message
+from semantic.acl import read_message, write_json, write_message
+from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
 

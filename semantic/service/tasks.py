@@ -9,7 +9,8 @@ from uuid import uuid4
 from sqlalchemy import Connection, Row, insert, select, update
 
 from semantic import limits
-from semantic.acl import Conversation, receivers_of, write_json
+from semantic.acl import Conversation, write_json
+from semantic.acl.envelope import receivers_of
 from semantic.errors import SemanticError
 from semantic.model import Json
 from semantic.store import Store, Transaction, tables

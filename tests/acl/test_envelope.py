@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semantic.acl import PERFORMATIVES, asks, envelope_problem
+from semantic.acl import envelope_problem
+from semantic.acl.envelope import PERFORMATIVES, asks
 from tests.support import message
 
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from kqml import KQMLPerformative
 
 from semantic import SemanticError, limits
-from semantic.acl import PERFORMATIVES, cost_of, read_json, read_message, receivers_of, write_json, write_message
-from semantic.acl.envelope import TEXT_PARAMETERS
+from semantic.acl import read_json, read_message, write_json, write_message
+from semantic.acl.cost import cost_of
+from semantic.acl.envelope import PERFORMATIVES, TEXT_PARAMETERS, receivers_of
 from semantic.acl.expressions import FIPA, KQML, scan_group, slots, text_of
 from tests.support import SHARED, message, need, turtle
 

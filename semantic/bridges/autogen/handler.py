@@ -5,6 +5,7 @@ from typing import Any
 from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
 from pydantic import TypeAdapter, ValidationError
 
+from semantic import errors
 from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
@@ -17,8 +18,10 @@ from .objects import content_of, is_record
 from .vocabulary import Vocabulary
 
 
-class RejectedError(SemanticError):
+class RejectedError(errors.RejectedError):
     """A message was not delivered. With `is_reply` it was the answer, so the receiver has already acted."""
+
+    verdict: Verdict
 
     def __init__(self, verdict: Verdict, what: str, is_reply: bool) -> None:
         causes = (f"{each.code}{' at ' * bool(each.path)}{each.path}: {each.detail}" for each in verdict.problems)
