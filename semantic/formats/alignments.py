@@ -5,6 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from semantic.errors import SemanticError
+from semantic.expecting import PATH, expect
 from semantic.model import Alignment
 from semantic.ontology.notes import Notes
 from semantic.ontology.rdf.markup import read_markup
@@ -62,4 +63,6 @@ def format_of(path: str | PathLike[str]) -> str:
 
 def save_alignment(alignment: Alignment, path: str | PathLike[str]) -> None:
     """Writes SSSOM (.tsv), the OAEI format (.rdf), Turtle (.ttl) or JSON (.json), as the name says."""
+    expect(alignment, Alignment, "the first argument is the alignment")
+    expect(path, PATH, "an alignment is saved to a path")
     write_text(path, dump_alignment(alignment, format_of(path)))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 
 from semantic.errors import SemanticError
+from semantic.expecting import PATH, one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.ontology import load
 
@@ -35,10 +36,13 @@ def align(
     """
     if not (isinstance(source, Ontology) and isinstance(target, Ontology)):
         raise SemanticError("bad-argument", "align takes two ontologies; read each file with semantic.load first")
-    givens = Givens(source, target, [decisions] if isinstance(decisions, Alignment) else decisions)
+    if not (progress is None or callable(progress)):
+        raise SemanticError("bad-argument", "progress is a function of a stage, the work done and the work in all")
+    extras = one_or_many(background, Ontology | PATH, "background holds ontologies or their paths")
+    reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
+    givens = Givens(source, target, reviewed)
     if source == target:
         return Alignment(tuple(givens.with_decisions(identities(source, target))), source.name, target.name)
-    extras = [background] if isinstance(background, Ontology | str | PathLike) else background
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from semantic.errors import SemanticError
+from semantic.expecting import PATH, expect, one_or_many
 from semantic.model import Ontology, minted_namespace
 
 from .differences import mark_differences
@@ -38,6 +39,8 @@ def load(
     `name` defaults to the file's stem. `imports` are the files that stand for `owl:imports`, JSON-LD contexts and
     remote `$ref`s. `units` states or corrects units, by `"concept.field"`, `"field"` or IRI; None means no unit.
     """
+    expect(name, str | None, "a name is text")
+    documents = one_or_many(imports, PATH | Document, "imports are the paths of files")
     if isinstance(source, str | PathLike):
         source = read_document(source)
     name = name or (PurePath(source.name).stem if isinstance(source, Document) else "") or _UNNAMED
@@ -48,7 +51,7 @@ def load(
         raise SemanticError("bad-argument", "units must map the names of fields to their units", file)
     notes = Notes()
     with _collector_paused():
-        ontology = _read(source, name, file, _documents(imports), notes)
+        ontology = _read(source, name, file, _documents(documents), notes)
         if units:
             ontology = state_units(ontology, units, file)
         ontology = mark_faults(mark_differences(ontology), notes)
@@ -82,11 +85,7 @@ def _read(source: Any, name: str, file: str, imports: list[Document], notes: Not
     return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
 
 
-def _documents(imports: Any) -> list[Document]:
-    one = isinstance(imports, str | PathLike | Document) or not isinstance(imports, Iterable)
-    given = [imports] if one else list(imports)
-    if not all(isinstance(each, str | PathLike | Document) for each in given):
-        raise SemanticError("bad-argument", "imports must be the paths of files")
+def _documents(given: list[str | PathLike[str] | Document]) -> list[Document]:
     return [each if isinstance(each, Document) else read_document(each) for each in given]
 
 

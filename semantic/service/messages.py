@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from semantic import limits
 from semantic.acl import read_json, write_json
 from semantic.errors import Code, SemanticError
+from semantic.expecting import expect
 from semantic.model import Json, Verdict
 from semantic.store import Store, Transaction
 
@@ -104,6 +105,7 @@ def verdicts_of(answers: Iterable[dict[str, Json] | SemanticError]) -> list[dict
 
 
 def check_key(key: str | None) -> None:
+    expect(key, str | None, "an idempotency key is text")
     if key is not None and not 0 < len(key) <= limits.NAME_LENGTH:
         raise SemanticError("bad-request", f"an idempotency key is 1 to {limits.NAME_LENGTH} characters")
 

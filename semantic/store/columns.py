@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
 
+from semantic.expecting import expect
+
 # SQLite keeps a table in the order of its key only where that is spelt INTEGER.
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -20,6 +22,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        expect(value, str | None, "a name or an id is text")
         return value and _UNSTORABLE.sub(lambda found: f"\\{ord(found[0]):04x}", value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:

@@ -16,6 +16,7 @@ from sqlalchemy import URL, Connection, exc, make_url, select, update
 
 from semantic import limits
 from semantic.errors import SemanticError
+from semantic.expecting import PATH, expect
 
 from . import migrations
 from .backend import Backend
@@ -149,6 +150,11 @@ class Store:
             raise  # The fault of one statement, in a store that works.
         except (exc.DBAPIError, exc.TimeoutError) as error:
             raise SemanticError("store-unavailable", f"the store can't be used: {_cause(error)}", self.label) from None
+        except exc.StatementError as error:
+            # SQLAlchemy wraps a column type's refusal of a caller's value.
+            if isinstance(error.orig, SemanticError):
+                raise error.orig from None
+            raise
 
 
 def store_exists(location: str | os.PathLike[str] | None = None) -> bool:
@@ -163,6 +169,7 @@ def _cause(error: Exception) -> str:
 
 
 def _or_default(location: str | os.PathLike[str] | None) -> str:
+    expect(location, PATH | None, "a store is given by its path or URL")
     return os.fspath(location or os.environ.get("SEMANTIC_STORE") or user_data_path("semantic-interop") / "store.db")
 
 

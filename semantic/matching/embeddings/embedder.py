@@ -10,6 +10,8 @@ from threading import Lock
 import numpy as np
 
 from semantic.errors import SemanticError
+from semantic.expecting import PATH, expect
+from semantic.installation import command_to_install
 
 from .cache import VectorCache
 from .encoders import Encoder, OnnxEncoder, TransformerEncoder, Vectors
@@ -70,6 +72,7 @@ def _readable(text: str) -> str:
 
 def open_model(name_or_folder: str | os.PathLike[str] = DEFAULT_MODEL) -> Embedder:
     """The model, loaded once a process. Raises `model-unavailable`, and never falls back to another."""
+    expect(name_or_folder, PATH, "a model is given by its name or its folder")
     with _opening:
         return _open(os.fspath(name_or_folder))
 
@@ -107,7 +110,7 @@ def _encoder(name: str) -> Encoder:
 
 def _transformer(name_or_folder: str) -> Encoder:
     if not find_spec("sentence_transformers"):
-        raise ModuleNotFoundError("it needs `pip install 'semantic-interop[sentence-transformers]'`")
+        raise ModuleNotFoundError(f"it needs `{command_to_install('sentence-transformers')}`")
     return TransformerEncoder(name_or_folder)
 
 
