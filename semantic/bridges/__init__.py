@@ -3,9 +3,10 @@
 from importlib.util import find_spec
 
 from semantic.errors import SemanticError
+from semantic.installation import command_to_install
 
 
 def _require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
-        detail = f"the {extra} bridge is not installed; run: pip install 'semantic-interop[{extra}]'"
+        detail = f"the {extra} bridge is not installed; run: {command_to_install(extra)}"
         raise SemanticError("missing-extra", detail)

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 from semantic import limits
 from semantic.errors import SemanticError
+from semantic.installation import command_to_install
 
 from .signals import CATALOGUE, Signals
 
@@ -43,7 +44,7 @@ class Postgresql:
                 url, isolation_level="READ COMMITTED", pool_pre_ping=True, pool_size=10, hide_parameters=True
             )
         except ImportError:
-            detail = "PostgreSQL needs the extra of that name: pip install 'semantic-interop[postgresql]'"
+            detail = f"PostgreSQL needs the extra of that name: {command_to_install('postgresql')}"
             raise SemanticError("missing-extra", detail) from None
         event.listen(self.engine, "connect", _configure_session)
 

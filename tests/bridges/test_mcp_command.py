@@ -187,4 +187,4 @@ def test_a_missing_extra_names_the_install_command(monkeypatch, capsys):
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "mcp_types", None)
     assert status_of("mcp", "--", "x") == 2
-    assert "pip install 'semantic-interop[mcp]'" in capsys.readouterr().err
+    assert f"{sys.executable} -m pip install 'semantic-interop[mcp]'" in capsys.readouterr().err
