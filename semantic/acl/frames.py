@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from semantic.model import Json
+from semantic.model.content import type_key_in
 
 from .dates import iso_of, token_of
 from .envelope import read_instant
@@ -69,7 +70,7 @@ class Notation:
         return {name: self.read_nested(value) for name, value in slots(items, fold_case=False).items()}
 
     def write(self, content: dict[str, Json]) -> str:
-        key = "@type" if "@type" in content else "type"
+        key = type_key_in(content)
         if key not in content:
             raise UnsayableError
         return self._written_object(content, key)

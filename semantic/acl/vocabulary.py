@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from semantic.model import Concept, Json, Ontology, ValueType
+from semantic.model.content import type_in, type_key_in
 
 
 def with_nested_types(content: dict[str, Json], ontology: Ontology) -> dict[str, Json]:
     """Adds the `@type` that SL wants at the head of each nested object."""
-    concept = _concept_named(content.get("@type", content.get("type")), ontology)
+    concept = _concept_named(type_in(content), ontology)
     return _typed_fields(content, concept, ontology) if concept else content
 
 
@@ -30,7 +31,7 @@ def in_declared_case(content: Json, ontology: Ontology) -> Json:
     """KQML ignores case, so `(OCR :PAGES 5)` takes the ontology's spelling wherever only one name fits."""
     if not isinstance(content, dict):
         return content
-    key = "@type" if "@type" in content else "type"
+    key = type_key_in(content)
     concept = _concept_in_any_case(content.get(key), ontology)
     if concept is None:
         return content

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, select
 from semantic.acl import Conversation
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Concept, Field, Json, Ontology
+from semantic.model.content import type_in
 from semantic.model.pointers import parse_pointer
 from semantic.model.wording import describe_type, show
 from semantic.store import tables
@@ -94,7 +95,7 @@ def _proposals(connection: Connection, id: str, manager: str) -> Iterator[dict[s
 def _bid(proposal: dict[str, Json], conversation: Conversation, terms: Terms, now: datetime) -> Bid:
     worker, content = proposal["sender"], proposal.get("content")
     bid = Bid(worker, None, reply_with=proposal.get("reply_with"))
-    if not isinstance(content, dict) or content.get("@type", content.get("type")) != terms.bid:
+    if type_in(content) != terms.bid:
         return replace(bid, excluded=f"its content is no {terms.bid}")
     if type(amount := _value_at(terms.by, content)) not in (int, float):
         return replace(bid, excluded=f"it gives no one number for {terms.by}")

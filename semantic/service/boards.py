@@ -10,6 +10,7 @@ from semantic import limits
 from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
+from semantic.model.content import type_in, type_key_in
 from semantic.store import Store, Transaction
 
 from . import mark_rows
@@ -145,23 +146,21 @@ class Boards:
 
     def _changed(self, row: Row[Any], delta: dict[str, Json], writer: str, catalogue: Catalogue) -> Json:
         seen, written = require_passing(self._translated(row, writer, catalogue)), read_stored(row.content)
-        if _concept_of(merged(seen, delta)) != _concept_of(seen) or not isinstance(seen, dict):
+        if type_in(merged(seen, delta)) != type_in(seen) or not isinstance(seen, dict):
             raise SemanticError(
                 "bad-request", "a delta changes the fields of one concept; write the whole mark instead"
             )
-        key = "@type" if "@type" in seen else "type"
-        original = {
-            name: value for name, value in written.items() if name != ("@type" if "@type" in written else "type")
-        }
+        key = type_key_in(seen)
+        original = {name: value for name, value in written.items() if name != type_key_in(written)}
         if writer == row.ontology:
             return merged({key: seen[key], **original}, delta)
         way_back = self._directory.route(catalogue, writer, row.ontology)
         before, after = (require_passing(through(way_back, each, "inform")) for each in (seen, merged(seen, delta)))
         own = require_passing(self._translated(row, row.ontology, catalogue))
-        if _concept_of(after) != _concept_of(own):
-            detail = f"this goes back to {row.ontology} as {_concept_of(after)}, not {_concept_of(own)}; write it whole"
+        if type_in(after) != type_in(own):
+            detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
             raise rejection_of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
-        return merged({"@type": _concept_of(own), **original}, difference(before, after))
+        return merged({"@type": type_in(own), **original}, difference(before, after))
 
     def _translated(self, row: Row[Any], reader: str, catalogue: Catalogue) -> Outcome:
         content = read_stored(row.content)
@@ -179,10 +178,6 @@ class Boards:
         verdict = self._translated(row, reader, catalogue).verdict
         problems = verdict.to_dict()["problems"] if verdict.problems else []
         return mark | {"status": verdict.status, "content": verdict.content, "problems": problems}
-
-
-def _concept_of(content: Json) -> Json:
-    return content.get("@type", content.get("type")) if isinstance(content, dict) else None
 
 
 def _check_version(row: Row[Any] | None, expected: str | None) -> None:

@@ -12,13 +12,14 @@ from semantic.model import Json, Problem, Verdict
 
 from .catalogue import Catalogue, Speaker
 from .directory import Directory, Route
+from .finding import model_of
 from .judgement import Judgement, Outcome
 
 
 class Judge:
     def __init__(self, directory: Directory, matching: Mapping[str, Any]) -> None:
         self._directory = directory
-        self._model = {"model": matching["model"]} if "model" in matching else {}
+        self._model = model_of(matching)
 
     def judge(self, message: Json, catalogue: Catalogue) -> Judgement:
         """May compile a gate, or load a model."""

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from semantic.acl import write_json
 from semantic.model import Concept, Field, Json, Ontology, ValueType
+from semantic.model.content import type_in
 
 
 def meaning_of(content: Json, ontology: Ontology) -> str:
@@ -24,7 +25,7 @@ def units_in(content: Json, ontology: Ontology) -> dict[str, str]:
 
 
 def _terms_used(content: Json, ontology: Ontology) -> Iterator[tuple[Concept, list[Field]]]:
-    name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
+    name = type_in(content)
     names = set(_names_in(content))
     seen = {concept.iri for concept in ontology.named(name)} if isinstance(name, str) else set()
     waiting = list(seen)

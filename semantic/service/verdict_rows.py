@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, delete, select, update
 from semantic.acl import write_json
 from semantic.errors import SemanticError
 from semantic.model import Json
+from semantic.model.content import type_in
 from semantic.store import Transaction, tables
 
 from .judgement import Judgement
@@ -95,5 +96,5 @@ def _means_the_same(then: dict[str, Json] | None, now: dict[str, Json] | None) -
 
 
 def _concept_named(content: Json) -> str:
-    name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
+    name = type_in(content)
     return name[:_TEXT_KEPT] if isinstance(name, str) else ""

@@ -3,6 +3,5 @@
 from . import tables
 from .backup import export_store, import_store
 from .database import Store, Transaction, store_exists
-from .signals import CATALOGUE
 
-__all__ = ["CATALOGUE", "Store", "Transaction", "export_store", "import_store", "store_exists", "tables"]
+__all__ = ["Store", "Transaction", "export_store", "import_store", "store_exists", "tables"]

@@ -9,6 +9,7 @@ from a2a.types import Part
 from semantic.errors import Code
 from semantic.gate import Gate
 from semantic.model import Concept, Json, Ontology, Problem, Verdict
+from semantic.model.content import type_in
 
 from .doubles import read_value, unsafe_numbers
 
@@ -48,7 +49,7 @@ class Direction:
 
 
 def concept_of(content: Json, ontology: Ontology) -> Concept | None:
-    name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
+    name = type_in(content)
     return only(ontology.named(name)) if isinstance(name, str) else None
 
 
