@@ -7,6 +7,8 @@ first use, so that start-up stays quick.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import installation
+
 if TYPE_CHECKING:
     from .errors import RejectedError, SemanticError
     from .formats import load_alignment, load_rules, save_alignment
@@ -82,6 +84,8 @@ __all__ = [
     "mapping_id",
     "save_alignment",
 ]
+
+installation.find_sibling_folders()
 
 
 def __getattr__(name: str) -> Any:
