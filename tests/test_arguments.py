@@ -15,6 +15,7 @@ CALLS = {
     "align background": lambda wrong: semantic.align(SHOP, DEPOT, model=None, background=wrong),
     "align decisions": lambda wrong: semantic.align(SHOP, DEPOT, model=None, decisions=wrong),
     "align progress": lambda wrong: semantic.align(SHOP, DEPOT, model=None, progress=wrong),
+    "compat concepts": lambda wrong: semantic.Gate(SHOP, SHOP, semantic.align(SHOP, SHOP)).compat(wrong),
     "find model": lambda wrong: semantic.find("order it", SHOP, model=wrong),
     "save_alignment alignment": lambda wrong: semantic.save_alignment(wrong, "never-written.tsv"),
     "save_alignment path": lambda wrong: semantic.save_alignment(semantic.align(SHOP, SHOP), wrong),

@@ -7,6 +7,7 @@ from semantic import units
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
+from semantic.expecting import one_or_many
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
 from semantic.model.wording import listing, show
 
@@ -82,7 +83,8 @@ class Gate:
     def compat(self, concepts: Iterable[str] | None = None) -> list[Compatibility]:
         """What can pass, for the named concepts or for each one that can be a message."""
         if concepts is not None:
-            return report(self._plan, map(self._plan.concept_named, concepts))
+            names = one_or_many(concepts, str, "concepts are given by name")
+            return report(self._plan, map(self._plan.concept_named, names))
         return report(self._plan, self._plan.message_concepts())
 
     def _check_untyped(self, content: Json, performative: str) -> Verdict:
