@@ -20,6 +20,7 @@ _LIMITING = frozenset(
     + Background.key("remaining default disable exclude skip ignore hide omit suppress")
 )
 _CEILINGS = frozenset(Background.key("maximum limit"))
+_USE_PAIRS = 400
 _CLOSE_NAMES = 0.5
 _CLOSE_DESCRIPTIONS = 0.3
 
@@ -28,11 +29,21 @@ def doubts(pair: Pair, *, names_vouched_for: bool) -> list[str]:
     found = list(_name_doubts(pair))
     if not names_vouched_for:
         found += _wording_doubts(pair)
-    for one, other in product(pair.source.uses, pair.target.uses):
+    ones, others = _distinct_uses(pair.source), _distinct_uses(pair.target)
+    if len(ones) * len(others) > _USE_PAIRS:
+        return [*found, "concepts use them with too many different types and units to check"]
+    for one, other in product(ones, others):
         found += _value_doubts(one, other)
         found += _unit_doubts(one, other)
         found += _undeclared_units(pair.source, one, pair.target, other)
     return list(dict.fromkeys(found))
+
+
+def _distinct_uses(entry: Entry) -> list[Field]:
+    """A relation such as part-of holds another concept wherever it is used, which changes no doubt."""
+    return list(
+        {(None if field.value.element.concept else field.value, field.unit): field for field in entry.uses}.values()
+    )
 
 
 def _name_doubts(pair: Pair) -> Iterator[str]:

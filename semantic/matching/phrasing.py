@@ -19,7 +19,8 @@ def head(name: Name) -> int:
 
 def opposition(one: Name, other: Name) -> tuple[str, str] | None:
     """Two opposite words that set the names apart. `text from speech` is no opposite of `speech to text`."""
-    if one.words == other.words or (direction(one) and direction(one) == direction(other)):
+    ends = direction(one)
+    if one.words == other.words or (ends and ends == direction(other)):
         return None
     return Background.opposition(one.text, other.text)
 

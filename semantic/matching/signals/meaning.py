@@ -41,16 +41,19 @@ class Meaning:
     ) -> None:
         self._embedder, self._progress = embedder, progress
         self._bias = _unit(embedder.embed(_UNRELATED).mean(axis=0))
-        words = sorted({word for side in (source, target) for entry in side.entries for word in _words(entry)})
-        self._words = self._embed(["", *words])
-        self._row_of = {stem(word): row for row, word in reversed(list(enumerate(words, 1)))}
+        # Descriptions double a large vocabulary, and tell little unless there are others to set beside them.
+        told = not by_word or all(any(entry.description for entry in side.entries) for side in (source, target))
+        words = {word for side in (source, target) for entry in side.entries for word in _words(entry, told)}
+        by_stem = {stem(word): word for word in sorted(words, reverse=True)}
+        self._words = self._embed(["", *by_stem.values()])
+        self._row_of = {each: row for row, each in enumerate(by_stem, 1)}
         self.source, self.target = (self._read(side, by_word) for side in (source, target))
 
     def signals(self, candidates: Candidates, likenesses: Sequence[Likeness]) -> Signals:
         described = candidates.both(self.source.descriptions.any(axis=1), self.target.descriptions.any(axis=1))
         descriptions = candidates.products(self.source.descriptions, self.target.descriptions)
         in_place = candidates.products(self.source.in_place, self.target.in_place)
-        cover = self._covers(candidates, likenesses)
+        cover_lag = candidates.lag(self._covers(candidates, likenesses))
         fits = candidates.products(self.source.names, self.target.descriptions)
         fits += candidates.products(self.source.descriptions, self.target.names)
         return {
@@ -60,8 +63,8 @@ class Meaning:
             "meaning in place": in_place,
             "meaning in place lags": candidates.lag(in_place),
             "leftover meaning": np.array([self._leftover_meaning(likeness) for likeness in likenesses]),
-            "word meaning lags": candidates.lag(cover),
-            "word meaning leads": (candidates.lag(cover) == 0) * 1.0,
+            "word meaning lags": cover_lag,
+            "word meaning leads": (cover_lag == 0) * 1.0,
         }
 
     def _read(self, side: Side, by_word: bool) -> _Meanings:
@@ -128,9 +131,9 @@ class Meaning:
         return float(sum(weight * max(known, min(close, 1)) for weight, known, close in earned) / sum(reading.weights))
 
 
-def _words(entry: Entry) -> Phrase:
+def _words(entry: Entry, with_description: bool) -> Phrase:
     names = [name for name in entry.names if name.language in ("", entry.names[0].language)]
-    told = Background.expand(split_words(entry.description))
+    told = Background.expand(split_words(entry.description)) if with_description else ()
     return (*(word for name in names for word in name.words), *(word for word in told if word not in STOP_WORDS))
 
 
