@@ -7,7 +7,8 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -92,7 +93,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # JSON is UTF-8 whatever the locale; only a terminal is written to in its own encoding.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
+        if sys.stdout is None:
+            raise SemanticError("unwritable-file", "standard output is closed")
         app(arguments, prog_name="semantic")
     except SemanticError as error:
-        tell(f"error: {error}", "red")
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:
+        # Mostly standard output on a full disk. Python would try to write the rest again as it exits.
+        with suppress(OSError):
+            sys.stdout.close()
+        _fail(f"reading or writing failed: {error}")
+
+
+def _fail(cause: str) -> NoReturn:
+    tell(f"error: {cause}", "red")
+    sys.exit(2)

@@ -1,5 +1,6 @@
 """What was understood of a concept, as JSON."""
 
+from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
 from semantic.model.wording import describe_type
@@ -48,4 +49,4 @@ def _symbol(unit: FieldUnit) -> str:
     try:
         return read_unit(unit.text, difference=unit.difference).symbol
     except SemanticError:
-        return unit.text
+        return unit.text if len(unit.text) <= limits.UNIT_LENGTH else f"{unit.text[:20]}…"

@@ -22,6 +22,8 @@ _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s)|\xff\xfe<\x00|\x
 _JSON = rb'\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)'
 _YAML = rb"""---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+'):(?:\s|\Z)"""
 _TREE = re.compile(b"%s(?:%s|%s)" % (_START, _JSON, _YAML))
+_TURTLE = re.compile(_START + rb"(?:[@<]|(?i:prefix|base)\s)")
+_TREE_ENDINGS = (".json", ".jsonld", ".yaml", ".yml")
 _SAVE_AS = "which is not read; save it as Turtle, RDF/XML or OWL/XML"
 _UNREAD = (
     (_START + rb"(?:Prefix|Ontology)\s*\(", f"OWL's functional syntax, {_SAVE_AS}"),
@@ -49,7 +51,13 @@ class Parser:
             return read_xml(document, self._base, self._notes)
         if _TREE.match(document.data):
             return self.parse_tree(self._tree(document), document.name)
-        return read_turtle(document, self._base, self._notes)
+        try:
+            return read_turtle(document, self._base, self._notes)
+        except SemanticError:
+            # The content fits no format, so the name says in whose terms to tell the fault.
+            if PurePath(document.name).suffix.lower() in _TREE_ENDINGS and not _TURTLE.match(document.data):
+                self._tree(document)
+            raise
 
     def parse_tree(self, tree: Json, file: str) -> Graph | Json:
         return read_json_ld(tree, file, self._base, self._context, self._notes) if _is_json_ld(tree) else tree
