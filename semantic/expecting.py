@@ -7,7 +7,7 @@ from typing import Any
 
 from semantic.errors import SemanticError
 
-PATH = str | PathLike
+PATH: UnionType = str | PathLike
 
 
 def expect(value: object, kind: type | UnionType, rule: str) -> None:
