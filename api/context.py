@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.routing import APIRoute
 from starlette.convertors import Convertor, register_url_convertor
 
+from semantic.acl import read_json
 from semantic.errors import SemanticError
 from semantic.service import Hub, LiveHub
 
@@ -70,10 +71,21 @@ class _Route(APIRoute):
         async def as_json(request: Request) -> Response:
             headers = [(name, value) for name, value in request.scope["headers"] if name != b"content-type"]
             request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
-            return await handle(Request(request.scope, request.receive))
+            request = Request(request.scope, request.receive)
+            _check_depth(await request.body())
+            return await handle(request)
 
         # `curl -d` calls any body a form. The guard, not the type, is what keeps other sites' forms out.
         return as_json if self.body_field else handle
+
+
+def _check_depth(body: bytes) -> None:
+    """FastAPI words a body's other faults, but would take this one for bad syntax."""
+    try:
+        read_json(body)
+    except SemanticError as error:
+        if error.code == "too-deep":
+            raise
 
 
 def admin_router(tag: str) -> APIRouter:
