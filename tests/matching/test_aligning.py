@@ -261,3 +261,15 @@ def test_individuals_of_matching_enumerations_are_paired_for_review():
     found = rows(semantic.align(source, target))
     assert found["opened", "OPEN"].status == "review"
     assert ("closed", "CLOSED") not in found
+
+
+def test_the_fields_of_concepts_that_repair_parted_are_not_accepted():
+    fields = """
+        :width a owl:DatatypeProperty; rdfs:domain :Paper; qudt:hasUnit unit:M .
+        :weight a owl:DatatypeProperty; rdfs:domain :Poster; qudt:hasUnit unit:KiloGM ."""
+    source = turtle("source", ":Paper a owl:Class; owl:disjointWith :Poster . :Poster a owl:Class ." + fields)
+    target = turtle("target", ":Paper a owl:Class . :Poster a owl:Class; rdfs:subClassOf :Paper ." + fields)
+    found = rows(semantic.align(source, target))
+    for concept, field in ("Paper", "width"), ("Poster", "weight"):
+        assert (found[concept, concept].status == "rejected") == (found[field, field].status != "accepted")
+    assert "rejected" in (found["Paper", "Paper"].status, found["Poster", "Poster"].status)
