@@ -7,7 +7,7 @@ from typing import Any
 
 from semantic.errors import SemanticError
 
-PATH: UnionType = str | PathLike
+PATH: Any = str | PathLike
 
 
 def expect(value: object, kind: type | UnionType, rule: str) -> None:
