@@ -61,7 +61,12 @@ def test_results_come_best_first_and_only_the_first_is_accepted():
         ("media", "the translation is done", "statement"),
         ("travel", "book a flight and a hotel", "as well"),
         ("bank", "list my accounts", "deals with 'accounts'"),
-        ("travel", "cancel my flight", "can 'cancel'"),
+        ("travel", "cancel my flight", "deals with 'flight'"),
+        ("home", "stop the music", "can 'stop'"),
+        ("media", "translate this into Python", "another result"),
+        ("media", "translate this video", "deals with 'video'"),
+        ("maps", "what is the water quality here", "'water' where AirQualityLookup has 'air'"),
+        ("bank", "transfer me to a human", "fits it well"),
         ("home", "unlock the front door", "'unlock' where lock_door has 'lock'"),
         ("home", "is the door locked?", "may change something"),
         ("office", "convert this PDF to Word", "other direction"),
@@ -105,6 +110,52 @@ def test_a_vendors_wrapping_does_not_hide_a_capability():
         ("StartTranscriptionJob", "accepted"),
         ("TtsServiceV2", "accepted"),
     ]
+
+
+def described(**descriptions):
+    concepts = {name: Concept(iri=name, name=name, descriptions=(Text(text),)) for name, text in descriptions.items()}
+    return Ontology("own", concepts, {})
+
+
+def test_a_common_capability_that_the_vendor_lacks_is_a_rival():
+    vendor = described(translation="Rewrites text in another language.", resize_image="Scales a picture.")
+    best = semantic.find("which language is this?", vendor)[0]
+    assert (best.status, best.doubts) == ("review", ("it reads more like language detection than translation",))
+
+
+def test_a_capability_takes_whatever_it_is_handed():
+    best = semantic.find("translate this menu into Greek", vocabulary("media"))[0]
+    assert (best.name, best.status) == ("translation", "accepted")
+
+
+@pytest.mark.parametrize("text", ["flush the toilet", "delete the user's files"])
+def test_a_terse_name_does_not_take_any_object(text):
+    vendor = turtle("a", ":cache_flush a owl:Class . :user_delete a owl:Class .")
+    assert semantic.find(text, vendor)[0].status == "review"
+
+
+def test_a_question_ranks_what_tells_above_what_changes():
+    vendor = turtle("a", ":create_alarm a owl:Class . :list_alarms a owl:Class .")
+    assert semantic.find("is there an alarm?", vendor)[0].name == "list_alarms"
+
+
+def test_a_heading_ranks_below_its_members():
+    vendor = turtle("a", ":translation a owl:Class . :translate_text a owl:Class ; rdfs:subClassOf :translation .")
+    best = semantic.find("translate this", vendor)[0]
+    assert (best.name, best.status) == ("translate_text", "accepted")
+
+
+def test_replies_and_inner_objects_are_not_offered():
+    shape = {"type": "object", "properties": {"page": {"type": "object", "properties": {"text": {"type": "string"}}}}}
+    tools = semantic.load([{"name": "read_page", "inputSchema": shape, "outputSchema": shape}], name="tools")
+    assert len(tools.concepts) > 2
+    assert [found.name for found in semantic.find("read the page", tools)] == ["read_page"]
+
+
+def test_a_namespace_does_not_hide_a_capability():
+    tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("media.stt", "media.tts")]
+    best = semantic.find("transcribe this", semantic.load(tools, name="tools"))[0]
+    assert (best.name, best.status) == ("media.stt", "accepted")
 
 
 def test_nothing_to_find():

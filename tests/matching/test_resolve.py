@@ -6,6 +6,7 @@ import semantic
 from semantic.matching import resolve
 
 URL = {"type": "string", "format": "uri"}
+TEXT = {"type": "string"}
 LANGUAGE = {"enum": ["English", "French", "German", "it"]}
 
 
@@ -52,6 +53,9 @@ TOOLS = [
         height={"type": "integer"},
     ),
     tool("close_issue", "Marks an issue as done.", "issue_number", issue_number={"type": "integer"}),
+    tool("move_file", "Moves a file.", "source destination", source=TEXT, destination=TEXT),
+    tool("delete_file", "Deletes a file.", "path", path=TEXT),
+    tool("list_orders", "Lists orders.", "", customer=TEXT),
     tool("compare_images", "Says how two images differ.", "left right", left=URL, right=URL),
 ]
 SCAN = "https://example.org/a.png"
@@ -100,6 +104,9 @@ def tools():
         (f"run OCR on this scan ({SCAN}?of=A_(b)).", "ocr", {"file_url": f"{SCAN}?of=A_(b)"}),
         (f"run OCR on {SCAN}?via=https://example.org/b,c!", "ocr", {"file_url": f"{SCAN}?via=https://example.org/b,c"}),
         (f'run OCR on "{SCAN}"', "ocr", {"file_url": SCAN}),
+        ('move the file "a" to "b"', "move_file", {"source": "a", "destination": "b"}),
+        ("set my thermostat to 20 °C for me", "set_thermostat", {"temperature": "20 °C"}),
+        ("show me the orders", "list_orders", {}),
         ("close issue 42", "close_issue", {"issue_number": 42}),
         ("close issue #42", "close_issue", {"issue_number": 42}),
     ],
@@ -154,6 +161,18 @@ def test_a_clear_request_becomes_content_that_passes_the_gate(tools, text, conce
         ("set the thermostat to - 5 °C", '"-" would be lost'),
         ("set the thermostat to >20 °C", '">" would be lost'),
         ("set the thermostat down 2 °C", "needs temperature"),
+        ('delete the files under "tmp"', "needs path"),
+        ('delete the file like "a.txt"', "needs path"),
+        (f"extract the text into {SCAN}", "needs file_url"),
+        (f"extract the text from a page of {SCAN}", '"a page of" would be lost'),
+        ("set the thermostat from 20 °C", "needs temperature"),
+        ("close the issues up to 42", "needs issue_number"),
+        ("close the issue about 42", "needs issue_number"),
+        ("schedule a meeting around 2030-01-01T12:00:00Z", "needs start"),
+        ("schedule a meeting at 2030-01-01T12:00:00Z with him", '"with him" would be lost'),
+        ("list my orders", '"my" would be lost'),
+        ("list those orders", '"those" would be lost'),
+        ("list some orders", '"some" would be lost'),
         ("order a pizza", "Candidates: "),
         ("", "no concept of tools fits"),
         ("ocr " * 3000, "over 10000 characters"),
@@ -165,6 +184,11 @@ def test_nothing_is_guessed_or_lost(tools, text, reason):
     (problem,) = verdict.problems
     assert (problem.code, problem.path) == ("ambiguous-content", "")
     assert reason in problem.detail
+
+
+def test_only_text_is_a_request(tools):
+    with pytest.raises(semantic.SemanticError, match="as text"):
+        resolve(None, tools)
 
 
 PIECES = [

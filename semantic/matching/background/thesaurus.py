@@ -77,11 +77,6 @@ class Background:
         """Whether the word, as it stands, begins the name of one of the bundled actions."""
         return word in _verbs()
 
-    def capabilities_in(self, stems: set[str]) -> list[str]:
-        """The bundled capabilities with a name that these stems spell out, in any order."""
-        senses = _bundled("capabilities")
-        return [iri for iri, sense in senses.items() if any(stems.issuperset(key) for key in sense.keys)]
-
     def is_capability(self, sense: str) -> bool:
         return sense in _bundled("capabilities")
 

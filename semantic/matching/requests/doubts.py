@@ -10,9 +10,9 @@ from .index import background
 
 # A request that says the concept's name needs less of a lead than one that only describes it.
 _NAMED, _NAMED_LEAD = 0.75, 0.12
-_DESCRIBED_LEAD, _DESCRIBED_MEANING = 0.19, 0.42
-# A request for a change must come near the name too, where a question need not.
-_HALF_NAMED = 0.45
+_DESCRIBED_LEAD = 0.19
+# A described concept must be nearer in meaning where it may change something.
+_MEANING_TO_TELL, _MEANING_TO_CHANGE = 0.4, 0.5
 # How well the concept must account for the request's verb, its object, and each word of a question.
 _VERB, _OBJECT, _QUESTION_WORD = 0.7, 0.58, 0.45
 
@@ -22,12 +22,14 @@ class Candidate:
     fit: Fit
     meaning: float
     score: float
+    likelier: str | None
+    """A common capability that fits the request better."""
 
 
 def doubts(best: Candidate, rivals: list[Candidate]) -> Iterator[str]:
     fit, name = best.fit, best.fit.entry.concept.name
     yield from filter(None, (fit.request.hazard, fit.entry.unfit))
-    if opposed := fit.opposition:
+    if opposed := fit.opposition or fit.substitution:
         yield f"it says {opposed[0]!r} where {name} has {opposed[1]!r}"
     if fit.runs_backwards:
         yield f"it goes in the other direction from {name}"
@@ -35,9 +37,11 @@ def doubts(best: Candidate, rivals: list[Candidate]) -> Iterator[str]:
         yield f"it asks for another result than {name} gives"
     yield from _second_request(fit, rivals)
     is_named = fit.named >= _NAMED
-    is_described = best.meaning >= _DESCRIBED_MEANING and (fit.named >= _HALF_NAMED or fit.entry.only_tells)
+    is_described = best.meaning >= (_MEANING_TO_TELL if fit.entry.only_tells else _MEANING_TO_CHANGE)
     if not is_named and not is_described:
         yield "no concept fits it well"
+    if best.likelier and not is_named:
+        yield f"it reads more like {best.likelier} than {name}"
     if rivals and best.score - rivals[0].score < (_NAMED_LEAD if is_named else _DESCRIBED_LEAD):
         yield f"{rivals[0].fit.entry.concept.name} fits about as well as {name}"
     yield from _other_action(fit, is_named)
@@ -80,11 +84,22 @@ def _both_convert(verb: str, fit: Fit) -> bool:
 def _other_things(fit: Fit) -> Iterator[Phrase]:
     request = fit.request
     head = _head(request.object)
-    if head and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
+    if head and not _is_any_input(fit) and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
         yield head
+    if fit.other_medium:
+        yield (fit.other_medium,)
     if not request.verb:
         asked = ((word,) for word in request.core if word not in request.handed)
         yield from (word for word in asked if fit.explains_thing(word) < _QUESTION_WORD)
+
+
+def _is_any_input(fit: Fit) -> bool:
+    """As in `transcribe this lecture`: the verb alone names the concept, which takes whatever it is handed."""
+    request, verb = fit.request, tuple(map(stem, fit.request.verb))
+    is_capability = any(map(background().is_capability, background().senses(verb)))
+    is_name = any(tuple(map(stem, name)) == verb for name in fit.entry.names)
+    rest = set(english.content_words(request.words)) - {*request.verb, *request.object} - english.LANGUAGES
+    return is_capability and is_name and request.handed.issuperset(request.object) and not rest
 
 
 def _head(noun_phrase: Phrase) -> Phrase:

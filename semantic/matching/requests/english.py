@@ -10,6 +10,9 @@ _CLASSES = {name: frozenset(words.split()) for name, words in read_rows("request
 COURTESIES = _CLASSES["courtesy"]
 DETERMINERS = _CLASSES["determiner"]
 PRONOUNS = _CLASSES["pronoun"]
+POSSESSIVES = _CLASSES["possessive"]
+DEMONSTRATIVES = _CLASSES["demonstrative"]
+PERSONS = _CLASSES["person"]
 PREPOSITIONS = _CLASSES["preposition"]
 AUXILIARIES = _CLASSES["auxiliary"]
 QUESTION_WORDS = _CLASSES["question"]
@@ -38,6 +41,10 @@ FUNCTION_WORDS = STOP_WORDS | COURTESIES | DETERMINERS | PRONOUNS | PREPOSITIONS
 
 def words_of(text: str) -> Phrase:
     return expand(split_words(text))
+
+
+def is_carrier(word: str) -> bool:
+    return word in CARRIERS or word.removesuffix("s") in CARRIERS
 
 
 def core_of(words: Phrase) -> Phrase:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from semantic.model import Field, Json, Kind
 
@@ -34,10 +35,15 @@ _CUES = {
     "titled": "title subject",
     "saying": "text body message content",
 }
-# Before a number these change what it means (`by 5 °C`, `in 10 min`), so its field must account for them.
-_QUALIFIERS = frozenset(
-    {"within", "most", "under", "below", "least", "over", "above", "by", "in", "every", "per", "than", "up", "down"}
-)
+# These only lead to a value. Any other changes its meaning (`by 5 °C`, `under "tmp"`), and so must be a cue.
+_PLAIN_PREPOSITIONS = {
+    "url": {"on", "from", "of", "at", "in", "for"},
+    "email": {"to", "with", "for"},
+    "time": {"at", "on", "for"},
+    "number": {"to", "at", "for", "of"},
+    "quotation": {"of", "for"},
+    "word": {"to", "into", "in", "as", "with", "for", "of", "using"},
+}
 _CUE_WORDS = 4
 _SENTENCE_PART = re.compile(r"[,;.!?]")
 _UP_TO = re.compile(r"\bup to\b", re.IGNORECASE)
@@ -62,14 +68,18 @@ class Filling:
         self._fields = fit.entry.concept.fields
         self._named = {stem(word) for name in fit.entry.names for word in name}
         self.placed: list[Placed] = []
-        self.unplaced: list[str] = []
         literals = find_literals(text)
         self._literals = sorted([*literals, *self._choices(_blanked(text, literals))], key=lambda each: each.start)
-        end = 0
+        end, waiting = 0, []
         for literal in self._literals:
             # A unit that an earlier number took is no value of its own.
             if literal.start >= end:
-                end = self._place(literal, self._text[end : literal.start])
+                before = text[end : literal.start]
+                reading = self._place(literal, before)
+                waiting += [] if reading else [(literal, before)]
+                end = (reading or literal).end
+        # In `move "a" to "b"`, one field is left for "a" once "b" has its place.
+        self.unplaced = [text[each.start : each.end] for each, before in waiting if not self._place(each, before)]
 
     @property
     def values(self) -> dict[str, Json]:
@@ -95,7 +105,19 @@ class Filling:
             return word not in english.FUNCTION_WORDS and (stem(word) in empty or not self._asks(word))
 
         words = [word for word in words_of(rest) if word not in cues and is_lost(word)]
-        return list(dict.fromkeys(words + _SIGN.findall(rest)))
+        return list(dict.fromkeys([*words, *self._references(rest), *_SIGN.findall(rest)]))
+
+    def _references(self, rest: str) -> Iterator[str]:
+        """Small words that stand for a value which the request does not give: `with him`, `my issues`, `that door`."""
+        has_room = any(own.name not in self.values and own.value.element.kind is Kind.TEXT for own in self._fields)
+        words = words_of(rest)
+        for before, word, after in zip(("", *words), words, (*words[1:], ""), strict=False):
+            if word in english.PERSONS and before in english.PREPOSITIONS - {"for"}:
+                yield f"{before} {word}"
+            elif has_room and (word in english.POSSESSIVES or (word in english.DEMONSTRATIVES and not self.placed)):
+                yield word
+            elif before in ("a", "an") and after == "of" and english.is_carrier(word):
+                yield f"{before} {word} of"
 
     def _asks(self, word: str) -> bool:
         request = self._fit.request
@@ -116,20 +138,29 @@ class Filling:
         longest_first = sorted(found, key=lambda span: (span[0], -span[1]))
         yield from (Literal("word", text[start:end], start, end) for start, end in longest_first if start)
 
-    def _place(self, literal: Literal, before: str) -> int:
-        """Gives a value to the one field that can be meant, and says where its text ends."""
-        near = words_of(_UP_TO.sub("at most", _SENTENCE_PART.split(before)[-1]))[-_CUE_WORDS:]
+    def _place(self, literal: Literal, before: str) -> Reading | None:
+        """Gives a value to the one field that can be meant, if there is one."""
+        near = words_of(_UP_TO.sub("under", _SENTENCE_PART.split(before)[-1]))[-_CUE_WORDS:]
         options = [
             Placed(own, reading, self._cues(own, near, literal, reading))
             for own in self._fields
             for reading in readings(literal, self._text, own)
         ]
-        meant = self._meant([each for each in options if _agrees(each, near, literal)], literal)
+        meant = self._meant([each for each in options if self._agrees(each, near, literal)], literal)
         if len(meant) == 1 and self._is_free(meant[0].field):
             self.placed += meant
-            return meant[0].reading.end
-        self.unplaced.append(self._text[literal.start : literal.end])
-        return literal.end
+            return meant[0].reading
+        return None
+
+    def _agrees(self, option: Placed, near: Phrase, literal: Literal) -> bool:
+        """Whether the words before a value allow it for this field: `from French` gives no target language."""
+        last = _last_preposition(near)
+        if not last:
+            return True
+        phrase = (last, *takewhile(lambda word: word != last, reversed(near)))
+        is_plain = last in _PLAIN_PREPOSITIONS[literal.kind] or last in self._fit.entry.own_names[0]
+        is_opposed = background().opposition(last.replace("into", "to"), " ".join(words_of(option.field.name)))
+        return (is_plain or not option.cues.isdisjoint(phrase)) and not is_opposed
 
     def _meant(self, options: list[Placed], literal: Literal) -> list[Placed]:
         if most := max((len(each.cues) for each in options), default=0):
@@ -137,7 +168,8 @@ class Filling:
         # With no word that points to a field, only one that lists the value, or must be filled, can be meant.
         if literal.kind == "word":
             return options
-        return [each for each in options if each.field.required and not self._counted(literal, each.reading)]
+        wanting = (each for each in options if each.field.required and self._is_free(each.field))
+        return [each for each in wanting if not self._counted(literal, each.reading)]
 
     def _counted(self, literal: Literal, reading: Reading) -> Phrase:
         """The word for what a bare number counts, as in `3 copies`."""
@@ -155,15 +187,6 @@ class Filling:
         beside = [*english.content_words(near), *self._counted(literal, reading)]
         words = {last, *near[-1:], *(word for word in beside if stem(word) not in self._named)}
         return frozenset(word for word in words if names & {*map(stem, [word, *_CUES.get(word, "").split()])})
-
-
-def _agrees(option: Placed, near: Phrase, literal: Literal) -> bool:
-    """Whether the words before a value allow it for this field: `from French` gives no target language."""
-    if literal.kind in ("number", "time") and (_QUALIFIERS.intersection(near[-1:]) - option.cues):
-        return False
-    return not background().opposition(
-        _last_preposition(near).replace("into", "to"), " ".join(words_of(option.field.name))
-    )
 
 
 def _last_preposition(words: Phrase) -> str:

@@ -11,6 +11,7 @@ from semantic.errors import SemanticError
 from semantic.model import Ontology, Status
 
 from ..embeddings import DEFAULT_MODEL, open_model
+from .common import CommonReading
 from .doubts import Candidate, doubts
 from .english import content_words
 from .fitting import Fit, Likeness
@@ -19,11 +20,12 @@ from .reading import Request, read_request
 
 _MOST_FOUND = 10
 # What is added to the nearness of meaning, or taken from it.
-_OVERLAP, _NAMED, _OPPOSED, _BACKWARDS, _UNFIT = 0.1, 0.2, -0.15, -0.35, -0.15
+_OVERLAP, _COMMON, _COVERED, _NAMED = 0.1, 0.3, 0.2, 0.15
+_OPPOSED, _BACKWARDS, _OTHER_EFFECT, _UNFIT, _HEADING = -0.15, -0.35, -0.08, -0.05, -0.2
 # Without a model, shared words rank concepts, but never say as much as a description must.
-_WORDS_ALONE = 0.4
+_WORDS_ALONE = 0.35
 # Scores become confidences by a softmax in which "none of these" takes part.
-_TEMPERATURE, _SCORE_OF_NONE = 0.1, 0.45
+_TEMPERATURE, _SCORE_OF_NONE = 0.1, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,13 +83,32 @@ def rank(text: str, ontology: Ontology, model: str | os.PathLike[str] | None) ->
 def _candidates(request: Request, index: Index) -> list[Candidate]:
     """The index picks a few concepts, and only those are compared word by word."""
     overlap = index.overlap(content_words(request.words))
-    meaning = index.meaning(request.sentences) if index.embedder else _WORDS_ALONE * overlap
-    rough = meaning + _OVERLAP * overlap
+    if index.embedder:
+        vector = index.embedder.embed_unsaved(request.sentences).mean(axis=0)
+        common = CommonReading(vector, index.embedder)
+        meaning = index.meaning(vector)
+        nearness = meaning + _COMMON * common.support(index.described)
+    else:
+        common = None
+        meaning = nearness = _WORDS_ALONE * overlap
+    rough = nearness + _OVERLAP * overlap
     chosen = [number for number in np.argsort(-rough, kind="stable")[:_MOST_FOUND] if rough[number] > 0]
     likeness = Likeness(request, [index.entries[number] for number in chosen], index.embedder)
     candidates = []
     for number in chosen:
         fit = Fit(request, index.entries[number], likeness)
-        against = _OPPOSED * bool(fit.opposition) + _BACKWARDS * fit.runs_backwards + _UNFIT * bool(fit.entry.unfit)
-        candidates.append(Candidate(fit, float(meaning[number]), float(rough[number]) + _NAMED * fit.named + against))
+        likelier = common.likelier_than(index.described[number], meaning[number]) if common else None
+        candidates.append(Candidate(fit, float(meaning[number]), float(nearness[number]) + _adjustment(fit), likelier))
     return candidates
+
+
+def _adjustment(fit: Fit) -> float:
+    return (
+        _COVERED * fit.coverage
+        + _NAMED * fit.named
+        + _OTHER_EFFECT * fit.has_other_effect
+        + _OPPOSED * bool(fit.opposition)
+        + _BACKWARDS * fit.runs_backwards
+        + _UNFIT * bool(fit.entry.unfit)
+        + _HEADING * fit.entry.is_heading
+    )

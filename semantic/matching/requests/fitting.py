@@ -10,7 +10,7 @@ from ..words import Phrase, stem
 from . import english
 from .english import content_words, words_of
 from .index import Entry, background
-from .reading import Request
+from .reading import Request, is_change, is_verb
 
 _LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.85, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
 _MEDIA = ("image", "audio", "video")
@@ -63,15 +63,32 @@ class Fit:
             return 0.0
         return max(self._likeness.best(word, self._said), 0.8 * (self.enquires and word in english.FETCHING_VERBS))
 
+    @property
+    def coverage(self) -> float:
+        """How well the concept's words account for the request's."""
+        words = [word for word in content_words(self.request.words) if not english.is_carrier(word)]
+        return sum(self._likeness.best(word, self.entry.vocabulary) for word in words) / (len(words) or 1)
+
+    @property
+    def has_other_effect(self) -> bool:
+        """Whether a question meets a concept that changes something, or an order to change meets one that tells."""
+        if self.enquires:
+            return self.entry.changes
+        return self.entry.only_tells and is_change(self.request.verb[0], background()) and self.explains_verb() < 1
+
     def explains_verb(self) -> float:
         return self._explains(self.request.verb, self.entry.verbs)
 
     def explains_thing(self, words: Phrase) -> float:
-        """A thing may also be what any concept works on, or one of this one's fields."""
-        if len(words) == 1 and {words[0], words[0].removesuffix("s")} & english.CARRIERS:
-            return 1.0
+        """A thing may also be one of the concept's fields, or a word such as `file` for whatever it works on."""
         fields = (word for own in self.entry.concept.fields for word in words_of(own.name))
-        return self._explains(words, (*self.entry.vocabulary, *fields))
+        own = (*self.entry.vocabulary, *fields)
+        takes_content = self.entry.only_tells or any(map(english.is_carrier, own))
+        if len(words) == 1 and english.is_carrier(words[0]) and takes_content:
+            return 1.0
+        # To the model a toilet is like `flush`, which does not make it a cache.
+        verb = {*map(stem, self.request.verb)} - {*map(stem, words)}
+        return self._explains(words, tuple(word for word in own if stem(word) not in verb))
 
     def _explains(self, words: Phrase, own: Phrase) -> float:
         """How well some of the concept's words account for a word or phrase of the request."""
@@ -88,6 +105,26 @@ class Fit:
             return opposed
         asked, offered = _media(self._said), _media(self.entry.vocabulary)
         return (min(asked), min(offered)) if asked and offered and not asked & offered else None
+
+    @property
+    def other_medium(self) -> str | None:
+        """The image, audio or video of a request, where the concept speaks only of text."""
+        is_for_text = "text" in self.entry.vocabulary and not _media(self.entry.vocabulary)
+        return min(_media(self._said), default=None) if is_for_text else None
+
+    @property
+    def substitution(self) -> tuple[str, str] | None:
+        """Two words that qualify one noun differently, as in `water usage` for `energy usage`."""
+        if self.named == 1:
+            return None
+        qualifiers = {stem(noun): word for word, noun in pairwise(self.entry.own_names[0]) if content_words((word,))}
+        for word, noun in pairwise(self.request.words):
+            own = qualifiers.get(stem(noun))
+            if not own or is_verb(own, background()) or not content_words((word,)) or word in self.request.verb:
+                continue
+            if self._cover(own) < _SAME_THING and self.explains_thing((word,)) < _SAME_THING:
+                return word, own
+        return None
 
     @property
     def has_other_object(self) -> bool:
@@ -107,10 +144,13 @@ class Fit:
 
     @property
     def has_other_goal(self) -> bool:
-        """As `convert it to Word` has for `convert to PDF`."""
+        """As `convert it to Word` has for `convert to PDF`, and `translate it into Python` for `translate`."""
         goal = _goal(self.request.words)
-        if not goal or not _goal(self.entry.own_names[0]):
+        if not goal:
             return False
+        if not _goal(self.entry.own_names[0]):
+            is_result = "into" in self.request.words and not self.entry.changes and english.LANGUAGES.isdisjoint(goal)
+            return is_result and max(self.explains_thing((word,)) for word in goal) < _LIKE_THING
         own = [word for words in (*self.entry.names, words_of(self.entry.description)) for word in _goal(words)]
         return max(self._likeness.best(word, own) for word in goal) < _SAME_THING
 

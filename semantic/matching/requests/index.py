@@ -1,6 +1,7 @@
 """An ontology's concepts, prepared once for any number of requests."""
 
 import math
+import re
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,12 +17,13 @@ from semantic.model import Concept, Ontology
 from ..background import Background
 from ..embeddings import Embedder, Vectors
 from ..words import Phrase, stem
-from .english import LOOK_UP_VERBS, WRAPPERS, content_words, words_of
-from .reading import is_verb
+from .english import LOOK_UP_VERBS, WRAPPERS, content_words, is_carrier, words_of
+from .reading import is_change
 
 # Enough for a description to say what it does; what follows is mostly about its arguments.
 _DESCRIPTION_CHARACTERS = 300
 _MOST_NAMES = 24
+_NAMESPACE = re.compile(r"^\S*[/.:](?=\w\S*$)")
 _BEFORE_VERBS = frozenset({"to", "and", "or", "that", "which", "can"})
 
 
@@ -40,6 +42,8 @@ class Entry:
     """Or else the background's definition."""
     unfit: str | None
     """Why it can't be what a request asks for."""
+    is_heading: bool
+    """Whether it only groups others. A family lower down, such as object detection, may be a task itself."""
 
     @cached_property
     def vocabulary(self) -> Phrase:
@@ -52,14 +56,17 @@ class Entry:
         described = [word for before, word in pairwise(("to", *words_of(self.description))) if before in _BEFORE_VERBS]
         return (*(word for name in self.names for word in name), *(word for word in described if word[-2:] != "ed"))
 
-    @property
+    @cached_property
+    def changes(self) -> bool:
+        """Whether its name begins with a verb of change. A namespace is none, nor is the `text` of `text ranking`."""
+        leading = words_of(_local(_own_names(self.concept)[0]))[:1]
+        return any(is_change(word, background()) and not is_carrier(word) for word in leading)
+
+    @cached_property
     def only_tells(self) -> bool:
         """Whether the concept gives information and changes nothing, as far as its verbs show."""
-        leading = self.own_names[0][:1]
-        if any(is_verb(word, background()) and word not in LOOK_UP_VERBS for word in leading):
-            return False
         verbs = [*self.own_names[0], *(word for name in (*self.names, words_of(self.description)) for word in name[:1])]
-        return not {*map(stem, LOOK_UP_VERBS)}.isdisjoint(map(stem, verbs))
+        return not self.changes and not {*map(stem, LOOK_UP_VERBS)}.isdisjoint(map(stem, verbs))
 
     @property
     def texts(self) -> list[str]:
@@ -78,12 +85,14 @@ class Index:
                 self.holders[root].append(number)
         texts = [entry.texts for entry in self.entries]
         self._starts = np.cumsum([0, *map(len, texts)])[:-1]
-        self._vectors = embedder.embed([text for each in texts for text in each]) if embedder else None
+        flat = [text for each in texts for text in each]
+        self._vectors = embedder.embed(flat) if embedder else np.empty((len(flat), 0), dtype=np.float32)
+        self.described = self._vectors[self._starts]
+        """For each entry, the vector of its name and description."""
 
-    def meaning(self, sentences: list[str]) -> Vectors:
-        """For each entry, how near the sentences are to its description and to the nearest of its texts."""
-        assert self.embedder and self._vectors is not None
-        cosines = self._vectors @ self.embedder.embed_unsaved(sentences).mean(axis=0)
+    def meaning(self, request: Vectors) -> Vectors:
+        """For each entry, how near a request's vector is to its description and to the nearest of its texts."""
+        cosines = self._vectors @ request
         return np.asarray((cosines[self._starts] + np.maximum.reduceat(cosines, self._starts)) / 2, dtype=np.float32)
 
     def overlap(self, words: Phrase) -> Vectors:
@@ -113,15 +122,15 @@ def index_of(ontology: Ontology, embedder: Embedder | None) -> Index:
 
 
 def _entries(ontology: Ontology) -> list[Entry]:
-    concepts = [concept for concept in ontology.concepts.values() if concept.is_message]
+    replies = {concept.reply for concept in ontology.concepts.values() if concept.reply != concept.iri}
+    concepts = [concept for concept in ontology.concepts.values() if concept.is_message and concept.iri not in replies]
     parts = {own.value.element.concept for concept in ontology.concepts.values() for own in concept.fields}
-    parts |= {concept.reply for concept in concepts}
     outright = [_senses(_own_names(concept)) for concept in concepts]
     leaves = (senses for concept, senses in zip(concepts, outright, strict=True) if not ontology.children(concept.iri))
     taken = set().union(*leaves)
     return [
         # `StartTranslationJob` stands for translation, unless another concept is named for that outright.
-        _entry(concept, senses or _wrapped_senses(concept) - taken, _unfit(concept, ontology, concept.iri in parts))
+        _entry(concept, ontology, senses or _wrapped_senses(concept) - taken, concept.iri in parts)
         for concept, senses in zip(concepts, outright, strict=True)
     ]
 
@@ -134,11 +143,18 @@ def _unfit(concept: Concept, ontology: Ontology, is_part: bool) -> str | None:
     return f"{concept.name} is a part of other messages" if is_part else None
 
 
-def _entry(concept: Concept, senses: set[str], unfit: str | None) -> Entry:
+def _entry(concept: Concept, ontology: Ontology, senses: set[str], is_part: bool) -> Entry:
     own, known = _own_names(concept), background()
     every = [*own, *(name for sense in sorted(senses) for name in known.names(sense))]
     descriptions = [text.value for text in concept.descriptions] or [*map(known.definition, sorted(senses)[:1])]
-    return Entry(concept, _distinct(own), _distinct(every), " ".join(descriptions)[:_DESCRIPTION_CHARACTERS], unfit)
+    return Entry(
+        concept=concept,
+        own_names=_distinct(own),
+        names=_distinct(every),
+        description=" ".join(descriptions)[:_DESCRIPTION_CHARACTERS],
+        unfit=_unfit(concept, ontology, is_part),
+        is_heading=bool(ontology.children(concept.iri)) and not any(ontology.generations(concept.iri)),
+    )
 
 
 def _own_names(concept: Concept) -> list[str]:
@@ -150,10 +166,13 @@ def _senses(names: Iterable[str]) -> set[str]:
 
 
 def _wrapped_senses(concept: Concept) -> set[str]:
-    bare = (
-        [word for word in words_of(name) if word not in WRAPPERS and not word.isdigit()] for name in _own_names(concept)
-    )
+    names = (words_of(_local(name)) for name in _own_names(concept))
+    bare = ([word for word in name if word not in WRAPPERS and not word.isdigit()] for name in names)
     return set(filter(background().is_capability, _senses(map(" ".join, bare))))
+
+
+def _local(name: str) -> str:
+    return _NAMESPACE.sub("", name)
 
 
 def _distinct(names: list[str]) -> tuple[Phrase, ...]:

@@ -41,7 +41,7 @@ class Mood(Enum):
 @dataclass(frozen=True, slots=True)
 class Request:
     sentences: list[str]
-    """What is embedded. URLs and quotations are left out, since they say nothing about what is asked."""
+    """What is embedded: the whole, and its content words. URLs and quotations say nothing about what is asked."""
     words: Phrase
     implied: set[str]
     """The stems of its words, and of the synonyms of its phrases: `call off` implies `cancel`."""
@@ -71,10 +71,9 @@ def read_request(text: str, background: Background) -> Request:
     mood = _mood(main)
     verb = _verb(main, background) if mood is Mood.COMMAND else ()
     words = tuple(word for clause in clauses for word in clause)[:_MOST_WORDS]
-    implied = _implied(words, verb, background)
     return Request(
-        sentences=_with_definitions(sentence, implied, background),
-        implied=implied,
+        sentences=[sentence, " ".join(content_words(words)) or sentence],
+        implied=_implied(words, verb, background),
         words=words,
         mood=mood,
         verb=verb,
@@ -92,12 +91,6 @@ def _implied(words: Phrase, verb: Phrase, background: Background) -> set[str]:
     goals = {word for before, word in pairwise(words) if before in ("to", "into")}
     translates = verb[:1] in (("put",), ("turn",), ("convert",)) and goals & english.LANGUAGES
     return implied | {stem("translate")} if translates else implied
-
-
-def _with_definitions(sentence: str, implied: set[str], background: Background) -> list[str]:
-    """A vendor that never says `OCR` may still describe it, so the request is also read with what it names defined."""
-    definitions = [background.definition(sense) for sense in background.capabilities_in(implied)]
-    return [sentence, f"{sentence}. {definitions[0]}"] if len(definitions) == 1 else [sentence]
 
 
 def _without_opening(words: Phrase) -> Phrase:
@@ -121,6 +114,10 @@ def _mood(clause: Phrase) -> Mood:
 
 def is_verb(word: str, background: Background) -> bool:
     return word in english.VERBS or background.is_verb(word)
+
+
+def is_change(word: str, background: Background) -> bool:
+    return is_verb(word, background) and word not in english.LOOK_UP_VERBS
 
 
 def _asks(clause: Phrase, background: Background) -> bool:

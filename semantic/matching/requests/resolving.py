@@ -20,7 +20,7 @@ def resolve(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | No
 
     Quantities stay as they were written. The content has yet to pass the gate, which converts them and tests bounds.
     """
-    if len(text) > limits.REQUEST_LENGTH:
+    if isinstance(text, str) and len(text) > limits.REQUEST_LENGTH:
         return _ambiguous([f"it has over {limits.REQUEST_LENGTH} characters"], [])
     candidates = rank(text, ontology, model)
     found = judged(candidates, ontology)
