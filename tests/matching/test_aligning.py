@@ -9,6 +9,7 @@ import pytest
 
 import semantic
 from semantic.matching import DEFAULT_MODEL
+from semantic.matching.repair import repair
 from tests.matching.pairs import NAMES, outline, parse_pair, read_pair
 from tests.support import PREFIXES, message, turtle
 
@@ -273,3 +274,22 @@ def test_the_fields_of_concepts_that_repair_parted_are_not_accepted():
     for concept, field in ("Paper", "width"), ("Poster", "weight"):
         assert (found[concept, concept].status == "rejected") == (found[field, field].status != "accepted")
     assert "rejected" in (found["Paper", "Paper"].status, found["Poster", "Poster"].status)
+
+
+def test_one_strong_mapping_gives_way_to_the_many_that_it_conflicts_with():
+    names = ["Ligament", "Cartilage", "Tendon", "Fascia", "Marrow", "Dermis", "Mucosa", "Serosa"]
+    source = turtle(
+        "s", ":System a owl:Class ." + "".join(f":{n} a owl:Class; rdfs:subClassOf :System ." for n in names)
+    )
+    target = turtle(
+        "t",
+        ":System a owl:Class . :Tissue a owl:Class; owl:disjointWith :System ."
+        + "".join(f":{n} a owl:Class; rdfs:subClassOf :Tissue ." for n in names),
+    )
+    given = [
+        semantic.Mapping(
+            f"https://example.org/s#{n}", f"https://example.org/t#{n}", confidence=c, method="CompositeMatching"
+        )
+        for n, c in [("System", 0.99), *((n, 0.9) for n in names)]
+    ]
+    assert [row.status for row in repair(given, source, target)] == ["rejected"] + ["accepted"] * 8

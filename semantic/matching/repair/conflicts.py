@@ -1,5 +1,6 @@
 """Deciding which mapping of a conflict gives way."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -7,6 +8,9 @@ from semantic.model import Mapping, Method, Ontology, Status
 
 from .axioms import Axioms
 from .merged import Merged
+
+_OUTWEIGHED = 5
+"""A mapping that ousts this much confidence in all is the weaker side, however strong it is alone."""
 
 
 def repair(mappings: Iterable[Mapping], source: Ontology, target: Ontology) -> list[Mapping]:
@@ -18,14 +22,29 @@ def repair(mappings: Iterable[Mapping], source: Ontology, target: Ontology) -> l
     live = [mapping for mapping in dict.fromkeys(given) if mapping.status != Status.REJECTED]
     candidates = sorted((mapping for mapping in live if not _is_decided(mapping)), key=_strongest_first)
     axioms = Axioms(source, target)
-    merged = Merged(axioms, [mapping for mapping in live if _is_decided(mapping)], candidates)
+    decided = [mapping for mapping in live if _is_decided(mapping)]
+    rejected, ousted = _add_in_turn(axioms, decided, candidates)
+    if culprits := {mapping for mapping in candidates if ousted[mapping] >= _OUTWEIGHED}:
+        rejected, _ = _add_in_turn(axioms, decided, sorted(candidates, key=culprits.__contains__))
+    return [rejected.get(mapping, mapping) for mapping in given]
+
+
+def _add_in_turn(
+    axioms: Axioms, decided: list[Mapping], candidates: list[Mapping]
+) -> tuple[dict[Mapping, Mapping], dict[Mapping, float]]:
+    """The rejected form of each loser, and for each winner the summed confidence of those that it ousted."""
+    merged = Merged(axioms, decided, candidates)
     rejected = {}
+    ousted: dict[Mapping, float] = defaultdict(float)
     for mapping in candidates:
         if conflict := merged.add(mapping):
-            others = " and ".join(_describe(axioms, other) for other in merged.mappings_in(conflict))
+            winners = list(merged.mappings_in(conflict))
+            others = " and ".join(_describe(axioms, other) for other in winners)
             reason = f"conflict: {f'with {others}, ' if others else ''}it would {conflict.harm}"
             rejected[mapping] = replace(mapping, status=Status.REJECTED, evidence=(*mapping.evidence, reason))
-    return [rejected.get(mapping, mapping) for mapping in given]
+            for winner in winners:
+                ousted[winner] += mapping.confidence
+    return rejected, ousted
 
 
 def _is_decided(mapping: Mapping) -> bool:
