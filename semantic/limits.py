@@ -108,7 +108,7 @@ DISJOINT_PAIRS = 4_000_000
 """The pairs that one file's groups of disjoint classes make. Larger groups are left out, with a load warning."""
 
 RETENTION_DAYS = 7
-"""Acknowledged messages, rejections and idempotency keys are kept so long, unless `serve --retention` says otherwise."""
+"""Acknowledged messages, rejections and idempotency keys are kept so long, unless `--retention` says otherwise."""
 
 DRAFT_PLACES = 2000
 """The nested fields of one concept that a draft of rules looks into."""
