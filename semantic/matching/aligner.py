@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 
+from semantic.collecting import collector_paused
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Status
@@ -45,8 +46,9 @@ def align(
         return Alignment(tuple(givens.with_decisions(identities(source, target))), source.name, target.name)
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
-    comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)
-    mappings, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
+    with collector_paused():
+        comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)
+        mappings, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
     warnings = language_warnings(source, target, model)
     if verify:
         warnings += _verified(source, target, mappings)

@@ -13,6 +13,7 @@ from .lexicon import Kinship
 from .phrasing import GENERIC_WORDS, direction, head, is_reversed, opposition
 from .terms import Entry
 from .values import Fit, compare_values, unit_of
+from .words import STOP_WORDS, split_words, stem
 
 # With one of these a name means another value: `speed` is not `max_speed`.
 _LIMITING = frozenset(
@@ -29,6 +30,7 @@ def doubts(pair: Pair, *, names_vouched_for: bool) -> list[str]:
     found = list(_name_doubts(pair))
     if not names_vouched_for:
         found += _wording_doubts(pair)
+        found += _subject_doubts(pair)
     ones, others = _distinct_uses(pair.source), _distinct_uses(pair.target)
     if len(ones) * len(others) > _USE_PAIRS:
         return [*found, "concepts use them with too many different types and units to check"]
@@ -72,6 +74,23 @@ def _wording_doubts(pair: Pair) -> Iterator[str]:
             yield "each name has a word that the other lacks"
     elif _adds_a_distinction(pair, (left | other_left) - GENERIC_WORDS):
         yield "one name has a word that the other term never mentions, so it may mean something else"
+
+
+def _subject_doubts(pair: Pair) -> Iterator[str]:
+    """Two fields called `id` are not one if they are described as the order's id and the customer's."""
+    entries = pair.source, pair.target
+    subjects = [_subject(entry) for entry in entries]
+    if not pair.source.is_concept and all(subjects):
+        known = [{*Background.key(entry.description), *entry.names[0].stems} for entry in entries]
+        if stem(subjects[0]) not in known[1] and stem(subjects[1]) not in known[0]:
+            yield f"one is described as about “{subjects[0]}”, and the other as about “{subjects[1]}”"
+
+
+def _subject(entry: Entry) -> str:
+    """The one word that a bare description adds to a one-word name, as in `The order id` or `Id of the order`."""
+    words = [word for word in Background.expand(split_words(entry.description)) if word not in STOP_WORDS]
+    added = [word for word in words if (stem(word),) != entry.names[0].stems]
+    return added[0] if len(words) == 2 and len(added) == 1 else ""
 
 
 def _unshared(pair: Pair) -> Iterator[set[str]]:

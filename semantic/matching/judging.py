@@ -90,7 +90,7 @@ class Judge:
         """The matches among these terms, in words."""
         others = set(columns)
         return [
-            f"{self._source.entries[row].label} = {self._target.entries[column].label}"
+            f"{self._source.entries[row].short_name} = {self._target.entries[column].short_name}"
             for row in rows
             for column in self.matches.get(row, ())
             if column in others

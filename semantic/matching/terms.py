@@ -11,7 +11,7 @@ import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from semantic.model import Concept, Field, Ontology, Property, Term, Text
+from semantic.model import MINTED, Concept, Field, Ontology, Property, Term, Text
 from semantic.units import guess_unit
 
 from .background import Background
@@ -55,6 +55,11 @@ class Entry:
     @property
     def label(self) -> str:
         return label_of(self.term)
+
+    @property
+    def short_name(self) -> str:
+        """A schema's label may be a whole sentence, and an ontology's wire name a mere code."""
+        return self.term.name if self.term.iri.startswith(MINTED) else self.label
 
 
 class Tie(StrEnum):

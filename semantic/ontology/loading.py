@@ -1,14 +1,13 @@
 """`load`: from anything that describes a vendor's vocabulary to a checked ontology."""
 
-import gc
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
+from semantic.collecting import collector_paused
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect, one_or_many
 from semantic.model import Ontology, minted_namespace
@@ -50,7 +49,7 @@ def load(
     if not isinstance(units, Mapping | None):
         raise SemanticError("bad-argument", "units must map the names of fields to their units", file)
     notes = Notes()
-    with _collector_paused():
+    with collector_paused():
         ontology = _read(source, name, file, _documents(documents), notes)
         if units:
             ontology = state_units(ontology, units, file)
@@ -87,15 +86,3 @@ def _read(source: Any, name: str, file: str, imports: list[Document], notes: Not
 
 def _documents(given: list[str | PathLike[str] | Document]) -> list[Document]:
     return [each if isinstance(each, Document) else read_document(each) for each in given]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file makes millions of containers and no garbage, and collecting would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

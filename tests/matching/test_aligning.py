@@ -75,6 +75,7 @@ def test_reversed_and_opposite_names_are_not_even_proposed(one, other, model):
         ("timeout_ms number", "timeout_seconds number", "does not declare it"),
         ("timeout_ms number", "timeout number", "does not declare it"),
         ("timeout number : In milliseconds.", "timeout number : In seconds.", "does not declare it"),
+        ("id text : The order id.", "id text : Id of the customer.", "described as about"),
         ("count text", "country text", "a word that the other lacks"),
         ("page integer", "page_size integer", "never mentions"),
         ("time time", "end_time time", "never mentions"),
