@@ -75,15 +75,19 @@ class Wording:
         self._required = [
             [field for field in side.neighbours(Tie.FIELDS, at) if needed[field]] for at in range(len(side))
         ]
+        self._surroundings: dict[int, frozenset[Hashable]] = {}
         self.readings = [[self._read(name) for name in entry.names] for entry in side.entries]
         self.descriptions = [tuple(keys_of(Background.key(entry.description))) for entry in side.entries]
 
     def names(self) -> Iterator[Iterable[Hashable]]:
         return map(self._name_keys, range(len(self._side)))
 
-    def surroundings(self, at: int) -> Iterator[Hashable]:
+    def surroundings(self, at: int) -> frozenset[Hashable]:
         """The keys of a term's description, of the names that it stands under, and of its required fields."""
-        return chain(self.descriptions[at], *map(self._name_keys, self._side.context(at) + self._required[at]))
+        if at not in self._surroundings:
+            around = map(self._name_keys, self._side.context(at) + self._required[at])
+            self._surroundings[at] = frozenset(chain(self.descriptions[at], *around))
+        return self._surroundings[at]
 
     def documents(self) -> Iterator[Iterable[Hashable]]:
         """Each term's names and description, with its fields' names or its owner's."""

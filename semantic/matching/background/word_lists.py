@@ -1,8 +1,9 @@
 """The bundled lists in data/, and what follows from them alone."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise, product
+from typing import NamedTuple
 
 from ..words import STOP_WORDS, Phrase, split_words, stem
 
@@ -44,17 +45,33 @@ def _meaningful(words: Phrase) -> Phrase:
 
 def opposition(first: str, second: str) -> tuple[str, str] | None:
     """A word that only the first name has, and its opposite that only the second has."""
-    names = [expand(split_words(text)) for text in (first, second)]
+    (whole, meaningful), (other_whole, other_meaningful) = _stemmed(first), _stemmed(second)
     # An inner particle counts only as the sole difference: `ship_from_city`, but not `text_from_image`.
-    if len({*map(stem, names[0])} ^ {*map(stem, names[1])}) > 2:
-        names = [_meaningful(words) for words in names]
-    left, right = ({stem(word): word for word in words} for words in names)
+    differ_more = len(whole.by_stem.keys() ^ other_whole.by_stem.keys()) > 2
+    names = (meaningful, other_meaningful) if differ_more else (whole, other_whole)
+    left, right = names[0].by_stem, names[1].by_stem
     for one, other in product(sorted(left.keys() - right), sorted(right.keys() - left)):
         if (one, other) in _opposites() or _negates(one, other) or _negates(other, one):
             return left[one], right[other]
-    if left.keys() & right and _is_negated(names[0]) != _is_negated(names[1]):
-        return " ".join(names[0]), " ".join(names[1])
+    if names[0].is_negated != names[1].is_negated and left.keys() & right:
+        return " ".join(names[0].words), " ".join(names[1].words)
     return None
+
+
+class _Stemmed(NamedTuple):
+    words: Phrase
+    by_stem: dict[str, str]
+    is_negated: bool
+
+
+@lru_cache(maxsize=2**14)
+def _stemmed(text: str) -> tuple[_Stemmed, ...]:
+    """All its words, and those that carry meaning. Each name meets many others."""
+    every = expand(split_words(text))
+    return tuple(
+        _Stemmed(words, {stem(word): word for word in words}, _is_negated(words))
+        for words in (every, _meaningful(every))
+    )
 
 
 def has_opposite(stemmed: str) -> bool:

@@ -102,17 +102,19 @@ class Meaning:
     def _rows(self, stems: Iterable[str]) -> list[int]:
         return [self._row_of.get(word, 0) for word in stems]
 
-    def _closeness(self, rows: list[int], other_rows: list[int]) -> Vectors:
-        above_chance = np.maximum(self._words[rows] @ self._words[other_rows].T - _UNRELATED_WORDS, 0)
-        return np.asarray(above_chance / (_SAME_WORDS - _UNRELATED_WORDS))
+    def _cosines(self, rows: list[int], other_rows: list[int]) -> list[list[float]]:
+        """As lists: these tables have a handful of cells, for which NumPy's calls cost more than its arithmetic."""
+        cosines: list[list[float]] = self._words.take(rows, 0).dot(self._words.take(other_rows, 0).T).tolist()
+        return cosines
 
     def _leftover_meaning(self, likeness: Likeness) -> float:
         """How close the words are that the names don't share, by their share of the names."""
         left, other_left = likeness.leftovers
         if not (left and other_left):
             return 0
-        close = self._closeness(self._rows(left), self._rows(other_left))
-        return float((close.max(axis=0).sum() + close.max(axis=1).sum()) / sum(close.shape) * (1 - likeness.score))
+        cosines = self._cosines(self._rows(left), self._rows(other_left))
+        closest = [_closest(each) for each in (*cosines, *zip(*cosines, strict=True))]
+        return sum(closest) / len(closest) * (1 - likeness.score)
 
     def _covers(self, candidates: Candidates, likenesses: Sequence[Likeness]) -> Scores:
         covers = [
@@ -126,9 +128,14 @@ class Meaning:
         """How much of a name has a word of close meaning in or around the other term."""
         if min(credit) == 1:
             return 1
-        closest = self._closeness(self._rows(reading.name.stems), vocabulary).max(axis=1).tolist()
+        closest = map(_closest, self._cosines(self._rows(reading.name.stems), vocabulary))
         earned = zip(reading.weights, credit, closest, strict=True)
         return float(sum(weight * max(known, min(close, 1)) for weight, known, close in earned) / sum(reading.weights))
+
+
+def _closest(cosines: Sequence[float]) -> float:
+    """How far the best lies above chance, where 1 is as good as the same word."""
+    return max(max(cosines) - _UNRELATED_WORDS, 0) / (_SAME_WORDS - _UNRELATED_WORDS)
 
 
 def _words(entry: Entry, with_description: bool) -> Phrase:

@@ -1,6 +1,6 @@
 """What the words of two terms' names and descriptions say."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 from ..background import Link
 from ..lexicon import Kinship, Lexicon, Likeness, Reading, weighted
@@ -29,12 +29,12 @@ def name_signals(lexicon: Lexicon, likeness: Likeness, row: int, column: int) ->
     }
 
 
-def _explained(reading: Reading, credit: list[float], surroundings: Iterable[Hashable]) -> tuple[float, bool]:
+def _explained(reading: Reading, credit: list[float], surroundings: frozenset[Hashable]) -> tuple[float, bool]:
     """What share of a name the other term has only around it, and whether a telling word is still lacking."""
     if min(credit) == 1:
         return 0, False
     gains = [0.0] * len(credit)
-    for key in reading.keys.keys() & surroundings:
+    for key in surroundings.intersection(reading.keys):
         for start, end, kinship in reading.keys[key]:
             for at in range(start, end):
                 gains[at] = max(gains[at], kinship.value - credit[at])
