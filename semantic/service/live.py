@@ -31,6 +31,8 @@ Result = TypeVar("Result")
 
 _BYTES_JUDGED_IN_THE_LOOP = 32 * 2**10
 _WARY_SECONDS = 60
+# A pattern times out by the processor time of all threads, which can pass sooner than the clock's.
+_STALL_SECONDS = limits.PATTERN_SECONDS / 4
 
 
 class LiveHub:
@@ -60,7 +62,7 @@ class LiveHub:
             message = await self.call(read_message, body, format, self._ontology_of)
         elif judgement := self.hub._judge.judge_at_once(message := read_message(body, format)):
             # A schema's pattern that backtracks would otherwise stall every other request, again and again.
-            if monotonic() - started >= limits.PATTERN_SECONDS:
+            if monotonic() - started >= _STALL_SECONDS:
                 self._wary_until = monotonic() + _WARY_SECONDS
             return judgement
         return await self.call(lambda: self.hub._judge.judge(message, self.hub._directory.current()))
