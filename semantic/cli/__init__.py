@@ -3,6 +3,8 @@
 Every command's module is imported just to list it, so each imports what is heavy inside its functions.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -103,6 +105,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         with suppress(OSError):
             sys.stdout.close()
         _fail(f"reading or writing failed: {error}")
+    finally:
+        # Python would search all that a large ontology left for cycles, just before the process ends.
+        atexit.register(gc.freeze)
 
 
 def _fail(cause: str) -> NoReturn:

@@ -1,6 +1,7 @@
 """Two ontologies side by side: the candidate pairs, their evidence, and how likely each is."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -66,8 +67,11 @@ class Comparison:
         self.source, self.target = sides = Side(source), Side(target)
         self.background = background
         large = sum(map(len, sides)) > _LARGE
-        lexicon = Lexicon(*sides, background)
-        meaning = embedder and Meaning(*sides, embedder, large, partial(progress, "embedding"))
+        # The model works outside the interpreter's lock, so the words are read meanwhile.
+        with ThreadPoolExecutor(1) as meanwhile:
+            reading = meanwhile.submit(Lexicon, *sides, background)
+            meaning = embedder and Meaning(*sides, embedder, large, partial(progress, "embedding"))
+        lexicon = reading.result()
 
         progress("finding candidates", 0, 1)
         split = len(self.source)
