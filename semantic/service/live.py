@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial as bound
-from time import monotonic
+from time import monotonic, thread_time
 from typing import ParamSpec, TypeVar
 
 from semantic import limits
@@ -31,8 +31,8 @@ Result = TypeVar("Result")
 
 _BYTES_JUDGED_IN_THE_LOOP = 32 * 2**10
 _WARY_SECONDS = 60
-# A pattern times out by the processor time of all threads, which can pass sooner than the clock's.
-_STALL_SECONDS = limits.PATTERN_SECONDS / 4
+# A pattern times out by the processor time of all threads, so this one may have had less.
+_STALL_SECONDS = limits.PATTERN_SECONDS * 0.6
 
 
 class LiveHub:
@@ -57,12 +57,13 @@ class LiveHub:
 
     async def judge(self, body: bytes, format: WireFormat | None) -> Judgement:
         """Raises `malformed-message` where the body can't be read at all."""
-        started = monotonic()
-        if len(body) > _BYTES_JUDGED_IN_THE_LOOP or not body.startswith(b"{") or started < self._wary_until:
+        # Only this thread's own work counts: under load it also waits for others, which is no stall.
+        started = thread_time()
+        if len(body) > _BYTES_JUDGED_IN_THE_LOOP or not body.startswith(b"{") or monotonic() < self._wary_until:
             message = await self.call(read_message, body, format, self._ontology_of)
         elif judgement := self.hub._judge.judge_at_once(message := read_message(body, format)):
             # A schema's pattern that backtracks would otherwise stall every other request, again and again.
-            if monotonic() - started >= _STALL_SECONDS:
+            if thread_time() - started >= _STALL_SECONDS:
                 self._wary_until = monotonic() + _WARY_SECONDS
             return judgement
         return await self.call(lambda: self.hub._judge.judge(message, self.hub._directory.current()))
