@@ -25,7 +25,7 @@ def anchors(page):
 def resolves(page, link):
     path, _, anchor = link.partition("#")
     target = page.parent / path if path else page
-    return target.name == "figures.md" or (target.exists() and (not anchor or anchor in anchors(target)))
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
