@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import pytest
 import uvicorn
 from semantic.api.app import create_app
 
@@ -49,6 +50,14 @@ def populate(hub):
         hub.ontologies.put(vendor(name, *words), name=name)
         hub.agents.put(agent, name)
     return hub.alignments.put("acme", "globex", proposed("acme", "globex"), by="setup").id
+
+
+@pytest.fixture
+def hub(store):
+    """On each kind of store, with the vendors and agents of `populate`."""
+    with semantic.Hub(store, matching={"model": None}) as hub:
+        populate(hub)
+        yield hub
 
 
 def trip(distance=5, receiver="b", **parameters):

@@ -120,10 +120,3 @@ def _serve(app: Starlette, listener: socket.socket, greeting: str) -> None:
         signal.signal(stop, server.handle_exit)
     tell(greeting)
     server.run([listener])
-
-
-class _WithoutTracebacks(logging.Handler):
-    """The SDK logs one for each malformed request, and then the error that it answered."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        warn([record.getMessage()])

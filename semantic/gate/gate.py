@@ -7,7 +7,7 @@ from semantic import units
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
-from semantic.expecting import one_or_many
+from semantic.expecting import expect, one_or_many
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
 from semantic.model.wording import listing, show
 
@@ -33,14 +33,15 @@ class Gate:
         *,
         free_text: bool = False,
     ) -> None:
-        _expect(source=(source, Ontology, "load"), target=(target, Ontology, "load"))
-        _expect(
-            alignment=(alignment, Alignment, "align or load_alignment"), rules=(rules or Rules(), Rules, "load_rules")
-        )
+        rules = rules or Rules()
+        expect(source, Ontology, "source must be what semantic.load returns")
+        expect(target, Ontology, "target must be what semantic.load returns")
+        expect(alignment, Alignment, "alignment must be what semantic.align or load_alignment returns")
+        expect(rules, Rules, "rules must be what semantic.load_rules returns")
         units.prepare()
-        self._plan = Plan(source, target, alignment, rules or Rules())
+        self._plan = Plan(source, target, alignment, rules)
         self._free_text = free_text
-        self.warnings = _warnings(self._plan, alignment, rules or Rules())
+        self.warnings = _warnings(self._plan, alignment, rules)
 
     def check(self, message: Json) -> Verdict:
         """Judges the envelope and its content. It never raises, and never alters the message."""
@@ -118,13 +119,6 @@ def _passed(plan: ConceptPlan, content: Json, delivered: Json, key: str, trail: 
     # Rules can fire and still leave the content as it was.
     unchanged = not trail.events or (delivered == content and identity_of(delivered) == identity_of(content))
     return Verdict("accepted" if unchanged else "translated", delivered, trail.worded_changes)
-
-
-def _expect(**arguments: tuple[object, type, str]) -> None:
-    for name, (given, wanted, maker) in arguments.items():
-        if not isinstance(given, wanted):
-            detail = f"{name} must be what semantic.{maker} returns, not a {type(given).__name__}"
-            raise SemanticError("bad-argument", detail)
 
 
 def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:

@@ -16,7 +16,6 @@ from .trail import Step
 
 @dataclass(frozen=True, slots=True)
 class ConceptPlan:
-    source: Concept
     target: Concept
     step: Step
     rules: tuple[BoundRule, ...]
@@ -53,7 +52,7 @@ class Plan:
         receiver = Side.root(self.routes.target, "receiver", target)
         rules = self._rules_for(concept, route, sender, receiver)
         step = Reshaping(self.compiler, sender, receiver, rules) if rules else self.compiler.step(sender, receiver)
-        return ConceptPlan(concept, target, step, rules, concept.type_key, target.type_key)
+        return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
 
     def _rules_for(self, concept: Concept, route: Route, sender: Side, receiver: Side) -> tuple[BoundRule, ...]:
         """A concept that uses an ancestor's mapping uses its rules too, or a dropped field would get through."""

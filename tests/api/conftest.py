@@ -1,15 +1,6 @@
 import pytest
 
-import semantic
-from tests.serving import populate, serving
-
-
-@pytest.fixture
-def hub(store):
-    """Another process's view of the service's store, holding the vendors and agents of `populate`."""
-    with semantic.Hub(store, matching={"model": None}) as hub:
-        populate(hub)
-        yield hub
+from tests.serving import serving
 
 
 @pytest.fixture
