@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from semantic.errors import Code
-from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Method, Ontology, Relation, Status
+from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Relation, Status
 from semantic.model.wording import listing
 
 from .sides import Nowhere
@@ -43,9 +43,9 @@ class Routes:
         return {target: relation for target, relation in found.items() if target not in barred}
 
     def is_approved(self, source: str, target: str) -> bool:
-        """Whether a person stands behind the mapping, and not our matcher alone."""
+        """Whether the mapping was confirmed by itself, and not in bulk."""
         rows = (row for row in self.rows(source) if row.target == target and row.status == Status.ACCEPTED)
-        return any(row.is_decision or row.method != Method.COMPOSITE for row in rows)
+        return any(row.is_decision and not row.in_bulk for row in rows)
 
     def concept(self, concept: Concept) -> Route | Nowhere:
         own = self._concepts_for([concept.iri])

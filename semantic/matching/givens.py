@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from semantic.model import MINTED, Alignment, Mapping, Method, Ontology, Relation, Status
+from semantic.model.alignment import SHARED_TERM, merge
 
 from .terms import are_mappable, label_of
 
@@ -17,16 +18,18 @@ _BRIDGED = 8.0
 class Givens:
     def __init__(self, source: Ontology, target: Ontology, decisions: Iterable[Alignment]) -> None:
         alignments = list(decisions)
-        own = (mapping for alignment in alignments for mapping in alignment.between(source, target))
-        self.decided = {_ends(mapping): mapping for mapping in own if _is_a_persons(mapping)}
-        self.shared = {_ends(mapping): mapping for mapping in identities(source, target)}
-        accepted = [mapping for mapping in self.decided.values() if mapping.status == Status.ACCEPTED]
+        self.decided: list[Mapping] = []
+        for alignment in alignments:
+            self.decided = merge(self.decided, alignment.between(source, target).decisions)
+        self.shared = list(identities(source, target))
+        self._settled = {mapping.terms for mapping in (*self.decided, *self.shared)}
+        accepted = [mapping for mapping in self.decided if mapping.status == Status.ACCEPTED]
         self._spoken_for = {mapping.source for mapping in accepted}, {mapping.target for mapping in accepted}
         self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
 
     def settles(self, pair: IriPair) -> bool:
-        return pair in self.decided or pair in self.shared
+        return pair in self._settled
 
     def has_rival(self, pair: IriPair) -> bool:
         """Whether a person has accepted a mapping for either term."""
@@ -35,16 +38,16 @@ class Givens:
     def leanings(self) -> dict[IriPair, float]:
         """How far each pair's log odds move. A settled pair takes part too, as evidence for its neighbours."""
         leanings = {pair: _BRIDGED if equal else -_CERTAIN for pair, (_, equal) in self.bridges.items()}
-        leanings |= dict.fromkeys(self.shared, _CERTAIN)
-        for pair, mapping in self.decided.items():
+        leanings |= {mapping.terms: _CERTAIN for mapping in self.shared}
+        for mapping in sorted(self.decided, key=lambda each: each.status == Status.ACCEPTED):
             if mapping.status != Status.REVIEW:
                 holds = mapping.status == Status.ACCEPTED and mapping.relation == Relation.EQUIVALENT
-                leanings[pair] = _CERTAIN if holds else -_CERTAIN
+                leanings[mapping.terms] = _CERTAIN if holds else -_CERTAIN
         return leanings
 
     def with_decisions(self, proposed: Iterable[Mapping]) -> list[Mapping]:
-        by_pair = {_ends(mapping): mapping for mapping in proposed} | self.shared | self.decided
-        return [by_pair[pair] for pair in sorted(by_pair)]
+        one_a_pair = {mapping.terms: mapping for mapping in (*proposed, *self.shared)}
+        return sorted(merge(one_a_pair.values(), self.decided), key=lambda mapping: mapping.terms)
 
 
 def identities(source: Ontology, target: Ontology) -> Iterator[Mapping]:
@@ -56,19 +59,11 @@ def identities(source: Ontology, target: Ontology) -> Iterator[Mapping]:
                 yield Mapping(
                     iri,
                     iri,
-                    evidence=("both ontologies have this very term",),
+                    evidence=(SHARED_TERM,),
                     method=Method.COMPOSITE,
                     source_label=label_of(term),
                     target_label=label_of(others[iri]),
                 )
-
-
-def _ends(mapping: Mapping) -> IriPair:
-    return mapping.source, mapping.target
-
-
-def _is_a_persons(mapping: Mapping) -> bool:
-    return mapping.is_decision or (mapping.method == Method.UNSPECIFIED and mapping.status != Status.REVIEW)
 
 
 def _bridges(source: Ontology, target: Ontology, mappings: list[Mapping]) -> dict[IriPair, tuple[str, bool]]:
@@ -90,4 +85,4 @@ def _bridges(source: Ontology, target: Ontology, mappings: list[Mapping]) -> dic
 
 
 def _is_refusal(mapping: Mapping) -> bool:
-    return mapping.status == Status.REJECTED and _is_a_persons(mapping)
+    return mapping.status == Status.REJECTED and mapping.is_decision

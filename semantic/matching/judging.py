@@ -1,9 +1,10 @@
-"""A likely pair as a mapping: its evidence, its doubts, and whether the gate may act on it."""
+"""A pair as a guess: its evidence, its doubts, and whether it is likely."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from semantic.model import Mapping, Method, Status
+from semantic.model.alignment import DOUBT
 from semantic.model.wording import listing
 
 from .comparison import Comparison, Pair
@@ -34,7 +35,7 @@ class Judge:
             self.matches[pair.row].append(pair.column)
 
     def mapping(self, pair: Pair) -> Mapping:
-        """Only a pair that is likely, has more than its names to show and raises no doubt is accepted."""
+        """Only a pair that is probable, has more than its names to show and raises no doubt is likely."""
         support = list(self._support(pair))
         third, bridged = self._givens.bridges.get(pair.iris, ("", False))
         doubted = doubts(pair, names_vouched_for=bridged)
@@ -54,8 +55,9 @@ class Judge:
         return Mapping(
             *pair.iris,
             confidence=min(round(pair.probability, 3), _HIGHEST),
-            status=Status.ACCEPTED if pair.probability >= SURE and not doubted else Status.REVIEW,
-            evidence=(*evidence, *(f"doubt: {doubt}" for doubt in doubted)),
+            status=Status.REVIEW,
+            likely=pair.probability >= SURE and not doubted,
+            evidence=(*evidence, *(DOUBT + doubt for doubt in doubted)),
             method=Method.COMPOSITE,
             source_label=pair.source.label,
             target_label=pair.target.label,

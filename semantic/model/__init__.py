@@ -1,6 +1,6 @@
 """Frozen values that every layer shares. No RDF, files or network."""
 
-from .alignment import Alignment, Mapping, Method, Relation, Status
+from .alignment import Alignment, Mapping, Method, Relation, Status, Temperature
 from .ontology import MINTED, Concept, Fault, Field, Ontology, Property, Term, Text, minted_namespace
 from .patterns import Dialect, Pattern
 from .rules import Condition, Rounding, Rule, RuleEntry, Rules, TimeFormat
@@ -35,6 +35,7 @@ __all__ = [
     "Rules",
     "Scalar",
     "Status",
+    "Temperature",
     "Term",
     "Text",
     "TimeFormat",

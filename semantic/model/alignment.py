@@ -1,13 +1,22 @@
-"""Mappings between two ontologies."""
+"""Mappings between two ontologies, who stands behind each, and how decisions are merged."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from enum import StrEnum
 
+from semantic.errors import SemanticError
+
 from .ontology import MINTED, Ontology
+
+# Lines of evidence that are read back. Every file format and the store keep evidence as it is.
+DOUBT = "doubt: "
+CONFLICT = "conflict: "
+SHARED_TERM = "both ontologies have this very term"
+DEMOTED = DOUBT + "an earlier release accepted it without review, and the matcher has not judged it since"
 
 
 class Relation(StrEnum):
@@ -22,8 +31,14 @@ class Relation(StrEnum):
 
 class Status(StrEnum):
     ACCEPTED = "accepted"
+    """Confirmed. The gate acts on no other status."""
     REVIEW = "review"
     REJECTED = "rejected"
+
+
+class Temperature(StrEnum):
+    READING = "reading"
+    DIFFERENCE = "difference"
 
 
 class Method(StrEnum):
@@ -48,11 +63,55 @@ class Mapping:
     decided_by: str | None = None
     decided_at: str | None = None
     """ISO 8601."""
+    likely: bool = False
+    """Whether this guess has strong evidence and no doubt. On other statuses than `review` it means nothing."""
+    in_bulk: bool = False
+    """Whether it was accepted together with other likely rows, and not by itself."""
+    temperature: Temperature | None = None
+    """What a person says that two fields of temperatures hold. It beats what their names suggest."""
+
+    @property
+    def terms(self) -> tuple[str, str]:
+        return self.source, self.target
 
     @property
     def is_decision(self) -> bool:
-        """Whether a person, and not a matcher, gave it its status."""
-        return self.method == Method.MANUAL or self.decided_by is not None
+        """Whether a person, a program or a file gave it its status. Aligning again makes all other rows anew."""
+        if self.method == Method.MANUAL or self.decided_by is not None:
+            return True
+        if self.status == Status.REVIEW:
+            return False
+        if self.method != Method.COMPOSITE:
+            return True
+        # Our matcher settles only two kinds of row: a term that both sides share, and one that repair rejects.
+        if self.status == Status.ACCEPTED:
+            return not (self.source == self.target and SHARED_TERM in self.evidence)
+        return not any(line.startswith(CONFLICT) for line in self.evidence)
+
+    @property
+    def is_likely_guess(self) -> bool:
+        return self.likely and self.status == Status.REVIEW and not self.is_decision
+
+    @property
+    def is_bulk_acceptance(self) -> bool:
+        return self.in_bulk and self.status == Status.ACCEPTED
+
+    @property
+    def doubts(self) -> list[str]:
+        return [line.removeprefix(DOUBT) for line in self.evidence if line.startswith(DOUBT)]
+
+    def decided(self, status: Status, by: str, *, in_bulk: bool = False) -> Mapping:
+        """With a person's decision, made now."""
+        if not isinstance(by, str) or not by.strip():
+            raise SemanticError("bad-argument", "by must name who decides")
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        return replace(self, status=status, method=Method.MANUAL, decided_by=by, decided_at=now, in_bulk=in_bulk)
+
+    def as_guess(self) -> Mapping:
+        """As the matcher proposed it, before any decision."""
+        return replace(
+            self, status=Status.REVIEW, method=Method.COMPOSITE, decided_by=None, decided_at=None, in_bulk=False
+        )
 
     def reversed(self) -> Mapping:
         return replace(
@@ -82,6 +141,43 @@ class Alignment:
     def __len__(self) -> int:
         return len(self.mappings)
 
+    @property
+    def decisions(self) -> list[Mapping]:
+        return [mapping for mapping in self if mapping.is_decision]
+
+    @property
+    def demoted(self) -> list[Mapping]:
+        """The rows that an earlier release accepted by itself. None is likely until the pair is aligned again."""
+        return [mapping for mapping in self if not mapping.is_decision and DEMOTED in mapping.evidence]
+
+    def merged(self, later: Iterable[Mapping]) -> Alignment:
+        """See `merge`. A suggestion that has become a mapping is suggested no more."""
+        mappings = merge(self, later)
+        mapped = {mapping.terms for mapping in mappings}
+        suggestions = tuple(each for each in self.suggestions if each.terms not in mapped)
+        return replace(self, mappings=tuple(mappings), suggestions=suggestions)
+
+    def likely_guesses(self) -> list[Mapping]:
+        """What `accept_likely` accepts: the likely rows that no decision on either of their terms speaks against."""
+        decided = {mapping.terms for mapping in self.decisions}
+        chosen = [each for each in self.decisions if each.status == Status.ACCEPTED and not each.in_bulk]
+        sources, targets = {each.source for each in chosen}, {each.target for each in chosen}
+        return [
+            each
+            for each in self
+            if each.is_likely_guess and not (each.terms in decided or each.source in sources or each.target in targets)
+        ]
+
+    def accept_likely(self, by: str, among: Iterable[Mapping] | None = None) -> Alignment:
+        """With the likely rows accepted in bulk: all of them, or those `among` the given rows."""
+        rows = _among(self.likely_guesses(), among)
+        return self.merged(row.decided(Status.ACCEPTED, by, in_bulk=True) for row in rows)
+
+    def take_back_bulk(self, among: Iterable[Mapping] | None = None) -> Alignment:
+        """With the rows that were accepted in bulk waiting again: all of them, or those `among` the given rows."""
+        rows = set(_among([each for each in self if each.is_bulk_acceptance], among))
+        return replace(self, mappings=tuple(each.as_guess() if each in rows else each for each in self))
+
     def reversed(self) -> Alignment:
         return replace(
             self,
@@ -100,6 +196,37 @@ class Alignment:
             target_name=target.name,
             suggestions=_between(self.suggestions, source, target),
         )
+
+
+def merge(earlier: Iterable[Mapping], later: Iterable[Mapping]) -> list[Mapping]:
+    """For each pair of terms, the later rows replace the earlier ones, but only a decision replaces a decision."""
+    rows = _by_terms(earlier)
+    for terms, newer in _by_terms(later).items():
+        if any(each.is_decision for each in newer) or not any(each.is_decision for each in rows[terms]):
+            rows[terms] = newer
+    return [mapping for group in rows.values() for mapping in group]
+
+
+def lost_decisions(earlier: Iterable[Mapping], replacement: Iterable[Mapping]) -> list[Mapping]:
+    """The decisions that `merge` would keep, and that a replacement lacks: it neither repeats nor overturns them."""
+    newer = list(replacement)
+    said = {(each.terms, each.relation, each.status) for each in newer}
+    kept = (each for each in merge(earlier, newer) if each.is_decision)
+    return [each for each in kept if (each.terms, each.relation, each.status) not in said]
+
+
+def _by_terms(mappings: Iterable[Mapping]) -> dict[tuple[str, str], list[Mapping]]:
+    groups = defaultdict(list)
+    for mapping in mappings:
+        groups[mapping.terms].append(mapping)
+    return groups
+
+
+def _among(rows: list[Mapping], chosen: Iterable[Mapping] | None) -> list[Mapping]:
+    if chosen is None:
+        return rows
+    terms = {each.terms for each in chosen}
+    return [row for row in rows if row.terms in terms]
 
 
 def _between(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) -> tuple[Mapping, ...]:

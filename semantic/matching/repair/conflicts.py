@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from semantic.model import Mapping, Method, Ontology, Status
+from semantic.model import Mapping, Ontology, Status
+from semantic.model.alignment import CONFLICT
 
 from .axioms import Axioms
 from .merged import Merged
@@ -20,9 +21,9 @@ def repair(mappings: Iterable[Mapping], source: Ontology, target: Ontology) -> l
     """
     given = list(mappings)
     live = [mapping for mapping in dict.fromkeys(given) if mapping.status != Status.REJECTED]
-    candidates = sorted((mapping for mapping in live if not _is_decided(mapping)), key=_strongest_first)
+    candidates = sorted((mapping for mapping in live if not mapping.is_decision), key=_strongest_first)
     axioms = Axioms(source, target)
-    decided = [mapping for mapping in live if _is_decided(mapping)]
+    decided = [mapping for mapping in live if mapping.is_decision]
     rejected, ousted = _add_in_turn(axioms, decided, candidates)
     if culprits := {mapping for mapping in candidates if ousted[mapping] >= _OUTWEIGHED}:
         rejected, _ = _add_in_turn(axioms, decided, sorted(candidates, key=culprits.__contains__))
@@ -40,20 +41,15 @@ def _add_in_turn(
         if conflict := merged.add(mapping):
             winners = list(merged.mappings_in(conflict))
             others = " and ".join(_describe(axioms, other) for other in winners)
-            reason = f"conflict: {f'with {others}, ' if others else ''}it would {conflict.harm}"
-            rejected[mapping] = replace(mapping, status=Status.REJECTED, evidence=(*mapping.evidence, reason))
+            reason = f"{CONFLICT}{f'with {others}, ' if others else ''}it would {conflict.harm}"
+            rejected[mapping] = replace(mapping, status=Status.REJECTED, likely=False, evidence=(*mapping.evidence, reason))
             for winner in winners:
                 ousted[winner] += mapping.confidence
     return rejected, ousted
 
 
-def _is_decided(mapping: Mapping) -> bool:
-    written_by_hand = mapping.method == Method.UNSPECIFIED and mapping.status != Status.REVIEW
-    return written_by_hand or mapping.method == Method.MANUAL or mapping.decided_by is not None
-
-
 def _strongest_first(mapping: Mapping) -> tuple[bool, float, str, str]:
-    return mapping.status != Status.ACCEPTED, -mapping.confidence, mapping.source, mapping.target
+    return mapping.status != Status.ACCEPTED and not mapping.likely, -mapping.confidence, mapping.source, mapping.target
 
 
 def _describe(axioms: Axioms, mapping: Mapping) -> str:

@@ -1,0 +1,69 @@
+"""Which terms an operation uses, and so which rows of an alignment it needs."""
+
+from collections.abc import Iterable, Iterator
+
+from semantic.errors import Code, SemanticError, did_you_mean
+
+from .alignment import Alignment, Mapping, Status
+from .ontology import Concept, Ontology
+from .values import ValueType
+
+
+def operation_named(ontology: Ontology, name: str) -> Concept:
+    found = ontology.named(name)
+    if len(found) == 1:
+        return found[0]
+    names = (concept.name for concept in ontology.concepts.values() if concept.is_message)
+    detail = "several operations" if found else "no operation"
+    hint = f"; give one's IRI, such as {found[0].iri}" if found else did_you_mean(name, names)
+    raise SemanticError(Code.UNKNOWN_CONCEPT, f"{ontology.name} has {detail} called {name[:200]!r}{hint}")
+
+
+def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = True) -> set[str]:
+    """These concepts, with their fields, inner objects and enumerated individuals at any depth."""
+    used: set[str] = set()
+    waiting = list(iris)
+    while waiting:
+        concept = ontology.concepts.get(waiting.pop())
+        if concept is None or concept.iri in used:
+            continue
+        used.add(concept.iri)
+        used.update(own.iri for own in concept.fields)
+        waiting += [concept.reply] if replies and concept.reply else []
+        for declared in (*(own.value for own in concept.fields), concept.other_fields):
+            for value in _types_within(declared):
+                used.update(choice.iri for choice in value.choices or () if choice.iri)
+                waiting += [value.concept, *ontology.children(value.concept)] if value.concept else []
+    return used
+
+
+def rows_for_operations(
+    alignment: Alignment, source: Ontology, target: Ontology, names: Iterable[str], *, replies: bool = True
+) -> list[Mapping]:
+    """The rows between each named operation of `source` and its counterparts: the confirmed ones, else the guessed."""
+    needed: dict[Mapping, None] = {}
+    for name in names:
+        operation = operation_named(source, name)
+        leading = _leading_rows(alignment, source, operation)
+        confirmed = [row for row in leading if row.status == Status.ACCEPTED]
+        ours = terms_used_by(source, [operation.iri], replies=replies)
+        counterparts = [operation.iri, *(row.target for row in confirmed or leading)]
+        theirs = terms_used_by(target, counterparts, replies=replies)
+        needed |= dict.fromkeys(leading)
+        needed |= dict.fromkeys(row for row in alignment if row.source in ours and row.target in theirs)
+    return list(needed)
+
+
+def _leading_rows(alignment: Alignment, source: Ontology, concept: Concept) -> list[Mapping]:
+    """The concept's own rows that are not rejected, else those of its nearest ancestors that have any."""
+    for generation in ([concept.iri], *source.generations(concept.iri)):
+        if rows := [row for row in alignment if row.source in generation and row.status != Status.REJECTED]:
+            return rows
+    return []
+
+
+def _types_within(value: ValueType | None) -> Iterator[ValueType]:
+    if value is not None:
+        yield value
+        for inner in (value.item, *value.options):
+            yield from _types_within(inner)
