@@ -24,7 +24,7 @@ _STATUSES = {
         404: "unknown-agent unknown-alignment unknown-concept unknown-conversation unknown-job unknown-mapping "
         "unknown-mark unknown-task unknown-message unknown-ontology unknown-protocol unknown-rejection unknown-token",
         409: "already-replayed bidding-open in-use key-reused name-taken only-observed ontology-changed stale-rules "
-        "stale-message superseded",
+        "stale-message superseded would-overwrite",
         410: "cursor-expired",
         412: "stale-revision version-conflict",
         413: "too-deep too-large",

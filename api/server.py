@@ -1,6 +1,7 @@
 """Runs the app on uvicorn until it is told to stop."""
 
 import logging
+import shlex
 import signal
 import socket
 from typing import Any
@@ -60,8 +61,17 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
     with listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("serving", extra={"url": url, "docs": f"{url}/docs", "token": bool(settings.get("token"))})
+        _name_stopped_pairs(hub)
         server.run([listener])
     log.info("stopped")
+
+
+def _name_stopped_pairs(hub: Hub) -> None:
+    for stored, count in hub.alignments.demoted():
+        command = shlex.join(["semantic", "review", stored.source, stored.target, "--likely"])
+        cause = f"an earlier release accepted {count:,} of its mappings without review, and they now wait"
+        pair = {"source": stored.source, "target": stored.target}
+        log.warning("pair-needs-review", extra={**pair, "cause": cause, "command": command})
 
 
 def listen(host: str, port: int) -> socket.socket:

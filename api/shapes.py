@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
 from semantic.acl.envelope import PERFORMATIVES
-from semantic.model import Relation, Status
+from semantic.model import Relation, Status, Temperature
 
 
 class ProblemDocument(BaseModel):
@@ -120,12 +120,15 @@ class Mapping(BaseModel):
     relation: Relation
     confidence: float
     status: Status
+    likely: bool = Field(description="Whether a guess has strong evidence and no doubt.")
     evidence: list[str]
     method: str
     source_label: str
     target_label: str
     decided_by: str | None
     decided_at: str | None
+    in_bulk: bool = Field(description="Whether it was accepted together with other likely rows.")
+    temperature: Temperature | None
 
 
 class Alignment(BaseModel):

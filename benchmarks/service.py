@@ -114,7 +114,7 @@ def serving(store: str) -> AbstractContextManager[int]:
             hub.ontologies.put((files("semantic._ontologies") / f"{name}.ttl").read_bytes(), name=name)
             hub.agents.put(agent, name)
         hub.agents.put("probe", "papyra")
-        hub.alignments.align("inkwell", "papyra")
+        hub.alignments.accept_likely(hub.alignments.align("inkwell", "papyra").id, by="benchmark")
     unlimited = ("--inbox-limit", "100000000", "--rate-limit", "1000000")
     return running("-m", "semantic", "serve", "--store", store, *unlimited)
 

@@ -49,7 +49,8 @@ def papyra_app(url):
 
 def proxy_app(url, agent_url):
     inkwell, papyra = semantic.load(ONTOLOGIES / "inkwell.ttl"), semantic.load(ONTOLOGIES / "papyra.ttl")
-    return create_app(Upstream(agent_url), inkwell, papyra, semantic.align(inkwell, papyra, model=None), url=url)
+    alignment = semantic.align(inkwell, papyra, model=None).accept_likely(by="example")
+    return create_app(Upstream(agent_url), inkwell, papyra, alignment, url=url)
 
 
 async def call(url):

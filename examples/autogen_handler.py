@@ -45,7 +45,8 @@ async def main() -> None:
     fleet = Vocabulary("fleet", [TaxiBooking, QuotedFare])
 
     runtime = SingleThreadedAgentRuntime()
-    connect(runtime, planner, fleet, semantic.align(planner.ontology, fleet.ontology, model=None))
+    alignment = semantic.align(planner.ontology, fleet.ontology, model=None)
+    connect(runtime, planner, fleet, alignment.accept_likely(by="example"))
     await Fleet.register(runtime, "fleet", lambda: Fleet("Books taxis"))
     runtime.start()
     for booking in (BookTaxi(12.5), BookTaxi(500)):

@@ -34,6 +34,7 @@ _REVIEWED_FILE = openapi.body(
 )
 
 Reviewer = Annotated[str, Query(min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)]
+Overwrite = Annotated[bool, Query(description="Also where stored decisions that the file lacks are lost.")]
 
 
 class Pair(BaseModel):
@@ -59,6 +60,19 @@ class NewMapping(Signed):
     relation: model.Relation = model.Relation.EQUIVALENT
 
 
+class Selection(BaseModel):
+    """All rows, unless it narrows them."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    operations: list[str] | None = Field(None, description="The source's operations, with their fields and replies.")
+    mappings: list[str] | None = Field(None, description="Ids of mappings.")
+
+
+class BulkAcceptance(Signed, Selection):
+    pass
+
+
 class EarlierState(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -67,6 +81,11 @@ class EarlierState(BaseModel):
     decided_by: str | None = Field(max_length=limits.NAME_LENGTH)
     decided_at: str | None = Field(max_length=limits.NAME_LENGTH)
     suggested: bool = Field(description="Whether it was among the suggestions.")
+    in_bulk: bool = False
+
+
+class ChangedAlignment(Alignment):
+    changed: list[str] = Field(description="The ids of the mappings that this request accepted, or took back.")
 
 
 class Alignments(BaseModel):
@@ -108,10 +127,11 @@ async def upload_alignment(
     source: Annotated[str, Query(examples=["acme"])],
     target: Annotated[str, Query(examples=["globex"])],
     by: Reviewer = "admin",
+    overwrite: Overwrite = False,
 ) -> Response:
     """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
     reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
-    stored = await live.call(live.hub.alignments.put, source, target, reviewed, by=by)
+    stored = await live.call(live.hub.alignments.put, source, target, reviewed, by=by, overwrite=overwrite)
     return await live.call(_answer, live.hub, stored.id)
 
 
@@ -136,12 +156,33 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
 
 @router.put("/alignments/{id:quoted}", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
 async def replace_alignment(
-    request: Request, live: TheLiveHub, id: str, expected: ExpectedRevision, by: Reviewer = "admin"
+    request: Request,
+    live: TheLiveHub,
+    id: str,
+    expected: ExpectedRevision,
+    by: Reviewer = "admin",
+    overwrite: Overwrite = False,
 ) -> Response:
     """Replaces its mappings by a reviewed file, in any of the four formats."""
     reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
-    await live.call(live.hub.alignments.revise, id, reviewed, by=by, if_revision=expected)
+    await live.call(live.hub.alignments.revise, id, reviewed, by=by, if_revision=expected, overwrite=overwrite)
     return await live.call(_answer, live.hub, id)
+
+
+@router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)
+def accept_likely(hub: TheHub, id: str, body: BulkAcceptance | None = None) -> Response:
+    """Accepts the likely rows, and records that as done in bulk."""
+    body = body or BulkAcceptance.model_validate({})
+    rows = hub.alignments.accept_likely(id, by=body.by, operations=body.operations, mapping_ids=body.mappings)
+    return _answer(hub, id, changed=list(map(mapping_id, rows)))
+
+
+@router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment)
+def take_back_bulk(hub: TheHub, id: str, body: Selection | None = None) -> Response:
+    """Makes guesses again of the rows that were accepted in bulk."""
+    body = body or Selection.model_validate({})
+    rows = hub.alignments.take_back_bulk(id, operations=body.operations, mapping_ids=body.mappings)
+    return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
 @router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
@@ -169,7 +210,7 @@ def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
     return JsonResponse(_with_id(hub.alignments.add(id, new.source, new.target, new.relation, by=new.by)), 201)
 
 
-def _answer(hub: Hub, id: str, status: int = 200) -> Response:
+def _answer(hub: Hub, id: str, status: int = 200, **more: model.Json) -> Response:
     stored, alignment = hub.alignments.get(id)
     body = asdict(stored) | {
         "warnings": alignment.warnings,
@@ -177,7 +218,7 @@ def _answer(hub: Hub, id: str, status: int = 200) -> Response:
         "suggestions": [_with_id(mapping) for mapping in alignment.suggestions],
     }
     location = {"Location": f"/v1/alignments/{stored.id}"} if status == 201 else {}
-    return JsonResponse(body, status, etag(stored.revision) | location)
+    return JsonResponse(body | more, status, etag(stored.revision) | location)
 
 
 def _with_id(mapping: model.Mapping) -> dict[str, model.Json]:

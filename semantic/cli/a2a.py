@@ -76,6 +76,7 @@ def a2a(
             ours = workspace.ontology(source) if source else theirs
             if target and workspace.is_stored(target, theirs) and workspace.is_stored(source or target, ours):
                 hub = workspace.hub
+                ours, theirs = hub.ontologies.get(ours.name), hub.ontologies.get(theirs.name)
                 there = there or hub.rules.get(ours.name, theirs.name)
                 back = back or hub.rules.get(theirs.name, ours.name)
                 mappings = hub.alignments.current(ours.name, theirs.name) if mappings is None else mappings
@@ -106,7 +107,7 @@ def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignm
         return semantic.Alignment()
     with progress() as report:
         alignment = semantic.align(ours, theirs, progress=report, **matching)
-    tell("Using an alignment made just now. To review it: `semantic align`, then --alignment.")
+    tell("Using an alignment made just now, which confirms nothing. Run `semantic review`, then give --alignment.")
     return alignment
 
 

@@ -14,7 +14,7 @@ from semantic.errors import SemanticError
 from .mapping_table import print_mappings, summary
 from .options import AsJson, Lexical, Model, Overwrite, Source, Store, Target
 from .output import command_line, counted, progress, say, tell, warn
-from .reviewed import OutputFile, check_nothing_undone
+from .reviewed import OutputFile
 from .workspace import Workspace, is_file, model_options
 
 if TYPE_CHECKING:
@@ -110,13 +110,20 @@ def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Align
 
 
 def _next_step(alignment: Alignment, source: str, target: str, output: str | None, stored: bool) -> str:
-    if not any(mapping.status == "review" for mapping in alignment) and not (output and stored):
+    if not any(mapping.status == "review" for mapping in alignment):
         return f"Next: {command_line('compat', source, target, *(['--alignment', output] if output else []))}"
+    if stored:
+        review = command_line("review", source, target)
+    else:
+        review = command_line(
+            "review", source, target, *(("--alignment", output) if output else ("-o", "review.sssom.tsv"))
+        )
+    step = f"The gate acts on a mapping once it is confirmed. Next: {review} [--operation NAME] [--likely]"
     if not output:
-        return "The gate acts only on accepted mappings. To review the rest in a spreadsheet, add -o review.sssom.tsv"
-    then = command_line("adopt" if stored else "compat", source, target, "--alignment", output)
+        return step
     column = "ext_status" if output.lower().endswith(".tsv") else "status"
-    return f"Next: set the {column} of any row to accepted or rejected, then run\n  {then}"
+    then = command_line("adopt" if stored else "compat", source, target, "--alignment", output)
+    return f"{step}\nOr set the {column} of any row of the file to accepted or rejected, then run\n  {then}"
 
 
 def adopt(
@@ -146,9 +153,12 @@ def adopt(
         # Rules that do not fit are refused before anything is stored.
         gate = semantic.Gate(ours, theirs, alignment or semantic.Alignment(), rules)
         if alignment_file and alignment is not None:
-            if not overwrite and (current := workspace.hub.alignments.current(source, target)):
-                check_nothing_undone(alignment_file, alignment.between(ours, theirs), current)
-            id = workspace.hub.alignments.put(source, target, alignment, by=by or _user_name()).id
+            try:
+                id = workspace.hub.alignments.put(
+                    source, target, alignment, by=by or _user_name(), overwrite=overwrite
+                ).id
+            except SemanticError as error:
+                raise SemanticError(error.code, error.detail, error.file or alignment_file) from None
             _, alignment = workspace.hub.alignments.get(id)
             warn(alignment.warnings)
             say(f"Stored the alignment of {source} and {target}. {summary(alignment)}")

@@ -22,12 +22,13 @@ _SCENES = (("documents", "inkwell", "papyra"), ("deliveries", "parcelhop", "velo
 
 _NEXT_STEPS = """Now with your own ontologies or schemas:
   semantic load ours.json theirs.ttl
-  semantic align ours theirs -o review.sssom.tsv
+  semantic align ours theirs
+  semantic review ours theirs
   semantic validate messages.jsonl --from ours --to theirs"""
 
 
 def demo(model: Model = None, lexical: Lexical = False, _store: AnyStore = None) -> None:
-    """Align bundled vendors, then translate and reject messages."""
+    """Align bundled vendors, confirm the likely mappings, then translate and reject messages."""
     options = model_options(model, lexical)
     for scene in _SCENES:
         _play(*scene, options)
@@ -44,6 +45,8 @@ def _play(domain: str, sender: str, receiver: str, options: dict[str, Any]) -> N
     say(f"== {domain.title()}: {sender} sends to {receiver} ==\n")
     print_mappings(alignment, source, target, evidence=False)
     say(summary(alignment))
+    say(f"Confirming the {len(alignment.likely_guesses())} likely ones, as `semantic review --likely` does.")
+    alignment = alignment.accept_likely(by="demo")
     warn(alignment.warnings)
     gate = semantic.Gate(source, target, alignment)
     for line in (files("semantic._data") / f"demo-{domain}.jsonl").read_text(encoding="utf-8").splitlines():

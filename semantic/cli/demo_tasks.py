@@ -33,7 +33,7 @@ def play_contract_net(options: dict[str, Any]) -> None:
             hub.ontologies.put((files("semantic._ontologies") / f"{name}.ttl").read_bytes(), name=name)
             hub.agents.put(name, name)
         for name in _OTHERS:
-            hub.alignments.align(_MANAGER, name, **options)
+            hub.alignments.accept_likely(hub.alignments.align(_MANAGER, name, **options).id, by="demo")
         _tender(hub)
     say()
 

@@ -19,7 +19,7 @@ def print_mappings(alignment: Alignment, source: Ontology, target: Ontology, *, 
             mapping.relation,
             indent + _term_name(target, mapping.target, qualified=not indent),
             _confidence(mapping),
-            mapping.status,
+            _status(mapping),
             _why(mapping) if evidence else "",
         )
         for indent, mapping in _grouped(alignment, source, target)
@@ -28,10 +28,14 @@ def print_mappings(alignment: Alignment, source: Ontology, target: Ontology, *, 
 
 
 def summary(alignment: Alignment) -> str:
-    counts = Counter(str(mapping.status) for mapping in alignment)
-    words = {"accepted": "accepted", "review": "in review", "rejected": "rejected"}
+    counts = Counter(map(_status, alignment))
+    words = {"accepted": "accepted", "likely": "likely", "review": "in doubt", "rejected": "rejected"}
     parts = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
     return f"{counted(len(alignment), 'mapping')}: {parts}." if parts else "No mappings."
+
+
+def _status(mapping: Mapping) -> str:
+    return "likely" if mapping.is_likely_guess else str(mapping.status)
 
 
 def _term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
@@ -52,7 +56,8 @@ def _confidence(mapping: Mapping) -> str:
 
 
 def _why(mapping: Mapping) -> str:
-    decided = [f"decided by {mapping.decided_by or 'a person'}"] * mapping.is_decision
+    how = "accepted in bulk" if mapping.is_bulk_acceptance else "decided"
+    decided = [f"{how} by {mapping.decided_by or 'a person'}"] if mapping.is_decision else []
     return "; ".join([*decided, *mapping.evidence])
 
 

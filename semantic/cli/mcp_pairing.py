@@ -1,7 +1,7 @@
 """`mcp --as`: finds the alignment and rules that join a caller's ontology to a server's tools."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,11 +91,14 @@ class Pairer:
         alignment, rules, reply_rules = given.alignment, given.rules, given.reply_rules
         if self._stored and self._source_is_stored:
             hub = self._workspace.hub
+            source, target = hub.ontologies.get(source.name), replace(target, location=target.name)
             alignment = hub.alignments.current(source.name, target.name) if alignment is None else alignment
             rules = rules or hub.rules.get(source.name, target.name)
             reply_rules = reply_rules or hub.rules.get(target.name, source.name)
         if alignment is None:
-            tell("Aligning now. To review the mappings and start sooner: `semantic load --mcp`, then `semantic align`.")
+            tell(
+                "Aligning now, which confirms nothing. Store the tools with `semantic load --mcp`, then run `semantic review`."
+            )
             alignment = semantic.align(source, target, **given.matching)
         warn(alignment.warnings)
         return Pairing(source, self._source_tools, target, alignment, rules or Rules(), reply_rules or Rules())

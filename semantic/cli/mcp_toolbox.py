@@ -23,7 +23,7 @@ class Toolbox:
     reads_files: bool
 
     def align(self, source: Name, target: Name) -> dict[str, Any]:
-        """Match two ontologies' concepts and fields. A mapping in review needs a person. Nothing is stored."""
+        """Match two ontologies' concepts and fields. A person must confirm each mapping. Nothing is stored."""
         with self._workspace() as workspace:
             alignment = semantic.align(*workspace.pair(source, target), **self._matching)
         return {"mappings": list(map(mapping_to_dict, alignment)), "warnings": list(alignment.warnings)}

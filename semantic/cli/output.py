@@ -17,6 +17,7 @@ import typer
 _COLOURS = {
     **dict.fromkeys(("accepted", "translated", "always"), "green"),
     **dict.fromkeys(("review", "sometimes"), "yellow"),
+    "likely": "cyan",
     **dict.fromkeys(("rejected", "never"), "red"),
 }
 

@@ -107,14 +107,15 @@ class Workspace:
         warn(alignment.warnings if alignment is not None else ())
         all_files = alignment_file and self._is_file(source) and self._is_file(target)
         if not all_files and self.is_stored(source, ours) and self.is_stored(target, theirs):
+            ours, theirs = self.stored(ours.name), self.stored(theirs.name)
             rules = rules or self.hub.rules.get(ours.name, theirs.name)
             if alignment is None and (alignment := self.hub.alignments.current(ours.name, theirs.name)) is not None:
-                _tell_waiting("the stored alignment", alignment, "export", ours.name, theirs.name)
+                _tell_stored(alignment, ours.name, theirs.name)
         if alignment is None:
             with progress() as report:
                 alignment = semantic.align(ours, theirs, progress=report, **options)
             warn(alignment.warnings)
-            _tell_waiting("an alignment made just now", alignment, "align", source, target)
+            tell("Using an alignment made just now, which confirms nothing.")
         gate = semantic.Gate(ours, theirs, alignment, rules, free_text=free_text)
         warn(gate.warnings)
         return gate
@@ -131,10 +132,13 @@ class Workspace:
         return same
 
 
-def _tell_waiting(which: str, alignment: Alignment, *writing_it: str) -> None:
+def _tell_stored(alignment: Alignment, source: str, target: str) -> None:
     waiting = sum(mapping.status == "review" for mapping in alignment)
-    if waiting:
-        command = command_line(*writing_it, "-o", "review.sssom.tsv")
-        tell(f"Using {which}, less {counted(waiting, 'mapping')} in review. To decide: {command}")
-    else:
-        tell(f"Using {which}.")
+    tell(
+        f"Using the stored alignment, less {counted(waiting, 'mapping')} in review."
+        if waiting
+        else "Using the stored alignment."
+    )
+    if demoted := len(alignment.demoted):
+        command = command_line("review", source, target, "--likely")
+        warn([f"an earlier release accepted {demoted:,} of those without review; to judge them again, run {command}"])

@@ -8,6 +8,7 @@ from typing import Literal
 
 from semantic.acl import write_json
 from semantic.errors import SemanticError
+from semantic.expecting import one_or_many
 from semantic.formats import dump_alignment, load_rules
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
@@ -73,11 +74,21 @@ class Alignments:
         """The pair's alignment, the way round that it was made. Raises `unknown-alignment` if there is none."""
         return self._get(_current(self._connection, source, target)["id"])
 
-    def put(self, source: str, target: str, alignment: Alignment, *, by: str) -> StoredAlignment:
-        """Replaces the pair's mappings by reviewed ones, such as `semantic.load_alignment` gives."""
+    def put(
+        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
+    ) -> StoredAlignment:
+        """Replaces the pair's mappings by reviewed ones. They may lack a stored decision only with `overwrite`."""
         file = dump_alignment(alignment, "json").encode(errors="backslashreplace")
-        query = {"source": source, "target": target, "by": by}
+        query = {"source": source, "target": target, "by": by, "overwrite": overwrite}
         return _alignment(self._connection.json("PUT", "alignments", content=file, query=query))
+
+    def accept_likely(self, id: str, *, by: str, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+        """Accepts the likely rows in bulk, all or those of some operations, and gives them."""
+        return self._change_in_bulk(id, "accept-likely", operations, by=by)
+
+    def take_back_bulk(self, id: str, *, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        return self._change_in_bulk(id, "take-back", operations)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> StoredMapping:
         """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
@@ -93,6 +104,16 @@ class Alignments:
         """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
         path, query = _route_for(self._connection, source, target, "compat")
         return built(list[Compatibility], self._connection.json("GET", path, query=query)["concepts"])
+
+    def _change_in_bulk(
+        self, id: str, action: str, operations: Iterable[str] | None, **body: Json
+    ) -> list[StoredMapping]:
+        body["operations"] = (
+            None if operations is None else one_or_many(operations, str, "operations are given by name")
+        )
+        answer = self._connection.json("POST", path_of("alignments", id, action), body)
+        changed = set(answer["changed"])
+        return [each for each in _alignment(answer) if each.id in changed]
 
     def _get(self, id: str) -> StoredAlignment:
         return _alignment(self._connection.json("GET", path_of("alignments", id)))

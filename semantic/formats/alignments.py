@@ -1,12 +1,14 @@
 """Alignment files in any of the four formats."""
 
 import re
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect
 from semantic.model import Alignment
+from semantic.ontology.document import Document
 from semantic.ontology.notes import Notes
 from semantic.ontology.rdf.markup import read_markup
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
@@ -31,6 +33,10 @@ _BASE = "file:///"
 def load_alignment(source: Source) -> Alignment:
     """Reads SSSOM, the OAEI format, Turtle or JSON, given as a path or as bytes. The content tells which."""
     document = document_of(source, "alignment")
+    return replace(_read(document), file=document.name if isinstance(source, PATH) else None)
+
+
+def _read(document: Document) -> Alignment:
     if not document.data.strip():
         raise SemanticError("bad-alignment", "the file is empty", document.name)
     if document.data.startswith(_WORKBOOK):

@@ -19,12 +19,15 @@ def mapping_to_dict(mapping: Mapping) -> dict[str, Json]:
         "relation": str(mapping.relation),
         "confidence": mapping.confidence,
         "status": str(mapping.status),
+        "likely": mapping.likely,
         "evidence": list(mapping.evidence),
         "method": str(mapping.method),
         "source_label": mapping.source_label,
         "target_label": mapping.target_label,
         "decided_by": mapping.decided_by,
         "decided_at": mapping.decided_at,
+        "in_bulk": mapping.is_bulk_acceptance,
+        "temperature": mapping.temperature and str(mapping.temperature),
     }
 
 
@@ -79,7 +82,12 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
         target_label=texts.get("target_label", ""),
         decided_by=texts.get("decided_by", ""),
         decided_at=texts.get("decided_at", ""),
+        likely=texts.get("likely", ""),
+        in_bulk=texts.get("in_bulk", ""),
+        temperature=texts.get("temperature", ""),
         checksum=texts.get("checksum", ""),
+        # An answer of the service, saved as it came.
+        from_first_release="id" in mapping and "likely" not in mapping,
     )
 
 

@@ -67,6 +67,9 @@ def _row(cell: Element, line: int) -> Row | None:
         target_label=parts.get("target_label", ""),
         decided_by=parts.get("decided_by", ""),
         decided_at=parts.get("decided_at", ""),
+        likely=parts.get("likely", ""),
+        in_bulk=parts.get("in_bulk", ""),
+        temperature=parts.get("temperature", ""),
         checksum=parts.get("checksum", ""),
         line=line,
     )
@@ -111,6 +114,9 @@ def _cell(row: Row) -> Iterator[str]:
         target_label=row.target_label,
         decided_by=row.decided_by,
         decided_at=row.decided_at,
+        likely=row.likely,
+        in_bulk=row.in_bulk,
+        temperature=row.temperature,
         checksum=row.checksum,
     )
     for evidence in row.evidence:

@@ -1,4 +1,4 @@
-"""What every alignment format says about one mapping, and the one place that decides its status."""
+"""A mapping as every alignment format spells it, and the status that such a row has."""
 
 import re
 import zlib
@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from semantic.errors import SemanticError, did_you_mean
-from semantic.model import Alignment, Mapping, Method, Relation, Status
+from semantic.model import Alignment, Mapping, Method, Relation, Status, Temperature
+from semantic.model.alignment import DEMOTED
 
 from .dates import read_date
 from .vocabulary import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
@@ -19,6 +20,7 @@ _STATUSES = {
     "reject": Status.REJECTED,
 }
 _CHECKSUM = re.compile(r"c[0-9a-f]{8}", re.IGNORECASE)
+_YES, _NO = ("yes", "y", "true", "1"), ("", "no", "n", "false", "0")
 _NOTES_SHOWN = 10
 
 
@@ -38,8 +40,13 @@ class Row:
     target_label: str = ""
     decided_by: str = ""
     decided_at: str = ""
+    likely: str = ""
+    in_bulk: str = ""
+    temperature: str = ""
     checksum: str = ""
     """Of a guess as the matcher wrote it. Where it no longer fits, a person has changed the row."""
+    from_first_release: bool = False
+    """Whether its shape, though it has no checksum, shows that it was written when the matcher accepted rows."""
     line: int | None = None
 
 
@@ -76,6 +83,10 @@ def _row_of(mapping: Mapping) -> Row:
         target_label=mapping.target_label,
         decided_by=mapping.decided_by or "",
         decided_at=mapping.decided_at or "",
+        # Not `true`, which a spreadsheet would translate.
+        likely="yes" if mapping.likely else "",
+        in_bulk="yes" if mapping.is_bulk_acceptance else "",
+        temperature=mapping.temperature or "",
         checksum=checksum_of(mapping),
     )
 
@@ -85,8 +96,11 @@ def written_confidence(mapping: Mapping) -> float:
 
 
 def checksum_of(mapping: Mapping) -> str:
-    if mapping.method == Method.MANUAL:
-        return ""
+    """Empty for a decision."""
+    return "" if mapping.is_decision else _checksum(mapping)
+
+
+def _checksum(mapping: Mapping) -> str:
     # Namespaces are left out: moving an ontology to a new one decides nothing.
     said = f"{local_name(mapping.source)} {mapping.relation} {local_name(mapping.target)} {mapping.status}"
     # The letter keeps a spreadsheet from reading it as a number.
@@ -118,7 +132,10 @@ def _prevailing(rivals: list[tuple[_Weight, Mapping]]) -> Iterable[Mapping]:
 
 def _waiting(mappings: tuple[Mapping, ...], file: str) -> list[str]:
     count = sum(mapping.status == Status.REVIEW for mapping in mappings)
-    how = "to accept one, set its status (the column ext_status in SSSOM) to accepted"
+    how = "confirm them with `semantic review`, or set a row's status (the column ext_status in SSSOM) to accepted"
+    if demoted := len(Alignment(mappings).demoted):
+        how = f"an earlier release accepted {demoted} of them without review, and `semantic review --likely` "
+        how += "judges those again and accepts the likely ones"
     waits = "waits" if count == 1 else "wait"
     return [f"{file}: {count} of {len(mappings)} rows {waits} for review, unused by the gate; {how}"] if count else []
 
@@ -153,22 +170,34 @@ class _RowReader:
             target_label=row.target_label,
             decided_by=row.decided_by or None,
             decided_at=self._date(row),
+            likely=row.likely.casefold() in _YES,
+            in_bulk=row.in_bulk.casefold() not in _NO,
+            temperature=self._temperature(row),
         )
         return self._judge(row, mapping)
 
     def _judge(self, row: Row, mapping: Mapping) -> tuple[_Weight, Mapping]:
         stated = self._stated_status(row)
         mapping = replace(mapping, status=stated or _implied_status(row, mapping))
-        from_matcher = _CHECKSUM.fullmatch(row.checksum) is not None
-        edited = from_matcher and row.checksum.lower() != checksum_of(mapping)
+        has_checksum = _CHECKSUM.fullmatch(row.checksum) is not None
+        edited = has_checksum and row.checksum.lower() != _checksum(mapping)
         if stated and (edited or (stated == Status.REVIEW and mapping.method == PUT_ON_HOLD)):
             mapping = replace(mapping, method=Method.MANUAL)
+        elif (has_checksum or row.from_first_release) and _is_accepted_by_matcher(mapping):
+            mapping = replace(mapping, status=Status.REVIEW, likely=False, evidence=(*mapping.evidence, DEMOTED))
+        # The matcher did not judge what a person has made of its row.
+        mapping = replace(mapping, likely=False) if edited else mapping
         if row.negated:
             return _Weight.NEGATED, mapping
         if mapping.status == Status.REVIEW:
             return _Weight.WAITING, mapping
-        decided = mapping.method == Method.MANUAL or (stated and not from_matcher)
-        return _Weight.DECIDED if decided else _Weight.IMPLIED, mapping
+        is_explicit = mapping.is_decision and (stated or mapping.method == Method.MANUAL)
+        return _Weight.DECIDED if is_explicit else _Weight.IMPLIED, mapping
+
+    def _temperature(self, row: Row) -> Temperature | None:
+        if row.temperature.casefold() not in ("", *Temperature):
+            raise self._error(row, f"a temperature is a reading or a difference, not {row.temperature[:80]!r}")
+        return Temperature(row.temperature.casefold()) if row.temperature else None
 
     def _stated_status(self, row: Row) -> Status | None:
         status = _STATUSES.get(row.status.casefold())
@@ -207,3 +236,9 @@ class _RowReader:
 def _implied_status(row: Row, mapping: Mapping) -> Status:
     asserted = mapping.method == Method.MANUAL or (mapping.method == Method.UNSPECIFIED and mapping.confidence == 1)
     return Status.ACCEPTED if asserted and row.predicate.casefold() != CLOSE_MATCH.casefold() else Status.REVIEW
+
+
+def _is_accepted_by_matcher(mapping: Mapping) -> bool:
+    """For a row as we wrote it. Only the first release wrote such rows, since a decision now has no checksum."""
+    unsigned = mapping.method == Method.COMPOSITE and mapping.decided_by is None
+    return unsigned and mapping.status == Status.ACCEPTED and mapping.is_decision

@@ -86,6 +86,9 @@ def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
         target_label=first("object_label"),
         decided_by=first("reviewer_label", "reviewer_id") or first("author_label", "author_id") * by_hand,
         decided_at=first("ext_decided_at", "review_date") or first("mapping_date") * by_hand,
+        likely=first("ext_likely"),
+        in_bulk=first("ext_in_bulk"),
+        temperature=first("ext_temperature"),
         checksum=first("ext_checksum"),
         line=line,
     )

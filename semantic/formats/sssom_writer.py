@@ -15,10 +15,10 @@ from .vocabulary import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
-    *("ext_status", "confidence", "comment", "ext_alternatives", "mapping_justification"),
-    *("reviewer_label", "ext_decided_at", "ext_checksum"),
+    *("ext_status", "ext_likely", "confidence", "comment", "ext_alternatives", "mapping_justification"),
+    *("reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature", "ext_checksum"),
 )
-_EXTENSIONS = ("source_name", "target_name", "status", "alternatives", "decided_at", "checksum")
+_EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in _COLUMNS if name.startswith("ext_")))
 # Readers of YAML 1.1 take these for booleans and null.
 _NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
@@ -73,12 +73,15 @@ def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str,
         prefixes.compact(row.target),
         row.target_label,
         row.status,
+        row.likely,
         row.confidence,
         join_list(row.evidence),
         join_list(map(prefixes.compact, alternatives)),
         f"semapv:{row.method}",
         row.decided_by,
         row.decided_at,
+        row.in_bulk,
+        row.temperature,
         row.checksum,
     )
 

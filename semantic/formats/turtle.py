@@ -60,6 +60,9 @@ def _described(graph: Graph, node: str) -> Row | None:
         target_label=text("object_label"),
         decided_by=text("reviewer_label"),
         decided_at=text("decided_at", "review_date"),
+        likely=text("likely"),
+        in_bulk=text("in_bulk"),
+        temperature=text("temperature"),
         checksum=text("checksum"),
     )
 
@@ -89,6 +92,9 @@ def _axiom(row: Row) -> str:
         "rdfs:comment": join_list(row.evidence),
         "sssom:reviewer_label": row.decided_by,
         "interop:decided_at": row.decided_at,
+        "interop:likely": row.likely,
+        "interop:in_bulk": row.in_bulk,
+        "interop:temperature": row.temperature,
         "interop:checksum": row.checksum,
     }
     parts = [

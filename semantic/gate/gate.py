@@ -8,10 +8,11 @@ from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
 from semantic.expecting import expect, one_or_many
-from semantic.model import Alignment, Change, Concept, Json, Ontology, Rules, Verdict
+from semantic.model import Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
 from semantic.model.wording import listing, show
 
 from .compat import Compatibility, report
+from .confirming import how_to_confirm
 from .judging import NUMBERS, identity_of
 from .plan import ConceptPlan, Plan
 from .trail import LimitError, Trail
@@ -60,7 +61,7 @@ class Gate:
         try:
             plan = self._plan.named(name)
         except SemanticError as error:
-            return Verdict.rejection(error.code, "/type", error.detail)
+            return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if key != plan.source_key and fields.get("type") == name:
             del fields["type"]
         trail = Trail(content)
@@ -69,7 +70,7 @@ class Gate:
         except LimitError:
             delivered = {}
         if trail.problems:
-            return Verdict("rejected", problems=trail.problems.values())
+            return self._rejection(trail.problems.values(), name)
         if plan.target_key in delivered:
             detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
             return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
@@ -87,6 +88,9 @@ class Gate:
             names = one_or_many(concepts, str, "concepts are given by name")
             return report(self._plan, map(self._plan.concept_named, names))
         return report(self._plan, self._plan.message_concepts())
+
+    def _rejection(self, problems: Iterable[Problem], concept: str) -> Verdict:
+        return Verdict("rejected", problems=self._plan.routes.explained(problems, concept))
 
     def _check_untyped(self, content: Json, performative: str) -> Verdict:
         if isinstance(content, str) and asks(performative) and not self._free_text:
@@ -127,6 +131,13 @@ def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:
     if unused > 0:
         pair = f"{routes.source.name} and {routes.target.name}"
         warnings.append(f"{unused} of the {len(alignment)} mappings name terms that {pair} don't have, and do nothing")
+    waiting = sum(row.status == Status.REVIEW for row in routes.alignment)
+    if waiting and not any(map(routes.targets, routes.source.concepts)):
+        how = how_to_confirm(routes.source, routes.target, routes.alignment)
+        pair = f"from {routes.source.name} to {routes.target.name}"
+        warnings.append(
+            f"no concept is confirmed {pair}, so nothing passes; confirm the {waiting:,} waiting rows {how}"
+        )
     drafts = [entry.source for entry in rules.entries if entry.draft]
     if drafts:
         warnings.append(f"the rules for {listing(drafts)} are a draft and do nothing; to approve, delete `draft: true`")

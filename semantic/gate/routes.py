@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from semantic.errors import Code
-from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Relation, Status
+from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Problem, Relation, Status
 from semantic.model.wording import listing
 
+from .confirming import CONFIRM_IT, with_command
 from .sides import Nowhere
 
 
@@ -39,8 +40,12 @@ class Routes:
         # Two schemas can mint one IRI for unrelated terms.
         if iri in self.target and (self.same_ontology or not iri.startswith(MINTED)):
             found.setdefault(iri, Relation.EQUIVALENT)
-        barred = {row.target for row in rows if _bars(row)}
+        barred = {row.target for row in rows if _bars(row) and not _is_overruled(row, rows)}
         return {target: relation for target, relation in found.items() if target not in barred}
+
+    def explained(self, problems: Iterable[Problem], concept: str) -> list[Problem]:
+        """With the command that confirms the rows for which the problems wait."""
+        return with_command(problems, self.source, self.target, self.alignment, concept)
 
     def is_approved(self, source: str, target: str) -> bool:
         """Whether the mapping was confirmed by itself, and not in bulk."""
@@ -72,8 +77,7 @@ class Routes:
             reason = f"it maps to several fields of {owner} ({names}); reject all but one mapping, or add a rule"
         else:
             names_by_iri = {each.iri: each.name for each in candidates}
-            reason = self._held_up(own.iri, names_by_iri) or f"no accepted mapping leads to a field of {owner}"
-            reason += "; leave it out, or accept a mapping or add a rule for it"
+            reason = self._held_up(own.iri, names_by_iri, f"a field of {owner}", "leave it out, or ")
         return Nowhere(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {reason}")
 
     def _concepts_for(self, iris: Iterable[str]) -> list[Concept]:
@@ -101,25 +105,33 @@ class Routes:
             for row in self.rows(concept.iri)
             if row.target in self.target.concepts
         }
-        reason = self._held_up(concept.iri, names) or f"no accepted mapping leads to a concept of {self.target.name}"
-        return _unaligned(concept, f"{reason}; accept a mapping or add a rule for it")
+        return _unaligned(concept, self._held_up(concept.iri, names, f"a concept of {self.target.name}"))
 
-    def _held_up(self, iri: str, names: dict[str, str]) -> str:
-        """Why the rows that the term does have can't be followed."""
-        reasons = []
-        for row in self.rows(iri):
+    def _held_up(self, iri: str, names: dict[str, str], wanted: str, other_remedy: str = "") -> str:
+        """Why the rows that the term does have can't be followed, and what to do."""
+        reasons, waits = [], False
+        for row in sorted(self.rows(iri), key=lambda row: not row.is_likely_guess):
             if row.target in names:
                 if row.status == Status.REJECTED:
                     reasons.append(f"its mapping to {names[row.target]} was rejected")
                 elif row.relation == Relation.BROADER:
                     reasons.append(f"it is broader than {names[row.target]}")
                 elif row.status == Status.REVIEW:
-                    reasons.append(f"its mapping to {names[row.target]} waits for review")
-        return listing(reasons, most=3)
+                    which = "likely mapping" if row.is_likely_guess else "mapping"
+                    reasons.append(f"its {which} to {names[row.target]} waits for review")
+                    waits = True
+        reason = listing(reasons, most=3) or f"no accepted mapping leads to {wanted}"
+        return f"{reason}; {other_remedy}{CONFIRM_IT if waits else 'accept a mapping or add a rule for it'}"
 
 
 def _bars(row: Mapping) -> bool:
     return row.status == Status.REJECTED or (row.status == Status.ACCEPTED and row.relation == Relation.BROADER)
+
+
+def _is_overruled(row: Mapping, rows: list[Mapping]) -> bool:
+    """Who accepts one relation between two terms rejects the others, and not the pair."""
+    others = (each for each in rows if each.target == row.target and each.relation != row.relation)
+    return row.status == Status.REJECTED and any(each.status == Status.ACCEPTED for each in others)
 
 
 def _unaligned(concept: Concept, reason: str) -> Nowhere:

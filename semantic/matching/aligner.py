@@ -1,12 +1,15 @@
 """Aligning, from two ontologies to an alignment that explains itself."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
+from typing import Any
 
 from semantic.collecting import collector_paused
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Status
+from semantic.model.alignment import DEMOTED, DOUBT
 from semantic.ontology import load
 
 from .background import Background
@@ -53,6 +56,23 @@ def align(
     if verify:
         warnings += _verified(source, target, mappings)
     return Alignment(tuple(mappings), source.name, target.name, tuple(suggestions), tuple(warnings))
+
+
+def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:
+    """With today's judgement on each row that an earlier release accepted by itself. `options` are `align`'s.
+
+    The alignment must lead from `source` to `target`. No row is added, since a person may have deleted it.
+    """
+    if not (demoted := alignment.demoted):
+        return alignment
+    fresh = align(source, target, decisions=[alignment, *options.pop("decisions", ())], **options)
+    judged = {(each.terms, each.relation): each for each in (*fresh.suggestions, *fresh)}
+
+    def judged_again(row: Mapping) -> Mapping:
+        evidence = (*(line for line in row.evidence if line != DEMOTED), f"{DOUBT}the matcher no longer proposes it")
+        return judged.get((row.terms, row.relation)) or replace(row, evidence=evidence)
+
+    return alignment.merged(map(judged_again, demoted))
 
 
 def _quietly(stage: str, done: int, total: int) -> None:

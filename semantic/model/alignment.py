@@ -134,6 +134,8 @@ class Alignment:
     suggestions: tuple[Mapping, ...] = field(default=(), repr=False)
     """Weaker alternatives for a reviewer. They are not mappings."""
     warnings: tuple[str, ...] = ()
+    file: str | None = field(default=None, compare=False, repr=False)
+    """The path that it was read from."""
 
     def __iter__(self) -> Iterator[Mapping]:
         return iter(self.mappings)

@@ -110,6 +110,8 @@ class Ontology:
     iri: str | None = field(default=None, compare=False)
     triples: int = field(default=0, compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
+    location: str | None = field(default=None, compare=False)
+    """How a command names it: by its file's path or its stored name. None for one that is only in memory."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"

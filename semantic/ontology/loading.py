@@ -40,8 +40,10 @@ def load(
     """
     expect(name, str | None, "a name is text")
     documents = one_or_many(imports, PATH | Document, "imports are the paths of files")
+    location = None
     if isinstance(source, str | PathLike):
         source = read_document(source)
+        location = source.name
     name = name or (PurePath(source.name).stem if isinstance(source, Document) else "") or _UNNAMED
     if isinstance(source, bytes | bytearray):
         source = Document(name, bytes(source))
@@ -56,7 +58,7 @@ def load(
         ontology = mark_faults(mark_differences(ontology), notes)
     if not ontology.concepts:
         notes.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
-    return replace(ontology, warnings=ontology.warnings + notes.lines())
+    return replace(ontology, warnings=ontology.warnings + notes.lines(), location=location)
 
 
 def _read(source: Any, name: str, file: str, imports: list[Document], notes: Notes) -> Ontology:

@@ -60,7 +60,7 @@ def read_alignment(connection: Connection, row: Row[Any]) -> Alignment:
 
 
 def read_decisions(connection: Connection, row: Row[Any]) -> Alignment:
-    return Alignment(mapping_rows.read_decisions(connection, row.id), row.source, row.target)
+    return Alignment(tuple(Alignment(mapping_rows.read(connection, row.id)).decisions), row.source, row.target)
 
 
 def summary_of(connection: Connection, row: Row[Any]) -> StoredAlignment:

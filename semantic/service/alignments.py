@@ -8,7 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, Row, or_, select
 
 from semantic.errors import SemanticError
+from semantic.expecting import one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status
+from semantic.model.alignment import lost_decisions, merge
+from semantic.model.operations import rows_for_operations
 from semantic.store import Store, Transaction, tables
 
 from . import mapping_rows
@@ -24,7 +27,7 @@ from .alignment_rows import (
     require_current,
     summary_of,
 )
-from .decisions import decided, signed
+from .decisions import signed
 from .names import unknown
 from .ontologies import Ontologies, require_ontology
 
@@ -68,26 +71,34 @@ class Alignments:
             if earlier := current_row(transaction.connection, source, target):
                 kept = read_decisions(transaction.connection, earlier)
                 kept = (kept if earlier.source == source else kept.reversed()).between(*ontologies)
-                mapping_rows.overrule(transaction, id, kept.mappings)
+                mapping_rows.change(transaction, id, proposed, merge(proposed, kept))
             finish(transaction, id)
             return make_current(transaction, id)
 
-    def put(self, source: str, target: str, alignment: Alignment, *, by: str) -> StoredAlignment:
-        """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first."""
+    def put(
+        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
+    ) -> StoredAlignment:
+        """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
+
+        It may overturn a stored decision by one of its own, but may not lack one, unless `overwrite`.
+        """
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
         reviewed = _fitted(alignment, *ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
             if row := current_row(transaction.connection, source, target):
-                return _revise(transaction, row, reviewed if row.source == source else reviewed.reversed(), by)
+                turned = reviewed if row.source == source else reviewed.reversed()
+                return _revise(transaction, row, turned, by, overwrite)
             id = create(transaction, source, target, reviewed)
             rows = mapping_rows.rows_of(id, signed(reviewed, Alignment(), by), reviewed.suggestions)
             mapping_rows.append(transaction, rows)
             return make_current(transaction, id)
 
-    def revise(self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None) -> StoredAlignment:
-        """Replaces the mappings of one alignment, which must still be current."""
+    def revise(
+        self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None, overwrite: bool = False
+    ) -> StoredAlignment:
+        """As `put`, for one alignment, which must still be current. Who names its revision has seen its decisions."""
         with self._store.read() as connection:
             row = require_current(connection, id)
             ontologies, digests = self._pair(connection, row.source, row.target)
@@ -97,13 +108,85 @@ class Alignments:
             row = require_current(transaction.connection, id)
             if if_revision not in (None, row.revision):
                 raise SemanticError("stale-revision", f"the alignment is at revision {row.revision}; read it again")
-            return _revise(transaction, row, reviewed, by)
+            return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> Mapping:
         """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
-            return _decide(transaction, id, decided(mapping, _one_of(Status, status), by))
+            return _decide(transaction, id, mapping.decided(_one_of(Status, status), by))
+
+    def accept_likely(
+        self,
+        id: str,
+        *,
+        by: str,
+        operations: abc.Iterable[str] | None = None,
+        mapping_ids: abc.Iterable[str] | None = None,
+    ) -> list[Mapping]:
+        """Accepts the likely rows in bulk, and gives them: all, or those of some operations, or among some ids."""
+        self.rejudge(id)
+        narrowed = self._narrowing(id, operations, mapping_ids)
+        return self._change(id, lambda alignment: alignment.accept_likely(by, narrowed(alignment)))
+
+    def take_back_bulk(
+        self, id: str, *, operations: abc.Iterable[str] | None = None, mapping_ids: abc.Iterable[str] | None = None
+    ) -> list[Mapping]:
+        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        narrowed = self._narrowing(id, operations, mapping_ids)
+        return self._change(id, lambda alignment: alignment.take_back_bulk(narrowed(alignment)))
+
+    def rejudge(self, id: str, **options: Any) -> list[Mapping]:
+        """Has the matcher judge the rows that an earlier release accepted by itself, and gives them."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+            stored = read_alignment(connection, row)
+            if not stored.demoted:
+                return []
+            (ours, theirs), digests = self._pair(connection, row.source, row.target)
+        from semantic.matching import rejudge
+
+        judged = {each.terms: each for each in rejudge(stored, ours, theirs, **{**self._options, **options})}
+        # Only the rows that nobody decided while the matcher ran.
+        return self._change(id, lambda now: now.merged(judged[each.terms] for each in now.demoted), digests)
+
+    def record(self, id: str, mappings: abc.Iterable[Mapping], forget: abc.Iterable[Mapping] = ()) -> None:
+        """Writes rows just as they are and removes others, in one revision. For a review, and its undo."""
+        with self._store.write() as transaction:
+            require_current(transaction.connection, id)
+            mapping_rows.amend(transaction, id, list(mappings), forget)
+
+    def demoted(self) -> list[tuple[StoredAlignment, int]]:
+        """The pairs with rows that an earlier release accepted by itself and that now wait, and how many."""
+        counts = ((each, len(self.get(each.id)[1].demoted)) for each in self.all() if each.counts[Status.REVIEW])
+        return [(stored, count) for stored, count in counts if count]
+
+    def _change(
+        self, id: str, changed: abc.Callable[[Alignment], Alignment], digests: dict[str, str] | None = None
+    ) -> list[Mapping]:
+        """Gives the rows that are new."""
+        with self._store.write() as transaction:
+            before = read_alignment(transaction.connection, require_current(transaction.connection, id))
+            _check_unchanged(transaction.connection, digests or {})
+            after = changed(before)
+            if mapping_rows.change(transaction, id, before, after):
+                mapping_rows.next_revision(transaction, id)
+        unchanged = set(before)
+        return [each for each in after if each not in unchanged]
+
+    def _narrowing(
+        self, id: str, operations: abc.Iterable[str] | None, mapping_ids: abc.Iterable[str] | None
+    ) -> abc.Callable[[Alignment], list[Mapping]]:
+        """The ontologies are read here, so that no write waits for their parsing."""
+        names = None if operations is None else one_or_many(operations, str, "operations are given by name")
+        ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are texts"))
+        pair = [] if names is None else [self._ontologies.get(name) for name in self._pair_of(id)]
+
+        def narrowed(alignment: Alignment) -> list[Mapping]:
+            rows = alignment if names is None else rows_for_operations(alignment, pair[0], pair[1], names)
+            return [each for each in rows if ids is None or mapping_rows.mapping_id(each) in ids]
+
+        return narrowed
 
     def _restore(
         self,
@@ -115,20 +198,19 @@ class Alignments:
         decided_by: str | None,
         decided_at: str | None,
         suggested: bool,
+        in_bulk: bool,
     ) -> Mapping:
         """Undoes a decision. Deciding it back would leave a person's name on what was only a guess."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
-            mapping = replace(
-                mapping, status=_one_of(Status, status), method=method, decided_by=decided_by, decided_at=decided_at
-            )
+            mapping = replace(mapping, status=_one_of(Status, status), method=method, in_bulk=in_bulk)
+            mapping = replace(mapping, decided_by=decided_by, decided_at=decided_at)
             mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
         return mapping
 
     def _remove_mapping(self, id: str, mapping_id: str) -> None:
         with self._store.write() as transaction:
-            _require_mapping(transaction.connection, id, mapping_id)
-            mapping_rows.remove(transaction, id, mapping_id)
+            mapping_rows.amend(transaction, id, [], [_require_mapping(transaction.connection, id, mapping_id)])
 
     def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> Mapping:
         """Accepts a mapping between two terms, given by IRI, whether or not the matcher thought of it."""
@@ -148,9 +230,7 @@ class Alignments:
             require_current(transaction.connection, id)
             _check_unchanged(transaction.connection, digests)
             known = mapping_rows.find(transaction.connection, id, mapping_rows.mapping_id(new))
-            if known is None:
-                mapping_rows.add(transaction, id, new)
-            return _decide(transaction, id, decided(known or new, Status.ACCEPTED, by))
+            return _decide(transaction, id, (known or new).decided(Status.ACCEPTED, by))
 
     def current(self, source: str, target: str) -> Alignment | None:
         """The pair's alignment, turned to lead from `source` to `target`."""
@@ -179,8 +259,15 @@ class Alignments:
         return [ours, theirs], {source: our_digest, target: their_digest}
 
 
-def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str) -> StoredAlignment:
+def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:
     stored = read_alignment(transaction.connection, row)
+    if not overwrite and (lost := lost_decisions(stored, reviewed)):
+        count = "1 stored decision" if len(lost) == 1 else f"{len(lost):,} stored decisions"
+        detail = f"it would undo {count} that it lacks, as on {lost[0].source}; start from the stored alignment"
+        raise SemanticError(
+            "would-overwrite",
+            f"{detail} (`semantic export`, or `align -o`), or pass --overwrite (over HTTP, ?overwrite=true)",
+        )
     rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
     mapping_rows.clear(transaction, row.id)
     mapping_rows.append(transaction, rows)
@@ -198,7 +285,7 @@ def _require_mapping(connection: Connection, id: str, mapping_id: str) -> Mappin
 def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
     # Two terms stand in one relation, so accepting this one rejects the others.
     rivals = mapping_rows.rivals(transaction.connection, id, mapping) if mapping.status == Status.ACCEPTED else []
-    beaten = [decided(rival, Status.REJECTED, mapping.decided_by or "") for rival in rivals]
+    beaten = [rival.decided(Status.REJECTED, mapping.decided_by or "") for rival in rivals]
     mapping_rows.amend(transaction, id, [mapping, *beaten])
     return mapping
 

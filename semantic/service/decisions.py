@@ -1,15 +1,11 @@
-"""Which mappings are a person's word, with who and when."""
+"""Signing the decisions in an uploaded file with who and when."""
 
 from dataclasses import replace
 
-from semantic.model import Alignment, Mapping, Method, Status
+from semantic.model import Alignment, Mapping
 
 from .mapping_rows import mapping_id
 from .names import timestamp
-
-
-def decided(mapping: Mapping, status: Status, by: str) -> Mapping:
-    return replace(mapping, status=status, method=Method.MANUAL, decided_by=by, decided_at=timestamp())
 
 
 def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ...]:
@@ -19,13 +15,12 @@ def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ..
 
 
 def _signed(mapping: Mapping, before: Mapping | None, by: str) -> Mapping:
-    if before and before.status == mapping.status and before.decided_by:
+    if not mapping.is_decision:
+        return mapping
+    if before and before.is_decision and before.status == mapping.status:
+        mapping = replace(mapping, in_bulk=before.in_bulk or mapping.in_bulk)
         return replace(mapping, method=before.method, decided_by=before.decided_by, decided_at=before.decided_at)
     # An edited row still carries the name of whoever decided it last.
     if mapping.decided_by and not (before and before.decided_by == mapping.decided_by):
         return replace(mapping, decided_at=mapping.decided_at or timestamp())
-    if mapping.status == Status.REVIEW and (mapping.method != Method.MANUAL or (before and not before.decided_by)):
-        return replace(mapping, decided_by=None, decided_at=None)
-    if mapping.method != Method.COMPOSITE or (before and before.status != mapping.status):
-        return decided(mapping, mapping.status, by)
-    return mapping
+    return mapping.decided(mapping.status, by, in_bulk=mapping.is_bulk_acceptance)

@@ -5,15 +5,16 @@ from dataclasses import fields, replace
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from semantic.model import Mapping, Method, Relation, Status
+from semantic.model import Mapping, Relation, Status, Temperature
 from semantic.store import Transaction, tables
 
 from .names import timestamp
 
 _COLUMNS = tables.mappings.c
 _FIELDS = [field.name for field in fields(Mapping)]
+_IDS_AT_ONCE = 5000
 
 
 def mapping_id(mapping: Mapping) -> str:
@@ -25,11 +26,6 @@ def mapping_id(mapping: Mapping) -> str:
 def read(connection: Connection, alignment: str, *, suggested: bool = False) -> tuple[Mapping, ...]:
     """An alignment's mappings, or its suggestions."""
     return _read(connection, _COLUMNS.alignment == alignment, _COLUMNS.suggested == suggested)
-
-
-def read_decisions(connection: Connection, alignment: str) -> tuple[Mapping, ...]:
-    by_a_person = (_COLUMNS.method == Method.MANUAL.value) | _COLUMNS.decided_by.is_not(None)
-    return _read(connection, _COLUMNS.alignment == alignment, ~_COLUMNS.suggested, by_a_person)
 
 
 def find(connection: Connection, alignment: str, id: str) -> Mapping | None:
@@ -62,32 +58,44 @@ def clear(transaction: Transaction, alignment: str) -> None:
     transaction.execute(delete(tables.mappings).where(_COLUMNS.alignment == alignment))
 
 
-def overrule(transaction: Transaction, alignment: str, decisions: Sequence[Mapping]) -> None:
-    """Each pair of terms that a person has judged then says just what the person said, in the place that it had."""
-    judged = {(mapping.source, mapping.target) for mapping in decisions}
+def put(
+    transaction: Transaction,
+    alignment: str,
+    mappings: Sequence[Mapping],
+    forget: Iterable[Mapping] = (),
+    *,
+    suggested: bool = False,
+) -> None:
+    """Writes rows as they are, each in the place that it had or else last. They are mappings unless `suggested`."""
     ours = _COLUMNS.alignment == alignment
-    rows = transaction.execute(select(_COLUMNS.id, _COLUMNS.position, _COLUMNS.source, _COLUMNS.target).where(ours))
-    beaten = {id: position for id, position, *terms in rows if tuple(terms) in judged}
-    if beaten:
-        removal = delete(tables.mappings).where(ours, _COLUMNS.id == bindparam("which"))
-        transaction.execute(removal, [{"which": id} for id in beaten])
-    append(transaction, [row | {"position": beaten.get(row["id"], -1)} for row in rows_of(alignment, decisions)])
+    rows = rows_of(alignment, (), mappings) if suggested else rows_of(alignment, mappings)
+    ids = [*(row["id"] for row in rows), *map(mapping_id, forget)]
+    last = transaction.execute(select(func.max(_COLUMNS.position)).where(ours)).scalar() or 0
+    positions: dict[str, int] = {}
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        removal = delete(tables.mappings).where(ours, _COLUMNS.id.in_(ids[start : start + _IDS_AT_ONCE]))
+        positions |= {id: at for id, at in transaction.execute(removal.returning(_COLUMNS.id, _COLUMNS.position))}
+    append(transaction, [row | {"position": positions.get(row["id"], last + 1 + row["position"])} for row in rows])
 
 
-def add(transaction: Transaction, alignment: str, mapping: Mapping) -> None:
-    last = transaction.execute(select(func.max(_COLUMNS.position)).where(_COLUMNS.alignment == alignment)).scalar()
-    append(transaction, [row | {"position": (last or 0) + 1} for row in rows_of(alignment, [mapping])])
+def change(transaction: Transaction, alignment: str, before: Iterable[Mapping], after: Iterable[Mapping]) -> bool:
+    """Writes only the rows that differ, and says whether there were any."""
+    old, new = dict.fromkeys(before), dict.fromkeys(after)
+    added, removed = [each for each in new if each not in old], [each for each in old if each not in new]
+    put(transaction, alignment, added, removed)
+    return bool(added or removed)
 
 
-def amend(transaction: Transaction, alignment: str, mappings: Sequence[Mapping], *, suggested: bool = False) -> None:
-    """Updates rows in place, as the alignment's next revision. They become mappings, unless `suggested`."""
-    statement = update(tables.mappings).where(_COLUMNS.alignment == alignment, _COLUMNS.id == bindparam("which"))
-    transaction.execute(statement, [{**_values(m), "suggested": suggested, "which": mapping_id(m)} for m in mappings])
-    next_revision(transaction, alignment)
-
-
-def remove(transaction: Transaction, alignment: str, id: str) -> None:
-    transaction.execute(delete(tables.mappings).where(_COLUMNS.alignment == alignment, _COLUMNS.id == id))
+def amend(
+    transaction: Transaction,
+    alignment: str,
+    mappings: Sequence[Mapping],
+    forget: Iterable[Mapping] = (),
+    *,
+    suggested: bool = False,
+) -> None:
+    """As `put`, and as the alignment's next revision."""
+    put(transaction, alignment, mappings, forget, suggested=suggested)
     next_revision(transaction, alignment)
 
 
@@ -100,12 +108,18 @@ def next_revision(transaction: Transaction, alignment: str, **changes: object) -
 
 def _values(mapping: Mapping) -> dict[str, Any]:
     values = {name: getattr(mapping, name) for name in _FIELDS}
-    return values | {name: str(values[name]) for name in ("relation", "status", "method")}
+    texts = {name: str(values[name]) for name in ("relation", "status", "method")}
+    return values | texts | {"temperature": mapping.temperature and str(mapping.temperature)}
 
 
 def _read(connection: Connection, *conditions: ColumnElement[bool]) -> tuple[Mapping, ...]:
     query = select(*(_COLUMNS[name] for name in _FIELDS)).where(*conditions).order_by(_COLUMNS.position, _COLUMNS.id)
-    return tuple(
-        Mapping(source, target, Relation(relation), confidence, Status(status), tuple(evidence), *rest)
-        for source, target, relation, confidence, status, evidence, *rest in connection.execute(query)
-    )
+    return tuple(_mapping(*row) for row in connection.execute(query))
+
+
+def _mapping(
+    source: str, target: str, relation: str, confidence: float, status: str, evidence: list[str], *rest: Any
+) -> Mapping:
+    *others, temperature = rest
+    others.append(temperature and Temperature(temperature))
+    return Mapping(source, target, Relation(relation), confidence, Status(status), tuple(evidence), *others)

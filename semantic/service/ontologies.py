@@ -1,5 +1,6 @@
 """Ontologies by name. The store keeps the user's own files, and they are read again when needed."""
 
+import dataclasses
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -170,7 +171,8 @@ def _files_of(source: object, name: str | None, imports: Iterable[str | PathLike
 
 
 def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None]) -> Ontology:
-    return load(files[0], name=name, imports=files[1:], units=units)
+    ontology = load(files[0], name=name, imports=files[1:], units=units)
+    return dataclasses.replace(ontology, location=ontology.name)
 
 
 def _files(connection: Connection, name: str) -> list[Document]:

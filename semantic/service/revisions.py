@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import or_, select
 
 from semantic.model import Field, Mapping, Method, Ontology, Status
+from semantic.model.alignment import DOUBT
 from semantic.store import Transaction, tables
 
 from . import mapping_rows
@@ -36,17 +37,17 @@ def _reopen_mappings(transaction: Transaction, ontology: str, revision: int, cha
     alignments, count = tables.alignments.c, 0
     involved = or_(alignments.source == ontology, alignments.target == ontology)
     for row in transaction.execute(select(tables.alignments).where(alignments.current, involved)).all():
-        fallen = [
-            _reopened(mapping, f"a term changed in revision {revision} of {ontology}")
+        affected = [
+            mapping
             for mapping in mapping_rows.read(transaction.connection, row.id)
-            if mapping.status == Status.ACCEPTED
-            and (
-                (row.source == ontology and mapping.source in changed)
-                or (row.target == ontology and mapping.target in changed)
-            )
+            if (row.source == ontology and mapping.source in changed)
+            or (row.target == ontology and mapping.target in changed)
         ]
-        if fallen:
-            mapping_rows.amend(transaction, row.id, fallen)
+        reason = f"a term changed in revision {revision} of {ontology}"
+        fallen = [_reopened(each, reason) for each in affected if each.status == Status.ACCEPTED]
+        doubted = [_doubted(each, reason) for each in affected if each.is_likely_guess]
+        if fallen or doubted:
+            mapping_rows.amend(transaction, row.id, [*fallen, *doubted])
         count += len(fallen)
     return count
 
@@ -54,14 +55,16 @@ def _reopen_mappings(transaction: Transaction, ontology: str, revision: int, cha
 def _reopened(mapping: Mapping, reason: str) -> Mapping:
     before = f"; {mapping.decided_by} had accepted it at {mapping.decided_at}" if mapping.decided_by else ""
     return replace(
-        mapping,
-        status=Status.REVIEW,
+        mapping.as_guess(),
+        likely=False,
         evidence=(f"back in review: {reason}{before}", *mapping.evidence),
-        # What a person once decided waits for a person again: aligning anew must neither accept nor forget it.
-        method=Method.MANUAL if mapping.decided_by else mapping.method,
-        decided_by=None,
-        decided_at=None,
+        # What a person once decided waits for a person again: aligning anew must neither mark it likely nor forget it.
+        method=Method.MANUAL if mapping.is_decision else mapping.method,
     )
+
+
+def _doubted(mapping: Mapping, reason: str) -> Mapping:
+    return replace(mapping, likely=False, evidence=(*mapping.evidence, f"{DOUBT}{reason}, after it was matched"))
 
 
 def _changed_concepts(old: Ontology, new: Ontology) -> Iterator[str]:

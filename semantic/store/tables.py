@@ -76,6 +76,9 @@ mappings = Table(
     _required("target_label"),
     Column("decided_by", AnyText),
     Column("decided_at", AnyText),
+    _required("likely", Boolean),
+    _required("in_bulk", Boolean),
+    Column("temperature", Text),
 )
 
 rules = Table("rules", metadata, _key("source"), _key("target"), _required("revision", Integer), _required("text"))

@@ -40,7 +40,7 @@ def offered(there: Direction, back: Direction, card: AgentCard) -> tuple[list[tu
             warnings += _doomed_reply(concept, target, back)
     if not found:
         start = f"no concept of {there.source.name} can reach a skill of the agent; `semantic compat` says more"
-        raise SemanticError("nothing-passes", "\n  ".join([start, *warnings[:_REASONS_TOLD]]))
+        raise SemanticError("nothing-passes", "\n  ".join([start, *there.gate.warnings, *warnings[:_REASONS_TOLD]]))
     return found, warnings
 
 

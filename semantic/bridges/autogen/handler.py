@@ -1,5 +1,6 @@
 """The intervention handler that stands between two vocabularies."""
 
+import logging
 from typing import Any
 
 from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
@@ -16,6 +17,8 @@ from semantic.model.wording import listing
 from .chain import install
 from .objects import content_of, is_record
 from .vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
 
 
 class RejectedError(errors.RejectedError):
@@ -48,7 +51,10 @@ def connect(
     if both := (source.agents & target.agents) | (source.topics & target.topics):
         detail = f"{listing(sorted(map(str, both)))} can't belong to both vocabularies: each gets messages in one"
         raise SemanticError("bad-argument", detail)
-    there = Direction(source, target, Gate(source.ontology, target.ontology, alignment, rules))
+    gate = Gate(source.ontology, target.ontology, alignment, rules)
+    for warning in gate.warnings:
+        log.warning(warning)
+    there = Direction(source, target, gate)
     back = Direction(target, source, Gate(target.ontology, source.ontology, alignment.reversed(), reply_rules))
     install(runtime, GateHandler(there, back))
 

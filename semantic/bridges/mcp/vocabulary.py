@@ -146,8 +146,8 @@ class _Offerer:
         ]
         approved = [entry for entry in entries if not entry.draft] or [RuleEntry(theirs.iri, ours.iri)]
         if [own.name for own in theirs.fields] == [own.name for own in ours.fields] == ["result"]:
-            # It is only the wrapper around a result that is no object.
-            wrappers = model.Mapping(ours.fields[0].iri, theirs.fields[0].iri, method=model.Method.COMPOSITE)
+            # It is only the wrapper around a result that is no object. Nobody confirmed it by itself.
+            wrappers = model.Mapping(ours.fields[0].iri, theirs.fields[0].iri, in_bulk=True)
             alignment = alignment.between(pairing.source, pairing.target)
             alignment = replace(alignment, mappings=(*alignment, wrappers))
         return Gate(pairing.target, pairing.source, alignment, replace(pairing.reply_rules, entries=tuple(approved)))

@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from semantic.errors import Code, SemanticError
@@ -46,7 +46,8 @@ class Compatibility:
 
 def report(plan: Plan, concepts: Iterable[Concept]) -> list[Compatibility]:
     survey = Survey(plan)
-    return [survey.of(concept) for concept in concepts]
+    reports = map(survey.of, concepts)
+    return [replace(each, reasons=plan.routes.explained(each.reasons, each.concept)) for each in reports]
 
 
 @dataclass(frozen=True, slots=True)

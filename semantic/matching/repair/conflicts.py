@@ -42,7 +42,9 @@ def _add_in_turn(
             winners = list(merged.mappings_in(conflict))
             others = " and ".join(_describe(axioms, other) for other in winners)
             reason = f"{CONFLICT}{f'with {others}, ' if others else ''}it would {conflict.harm}"
-            rejected[mapping] = replace(mapping, status=Status.REJECTED, likely=False, evidence=(*mapping.evidence, reason))
+            rejected[mapping] = replace(
+                mapping, status=Status.REJECTED, likely=False, evidence=(*mapping.evidence, reason)
+            )
             for winner in winners:
                 ousted[winner] += mapping.confidence
     return rejected, ousted

@@ -12,7 +12,7 @@ from semantic.errors import SemanticError
 from .. import tables
 from ..backend import Backend
 
-HEAD = "0001"
+HEAD = "0002"
 """The latest revision. They are numbered in order, so a greater one is from a newer release."""
 
 SCRIPTS = Path(__file__).parent
