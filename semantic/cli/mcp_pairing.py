@@ -96,9 +96,7 @@ class Pairer:
             rules = rules or hub.rules.get(source.name, target.name)
             reply_rules = reply_rules or hub.rules.get(target.name, source.name)
         if alignment is None:
-            tell(
-                "Aligning now, which confirms nothing. Store the tools with `semantic load --mcp`, then run `semantic review`."
-            )
+            tell("Aligning now, which confirms nothing. Run `semantic load --mcp`, then `semantic review`.")
             alignment = semantic.align(source, target, **given.matching)
         warn(alignment.warnings)
         return Pairing(source, self._source_tools, target, alignment, rules or Rules(), reply_rules or Rules())

@@ -73,8 +73,9 @@ def put(
     last = transaction.execute(select(func.max(_COLUMNS.position)).where(ours)).scalar() or 0
     positions: dict[str, int] = {}
     for start in range(0, len(ids), _IDS_AT_ONCE):
-        removal = delete(tables.mappings).where(ours, _COLUMNS.id.in_(ids[start : start + _IDS_AT_ONCE]))
-        positions |= {id: at for id, at in transaction.execute(removal.returning(_COLUMNS.id, _COLUMNS.position))}
+        these = ours, _COLUMNS.id.in_(ids[start : start + _IDS_AT_ONCE])
+        positions.update(transaction.execute(select(_COLUMNS.id, _COLUMNS.position).where(*these)).tuples().all())
+        transaction.execute(delete(tables.mappings).where(*these))
     append(transaction, [row | {"position": positions.get(row["id"], last + 1 + row["position"])} for row in rows])
 
 
