@@ -2,6 +2,7 @@
 
 from .compat import Compatibility
 from .enumerations import loosely
+from .explaining import UnitExplanation, explain_units
 from .gate import Gate
 
-__all__ = ["Compatibility", "Gate", "loosely"]
+__all__ = ["Compatibility", "Gate", "UnitExplanation", "explain_units", "loosely"]

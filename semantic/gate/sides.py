@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, UnitBasis, ValueType
+from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, Temperature, UnitBasis, ValueType
 from semantic.model.wording import describe_type
 from semantic.units import Unit, read_unit
 
@@ -20,6 +20,7 @@ class Side:
     name: str
     type: ValueType
     unit: Unit | None = None
+    unit_text: str = ""
     inferred_from: str = ""
     difference: bool = False
     fault: Fault | None = None
@@ -83,7 +84,7 @@ class Side:
         except SemanticError as error:
             return replace(side, fault=Fault(Code(error.code), error.detail))
         clue = (own.unit.clue or "its name") if own.unit.basis is UnitBasis.INFERRED else ""
-        return replace(side, unit=unit, inferred_from=clue, difference=own.unit.difference)
+        return replace(side, unit=unit, unit_text=own.unit.text, inferred_from=clue, difference=own.unit.difference)
 
     def other_member(self) -> Side | None:
         """The side of keys that no field declares, where the object allows any."""
@@ -98,6 +99,13 @@ class Side:
             return self.member(own)
         other = self.other_member()
         return other and replace(other, name=name)
+
+    def said_to_be(self, temperature: Temperature | None) -> Side:
+        """The side with a person's word on what its temperatures are."""
+        if temperature is None or not self.unit:
+            return self
+        difference = temperature == Temperature.DIFFERENCE
+        return replace(self, unit=read_unit(self.unit_text, difference=difference), difference=difference)
 
     def with_unit(self, text: str | None) -> Side:
         """The side as a rule corrects it."""
