@@ -14,7 +14,20 @@ if TYPE_CHECKING:
     from .formats import load_alignment, load_rules, save_alignment
     from .gate import Compatibility, Gate
     from .matching import Found, align, find
-    from .model import Alignment, Change, Concept, Field, Mapping, Ontology, Problem, Relation, Rules, Status, Verdict
+    from .model import (
+        Alignment,
+        Change,
+        Concept,
+        Field,
+        Mapping,
+        Ontology,
+        Problem,
+        Relation,
+        Rules,
+        Status,
+        Temperature,
+        Verdict,
+    )
     from .ontology import Document, load
     from .service import Agent, Hub, StoredAlignment, StoredOntology, Token, mapping_id
     from .units import convert
@@ -40,6 +53,7 @@ _HOMES = {
     "Status": "model",
     "StoredAlignment": "service",
     "StoredOntology": "service",
+    "Temperature": "model",
     "Token": "service",
     "Verdict": "model",
     "align": "matching",
@@ -73,6 +87,7 @@ __all__ = [
     "Status",
     "StoredAlignment",
     "StoredOntology",
+    "Temperature",
     "Token",
     "Verdict",
     "align",

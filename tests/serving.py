@@ -34,7 +34,7 @@ VENDORS = {
 
 
 def proposed(source, target):
-    """As a matcher that is sure of all three terms would align two of the vendors."""
+    """All three terms of two of the vendors, as a program that accepts a matcher's rows would align them."""
     pairs = zip((*VENDORS[source][:2], "note"), (*VENDORS[target][:2], "note"), strict=True)
     iris = (
         (f"https://example.org/{source}#{ours}", f"https://example.org/{target}#{theirs}") for ours, theirs in pairs

@@ -19,7 +19,9 @@ _STATUSES = {
     "accept": Status.ACCEPTED,
     "reject": Status.REJECTED,
 }
-_CHECKSUM = re.compile(r"c[0-9a-f]{8}", re.IGNORECASE)
+# The letter keeps a spreadsheet from reading a checksum as a number, and says whose row it was.
+_MATCHERS, _DECIDED = "c", "d"
+_CHECKSUM = re.compile(rf"([{_MATCHERS}{_DECIDED}])([0-9a-f]{{8}})")
 _YES, _NO = ("yes", "y", "true", "1"), ("", "no", "n", "false", "0")
 _NOTES_SHOWN = 10
 
@@ -44,7 +46,7 @@ class Row:
     in_bulk: str = ""
     temperature: str = ""
     checksum: str = ""
-    """Of a guess as the matcher wrote it. Where it no longer fits, a person has changed the row."""
+    """Of the row as we wrote it. Where it no longer fits, a person has changed the row."""
     from_first_release: bool = False
     """Whether its shape, though it has no checksum, shows that it was written when the matcher accepted rows."""
     line: int | None = None
@@ -96,15 +98,15 @@ def written_confidence(mapping: Mapping) -> float:
 
 
 def checksum_of(mapping: Mapping) -> str:
-    """Empty for a decision."""
-    return "" if mapping.is_decision else _checksum(mapping)
+    if mapping.method == Method.MANUAL:
+        return ""
+    return (_DECIDED if mapping.is_decision else _MATCHERS) + _checksum(mapping)
 
 
 def _checksum(mapping: Mapping) -> str:
     # Namespaces are left out: moving an ontology to a new one decides nothing.
     said = f"{local_name(mapping.source)} {mapping.relation} {local_name(mapping.target)} {mapping.status}"
-    # The letter keeps a spreadsheet from reading it as a number.
-    return f"c{zlib.crc32(said.encode(errors='replace')):08x}"
+    return f"{zlib.crc32(said.encode(errors='replace')):08x}"
 
 
 def alignment_of(
@@ -179,11 +181,12 @@ class _RowReader:
     def _judge(self, row: Row, mapping: Mapping) -> tuple[_Weight, Mapping]:
         stated = self._stated_status(row)
         mapping = replace(mapping, status=stated or _implied_status(row, mapping))
-        has_checksum = _CHECKSUM.fullmatch(row.checksum) is not None
-        edited = has_checksum and row.checksum.lower() != _checksum(mapping)
+        written = _CHECKSUM.fullmatch(row.checksum.lower())
+        edited = written is not None and written[2] != _checksum(mapping)
+        is_matchers = written[1] == _MATCHERS if written else row.from_first_release
         if stated and (edited or (stated == Status.REVIEW and mapping.method == PUT_ON_HOLD)):
             mapping = replace(mapping, method=Method.MANUAL)
-        elif (has_checksum or row.from_first_release) and _is_accepted_by_matcher(mapping):
+        elif is_matchers and _is_accepted_unreviewed(mapping):
             mapping = replace(mapping, status=Status.REVIEW, likely=False, evidence=(*mapping.evidence, DEMOTED))
         # The matcher did not judge what a person has made of its row.
         mapping = replace(mapping, likely=False) if edited else mapping
@@ -238,7 +241,7 @@ def _implied_status(row: Row, mapping: Mapping) -> Status:
     return Status.ACCEPTED if asserted and row.predicate.casefold() != CLOSE_MATCH.casefold() else Status.REVIEW
 
 
-def _is_accepted_by_matcher(mapping: Mapping) -> bool:
-    """For a row as we wrote it. Only the first release wrote such rows, since a decision now has no checksum."""
+def _is_accepted_unreviewed(mapping: Mapping) -> bool:
+    """Only in the first release did the matcher accept rows of its own."""
     unsigned = mapping.method == Method.COMPOSITE and mapping.decided_by is None
     return unsigned and mapping.status == Status.ACCEPTED and mapping.is_decision

@@ -74,7 +74,8 @@ def put(
     positions: dict[str, int] = {}
     for start in range(0, len(ids), _IDS_AT_ONCE):
         these = ours, _COLUMNS.id.in_(ids[start : start + _IDS_AT_ONCE])
-        positions.update(transaction.execute(select(_COLUMNS.id, _COLUMNS.position).where(*these)).tuples().all())
+        found = transaction.execute(select(_COLUMNS.id, _COLUMNS.position).where(*these))
+        positions |= {row.id: row.position for row in found}
         transaction.execute(delete(tables.mappings).where(*these))
     append(transaction, [row | {"position": positions.get(row["id"], last + 1 + row["position"])} for row in rows])
 

@@ -146,7 +146,7 @@ def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
         for name, text in examples("put", "/v1/ontologies/{name}").items():
             assert http.put(f"/v1/ontologies/{name}", content=text).json()["warnings"] == []
         alignment = http.post("/v1/alignments", json=PAIR).headers["location"]
-        assert http.get(alignment).json()["counts"]["accepted"] == 2
+        assert http.post(f"{alignment}/accept-likely").json()["counts"]["accepted"] == 2
         http.put(alignment, content=examples("put", "/v1/alignments/{id}")["sssom"]).raise_for_status()
         http.put(f"{alignment}/rules", content=examples("put", "/v1/alignments/{id}/rules")["rules"]).raise_for_status()
         for agent, ontology in (("planner", "acme"), ("reader", "globex")):

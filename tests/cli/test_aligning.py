@@ -28,7 +28,7 @@ def test_the_table_has_names_status_and_evidence_and_needs_no_store(run):
     result = run("align", *FILES)
     [row] = [line.split() for line in result.out.splitlines() if line.startswith("ocr")]
     evidence = ocr_in(run("align", *FILES, "--json").out.encode()).evidence
-    assert (row[:3], row[4]) == (["ocr", "=", "text-extraction"], "accepted")
+    assert (row[:3], row[4]) == (["ocr", "=", "text-extraction"], "likely")
     assert evidence[0] in " ".join(result.out.split())
     assert max(map(len, result.out.splitlines())) <= 80
     assert not Path(os.environ["SEMANTIC_STORE"]).exists()
@@ -80,14 +80,14 @@ def test_an_adopted_review_governs_the_pair_and_outlives_a_new_alignment(run):
 
 def test_a_file_neither_changes_the_store_by_itself_nor_loses_to_it(run):
     run("load", *FILES)
-    for file, status in (("a.tsv", "rejected"), ("b.tsv", "review")):
+    for file, status in (("a.tsv", "rejected"), ("b.tsv", "accepted")):
         run("align", *NAMES, "--lexical", "-o", file)
         decide(file, "inkwell:ocr", status)
     run("align", *NAMES, "--lexical", "-o", "a.tsv")
-    assert ocr_in(run("export", *NAMES).out.encode()).status == "accepted"
+    assert ocr_in(run("export", *NAMES).out.encode()).status == "review"
     run("adopt", *NAMES, "--alignment", "a.tsv")
     assert run("align", *NAMES, "--lexical", "-o", "b.tsv").status == 2
-    assert ocr_in("b.tsv").status == "review"
+    assert ocr_in("b.tsv").status == "accepted"
 
 
 def test_an_older_file_does_not_undo_a_stored_decision(run):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -34,9 +35,16 @@ def test_one_verdict_a_message(run, reviewed):
     assert "line 2: rejected\n  out-of-range at /timeout" in run("validate", "messages.jsonl", *PAIR, *reviewed).out
 
 
-def test_without_an_alignment_it_aligns_now_and_makes_no_store(run):
-    result = run("validate", "-", *PAIR, "--json", stdin=OCR)
-    assert (result.status, result.lines[0]["content"]["type"]) == (0, "text-extraction")
+def test_without_an_alignment_it_aligns_now_confirms_nothing_and_makes_no_store(run):
+    result = run("validate", "-", *PAIR, "--lexical", "--json", stdin=OCR)
+    [problem] = result.lines[0]["problems"]
+    assert (result.status, problem["code"]) == (1, "unaligned-concept")
+    assert "likely mapping to text-extraction" in problem["detail"] and "no concept is confirmed" in result.err
+
+    _, *command = shlex.split(problem["detail"].split("`")[1])
+    assert command == ["review", "inkwell.ttl", "papyra.ttl", "-o", "inkwell-papyra.sssom.tsv", "--operation", "ocr"]
+    assert run(*command, "--likely", "--lexical").status == 0
+    assert run("validate", "-", *PAIR, "--alignment", "inkwell-papyra.sssom.tsv", stdin=OCR).status == 0
     assert not Path(os.environ["SEMANTIC_STORE"]).exists()
 
 

@@ -11,6 +11,7 @@ def test_from_two_schemas_to_a_translated_call(run, tmp_path):
     pair, call = ("helpdesk", "casefile"), ("call.json", "--from", "helpdesk", "--to", "casefile", "--json")
     assert run("load", "helpdesk.json", "casefile.yaml").status == 0
     assert run("align", *pair, "--draft-rules", "draft.yaml").status == 0
+    assert run("review", *pair, "--likely").status == 0
     assert run("compat", *pair, "--rules", "draft.yaml", "--json").lines[0]["passes"] == "never"
 
     draft = (tmp_path / "draft.yaml").read_text(encoding="utf-8")

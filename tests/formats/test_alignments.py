@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from semantic import Alignment, Mapping, SemanticError, load_alignment, save_alignment
 from semantic.formats import dump_alignment
-from semantic.model import Method, Relation, Status
+from semantic.model import Method, Relation, Status, Temperature
 
 FORMATS = ["tsv", "rdf", "ttl", "json"]
 A, B = "https://example.org/a#", "https://example.org/b#"
@@ -34,6 +34,8 @@ mappings = st.builds(
     target_label=texts,
     decided_by=st.none() | texts.filter(bool),
     decided_at=st.sampled_from([None, "2030-01-02", "2030-01-02T03:04:05.678Z"]),
+    likely=st.booleans(),
+    temperature=st.none() | st.sampled_from(Temperature),
 )
 alignments = st.builds(
     Alignment,
@@ -66,10 +68,36 @@ def test_a_row_in_review_is_never_written_as_certain(format):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_an_untouched_guess_is_no_decision(format):
+def test_a_guess_stays_one_and_what_a_program_decided_stays_decided(format):
     alignment = reloaded(Alignment(tuple(guess(status, status) for status in Status)), format)
-    assert [(each.status, each.is_decision) for each in alignment] == [(status, False) for status in Status]
+    assert [(each.status, each.is_decision) for each in alignment] == [(each, each != "review") for each in Status]
     assert "1 of 3 rows waits for review" in alignment.warnings[0]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_likely_rows_and_bulk_acceptances_are_kept(format):
+    sure, doubted = replace(guess("x", "review"), likely=True), guess("y", "review")
+    waiting = reloaded(Alignment((sure, doubted)), format)
+    assert waiting.likely_guesses() == [sure]
+    confirmed = reloaded(waiting.accept_likely(by="ann"), format)
+    assert [(each.status, each.in_bulk, each.decided_by) for each in confirmed] == [
+        ("accepted", True, "ann"),
+        ("review", False, None),
+    ]
+    assert confirmed.take_back_bulk().mappings == (sure, doubted)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_likely_row_that_was_given_another_target_is_not_likely(format):
+    text = dump_alignment(Alignment((replace(guess("x", "review"), target=B + "meant", likely=True),)), format)
+    assert load_alignment(text.replace("meant", "other").encode()).likely_guesses() == []
+
+
+def test_a_saved_answer_of_the_first_releases_service_confirms_nothing():
+    row = {"id": "1", "source": A + "x", "target": B + "x", "status": "accepted", "method": "CompositeMatching"}
+    for more, status in ({}, "review"), ({"decided_by": "ann"}, "accepted"), ({"likely": True}, "accepted"):
+        [mapping] = load_alignment(json.dumps({"mappings": [row | more]}).encode())
+        assert mapping.status == status
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -89,7 +89,7 @@ def test_a_predicate_that_is_no_relation_is_reported():
 
 
 def test_correcting_a_guess_is_a_decision_but_moving_its_namespace_is_not():
-    text = dump_alignment(ALIGNMENT, "tsv")
+    text = dump_alignment(Alignment((ALIGNMENT.mappings[0].as_guess(),)), "tsv")
     assert load_alignment(text.replace(":p\t", ":other\t").encode()).mappings[0].is_decision
     assert not load_alignment(text.replace(A, "https://example.org/v2#").encode()).mappings[0].is_decision
 

@@ -7,7 +7,7 @@ import json
 import sqlite3
 import sys
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -71,9 +71,10 @@ def _guesses(hub, source, target, *rows):
         for concept in hub.ontologies.get(name).concepts.values():
             side |= {term.name: term.iri for term in (concept, *concept.fields)}
 
-    def guess(ours, theirs, relation="=", status="accepted"):
+    def guess(ours, theirs, relation="=", status="likely"):
         terms, evidence = (iris[0][ours], iris[1][theirs]), (f"“{ours}” is like “{theirs}”",)
-        return Mapping(*terms, Relation(relation), 0.75, Status(status), evidence, "CompositeMatching", ours, theirs)
+        row = Mapping(*terms, Relation(relation), 0.75, Status.REVIEW, evidence, "CompositeMatching", ours, theirs)
+        return replace(row, likely=status == "likely")
 
     return tuple(guess(*row.split()) for row in rows)
 
@@ -89,6 +90,7 @@ def _add_documents(hub):
     id = hub.alignments.put("inkwell", "papyra", Alignment(mappings, suggestions=suggestions), by="review-desk").id
     hub.alignments.decide(id, semantic.mapping_id(mappings[3]), "accepted", by="review-desk")
     hub.alignments.decide(id, semantic.mapping_id(mappings[4]), "rejected", by="review-desk")
+    hub.alignments.accept_likely(id, by="review-desk")
     hub.agents.put("scanner", "inkwell")
     hub.agents.put("reader", "papyra", free_text="read")
     with patch.object(tokens, "token_urlsafe", return_value=SECRET.removeprefix(tokens.TOKEN_PREFIX)):
@@ -100,7 +102,7 @@ def _add_schemas(hub, rules):
     for name in ("helpdesk.json", "casefile.yaml"):
         hub.agents.put(Path(name).stem, hub.ontologies.put(_document(f"examples/joining/{name}")).name)
     mappings = _guesses(hub, "helpdesk", "casefile", "title title", "estimate_minutes estimate")
-    hub.alignments.put("helpdesk", "casefile", Alignment(mappings), by="review-desk")
+    hub.alignments.put("helpdesk", "casefile", Alignment(mappings).accept_likely(by="review-desk"), by="review-desk")
     hub.rules.put("helpdesk", "casefile", semantic.load_rules(rules))
 
 
@@ -111,7 +113,8 @@ def _add_market(hub):
     hub._jobs.start("earmark", "castdeck")[1].result()
     rows = ("transcribe SpeechToText", "audio_length audioDuration", "quote Quotation", "turnaround turnaroundTime")
     hub.alignments.align("castdeck", "earmark")
-    hub.alignments.put("castdeck", "earmark", Alignment(_guesses(hub, "castdeck", "earmark", *rows)), by="review-desk")
+    confirmed = Alignment(_guesses(hub, "castdeck", "earmark", *rows)).accept_likely(by="review-desk")
+    hub.alignments.put("castdeck", "earmark", confirmed, by="review-desk")
     job, bid = {"type": "transcribe", "audio_length": 45}, {"type": "Quotation", "turnaroundTime": 2}
     for key in ("removed", "episode"):
         hub.boards.write("jobs", key, job, agent="castdeck")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from datetime import datetime
@@ -12,9 +13,11 @@ import pytest
 from sqlalchemy import Column, Index, MetaData, Text
 
 import semantic
+from semantic.model.alignment import DEMOTED
 from semantic.service import LiveHub, names
 from semantic.store import migrations, tables
 from tests.release.freezing import ENDINGS, FROZEN, SCAN, SECRET, freeze, readings, scan
+from tests.serving import Command, eventually
 from tests.support import message, refused
 
 EXTRACTION = {"type": "text-extraction", "documentUrl": SCAN["scan_url"], "pageWidth": 210, "timeLimit": 120000}
@@ -34,7 +37,7 @@ def copy(frozen, tmp_path):
 
 
 @pytest.fixture(params=[("sqlite", 2001), ("sqlite", 2101), ("postgresql", 2101)], ids=str)
-def hub(request, copy, monkeypatch):
+def opened(request, copy, monkeypatch):
     """The copy, or an import of it, in a year long before or after every time that it holds."""
     kind, year = request.param
     set_year(monkeypatch, year)
@@ -42,6 +45,30 @@ def hub(request, copy, monkeypatch):
         if kind != "sqlite":
             hub.import_from(copy)
         yield hub
+
+
+@pytest.fixture
+def hub(opened):
+    return confirm_demoted(opened)
+
+
+def confirm_demoted(hub):
+    """As a person who accepts what the first release's matcher had accepted."""
+    for stored, _count in hub.alignments.demoted():
+        for row in hub.alignments.get(stored.id)[1].demoted:
+            hub.alignments.decide(stored.id, semantic.mapping_id(row), "accepted", by="a test")
+    return hub
+
+
+def with_guesses_demoted(alignments):
+    """What the first release's readings become: only a row that a person signed stays accepted."""
+    for stored, alignment in alignments.values():
+        for row in alignment["mappings"]:
+            if row["status"] == "accepted" and not row["decided_by"]:
+                row |= {"status": "review", "evidence": [*row["evidence"], DEMOTED]}
+                stored["counts"]["accepted"] -= 1
+                stored["counts"]["review"] += 1
+    return alignments
 
 
 def set_year(monkeypatch, year):
@@ -122,15 +149,41 @@ def test_a_change_without_a_migration_is_noticed(copy, tmp_path, monkeypatch, ch
     assert "later" in str(gap)
 
 
-def test_no_row_is_lost(hub, frozen, tmp_path):
+def test_no_row_is_lost(opened, frozen, tmp_path):
     before = row_counts(shutil.copyfile(frozen / "store.db", tmp_path / "before.db"))
-    after = hub.export_to(tmp_path / "after.db") | {"counters": 1, migrations.version.name: 1}
+    after = opened.export_to(tmp_path / "after.db") | {"counters": 1, migrations.version.name: 1}
     assert as_it_was(after, before) == before
 
 
-def test_it_reads_as_it_did(hub, frozen):
+def test_it_reads_as_it_did(opened, frozen):
     then = json.loads((frozen / "readings.json").read_bytes())
-    assert as_it_was(readings(hub), then) == then
+    alignments = with_guesses_demoted(then.pop("alignments"))
+    assert as_it_was(readings(opened)["alignments"], alignments) == alignments
+    assert as_it_was(readings(confirm_demoted(opened)), then) == then
+
+
+def test_the_first_releases_guesses_deliver_nothing_until_the_named_command_has_run(tmp_path):
+    store = str(shutil.copyfile(FROZEN / "0001/store.db", tmp_path / "old.db"))
+    with Command(store, tmp_path / "log") as service:
+        assert service.client.post("/v1/messages", json=scan()).status_code == 422
+        named = {each["command"] for each in service.events() if each["event"] == "pair-needs-review"}
+        pairs = ("inkwell papyra", "helpdesk casefile", "castdeck earmark")
+        assert named == {f"semantic review {pair} --likely" for pair in pairs}
+        command = [sys.executable, "-m", "semantic", "review", "inkwell", "papyra", "--likely", "--store", store]
+        subprocess.run(command, check=True, capture_output=True)
+        assert eventually(lambda: service.client.post("/v1/messages", json=scan()).json()["content"]) == EXTRACTION
+
+
+def test_a_row_that_the_first_release_accepted_is_judged_before_it_is_accepted_again(tmp_path):
+    store = shutil.copyfile(FROZEN / "0001/store.db", tmp_path / "old.db")
+    with closing(sqlite3.connect(store)) as connection, connection:
+        wrong = "UPDATE mappings SET target = 'https://example.org/papyra#qualityLevel' WHERE source_label = 'text'"
+        connection.execute(wrong)
+    with semantic.Hub(store) as hub:
+        [id] = (each.id for each in hub.alignments.all() if each.source == "inkwell")
+        accepted = hub.alignments.accept_likely(id, by="a test")
+        assert {each.source_label for each in accepted} >= {"ocr"} and len(accepted) == 3
+        assert {each.status for each in hub.alignments.get(id)[1] if each.target.endswith("Level")} == {"review"}
 
 
 def test_messages_pass_by_its_imports_units_alignments_and_rules(hub):
@@ -182,7 +235,7 @@ def test_decisions_and_their_digests_outlive_storing_and_aligning_again(hub):
     assert hub.ontologies.correct_units("inkwell", info.units) == info
     decided = {each for each in hub.alignments.current("inkwell", "papyra") if each.is_decision}
     hub.alignments.align("inkwell", "papyra", model=None)
-    assert len(decided) == 2 and decided <= set(hub.alignments.current("inkwell", "papyra"))
+    assert len(decided) == 6 and decided <= set(hub.alignments.current("inkwell", "papyra"))
 
 
 @pytest.mark.parametrize(
@@ -221,6 +274,7 @@ def test_an_alignment_file_says_what_its_store_does(frozen, copy, ending):
 
 def test_a_rules_file_reshapes_as_it_did(frozen, copy):
     with semantic.Hub(copy) as hub:
+        confirm_demoted(hub)
         pair = hub.ontologies.get("helpdesk"), hub.ontologies.get("casefile")
         gate = semantic.Gate(
             *pair, hub.alignments.current("helpdesk", "casefile"), semantic.load_rules(frozen / "rules.yaml")

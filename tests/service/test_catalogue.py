@@ -145,7 +145,7 @@ def test_only_what_a_person_changed_in_a_file_is_a_decision(hub, id):
     hub.alignments.revise(id, semantic.load_alignment(json.dumps(exported).encode()), by="bob")
     assert {name: each.decided_by for name, each in current(hub).items()} == {
         "trip": "ann",
-        "distance": None,
+        "distance": "setup",
         "note": "bob",
     }
 
@@ -158,7 +158,8 @@ def test_a_file_for_another_pair_is_refused_and_one_the_other_way_round_is_turne
 
 def test_choosing_a_suggestion_or_another_relation(hub, id):
     *mappings, note = proposed("acme", "globex")
-    hub.alignments.revise(id, Alignment(tuple(mappings), suggestions=(replace(note, status=Status.REVIEW),)), by="ann")
+    suggesting = Alignment(tuple(mappings), suggestions=(replace(note, status=Status.REVIEW),))
+    hub.alignments.revise(id, suggesting, by="ann", overwrite=True)
     assert "note" not in current(hub)
     hub.alignments.decide(id, mapping_id(note), "accepted", by="ann")
     hub.alignments.add(id, note.source, note.target, ">", by="ann")
