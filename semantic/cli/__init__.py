@@ -28,6 +28,7 @@ from . import (
     exporting,
     finding,
     mcp,
+    reviewing,
     serving,
     showing,
     tokens,
@@ -73,6 +74,7 @@ app.command()(catalogue.load)
 app.command("list")(catalogue.list_stored)
 app.command()(showing.show)
 app.command()(aligning.align)
+app.command()(reviewing.review)
 app.command()(aligning.adopt)
 app.command()(compatibility.compat)
 app.command()(validating.validate)

@@ -155,7 +155,7 @@ def adopt(
         if alignment_file and alignment is not None:
             try:
                 id = workspace.hub.alignments.put(
-                    source, target, alignment, by=by or _user_name(), overwrite=overwrite
+                    source, target, alignment, by=by or user_name(), overwrite=overwrite
                 ).id
             except SemanticError as error:
                 raise SemanticError(error.code, error.detail, error.file or alignment_file) from None
@@ -169,7 +169,7 @@ def adopt(
     tell(f"Next: {command_line('compat', source, target)}")
 
 
-def _user_name() -> str:
+def user_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):

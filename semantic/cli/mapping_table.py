@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 def print_mappings(alignment: Alignment, source: Ontology, target: Ontology, *, evidence: bool = True) -> None:
     rows = [
         (
-            indent + _term_name(source, mapping.source, qualified=not indent),
+            indent + term_name(source, mapping.source, qualified=not indent),
             mapping.relation,
-            indent + _term_name(target, mapping.target, qualified=not indent),
+            indent + term_name(target, mapping.target, qualified=not indent),
             _confidence(mapping),
             _status(mapping),
             _why(mapping) if evidence else "",
@@ -38,7 +38,7 @@ def _status(mapping: Mapping) -> str:
     return "likely" if mapping.is_likely_guess else str(mapping.status)
 
 
-def _term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
+def term_name(ontology: Ontology, iri: str, *, qualified: bool) -> str:
     """The name on the wire. A qualified field has its concept's before it."""
     if concept := ontology.concepts.get(iri):
         label = concept.labels[0].value if concept.labels else ""

@@ -45,7 +45,7 @@ def validate(
     from semantic.acl import write_json
 
     counts: Counter[str] = Counter()
-    with _open(messages) as stream:
+    with open_messages(messages) as stream:
         with Workspace(store) as workspace:
             gate = workspace.gate(source, target, alignment, rules, model=model, lexical=lexical, free_text=free_text)
             spoken = workspace.ontology(source)
@@ -74,7 +74,7 @@ def verdicts(gate: Gate, stream: BinaryIO, spoken: Ontology) -> Iterator[tuple[i
         yield line, Verdict("rejected", problems=[message]) if isinstance(message, Problem) else gate.check(message)
 
 
-def _open(name: str) -> AbstractContextManager[BinaryIO]:
+def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
     if name == "-" and not sys.stdin:
         raise SemanticError("unreadable-file", "standard input is closed")
     try:

@@ -1,6 +1,7 @@
 """Which terms an operation uses, and so which rows of an alignment it needs."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from semantic.errors import Code, SemanticError, did_you_mean
 
@@ -31,10 +32,18 @@ def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = Tr
         used.update(own.iri for own in concept.fields)
         waiting += [concept.reply] if replies and concept.reply else []
         for declared in (*(own.value for own in concept.fields), concept.other_fields):
-            for value in _types_within(declared):
+            for value in types_within(declared):
                 used.update(choice.iri for choice in value.choices or () if choice.iri)
                 waiting += [value.concept, *ontology.children(value.concept)] if value.concept else []
     return used
+
+
+def excerpt(ontology: Ontology, iri: str) -> Ontology:
+    """The part of an ontology that one concept's content uses."""
+    used = terms_used_by(ontology, [iri], replies=False)
+    concepts = {key: concept for key, concept in ontology.concepts.items() if key in used}
+    properties = {key: each for key, each in ontology.properties.items() if key in used}
+    return replace(ontology, concepts=concepts, properties=properties)
 
 
 def rows_for_operations(
@@ -44,7 +53,7 @@ def rows_for_operations(
     needed: dict[Mapping, None] = {}
     for name in names:
         operation = operation_named(source, name)
-        leading = _leading_rows(alignment, source, operation)
+        leading = leading_rows(alignment, source, operation)
         confirmed = [row for row in leading if row.status == Status.ACCEPTED]
         ours = terms_used_by(source, [operation.iri], replies=replies)
         counterparts = [operation.iri, *(row.target for row in confirmed or leading)]
@@ -54,7 +63,7 @@ def rows_for_operations(
     return list(needed)
 
 
-def _leading_rows(alignment: Alignment, source: Ontology, concept: Concept) -> list[Mapping]:
+def leading_rows(alignment: Alignment, source: Ontology, concept: Concept) -> list[Mapping]:
     """The concept's own rows that are not rejected, else those of its nearest ancestors that have any."""
     for generation in ([concept.iri], *source.generations(concept.iri)):
         if rows := [row for row in alignment if row.source in generation and row.status != Status.REJECTED]:
@@ -62,8 +71,9 @@ def _leading_rows(alignment: Alignment, source: Ontology, concept: Concept) -> l
     return []
 
 
-def _types_within(value: ValueType | None) -> Iterator[ValueType]:
+def types_within(value: ValueType | None) -> Iterator[ValueType]:
+    """The type itself, and those of its items and options at any depth."""
     if value is not None:
         yield value
         for inner in (value.item, *value.options):
-            yield from _types_within(inner)
+            yield from types_within(inner)

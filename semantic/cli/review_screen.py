@@ -1,0 +1,295 @@
+"""What a reviewer sees. It fits 80 by 24, and uses the room of a larger terminal."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.console import Console
+from rich.control import Control
+from rich.text import Text
+
+from semantic.acl import write_json
+from semantic.drafting.lines import scalar
+from semantic.gate import UnitExplanation, explain_units
+from semantic.model import Mapping, Problem, Relation, Status
+from semantic.model.alignment import DOUBT
+from semantic.model.pointers import format_pointer
+from semantic.model.wording import describe_type
+from semantic.review import Line, Option, Preview, Role, Session, Sheet
+from semantic.review.candidates import taken_by_others
+
+from .output import counted, printable
+
+HELP = """\
+The gate acts only on what you accept. Each decision is saved at once.
+
+  a        accept the row under the cursor
+  r        reject it
+  1 2 3…   accept that next best target instead
+  p or /   pick any other target: type to search, then Enter
+  l        accept all the likely rows on this sheet, recorded as in bulk
+  t        switch two temperatures between a reading and a difference
+  u        undo, as often as you like
+
+  s        skip to the next question
+  n, b     the next sheet (a reply, or the next operation), the one before
+  ↑ ↓ j k  move to any row, also to change a decision
+  e        everything in full: descriptions, evidence, messages, problems
+  q        quit; the same command goes on where you stopped
+
+A likely row has strong evidence and no doubt, but is still a guess.
+The message below the rows is shown as if all their guesses were accepted."""
+
+_KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  e more  ? help  q quit"
+_NARROW_KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  ? help  q quit"
+_FEWEST_ROWS = 7
+_LONGEST_TEXT = 4000
+_JSON_TOKEN = re.compile(r'("(?:\\.|[^"\\])*")|[,:]')
+
+Block = list[Text]
+
+
+class Screen:
+    def __init__(self, console: Console, saved_in: str) -> None:
+        self._console, self._saved_in = console, saved_in
+
+    def show_sheet(self, session: Session, said: str) -> None:
+        width, height = self._console.size
+        sheet = session.sheet
+        about, preview = self._wrapped(_about(session)), self._wrapped(_previewed(session.preview, brief=True))
+        room, needed = height - 5, sum(map(len, (*about, *preview)))
+        rows = min(len(sheet.lines), max(min(_FEWEST_ROWS, room - len(about) - len(preview)), room - needed, 1))
+        cut = _fitted([*about, *preview], room - rows, width)
+        top = _top(session.cursor, rows, len(sheet.lines))
+        column = min(max(len(line.own.name) + 2 * line.depth for line in sheet.lines), (width - 22) // 2)
+        listed = [_listed(sheet.lines[at], at == session.cursor, column, width) for at in range(top, top + rows)]
+        place = f"row {session.cursor + 1} of {len(sheet.lines)}"
+        body = [
+            _text(self._title(session), "bold"),
+            *listed,
+            _rule(f"{place}, {sum(line.waits for line in sheet.lines)} waiting", width),
+            *(line for block in cut[: len(about)] for line in block),
+            _rule(_preview_title(sheet), width) if preview else Text(),
+            *(line for block in cut[len(about) :] for line in block),
+        ]
+        prompt = Text.assemble(_text(_prompt(session), "bold"), " ", _text(said, "dim"))
+        self._draw(body, prompt, _text(_KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"))
+
+    def show_search(self, session: Session, query: str, hits: Sequence[Option], at: int) -> None:
+        width, height = self._console.size
+        sheet, line = session.sheet, session.line
+        own = _fitted(self._wrapped([_described(sheet.direction.sender.name, line.own)]), 3, width)[0]
+        chosen = self._wrapped(_described(sheet.direction.receiver.name, each) for each in hits[at : at + 1])
+        rows = max(height - len(own) - 7, 1)
+        top, taken = _top(at, rows, len(hits)), taken_by_others(sheet, line)
+        listed = [
+            Text.assemble("> " if top + n == at else "  ", _offered(option, taken), style="reverse" * (top + n == at))
+            for n, option in enumerate(hits[top : top + rows])
+        ]
+        body = [*own, _rule(f"{len(hits):,} of {len(line.options):,}", width), *listed]
+        body += [*[Text()] * (rows - len(listed)), _rule("", width), *(_fitted(chosen, 3, width) or [[]])[0]]
+        keys = _text("type to search  ↑ ↓ choose  Enter accept  Esc back", "reverse")
+        self._draw(body, Text.assemble(("Search: ", "bold"), Text(printable(query)), "_"), keys)
+
+    def show_page(self, paragraphs: list[Text], top: int) -> int:
+        """Gives the line that it began with."""
+        lines, rows = [line for block in self._wrapped(paragraphs) for line in block], self._console.height - 1
+        top = max(min(top, len(lines) - rows), 0)
+        self._draw(lines[top:], _text("↑ ↓ scroll  " * (len(lines) > rows) + "any other key goes back", "reverse"))
+        return top
+
+    def everything(self, session: Session) -> list[Text]:
+        row = session.line.row
+        evidence = [_text(f"Evidence: {line}") for line in (row.evidence if row else ()) if not line.startswith(DOUBT)]
+        title = _rule(_preview_title(session.sheet), self._console.width)
+        return [*_about(session), *evidence, title, *_previewed(session.preview, brief=False)]
+
+    def _title(self, session: Session) -> str:
+        sheet = session.sheet
+        pair = f"{sheet.direction.sender.name} → {sheet.direction.receiver.name}"
+        if sheet.concept is None:
+            return f"{pair} · other rows that wait · saving to {self._saved_in}"
+        part = "reply of operation" if sheet.direction.backward else "operation"
+        return f"{pair} · {part} {session.place + 1:,} of {len(session.topics):,} · saving to {self._saved_in}"
+
+    def _wrapped(self, paragraphs: Iterable[Text]) -> list[Block]:
+        width = self._console.width
+        return [
+            list(each.wrap(self._console, width, no_wrap=each.no_wrap, overflow=each.overflow)) for each in paragraphs
+        ]
+
+    def _draw(self, body: list[Text], *footer: Text) -> None:
+        width, height = self._console.size
+        room = max(height - len(footer), 0)
+        lines = [line.copy() for line in (*body[:room], *[Text()] * (room - len(body)), *footer)]
+        for line in lines:
+            line.truncate(width, overflow="ellipsis", pad=True)
+        with self._console:
+            self._console.control(Control.home())
+            self._console.print(Text("\n").join(lines), end="", no_wrap=True, overflow="crop")
+
+
+def units_of(sheet: Sheet, line: Line) -> UnitExplanation | None:
+    own, theirs = line.own.field, line.counterpart and line.counterpart.field
+    if not (own and theirs and line.row) or line.ruled:
+        return None
+    return explain_units(sheet.direction.sender, own, sheet.direction.receiver, theirs, line.row)
+
+
+def _listed(line: Line, is_current: bool, column: int, width: int) -> Text:
+    word, colour = _state(line)
+    own = Text("  " * line.depth) + _text(line.own.name + "*" * bool(line.own.field and line.own.field.required))
+    own.truncate(column + 1, overflow="ellipsis", pad=True)
+    theirs = Text()
+    if line.row:
+        sign = {Relation.EQUIVALENT: "→"}.get(line.row.relation, line.row.relation)
+        theirs = _text(f"{sign} {line.options[line.row.target].name}", "dim" * (line.status == Status.REJECTED))
+    theirs.truncate(max(min(width - column - 19, column + 16), 1), overflow="ellipsis", pad=True)
+    return Text.assemble("> " if is_current else "  ", own, " ", theirs, " ", (word, colour), style="bold" * is_current)
+
+
+def _state(line: Line) -> tuple[str, str]:
+    if line.ruled:
+        return "by a rule", "green"
+    if line.row is None:
+        return "no counterpart", "dim"
+    if line.status == Status.REVIEW:
+        word = "likely" if line.row.is_likely_guess else "in doubt" if line.row.doubts else "guess"
+        return f"{word} {min(line.row.confidence, 0.99):.2f}", "cyan" if line.row.is_likely_guess else "yellow"
+    if line.status == Status.REJECTED:
+        return "rejected", "red"
+    return "accepted, bulk" if line.row.in_bulk else "accepted", "green"
+
+
+def _about(session: Session) -> Iterator[Text]:
+    sheet, line = session.sheet, session.line
+    yield _described(sheet.direction.sender.name, line.own)
+    if line.row:
+        yield _described(sheet.direction.receiver.name, line.options[line.row.target])
+    if units := units_of(sheet, line):
+        yield from (_text(text, "cyan") for text in units.lines)
+    if line.row and line.counterpart:
+        yield from (_text(text, "yellow") for text in _cautions(line, line.row))
+    elif not line.ruled:
+        yield _text(_no_way(sheet, line), "yellow")
+    taken = taken_by_others(sheet, line)
+    for number, option in enumerate(session.next_best(), 1):
+        yield Text.assemble((f" {number} ", "reverse"), " ", _offered(option, taken), no_wrap=True, overflow="ellipsis")
+
+
+def _described(vendor: str, option: Option) -> Text:
+    own = option.field
+    facts = [describe_type(own.value), "required" if own.required else "optional"] if own else []
+    facts += [f"default {own.default}"] if own and own.default is not None else []
+    name = _text(f"{vendor} {option.name}", "bold")
+    return Text.assemble(name, _text(f" ({'; '.join(facts)})" * bool(facts)), ": ", _description(option))
+
+
+def _description(option: Option) -> Text:
+    return _text(option.description) if option.description else _text("no description", "dim")
+
+
+def _offered(option: Option, taken: set[str]) -> Text:
+    kind = f" ({option.field.value.kind}{', required' * option.field.required})" if option.field else ""
+    note = _text(" [taken]" * (option.iri in taken), "yellow")
+    return Text.assemble(_text(option.name, "bold"), kind, note, "  ", _text(option.description, "dim"))
+
+
+def _cautions(line: Line, row: Mapping) -> Iterator[str]:
+    if row.source != line.own.iri:
+        yield f"It has no row of its own; this one is its ancestor's, {row.source_label or row.source}."
+    if row.relation == Relation.BROADER:
+        yield "The sender's term is the broader one, so this row delivers nothing. Pick the target to make them equal."
+    if row.status == Status.REVIEW and row.doubts:
+        yield f"Doubt: {'; '.join(row.doubts)}."
+
+
+def _no_way(sheet: Sheet, line: Line) -> str:
+    cause = "No counterpart is known"
+    if line.row:
+        cause = (
+            f"Rejected by {line.row.decided_by or 'a person'}"
+            if line.row.is_decision
+            else "It conflicts with other rows"
+        )
+    if line.role is not Role.FIELD:
+        return f"{cause}, so its messages are rejected." if sheet.concept else f"{cause}."
+    rule = scalar({"from": format_pointer(line.path), "drop": True})
+    return f"{cause}, so a message that has it is rejected. Pick a target, or drop it with the rule {rule}"
+
+
+def _preview_title(sheet: Sheet) -> str:
+    what = "your messages" if sheet.contents else "an example"
+    return f"{what}, if the guesses above were accepted" if any(line.waits for line in sheet.lines) else what
+
+
+def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
+    if preview is None:
+        return
+    messages = sorted(preview.messages, key=lambda each: not each[1].problems) if brief else preview.messages
+    for content, verdict in messages[: 1 if brief else None]:
+        yield Text.assemble(("Sent    ", "bold"), _json(content), no_wrap=brief, overflow="ellipsis" if brief else None)
+        if not verdict.problems:
+            yield Text.assemble(("Arrives ", "bold green"), _json(verdict.content))
+        elif not (brief and preview.outlook and preview.outlook.passes == "never"):
+            yield from _problems("Rejected", "red", verdict.problems, brief)
+    if brief and len(messages) > 1:
+        passing = sum(not verdict.problems for _, verdict in messages)
+        yield _text(f"{passing:,} of {counted(len(messages), 'message')} would pass; e shows each.")
+    if outlook := preview.outlook:
+        reasons = [*outlook.reasons, *outlook.differing_defaults]
+        colour = "red" if outlook.passes == "never" else "yellow" if reasons else "green"
+        yield from _problems(f"{outlook.passes.capitalize()} passes", colour, reasons, brief)
+
+
+def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -> Iterator[Text]:
+    # What the receiver misses stops every message, so it comes first.
+    worded = [f"{each.path}: {each.detail}" for each in sorted(problems, key=lambda each: each.code != "missing-field")]
+    if brief and worded:
+        count = f" ({len(worded)} reasons; e shows all)" * (len(worded) > 1)
+        yield Text.assemble((heading, f"bold {colour}"), count, ": ", _text(worded[0]))
+    else:
+        yield Text(heading + (":" if worded else "."), f"bold {colour}")
+        yield from (_text(f"- {text}") for text in worded)
+
+
+def _prompt(session: Session) -> str:
+    line = session.line
+    if session.is_sheet_done:
+        return "Nothing waits here: n goes on, q quits."
+    if likely := len(session.likely_rows()):
+        return f"l accepts {counted(likely, 'likely row')}." + " n skips the reply." * session.sheet.direction.backward
+    if session.sheet.direction.backward:
+        return "n skips the reply."
+    return "Pick by number, or p to search." if line.counterpart is None and not line.ruled else ""
+
+
+def _fitted(blocks: list[Block], room: int, width: int) -> list[Block]:
+    """Shortens the longest blocks first, until all fit."""
+    sizes = [min(len(block), max(room, 1)) for block in blocks]
+    while sum(sizes) > room and max(sizes, default=0) > 1:
+        sizes[sizes.index(max(sizes))] -= 1
+    cut = [block[:size] for block, size in zip(blocks, sizes, strict=True)]
+    for block, whole in zip(cut, blocks, strict=True):
+        if len(block) < len(whole):
+            block[-1].rstrip()
+            block[-1].truncate(width - 1, overflow="crop")
+            block[-1].append("…")
+    return cut
+
+
+def _top(cursor: int, rows: int, count: int) -> int:
+    return max(min(cursor - rows // 2, count - rows), 0)
+
+
+def _rule(title: str, width: int) -> Text:
+    return Text((f"── {title} " if title else "").ljust(width, "─"), "dim")
+
+
+def _json(content: object) -> Text:
+    """With spaces, at which it can wrap."""
+    return _text(_JSON_TOKEN.sub(lambda found: found[1] or f"{found[0]} ", write_json(content)))
+
+
+def _text(words: str, style: str = "") -> Text:
+    """On one line, and never read as markup or as a command to the terminal."""
+    return Text(printable(words[:_LONGEST_TEXT].translate(dict.fromkeys(map(ord, "\t\r\n\u2028\u2029"), " "))), style)

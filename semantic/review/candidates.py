@@ -1,0 +1,109 @@
+"""Other counterparts for a term than the one that is shown."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from semantic.errors import SemanticError
+from semantic.matching import align, find
+from semantic.matching.words import split_words
+from semantic.model import Alignment, Mapping, Relation, Status
+from semantic.model.operations import excerpt
+
+from .sheets import Line, Option, Role, Sheet
+
+_LONGEST_REQUEST = 200
+_REPLY_CONFIDENCE = 0.5
+
+
+class Candidates:
+    def __init__(self, **options: Any) -> None:
+        """`options` are those of `align` that choose the model."""
+        self._options = options
+        self._found: dict[str, list[str]] = {}
+
+    def fresh_guesses(self, sheet: Sheet) -> list[Mapping]:
+        """The matcher's guesses once it has only the sheet's two concepts to think of, in the alignment's direction."""
+        assert sheet.concept
+        assert sheet.counterpart
+        direction, pair = sheet.direction, Mapping(sheet.concept.iri, sheet.counterpart.iri)
+        sides = [excerpt(direction.sender, pair.source), excerpt(direction.receiver, pair.target)]
+        source, target = reversed(sides) if direction.backward else sides
+        decided = [row for row in direction.alignment.decisions if row.source in source and row.target in target]
+        fresh = align(source, target, decisions=[Alignment((direction.turned(pair), *decided))], **self._options)
+        # A person's word on a temperature may stand on a row that still waits.
+        marked = {row.terms for row in direction.alignment if row.temperature}
+        inner = (row for row in fresh if direction.turned(row).source != pair.source)
+        return [row for row in inner if row.status == Status.REVIEW and not row.is_decision and row.terms not in marked]
+
+    def ranked(self, sheet: Sheet, line: Line, *, thorough: bool) -> list[Option]:
+        """All the line's options, the best first. Only if `thorough` does a model rank the operations."""
+        suggested = sorted(sheet.direction.suggestions(line.own.iri), key=lambda row: -row.confidence)
+        waiting = [row.target for row in line.rows if row.status == Status.REVIEW]
+        found = self._operations_like(sheet, line.own) if thorough and line.role is Role.OPERATION else []
+        ranks: dict[str, float] = dict.fromkeys(waiting, 2.0)
+        for iris in found, [row.target for row in suggested]:
+            for place, iri in enumerate(iris):
+                ranks[iri] = ranks.get(iri, 0) + 1 / (place + 2)
+        last = taken_by_others(sheet, line) | {row.target for row in line.rows if row.status == Status.REJECTED}
+        own = _words(line.own.name)
+
+        def rank(option: Option) -> tuple[bool, float, float]:
+            return option.iri in last, -ranks.get(option.iri, 0), -fuzz.token_sort_ratio(own, _words(option.name))
+
+        return sorted(line.options.values(), key=rank)
+
+    def _operations_like(self, sheet: Sheet, own: Option) -> list[str]:
+        if own.iri not in self._found:
+            assert sheet.concept
+            labels = [label.value for label in sheet.concept.labels]
+            request = (labels[0] if labels else f"{_words(own.name)}: {own.description}")[:_LONGEST_REQUEST]
+            self._found[own.iri] = []
+            with suppress(SemanticError):
+                self._found[own.iri] = [hit.concept for hit in find(request, sheet.direction.receiver, **self._options)]
+        return self._found[own.iri]
+
+
+def reply_guess(sheet: Sheet) -> Mapping | None:
+    """The replies of two confirmed operations answer the same question, whatever the matcher made of them."""
+    head = sheet.lines[0]
+    undecided = head.waits and not head.rows[0].is_decision
+    if head.role is not Role.REPLY or (head.row and not (undecided and head.row.relation == Relation.BROADER)):
+        return None
+    [expected] = head.options.values()
+    guess = Mapping(
+        head.own.iri,
+        expected.iri,
+        confidence=_REPLY_CONFIDENCE,
+        evidence=("they are the replies of two operations that were confirmed",),
+        source_label=head.own.name,
+        target_label=expected.name,
+    )
+    return sheet.direction.turned(guess.as_guess())
+
+
+def taken_by_others(sheet: Sheet, line: Line) -> set[str]:
+    """The options that other terms of the same object are mapped or guessed to."""
+    siblings = (each for each in sheet.lines if each.options is line.options and each is not line)
+    return {each.counterpart.iri for each in siblings if each.counterpart}
+
+
+def matching(options: Iterable[Option], query: str) -> list[Option]:
+    """Those whose name or description has every word that was typed: by name first, else in the order given."""
+    typed, words = query.strip().casefold(), split_words(query)
+    hits = []
+    for option in options:
+        name = option.name.casefold()
+        if all(word in name for word in words):
+            hits.append((int(name != typed), option))
+        elif all(word in name or word in option.description.casefold() for word in words):
+            hits.append((2, option))
+    return [option for _, option in sorted(hits, key=lambda hit: hit[0])]
+
+
+@lru_cache(maxsize=2**14)
+def _words(name: str) -> str:
+    return " ".join(split_words(name))

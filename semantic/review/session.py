@@ -1,0 +1,270 @@
+"""Where a reviewer is, and what each action does. Every change is saved before it is shown."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
+
+from .candidates import Candidates, reply_guess, taken_by_others
+from .changes import Change, change_between
+from .direction import Direction
+from .previews import Preview, preview_of
+from .sheets import Line, Option, Role, Sheet, loose_sheet, operation_sheet, reply_sheet
+from .topics import Topic, all_topics
+
+_NEXT_BEST = 3
+_NEXT_BEST_OPERATIONS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    """All that undoing restores."""
+
+    alignment: Alignment
+    page: int = -1
+    """Topic n has the pages 2n, its call, and 2n + 1, its reply. The loose rows come after the last."""
+    cursor: int = 0
+    refreshed: frozenset[tuple[str, str]] = frozenset()
+    """The pairs of concepts whose fields have fresh guesses."""
+
+
+class Session:
+    """Without `topics` it goes through all that waits. An action gives a few words on what it did, or why not."""
+
+    def __init__(
+        self,
+        source: Ontology,
+        target: Ontology,
+        alignment: Alignment,
+        *,
+        by: str,
+        save: Callable[[Change], None],
+        topics: list[Topic] | None = None,
+        rules: Rules | None = None,
+        reply_rules: Rules | None = None,
+        **options: Any,
+    ) -> None:
+        self._by, self._save, self._candidates = by, save, Candidates(**options)
+        self._forward = Direction(source, target, alignment, rules)
+        self._backward = Direction(target, source, alignment, reply_rules, backward=True)
+        self._is_narrowed = topics is not None
+        self.topics = all_topics(self._forward) if topics is None else topics
+        self._state = _State(alignment)
+        self._history: list[_State] = []
+        self._shown: set[tuple[str, str]] = set()
+        self._loose: list[Mapping] | None = None
+        self._preview: tuple[Sheet, Preview | None] | None = None
+        self.sheet = Sheet(self._forward, ())
+        self.is_over = False
+        self.next_sheet()
+
+    @property
+    def alignment(self) -> Alignment:
+        return self._state.alignment
+
+    @property
+    def cursor(self) -> int:
+        return self._state.cursor
+
+    @property
+    def line(self) -> Line:
+        return self.sheet.lines[self.cursor]
+
+    @property
+    def place(self) -> int:
+        """Which topic this is, from 0."""
+        return self._state.page // 2
+
+    @property
+    def preview(self) -> Preview | None:
+        if self._preview is None or self._preview[0] is not self.sheet:
+            self._preview = self.sheet, preview_of(self.sheet)
+        return self._preview[1]
+
+    @property
+    def is_sheet_done(self) -> bool:
+        return not any(map(self._asks, self.sheet.lines))
+
+    def next_best(self) -> list[Option]:
+        """What the number keys pick."""
+        line = self.line
+        is_broader = line.row is not None and line.row.relation == Relation.BROADER
+        if line.is_settled and not is_broader:
+            return []
+        in_doubt = line.role is Role.OPERATION and not (line.row and line.row.is_likely_guess)
+        ranked = self._candidates.ranked(self.sheet, line, thorough=in_doubt)
+        known = {
+            row.target for row in line.rows if row.status == Status.REJECTED or (row is line.row and not is_broader)
+        }
+        return [each for each in ranked if each.iri not in known][: _NEXT_BEST_OPERATIONS if in_doubt else _NEXT_BEST]
+
+    def all_options(self) -> list[Option]:
+        return self._candidates.ranked(self.sheet, self.line, thorough=True)
+
+    def accept(self) -> str:
+        line = self.line
+        if line.ruled or line.row is None:
+            return "A rule settles this one." if line.ruled else "There is no guess to accept; pick a counterpart."
+        self._decide([line.row.decided(Status.ACCEPTED, self._by)])
+        return f"Accepted {_named(line, line.row)}."
+
+    def reject(self) -> str:
+        line = self.line
+        if line.ruled or line.row is None or line.counterpart is None:
+            return "A rule settles this one." if line.ruled else "There is nothing to reject."
+        # An ancestor's row also serves other concepts, so the refusal is this concept's own.
+        self._decide([replace(line.row, source=line.own.iri).decided(Status.REJECTED, self._by)])
+        return f"Rejected {_named(line, line.row)}."
+
+    def pick(self, option: Option) -> str:
+        """Accepts it, and rejects the counterpart that was shown and any other that was confirmed."""
+        line = self.line
+        if line.ruled:
+            return "A rule settles this one."
+        own = [row for row in line.rows if row.source == line.own.iri]
+        known = (*own, *self.sheet.direction.suggestions(line.own.iri))
+        picked = next(
+            (row for row in known if row.target == option.iri and row.relation != Relation.BROADER),
+            Mapping(line.own.iri, option.iri, source_label=line.own.name, target_label=option.name),
+        )
+        beaten = [row for row in own if row.status == Status.ACCEPTED or (row is line.row and line.waits)]
+        rejected = [row.decided(Status.REJECTED, self._by) for row in beaten if row.target != option.iri]
+        self._decide([picked.decided(Status.ACCEPTED, self._by), *rejected])
+        return f"Accepted {_named(line, picked)}."
+
+    def likely_rows(self) -> list[Mapping]:
+        """The likely rows of the sheet, but for those inside something that would still be unconfirmed."""
+        likely = {row.terms for row in self.alignment.likely_guesses()}
+        rows, unconfirmed_depth = [], None
+        for line in self.sheet.lines:
+            if unconfirmed_depth is not None and line.depth > unconfirmed_depth:
+                continue
+            unconfirmed_depth = None
+            if line.waits and (row := self.sheet.direction.turned(line.rows[0])).terms in likely:
+                rows.append(row)
+            elif not line.is_settled:
+                unconfirmed_depth = line.depth
+        return list(dict.fromkeys(rows))
+
+    def accept_likely(self) -> str:
+        if not (rows := self.likely_rows()):
+            head = self.sheet.lines[0]
+            return "Nothing here is likely." if head.is_settled else f"Decide on {head.own.name} first."
+        self._step(self.alignment.accept_likely(self._by, rows))
+        return f"Accepted {len(rows)} likely {'row' if len(rows) == 1 else 'rows'}, in bulk."
+
+    def set_temperature(self, temperature: Temperature) -> str:
+        """A row that waits goes on waiting."""
+        row = replace(self.line.rows[0], temperature=temperature)
+        if row.status == Status.ACCEPTED:
+            row = row.decided(Status.ACCEPTED, self._by)
+        self._step(self.alignment.merged([self.sheet.direction.turned(row)]), move=False)
+        return f"{self.line.own.name} is now a {temperature}."
+
+    def undo(self) -> str:
+        if not self._history:
+            return "There is nothing to undo."
+        self._enter(self._history[-1])
+        self._history.pop()
+        return "Undone."
+
+    def move(self, lines: int) -> str:
+        self._state = replace(self._state, cursor=min(max(self.cursor + lines, 0), len(self.sheet.lines) - 1))
+        return ""
+
+    def skip(self) -> str:
+        """To the next question, here or on a later sheet."""
+        later = [at for at in self._questions() if at > self.cursor]
+        return self.move(later[0] - self.cursor) if later else self.next_sheet()
+
+    def next_sheet(self) -> str:
+        pages = range(self._state.page + 1, 2 * len(self.topics) + (not self._is_narrowed))
+        self.is_over = not any(self._open(page, if_it_waits=not self._is_narrowed) for page in pages)
+        return ""
+
+    def previous_sheet(self) -> str:
+        pages = reversed(range(self._state.page))
+        return "" if any(self._open(page, if_it_waits=False) for page in pages) else "This is the first one."
+
+    def _open(self, page: int, *, if_it_waits: bool) -> bool:
+        sheet = self._sheet_at(page, self.alignment)
+        if sheet is None or not sheet.lines or (if_it_waits and not any(line.waits for line in sheet.lines)):
+            return False
+        self._enter(self._refreshed(replace(self._state, page=page, cursor=0)))
+        self.move(next(iter(self._questions()), 0))
+        return True
+
+    def _decide(self, rows: Iterable[Mapping]) -> None:
+        self._step(self.alignment.merged(map(self.sheet.direction.turned, rows)))
+
+    def _step(self, alignment: Alignment, *, move: bool = True) -> None:
+        before = self._state
+        self._enter(self._refreshed(replace(before, alignment=alignment)))
+        self._history.append(before)
+        if move:
+            questions = self._questions()
+            # A field that was just rejected is not asked about again, unless another guess waits.
+            later = [at for at in questions if at > self.cursor or (at == self.cursor and self.line.waits)]
+            self.move(next(iter(later or questions), self.cursor) - self.cursor)
+
+    def _enter(self, state: _State) -> None:
+        """Nothing changes here unless it was saved."""
+        if state.alignment is not self.alignment:
+            change = change_between(self.alignment, state.alignment)
+            if change.added or change.removed:
+                self._save(change)
+        sheet = self._sheet_at(state.page, state.alignment)
+        assert sheet
+        self._state, self.sheet, self.is_over = state, sheet, False
+        self._shown.update(sheet.direction.turned(row).terms for line in sheet.lines for row in line.rows)
+        self.move(0)
+
+    def _refreshed(self, state: _State) -> _State:
+        """Once two operations are confirmed, their fields and their replies are matched again among themselves."""
+        sheet = self._sheet_at(state.page, state.alignment)
+        if sheet and (guess := reply_guess(sheet)):
+            return self._refreshed(replace(state, alignment=state.alignment.merged([guess])))
+        if not (sheet and sheet.concept and sheet.counterpart):
+            return state
+        if not (sheet.lines[0].is_settled or sheet.lines[0].role is Role.REPLY):
+            return state
+        pair = sheet.concept.iri, sheet.counterpart.iri
+        if pair in state.refreshed or all(line.is_settled for line in sheet.lines):
+            return state
+        alignment = state.alignment.merged(self._candidates.fresh_guesses(sheet))
+        return replace(state, alignment=alignment, refreshed=state.refreshed | {pair})
+
+    def _sheet_at(self, page: int, alignment: Alignment) -> Sheet | None:
+        if self._forward.alignment is not alignment:
+            self._forward = replace(self._forward, alignment=alignment)
+            self._backward = replace(self._backward, alignment=alignment)
+        if page == 2 * len(self.topics):
+            if self._loose is None:
+                self._loose = [row for row in alignment if row.status == Status.REVIEW and row.terms not in self._shown]
+            return loose_sheet(self._forward, self._loose)
+        topic = self.topics[page // 2]
+        call = operation_sheet(self._forward, topic.operation, topic.contents)
+        if page % 2 == 0:
+            return call
+        if topic.contents or not (call.counterpart and call.lines[0].is_settled):
+            return None
+        reply = self._backward.sender.concepts.get(call.counterpart.reply or "")
+        expected = self._backward.receiver.concepts.get(topic.operation.reply or "")
+        return reply_sheet(self._backward, reply, expected) if reply and expected else None
+
+    def _questions(self) -> list[int]:
+        return [at for at, line in enumerate(self.sheet.lines) if self._asks(line)]
+
+    def _asks(self, line: Line) -> bool:
+        """A guess is a question, and so is the lack of one where no message could pass without it."""
+        if line.waits or line.is_settled:
+            return line.waits
+        if line.role is Role.OPERATION:
+            return True
+        needed = bool(self.sheet.contents) or all(own.required for own in line.chain)
+        return needed and not line.rows and not line.options.keys() <= taken_by_others(self.sheet, line)
+
+
+def _named(line: Line, row: Mapping) -> str:
+    return f"{line.own.name} → {line.options[row.target].name}"

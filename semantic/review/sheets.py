@@ -1,0 +1,240 @@
+"""One concept laid out for review: a line for itself, and one for each term that its content uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, Term, ValueType
+from semantic.model.operations import leading_rows, types_within
+from semantic.model.pointers import EACH, NEW_LAST, Pointer
+
+from .direction import Direction
+
+
+class Role(StrEnum):
+    OPERATION = "operation"
+    REPLY = "reply"
+    FIELD = "field"
+    VALUE = "value"
+    """An individual of an enumeration."""
+    OTHER = "term"
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A term of either side, as a reviewer is shown it."""
+
+    iri: str
+    name: str
+    description: str = ""
+    field: Field | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    role: Role
+    own: Option
+    options: dict[str, Option] = field(repr=False)
+    """All that it could be mapped to here, by IRI."""
+    rows: tuple[Mapping, ...] = ()
+    """Its rows to those options, the one that counts first."""
+    chain: tuple[Field, ...] = ()
+    """The fields that lead to it, and its own."""
+    depth: int = 0
+    ruled: bool = False
+    """Whether a rule settles it, so that it needs no row."""
+
+    @property
+    def row(self) -> Mapping | None:
+        return self.rows[0] if self.rows else None
+
+    @property
+    def status(self) -> Status | None:
+        return Status(self.rows[0].status) if self.rows else None
+
+    @property
+    def counterpart(self) -> Option | None:
+        """The confirmed one, else the guess."""
+        return self.options[self.rows[0].target] if self.status in (Status.ACCEPTED, Status.REVIEW) else None
+
+    @property
+    def waits(self) -> bool:
+        return self.status == Status.REVIEW and not self.ruled
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status == Status.ACCEPTED or self.ruled
+
+    @property
+    def path(self) -> Pointer:
+        """As a rule would point at it."""
+        keys: list[str] = []
+        for holder in self.chain[:-1]:
+            keys += [holder.name, *[EACH] * (holder.value.element is not holder.value)]
+        return (*keys, *(own.name for own in self.chain[-1:]))
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    direction: Direction
+    lines: tuple[Line, ...]
+    concept: Concept | None = None
+    """The first line's. A sheet of loose rows has none."""
+    counterpart: Concept | None = None
+    contents: tuple[Json, ...] = ()
+    """The user's own messages, where the sheet holds only what they need."""
+
+
+def operation_sheet(direction: Direction, concept: Concept, contents: Sequence[Json] = ()) -> Sheet:
+    receiver = direction.receiver
+    ancestors = [iri for generation in direction.sender.generations(concept.iri) for iri in generation]
+    leading = leading_rows(direction.rows_of([concept.iri, *ancestors]), direction.sender, concept)
+    rows = [row for row in dict.fromkeys([*direction.rows(concept.iri), *leading]) if row.target in receiver.concepts]
+    named = {row.target for row in rows}
+    options = {iri: _option(each) for iri, each in receiver.concepts.items() if each.is_message or iri in named}
+    head = Line(Role.OPERATION, _option(concept), options, _ranked(rows))
+    if (entry := direction.entry_for(concept)) and (ruled := receiver.named(entry.target)):
+        options[ruled[0].iri] = _option(ruled[0])
+        head = replace(head, rows=(Mapping(concept.iri, ruled[0].iri),), ruled=True)
+    return _sheet(direction, concept, head, contents)
+
+
+def reply_sheet(direction: Direction, reply: Concept, expected: Concept) -> Sheet:
+    head = _line(direction, Role.REPLY, _option(reply), {expected.iri: _option(expected)})
+    return _sheet(direction, reply, head, ())
+
+
+def loose_sheet(direction: Direction, rows: Iterable[Mapping]) -> Sheet:
+    """For rows that belong to no operation's sheet."""
+    lines = []
+    for source, target in dict.fromkeys(row.terms for row in rows):
+        options = {target: _any_option(direction.receiver, target)}
+        lines.append(_line(direction, Role.OTHER, _any_option(direction.sender, source), options))
+    return Sheet(direction, tuple(lines))
+
+
+def _sheet(direction: Direction, concept: Concept, head: Line, contents: Sequence[Json]) -> Sheet:
+    if head.counterpart is None:
+        return Sheet(direction, (head,), concept, None, tuple(contents))
+    counterpart = direction.receiver.concepts[head.counterpart.iri]
+    sent = [{key: value for key, value in each.items() if key != "@type"} for each in contents]
+    lines = _Walk(direction, concept).fields([concept], [counterpart], (), sent if contents else None)
+    return Sheet(direction, (head, *lines), concept, counterpart, tuple(contents))
+
+
+class _Walk:
+    """Goes through both sides' objects in step, as the gate does."""
+
+    def __init__(self, direction: Direction, concept: Concept) -> None:
+        self._direction = direction
+        entry = direction.entry_for(concept)
+        self._read_by_rules = {_keys(pointer) for rule in entry.rules for pointer in rule.sources} if entry else set()
+        self._seen: set[tuple[str, ...]] = set()
+
+    def fields(
+        self, ours: list[Concept], theirs: list[Concept], chain: tuple[Field, ...], sent: list[Json] | None
+    ) -> Iterator[Line]:
+        """`sent` holds the messages' objects at this place. Without it, each pair of objects is shown once."""
+        pair = tuple(each.iri for each in (*ours, *theirs))
+        if not theirs or (sent is None and pair in self._seen):
+            return
+        self._seen.add(pair)
+        direction = self._direction
+        options = {own.iri: _field_option(direction.receiver, own) for each in theirs for own in each.fields}
+        for own in {own.iri: own for each in ours for own in each.fields}.values():
+            line = _line(direction, Role.FIELD, _field_option(direction.sender, own), options)
+            ruled = _keys(each.name for each in (*chain, own)) in self._read_by_rules
+            line = replace(line, chain=(*chain, own), depth=len(chain) + 1, ruled=ruled)
+            values = None if sent is None else [each[own.name] for each in sent if own.name in each]
+            if values is None or values or _defaults_differ(line):
+                yield line
+                if line.counterpart and line.counterpart.field and not ruled and values != []:
+                    yield from self._inside(line, line.counterpart.field, values and list(_items(values)))
+
+    def _inside(self, line: Line, theirs: Field, values: list[Json] | None) -> Iterator[Line]:
+        sender, receiver = self._direction.sender, self._direction.receiver
+        own = line.chain[-1]
+        their_values = _individuals(theirs.value)
+        for value in _individuals(own.value).values():
+            if values is None or value.name in values or value.iri in values:
+                inner = _line(self._direction, Role.VALUE, value, their_values)
+                if inner.rows or (their_values and all(value.name != each.name for each in their_values.values())):
+                    yield replace(inner, chain=line.chain, depth=line.depth + 1)
+        objects = None if values is None else [each for each in values if isinstance(each, dict)]
+        if objects == []:
+            return
+        ours, others = _concepts_held(sender, own.value), _concepts_held(receiver, theirs.value)
+        # An inner object may name a subclass, which then needs a mapping of its own.
+        kinds = [sender.concepts[iri] for each in ours for iri in sender.children(each.iri)]
+        if objects is not None:
+            tags = [each.get("@type", each.get("type")) for each in objects]
+            kinds = [kind for kind in kinds if kind.name in tags or kind.iri in tags]
+        their_kinds = [receiver.concepts[iri] for each in others for iri in receiver.children(each.iri)]
+        for kind in kinds:
+            options = {each.iri: _option(each) for each in (*others, *their_kinds)}
+            inner = _line(self._direction, Role.OTHER, _option(kind), options)
+            if inner.rows:
+                yield replace(inner, chain=line.chain, depth=line.depth + 1)
+        yield from self.fields([*ours, *kinds], [*others, *their_kinds], line.chain, objects)
+
+
+def _line(direction: Direction, role: Role, own: Option, options: dict[str, Option]) -> Line:
+    return Line(role, own, options, _ranked(row for row in direction.rows(own.iri) if row.target in options))
+
+
+def _ranked(rows: Iterable[Mapping]) -> tuple[Mapping, ...]:
+    order = [Status.ACCEPTED, Status.REVIEW, Status.REJECTED]
+
+    def rank(row: Mapping) -> tuple[int, bool, bool, float]:
+        return order.index(row.status), row.relation == Relation.BROADER, not row.is_likely_guess, -row.confidence
+
+    return tuple(sorted(rows, key=rank))
+
+
+def _defaults_differ(line: Line) -> bool:
+    """Then a message that leaves the field out needs its row too."""
+    own, theirs = line.chain[-1], line.counterpart and line.counterpart.field
+    if not theirs or own.default is None or theirs.default is None:
+        return False
+    return (own.default, own.unit and own.unit.text) != (theirs.default, theirs.unit and theirs.unit.text)
+
+
+def _keys(pointer: Iterable[str]) -> Pointer:
+    return tuple(key for key in pointer if key not in (EACH, NEW_LAST))
+
+
+def _items(values: list[Json]) -> Iterator[Json]:
+    for value in values:
+        yield from _items(value) if isinstance(value, list) else [value]
+
+
+def _concepts_held(ontology: Ontology, value: ValueType) -> list[Concept]:
+    iris = dict.fromkeys(each.concept for each in types_within(value))
+    return [ontology.concepts[iri] for iri in iris if iri and iri in ontology.concepts]
+
+
+def _individuals(value: ValueType) -> dict[str, Option]:
+    choices = (choice for each in types_within(value) for choice in each.choices or ())
+    return {choice.iri: Option(choice.iri, str(choice.value)) for choice in choices if choice.iri}
+
+
+def _option(term: Term) -> Option:
+    texts = [text.value for text in (*term.labels[:1], *term.descriptions[:1]) if text.value != term.name]
+    return Option(term.iri, term.name, ": ".join(dict.fromkeys(texts)))
+
+
+def _field_option(ontology: Ontology, own: Field) -> Option:
+    term = ontology.properties.get(own.iri)
+    return Option(own.iri, own.name, _option(term).description if term else "", own)
+
+
+def _any_option(ontology: Ontology, iri: str) -> Option:
+    if concept := ontology.concepts.get(iri):
+        return _option(concept)
+    if term := ontology.properties.get(iri):
+        owner = ontology.concepts.get(term.domains[0]) if term.domains else None
+        own = next((each for each in owner.fields if each.iri == iri), None) if owner else None
+        return replace(_option(term), name=f"{owner.name}.{term.name}" if owner else term.name, field=own)
+    return Option(iri, iri)
