@@ -142,6 +142,7 @@ class Alignment(BaseModel):
     warnings: list[str]
     mappings: list[Mapping]
     suggestions: list[Mapping] = Field(description="Weaker alternatives. A decision makes one a mapping.")
+    demoted: list[str] = Field(description="The ids of waiting mappings that an earlier release accepted by itself.")
 
 
 class Rejection(BaseModel):

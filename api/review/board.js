@@ -1,12 +1,12 @@
 // The list of rows, with a line for each mapping. Only the rows in sight are in the document.
 
 import { html, show } from "./dom.js";
+import { doubtsOf, isInBulk, isLikely, standingOf } from "./standing.js";
 import { fullName, labelled } from "./vocabulary.js";
 import { badge } from "./widgets.js";
 
 const ROW_HEIGHT = 34;
 const SPARE_ROWS = 6;
-const STATE_WORDS = { accepted: "accepted", review: "to review", rejected: "rejected", shared: "the same term" };
 
 export class Board {
   rows = [];
@@ -70,12 +70,14 @@ export class Board {
   #option(row, index) {
     const { left, right, isElsewhere } = row;
     const isBranch = Boolean(left) && this.rows[index - 1]?.left === left;
+    const likely = row.mapping && isLikely(row.mapping);
     const opens = (left ?? right).kind === "concept" && !isBranch;
+    const classes = ["row", row.state, likely && "likely", opens && "opens", isBranch && "branch"];
     return html(
       "div",
       {
         id: `row-${index}`,
-        class: ["row", row.state, opens && "opens", isBranch && "branch"].filter(Boolean).join(" "),
+        class: classes.filter(Boolean).join(" "),
         role: "option",
         "aria-label": inWords(row),
         "aria-selected": String(index === this.index),
@@ -90,10 +92,11 @@ export class Board {
   }
 }
 
-function inWords({ left, right, mapping, state }) {
+function inWords({ left, right, mapping }) {
   if (!left) return `the receiver's ${labelled(right)}, unmapped`;
   if (!right) return `${labelled(left)}, unmapped`;
-  return `${labelled(left)} ${mapping?.relation ?? "="} ${labelled(right)}, ${STATE_WORDS[state]}`;
+  if (!mapping) return `${labelled(left)} = ${labelled(right)}, the same term`;
+  return `${labelled(left)} ${mapping.relation} ${labelled(right)}, ${standingOf(mapping)}`;
 }
 
 function termCell(term, withOwner) {
@@ -115,8 +118,9 @@ function linkCell({ mapping, state }) {
   if (state === "shared") return html("div", { class: "link" }, badge("accepted", "same term"));
   // "> 50%" would read as a bound on the confidence.
   const relation = { "<": "narrower", ">": "broader" }[mapping.relation];
-  const words = mapping.decided_by ? [relation ?? state] : [relation, percent(mapping.confidence)];
-  return html("div", { class: "link" }, badge(state, words.join(" ").trim()));
+  const words = isInBulk(mapping) ? [relation, "in bulk"] : [relation ?? standingOf(mapping)];
+  const title = [`${percent(mapping.confidence)} confidence`, ...doubtsOf(mapping)].join("\n");
+  return html("div", { class: "link", title }, badge(isLikely(mapping) ? "likely" : state, words.join(" ").trim()));
 }
 
 /** Rounded down, so that a doubtful mapping never reads 100%. */

@@ -3,13 +3,13 @@
 import { percent } from "./board.js";
 import { passing } from "./compat.js";
 import { html } from "./dom.js";
-import { unitOf, unitsBetween } from "./units.js";
+import { doubtsOf, groundsOf, isGuess, isLikely, standingOf } from "./standing.js";
+import { hasUnits, unitOf, unitsBetween } from "./units.js";
 import { conceptOf, labelled } from "./vocabulary.js";
 import { badge, bullets, time } from "./widgets.js";
 
 const VERBS = { accepted: "is", shared: "is", review: "may be", rejected: "is not" };
 const RELATIONS = { "=": "the same as", "<": "narrower than", ">": "broader than" };
-const DOUBT = /^(doubt|conflict): /;
 const REASONS_SHOWN = 4;
 
 /** `keyButton(key, words, attributes)` makes a button that does what that key does. */
@@ -19,16 +19,18 @@ export function drawDetails(review, row, keyButton) {
   return [
     title(row),
     standing(row),
+    mapping && doubts(mapping),
     mapping && reach(review.source, left),
     html(
       "div",
       { class: "actions" },
       mapping && [keyButton("a", "Accept", { class: "primary" }), keyButton("r", "Reject")],
       keyButton("f", mapping ? "Find another" : "Find a counterpart"),
+      left && conceptOf(left).kind === "concept" && keyButton("o", "Accept this operation's likely mappings"),
     ),
     html("div", { class: "terms" }, left && termCard(review.source, left), right && termCard(review.target, right)),
-    left && right && (left.unit || right.unit) && section("Units", unitsBetween(left, right)),
-    mapping?.evidence.length > 0 && section("Evidence", evidence(mapping)),
+    hasUnits(row) && section("Units", unitsBetween(review, row, keyButton)),
+    mapping && groundsOf(mapping).length > 0 && section("Evidence", bullets(groundsOf(mapping))),
     alternatives(review, row, keyButton),
     entry && section(`Can ${entry.concept} pass?`, passing(entry, REASONS_SHOWN)),
   ];
@@ -60,8 +62,9 @@ function standing({ left, mapping, state }) {
   const by = decided_by
     ? [` by ${decided_by} `, decided_at && time(decided_at)]
     : ` with ${percent(confidence)} confidence`;
+  const sign = badge(isLikely(mapping) ? "likely" : status, standingOf(mapping));
   return [
-    html("p", {}, badge(status, status === "review" ? "to review" : status), html("span", { class: "muted" }, by)),
+    html("p", {}, sign, html("span", { class: "muted" }, by)),
     relation === ">" && html("p", {}, "Messages never pass from a broader term to a narrower one."),
   ];
 }
@@ -85,10 +88,10 @@ function termCard(vocabulary, term) {
   );
 }
 
-function evidence(mapping) {
-  const doubts = mapping.evidence.filter((line) => DOUBT.test(line));
-  const grounds = mapping.evidence.filter((line) => !DOUBT.test(line));
-  return [bullets(doubts, { class: "doubts" }), bullets(grounds)];
+function doubts(mapping) {
+  const said = doubtsOf(mapping);
+  const isWeak = said.length === 0 && isGuess(mapping) && !isLikely(mapping);
+  return bullets(isWeak ? ["doubt: too little speaks for it"] : said, { class: "doubts" });
 }
 
 function alternatives(review, row, keyButton) {

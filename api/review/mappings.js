@@ -1,26 +1,40 @@
 // The mappings tab: filters, the board and the details, and what each key does to them.
 
 import { Board } from "./board.js";
+import { acceptList, acceptOperation, restoreDemoted, takeBackList } from "./bulk.js";
 import { alternativesTo, drawDetails } from "./details.js";
 import { html, show } from "./dom.js";
 import { fail, tell } from "./notices.js";
 import { pickCounterpart } from "./picker.js";
 import { remember } from "./place.js";
-import { addressOf, layOut, locate, narrow } from "./rows.js";
-import { count, empty, key, switcher } from "./widgets.js";
+import { addressOf, isShownBy, layOut, locate, narrow } from "./rows.js";
+import { isInBulk, isLikely } from "./standing.js";
+import { explainUnits, hasUnits, otherTemperature } from "./units.js";
+import { conceptOf } from "./vocabulary.js";
+import { button, count, empty, key, switcher } from "./widgets.js";
 
-const FILTERS = { "": "All", review: "To review", accepted: "Accepted", rejected: "Rejected", unmapped: "Unmapped" };
+const FILTERS = {
+  "": "All",
+  review: "To review",
+  likely: "Likely",
+  doubt: "In doubt",
+  accepted: "Accepted",
+  bulk: "In bulk",
+  rejected: "Rejected",
+  unmapped: "Unmapped",
+};
 const HINTS = {
   "↑ ↓": "move",
   n: "next to review",
   a: "accept",
   r: "reject",
+  o: "accept operation",
   "1–9": "alternative",
   f: "find another",
   u: "undo",
   "/": "search",
 };
-const DECIDING_KEYS = /^[aru1-9]$/;
+const DECIDING_KEYS = /^[arotlbu1-9]$/;
 
 export function mappingsTab(review, params, signal) {
   return new MappingsTab(review, params, signal).element;
@@ -37,6 +51,8 @@ class MappingsTab {
   #board = new Board({ onSelect: () => this.#selected(), onClick: (row) => this.#enqueue(() => this.#goTo(row)) });
   #details = html("aside", { class: "details", "aria-label": "The selected row" });
   #nothing = html("div", {});
+  #demoted = html("div", {});
+  #listActions = html("div", { class: "actions" });
   #tallies = new Map(Object.keys(FILTERS).map((state) => [state, html("span", { class: "tally" })]));
   #search = html("input", {
     type: "search",
@@ -59,6 +75,10 @@ class MappingsTab {
     p: () => this.#toWaiting(-1) || tell("Nothing in this list waits for review."),
     a: () => this.#decide("accepted"),
     r: () => this.#decide("rejected"),
+    t: () => this.#acceptOtherTemperature(),
+    o: () => this.#acceptOperation(),
+    l: () => this.#inBulk((address) => acceptList(this.#review, this.#listed(), address)),
+    b: () => this.#inBulk((address) => takeBackList(this.#review, this.#listed(), address)),
     f: () => this.#find(),
     u: () => this.#undo(),
     ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => this.#chooseAlternative(digit - 1)])),
@@ -89,11 +109,12 @@ class MappingsTab {
       );
     const sides = html("div", { class: "sides" }, side("sends", source), html("div", {}), side("receives", target));
     const hints = Object.entries(HINTS).map(([name, words]) => html("span", {}, html("kbd", {}, name), " ", words));
+    const panel = [this.#demoted, sides, this.#nothing, this.#board.element, html("p", { class: "hints" }, hints)];
     return html(
       "section",
       { class: "mappings", tabindex: -1, onkeydown: (event) => this.#onKey(event) },
-      html("div", { class: "toolbar" }, filters, this.#search, this.#undoButton),
-      html("div", { class: "panel" }, sides, this.#nothing, this.#board.element, html("p", { class: "hints" }, hints)),
+      html("div", { class: "toolbar" }, filters, this.#search, this.#listActions, this.#undoButton),
+      html("div", { class: "panel" }, panel),
       this.#details,
     );
   }
@@ -135,6 +156,7 @@ class MappingsTab {
       this.#move(0);
       fail(error);
     });
+    return queued.catch(() => {});
   }
 
   #goTo(row) {
@@ -164,6 +186,33 @@ class MappingsTab {
     return mapping ? this.#apply([[mapping, status]]) : tell("This row has no mapping. Press f to find it one.");
   }
 
+  async #acceptOtherTemperature() {
+    const { row } = this.#board;
+    const { temperature } = row?.mapping && hasUnits(row) ? await explainUnits(this.#review, row) : {};
+    if (!temperature) return tell("This row maps no temperatures.");
+    await this.#apply([[row.mapping, "accepted", otherTemperature(temperature)]]);
+  }
+
+  #acceptOperation() {
+    const concept = conceptOf(this.#board.row?.left);
+    if (concept?.kind !== "concept") return tell("This row is no part of one of the sender's operations.");
+    return this.#inBulk((address) => acceptOperation(this.#review, concept, address));
+  }
+
+  /** `action(address)` changes many mappings, and resolves to what to say. */
+  async #inBulk(action) {
+    const address = this.#board.row ? addressOf(this.#board.row) : {};
+    const words = await action(address);
+    this.#returnTo(address);
+    this.#board.element.focus();
+    tell(words);
+  }
+
+  /** The mappings in the list as it is filtered, each once. */
+  #listed() {
+    return [...new Set(this.#board.rows.map(({ mapping }) => mapping).filter(Boolean))];
+  }
+
   #chooseAlternative(index) {
     const alternative = this.#board.row && alternativesTo(this.#review, this.#board.row)[index];
     return alternative ? this.#choose(alternative) : tell(`This row has no alternative ${index + 1}.`);
@@ -185,7 +234,9 @@ class MappingsTab {
   async #apply(decisions) {
     const { row } = this.#board;
     const address = addressOf(row);
-    const words = decisions.map(([mapping, status]) => `${status} ${this.#inWords(mapping)}`).join(", and ");
+    const inWords = ([mapping, status, temperature]) =>
+      `${status} ${this.#review.inWords(mapping)}${temperature ? ` as a ${temperature}` : ""}`;
+    const words = decisions.map(inWords).join(", and ");
     const saved = await this.#review.decide(decisions, { address, words });
     this.#justDecided.add(saved.id).add(row.mapping?.id);
     this.#returnTo({ ...address, at: saved.id });
@@ -200,11 +251,6 @@ class MappingsTab {
     tell(`Undone: ${words}.`);
   }
 
-  #inWords({ source, target, relation, source_label, target_label }) {
-    const review = this.#review;
-    return `${review.source.term(source, source_label).name} ${relation} ${review.target.term(target, target_label).name}`;
-  }
-
   #returnTo(address) {
     this.#layOut();
     const index = locate(this.#board.rows, address);
@@ -213,10 +259,13 @@ class MappingsTab {
 
   #layOut() {
     this.#rows = layOut(this.#review);
-    const unmapped = this.#rows.filter(({ state }) => state === "unmapped").length;
-    for (const [state, number] of Object.entries({ ...this.#review.counts(), unmapped })) {
-      show(this.#tallies.get(state), ` ${number}`);
+    // A mapping counts once, in however many rows it stands.
+    const mapped = this.#review.held.map((mapping) => ({ mapping, state: mapping.status }));
+    const counted = [...mapped, ...this.#rows.filter(({ mapping }) => !mapping)];
+    for (const [filter, tally] of this.#tallies) {
+      if (filter) show(tally, ` ${counted.filter((row) => isShownBy(filter, row)).length}`);
     }
+    this.#drawDemoted();
     this.#undoButton.disabled = !this.#review.canUndo;
     this.#narrow();
   }
@@ -234,6 +283,22 @@ class MappingsTab {
     const rows = narrow(this.#rows, this.#state, text, this.#justDecided);
     this.#board.fill(rows, Boolean(this.#state || text));
     show(this.#nothing, rows.length === 0 && this.#whyEmpty(text));
+    const [likely, inBulk] = [isLikely, isInBulk].map((test) => this.#listed().filter(test).length);
+    show(
+      this.#listActions,
+      likely > 0 && this.#keyButton("l", `Accept ${likely} likely…`, { title: "All that this list holds" }),
+      inBulk > 0 && this.#keyButton("b", `Take back ${inBulk}…`, { title: "This list's bulk acceptances" }),
+    );
+  }
+
+  #drawDemoted() {
+    const { length } = this.#review.demoted;
+    const words =
+      `An earlier release accepted ${count(length, "mapping")} without review. ` +
+      "Messages that need one are rejected until it is confirmed.";
+    const restore = () => this.#enqueue(() => this.#inBulk((address) => restoreDemoted(this.#review, address)));
+    const step = button("Judge again and accept all likely", restore, { class: "primary" });
+    show(this.#demoted, length > 0 && html("div", { class: "demoted" }, html("p", {}, words), step));
   }
 
   #whyEmpty(text) {
@@ -241,7 +306,7 @@ class MappingsTab {
     if (text) return empty(`No term matches “${text}”`, "Try fewer words, or show All.");
     if (this.#state === "review")
       return empty("Nothing waits for review", "Compatibility shows what still can't pass.");
-    return empty(`Nothing is ${this.#state}`, "Show All to see every term.");
+    return empty(`Nothing is ${FILTERS[this.#state].toLowerCase()}`, "Show All to see every term.");
   }
 
   #selected() {
@@ -256,11 +321,12 @@ class MappingsTab {
   #drawDetails() {
     if (this.#details.contains(document.activeElement)) this.#board.element.focus();
     const { row } = this.#board;
-    const keyButton = (name, words, attributes = {}) => {
-      // The second half of a double click would land on the next mapping.
-      const onclick = (event) => event.detail < 2 && this.#press(name);
-      return html("button", { ...attributes, "aria-keyshortcuts": name, onclick }, words, key(name));
-    };
-    show(this.#details, row && drawDetails(this.#review, row, keyButton));
+    show(this.#details, row && drawDetails(this.#review, row, this.#keyButton.bind(this)));
+  }
+
+  #keyButton(name, words, attributes = {}) {
+    // The second half of a double click would land on the next mapping.
+    const onclick = (event) => event.detail < 2 && this.#press(name);
+    return html("button", { ...attributes, "aria-keyshortcuts": name, onclick }, words, key(name));
   }
 }

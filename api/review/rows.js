@@ -2,23 +2,30 @@
 // A row is { left, right, mapping, state, isElsewhere }. Either side may be absent; `isElsewhere` says that the right
 // one is no part of the concept above it.
 
+import { isInBulk, isInDoubt, isLikely } from "./standing.js";
 import { conceptOf, searchFor } from "./vocabulary.js";
 
 const RANKS = { accepted: 0, review: 1, rejected: 2 };
+const FINER_FILTERS = { likely: isLikely, doubt: isInDoubt, bulk: isInBulk };
 
 export function layOut(review) {
   return new Layout(review).rows;
 }
 
+/** Whether a filter shows a row. It names the row's state, or a finer standing of its mapping. */
+export function isShownBy(filter, { state, mapping }) {
+  return state === filter || Boolean(mapping && FINER_FILTERS[filter]?.(mapping));
+}
+
 /** `kept` holds the ids of mappings that stay in view whatever their status, as they were just decided. */
-export function narrow(rows, state, text, kept) {
+export function narrow(rows, filter, text, kept) {
   const matches = searchFor(text);
   const found = rows.filter(({ left, right }) => matches(left, right));
-  if (!state) return found;
+  if (!filter) return found;
   // A field that many concepts have needs deciding only once.
   const seen = new Set();
   const isFirst = ({ mapping }) => !mapping || (!seen.has(mapping.id) && seen.add(mapping.id));
-  return found.filter((row) => (row.state === state || kept.has(row.mapping?.id)) && isFirst(row));
+  return found.filter((row) => (isShownBy(filter, row) || kept.has(row.mapping?.id)) && isFirst(row));
 }
 
 /** What names a row in the URL. */
@@ -43,7 +50,7 @@ class Layout {
 
   constructor(review) {
     this.#review = review;
-    const mappings = [...review.mappings.values()].filter(({ suggested }) => !suggested);
+    const mappings = review.held;
     mappings.sort((a, b) => RANKS[a.status] - RANKS[b.status] || b.confidence - a.confidence);
     this.#bySource = Map.groupBy(mappings, ({ source }) => source);
     for (const concept of review.source.concepts) this.#pairUp(concept);

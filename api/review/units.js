@@ -5,8 +5,9 @@ import { answers, dialog } from "./dialogs.js";
 import { html, show } from "./dom.js";
 import { tell } from "./notices.js";
 import { redraw } from "./place.js";
+import { isInBulk } from "./standing.js";
 import { fullName } from "./vocabulary.js";
-import { button, field } from "./widgets.js";
+import { bullets, button, field } from "./widgets.js";
 
 const BASES = { declared: "", inferred: ", read from its name or description", hinted: ", a weak guess" };
 
@@ -23,28 +24,40 @@ export function unitOf(vocabulary, term) {
   );
 }
 
-export function unitsBetween(left, right) {
-  const unsure = [left, right].find((term) => !term.unit || term.unit_basis === "hinted");
-  if (unsure)
-    return html(
-      "p",
-      {},
-      `${unsure.name} states no unit, so a bare number is not converted. State it above, or in a rule.`,
-    );
-  if (left.unit === right.unit) return html("p", {}, `Both are in ${left.unit}.`);
-  const element = html("p", { class: "conversion" }, "…");
-  call("GET", "units/conversion", { query: { source: left.unit, target: right.unit } }).then(
-    (found) => show(element, formula(left.unit, right.unit, found)),
+export function hasUnits({ left, right }) {
+  return Boolean(left?.owner && right?.owner && (left.unit || right.unit));
+}
+
+/** Resolves to the gate's own account of a row's units, as `lines`, and the `temperature` that it assumes. */
+export function explainUnits(review, { left, right, mapping }) {
+  const query = {
+    ...review.query,
+    source_concept: left.owner.iri,
+    source_field: left.iri,
+    target_concept: right.owner.iri,
+    target_field: right.iri,
+    temperature: mapping?.temperature ?? undefined,
+    in_bulk: mapping && isInBulk(mapping),
+  };
+  return call("GET", `${review.path}/units`, { query });
+}
+
+export function otherTemperature(temperature) {
+  return temperature === "reading" ? "difference" : "reading";
+}
+
+export function unitsBetween(review, row, keyButton) {
+  const element = html("div", {}, "…");
+  const assumption = (temperature) => [
+    html("p", {}, row.mapping?.temperature ? "Confirmed as a " : "Taken as a ", html("strong", {}, temperature), "."),
+    row.mapping && keyButton("t", `Accept as a ${otherTemperature(temperature)}`),
+  ];
+  explainUnits(review, row).then(
+    ({ lines, temperature }) =>
+      show(element, bullets(lines) || "Neither side states a unit.", temperature && assumption(temperature)),
     (error) => show(element, html("span", { class: "complaint" }, error.message)),
   );
   return element;
-}
-
-function formula(source, target, { scale, offset }) {
-  const short = (number) => Number(number.toPrecision(10));
-  const sign = short(scale) === scale && short(offset) === offset ? "=" : "≈";
-  if (offset === 0) return `1 ${source} ${sign} ${short(scale)} ${target}`;
-  return `${target} ${sign} ${source} × ${short(scale)} ${offset < 0 ? "−" : "+"} ${short(Math.abs(offset))}`;
 }
 
 async function correct(vocabulary, term) {

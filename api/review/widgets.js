@@ -9,6 +9,7 @@ const STATES = {
   translated: ["good", "✓"],
   delivered: ["good", "✓"],
   always: ["good", "✓"],
+  likely: ["hopeful", "≈"],
   review: ["doubt", "?"],
   sometimes: ["doubt", "~"],
   rejected: ["bad", "✕"],

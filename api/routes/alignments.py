@@ -52,6 +52,7 @@ class Signed(BaseModel):
 
 class Decision(Signed):
     status: model.Status
+    temperature: model.Temperature | None = Field(None, description="What two fields of temperatures hold.")
 
 
 class NewMapping(Signed):
@@ -82,6 +83,7 @@ class EarlierState(BaseModel):
     decided_at: str | None = Field(max_length=limits.NAME_LENGTH)
     suggested: bool = Field(description="Whether it was among the suggestions.")
     in_bulk: bool = False
+    temperature: model.Temperature | None = None
 
 
 class ChangedAlignment(Alignment):
@@ -188,7 +190,7 @@ def take_back_bulk(hub: TheHub, id: str, body: Selection | None = None) -> Respo
 @router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
 def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Response:
     """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
-    return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, decision.status, by=decision.by)))
+    return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **decision.model_dump())))
 
 
 @router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
@@ -216,6 +218,7 @@ def _answer(hub: Hub, id: str, status: int = 200, **more: model.Json) -> Respons
         "warnings": alignment.warnings,
         "mappings": [_with_id(mapping) for mapping in alignment],
         "suggestions": [_with_id(mapping) for mapping in alignment.suggestions],
+        "demoted": [mapping_id(mapping) for mapping in alignment.demoted],
     }
     location = {"Location": f"/v1/alignments/{stored.id}"} if status == 201 else {}
     return JsonResponse(body | more, status, etag(stored.revision) | location)

@@ -1,13 +1,19 @@
 """What belongs to one direction of an alignment's pair: its rules, what can pass, and trying a message."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, Query, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from semantic import model
+from semantic.errors import Code, SemanticError
 from semantic.formats import load_rules
+from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
+from semantic.model.operations import rows_for_operations
 from semantic.ontology import Document
+from semantic.service import mapping_id
 
 from .. import examples, openapi
 from ..context import TheHub, TheLiveHub, admin_router
@@ -48,6 +54,26 @@ class Report(BaseModel):
     target: str
     concepts: list[dict[str, Any]]
     warnings: list[str]
+
+
+class MappingIds(BaseModel):
+    mappings: list[str]
+
+
+class FieldPair(BaseModel):
+    """A field of each side, each with its concept, by IRI; and what their mapping says."""
+
+    source_concept: str
+    source_field: str
+    target_concept: str
+    target_field: str
+    temperature: model.Temperature | None = None
+    in_bulk: bool = False
+
+
+class Units(BaseModel):
+    lines: list[str]
+    temperature: model.Temperature | None = Field(description="What the gate assumes, if they are temperatures.")
 
 
 @router.put(
@@ -93,8 +119,36 @@ def compat(hub: TheHub, way: Way) -> Response:
     return JsonResponse({**way._asdict(), "concepts": concepts, "warnings": list(gate.warnings)})
 
 
+@router.get("/alignments/{id:quoted}/needed", response_model=MappingIds)
+def needed_mappings(hub: TheHub, id: str, way: Way, operation: str) -> Response:
+    """The mappings that one of the sender's operations needs, with its inner objects and its reply."""
+    stored, alignment = hub.alignments.get(id)
+    is_reversed = stored.source != way.source
+    source, target = map(hub.ontologies.get, way)
+    rows = rows_for_operations(alignment.reversed() if is_reversed else alignment, source, target, [operation])
+    return JsonResponse({"mappings": [mapping_id(row.reversed() if is_reversed else row) for row in rows]})
+
+
+@router.get("/alignments/{id:quoted}/units", response_model=Units)
+def units_between(hub: TheHub, way: Way, pair: Annotated[FieldPair, Depends()]) -> Response:
+    """What the gate does with the units of two fields, once their mapping is confirmed."""
+    source, target = map(hub.ontologies.get, way)
+    ours = _field(source, pair.source_concept, pair.source_field)
+    theirs = _field(target, pair.target_concept, pair.target_field)
+    mapping = model.Mapping(ours.iri, theirs.iri, in_bulk=pair.in_bulk, temperature=pair.temperature)
+    return JsonResponse(asdict(explain_units(source, ours, target, theirs, mapping)))
+
+
 @router.post("/alignments/{id:quoted}/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
 async def try_message(request: Request, live: TheLiveHub, way: Way) -> Response:
     """The gate's verdict between the two ontologies, whatever agents the message names."""
     body = await request.body()
     return JsonResponse(await live.validate_for_pair(body, format_of(request, body), *way))
+
+
+def _field(ontology: model.Ontology, concept: str, iri: str) -> model.Field:
+    owner = ontology.concepts.get(concept)
+    for field in owner.fields if owner else ():
+        if field.iri == iri:
+            return field
+    raise SemanticError(Code.UNKNOWN_FIELD, f"{ontology.name} has no field {iri[:200]!r} in {concept[:200]!r}")

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, or_, select
 
 from semantic.errors import SemanticError
 from semantic.expecting import one_or_many
-from semantic.model import Alignment, Mapping, Ontology, Relation, Status
+from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
 from semantic.model.operations import rows_for_operations
 from semantic.store import Store, Transaction, tables
@@ -110,10 +110,12 @@ class Alignments:
                 raise SemanticError("stale-revision", f"the alignment is at revision {row.revision}; read it again")
             return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
 
-    def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> Mapping:
+    def decide(self, id: str, mapping_id: str, status: str, *, by: str, temperature: str | None = None) -> Mapping:
         """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
+            if temperature is not None:
+                mapping = replace(mapping, temperature=_one_of(Temperature, temperature))
             return _decide(transaction, id, mapping.decided(_one_of(Status, status), by))
 
     def accept_likely(
@@ -199,12 +201,13 @@ class Alignments:
         decided_at: str | None,
         suggested: bool,
         in_bulk: bool,
+        temperature: Temperature | None,
     ) -> Mapping:
         """Undoes a decision. Deciding it back would leave a person's name on what was only a guess."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
             mapping = replace(mapping, status=_one_of(Status, status), method=method, in_bulk=in_bulk)
-            mapping = replace(mapping, decided_by=decided_by, decided_at=decided_at)
+            mapping = replace(mapping, decided_by=decided_by, decided_at=decided_at, temperature=temperature)
             mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
         return mapping
 

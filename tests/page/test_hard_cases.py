@@ -50,7 +50,7 @@ def test_five_thousand_mappings_are_reviewed_with_a_screenful_in_the_document(pa
     open_board(page)
     expect(page.get_by_role("radio", name="To review 5000")).to_be_attached()
     page.keyboard.press("End")
-    expect_selected(page, "s499.s499_8 = f499.f499_8, to review")
+    expect_selected(page, "s499.s499_8 = f499.f499_8, in doubt")
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport(ratio=1)
     page.get_by_role("listbox").evaluate("board => board.scrollTop = board.scrollHeight / 2")
     expect(page.get_by_role("option", name="s250 = f250")).to_be_in_viewport()

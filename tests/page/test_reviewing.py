@@ -30,17 +30,17 @@ def test_both_vocabularies_stand_side_by_side_with_evidence_and_units(page):
     assert [each.get_attribute("aria-label") for each in page.get_by_role("option").all()] == [
         "trip = journey, accepted",
         "trip.distance = journey.length, accepted",
-        "trip.heat = journey.warmth, to review",
-        "trip.note = journey.title, to review",
+        "trip.heat = journey.warmth, in doubt",
+        "trip.note = journey.title, in doubt",
         "the receiver's journey.remark, unmapped",
         "locate, unmapped",
         "locate.code, unmapped",
         "the receiver's track, unmapped",
         "the receiver's track.ref, unmapped",
     ]
-    expect(details(page)).to_contain_text("°C ≈ °F × 0.5555555556 − 17.77777778")
+    expect(details(page)).to_contain_text("°F → °C, × 0.555")
     page.keyboard.press("ArrowUp")
-    expect(details(page)).to_contain_text("1 km = 1000 m")
+    expect(details(page)).to_contain_text("km → m, × 1000")
     expect(details(page)).to_contain_text("both are lengths")
 
 
@@ -57,8 +57,8 @@ def test_keys_typed_ahead_decide_in_order_and_the_report_follows(page, hub):
         (m.source_label, m.target_label): (m.status, m.decided_by) for m in hub.alignments.current("shop", "fleet")
     }
     assert decided == {
-        ("trip", "journey"): ("accepted", None),
-        ("distance", "length"): ("accepted", None),
+        ("trip", "journey"): ("accepted", "setup"),
+        ("distance", "length"): ("accepted", "setup"),
         ("heat", "warmth"): ("accepted", "Ada"),
         ("note", "title"): ("rejected", "Ada"),
         ("note", "remark"): ("accepted", "Ada"),
@@ -86,7 +86,7 @@ def test_undo_leaves_no_trace_of_any_kind_of_decision(page, hub):
     page.keyboard.type("uuuu")
     expect(news(page)).to_contain_text("nothing to undo")
     assert hub.alignments.current("shop", "fleet") == before
-    expect_selected(page, "trip.heat = journey.warmth, to review")
+    expect_selected(page, "trip.heat = journey.warmth, in doubt")
 
 
 def test_a_counterpart_is_found_by_keyboard_in_the_other_direction(page, hub):
@@ -123,7 +123,7 @@ def test_a_double_click_and_an_early_search_decide_nothing_more(page, hub):
     open_board(page)
     held = []
     page.route("**/mappings/*", lambda route: held.append(route), times=1)
-    page.get_by_role("button", name="Accept").dblclick()
+    page.get_by_role("button", name="Accept", exact=True).dblclick()
     page.keyboard.type("fremark")
     held[0].continue_()
     press(page, "Cancel")
@@ -143,10 +143,10 @@ def test_filter_search_and_selection_outlive_a_reload(page, hub):
     page.get_by_role("searchbox").fill("JOURNEY t")
     page.keyboard.press("Enter")
     page.keyboard.press("j")
-    expect_selected(page, "trip.note = journey.title, to review")
+    expect_selected(page, "trip.note = journey.title, in doubt")
     expect(page).to_have_url(re.compile(f"show=review&q=JOURNEY.t&at={mapping_id(guess('note', 'title', 'review'))}"))
     page.reload()
-    expect_selected(page, "trip.note = journey.title, to review")
+    expect_selected(page, "trip.note = journey.title, in doubt")
     expect(page.get_by_role("option")).to_have_count(2)
     assert statuses(hub) == before
 
@@ -156,7 +156,7 @@ def test_a_decision_that_fails_is_told_and_not_shown_as_made(page, hub):
     hub.alignments.align("shop", "fleet")
     page.keyboard.press("a")
     expect(failure(page)).to_contain_text("somebody has aligned this pair again")
-    expect_selected(page, "trip.heat = journey.warmth, to review")
+    expect_selected(page, "trip.heat = journey.warmth, in doubt")
     page.context.set_offline(True)
     page.keyboard.press("a")
     expect(failure(page)).to_contain_text("the service did not answer")
@@ -168,12 +168,31 @@ def test_a_unit_can_be_corrected(page):
     press(page, "Change the unit of distance")
     page.get_by_label("Unit, or nothing").fill("cm")
     page.keyboard.press("Enter")
-    expect(row(page, "trip.distance = journey.length, to review")).to_be_visible()
+    expect(row(page, "trip.distance = journey.length, in doubt")).to_be_visible()
     row(page, "trip.distance").click()
-    expect(details(page)).to_contain_text("1 cm = 0.01 m")
+    expect(details(page)).to_contain_text("cm → m, × 0.01")
 
 
-def test_an_exported_file_comes_back_in(page, hub, alignment, tmp_path):
+def test_a_temperature_is_accepted_as_a_difference_and_that_is_undone(page, hub):
+    before = hub.alignments.current("shop", "fleet")
+    open_board(page)
+    expect(details(page)).to_contain_text("Taken as a reading")
+    press(page, "Accept as a difference")
+    expect(news(page)).to_contain_text("accepted heat = warmth as a difference")
+    assert [m.source_label for m in hub.alignments.current("shop", "fleet") if m.temperature == "difference"] == [
+        "heat"
+    ]
+    page.keyboard.press("t")
+    expect(news(page)).to_contain_text("This row maps no temperatures")
+    row(page, "trip.heat").click()
+    expect(details(page)).to_contain_text("Confirmed as a difference")
+    expect(details(page)).not_to_contain_text("17.77")
+    page.keyboard.press("u")
+    expect(details(page)).to_contain_text("Taken as a reading")
+    assert hub.alignments.current("shop", "fleet") == before
+
+
+def test_an_exported_file_comes_back_in_but_discards_no_decision_unasked(page, hub, alignment, tmp_path):
     before = statuses(hub)
     open_board(page)
     press(page, "Export…")
@@ -183,10 +202,23 @@ def test_an_exported_file_comes_back_in(page, hub, alignment, tmp_path):
     download.value.save_as(tmp_path / "saved.tsv")
     page.get_by_role("listbox").press("r")
     expect(row(page, "trip.heat = journey.warmth, rejected")).to_be_visible()
-    press(page, "Import…")
-    page.get_by_label("File", exact=True).set_input_files(tmp_path / "saved.tsv")
-    press(page, "Replace the mappings")
-    expect(row(page, "trip.heat = journey.warmth, to review")).to_be_visible()
+
+    def import_it():
+        press(page, "Import…")
+        page.get_by_label("File", exact=True).set_input_files(tmp_path / "saved.tsv")
+        press(page, "Replace the mappings")
+        question = page.get_by_role("dialog", name="Discard stored decisions?")
+        expect(question).to_contain_text(
+            "undo 1 stored decision that it lacks, as on https://example.org/shop#heat. To"
+        )
+
+    import_it()
+    press(page, "Cancel")
+    expect(news(page)).to_have_text("Nothing was imported.")
+    assert statuses(hub)["heat = warmth"] == "rejected"
+    import_it()
+    press(page, "Discard them and import")
+    expect(row(page, "trip.heat = journey.warmth, in doubt")).to_be_visible()
     assert statuses(hub) == before
 
 

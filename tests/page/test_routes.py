@@ -40,3 +40,12 @@ def test_a_conversion_is_given_or_refused(http):
     assert between("°C", "°F") == {"scale": 1.8, "offset": 32}
     assert between("kg", "m")["code"] == "unit-mismatch"
     assert between("cats", "m")["code"] == "unknown-unit"
+
+
+def test_an_unknown_operation_or_field_is_refused_by_name(http, hub):
+    path = f"/v1/alignments/{populate(hub)}"
+    assert "no operation called 'trap'" in http.get(f"{path}/needed?operation=trap").json()["detail"]
+    fields = dict.fromkeys(("source_concept", "source_field", "target_concept", "target_field"), "x")
+    refusal = http.get(f"{path}/units", params=fields)
+    assert refusal.is_client_error
+    assert "acme has no field 'x'" in refusal.json()["detail"]
