@@ -8,6 +8,7 @@ import { count } from "./widgets.js";
 const NAMED = 3;
 
 export async function acceptOperation(review, concept, address) {
+  tell(`Looking for the likely mappings of ${concept.name}…`);
   const needed = await review.neededBy(concept);
   const done = needed.some(isLikely)
     ? await accept(review, needed, address)
@@ -43,7 +44,7 @@ export async function takeBackList(review, mappings, address) {
 }
 
 async function accept(review, mappings, address) {
-  if (review.demoted.length > 0) tell("First judging again what an earlier release accepted…");
+  tell(review.demoted.length > 0 ? "First judging again what an earlier release accepted…" : "Accepting…");
   const likely = mappings.filter(isLikely);
   const accepted = await review.acceptLikely(likely, address);
   return outcome(review, accepted, review.latest(likely).filter(isLikely));

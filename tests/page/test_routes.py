@@ -47,5 +47,5 @@ def test_an_unknown_operation_or_field_is_refused_by_name(http, hub):
     assert "no operation called 'trap'" in http.get(f"{path}/needed?operation=trap").json()["detail"]
     fields = dict.fromkeys(("source_concept", "source_field", "target_concept", "target_field"), "x")
     refusal = http.get(f"{path}/units", params=fields)
-    assert refusal.is_client_error
+    assert refusal.status_code == 400
     assert "acme has no field 'x'" in refusal.json()["detail"]
