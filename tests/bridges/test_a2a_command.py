@@ -6,9 +6,11 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 
 import semantic
+from semantic import Alignment, Status
 from semantic.cli import main
 from tests.bridges.a2a_agents import ALIGNMENT, FLEET, PLANNER, Fleet, contents, listening, problems, send
 
@@ -82,9 +84,17 @@ def test_without_a_callers_ontology_it_gates_the_agents_own(fleet):
     assert problems(task.status.message) == [("unknown-field", "/mas")]
 
 
-def test_it_aligns_with_the_skills_of_a_card(fleet):
+def test_with_nothing_confirmed_it_says_so_and_a_review_of_the_cards_skills_helps(fleet, capsys):
     Path("mine.json").write_text(json.dumps({"skills": [{"id": "bookRide", "name": "Ride"}]}))
-    with command(fleet.url, "--as", "mine.json", "--lexical") as (proxy, _):
+    assert status_of("a2a", fleet.url, "--port", "0", "--as", "mine.json", "--lexical") == 2
+    assert "no concept is confirmed" in capsys.readouterr().err
+
+    Path("card.json").write_bytes(httpx.get(f"{fleet.url}/.well-known/agent-card.json", trust_env=False).content)
+    pair = semantic.load("mine.json"), semantic.load("card.json")
+    semantic.save_alignment(
+        Alignment(tuple(row.decided(Status.ACCEPTED, "me") for row in semantic.align(*pair, model=None))), "card.tsv"
+    )
+    with command(fleet.url, "--as", "mine.json", "--alignment", "card.tsv") as (proxy, _):
         send(proxy, {"type": "bookRide"})
     assert fleet.heard == [[{"type": "book-ride"}]]
 

@@ -18,6 +18,7 @@ from tests.bridges.mcp_peers import every_tool, text_of
 import httpx2
 import mcp_types as types
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
@@ -120,14 +121,27 @@ async def test_a_live_servers_tools_are_stored_and_their_alignment_and_units_are
     assert result.structured_content == {"duration_minutes": 10}
 
 
-async def test_without_an_alignment_one_is_made_now(tmp_path):
+async def test_with_nothing_confirmed_it_says_so_and_offers_nothing_until_a_review(tmp_path):
     schema = {
         "type": "object",
         "required": ["duration_seconds"],
         "properties": {"duration_seconds": {"type": "number"}},
     }
     (tmp_path / "ours.json").write_text(json.dumps([{"name": "startTimer", "inputSchema": schema}]))
-    async with client_of("mcp", "--as", str(tmp_path / "ours.json"), "--lexical", *EXAMPLE, mode="legacy") as client:
+    with (tmp_path / "log").open("w") as log:
+        arguments = [*SEMANTIC[1:], "mcp", "--as", str(tmp_path / "ours.json"), "--lexical", *EXAMPLE]
+        server = StdioServerParameters(command=SEMANTIC[0], args=arguments, env=dict(os.environ))
+        async with Client(stdio_client(server, errlog=log), mode="legacy") as client:
+            assert await every_tool(client) == {}
+    assert "no concept is confirmed" in (tmp_path / "log").read_text()
+
+    for words in (
+        ["load", tmp_path / "ours.json"],
+        ["load", "--mcp", "--", *EXAMPLE],
+        ["review", "ours", "velofleet-tools", "--likely", "--lexical"],
+    ):
+        subprocess.run([*SEMANTIC, *words], check=True, capture_output=True)
+    async with client_of("mcp", "--as", "ours", *EXAMPLE, mode="legacy") as client:
         assert text_of(await client.call_tool("startTimer", {"duration_seconds": 2})) == "timer rings in 2000 ms"
 
 
