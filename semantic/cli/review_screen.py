@@ -13,7 +13,7 @@ from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT
 from semantic.model.pointers import format_pointer
-from semantic.model.wording import describe_type
+from semantic.model.wording import describe_type, listing
 from semantic.review import Line, Option, Preview, Role, Session, Sheet
 from semantic.review.candidates import taken_by_others
 
@@ -167,8 +167,10 @@ def _about(session: Session) -> Iterator[Text]:
         yield _described(sheet.direction.receiver.name, line.options[line.row.target])
     if units := units_of(sheet, line):
         yield from (_text(text, "cyan") for text in units.lines)
+        if units.temperature:
+            yield _text(f"{'Set' if line.rows[0].temperature else 'Assumed'} to be a {units.temperature}; t switches that.", "cyan")
     if line.row and line.counterpart:
-        yield from (_text(text, "yellow") for text in _cautions(line, line.row))
+        yield from (_text(text, "yellow") for text in _cautions(sheet, line, line.row))
     elif not line.ruled:
         yield _text(_no_way(sheet, line), "yellow")
     taken = taken_by_others(sheet, line)
@@ -194,7 +196,10 @@ def _offered(option: Option, taken: set[str]) -> Text:
     return Text.assemble(_text(option.name, "bold"), kind, note, "  ", _text(option.description, "dim"))
 
 
-def _cautions(line: Line, row: Mapping) -> Iterator[str]:
+def _cautions(sheet: Sheet, line: Line, row: Mapping) -> Iterator[str]:
+    rivals = (each for each in sheet.direction.rows(line.own.iri) if each.status == Status.ACCEPTED)
+    if line.waits and line.role is not Role.FIELD and (names := [each.target_label or each.target for each in rivals]):
+        yield f"It is already mapped to {listing(names, 3)}."
     if row.source != line.own.iri:
         yield f"It has no row of its own; this one is its ancestor's, {row.source_label or row.source}."
     if row.relation == Relation.BROADER:
@@ -230,20 +235,20 @@ def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
         yield Text.assemble(("Sent    ", "bold"), _json(content), no_wrap=brief, overflow="ellipsis" if brief else None)
         if not verdict.problems:
             yield Text.assemble(("Arrives ", "bold green"), _json(verdict.content))
-        elif not (brief and preview.outlook and preview.outlook.passes == "never"):
+        else:
             yield from _problems("Rejected", "red", verdict.problems, brief)
     if brief and len(messages) > 1:
         passing = sum(not verdict.problems for _, verdict in messages)
         yield _text(f"{passing:,} of {counted(len(messages), 'message')} would pass; e shows each.")
-    if outlook := preview.outlook:
+    # What stops the example stops every message, so it matters more than what stops some.
+    if (outlook := preview.outlook) and not (brief and messages[0][1].problems):
         reasons = [*outlook.reasons, *outlook.differing_defaults]
         colour = "red" if outlook.passes == "never" else "yellow" if reasons else "green"
         yield from _problems(f"{outlook.passes.capitalize()} passes", colour, reasons, brief)
 
 
 def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -> Iterator[Text]:
-    # What the receiver misses stops every message, so it comes first.
-    worded = [f"{each.path}: {each.detail}" for each in sorted(problems, key=lambda each: each.code != "missing-field")]
+    worded = [f"{each.path}: {each.detail}" for each in problems]
     if brief and worded:
         count = f" ({len(worded)} reasons; e shows all)" * (len(worded) > 1)
         yield Text.assemble((heading, f"bold {colour}"), count, ": ", _text(worded[0]))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -198,7 +199,7 @@ def _ask(subject: _Subject, alignment: Alignment, destination: Destination, **op
         session = Session(
             subject.source,
             subject.target,
-            replace(alignment, warnings=()),
+            alignment,
             save=destination.save,
             topics=subject.topics,
             rules=subject.rules,
@@ -219,8 +220,6 @@ def _saved(before: Alignment, after: Alignment, destination: Destination) -> Ali
 
 def _store_was_typed(store: str | None) -> bool:
     """A URL may hold a password, so it is never repeated."""
-    import os
-
     return bool(store) and store != os.environ.get("SEMANTIC_STORE") and "://" not in str(store)
 
 

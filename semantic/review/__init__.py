@@ -2,9 +2,10 @@
 
 from .changes import Change, change_between
 from .direction import Direction
+from .options import Option
 from .previews import Preview
 from .session import Session
-from .sheets import Line, Option, Role, Sheet
+from .sheets import Line, Role, Sheet
 from .topics import Topic, rows_for_topics, topics_of
 
 __all__ = [

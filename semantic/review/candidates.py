@@ -13,7 +13,8 @@ from semantic.matching.words import split_words
 from semantic.model import Alignment, Mapping, Relation, Status
 from semantic.model.operations import excerpt
 
-from .sheets import Line, Option, Role, Sheet
+from .options import Option
+from .sheets import Line, Role, Sheet
 
 _LONGEST_REQUEST = 200
 _REPLY_CONFIDENCE = 0.5
@@ -49,6 +50,9 @@ class Candidates:
             for place, iri in enumerate(iris):
                 ranks[iri] = ranks.get(iri, 0) + 1 / (place + 2)
         last = taken_by_others(sheet, line) | {row.target for row in line.rows if row.status == Status.REJECTED}
+        if line.role is Role.OPERATION and not any(line.own.iri == each.reply for each in sheet.direction.sender.concepts.values()):
+            # A reply is no counterpart of a call, however alike their names.
+            last |= {each.reply for each in sheet.direction.receiver.concepts.values() if each.reply}
         own = _words(line.own.name)
 
         def rank(option: Option) -> tuple[bool, float, float]:

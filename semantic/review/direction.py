@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from semantic.model import Alignment, Concept, Mapping, Ontology, RuleEntry, Rules
+
+from .options import Option, option_of
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Direction:
     """It leads from the caller to the called, whichever of them sends."""
     rules: Rules | None = None
     backward: bool = False
+    operations: dict[str, Option] = field(default_factory=dict, repr=False)
+    """The receiver's, by IRI. They are worded once, and kept when the alignment is replaced."""
+
+    def __post_init__(self) -> None:
+        if not self.operations:
+            self.operations.update(
+                {iri: option_of(each) for iri, each in self.receiver.concepts.items() if each.is_message}
+            )
 
     def rows(self, iri: str) -> list[Mapping]:
         """The mappings of one of the sender's terms, turned this way."""

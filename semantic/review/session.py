@@ -9,8 +9,9 @@ from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status
 from .candidates import Candidates, reply_guess, taken_by_others
 from .changes import Change, change_between
 from .direction import Direction
+from .options import Option
 from .previews import Preview, preview_of
-from .sheets import Line, Option, Role, Sheet, loose_sheet, operation_sheet, reply_sheet
+from .sheets import Line, Role, Sheet, loose_sheet, operation_sheet, reply_sheet
 from .topics import Topic, all_topics
 
 _NEXT_BEST = 3
@@ -97,6 +98,8 @@ class Session:
         known = {
             row.target for row in line.rows if row.status == Status.REJECTED or (row is line.row and not is_broader)
         }
+        if line.counterpart:
+            known |= taken_by_others(self.sheet, line)
         return [each for each in ranked if each.iri not in known][: _NEXT_BEST_OPERATIONS if in_doubt else _NEXT_BEST]
 
     def all_options(self) -> list[Option]:
@@ -217,7 +220,7 @@ class Session:
         sheet = self._sheet_at(state.page, state.alignment)
         assert sheet
         self._state, self.sheet, self.is_over = state, sheet, False
-        self._shown.update(sheet.direction.turned(row).terms for line in sheet.lines for row in line.rows)
+        self._shown.update(sheet.direction.turned(row).terms for line in sheet.lines for row in line.rows[:1])
         self.move(0)
 
     def _refreshed(self, state: _State) -> _State:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, Term, ValueType
+from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, ValueType
 from semantic.model.operations import leading_rows, types_within
 from semantic.model.pointers import EACH, NEW_LAST, Pointer
 
 from .direction import Direction
+from .options import Option, field_option, individual_options, option_for, option_of
 
 
 class Role(StrEnum):
@@ -20,16 +21,6 @@ class Role(StrEnum):
     VALUE = "value"
     """An individual of an enumeration."""
     OTHER = "term"
-
-
-@dataclass(frozen=True, slots=True)
-class Option:
-    """A term of either side, as a reviewer is shown it."""
-
-    iri: str
-    name: str
-    description: str = ""
-    field: Field | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,17 +83,16 @@ def operation_sheet(direction: Direction, concept: Concept, contents: Sequence[J
     ancestors = [iri for generation in direction.sender.generations(concept.iri) for iri in generation]
     leading = leading_rows(direction.rows_of([concept.iri, *ancestors]), direction.sender, concept)
     rows = [row for row in dict.fromkeys([*direction.rows(concept.iri), *leading]) if row.target in receiver.concepts]
-    named = {row.target for row in rows}
-    options = {iri: _option(each) for iri, each in receiver.concepts.items() if each.is_message or iri in named}
-    head = Line(Role.OPERATION, _option(concept), options, _ranked(rows))
+    options = direction.operations | {row.target: option_of(receiver.concepts[row.target]) for row in rows}
+    head = Line(Role.OPERATION, option_of(concept), options, _ranked(rows))
     if (entry := direction.entry_for(concept)) and (ruled := receiver.named(entry.target)):
-        options[ruled[0].iri] = _option(ruled[0])
+        options[ruled[0].iri] = option_of(ruled[0])
         head = replace(head, rows=(Mapping(concept.iri, ruled[0].iri),), ruled=True)
     return _sheet(direction, concept, head, contents)
 
 
 def reply_sheet(direction: Direction, reply: Concept, expected: Concept) -> Sheet:
-    head = _line(direction, Role.REPLY, _option(reply), {expected.iri: _option(expected)})
+    head = _line(direction, Role.REPLY, option_of(reply), {expected.iri: option_of(expected)})
     return _sheet(direction, reply, head, ())
 
 
@@ -110,8 +100,8 @@ def loose_sheet(direction: Direction, rows: Iterable[Mapping]) -> Sheet:
     """For rows that belong to no operation's sheet."""
     lines = []
     for source, target in dict.fromkeys(row.terms for row in rows):
-        options = {target: _any_option(direction.receiver, target)}
-        lines.append(_line(direction, Role.OTHER, _any_option(direction.sender, source), options))
+        options = {target: option_for(direction.receiver, target)}
+        lines.append(_line(direction, Role.OTHER, option_for(direction.sender, source), options))
     return Sheet(direction, tuple(lines))
 
 
@@ -142,9 +132,9 @@ class _Walk:
             return
         self._seen.add(pair)
         direction = self._direction
-        options = {own.iri: _field_option(direction.receiver, own) for each in theirs for own in each.fields}
+        options = {own.iri: field_option(direction.receiver, own) for each in theirs for own in each.fields}
         for own in {own.iri: own for each in ours for own in each.fields}.values():
-            line = _line(direction, Role.FIELD, _field_option(direction.sender, own), options)
+            line = _line(direction, Role.FIELD, field_option(direction.sender, own), options)
             ruled = _keys(each.name for each in (*chain, own)) in self._read_by_rules
             line = replace(line, chain=(*chain, own), depth=len(chain) + 1, ruled=ruled)
             values = None if sent is None else [each[own.name] for each in sent if own.name in each]
@@ -156,8 +146,8 @@ class _Walk:
     def _inside(self, line: Line, theirs: Field, values: list[Json] | None) -> Iterator[Line]:
         sender, receiver = self._direction.sender, self._direction.receiver
         own = line.chain[-1]
-        their_values = _individuals(theirs.value)
-        for value in _individuals(own.value).values():
+        their_values = individual_options(theirs.value)
+        for value in individual_options(own.value).values():
             if values is None or value.name in values or value.iri in values:
                 inner = _line(self._direction, Role.VALUE, value, their_values)
                 if inner.rows or (their_values and all(value.name != each.name for each in their_values.values())):
@@ -173,8 +163,8 @@ class _Walk:
             kinds = [kind for kind in kinds if kind.name in tags or kind.iri in tags]
         their_kinds = [receiver.concepts[iri] for each in others for iri in receiver.children(each.iri)]
         for kind in kinds:
-            options = {each.iri: _option(each) for each in (*others, *their_kinds)}
-            inner = _line(self._direction, Role.OTHER, _option(kind), options)
+            options = {each.iri: option_of(each) for each in (*others, *their_kinds)}
+            inner = _line(self._direction, Role.OTHER, option_of(kind), options)
             if inner.rows:
                 yield replace(inner, chain=line.chain, depth=line.depth + 1)
         yield from self.fields([*ours, *kinds], [*others, *their_kinds], line.chain, objects)
@@ -213,28 +203,3 @@ def _items(values: list[Json]) -> Iterator[Json]:
 def _concepts_held(ontology: Ontology, value: ValueType) -> list[Concept]:
     iris = dict.fromkeys(each.concept for each in types_within(value))
     return [ontology.concepts[iri] for iri in iris if iri and iri in ontology.concepts]
-
-
-def _individuals(value: ValueType) -> dict[str, Option]:
-    choices = (choice for each in types_within(value) for choice in each.choices or ())
-    return {choice.iri: Option(choice.iri, str(choice.value)) for choice in choices if choice.iri}
-
-
-def _option(term: Term) -> Option:
-    texts = [text.value for text in (*term.labels[:1], *term.descriptions[:1]) if text.value != term.name]
-    return Option(term.iri, term.name, ": ".join(dict.fromkeys(texts)))
-
-
-def _field_option(ontology: Ontology, own: Field) -> Option:
-    term = ontology.properties.get(own.iri)
-    return Option(own.iri, own.name, _option(term).description if term else "", own)
-
-
-def _any_option(ontology: Ontology, iri: str) -> Option:
-    if concept := ontology.concepts.get(iri):
-        return _option(concept)
-    if term := ontology.properties.get(iri):
-        owner = ontology.concepts.get(term.domains[0]) if term.domains else None
-        own = next((each for each in owner.fields if each.iri == iri), None) if owner else None
-        return replace(_option(term), name=f"{owner.name}.{term.name}" if owner else term.name, field=own)
-    return Option(iri, iri)

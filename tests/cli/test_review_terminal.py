@@ -1,0 +1,167 @@
+"""`review` as a person runs it: a real process in a pseudo-terminal."""
+
+import os
+import re
+import select
+import signal
+import struct
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+from rich.cells import cell_len
+
+import semantic
+from tests.review.vendors import files_in, pair
+
+fcntl, termios = pytest.importorskip("fcntl"), pytest.importorskip("termios")
+
+HOME, DOWN = "\x1b[H", "\x1b[B"
+PATIENCE = 120
+FILES = ("hearth.json", "ember.json", "--alignment", "pair.tsv")
+
+
+class Terminal:
+    def __init__(self, *arguments):
+        self._ours, theirs = os.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+        environment = {**os.environ, "TERM": "xterm", "PYTHONUTF8": "1", "COLUMNS": "80", "LINES": "24"}
+        command = [sys.executable, "-m", "semantic", "review", *arguments, "--lexical", "--by", "ann"]
+        self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+        os.close(theirs)
+        self.written = b""
+        self._wait(0)
+
+    @property
+    def screen(self):
+        """The last one, and all that was printed after it."""
+        last = self.written.decode().rpartition(HOME)[2]
+        return re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", last).replace("\r", "")
+
+    @property
+    def words(self):
+        return " ".join(self.screen.split())
+
+    def press(self, *keys):
+        for key in keys:
+            screens = self.written.count(HOME.encode())
+            os.write(self._ours, key.encode())
+            self._wait(screens)
+        return self.words
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._ours)
+
+    def _wait(self, screens):
+        """Until there is a new screen and the program reads keys again, or it has ended."""
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            drawn = self.written.count(HOME.encode()) > screens
+            done = self.process.poll() is not None or (drawn and not termios.tcgetattr(self._ours)[3] & termios.ICANON)
+            with suppress(OSError):
+                while select.select([self._ours], [], [], 0.02)[0] and (more := os.read(self._ours, 65536)):
+                    self.written += more
+            if done:
+                return
+        pytest.fail(f"no new screen after {self.screen}")
+
+
+@pytest.fixture
+def review(run, tmp_path):
+    files_in(tmp_path)
+    started = []
+
+    def review(*arguments):
+        started.append(Terminal(*arguments))
+        return started[-1]
+
+    yield review
+    for terminal in started:
+        terminal.close()
+
+
+def delivered(content, alignment=None):
+    return semantic.Gate(*pair(), alignment or semantic.load_alignment("pair.tsv")).check_content(content).content
+
+
+def test_two_keys_confirm_an_operation_and_the_screen_says_what_they_confirm(review):
+    terminal = review(*FILES, "--operation", "set_heat")
+    lines = terminal.screen.split("\n")
+    assert (len(lines), max(map(cell_len, lines))) == (24, 80)
+    assert "Sets the temperature of a zone." in terminal.words
+    assert 'Arrives {"type": "setTemperature", "zone": "text", "target": 33.8' in terminal.words
+    assert r"\x1b]0;owned\x07\x1b[2J[bold]" in terminal.words
+    assert b"\x1b]0;" not in terminal.written
+    assert "(a number; required)" in terminal.press("j", DOWN)
+    assert "°C → °F" in terminal.words
+    assert "drop it with the rule {from: /mood, drop: true}" in terminal.press("j")
+    assert "Doubt: the names differ" in terminal.press("s", "s")
+    assert "accept all the likely rows" in terminal.press("?")
+    assert "/mood: mood can't be delivered" in terminal.press("x", "e", *[DOWN] * 5)
+    assert "That key does nothing" in terminal.press("x", "all pasted")
+    assert semantic.load_alignment("pair.tsv").decisions == []
+
+    ending = terminal.press("l", "q")
+    assert terminal.process.wait() == 0
+    assert "Accepted 4 rows (4 in bulk); saved in pair.tsv." in ending
+    assert "Next: semantic compat hearth.json ember.json --alignment pair.tsv --concept set_heat" in ending
+    call = {"type": "set_heat", "room": "hall", "level": 20, "retries": 2}
+    assert delivered(call) == {"type": "setTemperature", "zone": "hall", "target": 68, "attempts": 2}
+    assert delivered({"type": "remove_photo", "user": "bo"}) is None
+
+
+def test_undo_then_picking_by_number_and_by_search(review):
+    terminal = review(*FILES, "--operation", "remove_photo")
+    assert "remove_photo → deleteUser accepted" in terminal.press("a")
+    assert "remove_photo → deleteUser in doubt" in terminal.press("u")
+    assert semantic.load_alignment("pair.tsv").decisions == []
+    number = re.search(r"(\d) clearAvatar", terminal.words)[1]
+    assert "remove_photo → clearAvatar accepted" in terminal.press(number)
+    assert "Rejected by ann, so its messages are rejected" in terminal.press("u", "r")
+    assert "── 1 of " in terminal.press("p", *"picx", "\x7f", "t")
+    terminal.press("\r", "a", "n")
+    assert terminal.process.wait() == 0
+    assert delivered({"type": "remove_photo", "user": "bo"}) == {"type": "clearAvatar", "user": "bo"}
+
+
+def test_a_temperature_is_switched_and_a_kill_loses_nothing(review):
+    terminal = review(*FILES, "--operation", "set_heat")
+    assert "These are not two temperatures" in terminal.press("a", "t")
+    assert '"target": 1.8' in terminal.press("a", "t")
+    terminal.press("a", "a")
+    terminal.process.send_signal(signal.SIGKILL)
+    terminal.process.wait()
+    assert delivered({"type": "set_heat", "room": "hall", "level": 5, "retries": 1})["target"] == 9
+
+    terminal = review(*FILES, "--operation", "set_heat")
+    assert "> schedule" in terminal.words
+    assert '"target": 33.8' in terminal.press("k", "k", "k", "t")
+    assert "Accepted 1 row" in terminal.press("\x03")
+    assert delivered({"type": "set_heat", "room": "hall", "level": 5, "retries": 1})["target"] == 41
+
+
+def test_the_store_takes_each_decision_and_keeps_another_person_s(review, run):
+    run("load", "hearth.json", "ember.json")
+    with semantic.Hub() as hub:
+        stored = hub.alignments.put("ember", "hearth", semantic.load_alignment("pair.tsv"), by="bo")
+        terminal = review("hearth", "ember")
+        terminal.press("a", "a", "u")
+        [decision] = hub.alignments.current("hearth", "ember").decisions
+        assert (decision.source.endswith("#set_heat"), decision.decided_by) == (True, "ann")
+        [room] = (row for row in hub.alignments.get(stored.id)[1] if row.terms[0].endswith(".zone"))
+        hub.alignments.record(stored.id, [room.decided("rejected", "bo")])
+        assert "bo has meanwhile rejected" in terminal.press("a")
+        assert terminal.process.wait() == 2
+        assert sorted(row.decided_by for row in hub.alignments.current("hearth", "ember").decisions) == ["ann", "bo"]
+
+
+def test_a_file_that_changes_meanwhile_is_not_written_over(review, tmp_path):
+    terminal = review(*FILES)
+    edited = semantic.load_alignment("pair.tsv").accept_likely("bo")
+    semantic.save_alignment(edited, "pair.tsv")
+    assert "something else has changed it" in terminal.press("r")
+    assert {row.decided_by for row in semantic.load_alignment("pair.tsv").decisions} == {"bo"}
