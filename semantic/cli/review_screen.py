@@ -41,6 +41,7 @@ The message below the rows is shown as if all their guesses were accepted."""
 
 _KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  e more  ? help  q quit"
 _NARROW_KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  ? help  q quit"
+_CAUTION = "yellow"
 _FEWEST_ROWS = 7
 _LONGEST_TEXT = 4000
 _JSON_TOKEN = re.compile(r'("(?:\\.|[^"\\])*")|[,:]')
@@ -57,7 +58,10 @@ class Screen:
         sheet = session.sheet
         about, preview = self._wrapped(_about(session)), self._wrapped(_previewed(session.preview, brief=True))
         room, needed = height - 5, sum(map(len, (*about, *preview)))
-        rows = min(len(sheet.lines), max(min(_FEWEST_ROWS, room - len(about) - len(preview)), room - needed, 1))
+        # While the operation itself is in doubt, its descriptions matter more than its fields.
+        is_open = session.line.role is Role.OPERATION and not (session.line.is_settled or session.likely_rows())
+        fewest = min(_FEWEST_ROWS // 2 if is_open else _FEWEST_ROWS, room - len(about) - len(preview))
+        rows = min(len(sheet.lines), max(fewest, room - needed, 1))
         cut = _fitted([*about, *preview], room - rows, width)
         top = _top(session.cursor, rows, len(sheet.lines))
         column = min(max(len(line.own.name) + 2 * line.depth for line in sheet.lines), (width - 22) // 2)
@@ -71,7 +75,7 @@ class Screen:
             _rule(_preview_title(sheet), width) if preview else Text(),
             *(line for block in cut[len(about) :] for line in block),
         ]
-        prompt = Text.assemble(_text(_prompt(session), "bold"), " ", _text(said, "dim"))
+        prompt = Text(" ").join(each for each in (_text(_prompt(session), "bold"), _text(said, "dim")) if each)
         self._draw(body, prompt, _text(_KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"))
 
     def show_search(self, session: Session, query: str, hits: Sequence[Option], at: int) -> None:
@@ -168,11 +172,14 @@ def _about(session: Session) -> Iterator[Text]:
     if units := units_of(sheet, line):
         yield from (_text(text, "cyan") for text in units.lines)
         if units.temperature:
-            yield _text(f"{'Set' if line.rows[0].temperature else 'Assumed'} to be a {units.temperature}; t switches that.", "cyan")
+            yield _text(
+                f"{'Set' if line.rows[0].temperature else 'Assumed'} to be a {units.temperature}; t switches that.",
+                "cyan",
+            )
     if line.row and line.counterpart:
-        yield from (_text(text, "yellow") for text in _cautions(sheet, line, line.row))
+        yield from (_text(text, _CAUTION) for text in _cautions(sheet, line, line.row))
     elif not line.ruled:
-        yield _text(_no_way(sheet, line), "yellow")
+        yield _text(_no_way(sheet, line), _CAUTION)
     taken = taken_by_others(sheet, line)
     for number, option in enumerate(session.next_best(), 1):
         yield Text.assemble((f" {number} ", "reverse"), " ", _offered(option, taken), no_wrap=True, overflow="ellipsis")
@@ -269,10 +276,11 @@ def _prompt(session: Session) -> str:
 
 
 def _fitted(blocks: list[Block], room: int, width: int) -> list[Block]:
-    """Shortens the longest blocks first, until all fit."""
+    """Shortens the longest blocks first, and cautions last, until all fit."""
     sizes = [min(len(block), max(room, 1)) for block in blocks]
     while sum(sizes) > room and max(sizes, default=0) > 1:
-        sizes[sizes.index(max(sizes))] -= 1
+        longer = (at for at, size in enumerate(sizes) if size > 1)
+        sizes[max(longer, key=lambda at: sizes[at] - 2 * (blocks[at][0].style == _CAUTION))] -= 1
     cut = [block[:size] for block, size in zip(blocks, sizes, strict=True)]
     for block, whole in zip(cut, blocks, strict=True):
         if len(block) < len(whole):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -81,10 +81,12 @@ def review(
         else:
             judged = _rejudged(subject, before, destination, options)
             after = _ask(subject, judged, destination, reply_rules=reply_rules, by=by or user_name(), **options)
+    file = destination.name if isinstance(destination, FileDestination) else None
+    after = replace(after, file=file)
     report.show_messages(subject.direction(after), topics or [])
     waiting = report.sum_up(subject.direction(after), before, subject.rows(after), topics, destination.name)
-    shared = ["--alignment", destination.name] if isinstance(destination, FileDestination) else []
-    shared += _flags("--rules", rules_file) + _flags("--store", store if _store_was_typed(store) else None)
+    shared = _flags("--alignment", file) + _flags("--rules", rules_file)
+    shared += _flags("--store", store if _store_was_typed(store) else None)
     if waiting:
         narrowing = _flags("--operation", *operations or ()) + _flags("--messages", messages)
         tell(f"To go on: {command_line('review', source, target, *shared, *narrowing)}")

@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 from semantic.model import Alignment
@@ -32,9 +33,15 @@ def write_sssom(alignment: Alignment) -> str:
     lines = [
         *("#" + line for line in _metadata(alignment, prefixes)),
         "\t".join(_COLUMNS),
-        *("\t".join(quoted(guarded(cell)) for cell in cells) for cells in table),
+        *("\t".join(map(_written, cells)) for cells in table),
     ]
     return "\n".join(lines) + "\n"
+
+
+# A review writes the whole file again after each key, with nearly the same cells.
+@lru_cache(maxsize=2**16)
+def _written(cell: str) -> str:
+    return quoted(guarded(cell))
 
 
 class _Prefixes:

@@ -17,7 +17,7 @@ from .options import Option
 from .sheets import Line, Role, Sheet
 
 _LONGEST_REQUEST = 200
-_REPLY_CONFIDENCE = 0.5
+_EVEN_ODDS = 0.5
 
 
 class Candidates:
@@ -50,7 +50,9 @@ class Candidates:
             for place, iri in enumerate(iris):
                 ranks[iri] = ranks.get(iri, 0) + 1 / (place + 2)
         last = taken_by_others(sheet, line) | {row.target for row in line.rows if row.status == Status.REJECTED}
-        if line.role is Role.OPERATION and not any(line.own.iri == each.reply for each in sheet.direction.sender.concepts.values()):
+        if line.role is Role.OPERATION and not any(
+            line.own.iri == each.reply for each in sheet.direction.sender.concepts.values()
+        ):
             # A reply is no counterpart of a call, however alike their names.
             last |= {each.reply for each in sheet.direction.receiver.concepts.values() if each.reply}
         own = _words(line.own.name)
@@ -71,22 +73,36 @@ class Candidates:
         return self._found[own.iri]
 
 
-def reply_guess(sheet: Sheet) -> Mapping | None:
-    """The replies of two confirmed operations answer the same question, whatever the matcher made of them."""
+def plain_guesses(sheet: Sheet) -> list[Mapping]:
+    """What follows from the sheet's shape once its operations are confirmed. None of it is likely."""
     head = sheet.lines[0]
-    undecided = head.waits and not head.rows[0].is_decision
-    if head.role is not Role.REPLY or (head.row and not (undecided and head.row.relation == Relation.BROADER)):
-        return None
-    [expected] = head.options.values()
-    guess = Mapping(
-        head.own.iri,
-        expected.iri,
-        confidence=_REPLY_CONFIDENCE,
-        evidence=("they are the replies of two operations that were confirmed",),
-        source_label=head.own.name,
-        target_label=expected.name,
+    if head.role is Role.REPLY:
+        is_broader = head.waits and head.rows[0].relation == Relation.BROADER and not head.rows[0].is_decision
+        if head.row is None or is_broader:
+            [expected] = head.options.values()
+            return [_guess(sheet, head, expected, "they are the replies of two operations that were confirmed")]
+    elif not (head.role is Role.OPERATION and head.is_settled):
+        return []
+    # The matcher gives a field to one term only, but two objects, such as author and committer, may share its type.
+    return [
+        _guess(sheet, line, option, "they have the same name, in objects that are mapped to each other")
+        for line in sheet.lines
+        if line.role is Role.FIELD and not (line.rows or line.ruled)
+        for option in line.options.values()
+        if _words(option.name) == _words(line.own.name) and option.iri not in taken_by_others(sheet, line)
+    ]
+
+
+def _guess(sheet: Sheet, line: Line, option: Option, evidence: str) -> Mapping:
+    row = Mapping(
+        line.own.iri,
+        option.iri,
+        confidence=_EVEN_ODDS,
+        evidence=(evidence,),
+        source_label=line.own.name,
+        target_label=option.name,
     )
-    return sheet.direction.turned(guess.as_guess())
+    return sheet.direction.turned(row.as_guess())
 
 
 def taken_by_others(sheet: Sheet, line: Line) -> set[str]:

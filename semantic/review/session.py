@@ -6,7 +6,7 @@ from typing import Any
 
 from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
 
-from .candidates import Candidates, reply_guess, taken_by_others
+from .candidates import Candidates, plain_guesses, taken_by_others
 from .changes import Change, change_between
 from .direction import Direction
 from .options import Option
@@ -15,7 +15,7 @@ from .sheets import Line, Role, Sheet, loose_sheet, operation_sheet, reply_sheet
 from .topics import Topic, all_topics
 
 _NEXT_BEST = 3
-_NEXT_BEST_OPERATIONS = 6
+_NEXT_BEST_OPERATIONS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,17 +226,17 @@ class Session:
     def _refreshed(self, state: _State) -> _State:
         """Once two operations are confirmed, their fields and their replies are matched again among themselves."""
         sheet = self._sheet_at(state.page, state.alignment)
-        if sheet and (guess := reply_guess(sheet)):
-            return self._refreshed(replace(state, alignment=state.alignment.merged([guess])))
-        if not (sheet and sheet.concept and sheet.counterpart):
+        if sheet is None or sheet.concept is None:
             return state
-        if not (sheet.lines[0].is_settled or sheet.lines[0].role is Role.REPLY):
-            return state
-        pair = sheet.concept.iri, sheet.counterpart.iri
-        if pair in state.refreshed or all(line.is_settled for line in sheet.lines):
-            return state
-        alignment = state.alignment.merged(self._candidates.fresh_guesses(sheet))
-        return replace(state, alignment=alignment, refreshed=state.refreshed | {pair})
+        is_confirmed = sheet.lines[0].is_settled or sheet.lines[0].role is Role.REPLY
+        if sheet.counterpart and is_confirmed and not all(line.is_settled for line in sheet.lines):
+            pair = sheet.concept.iri, sheet.counterpart.iri
+            if pair not in state.refreshed:
+                alignment = state.alignment.merged(self._candidates.fresh_guesses(sheet))
+                return self._refreshed(replace(state, alignment=alignment, refreshed=state.refreshed | {pair}))
+        # A guess on an object brings its fields onto the sheet.
+        guesses = plain_guesses(sheet)
+        return self._refreshed(replace(state, alignment=state.alignment.merged(guesses))) if guesses else state
 
     def _sheet_at(self, page: int, alignment: Alignment) -> Sheet | None:
         if self._forward.alignment is not alignment:

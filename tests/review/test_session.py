@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -73,6 +74,19 @@ def test_picking_another_operation_rejects_the_guess_and_matches_the_fields_anew
     statuses = {row.target: row.status for row in session.alignment.decisions}
     assert statuses == {iri(EMBER, "clearAvatar"): "accepted", iri(EMBER, "deleteUser"): "rejected"}
     assert (session.line.own.name, session.line.counterpart.name, session.line.status) == ("user", "user", "review")
+
+
+def test_two_objects_that_share_the_receiver_s_type_both_get_guesses():
+    def commit(name, person, **more):
+        fields = {"author": person, "committer": person}
+        schema = {"title": "commit", "type": "object", "properties": fields, **more}
+        return semantic.load(json.dumps(schema).encode(), name=name)
+
+    person = {"type": "object", "properties": {"email": {"type": "string"}}}
+    sides = commit("a", person), commit("b", {"$ref": "#/$defs/Person"}, **{"$defs": {"Person": person}})
+    session = session_of("commit", alignment=semantic.Alignment(), sides=sides)
+    session.pick(matching(session.all_options(), "commit")[0])
+    assert [line.counterpart.name for line in session.sheet.lines[1:]] == ["author", "email", "committer", "email"]
 
 
 def test_picking_again_leaves_one_counterpart():
