@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from starlette.convertors import Convertor, register_url_convertor
 
 from semantic.acl import read_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.service import Hub, LiveHub
 
 from .metrics import Metrics
@@ -49,19 +49,19 @@ def caller_of(request: Request) -> str | None:
 
 def act_as(request: Request, agent: object) -> None:
     if (caller := caller_of(request)) is not None and agent != caller:
-        raise SemanticError("forbidden", f"this token is for {caller}, who may act only as itself")
+        raise SemanticError(Code.FORBIDDEN, f"this token is for {caller}, who may act only as itself")
 
 
 async def check_still_allowed(request: Request) -> None:
     """After a wait, during which the token may have been revoked."""
     if caller_of(request) and not await service_of(request).live.agent_with(request.scope["secret"]):
-        raise SemanticError("unauthenticated", "this token has been revoked")
+        raise SemanticError(Code.UNAUTHENTICATED, "this token has been revoked")
 
 
 async def admin_only(request: Request) -> None:
     request.scope["admin_route"] = True
     if caller_of(request) is not None:
-        raise SemanticError("forbidden", "this needs the admin token; an agent's sends, and reads its own messages")
+        raise SemanticError(Code.FORBIDDEN, "this needs the admin token; an agent's sends, and reads its own messages")
 
 
 class _Route(APIRoute):
@@ -84,7 +84,7 @@ def _check_depth(body: bytes) -> None:
     try:
         read_json(body)
     except SemanticError as error:
-        if error.code == "too-deep":
+        if error.code == Code.TOO_DEEP:
             raise
 
 
@@ -104,7 +104,7 @@ async def _expected_revision(
         return None
     revision = if_match.strip().removeprefix("W/").strip('"')
     if not (revision.isascii() and revision.isdecimal() and len(revision) < 10):
-        raise SemanticError("stale-revision", 'If-Match is not an ETag that this service gave, such as "3"')
+        raise SemanticError(Code.STALE_REVISION, 'If-Match is not an ETag that this service gave, such as "3"')
     return int(revision)
 
 

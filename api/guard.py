@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.service import TOKEN_PREFIX
 
 from .context import Service
@@ -55,13 +55,13 @@ class Guard:
         host = headers.get(b"host", b"")
         if self._checks_host and host not in self._good_hosts:
             if not is_loopback(_hostname(host)):
-                raise SemanticError("forbidden", "without SEMANTIC_TOKEN, this service answers only as localhost")
+                raise SemanticError(Code.FORBIDDEN, "without SEMANTIC_TOKEN, this service answers only as localhost")
             if len(self._good_hosts) < _HOSTS_KEPT:
                 self._good_hosts.add(host)
         if scope["method"] not in _READS:
             origin = headers.get(b"origin")
             if (origin and origin.partition(b"://")[2] != host) or headers.get(b"sec-fetch-site") == b"cross-site":
-                raise SemanticError("forbidden", "a page from another origin may not write to this service")
+                raise SemanticError(Code.FORBIDDEN, "a page from another origin may not write to this service")
 
     async def _authenticate(self, secret: bytes) -> str | None:
         if self._token and compare_digest(secret, self._token):
@@ -69,10 +69,10 @@ class Guard:
         if secret.startswith(_AGENT_TOKEN):
             if agent := await self._service.live.agent_with(secret):
                 return agent
-            raise SemanticError("unauthenticated", "this token is unknown, or has been revoked")
+            raise SemanticError(Code.UNAUTHENTICATED, "this token is unknown, or has been revoked")
         if self._token:
             raise SemanticError(
-                "unauthenticated", "send the admin's or an agent's token, as Authorization: Bearer TOKEN"
+                Code.UNAUTHENTICATED, "send the admin's or an agent's token, as Authorization: Bearer TOKEN"
             )
         return None
 
@@ -99,7 +99,7 @@ def _body_limit(scope: Scope) -> int:
 
 def _bounded(receive: Receive, headers: dict[bytes, bytes], limit: int) -> Receive:
     if int(headers.get(b"content-length", 0)) > limit:
-        raise SemanticError("too-large", _too_large(limit))
+        raise SemanticError(Code.TOO_LARGE, _too_large(limit))
     if b"transfer-encoding" not in headers:
         return receive
     left = limit

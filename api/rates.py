@@ -4,7 +4,7 @@ from time import monotonic
 
 from starlette.types import Scope
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 _CALLERS_KEPT = 10_000
 
@@ -21,7 +21,7 @@ class Rates:
         left, then = self._buckets.get(caller) or (self._per_second, now)
         left = min(self._per_second, left + (now - then) * self._per_second)
         if left < 1:
-            raise SemanticError("too-many-requests", f"a caller may make {self._per_second} requests a second")
+            raise SemanticError(Code.TOO_MANY_REQUESTS, f"a caller may make {self._per_second} requests a second")
         if len(self._buckets) > _CALLERS_KEPT:
             self._buckets.clear()
         self._buckets[caller] = left - 1, now

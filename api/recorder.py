@@ -6,6 +6,8 @@ from time import perf_counter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from semantic.errors import Code
+
 from .metrics import Metrics
 from .responses import problem
 
@@ -37,7 +39,9 @@ class Recorder:
         except Exception:
             log.exception("internal-error")
             if status == _CLIENT_LEFT:
-                await problem(500, "internal-error", "the service failed; its log says where")(scope, receive, noting)
+                await problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")(
+                    scope, receive, noting
+                )
         return self._record(scope, status, perf_counter() - started)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:

@@ -10,29 +10,12 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 from semantic.acl import write_json
-from semantic.errors import RejectedError, SemanticError
+from semantic.errors import Code, RejectedError, SemanticError
 from semantic.model import Json
 
 PROBLEM_TYPE = "application/problem+json"
 
-# Any other code is the request's fault: 400.
-_STATUSES = {
-    code: status
-    for status, codes in {
-        401: "unauthenticated",
-        403: "forbidden",
-        404: "unknown-agent unknown-alignment unknown-concept unknown-conversation unknown-job unknown-mapping "
-        "unknown-mark unknown-task unknown-message unknown-ontology unknown-protocol unknown-rejection unknown-token",
-        409: "already-replayed bidding-open in-use key-reused name-taken only-observed ontology-changed stale-rules "
-        "stale-message superseded would-overwrite",
-        410: "cursor-expired",
-        412: "stale-revision version-conflict",
-        413: "too-deep too-large",
-        429: "inbox-full too-many-jobs too-many-requests",
-        503: "draining interrupted model-unavailable store-unavailable",
-    }.items()
-    for code in codes.split()
-}
+_STATUSES = {code.value: code.http_status for code in Code}
 _RETRY_SOON = {"Retry-After": "1"}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _RETRY_SOON, 503: _RETRY_SOON}
 
@@ -52,12 +35,12 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
 
 def refusal(scope: Scope, error: SemanticError | HTTPException) -> Response:
     if isinstance(error, HTTPException):
-        code = "too-large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
+        code = Code.TOO_LARGE if error.status_code == 413 else HTTPStatus(error.status_code).phrase
         return problem(error.status_code, code.lower().replace(" ", "-"), error.detail, error.headers)
     if isinstance(error, RejectedError):
         return JsonResponse(error.verdict, 422)
     scope["error"] = error
-    if error.code == "store-unavailable":
+    if error.code == Code.STORE_UNAVAILABLE:
         # Its path or host is for the log.
         return problem(503, error.code, "the store can't be used just now; try again, with the same Idempotency-Key")
     place = {name: value for name, value in (("file", error.file), ("line", error.line)) if value}
@@ -73,4 +56,4 @@ def add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def misshapen(_request: Request, error: RequestValidationError) -> Response:
         faults = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}" for each in error.errors()[:10])
-        return problem(400, "bad-request", "; ".join(faults))
+        return problem(400, Code.BAD_REQUEST, "; ".join(faults))

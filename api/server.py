@@ -8,7 +8,7 @@ from typing import Any
 
 import uvicorn
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.service import Hub, LiveHub
 
 from .app import create_app
@@ -36,7 +36,7 @@ class _Server(uvicorn.Server):
 def check_exposure(host: str, token: str | None, no_auth: bool) -> None:
     if not (token or no_auth or is_loopback(host)):
         detail = f"on {host} others can reach the service; set SEMANTIC_TOKEN, or pass --no-auth to let anyone in"
-        raise SemanticError("needs-token", detail)
+        raise SemanticError(Code.NEEDS_TOKEN, detail)
 
 
 def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) -> None:
@@ -80,4 +80,4 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         detail = f"can't listen on {host}, port {port}: {cause.partition(' (while')[0].lower()}; try another --port"
-        raise SemanticError("cannot-listen", detail) from None
+        raise SemanticError(Code.CANNOT_LISTEN, detail) from None

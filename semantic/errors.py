@@ -1,4 +1,4 @@
-"""The exceptions that callers see, and the codes of verdicts."""
+"""The base exception, and the table of error and verdict codes."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -6,11 +6,19 @@ from typing import Any
 
 
 class Code(StrEnum):
-    """Why a message is rejected."""
+    """Every public code, with the HTTP status of an error that has it. The default is 400."""
 
+    http_status: int
+
+    def __new__(cls, value: str, http_status: int = 400) -> "Code":
+        code = str.__new__(cls, value)
+        code._value_, code.http_status = value, http_status
+        return code
+
+    # Why a message is rejected.
     MALFORMED_MESSAGE = "malformed-message"
-    UNKNOWN_AGENT = "unknown-agent"
-    UNKNOWN_CONCEPT = "unknown-concept"
+    UNKNOWN_AGENT = "unknown-agent", 404
+    UNKNOWN_CONCEPT = "unknown-concept", 404
     UNKNOWN_FIELD = "unknown-field"
     UNALIGNED_CONCEPT = "unaligned-concept"
     UNALIGNED_FIELD = "unaligned-field"
@@ -26,6 +34,90 @@ class Code(StrEnum):
     PROTOCOL_VIOLATION = "protocol-violation"
     DEADLINE_PASSED = "deadline-passed"
     AMBIGUOUS_CONTENT = "ambiguous-content"
+    STALE_MARK = "stale-mark"
+
+    # Warnings of the compatibility report.
+    DIFFERING_DEFAULT = "differing-default"
+    NOTHING_PASSES = "nothing-passes"
+    VENDOR_SCOPED_ID = "vendor-scoped-id"
+
+    # Bad input.
+    BAD_ALIGNMENT = "bad-alignment"
+    BAD_ARGUMENT = "bad-argument"
+    BAD_ENCODING = "bad-encoding"
+    BAD_ID = "bad-id"
+    BAD_MAPPING = "bad-mapping"
+    BAD_NAME = "bad-name"
+    BAD_PATTERN = "bad-pattern"
+    BAD_PROTOCOL = "bad-protocol"
+    BAD_REQUEST = "bad-request"
+    BAD_RULES = "bad-rules"
+    BAD_SCHEMA = "bad-schema"
+    BAD_SYNTAX = "bad-syntax"
+    BAD_TERMS = "bad-terms"
+    BAD_USAGE = "bad-usage"
+    DUPLICATE_KEY = "duplicate-key"
+    TOO_DEEP = "too-deep", 413
+    TOO_LARGE = "too-large", 413
+    UNKNOWN_FORMAT = "unknown-format"
+    UNKNOWN_RULES = "unknown-rules"
+    UNREADABLE_FILE = "unreadable-file"
+    UNWRITABLE_FILE = "unwritable-file"
+
+    # Access and rate limits.
+    NEEDS_TOKEN = "needs-token"
+    UNAUTHENTICATED = "unauthenticated", 401
+    FORBIDDEN = "forbidden", 403
+    INBOX_FULL = "inbox-full", 429
+    TOO_MANY_JOBS = "too-many-jobs", 429
+    TOO_MANY_REQUESTS = "too-many-requests", 429
+
+    # Something is not in the store.
+    UNKNOWN_ALIGNMENT = "unknown-alignment", 404
+    UNKNOWN_CONVERSATION = "unknown-conversation", 404
+    UNKNOWN_JOB = "unknown-job", 404
+    UNKNOWN_MAPPING = "unknown-mapping", 404
+    UNKNOWN_MARK = "unknown-mark", 404
+    UNKNOWN_MESSAGE = "unknown-message", 404
+    UNKNOWN_ONTOLOGY = "unknown-ontology", 404
+    UNKNOWN_PROTOCOL = "unknown-protocol", 404
+    UNKNOWN_REJECTION = "unknown-rejection", 404
+    UNKNOWN_TASK = "unknown-task", 404
+    UNKNOWN_TOKEN = "unknown-token", 404
+
+    # A conflict with what is stored.
+    ALREADY_REPLAYED = "already-replayed", 409
+    BIDDING_OPEN = "bidding-open", 409
+    IN_USE = "in-use", 409
+    KEY_REUSED = "key-reused", 409
+    NAME_TAKEN = "name-taken", 409
+    ONLY_OBSERVED = "only-observed", 409
+    ONTOLOGY_CHANGED = "ontology-changed", 409
+    STALE_MESSAGE = "stale-message", 409
+    STALE_RULES = "stale-rules", 409
+    SUPERSEDED = "superseded", 409
+    WOULD_OVERWRITE = "would-overwrite", 409
+    CURSOR_EXPIRED = "cursor-expired", 410
+    STALE_REVISION = "stale-revision", 412
+    VERSION_CONFLICT = "version-conflict", 412
+
+    # The store, a server or an optional program can't be used.
+    BAD_ANSWER = "bad-answer"
+    BAD_STORE = "bad-store"
+    CANNOT_LISTEN = "cannot-listen"
+    FOREIGN_STORE = "foreign-store"
+    MISSING_EXTRA = "missing-extra"
+    NEWER_STORE = "newer-store"
+    REASONER_FAILED = "reasoner-failed"
+    REASONER_UNAVAILABLE = "reasoner-unavailable"
+    SERVER_UNAVAILABLE = "server-unavailable"
+    STORE_NOT_EMPTY = "store-not-empty"
+    UNREACHABLE = "unreachable"
+    INTERNAL_ERROR = "internal-error", 500
+    DRAINING = "draining", 503
+    INTERRUPTED = "interrupted", 503
+    MODEL_UNAVAILABLE = "model-unavailable", 503
+    STORE_UNAVAILABLE = "store-unavailable", 503
 
 
 class SemanticError(Exception):

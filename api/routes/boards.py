@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from semantic import limits
 from semantic.acl import read_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from .. import examples, openapi
@@ -52,7 +52,7 @@ async def _expected_version(
     if_none_match: Annotated[Literal["*"] | None, Header(description="412 if there is a mark already.")] = None,
 ) -> str | None:
     if if_match is not None and if_none_match:
-        raise SemanticError("bad-request", "give If-Match or If-None-Match, not both")
+        raise SemanticError(Code.BAD_REQUEST, "give If-Match or If-None-Match, not both")
     return "0" if if_none_match else if_match and if_match.removeprefix("W/").strip('"')
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from ..context import TheLiveHub, admin_only, service_of
 
@@ -21,7 +21,7 @@ async def health() -> dict[str, str]:
 async def readiness(live: TheLiveHub) -> dict[str, str]:
     """200 while the store takes writes and the service is not stopping. Needs no token."""
     if live.draining:
-        raise SemanticError("draining", "the service is stopping")
+        raise SemanticError(Code.DRAINING, "the service is stopping")
     await live.check_store()
     return {"status": "ready"}
 

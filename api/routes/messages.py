@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from semantic import limits
 from semantic.acl import read_json, write_json
 from semantic.acl.wire import WireFormat
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from .. import examples, openapi
@@ -91,7 +91,7 @@ def _options(request: Request) -> tuple[str | None, bool, bool]:
     for name, value in request.query_params.multi_items() if request.scope["query_string"] else ():
         # A misspelt `observe` must not deliver.
         if name not in flags or value.lower() not in _FLAGS:
-            raise SemanticError("bad-request", "the query may hold partial and observe, each true or false")
+            raise SemanticError(Code.BAD_REQUEST, "the query may hold partial and observe, each true or false")
         flags[name] = _FLAGS[value.lower()]
     return request.headers.get("idempotency-key"), flags["partial"], flags["observe"]
 
@@ -100,9 +100,9 @@ def _read_batch(body: bytes) -> list[Json]:
     batch = read_json(body)
     messages = batch.get("messages") if isinstance(batch, dict) else batch
     if not isinstance(messages, list):
-        raise SemanticError("bad-request", 'a batch is {"messages": [...]}')
+        raise SemanticError(Code.BAD_REQUEST, 'a batch is {"messages": [...]}')
     if len(messages) > limits.BATCH_MESSAGES:
-        raise SemanticError("too-large", f"a batch holds at most {limits.BATCH_MESSAGES} messages")
+        raise SemanticError(Code.TOO_LARGE, f"a batch holds at most {limits.BATCH_MESSAGES} messages")
     if len(body) > limits.MESSAGE_BYTES and any(len(write_json(m).encode()) > limits.MESSAGE_BYTES for m in messages):
-        raise SemanticError("too-large", f"a message may hold at most {limits.MESSAGE_BYTES >> 20} MiB")
+        raise SemanticError(Code.TOO_LARGE, f"a message may hold at most {limits.MESSAGE_BYTES >> 20} MiB")
     return messages

@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.datastructures import FormData
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.ontology import Document
 from semantic.ontology.descriptions import describe_concept
 from semantic.service import StoredOntology
@@ -123,13 +123,13 @@ def _answer(stored: StoredOntology, status: int = 200) -> Response:
 def _parts(form: FormData, name: str) -> tuple[Document, list[Document], Units]:
     files = list(_documents(form, "file", name))
     if len(files) != 1 or form.keys() - _PARTS.keys():
-        raise SemanticError("bad-request", "the form holds one part `file`, and may hold `imports` and `units`")
+        raise SemanticError(Code.BAD_REQUEST, "the form holds one part `file`, and may hold `imports` and `units`")
     units: Units = {}
     for document in _documents(form, "units", "units"):
         try:
             units |= TypeAdapter(Units).validate_json(document.text())
         except ValidationError:
-            raise SemanticError("bad-request", 'units is a JSON object, such as {"ocr.timeout": "ms"}') from None
+            raise SemanticError(Code.BAD_REQUEST, 'units is a JSON object, such as {"ocr.timeout": "ms"}') from None
     return files[0], list(_documents(form, "imports", "import")), units
 
 

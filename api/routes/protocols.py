@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Body, Path, Response
 from pydantic import BaseModel
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .. import examples
 from ..context import TheHub, admin_router
@@ -32,7 +32,7 @@ def put_protocol(
 ) -> Response:
     """Defines a protocol of your own. Conversations under way keep the definition with which they began."""
     if definition.setdefault("name", name) != name:
-        raise SemanticError("bad-protocol", "the name in the definition is not the one in the path")
+        raise SemanticError(Code.BAD_PROTOCOL, "the name in the definition is not the one in the path")
     return JsonResponse(hub.protocols.put(definition).to_dict())
 
 

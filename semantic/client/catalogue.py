@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from semantic.acl import write_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.formats import dump_alignment, load_rules
 from semantic.gate import Compatibility
@@ -35,7 +35,7 @@ class Ontologies:
     ) -> StoredOntology:
         """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""
         if isinstance(source, bytes) and name is None:
-            raise SemanticError("bad-name", "an ontology that is given as bytes needs a name")
+            raise SemanticError(Code.BAD_NAME, "an ontology that is given as bytes needs a name")
         file = Document(name or "", source) if isinstance(source, bytes) else read_document(source)
         parts = [("file", file), *(("imports", read_document(path)) for path in imports)]
         parts.append(("units", Document("units", write_json(dict(units or {})).encode(errors="backslashreplace"))))
@@ -170,7 +170,7 @@ def _current(connection: Connection, source: str, target: str) -> Json:
     for summary in connection.json("GET", "alignments")["alignments"]:
         if {summary["source"], summary["target"]} == {source, target}:
             return summary
-    raise SemanticError("unknown-alignment", f"{source} and {target} have no alignment yet; align them first")
+    raise SemanticError(Code.UNKNOWN_ALIGNMENT, f"{source} and {target} have no alignment yet; align them first")
 
 
 def _route_for(connection: Connection, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:

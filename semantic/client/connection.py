@@ -12,7 +12,7 @@ import httpx
 
 from semantic.acl import write_json
 from semantic.acl.jsontext import read_decimal
-from semantic.errors import SemanticError, rejected
+from semantic.errors import Code, SemanticError, rejected
 from semantic.model import Json
 
 from .values import Receipt
@@ -21,7 +21,7 @@ _HEADER_VALUE = re.compile("[!-~]([ -~]*[!-~])?")
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _GATEWAY_STATUSES = (502, 503, 504)
 # After these the request may or may not have taken effect.
-_IN_DOUBT = ("unreachable", "store-unavailable", "draining")
+_IN_DOUBT = (Code.UNREACHABLE, Code.STORE_UNAVAILABLE, Code.DRAINING)
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
 
 
@@ -29,7 +29,7 @@ def path_of(*segments: str) -> str:
     for segment in segments:
         # However these are encoded, they would lead to another route.
         if segment in ("", ".", ".."):
-            raise SemanticError("bad-name", f"{segment!r} can't be a name or an id")
+            raise SemanticError(Code.BAD_NAME, f"{segment!r} can't be a name or an id")
     return "/".join(quote(segment, safe="", errors="surrogatepass") for segment in segments)
 
 
@@ -68,7 +68,7 @@ class Connection:
                 method, path, params=given, headers=_checked(headers or {}), timeout=self._timeout + wait, **body
             )
         except (UnicodeError, httpx.InvalidURL) as error:
-            raise SemanticError("bad-request", f"this can't be put in a request: {error}") from None
+            raise SemanticError(Code.BAD_REQUEST, f"this can't be put in a request: {error}") from None
         request.read()
         return self._send_until_answered(request, repeatable or method == "GET")
 
@@ -78,7 +78,7 @@ class Connection:
             try:
                 return self._send(request)
             except SemanticError as error:
-                untouched = error.code == "too-many-requests" or isinstance(error.__cause__, _NEVER_SENT)
+                untouched = error.code == Code.TOO_MANY_REQUESTS or isinstance(error.__cause__, _NEVER_SENT)
                 deadline = deadline or time.monotonic() + self._retry_for
                 left = deadline - time.monotonic()
                 if left <= 0 or not (untouched or (repeatable and error.code in _IN_DOUBT)):
@@ -91,7 +91,7 @@ class Connection:
         try:
             response = self._http.send(request)
         except httpx.RequestError as error:
-            raise SemanticError("unreachable", f"no answer from {_place_of(request)}: {error!r}") from error
+            raise SemanticError(Code.UNREACHABLE, f"no answer from {_place_of(request)}: {error!r}") from error
         if response.is_success:
             return response
         raise _error_of(response)
@@ -99,7 +99,9 @@ class Connection:
 
 def _error_of(response: httpx.Response) -> SemanticError:
     if response.status_code in _GATEWAY_STATUSES and "problem+json" not in response.headers.get("content-type", ""):
-        return SemanticError("unreachable", f"a proxy before {_place_of(response.request)} gave {response.status_code}")
+        return SemanticError(
+            Code.UNREACHABLE, f"a proxy before {_place_of(response.request)} gave {response.status_code}"
+        )
     match response.status_code, _json_of(response):
         case 422, {"status": "rejected", "problems": [first, *_]} as verdict:
             return rejected(first["code"], first["path"], first["detail"], Receipt(verdict))
@@ -118,7 +120,7 @@ def _json_of(response: httpx.Response) -> Json:
 
 def _not_ours(response: httpx.Response) -> SemanticError:
     detail = f"{_place_of(response.request)} gave {response.status_code}, but not as the service would; check the URL"
-    return SemanticError("bad-answer", detail)
+    return SemanticError(Code.BAD_ANSWER, detail)
 
 
 def _place_of(request: httpx.Request) -> str:
@@ -132,12 +134,14 @@ def _base_of(url: str) -> httpx.URL:
             return base
     except httpx.InvalidURL:
         pass
-    raise SemanticError("bad-request", "the service's URL is like http://127.0.0.1:8000")
+    raise SemanticError(Code.BAD_REQUEST, "the service's URL is like http://127.0.0.1:8000")
 
 
 def _checked(headers: Mapping[str, str | None]) -> dict[str, str]:
     given = {name: value for name, value in headers.items() if value is not None}
     for name, value in given.items():
         if not _HEADER_VALUE.fullmatch(value):
-            raise SemanticError("bad-request", f"the value for {name} must be printable ASCII, with no space at an end")
+            raise SemanticError(
+                Code.BAD_REQUEST, f"the value for {name} must be printable ASCII, with no space at an end"
+            )
     return given

@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias, get_args
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.store import Store, tables
 
-from .names import check_name, timestamp, unknown
+from .names import check_name, not_found, timestamp
 from .ontologies import require_ontology
 
 FreeText: TypeAlias = Literal["reject", "read", "resolve"]
@@ -34,7 +34,7 @@ class Agents:
         """Messages that already wait stay in the words in which they were delivered."""
         check_name(name, "an agent")
         if free_text not in get_args(FreeText):
-            raise SemanticError("bad-request", f"free_text is one of {', '.join(get_args(FreeText))}")
+            raise SemanticError(Code.BAD_REQUEST, f"free_text is one of {', '.join(get_args(FreeText))}")
         with self._store.write() as transaction:
             require_ontology(transaction.connection, ontology)
             settings = {"ontology": ontology, "free_text": free_text}
@@ -55,7 +55,9 @@ class Agents:
         """Revokes its tokens too. Its inbox must be empty."""
         with self._store.write() as transaction:
             if waiting := require_agent(transaction.connection, name).waiting:
-                raise SemanticError("in-use", f"{name} has unacknowledged messages ({waiting}); acknowledge them first")
+                raise SemanticError(
+                    Code.IN_USE, f"{name} has unacknowledged messages ({waiting}); acknowledge them first"
+                )
             transaction.execute(delete(tables.agents).where(_COLUMNS.name == name))
             live = (tables.tokens.c.agent == name, tables.tokens.c.revoked_at.is_(None))
             transaction.execute(update(tables.tokens).where(*live), {"revoked_at": timestamp()})
@@ -66,4 +68,4 @@ def require_agent(connection: Connection, name: str) -> Agent:
     # No "did you mean": an agent's token may bring this error about, and it is not told who else exists.
     if row := connection.execute(select(tables.agents).where(_COLUMNS.name == name)).first():
         return Agent(*row)
-    raise unknown("agent", name)
+    raise not_found(Code.UNKNOWN_AGENT, name)

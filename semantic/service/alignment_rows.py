@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
 from semantic.store import Transaction, tables
 
 from . import mapping_rows
-from .names import timestamp, unknown
+from .names import not_found, timestamp
 
 _COLUMNS = tables.alignments.c
 
@@ -44,14 +44,14 @@ def require_current(connection: Connection, id: str) -> Row[Any]:
     row = require_alignment(connection, id)
     if not row.current:
         later = current_row(connection, row.source, row.target)
-        raise SemanticError("superseded", f"the pair has been aligned again; use {later and later.id} instead")
+        raise SemanticError(Code.SUPERSEDED, f"the pair has been aligned again; use {later and later.id} instead")
     return row
 
 
 def require_alignment(connection: Connection, id: str) -> Row[Any]:
     if row := connection.execute(select(tables.alignments).where(_COLUMNS.id == id)).first():
         return row
-    raise unknown("alignment", id)
+    raise not_found(Code.UNKNOWN_ALIGNMENT, id)
 
 
 def read_alignment(connection: Connection, row: Row[Any]) -> Alignment:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
@@ -28,7 +28,7 @@ from .alignment_rows import (
     summary_of,
 )
 from .decisions import signed
-from .names import unknown
+from .names import not_found
 from .ontologies import Ontologies, require_ontology
 
 _COLUMNS = tables.alignments.c
@@ -107,7 +107,7 @@ class Alignments:
             _check_unchanged(transaction.connection, digests)
             row = require_current(transaction.connection, id)
             if if_revision not in (None, row.revision):
-                raise SemanticError("stale-revision", f"the alignment is at revision {row.revision}; read it again")
+                raise SemanticError(Code.STALE_REVISION, f"the alignment is at revision {row.revision}; read it again")
             return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str, temperature: str | None = None) -> Mapping:
@@ -228,7 +228,9 @@ class Alignments:
             target_label=_label(theirs, target),
         )
         if _kinds(ours, source).isdisjoint(_kinds(theirs, target)):
-            raise SemanticError("bad-mapping", "a concept maps to a concept, a field to a field and a value to a value")
+            raise SemanticError(
+                Code.BAD_MAPPING, "a concept maps to a concept, a field to a field and a value to a value"
+            )
         with self._store.write() as transaction:
             require_current(transaction.connection, id)
             _check_unchanged(transaction.connection, digests)
@@ -268,7 +270,7 @@ def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: st
         count = "1 stored decision" if len(lost) == 1 else f"{len(lost):,} stored decisions"
         detail = f"it would undo {count} that it lacks, as on {lost[0].source}; start from the stored alignment"
         raise SemanticError(
-            "would-overwrite",
+            Code.WOULD_OVERWRITE,
             f"{detail} (`semantic export`, or `align -o`), or pass --overwrite (over HTTP, ?overwrite=true)",
         )
     rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
@@ -282,7 +284,7 @@ def _require_mapping(connection: Connection, id: str, mapping_id: str) -> Mappin
     require_current(connection, id)
     if mapping := mapping_rows.find(connection, id, mapping_id):
         return mapping
-    raise unknown("mapping", mapping_id)
+    raise not_found(Code.UNKNOWN_MAPPING, mapping_id)
 
 
 def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
@@ -310,21 +312,23 @@ def _decisions_near(connection: Connection, source: Ontology, target: Ontology) 
 def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:
     for name, digest in digests.items():
         if require_ontology(connection, name).digest != digest:
-            raise SemanticError("ontology-changed", f"{name} was replaced meanwhile, so nothing was stored; try again")
+            raise SemanticError(
+                Code.ONTOLOGY_CHANGED, f"{name} was replaced meanwhile, so nothing was stored; try again"
+            )
 
 
 def _fitted(alignment: Alignment, source: Ontology, target: Ontology) -> Alignment:
     fitting = alignment.between(source, target)
     strays, pair = len(alignment) - len(fitting), f"between {source.name} and {target.name}"
     if strays > 0 and not fitting:
-        raise SemanticError("bad-alignment", f"none of its {strays} mappings is {pair}; is it for another pair?")
+        raise SemanticError(Code.BAD_ALIGNMENT, f"none of its {strays} mappings is {pair}; is it for another pair?")
     left_out = (f"{strays} of {len(alignment)} mappings are left out: they are not {pair}",) if strays > 0 else ()
     return replace(fitting, warnings=(*fitting.warnings, *left_out))
 
 
 def _label(ontology: Ontology, iri: str) -> str:
     if iri not in ontology:
-        raise SemanticError("bad-mapping", f"{ontology.name} has no term {iri[:200]!r}")
+        raise SemanticError(Code.BAD_MAPPING, f"{ontology.name} has no term {iri[:200]!r}")
     term = ontology.concepts.get(iri) or ontology.properties.get(iri)
     return term.name if term else ""
 
@@ -340,4 +344,4 @@ def _one_of(choices: Any, value: str) -> Any:
         return choices(value)
     except ValueError:
         detail = f"a mapping's {choices.__name__.lower()} is one of {', '.join(choices)}, not {value[:60]!r}"
-        raise SemanticError("bad-mapping", detail) from None
+        raise SemanticError(Code.BAD_MAPPING, detail) from None

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias, get_args
 from sqlalchemy import Connection, select
 
 from semantic.acl import Conversation
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Field, Json, Ontology
 from semantic.model.content import type_in
 from semantic.model.pointers import parse_pointer
@@ -38,19 +38,19 @@ class Terms:
     def under(self, ontology: Ontology) -> "Terms":
         """With the concept's wire name and the compared field's unit. Raises where they don't fit the ontology."""
         if self.prefer not in get_args(Preference):
-            raise SemanticError("bad-terms", "prefer is lowest or highest")
+            raise SemanticError(Code.BAD_TERMS, "prefer is lowest or highest")
         found = ontology.named(self.bid)
         if len(found) != 1:
             hint = did_you_mean(self.bid, (concept.name for concept in ontology.concepts.values()))
-            raise SemanticError("bad-terms", f"{ontology.name} has no one concept {show(self.bid)}{hint}")
+            raise SemanticError(Code.BAD_TERMS, f"{ontology.name} has no one concept {show(self.bid)}{hint}")
         for place, value in self.require.items():
             _field_at(place, found[0], ontology)
             if not (isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))):
-                raise SemanticError("bad-terms", f"require gives {show(place)} one text, number or boolean")
+                raise SemanticError(Code.BAD_TERMS, f"require gives {show(place)} one text, number or boolean")
         owner, field = _field_at(self.by, found[0], ontology)
         if not field.value.element.is_numeric:
             detail = f"bids are compared by a number, and {field.name} is {describe_type(field.value)}"
-            raise SemanticError("bad-terms", detail)
+            raise SemanticError(Code.BAD_TERMS, detail)
         if field.unit is None:
             self._check_like_amounts(owner)
         return replace(self, bid=found[0].name, unit=field.unit.text if field.unit else None)
@@ -62,7 +62,7 @@ class Terms:
             keys = (*_keys(self.by)[:-1], field.name)
             if _NAMES_A_UNIT.search(field.name) and not field.value.element.is_numeric and keys not in required:
                 detail = f"{self.by} means nothing without {field.name}; say in require which one the bids must have"
-                raise SemanticError("bad-terms", detail)
+                raise SemanticError(Code.BAD_TERMS, detail)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +126,7 @@ def _field_at(place: str, concept: Concept, ontology: Ontology) -> tuple[Concept
     for key in way:
         inner = ontology.concepts.get(_field(key, concept).value.element.concept or "")
         if inner is None:
-            raise SemanticError("bad-terms", f"{key} of {concept.name} has no fields")
+            raise SemanticError(Code.BAD_TERMS, f"{key} of {concept.name} has no fields")
         concept = inner
     return concept, _field(last, concept)
 
@@ -134,5 +134,5 @@ def _field_at(place: str, concept: Concept, ontology: Ontology) -> tuple[Concept
 def _field(name: str, concept: Concept) -> Field:
     fields = {field.name: field for field in concept.fields}
     if name not in fields:
-        raise SemanticError("bad-terms", f"{concept.name} has no field {show(name)}{did_you_mean(name, fields)}")
+        raise SemanticError(Code.BAD_TERMS, f"{concept.name} has no field {show(name)}{did_you_mean(name, fields)}")
     return fields[name]

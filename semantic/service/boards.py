@@ -21,7 +21,7 @@ from .directory import Directory
 from .judge import through
 from .judgement import Outcome
 from .meanings import meaning_of
-from .names import check_name, id_of, unknown
+from .names import check_name, id_of, not_found
 from .pages import read_stored
 
 ABSENT = "0"
@@ -53,7 +53,7 @@ class Boards:
         check_name(board, "a board")
         check_name(key, "a mark")
         if (content := checked_content(content)) is None:
-            raise SemanticError("bad-request", "a mark needs content; to remove one, delete it")
+            raise SemanticError(Code.BAD_REQUEST, "a mark needs content; to remove one, delete it")
         expires_at = None if ttl is None else time_after(ttl, "ttl")
         self._compile(agent, None)
         with self._store.write() as transaction:
@@ -71,7 +71,7 @@ class Boards:
         What the delta does not touch stays exactly as its author wrote it. So does the time to live, without `ttl`.
         """
         if not isinstance(delta := checked_content(delta), dict):
-            raise SemanticError("bad-request", "a delta is an object of the fields to change; null removes a field")
+            raise SemanticError(Code.BAD_REQUEST, "a delta is an object of the fields to change; null removes a field")
         with self._store.read() as connection:
             earlier = mark_rows.live_mark(connection, board, key)
         self._compile(agent, earlier and earlier.ontology)
@@ -80,7 +80,7 @@ class Boards:
             row = mark_rows.live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row is None:
-                raise unknown("mark", key)
+                raise not_found(Code.UNKNOWN_MARK, key)
             changed = self._changed(row, delta, ontology_of(agent, catalogue), catalogue)
             expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
             stored = self._checked(checked_content(changed), row.ontology, catalogue)
@@ -102,7 +102,7 @@ class Boards:
         catalogue = self._directory.current()
         reader = ontology_of(agent, catalogue)
         if row is None:
-            raise unknown("mark", key)
+            raise not_found(Code.UNKNOWN_MARK, key)
         return self._as_read(row, reader, catalogue)
 
     def changes(
@@ -148,7 +148,7 @@ class Boards:
         seen, written = require_passing(self._translated(row, writer, catalogue)), read_stored(row.content)
         if type_in(merged(seen, delta)) != type_in(seen) or not isinstance(seen, dict):
             raise SemanticError(
-                "bad-request", "a delta changes the fields of one concept; write the whole mark instead"
+                Code.BAD_REQUEST, "a delta changes the fields of one concept; write the whole mark instead"
             )
         key = type_key_in(seen)
         original = {name: value for name, value in written.items() if name != type_key_in(written)}
@@ -169,7 +169,7 @@ class Boards:
             if meaning_of(content, route.source) == row.meaning:
                 return through(route, content, "inform")
         detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
-        return Outcome(Verdict.rejection("stale-mark", "", detail))
+        return Outcome(Verdict.rejection(Code.STALE_MARK, "", detail))
 
     def _as_read(self, row: Row[Any], reader: str, catalogue: Catalogue) -> dict[str, Json]:
         mark = {"key": row.key, "version": id_of(row.version), "author": row.author, "expires_at": row.expires_at}
@@ -184,7 +184,7 @@ def _check_version(row: Row[Any] | None, expected: str | None) -> None:
     actual = id_of(row.version) if row else ABSENT
     if expected not in (None, actual):
         state = f"is now at version {actual}" if row else "is not there"
-        raise SemanticError("version-conflict", f"the mark {state}; read it again, and retry")
+        raise SemanticError(Code.VERSION_CONFLICT, f"the mark {state}; read it again, and retry")
 
 
 def _saved(transaction: Transaction, board: str, key: str, **values: Any) -> dict[str, Json]:

@@ -8,12 +8,13 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, or_, select
 
 from semantic import limits
 from semantic.acl import Conversation, step
+from semantic.errors import Code
 from semantic.model import Json
 from semantic.store import Store, tables
 
 from .catalogue import Catalogue
 from .judgement import Judgement
-from .names import id_of, serial_of, unknown
+from .names import id_of, not_found, serial_of
 from .pages import read_stored, within_a_page
 
 _COLUMNS, _MESSAGES, _DELIVERIES = tables.conversations.c, tables.messages.c, tables.deliveries.c
@@ -39,7 +40,7 @@ class Conversations:
         with self._store.read() as connection:
             conversation = read_states(connection, [id]).get(id)
             if conversation is None or (viewer is not None and not connection.execute(theirs.limit(1)).first()):
-                raise unknown("conversation", id)
+                raise not_found(Code.UNKNOWN_CONVERSATION, id)
             size = select(func.sum(_DELIVERIES.bytes)).where(_DELIVERIES.message == _MESSAGES.id).scalar_subquery()
             page = theirs.add_columns(size).where(_MESSAGES.id > serial_of(after)).order_by(_MESSAGES.id)
             serials, more = within_a_page(connection.execute(page.limit(limit + 1)).all(), limit)

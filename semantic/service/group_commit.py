@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -53,7 +53,7 @@ class GroupCommit(Generic[Item, Result]):
             results = iter(await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, items))
         except Exception as error:
             # Where the store failed, the commit may have happened all the same, and to try again could double it.
-            store_failed = isinstance(error, SemanticError) and error.code == "store-unavailable"
+            store_failed = isinstance(error, SemanticError) and error.code == Code.STORE_UNAVAILABLE
             for request in group:
                 if len(group) > 1 and not store_failed:
                     await self._settle([request])

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, Self
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Json
 from semantic.store import Store, export_store, import_store
@@ -69,7 +69,7 @@ class Hub:
         """From one stored ontology to another, by the pair's current alignment and rules."""
         route = self._directory.route(self._directory.current(), source, target)
         if route.gate is None:
-            raise SemanticError("stale-rules", route.fault)
+            raise SemanticError(Code.STALE_RULES, route.fault)
         return route.gate
 
     def find(self, text: str, *, limit: int = 10) -> list[dict[str, Json]]:

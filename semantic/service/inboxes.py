@@ -7,12 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import Integer, bindparam, select, tuple_, update
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, Transaction, tables
 
 from .agents import require_agent
-from .names import id_of, serial_of, timestamp, unknown
+from .names import id_of, not_found, serial_of, timestamp
 from .pages import read_stored, within_a_page
 
 _COLUMNS, _AGENTS = tables.deliveries.c, tables.agents.c
@@ -83,7 +83,10 @@ class Inboxes:
                 count_waiting(transaction, {agent: -n for agent, n in Counter(agent for agent, _ in due).items()})
             # One that was given out and is gone was acknowledged long ago, and retention has removed it.
             gone = {serial for serial in serials if serial not in kept and 0 < serial <= transaction.serial}
-        return [None if each in done or each[1] in gone else unknown("message", id_of(each[1])) for each in asked]
+        return [
+            None if each in done or each[1] in gone else not_found(Code.UNKNOWN_MESSAGE, id_of(each[1]))
+            for each in asked
+        ]
 
 
 def topic_of(agent: str) -> str:

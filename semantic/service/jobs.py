@@ -17,12 +17,12 @@ from typing import Any
 from sqlalchemy import insert, select, update
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, Transaction, tables
 
 from .alignments import Alignments
-from .names import timestamp, unknown
+from .names import not_found, timestamp
 from .ontologies import Ontologies
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,10 @@ _COLUMNS = tables.jobs.c
 _UNFINISHED = ("queued", "running")
 _RUNNING_AT_ONCE = 2
 _TERMS_WORTH_A_PROCESS = 600
-_INTERRUPTED = {"code": "interrupted", "detail": "a stop or a crash cut the job off; see the log, and start it again"}
+_INTERRUPTED = {
+    "code": Code.INTERRUPTED.value,
+    "detail": "a stop or a crash cut the job off; see the log, and start it again",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ class Jobs:
         job = Job(token_hex(8), source, target, "queued", None, None, None, timestamp())
         with ExitStack() as held:
             if not self._places.acquire(blocking=False):
-                raise SemanticError("too-many-jobs", f"{limits.JOBS} alignments are under way; try later")
+                raise SemanticError(Code.TOO_MANY_JOBS, f"{limits.JOBS} alignments are under way; try later")
             held.callback(self._places.release)
             held.enter_context(self._store.claim(job.id))
             with self._store.write() as transaction:
@@ -144,7 +147,7 @@ class Jobs:
         with self._store.read() as connection:
             if row := connection.execute(select(tables.jobs).where(_COLUMNS.id == id)).first():
                 return Job(*row)
-        raise unknown("job", id)
+        raise not_found(Code.UNKNOWN_JOB, id)
 
 
 def _change(transaction: Transaction, job: Job, **changes: Json) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import Table, bindparam, insert, select, update
 
 from semantic.acl import Conversation, write_json
 from semantic.acl.cost import cost_of
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem
 from semantic.store import Transaction, tables
 
@@ -134,7 +134,7 @@ class _Ledger:
         if first := self._known.answers.get(key):
             # To answer 202 for a message that is not the one stored would lose it.
             if first.digest != digest:
-                raise SemanticError("key-reused", "this Idempotency-Key was used for another message; use a new one")
+                raise SemanticError(Code.KEY_REUSED, "this Idempotency-Key was used for another message; use a new one")
             return dict(read_stored(first.text))
         answer = self._post(submission)
         first = self._known.answers[key] = _Answered(digest, write_json(answer))
@@ -172,8 +172,8 @@ class _Ledger:
             name: f"the inbox of {name} is full ({self._inbox_limit} unacknowledged); try later" for name in full
         }
         if not partial or full == passing:
-            raise SemanticError("inbox-full", details[full[0]])
-        return judgement.stopped({name: Problem("inbox-full", "", detail) for name, detail in details.items()})
+            raise SemanticError(Code.INBOX_FULL, details[full[0]])
+        return judgement.stopped({name: Problem(Code.INBOX_FULL.value, "", detail) for name, detail in details.items()})
 
     def _deliver(self, judgement: Judgement, receivers: list[str], conversation: Conversation | None) -> int:
         message = judgement.message

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.store import Store, Transaction, tables
 
 from .names import id_of, timestamp
@@ -47,12 +47,12 @@ def save(transaction: Transaction, board: str, key: str, **values: Any) -> str:
 def changes_after(connection: Connection, board: str, cursor: str, limit: int) -> Changes:
     """While a reader is still paging, its cursor also says from when it needs to hear of removals."""
     if not (match := _CURSOR.fullmatch(cursor)):
-        raise SemanticError("bad-id", "a cursor is 0, or one that an earlier reading of the board gave")
+        raise SemanticError(Code.BAD_ID, "a cursor is 0, or one that an earlier reading of the board gave")
     latest = connection.execute(select(tables.counters.c.serial)).scalar_one()
     after = int(match[1])
     since = max(after, int(match[2] or 0)) or latest
     if not (connection.scalar(select(_HORIZONS.version).where(_HORIZONS.board == board)) or 0) <= since <= latest:
-        raise SemanticError("cursor-expired", "the changes since this cursor are not all known; read again from 0")
+        raise SemanticError(Code.CURSOR_EXPIRED, "the changes since this cursor are not all known; read again from 0")
     wanted = (_COLUMNS.board == board) & (_COLUMNS.content.is_not(None) | (_COLUMNS.version > since))
     wanted &= _COLUMNS.version > after
     sizes = select(_COLUMNS.version, func.coalesce(func.length(_COLUMNS.content), 0)).where(wanted)

@@ -56,7 +56,7 @@ class Messages:
     def _batch(self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool) -> list[Submission]:
         check_key(key)
         if len(messages) > limits.BATCH_MESSAGES:
-            raise SemanticError("too-large", f"a batch holds at most {limits.BATCH_MESSAGES} messages")
+            raise SemanticError(Code.TOO_LARGE, f"a batch holds at most {limits.BATCH_MESSAGES} messages")
         catalogue = self._directory.current()
         # No header can hold NUL, so these keys never meet a single message's.
         return [
@@ -107,7 +107,7 @@ def verdicts_of(answers: Iterable[dict[str, Json] | SemanticError]) -> list[dict
 def check_key(key: str | None) -> None:
     expect(key, str | None, "an idempotency key is text")
     if key is not None and not 0 < len(key) <= limits.NAME_LENGTH:
-        raise SemanticError("bad-request", f"an idempotency key is 1 to {limits.NAME_LENGTH} characters")
+        raise SemanticError(Code.BAD_REQUEST, f"an idempotency key is 1 to {limits.NAME_LENGTH} characters")
 
 
 def _as_json(message: Json) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from semantic import limits
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.expecting import expect
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -17,12 +17,12 @@ def check_name(name: str, of: str) -> None:
     # A URL can't hold "." or ".." as a segment, however it is encoded.
     if not 0 < len(name) <= limits.NAME_LENGTH or _UNPRINTABLE.search(name) or name in (".", ".."):
         detail = f"the name of {of} is 1 to {limits.NAME_LENGTH} printable characters, not {name[:60]!r}"
-        raise SemanticError("bad-name", detail)
+        raise SemanticError(Code.BAD_NAME, detail)
 
 
-def unknown(kind: str, name: str, known: Iterable[str] = ()) -> SemanticError:
+def not_found(code: Code, name: str, known: Iterable[str] = ()) -> SemanticError:
     expect(name, str, "a name or an id is text")
-    return SemanticError(f"unknown-{kind}", f"there is no {kind} {name[:80]!r}{did_you_mean(name, known)}")
+    return SemanticError(code, f"there is no {code.removeprefix('unknown-')} {name[:80]!r}{did_you_mean(name, known)}")
 
 
 def id_of(serial: int) -> str:
@@ -33,7 +33,7 @@ def id_of(serial: int) -> str:
 def serial_of(id: str) -> int:
     expect(id, str, "an id is text")
     if not _SERIAL.fullmatch(id):
-        raise SemanticError("bad-id", f"an id is one that the service gave, such as {id_of(17)}, not {id[:60]!r}")
+        raise SemanticError(Code.BAD_ID, f"an id is one that the service gave, such as {id_of(17)}, not {id[:60]!r}")
     return int(id)
 
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, or_, select
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import Document, export_turtle, load, read_document
 from semantic.store import Store, Transaction, tables
 
-from .names import check_name, timestamp, unknown
+from .names import check_name, not_found, timestamp
 from .revisions import changed_terms, follow_change
 
 _COLUMNS, _FILES = tables.ontologies.c, tables.ontology_files.c
@@ -68,7 +68,7 @@ class Ontologies:
                 previous = self._load_row(connection, old) if old else ontology
             if not replace and previous != ontology:
                 detail = f"another ontology is stored as {ontology.name}; replace it (--replace), or give another name"
-                raise SemanticError("name-taken", detail, files[0].name)
+                raise SemanticError(Code.NAME_TAKEN, detail, files[0].name)
             changed = changed_terms(previous, ontology) if old else set()
             with self._store.write() as transaction:
                 if _row(transaction.connection, ontology.name) == old:
@@ -103,7 +103,7 @@ class Ontologies:
         with self._store.write() as transaction:
             require_ontology(transaction.connection, name)
             if agent := transaction.execute(select(tables.agents).where(tables.agents.c.ontology == name)).first():
-                raise SemanticError("in-use", f"the agent {agent.name} speaks {name}; remove or change it first")
+                raise SemanticError(Code.IN_USE, f"the agent {agent.name} speaks {name}; remove or change it first")
             alignments = select(tables.alignments.c.id).where(_involves(tables.alignments, name))
             transaction.execute(delete(tables.mappings).where(tables.mappings.c.alignment.in_(alignments)))
             for table in (tables.alignments, tables.rules):
@@ -139,7 +139,7 @@ class Ontologies:
 def require_ontology(connection: Connection, name: str) -> Row[Any]:
     if row := _row(connection, name):
         return row
-    raise unknown("ontology", name, connection.scalars(select(_COLUMNS.name)))
+    raise not_found(Code.UNKNOWN_ONTOLOGY, name, connection.scalars(select(_COLUMNS.name)))
 
 
 def _row(connection: Connection, name: str) -> Row[Any] | None:
@@ -149,7 +149,7 @@ def _row(connection: Connection, name: str) -> Row[Any] | None:
 def _check_revision(row: Row[Any] | None, name: str, expected: int | None) -> None:
     if expected is not None and expected != (row.revision if row else 0):
         found = f"at revision {row.revision}" if row else "not stored"
-        raise SemanticError("stale-revision", f"{name} is {found}, and revision {expected} was expected")
+        raise SemanticError(Code.STALE_REVISION, f"{name} is {found}, and revision {expected} was expected")
 
 
 def _involves(table: Any, name: str) -> Any:

@@ -3,11 +3,11 @@
 from sqlalchemy import Connection, delete, insert, select
 
 from semantic.acl import PROTOCOLS, Protocol
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, tables
 
-from .names import check_name, unknown
+from .names import check_name, not_found
 
 
 class Protocols:
@@ -19,7 +19,7 @@ class Protocols:
         protocol = Protocol.from_dict(definition)
         check_name(protocol.name, "a protocol")
         if protocol.name.lower() in PROTOCOLS:
-            raise SemanticError("name-taken", f"{protocol.name} is built in; give yours another name")
+            raise SemanticError(Code.NAME_TAKEN, f"{protocol.name} is built in; give yours another name")
         with self._store.write() as transaction:
             transaction.execute(delete(tables.protocols).where(tables.protocols.c.name == protocol.name))
             transaction.execute(insert(tables.protocols), {"name": protocol.name, "definition": protocol.to_dict()})
@@ -30,7 +30,7 @@ class Protocols:
         with self._store.read() as connection:
             known = {**PROTOCOLS, **read_protocols(connection)}
         if name not in known:
-            raise unknown("protocol", name, known)
+            raise not_found(Code.UNKNOWN_PROTOCOL, name, known)
         return known[name]
 
     def all(self) -> list[Protocol]:

@@ -6,7 +6,7 @@ from sqlalchemy import Row, exists, func, select
 
 from semantic import limits
 from semantic.acl import read_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, tables
 
@@ -82,7 +82,7 @@ class Rejections:
         try:
             return self.replay(id).get("id")
         except SemanticError as error:
-            if error.code in ("inbox-full", "already-replayed", "stale-message", "unknown-rejection"):
+            if error.code in (Code.INBOX_FULL, Code.ALREADY_REPLAYED, Code.STALE_MESSAGE, Code.UNKNOWN_REJECTION):
                 return None
             raise
 
@@ -90,7 +90,7 @@ class Rejections:
 def _has_problem(kind: dict[str, str]) -> Any:
     columns = {column.name: column for column in _KIND}
     if strange := kind.keys() - columns.keys():
-        raise SemanticError("bad-request", f"rejections are chosen by {', '.join(columns)}, not {min(strange)}")
+        raise SemanticError(Code.BAD_REQUEST, f"rejections are chosen by {', '.join(columns)}, not {min(strange)}")
     return exists().where(_PROBLEMS.verdict == _COLUMNS.id, *(columns[name] == value for name, value in kind.items()))
 
 

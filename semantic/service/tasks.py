@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 from semantic import limits
 from semantic.acl import Conversation, write_json
 from semantic.acl.envelope import receivers_of
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, Transaction, tables
 
@@ -23,7 +23,7 @@ from .directory import Directory
 from .judge import Judge, through
 from .ledger import Submission
 from .messages import Messages, verdicts_of
-from .names import check_name, timestamp, unknown
+from .names import check_name, not_found, timestamp
 from .pages import read_stored
 
 _COLUMNS = tables.tasks.c
@@ -130,7 +130,7 @@ class Tasks:
                 passed_over[speaker.ontology] = outcome.verdict.problems[0].detail
         if len(able) > limits.RECEIVERS:
             raise SemanticError(
-                "too-large", f"{len(able)} agents can serve this; name up to {limits.RECEIVERS} workers"
+                Code.TOO_LARGE, f"{len(able)} agents can serve this; name up to {limits.RECEIVERS} workers"
             )
         return sorted(able), passed_over
 
@@ -139,7 +139,7 @@ class Tasks:
         silent = [part.participant for part in conversation.parts if part.state == "called"]
         if silent and not conversation.winners and timestamp(now) <= task.reply_by:
             detail = f"{len(silent)} of the workers have not answered, and may until {task.reply_by}"
-            raise SemanticError("bidding-open", detail)
+            raise SemanticError(Code.BIDDING_OPEN, detail)
         bids = ranked_bids(transaction.connection, task.id, conversation, Terms(**task.terms), now)
         if not self._terms_hold(task, self._directory.at(transaction.generation)):
             bids = [replace(bid, amount=None, excluded="the manager's ontology changed meanwhile") for bid in bids]
@@ -196,7 +196,7 @@ def _is_repeat(connection: Connection, row: dict[str, Json]) -> bool:
     if first and all(getattr(first, name) == value for name, value in row.items()):
         return True
     if first or read_states(connection, [row["id"]]):
-        raise SemanticError("name-taken", "another task or conversation has this id; use a new one")
+        raise SemanticError(Code.NAME_TAKEN, "another task or conversation has this id; use a new one")
     return False
 
 
@@ -214,7 +214,7 @@ def _outcome(winner: str | None, bids: list[Bid], reason: str | None) -> dict[st
 def _require_task(connection: Connection, id: str) -> Row[Any]:
     if task := connection.execute(select(tables.tasks).where(_COLUMNS.id == id)).first():
         return task
-    raise unknown("task", id)
+    raise not_found(Code.UNKNOWN_TASK, id)
 
 
 def _view(connection: Connection, id: str, viewer: str | None) -> dict[str, Json]:
@@ -227,7 +227,7 @@ def _view(connection: Connection, id: str, viewer: str | None) -> dict[str, Json
         details = {"content": read_stored(task.content), "terms": task.terms, "passed_over": task.passed_over}
         return view | {"workers": workers, **details}
     if viewer not in workers:
-        raise unknown("task", id)
+        raise not_found(Code.UNKNOWN_TASK, id)
     return view | {
         "winner": viewer if viewer == outcome["winner"] else None,
         "reason": None,

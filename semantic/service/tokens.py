@@ -6,10 +6,11 @@ from secrets import token_hex, token_urlsafe
 
 from sqlalchemy import insert, select, update
 
+from semantic.errors import Code
 from semantic.store import Store, tables
 
 from .agents import require_agent
-from .names import timestamp, unknown
+from .names import not_found, timestamp
 
 TOKEN_PREFIX = "sem_"
 
@@ -47,7 +48,7 @@ class Tokens:
         with self._store.write() as transaction:
             row = transaction.execute(select(tables.tokens).where(_COLUMNS.id == id)).first()
             if row is None:
-                raise unknown("token", id)
+                raise not_found(Code.UNKNOWN_TOKEN, id)
             revoked = {"revoked_at": row.revoked_at or timestamp()}
             transaction.execute(update(tables.tokens).where(_COLUMNS.id == id), revoked)
             transaction.change_catalogue()

@@ -7,14 +7,14 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select, update
 
 from semantic.acl import write_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.model.content import type_in
 from semantic.store import Transaction, tables
 
 from .judgement import Judgement
 from .meanings import units_in
-from .names import id_of, unknown
+from .names import id_of, not_found
 
 _COLUMNS = tables.verdicts.c
 _PROBLEMS_COUNTED = 50
@@ -52,20 +52,20 @@ def problem_rows(serial: int, judgement: Judgement) -> list[dict[str, Any]]:
 def require_verdict(connection: Connection, serial: int) -> Row[Any]:
     if row := connection.execute(select(tables.verdicts).where(_COLUMNS.id == serial)).first():
         return row
-    raise unknown("rejection", id_of(serial))
+    raise not_found(Code.UNKNOWN_REJECTION, id_of(serial))
 
 
 def check_replayable(transaction: Transaction, serial: int, judgement: Judgement) -> None:
     row = require_verdict(transaction.connection, serial)
     if row.observed:
         raise SemanticError(
-            "only-observed", "this was a copy of traffic that went another way, so it is never delivered"
+            Code.ONLY_OBSERVED, "this was a copy of traffic that went another way, so it is never delivered"
         )
     if row.replayed_as:
-        raise SemanticError("already-replayed", f"this was replayed and delivered as {id_of(row.replayed_as)}")
+        raise SemanticError(Code.ALREADY_REPLAYED, f"this was replayed and delivered as {id_of(row.replayed_as)}")
     if not _means_the_same(row.meant, _meant(judgement)):
         detail = "the sender's ontology has changed, so this may no longer be in its units; it must be sent again"
-        raise SemanticError("stale-message", detail)
+        raise SemanticError(Code.STALE_MESSAGE, detail)
 
 
 def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> None:

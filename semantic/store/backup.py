@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Table, insert, select
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from . import tables
 from .database import Store, Transaction
@@ -19,7 +19,7 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
     """Writes one moment of a store, which may be in use. Gives the number of rows in each table."""
     if Path(path).exists():
-        raise SemanticError("unwritable-file", "this file exists; export to a new one", os.fspath(path))
+        raise SemanticError(Code.UNWRITABLE_FILE, "this file exists; export to a new one", os.fspath(path))
     try:
         # Beside its final place, so that the file appears whole or not at all.
         with TemporaryDirectory(dir=Path(path).parent) as folder:
@@ -30,7 +30,7 @@ def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
                 copy.close()
             Path(copy.location).rename(path)
     except OSError as error:
-        raise SemanticError("unwritable-file", f"it can't be written: {error.strerror}", os.fspath(path)) from None
+        raise SemanticError(Code.UNWRITABLE_FILE, f"it can't be written: {error.strerror}", os.fspath(path)) from None
     return counts
 
 
@@ -55,19 +55,19 @@ def _copy_file(name: str, scratch: Path) -> None:
     try:
         shutil.copyfile(name, scratch)
     except OSError as error:
-        raise SemanticError("unreadable-file", f"it can't be read: {error.strerror or error}", name) from None
+        raise SemanticError(Code.UNREADABLE_FILE, f"it can't be read: {error.strerror or error}", name) from None
     with scratch.open("rb") as file:
         if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
-            raise SemanticError("bad-store", "this was not written by `semantic store export`", name)
+            raise SemanticError(Code.BAD_STORE, "this was not written by `semantic store export`", name)
     if Path(f"{name}-wal").exists():
         detail = "this store is in use or was not closed, so the file is not all of it; export it first"
-        raise SemanticError("bad-store", detail, name)
+        raise SemanticError(Code.BAD_STORE, detail, name)
 
 
 def _copy(source: Store, target: Store) -> dict[str, int]:
     with source.read() as connection, target.write() as transaction:
         if any(transaction.execute(select(table).limit(1)).first() for table in _CONTENT):
-            raise SemanticError("store-not-empty", "this store is not empty; import into a new one", target.label)
+            raise SemanticError(Code.STORE_NOT_EMPTY, "this store is not empty; import into a new one", target.label)
         transaction.serial = connection.execute(select(tables.counters.c.serial)).scalar_one()
         transaction.change_catalogue()
         return {table.name: _copy_table(table, connection, transaction) for table in _CONTENT}

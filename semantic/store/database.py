@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, exc, make_url, select, update
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.expecting import PATH, expect
 
 from . import migrations
@@ -136,7 +136,7 @@ class Store:
     def _take_turn(self) -> Iterator[None]:
         # SQLite's own waiting is by sleeps, in which a busy thread of this process would always get in first.
         if not self._turn.acquire(timeout=2 * limits.STORE_WAIT_SECONDS):
-            raise SemanticError("store-unavailable", "the store is busy; try again", self.label)
+            raise SemanticError(Code.STORE_UNAVAILABLE, "the store is busy; try again", self.label)
         try:
             yield
         finally:
@@ -149,7 +149,9 @@ class Store:
         except (exc.DataError, exc.IntegrityError):
             raise  # The fault of one statement, in a store that works.
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            raise SemanticError("store-unavailable", f"the store can't be used: {_cause(error)}", self.label) from None
+            raise SemanticError(
+                Code.STORE_UNAVAILABLE, f"the store can't be used: {_cause(error)}", self.label
+            ) from None
         except exc.StatementError as error:
             # SQLAlchemy wraps a column type's refusal of a caller's value.
             if isinstance(error.orig, SemanticError):
@@ -179,14 +181,16 @@ def _place_of(location: str) -> URL | Path:
         try:
             url = make_url(location)
         except (exc.ArgumentError, ValueError):
-            raise SemanticError("bad-store", "the store's URL can't be read") from None
+            raise SemanticError(Code.BAD_STORE, "the store's URL can't be read") from None
         if url.get_backend_name() in ("postgresql", "postgres"):
             return url
         if url.get_backend_name() != "sqlite" or not url.database:
-            raise SemanticError("bad-store", "a store is a file's path, sqlite:///PATH or postgresql://HOST/DATABASE")
+            raise SemanticError(
+                Code.BAD_STORE, "a store is a file's path, sqlite:///PATH or postgresql://HOST/DATABASE"
+            )
         location = url.database
     if location == ":memory:":
-        raise SemanticError("bad-store", "a store must outlive its process; give a file's path")
+        raise SemanticError(Code.BAD_STORE, "a store must outlive its process; give a file's path")
     return Path(location).expanduser() if location.startswith("~/") else Path(location)
 
 
@@ -198,4 +202,4 @@ def _backend_for(location: str) -> Backend:
         return Sqlite(place)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise SemanticError("store-unavailable", f"the store can't be made: {cause.lower()}", str(place)) from None
+        raise SemanticError(Code.STORE_UNAVAILABLE, f"the store can't be made: {cause.lower()}", str(place)) from None

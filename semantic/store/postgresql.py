@@ -9,7 +9,7 @@ from sqlalchemy import URL, Connection, create_engine, event, text
 from sqlalchemy.exc import DBAPIError
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.installation import command_to_install
 
 from .signals import CATALOGUE, Signals
@@ -45,7 +45,7 @@ class Postgresql:
             )
         except ImportError:
             detail = f"PostgreSQL needs the extra of that name: {command_to_install('postgresql')}"
-            raise SemanticError("missing-extra", detail) from None
+            raise SemanticError(Code.MISSING_EXTRA, detail) from None
         event.listen(self.engine, "connect", _configure_session)
 
     def begin_read(self, connection: Connection) -> None:

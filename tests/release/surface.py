@@ -1,6 +1,5 @@
 """The public surface as it is now, one line for each thing: its name, then its parts. An optional part is in [ ]."""
 
-import ast
 import inspect
 import re
 from contextlib import contextmanager
@@ -32,7 +31,6 @@ _MADE_BY_USERS = {
     "Vocabulary",
 }
 _OWN_ATTRIBUTE = re.compile(r"\bself\.([a-z]\w*)(?::[^=\n]+)? = ")
-_CODE_MAKERS = {"SemanticError": "", "Problem": "", "rejection": "", "unknown": "unknown-"}
 
 
 @contextmanager
@@ -136,14 +134,7 @@ def _route_parts(operation, schemas):
 
 
 def codes():
-    found = {code.value for code in Code}
-    for path in (*ROOT.glob("semantic/**/*.py"), *ROOT.glob("api/**/*.py")):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            match node:
-                case ast.Call(ast.Name(maker) | ast.Attribute(attr=maker), [ast.Constant(str(code)), *_]):
-                    if maker in _CODE_MAKERS:
-                        found.add(_CODE_MAKERS[maker] + code)
-    return {code: [] for code in found}
+    return {code.value: [] for code in Code}
 
 
 def _marked(part, required):

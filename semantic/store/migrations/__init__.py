@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, Connection, MetaData, String, Table, insert, inspect, select
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .. import tables
 from ..backend import Backend
@@ -53,7 +53,7 @@ def _upgrade(connection: Connection, label: str) -> None:
     try:
         command.upgrade(config, HEAD)
     except CommandError as error:
-        raise SemanticError("foreign-store", f"no release made this schema: {error}", label) from None
+        raise SemanticError(Code.FOREIGN_STORE, f"no release made this schema: {error}", label) from None
 
 
 def _revision(connection: Connection, label: str) -> str | None:
@@ -64,8 +64,8 @@ def _revision(connection: Connection, label: str) -> str | None:
     found: str | None = connection.scalar(select(version.c.version_num)) if version.name in names else None
     if found is None:
         detail = f"this database belongs to something else (it has a table {names[0]}); give the store one of its own"
-        raise SemanticError("foreign-store", detail, label)
+        raise SemanticError(Code.FOREIGN_STORE, detail, label)
     if found > HEAD:
         detail = f"this is from a newer release (schema {found}; this one knows {HEAD}), so upgrade semantic-interop"
-        raise SemanticError("newer-store", detail, label)
+        raise SemanticError(Code.NEWER_STORE, detail, label)
     return found
