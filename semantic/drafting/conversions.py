@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from semantic.gate import loosely
+from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
 from semantic.matching.words import split_words
 from semantic.model import FieldUnit, Json, Kind, Scalar, TimeFormat, UnitBasis, ValueType
@@ -12,6 +12,7 @@ from semantic.model.wording import describe_type, listing, show
 from .places import Place
 
 _TIME_WORDS = frozenset(["at", "date", "datetime", "epoch", "since", "time", "timestamp", "unix", "until"])
+_CASTABLE = frozenset([Kind.TEXT, Kind.NUMBER])
 _EPOCH = re.compile(r"epoch|unix|1970|posix", re.IGNORECASE)
 
 
@@ -30,31 +31,34 @@ class Proposal:
         self.needed = self.open_question = True
 
 
-def propose(start: Place, end: Place, background: Background) -> Proposal:
+def propose(start: Place, end: Place, units: UnitExplanation, background: Background) -> Proposal:
     proposal = Proposal()
     own, theirs = start.field.value.element, end.field.value.element
     if _propose_times(proposal, start, end):
         return proposal
     if theirs.choices is not None:
         _propose_table(proposal, own, theirs, background)
-    elif own.is_numeric != theirs.is_numeric and Kind.TEXT in (own.kind, theirs.kind) and _casts(own, theirs):
-        proposal.needed = True
-        proposal.notes.append("casts a number to text" if own.is_numeric else "casts text to a number")
-    elif not _same_kind(own, theirs):
-        proposal.ask(f"{describe_type(own)} here, {describe_type(theirs)} there", values={})
-    _propose_units(proposal, start.field.unit, end.field.unit)
+    elif extra := _kinds(own) - _kinds(theirs):
+        # A move casts between text and numbers, which may make texts of identifiers.
+        kinds = f"{describe_type(own)} here, {describe_type(theirs)} there"
+        if extra & _CASTABLE and _kinds(theirs) & _CASTABLE:
+            proposal.ask(f"{kinds}; the rule casts, so check that the meaning stays")
+        else:
+            proposal.ask(kinds, values={})
+    _propose_units(proposal, start.field.unit, end.field.unit, units)
     if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
         proposal.notes.append("a list is rejected there; `join` would make it one text")
     return proposal
 
 
-def _casts(own: ValueType, theirs: ValueType) -> bool:
-    return own.choices is None or own.is_numeric or theirs.kind is Kind.TEXT
-
-
-def _same_kind(own: ValueType, theirs: ValueType) -> bool:
-    open_ended = not {own.kind, theirs.kind}.isdisjoint((Kind.ANY, Kind.UNION))
-    return open_ended or own.kind is theirs.kind or (own.is_numeric and theirs.is_numeric)
+def _kinds(value: ValueType) -> set[Kind]:
+    """Of single values, in any option."""
+    element = value.element
+    if element.kind is Kind.UNION:
+        return {kind for option in element.options for kind in _kinds(option)}
+    if element.kind is Kind.ANY:
+        return {Kind.TEXT, Kind.NUMBER, Kind.BOOLEAN, Kind.OBJECT}
+    return {Kind.NUMBER if element.is_numeric else element.kind}
 
 
 def _is_epoch(place: Place) -> bool:
@@ -84,7 +88,7 @@ def _propose_times(proposal: Proposal, start: Place, end: Place) -> bool:
     proposal.needed = True
     for place, format in zip((start, end), formats, strict=True):
         if format is TimeFormat.EPOCH_S and "second" not in place.description.casefold():
-            proposal.notes.append(f"check that {place.field.name} counts seconds, and not milliseconds")
+            proposal.ask(f"check that {place.field.name} counts seconds, and not milliseconds")
         if format is TimeFormat.ISO8601 and not place.field.value.element.format:
             proposal.notes.append(f"check that {place.field.name} is ISO 8601")
     return True
@@ -96,7 +100,8 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
         proposal.notes.append(f"only {listing(map(show, options))} pass")
         return
     values: list[Scalar] = [choice.value for choice in own.choices or () if choice.value is not None] or [True, False]
-    spelt = {value: [each for each in options if spelt_alike(value, each)] for value in values}
+    spellings = Spellings(values, options)
+    spelt = {value: _spelt_alike(value, options, spellings) for value in values}
     if all(len(found) == 1 for found in spelt.values()):
         return
     spare = [each for each in options if not any(each in found for found in spelt.values())]
@@ -105,6 +110,8 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
     }
     table = {value: found[0] for value, found in meant.items() if len(found) == 1}
     proposal.keys["values"], proposal.needed = table, True
+    if guessed := [value for value in table if not spelt[value]]:
+        proposal.notes.append(f"GUESS: the row for {listing(map(show, guessed))}")
     if len(table) < len(values):
         unused = listing(show(each) for each in options if each not in table.values()) or "none"
         lacking = listing(show(value) for value in values if value not in table)
@@ -112,15 +119,16 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
         proposal.open_question = not table
 
 
-def spelt_alike(value: Scalar, other: Scalar) -> bool:
-    if isinstance(value, str) and isinstance(other, str):
-        return loosely(value) == loosely(other)
-    return show(value) == show(other)
+def _spelt_alike(value: Scalar, options: list[Scalar], spellings: Spellings) -> list[Scalar]:
+    identical = [each for each in options if show(each) == show(value)]
+    return identical if identical or not isinstance(value, str) else [*spellings.of(value)]
 
 
 def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
     if not (isinstance(value, str) and isinstance(other, str)) or background.opposition(value, other):
         return False
+    if loosely(value) == loosely(other):
+        return False  # Their case may be the meaning.
     one, another = background.key(value), background.key(other)
     shorter, longer = sorted((one, another), key=len)
     # CREATED_AT and created: one is the other with a word to spare.
@@ -128,10 +136,16 @@ def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
     return bool(shorter) and (extends or background.link(one, another) is Link.SAME)
 
 
-def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None) -> None:
-    """An approved rule lets a number through unconverted, so a unit in doubt leaves the rule open."""
+def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None, units: UnitExplanation) -> None:
+    """An approved rule lets a number through where only one side hints at a unit, so that leaves the rule open."""
+    if proposal.keys.get("values") or (units.refusal is None and bool(own) == bool(theirs)):
+        return
     sure = [unit and unit.basis is not UnitBasis.HINTED for unit in (own, theirs)]
-    if all(sure) or not (own or theirs) or proposal.keys.get("values"):
+    if all(sure):
+        proposal.ask(units.lines[-1])
+        return
+    if not (own or theirs):
+        proposal.ask("; ".join(units.lines[:2]), scale="?")
         return
     for key, unit, is_sure in zip(("from_unit", "to_unit"), (own, theirs), sure, strict=True):
         if not is_sure:

@@ -1,22 +1,23 @@
 """Writes the draft: one entry for each matched concept that needs rules."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from semantic.gate import Gate
+from semantic.gate import Gate, explain_units
+from semantic.gate.confirming import how_to_confirm
 from semantic.matching.background import Background
-from semantic.model import Alignment, Concept, Field, Json, Kind, Ontology, Relation, Status
-from semantic.model.wording import describe_type
+from semantic.model import Alignment, Concept, Json, Kind, Mapping, Ontology, Relation, Status
+from semantic.model.wording import describe_type, listing
 
-from .conversions import Proposal, propose, spelt_alike
+from .conversions import propose
 from .lines import comment, rule_line, scalar
 from .places import Place, Rows, pair_up, places_of
 
 _HEADER = """\
 # A draft of rules from {source} to {target}. An entry does nothing while it says `draft: true`.
-# Check each rule, settle each line marked GAP, then delete that line to approve the entry.
+# Check each line marked GUESS, settle each line marked GAP, then delete that line to approve the entry.
+# Approving it confirms its two concepts and every move in it.
 # A field with no rule and no accepted mapping is never dropped: a message that has it is rejected.
 """
 # A description that opens by calling its field a secret, whatever the field's name.
@@ -41,7 +42,8 @@ def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str
             likeliest = max(targets, key=lambda each: rows[concept.iri][each.iri].confidence)
             routed = gate.target_of(concept.iri)
             entry = _Entry((source, concept), (target, routed or likeliest), rows, background)
-            entries.append(entry.text(concept_is_accepted=routed is not None))
+            how = how_to_confirm(source, target, alignment, "--operation", concept.name)
+            entries.append(entry.text(how, concept_is_accepted=routed is not None))
     header = _HEADER.format(source=scalar(source.name), target=scalar(target.name))
     return "\n".join([header, *filter(None, entries)]) + ("" if any(entries) else "# No matched concept needs rules.\n")
 
@@ -51,17 +53,21 @@ class _Entry:
         self, start: tuple[Ontology, Concept], end: tuple[Ontology, Concept], rows: Rows, background: Background
     ) -> None:
         self.start, self.end, self.rows, self.background = start, end, rows, background
+        self.waiting: list[str] = []
+        """The fields that need no rule, once their likely mappings are confirmed."""
         self.own, self.theirs = places_of(*start), places_of(*end)
         harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
         self.pairs = pair_up(harmless[0], harmless[1], rows)
 
-    def text(self, *, concept_is_accepted: bool) -> str:
+    def text(self, how_to_confirm: str, *, concept_is_accepted: bool) -> str:
         lines = [line for place in self.own for line in self._lines_for(place)] + list(self._gaps())
-        if not lines and (concept_is_accepted or not self.own):
-            return ""
-        doubt = "" if concept_is_accepted else "  # the mapping of these two concepts waits for review"
+        waiting = self.waiting if lines or concept_is_accepted else [self.start[1].name, *self.waiting]
+        reminder = [comment(f"Confirm {listing(waiting)} {how_to_confirm}")] if waiting else []
+        if not lines:
+            return f"{comment(f'{self.start[1].name} needs no rules.')}\n{reminder[0]}\n" if reminder else ""
+        doubt = "" if concept_is_accepted else "  # GUESS: the mapping of these two concepts waits for review"
         head = [f"- from: {_name(*self.start)}", f"  to: {_name(*self.end)}{doubt}", "  draft: true", "  rules:"]
-        return "\n".join([*head, *(f"    {line}" for line in lines), ""])
+        return "\n".join([*head, *(f"    {line}" for line in (*reminder, *lines)), ""])
 
     def _lines_for(self, place: Place) -> Iterator[str]:
         if self._is_credential(place):
@@ -74,23 +80,30 @@ class _Entry:
             yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
 
     def _move(self, start: Place, end: Place) -> Iterator[str]:
-        proposal = propose(start, end, self.background)
         row = self.rows[start.field.iri][end.field.iri]
-        if row.status == Status.REVIEW:
-            proposal.notes.insert(0, f"the mapping waits for review ({row.confidence:.2f})")
+        units = explain_units(self.start[0], start.field, self.end[0], end.field, row)
+        proposal = propose(start, end, units, self.background)
         stars = min(start.lists_above, end.lists_above)
         if start.lists_above > stars:
             proposal.notes.append("only the first item has a place there")
-        if proposal.needed or not self._follows_alignment(start, end):
-            keys = {"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}
-            yield (_gap if proposal.open_question else rule_line)(keys, proposal.notes)
-        yield from _default(start.field, end, proposal)
+        rows = self._rows_along(start, end)
+        if not proposal.needed and rows and all(_is_confirmed_or_likely(each) for each in rows):
+            self.waiting += [start.pointer()] * any(each.status == Status.REVIEW for each in rows)
+            return
+        if row.status == Status.REVIEW:
+            how_sure = "is likely, and waits" if row.is_likely_guess else "waits"
+            proposal.notes[:0] = [f"GUESS: the mapping {how_sure} for review ({row.confidence:.2f})", *row.doubts[:2]]
+        elif row.is_bulk_acceptance:
+            proposal.notes.insert(0, "GUESS: the mapping was accepted only in bulk")
+        keys = {"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}
+        yield (_gap if proposal.open_question or not _is_confirmed_or_likely(row) else rule_line)(keys, proposal.notes)
 
-    def _follows_alignment(self, start: Place, end: Place) -> bool:
+    def _rows_along(self, start: Place, end: Place) -> list[Mapping]:
+        """The rows by which the alignment alone would lead from one place to the other, if it can."""
         if len(start.chain) != len(end.chain) or start.lists_above > end.lists_above:
-            return False
-        rows = (self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True))
-        return all(row and row.status == Status.ACCEPTED for row in rows)
+            return []
+        rows = [self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True)]
+        return [] if None in rows else [row for row in rows if row]
 
     def _is_outermost_unmatched(self, place: Place) -> bool:
         return place not in self._read and (place.holder is None or place.holder in self._read)
@@ -118,31 +131,13 @@ class _Entry:
         return bool(described) or any(self.background.is_credential(field.name) for field in place.chain)
 
 
+def _is_confirmed_or_likely(row: Mapping) -> bool:
+    return row.status == Status.ACCEPTED or row.is_likely_guess
+
+
 def _gap(keys: dict[str, Json], notes: list[str]) -> str:
     """A rule that a person must complete, so it is written as a comment."""
     return comment(rule_line(keys, [f"GAP: {'; '.join(notes)}"]))
-
-
-def _default(own: Field, end: Place, proposal: Proposal) -> Iterator[str]:
-    """A constant that says what the sender means by leaving a field out."""
-    theirs = end.field
-    if own.required or own.default is None or theirs.default is None:
-        return
-    value = json.loads(own.default)
-    if not isinstance(value, dict | list):
-        value = proposal.keys.get("values", {}).get(value, value)
-    choices = theirs.value.element.choices
-    spelt = [choice.value for choice in choices or () if spelt_alike(value, choice.value)]
-    value = spelt[0] if len(spelt) == 1 else value
-    no_counterpart = choices is not None and value not in spelt
-    if value != json.loads(theirs.default) or own.unit != theirs.unit:
-        keys, note = {"to": end.pointer(), "value": value}, f"the defaults are {own.default} and {theirs.default}"
-        other_kind = own.value.element.kind is not theirs.value.element.kind and "values" not in proposal.keys
-        in_doubt = own.unit != theirs.unit or proposal.open_question or no_counterpart
-        if in_doubt or other_kind or own.value.kind is Kind.OBJECT:
-            yield _gap(keys, [note, "give the sender's in the receiver's terms"])
-        else:
-            yield rule_line(keys, [note])
 
 
 def _name(ontology: Ontology, concept: Concept) -> str:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Json, Kind
+from semantic.model import ANY, Json, Kind, Rule
 
 from .judging import NUMBERS, allows_null, is_quantity_object, wrong_type
+from .scaling import Scaling
 from .sides import Side
 from .trail import FAILED, Place, Step, Trail
 from .ways import Compiles, Destination, Way
@@ -57,6 +58,8 @@ class UntypedStep:
         sides = [sender, receiver] if isinstance(receiver, Side) else [sender]
         self.expects_quantity = any(side.unit for side in sides)
         self.is_free = not (way.rule or way.cursors or self.expects_quantity) and all(s.type == ANY for s in sides)
+        if self.is_free and isinstance(receiver, Side):
+            self.is_free = not Scaling(sender, receiver, Rule(), way.approved).hints_differ
         self.steps: dict[Kind, Step] = {}
 
     def step_for(self, kind: Kind) -> Step:

@@ -76,7 +76,7 @@ class Compiler:
         if sender.kind is Kind.LIST:
             return ListStep(self, sender, receiver, way)
         if receiver.kind is Kind.LIST and receiver.takes_lone_value:
-            return WrapStep(self.step(sender, receiver.item, way), receiver, way)
+            return WrapStep(self.step(sender, receiver.item, way), sender, receiver, way)
         if receiver.kind is Kind.ANY:
             receiver = receiver.narrowed(_delivered_kind(sender, way))
         if sender.kind is not Kind.OBJECT:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Choice, Json, Scalar, Status
 from semantic.model.wording import show
 
 from .judging import identity_of
+from .letter_case import case_may_matter
 from .routes import Routes
 from .sides import Side
 
@@ -21,16 +23,28 @@ def loosely(text: str) -> str:
     return "-".join(_SEPARATORS.sub("", part) for part in parts).casefold()
 
 
+class Spellings:
+    """Finds the receiver's values that are one of the sender's, spelt another way."""
+
+    def __init__(self, own: Iterable[object], theirs: Iterable[object]) -> None:
+        self._sides = [[value for value in side if isinstance(value, str)] for side in (own, theirs)]
+        self._own = Counter(map(loosely, self._sides[0]))
+        self._theirs: dict[str, list[str]] = defaultdict(list)
+        for value in self._sides[1]:
+            self._theirs[loosely(value)].append(value)
+
+    def of(self, value: str) -> list[str]:
+        # Where the sender itself tells `m` from `M`, the spelling carries meaning.
+        found = self._theirs.get(loosely(value), []) if self._own[loosely(value)] <= 1 else []
+        return [] if any(case_may_matter(value, each, self._sides) for each in found) else found
+
+
 class Enumeration:
     def __init__(self, sender: Side, receiver: Side, routes: Routes) -> None:
         self._receiver, self._routes = receiver, routes
         self._own = {identity_of(choice.value): choice for choice in sender.type.choices or ()}
-        self._own_spellings = Counter(loosely(key) for key in self._own if isinstance(key, str))
         self._theirs = {identity_of(choice.value): choice for choice in receiver.type.choices or ()}
-        self._their_spellings: dict[str, list[Choice]] = defaultdict(list)
-        for key, choice in self._theirs.items():
-            if isinstance(key, str):
-                self._their_spellings[loosely(key)].append(choice)
+        self._spellings = Spellings(self._own, self._theirs)
 
     def translate(self, value: Json) -> Scalar:
         found = self._candidates(value)
@@ -55,7 +69,4 @@ class Enumeration:
     def _by_spelling(self, key: object) -> list[Choice]:
         if key in self._theirs:
             return [self._theirs[key]]
-        # Where the sender itself tells `m` from `M`, the spelling carries meaning.
-        if isinstance(key, str) and self._own_spellings[loosely(key)] <= 1:
-            return self._their_spellings.get(loosely(key), [])
-        return []
+        return [self._theirs[each] for each in self._spellings.of(key)] if isinstance(key, str) else []

@@ -1,15 +1,17 @@
 """What the gate will do with the units of two mapped fields, in words for a reviewer."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
-from semantic.errors import SemanticError
-from semantic.model import Alignment, Field, Mapping, Ontology, Temperature
-from semantic.units import Conversion
-from semantic.units.unit import TEMPERATURE
+from semantic.errors import Code, SemanticError
+from semantic.model import Concept, Field, Kind, Mapping, Ontology, Rule, Temperature
+from semantic.units import Conversion, Sense
 
-from .routes import Routes
+from .scaling import UNCHANGED, Scaling
 from .sides import Side
-from .transfer import UNCHANGED, Transfer, number_as_text
+from .transfer import number_as_text
+
+_MOST_HOLDERS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,39 +19,85 @@ class UnitExplanation:
     lines: list[str]
     temperature: Temperature | None
     """What the gate assumes; None if these are no temperatures."""
+    refusal: Code | None = None
+    """The code with which the gate will reject a bare number."""
 
 
 def explain_units(
     source: Ontology, own_field: Field, target: Ontology, their_field: Field, mapping: Mapping
 ) -> UnitExplanation:
-    """As it will be once the mapping is confirmed. There are no lines where neither side speaks of a unit."""
-    sender = Side(source, "sender", "", own_field.value).member(own_field).said_to_be(mapping.temperature)
-    receiver = Side(target, "receiver", "", their_field.value).member(their_field).said_to_be(mapping.temperature)
-    if not (sender.unit or receiver.unit):
+    """As it will be once the mapping is confirmed. There are no lines where neither side speaks of a unit or scale."""
+    sender = _side_of(source, "sender", own_field).said_to_be(mapping.temperature)
+    receiver = _side_of(target, "receiver", their_field).said_to_be(mapping.temperature)
+    scaling = Scaling(sender, receiver, Rule(), approved=not mapping.is_bulk_acceptance)
+    numbers = [side for side in (sender, receiver) if side.type.is_numeric and side.scale]
+    if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):
         return UnitExplanation([], None)
-    lines = [_origin(sender), _origin(receiver)]
+    lines, refusal = [_origin(sender), _origin(receiver)], None
     try:
-        routes = Routes(source, target, Alignment(), {})
-        way = Transfer(sender, receiver, routes, None, not mapping.is_bulk_acceptance).conversion_from(sender.unit)
-        lines.append(_conversion(sender, receiver, way))
+        # A duration brings its own unit.
+        is_duration = sender.type.format == "duration" and not sender.unit
+        unit = scaling.their_unit if is_duration and scaling.their_unit else sender.unit
+        between = scaling.conversion_from(unit)
+        lines.append(f"the duration is converted to {unit}" if is_duration and unit else _conversion(scaling, between))
     except SemanticError as error:
+        refusal = Code(error.code)
         lines.append(f"will be rejected as {error.code}: {error.detail}")
-    units = [side.unit for side in (sender, receiver) if side.unit and side.unit.dimensions == TEMPERATURE]
-    is_difference = any(unit.zero is None for unit in units)
-    assumed = Temperature.DIFFERENCE if is_difference else Temperature.READING
-    return UnitExplanation(lines, assumed if units else None)
+    return UnitExplanation(lines, _temperature(sender, receiver), refusal)
 
 
-def _origin(side: Side) -> str:
-    if not side.unit:
-        return f"{side} has no unit"
-    return f"{side} is in {side.unit}, " + (
-        f"inferred from {side.inferred_from}" if side.inferred_from else "as declared"
+def _side_of(ontology: Ontology, role: str, field: Field) -> Side:
+    """One value of the field, inside the first message that holds it."""
+    chain, owner = [field], _owner(ontology, field)
+    while owner and owner.nested and len(chain) <= _MOST_HOLDERS and (held := _holder(ontology, owner)):
+        owner = held[0]
+        chain.insert(0, held[1])
+    side = Side.root(ontology, role, owner) if owner else Side(ontology, role, "", field.value)
+    for each in chain:
+        side = side.member(each)
+        while side.kind is Kind.LIST:
+            side = side.item
+    return side
+
+
+def _owner(ontology: Ontology, field: Field) -> Concept | None:
+    term = ontology.properties.get(field.iri)
+    likeliest = [ontology.concepts[iri] for iri in (term.domains if term else ()) if iri in ontology.concepts]
+    return next(
+        (each for group in (likeliest, ontology.concepts.values()) for each in group if field in each.fields), None
     )
 
 
-def _conversion(sender: Side, receiver: Side, way: Conversion) -> str:
-    if way == UNCHANGED:
+def _holder(ontology: Ontology, held: Concept) -> tuple[Concept, Field] | None:
+    pairs = ((concept, field) for concept in ontology.concepts.values() for field in concept.fields)
+    return next((pair for pair in pairs if pair[1].value.element.concept == held.iri and pair[0] is not held), None)
+
+
+def _origin(side: Side) -> str:
+    if side.unit:
+        basis = f"inferred from {side.inferred_from}" if side.inferred_from else "as declared"
+        return f"{side} is in {side.unit}, {basis}"
+    return f"{side} has no unit" + (f", only a hint: {side.scale.clue}" if side.scale else "")
+
+
+def _conversion(scaling: Scaling, between: Conversion) -> str:
+    if between == UNCHANGED:
         return "the number passes as it is"
-    offset = f" {'+' if way.offset > 0 else '-'} {number_as_text(abs(way.offset))}" if way.offset else ""
-    return f"{sender.unit} → {receiver.unit or 's'}, × {number_as_text(way.scale)}{offset}"
+    offset = f" {'+' if between.offset > 0 else '-'} {_exactly(abs(between.offset))}" if between.offset else ""
+    return f"{scaling.sender.unit} → {scaling.their_unit}, × {_exactly(between.scale)}{offset}"
+
+
+def _exactly(number: Fraction) -> str:
+    text = number_as_text(number)
+    return text if Fraction(text) == number or number.denominator > 10**6 else str(number)
+
+
+def _temperature(*sides: Side) -> Temperature | None:
+    """Where it is unclear, the gate converts no reading."""
+    temperatures = [side for side in sides if side.holds_temperatures]
+    if not temperatures:
+        return None
+    are_readings = all(
+        side.unit and side.unit.zero is not None and side.sense is not Sense.UNCLEAR for side in temperatures
+    )
+    return Temperature.READING if are_readings else Temperature.DIFFERENCE

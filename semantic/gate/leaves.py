@@ -11,12 +11,13 @@ from semantic.errors import SemanticError
 from semantic.model import Json, Kind, Scalar, ValueType
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import show
-from semantic.units import Conversion, exact
+from semantic.units import Conversion, Sense, exact
 
 from .judging import NUMBERS, read
+from .scaling import UNCHANGED
 from .sides import Side
 from .trail import Place, Trail
-from .transfer import UNCHANGED, Transfer
+from .transfer import Transfer
 
 # Below this, every integer is a double, and six decimal places fit in a double's 15 safe digits.
 _QUICK_RANGE = Fraction(10**15)
@@ -31,7 +32,11 @@ class Leaf:
 
     def __init__(self, sender: Side, transfer: Transfer | None) -> None:
         self.sender, self.transfer = sender, transfer
-        self.difference = transfer.receiver.difference if transfer and not sender.unit else sender.difference
+        self.difference = (
+            transfer.scaling.reads_differences
+            if transfer
+            else sender.holds_temperatures and sender.sense is Sense.DIFFERENCE
+        )
 
     def translate(self, value: Json) -> Json:
         reading = read(self.sender, value, difference=self.difference)
@@ -160,7 +165,7 @@ def leaf_for(sender: Side, transfer: Transfer | None) -> Leaf:
         return Leaf(sender, transfer)
     if all(each.is_numeric and each.choices is None and not each.multiple_of for each in types):
         with suppress(SemanticError):
-            way = transfer.conversion_from(sender.unit) if transfer else UNCHANGED
+            way = transfer.scaling.conversion_from(sender.unit) if transfer else UNCHANGED
             if 1e-100 < way.scale < 1e100 and abs(way.offset) < 1e100:
                 return NumberLeaf(sender, transfer, way)
     bare_text = all(each == ValueType(Kind.TEXT, each.nullable, format=each.format) for each in types)

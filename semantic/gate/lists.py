@@ -1,5 +1,7 @@
 """Steps for lists, and for one value in a list's place."""
 
+import json
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -14,6 +16,17 @@ from .trail import FAILED, TAKEN, Place, Step, Trail
 from .ways import Compiles, Destination, Way, is_index
 
 _WRAPPED = Note("one value → a list of one")
+_PYTHON_LIST = re.compile(r"\s*\[\s*'.*'\s*\]\s*", re.DOTALL)
+
+
+def _is_list_as_text(value: Json) -> bool:
+    if not (type(value) is str and value.lstrip().startswith("[")):
+        return False
+    try:
+        json.loads(value, parse_int=str)
+    except (ValueError, RecursionError):
+        return bool(_PYTHON_LIST.fullmatch(value))
+    return True
 
 
 def _is_counted(side: Side) -> bool:
@@ -79,7 +92,7 @@ class ListStep:
             judge_items(self.their_list, out)
 
     def _run_lone(self, value: Json, at: Place, trail: Trail) -> Json:
-        if not self.sender.takes_lone_value:
+        if not self.sender.takes_lone_value or (self.sender.type.demands_array and _is_list_as_text(value)):
             return trail.refuse_for(at, wrong_type(self.sender, value))
         if self.sender_counts:
             try:
@@ -92,8 +105,11 @@ class ListStep:
 class WrapStep:
     """One value for a receiver's list field."""
 
-    def __init__(self, item_step: Step, receiver: Side, way: Way) -> None:
-        self.item_step, self.receiver = item_step, receiver
+    def __init__(self, item_step: Step, sender: Side, receiver: Side, way: Way) -> None:
+        self.item_step, self.sender, self.receiver = item_step, sender, receiver
+        # An enumerated value or a format is never meant as a list.
+        is_free_text = sender.kind is Kind.TEXT and sender.type.choices is None and not sender.type.format
+        self.doubts_text = is_free_text and receiver.type.demands_array and not (way.rule and way.rule.join is not None)
         self.receiver_counts = _is_counted(receiver) and not way.unfinished
 
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
@@ -105,5 +121,8 @@ class WrapStep:
                 return trail.refuse_for(at, error)
         if not self.receiver.type.demands_array or delivered is TAKEN:
             return delivered
+        if self.doubts_text and _is_list_as_text(value):
+            detail = f"{self.sender} holds a list as text, which would become one item of {self.receiver}"
+            return trail.refuse(at, Code.WRONG_TYPE, f"{detail}; send one plain value, or add a rule that splits it")
         trail.events.append((_WRAPPED, at, None, None))
         return [delivered]

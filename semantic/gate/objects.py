@@ -10,11 +10,12 @@ from semantic.errors import Code, did_you_mean
 from semantic.model import MINTED, Concept, Field, Json, Kind, ValueType
 from semantic.model.wording import listing, show
 
+from .defaults import Defaults
 from .endings import Note, Refusal
 from .judging import wrong_type
 from .routes import Route
 from .sides import Nowhere, Side
-from .trail import FAILED, TAKEN, Place, Step, Trail
+from .trail import FAILED, TAKEN, Place, Step, Trail, pointer_to
 from .ways import Compiles, Destination, Way
 
 
@@ -43,6 +44,8 @@ class ObjectStep:
         self.unfinished = way.unfinished
         self.is_open = sender.other_member() is not None
         self.slots: dict[str, Slot] = {}
+        has_defaults = receiver is not None and any(own.default is not None for own in sender.fields)
+        self.defaults = Defaults(compiler, sender, receiver, way, self.routes) if has_defaults else None
 
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
         if not isinstance(value, dict):
@@ -59,6 +62,8 @@ class ObjectStep:
             delivered = step.run(member, (at, key), trail)
             if name is not None and delivered is not TAKEN:
                 out[name] = self._refuse_rivals(value, name, at, trail) if name in out else delivered
+        if defaults := self.defaults:
+            self._fill_defaults(defaults, value, out, at, trail)
         trail.depth -= 1
         if not (value.keys() >= self.required and out.keys() >= self.needed):
             self._refuse_missing(value, out, at, trail)
@@ -88,6 +93,22 @@ class ObjectStep:
         """The sender's fields that the alignment leads to one of the receiver's."""
         return [name for name, to in self.routes.items() if isinstance(to, Field) and to.name == their_name]
 
+    def _fill_defaults(self, defaults: Defaults, value: Json, out: Json, at: Place, trail: Trail) -> None:
+        for default in defaults.differing():
+            if default.key in value or (not default.cursor and default.theirs.name in out):
+                continue
+            place = at, default.key
+            if defaults.waits_for_rules:
+                trail.events.append((default, place, None, out))
+            elif pointer_to(place) not in trail.problems:
+                name, step = self.slot(default.key)
+                delivered = step.run(default.value, place, trail)
+                default.account_for(place, trail)
+                if name is not None:
+                    out[name] = delivered
+        if defaults.known == []:
+            self.defaults = None
+
     def _route(self, own: Field) -> Field | Nowhere | None:
         receiver = self.receiver
         if isinstance(receiver, Nowhere):
@@ -114,8 +135,10 @@ class ObjectStep:
             return Slot(None, self.compiler.step(member, route, way))
         if not isinstance(self.receiver, Side):
             return Slot(own.name, self.compiler.step(member, None, way))
-        theirs = self.receiver.member(route) if route else self.receiver.named_member(own.name)
-        return Slot(route.name if route else own.name, self.compiler.step(member, theirs, way))
+        if route is None:
+            return Slot(own.name, self.compiler.step(member, self.receiver.named_member(own.name), way))
+        member, theirs = self.compiler.routes.with_temperature(member, self.receiver.member(route))
+        return Slot(route.name, self.compiler.step(member, theirs, way))
 
     def _other_slot(self, key: str | None) -> Slot:
         """A free-form key has no mapping, so it can only stay a free-form key."""

@@ -9,7 +9,7 @@ from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology,
 from semantic.model.wording import listing
 
 from .confirming import CONFIRM_IT, with_command
-from .sides import Nowhere
+from .sides import Nowhere, Side
 
 
 class Route(NamedTuple):
@@ -51,6 +51,17 @@ class Routes:
         """Whether the mapping was confirmed by itself, and not in bulk."""
         rows = (row for row in self.rows(source) if row.target == target and row.status == Status.ACCEPTED)
         return any(row.is_decision and not row.in_bulk for row in rows)
+
+    def with_temperature(self, sender: Side, receiver: Side) -> tuple[Side, Side]:
+        """Two fields, with what the row between them says that their temperatures are."""
+        rows = (row for row in self.rows(sender.iri) if row.target == receiver.iri and row.status != Status.REJECTED)
+        said = next((row.temperature for row in rows if row.temperature), None)
+        return sender.said_to_be(said), receiver.said_to_be(said)
+
+    def waiting(self, own: Field, candidates: tuple[Field, ...]) -> list[Field]:
+        """The fields to which this one has a row in review."""
+        targets = {row.target for row in self.rows(own.iri) if row.status == Status.REVIEW}
+        return [each for each in candidates if each.iri in targets]
 
     def concept(self, concept: Concept) -> Route | Nowhere:
         own = self._concepts_for([concept.iri])

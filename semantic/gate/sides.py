@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, Temperature, UnitBasis, ValueType
 from semantic.model.wording import describe_type
-from semantic.units import Unit, read_unit
+from semantic.units import Scale, Sense, Unit, read_unit
+from semantic.units.unit import TEMPERATURE
+
+from .hints import Hints
 
 _UNIT_FAULTS = (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT, Code.UNIT_MISMATCH)
 
@@ -22,14 +25,19 @@ class Side:
     unit: Unit | None = None
     unit_text: str = ""
     inferred_from: str = ""
-    difference: bool = False
+    stated_sense: Sense | None = None
+    """What a person or the ontology says that its temperatures are."""
+    hints: Hints = field(default_factory=Hints)
+    iri: str = field(default="", compare=False)
     fault: Fault | None = None
     default: str | None = None
     in_list: bool = False
 
     @classmethod
     def root(cls, ontology: Ontology, role: str, concept: Concept) -> Side:
-        return cls(ontology, role, concept.name, ValueType(Kind.OBJECT, concept=concept.iri))
+        return cls(
+            ontology, role, concept.name, ValueType(Kind.OBJECT, concept=concept.iri), hints=Hints.of_message(concept)
+        )
 
     def __str__(self) -> str:
         return f"the {self.role}'s {self.name}"
@@ -45,6 +53,22 @@ class Side:
     @property
     def fields(self) -> tuple[Field, ...]:
         return self.concept.fields if self.concept else ()
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.hints.owner}.{self.name}" if self.hints.owner else self.name
+
+    @property
+    def scale(self) -> Scale:
+        return self.hints.scale(self.kind)
+
+    @property
+    def sense(self) -> Sense:
+        return self.stated_sense or self.hints.sense
+
+    @property
+    def holds_temperatures(self) -> bool:
+        return self.unit is not None and self.unit.dimensions == TEMPERATURE
 
     @property
     def expects(self) -> str:
@@ -76,22 +100,35 @@ class Side:
         return self.typed(replace(self.type, kind=kind, demands_array=kind is Kind.LIST))
 
     def member(self, own: Field) -> Side:
-        side = Side(self.ontology, self.role, own.name, own.value, fault=own.fault, default=own.default)
+        side = Side(
+            self.ontology,
+            self.role,
+            own.name,
+            own.value,
+            stated_sense=self.stated_sense or (Sense.DIFFERENCE if own.unit and own.unit.difference else None),
+            hints=self.hints.of_member(self.ontology, self.concept, own),
+            iri=own.iri,
+            fault=own.fault,
+            default=own.default,
+        )
         if own.unit is None or own.unit.basis is UnitBasis.HINTED or own.fault:
             return side
+        is_inferred = own.unit.basis is UnitBasis.INFERRED
+        if is_inferred and side.hints.is_contradicted:
+            return side
         try:
-            unit = read_unit(own.unit.text, difference=own.unit.difference)
+            return side._in_unit(own.unit.text, (own.unit.clue or "its name") if is_inferred else "")
         except SemanticError as error:
             return replace(side, fault=Fault(Code(error.code), error.detail))
-        clue = (own.unit.clue or "its name") if own.unit.basis is UnitBasis.INFERRED else ""
-        return replace(side, unit=unit, unit_text=own.unit.text, inferred_from=clue, difference=own.unit.difference)
 
     def other_member(self) -> Side | None:
         """The side of keys that no field declares, where the object allows any."""
         if self.is_map:
             return replace(self, type=self.type.item or ANY, default=None, in_list=False)
         allowed = self.concept.other_fields if self.concept else ANY
-        return Side(self.ontology, self.role, "free-form value", allowed) if allowed else None
+        return (
+            Side(self.ontology, self.role, "free-form value", allowed, hints=self.hints.inside()) if allowed else None
+        )
 
     def named_member(self, name: str) -> Side | None:
         own = next((own for own in self.fields if own.name == name), None)
@@ -102,17 +139,23 @@ class Side:
 
     def said_to_be(self, temperature: Temperature | None) -> Side:
         """The side with a person's word on what its temperatures are."""
-        if temperature is None or not self.unit:
+        if temperature is None:
             return self
-        difference = temperature == Temperature.DIFFERENCE
-        return replace(self, unit=read_unit(self.unit_text, difference=difference), difference=difference)
+        said = replace(self, stated_sense=Sense(temperature))
+        return said._in_unit(self.unit_text, self.inferred_from) if self.unit else said
 
     def with_unit(self, text: str | None) -> Side:
         """The side as a rule corrects it."""
         if text is None:
             return self
         fault = None if self.fault and self.fault.code in _UNIT_FAULTS else self.fault
-        return replace(self, unit=read_unit(text, difference=self.difference), inferred_from="", fault=fault)
+        return replace(self, fault=fault)._in_unit(text, "")
+
+    def _in_unit(self, text: str, inferred_from: str) -> Side:
+        unit = read_unit(text)
+        if unit.zero is not None and self.sense is Sense.DIFFERENCE:
+            unit = read_unit(text, difference=True)
+        return replace(self, unit=unit, unit_text=text, inferred_from=inferred_from)
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,6 +104,9 @@ class Trail:
                 raise
         return self.trials[step, at]
 
+    def start_again(self, content: Json) -> None:
+        self.content, self.events, self.problems, self.trials = content, [], {}, {}
+
     def branch(self) -> Trail:
         branch = Trail(self.content)
         branch.depth, branch.trials = self.depth, self.trials

@@ -11,14 +11,13 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Rounding, Rule, Scalar, TimeFormat
 from semantic.model.text_formats import read_instant, write_moment
 from semantic.model.wording import show
-from semantic.units import Conversion, Unit, conversion, exact, plain, read_quantity, read_unit
+from semantic.units import Unit, conversion, exact, plain, read_quantity, read_unit
 
 from .enumerations import Enumeration
 from .judging import Amount, Reading, judge_number, judge_text, show_amount, wrong_type
 from .routes import Routes
+from .scaling import UNCHANGED, Scaling
 from .sides import Side
-
-UNCHANGED = Conversion(Fraction(1), Fraction(0))
 
 TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
 _DIGIT = re.compile(r"\d")
@@ -40,15 +39,19 @@ class Transfer:
         self.sender, self.receiver = sender, receiver
         self.rule = rule or _NO_RULE
         self.casts = rule is not None
-        self.approved = approved or self.casts
+        self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, routes)
-        self.rescales = self.rule.scale is not None or self.rule.offset is not None
         self.retimes = bool(self.rule.from_format or self.rule.to_format)
 
     @property
     def writes_numbers_as_text(self) -> bool:
         may_be_text = self.casts or self.receiver.type.format == "duration" or self.sender.kind is Kind.TEXT
         return self.receiver.kind is Kind.TEXT and may_be_text
+
+    @cached_property
+    def doubts_digits(self) -> bool:
+        """Whether the sender's text, where it is a number, may be on another scale than the receiver's."""
+        return self.sender.kind is Kind.TEXT and not self.sender.type.format and self.scaling.hints_differ
 
     @cached_property
     def wording(self) -> tuple[str, str, str, str]:
@@ -73,54 +76,22 @@ class Transfer:
             return self._write_text(reading)
         raise wrong_type(self.receiver, reading)
 
-    def conversion_from(self, unit: Unit | None) -> Conversion:
-        """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
-        between = self._between_units(unit)
-        if not self.rescales:
-            return between
-        scale = Fraction(1) if self.rule.scale is None else self.rule.scale
-        return Conversion(between.scale * scale, between.offset * scale + (self.rule.offset or 0))
-
     def reads_text_as_number(self, text: str) -> bool:
         if self.receiver.type.is_numeric:
             return self.casts or self.sender.type.format == "duration"
-        if self.rescales or self.rule.round:
+        if self.scaling.rescales or self.rule.round:
+            return True
+        if self.doubts_digits and _PLAIN_NUMBER.fullmatch(text) and _DIGIT.search(text):
             return True
         # Digits in a field with a unit are an amount even as text, and must not arrive unconverted.
         return self.sender.unit != self.receiver.unit and not self.sender.type.format and bool(_DIGIT.search(text))
-
-    def _between_units(self, unit: Unit | None) -> Conversion:
-        sender, receiver = self.sender, self.receiver
-        theirs = read_unit("s") if receiver.type.format == "duration" else receiver.unit
-        if unit and self.rescales and not sender.unit:
-            detail = f"{sender} is on a range that has no unit, which a rule rescales; send a bare number"
-            raise SemanticError(Code.UNIT_MISMATCH if theirs else Code.UNIT_MISSING, detail)
-        if unit and theirs:
-            try:
-                return conversion(unit, theirs)
-            except SemanticError as error:
-                raise SemanticError(error.code, f"{receiver} is in {theirs.symbol}: {error.detail}") from None
-        if theirs and not (self.rescales or (self.approved and receiver.inferred_from)):
-            detail = (
-                f"{receiver} is in {theirs.symbol}, and {sender} declares no unit; "
-                f'send the value with its unit, as in "5 {theirs.symbol}", or state the sender\'s unit'
-            )
-            raise SemanticError(Code.UNIT_MISSING, detail)
-        if not unit:
-            return UNCHANGED
-        if sender.unit and (self.rescales or (self.approved and sender.inferred_from)):
-            return conversion(unit, sender.unit)
-        mend = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
-        raise SemanticError(
-            Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {mend}"
-        )
 
     def _carry_amount(self, amount: Amount) -> Scalar:
         as_duration = self.receiver.type.format == "duration"
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
-        number = self._round(self.conversion_from(amount.unit).apply(amount.number))
+        number = self._round(self.scaling.conversion_from(amount.unit).apply(amount.number))
         if as_duration:
             return self._write_text(f"{'-' * (number < 0)}PT{number_as_text(abs(number))}S")
         return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
@@ -128,7 +99,7 @@ class Transfer:
     def _carry_text_as_number(self, text: str) -> Scalar:
         number, unit = self._read_text_as_number(text)
         amount = Amount(number, unit or self.sender.unit)
-        only_cast = not self.rule.round and self.conversion_from(amount.unit) == UNCHANGED
+        only_cast = not self.rule.round and self.scaling.conversion_from(amount.unit) == UNCHANGED
         if only_cast and not unit and self.receiver.type.is_numeric:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
             if not whole_enough or exact(plain(number)) != number:
@@ -137,7 +108,7 @@ class Transfer:
 
     def _read_text_as_number(self, text: str) -> tuple[Fraction, Unit | None]:
         try:
-            number, unit = read_quantity(text, difference=self.sender.difference or self.receiver.difference)
+            number, unit = read_quantity(text, difference=self.scaling.reads_differences)
         except SemanticError as error:
             if self.receiver.unit and error.code != Code.WRONG_TYPE:
                 raise

@@ -46,6 +46,10 @@ class Field:
     default: str | None = None
     """As JSON text, so that a default of null is not the lack of one."""
     fault: Fault | None = None
+    remarks: str = ""
+    """What a schema says of its numbers outside its description: on its items or options, or by a format."""
+    unitless: bool = False
+    """Whether the user stated that it has no unit, whatever its words hint at."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

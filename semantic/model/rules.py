@@ -50,6 +50,7 @@ class Rule:
     when: tuple[Condition, ...] = ()
     """All must hold."""
     line: int | None = None
+    file: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,7 +89,7 @@ class UnitBasis(StrEnum):
     INFERRED = "inferred"
     """From an unmistakable suffix or phrase. The gate converts by it."""
     HINTED = "hinted"
-    """From a weak hint. It sends the field's mappings to review, and the gate never converts by it."""
+    """From a weak hint. The gate never converts by it, and refuses a number where the other side hints otherwise."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Temperatures whose field says, in words, that they are a difference: 10 °C of warming is 18 °F, not 50."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,24 +8,6 @@ from semantic.errors import SemanticError
 from semantic.model import Concept, Field, Ontology
 
 from .rewriting import with_fields
-
-_WORD = re.compile(r"Δ|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_CHANGE = (
-    "(?:δ|delta|diff|difference|differential|rise|drop|change|increase|decrease|increment|decrement|offset|tolerance"
-    "|deviation|hysteresis|deadband|margin|spread|swing|anomaly|uncertainty|accuracy|step|interval)s?"
-)
-_HEAT = "(?:t|temp|temperature)"
-_UNIT = "(?: in)?(?: (?:deg|degs|degrees?))?(?: (?:c|f|k|celsius|fahrenheit|kelvin|centigrade))?"
-# The word must be what the name is about: `drop_off_temp`, `oil_change_temp` and `temp_at_drop` are readings.
-_NAME = re.compile(
-    rf"(?!.*\b(?:at|after|before|during|on|per|with|for) )(?:.* )?{_CHANGE}{_UNIT}"
-    rf"|(?:.* )?(?:(?:δ|delta|diff|differential) {_HEAT}|{_CHANGE} (?:in|of|between))(?: .*)?"
-    rf"|(?:.* )?{_HEAT} {_CHANGE} (?:across|over|above|below|from|per|during|at|after|on|for|limit|max|min)(?: .*)?"
-)
-_OPENING = re.compile(
-    rf"(?:(?:the|a|an|max|min|maximum|minimum|allowed|permitted) )*"
-    rf"(?:{_HEAT} {_CHANGE}|{_CHANGE} (?:in|of) (?:\w+ )?{_HEAT}|difference between)\b(?! (?:off|point))"
-)
 
 
 def mark_differences(ontology: Ontology) -> Ontology:
@@ -58,10 +39,5 @@ def _is_reading(text: str) -> bool:
 def _says_difference(ontology: Ontology, field: Field) -> bool:
     term = ontology.properties.get(field.iri)
     names = [field.name, *(label.value for label in term.labels)] if term else [field.name]
-    if any(_NAME.fullmatch(_words(name)) for name in names):
-        return True
-    return bool(term and any(_OPENING.match(_words(text.value)) for text in term.descriptions))
-
-
-def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text[:200])).lower()
+    descriptions = [text.value for text in term.descriptions] if term else []
+    return any(units.temperature_sense(tuple(names), text) is units.Sense.DIFFERENCE for text in descriptions or [""])

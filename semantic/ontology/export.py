@@ -108,6 +108,8 @@ def _field(field: Field, usual_name: str, found: Fault | None) -> _Pairs:
     else:
         yield from _value(value)
     yield from _unit(field.unit) if field.unit else ()
+    yield OURS.remarks, Literal(field.remarks) if field.remarks else None
+    yield OURS.unitless, field.unitless or None
     yield SH.defaultValue, None if field.default is None else _default(field.default)
     yield from _fault(field.fault, found)
 

@@ -63,4 +63,5 @@ def _keys(lineage: list[Concept], field: Field) -> Iterator[str]:
 
 def _with_unit(field: Field, text: str | None) -> Field:
     unit = None if text is None else FieldUnit(text, difference=bool(field.unit and field.unit.difference))
-    return replace(field, unit=unit, fault=None if field.fault and field.fault.code in _UNIT_FAULTS else field.fault)
+    fault = None if field.fault and field.fault.code in _UNIT_FAULTS else field.fault
+    return replace(field, unit=unit, fault=fault, unitless=text is None)

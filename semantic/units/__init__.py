@@ -1,7 +1,7 @@
 """Reading units and quantities, and converting between them exactly."""
 
 from .conversions import Conversion, conversion, convert
-from .guessing import UnitGuess, guess_unit
+from .guessing import Scale, Sense, UnitGuess, guess_unit, read_scale, scale_around, temperature_sense
 from .numbers import exact, plain
 from .quantities import read_quantity
 from .quantity_kinds import fits_quantity_kind
@@ -10,6 +10,8 @@ from .unit import Unit
 
 __all__ = [
     "Conversion",
+    "Scale",
+    "Sense",
     "Unit",
     "UnitGuess",
     "conversion",
@@ -20,5 +22,8 @@ __all__ = [
     "plain",
     "prepare",
     "read_quantity",
+    "read_scale",
     "read_unit",
+    "scale_around",
+    "temperature_sense",
 ]

@@ -6,7 +6,7 @@ from .pairs import INTEGER, NUMBER, TEXT, array, measured, record
 
 # Each schema with values that it allows, edges included.
 LEAVES = [
-    (TEXT, ["", "a", "12", "1,2", "B"]),
+    (TEXT, ["", "a", "12", "1,2", "B", '["a"]']),
     ({"type": "string", "minLength": 1, "maxLength": 2}, ["a", "12"]),
     ({"enum": ["a", "b"]}, ["a", "b"]),
     ({"enum": ["A", "B", "C"]}, ["A", "B", "C"]),
@@ -23,6 +23,12 @@ LEAVES = [
     (measured("ms", "integer"), [-1, 1, 1500]),
     (measured("min", maximum=1), [-2, 0.001, 1]),
     (measured("kg"), [0, 2.5]),
+    ({"type": "integer", "default": 1}, [1, 2]),
+    ({"type": "integer", "default": 20}, [1, 20]),
+    ({"enum": ["a", "b"], "default": "b"}, ["a", "b"]),
+    ({"type": "number", "description": "In cents."}, [0, 250]),
+    ({"type": "number", "description": "In USD."}, [0, 2.5]),
+    ({"type": "string", "description": "In dollars."}, ["2.50", "free"]),
     ({}, [None, 1, "a", [1], {"a": True}]),
 ]
 NAMES = st.sampled_from(["a", "b", "c"])

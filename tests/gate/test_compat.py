@@ -48,14 +48,14 @@ def test_a_recursive_concept_is_surveyed_once():
     assert report.reasons[0].path == "/n"
 
 
-def test_defaults_that_differ_block_until_a_rule_settles_them():
+def test_defaults_that_differ_are_listed_until_a_constant_settles_them():
     sender = record(wait=measured("s", default=30))
-    assert not gate_for(sender, record(wait=measured("ms", default=30000))).compat()[0].blocks
-    receiver = record(wait=measured("ms", default=30))
+    assert not gate_for(sender, record(wait=measured("ms", default=30000))).compat()[0].differing_defaults
+    receiver = record(["wait"], wait=measured("ms", default=30))
     [report] = gate_for(sender, receiver).compat()
-    assert (report.passes, report.blocks) == ("always", True)
-    assert "{to: /wait, value: 30000}" in report.differing_defaults[0].detail
-    assert not gate_for(sender, receiver, [{"to": "/wait", "value": 30000}]).compat()[0].blocks
+    assert (report.passes, report.blocks) == ("always", False)
+    assert "30 s to the sender and 30 ms to the receiver" in report.differing_defaults[0].detail
+    assert not gate_for(sender, receiver, [{"to": "/wait", "value": 30000}]).compat()[0].differing_defaults
 
 
 def test_identifiers_are_warned_of():

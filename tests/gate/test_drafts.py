@@ -8,10 +8,10 @@ from semantic.drafting import draft_rules
 from .pairs import INTEGER, TEXT, Rejected, array, by_name, outcome, record, tool
 
 
-def drafted(sender, receiver, status="accepted", **renames):
+def drafted(sender, receiver, status="accepted", likely=True, **renames):
     source, target = tool("ours", sender), tool("theirs", receiver)
     alignment = by_name(source, target, renames)
-    alignment = replace(alignment, mappings=tuple(replace(row, status=status) for row in alignment))
+    alignment = replace(alignment, mappings=tuple(replace(row, status=status, likely=likely) for row in alignment))
     text = draft_rules(source, target, alignment)
     as_written, approved = (semantic.load_rules(each.encode()) for each in (text, text.replace("  draft: true\n", "")))
     return (
@@ -24,25 +24,22 @@ def drafted(sender, receiver, status="accepted", **renames):
 def test_a_draft_acts_only_once_approved():
     sender = record(
         size=INTEGER,
-        number=INTEGER,
         state={"enum": ["OPEN", "CLOSED"], "default": "OPEN"},
         due={"type": "integer", "description": "Unix time in milliseconds."},
         lines=array(record(code=TEXT)),
     )
     receiver = record(
         options=record(size=INTEGER),
-        number=TEXT,
         state={"enum": ["opened", "closed", "all"], "default": "all"},
         due={"type": "string", "format": "date-time"},
         items=array(record(article=record(code=TEXT))),
     )
     _, as_written, approved = drafted(sender, receiver, status="review")
-    content = {"size": 2, "number": 7, "due": 1893499200000, "lines": [{"code": "a"}]}
+    content = {"size": 2, "due": 1893499200000, "lines": [{"code": "a"}]}
     assert outcome(as_written, content) == Rejected({"/type": "unaligned-concept"})
-    assert "draft" in as_written.warnings[0]
+    assert "draft" in as_written.warnings[-1]
     assert outcome(approved, content) == {
         "options": {"size": 2},
-        "number": "7",
         "state": "opened",
         "due": "2030-01-01T12:00:00Z",
         "items": [{"article": {"code": "a"}}],
@@ -51,15 +48,30 @@ def test_a_draft_acts_only_once_approved():
 
 def test_a_table_pairs_values_that_mean_alike_and_marks_the_rest():
     text, _, _ = drafted(record(by={"enum": ["PLACED_AT", "NOT_PAID"]}), record(by={"enum": ["placed", "paid"]}))
-    assert 'values: {PLACED_AT: placed}}  # GAP: no row for "NOT_PAID"' in text
+    assert 'values: {PLACED_AT: placed}}  # GUESS: the row for "PLACED_AT"; GAP: no row for "NOT_PAID"' in text
 
 
-@pytest.mark.parametrize(("default", "delivered"), [("low", {"x": "LOW"}), ("high", {}), ("urgent", {})])
-def test_a_default_is_set_only_in_the_receiver_s_own_words(default, delivered):
-    sender = record(x={"enum": ["low", "high", "urgent"], "default": default})
-    text, _, approved = drafted(sender, record(x={"enum": ["LOW", "HIGH"], "default": "HIGH"}))
-    assert outcome(approved, {}) == delivered
-    assert ("GAP: the defaults" in text) == (default == "urgent")
+def test_a_likely_row_is_left_to_review_and_a_guessed_move_is_marked():
+    sender, receiver = record(a=TEXT, b=TEXT), record(a=TEXT, box=record(b=TEXT))
+    text, _, approved = drafted(sender, receiver, "review")
+    assert "# Confirm /a with `semantic review`" in text
+    assert "- {from: /b, to: /box/b}  # GUESS" in text
+    assert outcome(approved, {"a": "x", "b": "y"}) == Rejected({"/a": "unaligned-field"})
+    text, _, approved = drafted(sender, receiver, "review", likely=False)
+    assert "# - {from: /b, to: /box/b}  # GAP: GUESS" in text
+    assert outcome(approved, {"b": "y"}) == Rejected({"/b": "unaligned-field"})
+
+
+@pytest.mark.parametrize("own", [INTEGER, {"anyOf": [TEXT, array(INTEGER)]}, {}])
+def test_a_move_that_would_cast_is_a_gap(own):
+    text, _, approved = drafted(record(x=own), record(box=record(x={"anyOf": [TEXT, array(TEXT)]})))
+    assert "# - {from: /x, to: /box/x}  # GAP" in text
+    assert isinstance(outcome(approved, {"x": 7 if own is INTEGER else [7]}), Rejected)
+
+
+def test_a_table_never_pairs_values_whose_case_is_their_meaning():
+    text, _, _ = drafted(record(x={"enum": ["1m", "1h"]}), record(x={"enum": ["1M", "1H"]}))
+    assert 'GAP: no row for "1m"' in text
 
 
 def test_a_credential_is_never_passed_on():
@@ -85,5 +97,5 @@ def test_a_required_field_that_nothing_fills_is_a_marked_gap():
 
 def test_a_vendor_s_words_stay_text():
     name = "a\n- {to: /b, value: 1} #"
-    _, _, approved = drafted(record(**{name: TEXT, "x: y": INTEGER}), record(b=INTEGER, **{"x: y": TEXT}))
-    assert outcome(approved, {"x: y": 1}) == {"x: y": "1"}
+    _, _, approved = drafted(record(**{name: TEXT, "x: y": TEXT}), record(b=INTEGER, c=record(**{"x: y": TEXT})))
+    assert outcome(approved, {"x: y": "1"}) == {"c": {"x: y": "1"}}

@@ -232,3 +232,9 @@ def test_a_rule_that_does_not_fit_gives_its_line(rule, complaint):
         semantic.Gate(source, target, by_name(source, target), rules)
     assert (caught.value.code, caught.value.line) == ("bad-rules", 4)
     assert complaint in caught.value.detail
+
+
+def test_a_join_leaves_out_the_items_that_another_rule_took():
+    rules = [{"from": "/names/0", "to": "/first"}, {"from": ["/names"], "to": "/rest", "join": " "}]
+    gate = gate_for(record(names=array(TEXT)), record(first=TEXT, rest=TEXT), rules)
+    assert outcome(gate, {"names": ["a", "b", "c"]}) == {"first": "a", "rest": "b c"}

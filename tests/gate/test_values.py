@@ -101,7 +101,7 @@ def test_one_value_is_not_guessed_into_a_list_of_lists():
 def test_a_unit_inferred_on_one_side_passes_only_under_a_person_s_mapping():
     source, target = tool("ours", record(x=INFERRED_MS)), tool("theirs", record(x=INTEGER))
     approved = by_name(source, target)
-    guessed = replace(approved, mappings=tuple(replace(m, method="CompositeMatching") for m in approved))
+    guessed = replace(approved, mappings=tuple(replace(m, in_bulk=True) for m in approved))
     assert outcome(semantic.Gate(source, target, approved), {"x": "2 s"}) == {"x": 2000}
     assert outcome(semantic.Gate(source, target, guessed), {"x": 1500}) == Rejected({"/x": "unit-missing"})
 
@@ -147,3 +147,38 @@ def test_separators_are_spelling_unless_they_carry_meaning(sent, theirs, passes)
 def test_a_common_slip_is_told_its_mend(value, mend):
     gate = gate_for(record(x=measured("s")), record(x=measured("s")))
     assert mend in gate.check_content({"type": "act", "x": value}).problems[0].detail
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "passes"),
+    [
+        (["15m", "1h"], ["15M", "1H"], False),
+        (["m", "h", "d"], ["M", "H", "D"], False),
+        (["mV", "V"], ["MV", "V"], False),
+        (["mw", "kw"], ["MW", "KW"], False),
+        (["Mb/s", "Gb/s"], ["MB/s", "GB/s"], False),
+        (["Nm", "J"], ["nm", "J"], False),
+        (["-v", "-q"], ["-V", "-Q"], False),
+        (["1h", "1d"], ["1H", "1D"], True),
+        (["m", "s", "l"], ["M", "S", "L"], True),
+        (["m", "f"], ["M", "F"], True),
+        (["kg", "lb"], ["KG", "LB"], True),
+        (["mp3", "wav"], ["MP3", "WAV"], True),
+        (["min", "max"], ["MIN", "MAX"], True),
+        (["Ms", "Mr", "Dr"], ["MS", "MR", "DR"], True),
+        (["ml", "fr", "de"], ["ML", "FR", "DE"], True),
+        (["720p", "1080p"], ["720P", "1080P"], True),
+    ],
+)
+def test_case_is_ignored_unless_it_may_be_the_meaning(own, theirs, passes):
+    got = outcome(gate_for(record(x={"enum": own}), record(x={"enum": theirs})), {"x": own[0]})
+    assert got == ({"x": theirs[0]} if passes else Rejected({"/x": "unaligned-value"}))
+
+
+@pytest.mark.parametrize("own", [TEXT, array(TEXT)])
+def test_a_list_sent_as_text_is_not_made_a_list_of_one(own):
+    gate = gate_for(record(x=own), record(x=array(TEXT)))
+    for text in ('["a", "b"]', " []", "['a']"):
+        assert outcome(gate, {"x": text}) == Rejected({"/x": "wrong-type"})
+    assert outcome(gate, {"x": "[urgent]"}) == {"x": ["[urgent]"]}
+    assert gate.compat()[0].passes == ("sometimes" if own is TEXT else "always")

@@ -1,6 +1,5 @@
 """For each concept: whether its messages always, sometimes or never pass, and why."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -11,12 +10,11 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, Problem
 
 from ..alternatives import ReceiverUnion
-from ..judging import identity_of
+from ..objects import ObjectStep
 from ..plan import ConceptPlan, Plan
 from ..rules.binding import Key, format_keys
 from ..rules.reshaping import Reshaping
-from ..sides import Side
-from ..trail import Step, Trail
+from ..trail import Step
 from .coverage import Coverage
 from .outlook import Edge, Outlook, Risk
 from .steps import outlook_of
@@ -38,7 +36,7 @@ class Compatibility:
     @property
     def blocks(self) -> bool:
         """Whether a person must act before traffic starts."""
-        return self.passes == "never" or bool(self.differing_defaults)
+        return self.passes == "never"
 
     def to_dict(self) -> dict[str, Json]:
         return asdict(self)
@@ -79,7 +77,7 @@ class Survey:
             plan.target.name,
             "never" if reasons and self._is_doomed(plan.step) else "sometimes" if reasons else "always",
             list(reasons.values()),
-            _distinct(problem for visit in visits for problem in _differing_default(plan, visit)),
+            _distinct(problem for visit in visits for problem in _differing_defaults(plan, visit)),
             [] if self.plan.routes.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
         )
 
@@ -133,33 +131,19 @@ def _distinct(problems: Iterable[Problem]) -> list[Problem]:
     return list(dict.fromkeys(problems))
 
 
-def _differing_default(plan: ConceptPlan, visit: Visit) -> Iterator[Problem]:
-    if not visit.edge.sides or visit.their_keys is None:
-        return
-    own, theirs = visit.edge.sides
-    if own.default is None or theirs.default is None or (visit.edge.certain and not visit.edge.rule):
-        return
-    constants = (rule.targets[0].keys for rule in plan.rules if not rule.sources)
-    if _names(visit.their_keys) in map(_names, constants):
-        return
-    trail = Trail({})
-    meant = visit.edge.step.run(json.loads(own.default), None, trail)
-    if not trail.problems and identity_of(meant) == identity_of(json.loads(theirs.default)):
-        return
-    value = "…" if trail.problems else json.dumps(meant, ensure_ascii=False, default=lambda _: "…")
-    detail = (
-        f"left out, it means {_default_of(own)} to the sender and {_default_of(theirs)} to the receiver; "
-        f"settle it with the rule {{to: {format_keys(visit.their_keys)}, value: {value}}}"
-    )
-    yield Problem("differing-default", format_keys(visit.keys), detail)
+def _differing_defaults(plan: ConceptPlan, visit: Visit) -> Iterator[Problem]:
+    step = visit.edge.step
+    constants = [_names(rule.targets[0].keys) for rule in plan.rules if not (rule.sources or rule.rule.when)]
+    for default in step.defaults.differing() if isinstance(step, ObjectStep) and step.defaults else ():
+        theirs = (
+            default.cursor.rule.targets[0].keys if default.cursor else (*(visit.their_keys or ()), default.theirs.name)
+        )
+        if _names(theirs) not in constants:
+            yield Problem("differing-default", format_keys((*visit.keys, default.key)), str(default))
 
 
 def _names(keys: tuple[Key, ...]) -> list[str]:
     return [key for key in keys if isinstance(key, str)]
-
-
-def _default_of(side: Side) -> str:
-    return f"{side.default} {side.unit.symbol}" if side.unit else str(side.default)
 
 
 def _scoped_id(visit: Visit) -> Iterator[Problem]:

@@ -66,6 +66,7 @@ def _of_object(step: ObjectStep) -> Outlook:
         inner = step.slot(key).step
         if isinstance(route, Field) and not (isinstance(inner, ReadStep) and _always_read(inner)):
             feeders[route.name].append(key)
+    filled = _assess_defaults(step, feeders, outlook)
     for name, keys in feeders.items():
         if len(keys) > 1:
             detail = f"{' and '.join(keys)} would fill the receiver's one field {name}; reject a mapping or drop one"
@@ -73,10 +74,20 @@ def _of_object(step: ObjectStep) -> Outlook:
             outlook.doomed_if += [[]] * (len(step.required.intersection(keys)) > 1 and not step.unfinished)
     for name in (name for name in step.their_fields if name in step.needed):
         outlook.doomed_if.append([step.slot(key).step for key in feeders[name]])
-        if step.required.isdisjoint(feeders[name]):
+        if (step.required | filled).isdisjoint(feeders[name]):
             key, detail = step.missing_for_receiver(name)
             outlook.risks.append(Risk(Code.MISSING_FIELD, detail, (key,)))
     return outlook
+
+
+def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], outlook: Outlook) -> set[str]:
+    """Gives the fields that every message has, as sent or by their default."""
+    defaults, filled = step.defaults, set()
+    for default in defaults.differing() if defaults and not defaults.waits_for_rules else ():
+        if set(feeders.get(default.theirs.name, ())) <= {default.key}:
+            filled.add(default.key)
+            outlook.doomed_if.append([step.slot(default.key).step])
+    return filled
 
 
 def _field_edges(step: ObjectStep) -> Iterator[Edge]:
@@ -103,10 +114,16 @@ def _of_list(step: ListStep) -> Outlook:
         outlook.doomed_if.append([edge.step for edge in lone])
     elif own.min_items:
         outlook.doomed_if.append([edge.step for edge in outlook.edges])
+    if lone and not own.demands_array and isinstance(step.lone_step, WrapStep) and step.lone_step.doubts_text:
+        outlook.risks.append(_list_as_text(step.sender))
     if step.their_list and not _counts_fit(step, own, step.their_list.type):
         detail = f"{step.sender} is {step.sender.expects}, but {step.their_list} must be {step.their_list.expects}"
         outlook.risks.append(Risk(Code.OUT_OF_RANGE, detail))
     return outlook
+
+
+def _list_as_text(sender: Side) -> Risk:
+    return Risk(Code.WRONG_TYPE, f"{sender} becomes a list of one, unless its text is itself a list in JSON")
 
 
 def _counts_fit(step: ListStep, own: ValueType, theirs: ValueType) -> bool:
@@ -123,6 +140,8 @@ def _may_lose_items(step: ListStep) -> bool:
 @outlook_of.register
 def _of_wrap(step: WrapStep) -> Outlook:
     outlook = Outlook(edges=[Edge(step.item_step, (), (0,), certain=True)], doomed_if=[[step.item_step]])
+    if step.doubts_text and not step.sender.in_list:
+        outlook.risks.append(_list_as_text(step.sender))
     if step.receiver.type.min_items > 1 or step.receiver.type.max_items == 0:
         outlook.risks.append(Risk(Code.OUT_OF_RANGE, f"{step.receiver} must be {step.receiver.expects}, not one value"))
         outlook.doomed_if += [[]] * bool(step.receiver_counts)

@@ -12,9 +12,10 @@ from semantic.units import Conversion
 
 from ..leaves import Leaf
 from ..rules.reading import TableStep
+from ..scaling import UNCHANGED
 from ..sides import Side
 from ..trail import Step, Trail
-from ..transfer import TICKS_A_SECOND, UNCHANGED, Transfer
+from ..transfer import TICKS_A_SECOND, Transfer
 from .outlook import Outlook, Risk
 
 # For each format, the others that all its texts are in too.
@@ -42,8 +43,7 @@ def of_leaf(leaf: Leaf) -> Outlook:
             return Outlook(list(_time_risks(transfer)))
         return _of_number(transfer) if leaf.sender.type.is_numeric else _of_text(transfer)
     except SemanticError as error:
-        # A value that brings its own unit can still pass.
-        if error.code == Code.UNIT_MISSING and not leaf.sender.unit:
+        if _may_bring_its_unit(leaf.sender, error.code):
             return Outlook([Risk(error.code, error.detail)])
         return Outlook.doomed(error.code, error.detail)
 
@@ -71,8 +71,13 @@ def _try_each(step: Step, sender: Side, values: list[Json]) -> Outlook:
         return Outlook()
     first = failures[0][1]
     others = f" (so too {listing(show(value) for value, _ in failures[1:])})" if len(failures) > 1 else ""
-    hopeless = len(failures) == len(values) and not (first.code == Code.UNIT_MISSING and not sender.unit)
+    hopeless = len(failures) == len(values) and not _may_bring_its_unit(sender, first.code)
     return Outlook([Risk(first.code, first.detail + others)], doomed_if=[[]] * hopeless)
+
+
+def _may_bring_its_unit(sender: Side, code: str) -> bool:
+    """Whether a value that comes with its own unit can still pass."""
+    return code in (Code.UNIT_MISSING, Code.AMBIGUOUS_UNIT) and not sender.unit
 
 
 def _narrower(transfer: Transfer, code: Code = Code.OUT_OF_RANGE) -> Risk:
@@ -91,7 +96,7 @@ def _of_number(transfer: Transfer) -> Outlook:
     sender, theirs = transfer.sender, transfer.receiver.type
     if not (theirs.is_numeric or transfer.writes_numbers_as_text):
         raise _other_kind(transfer)
-    way = transfer.conversion_from(sender.unit)
+    way = transfer.scaling.conversion_from(sender.unit)
     if not theirs.is_numeric:
         takes_any = theirs == ValueType(Kind.TEXT, theirs.nullable, format=theirs.format and "duration")
         return Outlook([] if takes_any else [_narrower(transfer)])
@@ -148,6 +153,9 @@ def _converted_edges(declared: ValueType, way: Conversion, rounding: Rounding | 
 
 def _of_text(transfer: Transfer) -> Outlook:
     sender, receiver = transfer.sender, transfer.receiver
+    if transfer.doubts_digits and receiver.kind is Kind.TEXT:
+        ambiguity = transfer.scaling.ambiguity()
+        return Outlook([Risk(ambiguity.code, ambiguity.detail), *_text_risks(transfer, sender.type)])
     if transfer.reads_text_as_number("0"):
         detail = f"{sender} is text, which passes only where it is a number that fits {receiver}: {receiver.expects}"
         return Outlook([Risk(Code.WRONG_TYPE, detail)])

@@ -94,7 +94,7 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
 def _bind_each(rules: Rules, entry: RuleEntry, sender: Side, receiver: Side) -> Iterator[BoundRule]:
     for rule in entry.rules:
         with _blamed_on(rules, rule):
-            yield bind_rule(rule, sender, receiver)
+            yield bind_rule(replace(rule, file=rules.file), sender, receiver)
 
 
 @contextmanager

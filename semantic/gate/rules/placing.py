@@ -53,6 +53,9 @@ class Assembly:
         holder[key] = value
         return True
 
+    def is_filled(self, keys: Sequence[Key], indexes: Sequence[int]) -> bool:
+        return not _is_empty(self._value_at(keys, indexes))
+
     def keep_list(self, keys: Sequence[Key], indexes: Sequence[int]) -> None:
         """Gives an object that exists an empty list, unless it has a value there."""
         holder = self._value_at(keys[:-1], indexes)

@@ -105,6 +105,8 @@ def _step_for(compiler: Compiles, sender: Side, cursor: Cursor, below: tuple[Cur
         return SplitStep(compiler, sender, [target.side for target in bound.targets], rule)
     target = bound.targets[0].side
     if rule.join is None:
+        # A step's own side may stand for several fields, so the rule says which this is.
+        sender, target = compiler.routes.with_temperature(replace(sender, iri=bound.sources[0].side.iri), target)
         return compiler.step(sender, target, Way(rule, cursors=below, unfinished=True))
     # Each part becomes text in the unit that the rule names; a table is for the joined text.
     text = Side(target.ontology, target.role, target.name, TEXTS if len(bound.sources) == 1 else TEXT)
@@ -177,7 +179,8 @@ def _result_step(compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -
     further = (rule.from_unit, rule.scale, rule.offset, rule.round, rule.from_format, rule.to_format)
     if all(each is None for each in further):
         return compiler.for_receiver(receiver)
-    result = replace(sender, type=ANY, unit=sender.unit if rule.from_unit else receiver.unit)
+    like = sender if rule.from_unit else receiver
+    result = replace(sender, type=ANY, unit=like.unit, hints=like.hints)
     return compiler.step(result, receiver, Way(replace(rule, values=None)))
 
 

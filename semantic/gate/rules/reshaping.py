@@ -9,10 +9,11 @@ from semantic.model import Json, Rule
 from semantic.model.pointers import EACH
 from semantic.model.wording import show
 
+from ..defaults import Default, with_value
 from ..endings import Note
 from ..lists import ListStep
 from ..sides import Side
-from ..trail import FAILED, Place, Step, Trail, place_of, pointer_to
+from ..trail import FAILED, TAKEN, Place, Step, Trail, keys_of, place_of, pointer_to
 from ..ways import Compiles, Cursor, Way
 from .binding import BoundRule, Item, Resolved
 from .inspection import Inspection, Shape, filled_in
@@ -36,14 +37,32 @@ class Reshaping:
         self.final_steps = {rule: step for rule in self.writers if (step := _final_step(compiler, sender, rule))}
 
     def run(self, value: Json, at: Place, trail: Trail) -> Json:
+        assembly, wanted = self._assemble(value, at, trail)
+        filled: dict[Place, Default] = {}
+        # Only now is it known which places no constant fills. The message is read again, with its defaults in it.
+        while wanted:
+            for place, default in wanted.items():
+                value = with_value(value, keys_of(place), default.value)
+            filled |= wanted
+            trail.start_again(trail.content | value)
+            assembly, wanted = self._assemble(value, at, trail)
+        Inspection(assembly, self.writers).run(self.shape)
+        for place, default in filled.items():
+            default.account_for(place, trail)
+        return assembly.content
+
+    def _assemble(self, value: Json, at: Place, trail: Trail) -> tuple[Assembly, dict[Place, Default]]:
+        """With the fields that were left out, whose defaults differ and whose counterparts are still empty."""
         assembly = Assembly(self.walk.run(value, at, trail), trail)
         readings: dict[BoundRule, Readings] = defaultdict(dict)
-        empty_lists = []
+        empty_lists, left_out = [], []
         for actor, place, sent, delivered in trail.events:
             if type(actor) is Reader:
                 readings[actor.bound][actor.part, place] = actor, delivered
             elif not sent and type(actor) is ListStep:
                 empty_lists += [(cursor, place) for cursor in actor.way.cursors if cursor.rest[0] == EACH]
+            elif type(actor) is Default:
+                left_out.append((actor, place, delivered))
         for rule in self.in_order:
             if rule in readings:
                 self._place(rule, readings[rule], assembly)
@@ -51,8 +70,7 @@ class Reshaping:
                 self._set_constant(rule, assembly)
         for cursor, place in empty_lists:
             self._keep_empty(cursor.rule, cursor.indexes(place), assembly)
-        Inspection(assembly, self.writers).run(self.shape)
-        return assembly.content
+        return assembly, {place: each for each, place, out in left_out if not _is_settled(each, place, out, assembly)}
 
     def _keep_empty(self, rule: BoundRule, indexes: Sequence[int], assembly: Assembly) -> None:
         """To a JSON Schema an empty array is a value: no results, or no labels any more."""
@@ -90,6 +108,8 @@ class Reshaping:
                     _refuse_absent_part(rule, source, indexes, at, trail)
             texts: list[Json] = [each[1] if each else FAILED for each in found]
             texts = texts[0] if isinstance(texts[0], list) else texts
+            # Items that other rules took are left out, as from a list that is moved.
+            texts = [text for text in texts if text is not TAKEN]
             if all(isinstance(text, str) for text in texts):
                 yield indexes, at, run_as_one(self.final_steps[rule], (rule.rule.join or "").join(texts), at, trail)
             elif len(indexes) >= rule.targets[0].stars or rule.spreads:
@@ -105,6 +125,12 @@ class Reshaping:
                     trail.events.append((Note(f"set to {show(rule.rule.value)} by {rule}"), at, None, None))
                     for problem in apart.problems.values():
                         trail.refuse(at, problem.code, f"the constant of {rule} is refused: {problem.detail}")
+
+
+def _is_settled(default: Default, at: Place, holder: Json, assembly: Assembly) -> bool:
+    if default.cursor is None:
+        return default.theirs.name in holder
+    return assembly.is_filled(default.cursor.rule.targets[0].keys, default.cursor.indexes(at))
 
 
 def _turn(rule: BoundRule) -> tuple[int, int]:

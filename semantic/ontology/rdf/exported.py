@@ -33,7 +33,9 @@ class ExportReader:
         basis = self._word(shape, OURS.unitBasis, UnitBasis) or UnitBasis.DECLARED
         unit = FieldUnit("", basis, graph.text(shape, OURS.unitClue) or "", graph.is_true(shape, OURS.difference))
         value = replace(listing, item=element) if listing else ANYTHING
-        return Facts(element or ANYTHING, exported=Field(path, "", value, unit=unit, fault=self.fault(shape)))
+        remarks, unitless = graph.text(shape, OURS.remarks) or "", graph.is_true(shape, OURS.unitless)
+        field = Field(path, "", value, unit=unit, fault=self.fault(shape), remarks=remarks, unitless=unitless)
+        return Facts(element or ANYTHING, exported=field)
 
     def value(self, shape: Node | None) -> ValueType | None:
         return None if shape is None else self._owl.guarded(shape, partial(self._value, shape)).value

@@ -48,7 +48,8 @@ class FieldBuilder:
             said = exported.unit if exported and exported.unit else _DECLARED
             unit = FieldUnit(facts.units[0], said.basis, said.clue, said.difference or difference)
             fault = fault or _unit_fault(facts, unit.difference)
-        return Field(iri, name, value, least > 0, unit, default, fault)
+        field = Field(iri, name, value, least > 0, unit, default, fault)
+        return replace(field, remarks=exported.remarks, unitless=exported.unitless) if exported else field
 
     def _element(self, name: str, facts: Facts) -> tuple[ValueType, int, int | None]:
         """One value's type, and how many there may be."""

@@ -12,6 +12,7 @@ from .nodes import Node
 from .parts import Flattener
 
 UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
+_STORAGE_FORMAT = re.compile(r"u?int[0-9]*|float|double|decimal|enum|")
 
 
 def unit_of(
@@ -35,6 +36,17 @@ def unit_of(
         return None
     descriptions = dict.fromkeys(node.text(key) for node in nodes for key in ("description", "title"))
     return _guess(name, ".\n".join(filter(None, descriptions)), chooser)
+
+
+def remarks_on(value: ValueType, schemas: Sequence[Node], flattener: Flattener) -> str:
+    """The words about a field's numbers, other than its own title and description."""
+    if {Kind.INTEGER, Kind.NUMBER}.isdisjoint(_kinds(value)):
+        return ""
+    nodes = _with_items_and_options(schemas, flattener)
+    own = [next(filter(None, (node.text(key) for node in schemas)), "") for key in ("description", "title")]
+    texts = [node.text(key) for node in nodes for key in ("description", "title")]
+    formats = [node.text("format") for node in nodes if not _STORAGE_FORMAT.fullmatch(node.text("format") or "")]
+    return ". ".join(dict.fromkeys(text for text in (*texts, *formats) if text and text not in own))
 
 
 def unit_choosers(names: Sequence[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from semantic.model import Concept, Fault, Field, FieldUnit, Kind, Property, ValueType
 
-from .field_units import unit_of
+from .field_units import remarks_on, unit_of
 from .nodes import Node
 from .parts import Flattener, Parts
 from .unions import any_of
@@ -35,6 +35,7 @@ class _Reading(NamedTuple):
     unit: FieldUnit | Fault | None
     words: Parts
     """Every node that may describe the field, nearest first."""
+    remarks: str
 
 
 class FieldReader:
@@ -50,7 +51,7 @@ class FieldReader:
         key = member.name, tuple(map(tuple, member.options)), member.about, chooser
         if key not in self._known:
             self._known[key] = self._reading(member, Slot(concept.name, member.name), chooser)
-        value, unit, words = self._known[key]
+        value, unit, words, remarks = self._known[key]
         field = Field(
             iri,
             member.name,
@@ -59,6 +60,7 @@ class FieldReader:
             unit=unit if isinstance(unit, FieldUnit) else None,
             default=_default(words),
             fault=unit if isinstance(unit, Fault) else None,
+            remarks=remarks,
         )
         return field, Property(
             iri=iri,
@@ -79,7 +81,8 @@ class FieldReader:
             options[0].nodes[0].warn("can't be sent as a field, because a message's @type names its concept")
         about = [] if member.about is None else [member.about]
         words = Parts(tuple(dict.fromkeys((*about, *(node for parts in options for node in parts.nodes)))))
-        return _Reading(value, unit_of(member.name, value, words.nodes, chooser, self._flattener), words)
+        unit = unit_of(member.name, value, words.nodes, chooser, self._flattener)
+        return _Reading(value, unit, words, remarks_on(value, words.nodes, self._flattener))
 
 
 def _goes_one_way(name: str, words: Parts, ways: list[Parts]) -> bool:

@@ -43,10 +43,11 @@ def read_tools(tools: list[Node], builder: Builder) -> None:
         for schema in (arguments, result):
             if schema is not None:
                 schema.tool = concept.name
+        about_arguments = () if arguments is None else arguments.texts("description")
         described = replace(
             concept,
             labels=tool.texts("title") or tool["annotations"].texts("title"),
-            descriptions=tool.texts("description"),
+            descriptions=tuple(dict.fromkeys((*tool.texts("description"), *about_arguments))),
             reply=None if result is None else builder.add_reply(concept.name, result),
         )
         if arguments is None:

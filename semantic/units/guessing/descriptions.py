@@ -4,50 +4,83 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..typed import normalised
 from ..unit import Unit
-from .hints import Hint, listed_unit, topics_of, unit_or_none
+from .hints import NOT_THE_UNIT, Hint, in_its_case, listed_unit, pattern, unit_or_none
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.VERBOSE)
-
-
-_LABEL = _pattern(
+_LABEL = pattern(
     r"""\b (?:units?|uom) \s? (?:[:=]|is\b|are\b) \s?
         (?: ['"] ([^'"]{1,60}) ['"] | ([^,;()]{1,60}?) (?= [,;()] | \.?\s?$ | \.\s ) )"""
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])")
-_LEAD = _pattern(
+_LEAD = pattern(
     r"""(?P<scaled> \b (?:tenths|hundredths|thousandths|hundreds|thousands|millions|billions) \s of \s (?:an?\s)? )
       | \bin\s (?: (?P<units_of> units\sof\s ) | whole\s )? | \bas\s(?:a\s)? | \b(?:number|amount)\sof\s | \bhow\smany\s
       | (?P<bracket> (?<!\S) [(\[] ) | (?P<alternative> \b(?:or|otherwise)\s ) | ^"""
 )
 _PHRASE = re.compile(r"(?:[^\s,;:()\[\]'\"`*]+ ?){1,6}")
 _BRACKET_END = (")", "]", ",", ";", " or ")
-_COMPOUND = _pattern(r"[/·^] | \bper\b | ^(?:square|cubic|sq|cu)\b | ^[0-9.]+\s?[^0-9.\s]")
+_COMPOUND = pattern(r"[/·^] | \bper\b | ^(?:square|cubic|sq|cu)\b | ^[0-9.]+\s?[^0-9.\s]")
 # The `in` of "m/s in open water" is no inch.
-_PROSE = _pattern(r"(?<!per) \s (?:in|are|as|at|am|each|one|us|min) \b")
-_BITS_OR_BYTES = _pattern(r"[kmgt]?i?b(?:ps)?")
+_PROSE = pattern(r"(?<!per) \s (?:in|are|as|at|am|each|one|us|min) \b")
+_BITS_OR_BYTES = pattern(r"[kmgt]?i?b(?:ps)?")
+_CASE_TELLS = re.compile(r"[KMGT]b|[kKMGT]?Bps")
 
-_UNIT_GOES_ON = _pattern(
+_UNIT_GOES_ON = pattern(
     r"""\s? (?: / | [x×*]\s?[0-9] | (?:per|squared|times|multiplied|divided|scaled)\b | of\s(?:mercury|water|arc)\b
               | an?\s(?:second|minute|hour|day|week|month|year)\b )"""
 )
-_CONDITION = _pattern(
+_CONDITION = pattern(
     r"\b (?: unless | depend\w* | by\sdefault | default\sunit | otherwise | if\s(?:\w+\s){0,2}units? ) \b"
 )
 # After these, a phrase may be about something other than the field.
-_DIGRESSION = _pattern(r"\b (?: where|whose|whether|per|each|if|when|not|see|than | (?:number|count|index)\sof ) \b")
-_ONLY_THE_FIELD = _pattern(
+_DIGRESSION = pattern(r"\b (?: where|whose|whether|per|each|if|when|not|see|than | (?:number|count|index)\sof ) \b")
+_ONLY_THE_FIELD = pattern(
     r"""(?: (?:the|this|it|its|values?|is|are|must|should|be|always|expressed|measured|specified|given|reported)\b
           | \W )*"""
 )
+# What may follow a unit and leave it as it is. Any other word is a leftover.
+_GOES_ON_AS_PROSE = pattern(
+    r"""(?: about|above|across|after|ago|against|along|and|are|around|as|at|before|behind|below|between|but|by|can
+          |default|defaults|during|for|from|if|in|inclusive|into|is|it|left|max|maximum|may|min|minimum|must|of|on|once
+          |only|optional|or|over|per|prior|read|relative|required|sent|should|since|so|spent|such|taken|that|the|then
+          |this|through|to|total|under|unless|until|up|upon|utc|when|where|which|while|will|with|within|without|written
+          |you|e|eg|i|ie|a|an|unix|epoch|east|west|north|south|clockwise|long|wide|high|old|available
+          | (?!squared|cubed|scaled) \w+(?:ed|ing) )"""
+)
+_NEXT_WORD = re.compile(r"[ -]([^\W\d_]\w*)")
+_TOKEN = re.compile(r"(?<![\w/'’])[°µμ]?[^\W\d_]+(?![\w/])")
+_NOT_OF_THE_VALUE = pattern(r"[\s:-]{0,2} (?: [0-9] | precision | resolution | granularity | accuracy | per\b )")
+_VARIES = pattern(
+    r"\b (?: now|instead|legacy|older|newer|versions?|v[0-9]+|regions?|locales?|imperial|metric|units?"
+    r"|(?-i:US|UK) ) \b"
+)
 
 
-def hints_in_description(description: str, name_topics: set[str]) -> list[Hint]:
-    text = normalised(description)
-    topics = name_topics | topics_of(re.findall("[a-z]+", text.lower()))
+def first_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text, maxsplit=1)[0]
+
+
+def mentions(text: str, topics: set[str], rivals_of: Unit | None = None) -> list[Hint]:
+    """Units that stand outside any phrase, as in "(lb in the US)". With `rivals_of`, only others of its dimension."""
+    found = []
+    for number, sentence in enumerate(_SENTENCE_END.split(text)):
+        is_read = number == 0 or _VARIES.search(sentence)
+        tokens = list(_TOKEN.finditer(sentence)) if is_read else []
+        for before, token in zip([None, *tokens], tokens, strict=False):
+            listed = (
+                _listed(token[0], topics) if len(token[0]) > 1 and token[0].lower() not in ("us", "second") else None
+            )
+            if not (listed and listed[1]) or NOT_THE_UNIT.search(sentence[max(0, token.start() - 20) : token.start()]):
+                continue
+            unit = listed[0]
+            is_part = before and unit_or_none(f"{before[0]} {token[0]}") == rivals_of is not None
+            is_wanted = not rivals_of or (unit != rivals_of and unit.measures_like(rivals_of))
+            if is_wanted and not is_part and not _NOT_OF_THE_VALUE.match(sentence, token.end()):
+                found.append(Hint(unit, False, f"the word “{token[0]}”"))
+    return found
+
+
+def hints_in_description(text: str, topics: set[str]) -> list[Hint]:
     labels, phrases = list(_labels(text, topics)), list(_phrases(text, topics))
     # Only an unmistakable phrase can cast doubt on a label.
     hints = labels + [hint for hint in phrases if hint.sure or not labels]
@@ -93,7 +126,11 @@ def _judged(lead: re.Match[str], written: str, unit: Unit, sure: bool) -> Hint |
         return None
     closing = rest[0] if lead["bracket"] and rest[0] in ")]" else ""
     is_altered = lead["scaled"] or lead["alternative"] or _UNIT_GOES_ON.match(rest)
-    return Hint(unit, sure and not is_altered, f"the phrase “{lead[0]}{written}{closing}”")
+    leftover = written if _CASE_TELLS.fullmatch(written) else ""
+    following = _NEXT_WORD.match(rest) if lead[0].lower().startswith(("in ", "as ")) else None
+    if following and not _GOES_ON_AS_PROSE.fullmatch(following[1]):
+        leftover = following[1].lower()
+    return Hint(unit, sure and not (is_altered or leftover), f"the phrase “{lead[0]}{written}{closing}”", leftover)
 
 
 def _listed(written: str, topics: set[str]) -> tuple[Unit, bool] | None:
@@ -101,6 +138,8 @@ def _listed(written: str, topics: set[str]) -> tuple[Unit, bool] | None:
     listed = listed_unit(re.sub("[ -]", "", written.lower()), topics)
     if listed and _BITS_OR_BYTES.fullmatch(written) and unit_or_none(written) != listed[0]:
         return listed[0], False  # Prose keeps its capitals: there, Mb may not be MB.
+    if listed and (cased := in_its_case(written, listed[0])) != listed[0]:
+        return cased, False
     return listed
 
 

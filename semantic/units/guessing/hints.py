@@ -1,5 +1,6 @@
 """The words that give a unit away, and the topics that settle the short ones."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +18,19 @@ class Hint:
     unit: Unit
     sure: bool
     clue: str
+    leftover: str = ""
+    """A word beside the unit that may make another of it."""
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.VERBOSE)
+
+
+# After these, a unit or a factor is part of a quantity or a rate, or is denied.
+NOT_THE_UNIT = pattern(
+    r"""(?: [0-9][km]? [\s-]? | \b (?: per|each|every|not|not\sin|than|of\sthe|and|few|several|many|last|past|next
+        |nearest|an?|one|two|three|four|five|six|seven|ten|twelve|fifteen|thirty|sixty|ninety ) [\s-] | / \s? ) $"""
+)
 
 
 def listed_unit(word: str, topics: set[str]) -> tuple[Unit, bool] | None:
@@ -25,6 +39,18 @@ def listed_unit(word: str, topics: set[str]) -> tuple[Unit, bool] | None:
         if not topic or topic in topics:
             return read_unit(unit), strength == "sure"
     return None
+
+
+def any_unit(word: str) -> Unit | None:
+    """The unit that a lower-case word, or its plural, stands for under any topic."""
+    found = _rows_by_word().get(word) or (len(word) > 2 and _rows_by_word().get(f"{word}s"))
+    return read_unit(found[-1][0]) if found and word != "in" else None
+
+
+def in_its_case(written: str, unit: Unit) -> Unit:
+    """The table ignores case, but `mHz` is not `MHz`."""
+    exact = None if written.islower() else unit_or_none(written)
+    return exact if exact and exact.measures_like(unit) else unit
 
 
 def unit_or_none(text: str) -> Unit | None:

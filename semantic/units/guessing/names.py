@@ -1,9 +1,10 @@
 """The unit in a name such as `timeout_ms`, `sizeMb` or `tokens_per_minute`."""
 
 import re
+from collections.abc import Iterator
 
 from ..unit import LENGTH, TIME, Unit, product
-from .hints import Hint, listed_unit, topics_of, unit_or_none
+from .hints import Hint, in_its_case, listed_unit, topics_of, unit_or_none
 
 # Digits stay with their letters: `p99_ms` ends in a unit, and `temperature_2m` does not.
 _WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+(?:[0-9]+[a-z]*)*|[0-9]+[a-z]*")
@@ -23,9 +24,27 @@ def hint_in_name(name: str) -> Hint | None:
         suffix = name[list(_WORD.finditer(name))[start].start() :]
         clue = f"the suffix {suffix}" if start else f"the name {name}"
         # In `rateMBps` the capital may mean bytes, or only begin a word.
-        return Hint(unit, sure and "Bps" not in suffix, clue)
+        leftover = "Bps" if "Bps" in suffix else _leftover(words[:start])
+        is_set_apart = not name.isupper() and not name.removesuffix(suffix)[-1:].isalnum()
+        cased = in_its_case(suffix, unit) if is_set_apart else unit
+        return Hint(cased, sure and not leftover and cased == unit, clue, leftover)
     leading = listed_unit(words[0], set()) if words and len(words[0]) > 3 else None
     return Hint(leading[0], False, f"the word {words[0]} in its name") if leading else None
+
+
+def mentions_in_name(words: list[str]) -> Iterator[Hint]:
+    """Units before the end, as in `latency_ms_p99`."""
+    for index, word in enumerate(words[1:], 1):
+        found = listed_unit(word, topics_of(words[:index]))
+        if found and found[1] and "per" not in words[:index] and _in_context(words[:index], *found):
+            yield Hint(found[0], False, f"the word {word} in its name")
+
+
+def _leftover(before: list[str]) -> str:
+    """The word before the unit, where it is a unit or changes one: `co2_g_km`, `lead_business_days`."""
+    word = before[-1] if before else ""
+    is_unit = len(before) > 1 and listed_unit(word, {"mass", "volume", "power"}) and word != "s"
+    return word if is_unit or topics_of([word]) & {"modifier", "variety"} else ""
 
 
 def _ending(words: list[str]) -> tuple[Unit, bool, int] | None:
@@ -45,9 +64,17 @@ def _in_context(before: list[str], unit: Unit, sure: bool) -> tuple[Unit, bool, 
     previous = before[-1] if before else ""
     if previous in _POWERS and unit.dimensions == LENGTH:
         return _in_context(before[:-1], product([(unit, _POWERS[previous])]), sure)
-    if unit.dimensions == TIME and unit.scale > 1 and (previous[-1:].isdigit() or "span" in topics_of([previous])):
+    if (
+        unit.plain_dimensions == TIME
+        and unit.scale > 1
+        and (previous[-1:].isdigit() or "span" in topics_of([previous]))
+    ):
         return None  # clicks_last_7_days counts clicks.
-    is_altered = previous.isdigit() or "modifier" in topics_of([previous])
+    # `requests_sec` is a rate.
+    is_plural = previous.endswith("s") and not previous.endswith(("ss", "us", "is")) and len(previous) > 3
+    names_the_measure = topics_of([previous[:-1]]) & {"time", "length"}
+    is_rate = is_plural and unit.plain_dimensions in (TIME, LENGTH) and unit.scale >= 1 and not names_the_measure
+    is_altered = is_rate or previous.isdigit() or topics_of([previous]) & {"modifier", "variety"}
     neighbour = listed_unit(previous, set()) if previous else None
     return unit, sure and not is_altered and not neighbour, start
 

@@ -1,0 +1,120 @@
+"""Whether the conversion between two sides' numbers is settled, and what it is."""
+
+from fractions import Fraction
+from functools import cached_property
+
+from semantic.errors import Code, SemanticError
+from semantic.model import Rule
+from semantic.units import Conversion, Sense, Unit, conversion, read_unit
+
+from .sides import Side
+
+UNCHANGED = Conversion(Fraction(1), Fraction(0))
+
+_SAY_WHICH = "say which it is on the mapping in `semantic review`, or state a unit of difference, such as Δ°C"
+
+
+class Scaling:
+    def __init__(self, sender: Side, receiver: Side, rule: Rule, approved: bool) -> None:
+        """`approved` says that a rule moves the value, or a mapping that was confirmed by itself."""
+        self.sender, self.receiver, self.rule, self.approved = sender, receiver, rule, approved
+        self.rescales = rule.scale is not None or rule.offset is not None
+        self.their_unit = read_unit("s") if receiver.type.format == "duration" else receiver.unit
+
+    def conversion_from(self, unit: Unit | None) -> Conversion:
+        """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
+        between = self._between_units(unit)
+        if not self.rescales:
+            return between
+        scale = Fraction(1) if self.rule.scale is None else self.rule.scale
+        return Conversion(between.scale * scale, between.offset * scale + (self.rule.offset or 0))
+
+    @cached_property
+    def hints_differ(self) -> bool:
+        """Whether the two sides' words hint at different units or scales, and nothing settles them."""
+        sender, receiver = self.sender, self.receiver
+        is_stated = any(side.unit and not side.inferred_from for side in (sender, receiver))
+        if self.rescales or is_stated or sender.hints == receiver.hints or not sender.scale:
+            return False
+        if sender.unit and receiver.unit:
+            return len(sender.unit.dimensions) == 1 and sender.scale.is_per_another(receiver.scale)
+        return self.their_unit == receiver.unit and sender.scale.differs_from(receiver.scale)
+
+    @cached_property
+    def reads_differences(self) -> bool:
+        """Whether a temperature that is sent with its unit is a difference."""
+        sides = [self.sender] if self.sender.unit else [self.receiver, self.sender]
+        return sides[0].holds_temperatures and any(side.sense is Sense.DIFFERENCE for side in sides)
+
+    def ambiguity(self) -> SemanticError:
+        sides = self.sender, self.receiver
+        hinted = ", and ".join(f"{side} has {side.scale.clue}" for side in sides)
+        stated = " and ".join(f"`--unit {side.qualified_name}=UNIT` for {side.ontology.name}" for side in sides)
+        detail = (
+            f"their words hint at different units or scales: {hinted}. Give the field a rule with from_unit and"
+            " to_unit, or with scale where it is no unit (scale: 1 if the numbers agree);"
+            f" or state both units to `semantic load`, with {stated}"
+        )
+        return SemanticError(Code.AMBIGUOUS_UNIT, detail)
+
+    def _between_units(self, unit: Unit | None) -> Conversion:
+        sender, receiver, theirs = self.sender, self.receiver, self.their_unit
+        if unit and self.rescales and not sender.unit:
+            detail = f"{sender} is on a range that has no unit, which a rule rescales; send a bare number"
+            raise SemanticError(Code.UNIT_MISMATCH if theirs else Code.UNIT_MISSING, detail)
+        if self.hints_differ and not (unit and theirs and not sender.unit):
+            raise self.ambiguity()
+        if unit and theirs:
+            return self._convert(unit, theirs)
+        if theirs and not self._may_go_unanswered(receiver):
+            detail = (
+                f"{receiver} is in {theirs.symbol}, and {sender} declares no unit; "
+                f'send the value with its unit, as in "5 {theirs.symbol}", or state the sender\'s unit'
+            )
+            raise SemanticError(Code.UNIT_MISSING, detail)
+        if not unit:
+            return UNCHANGED
+        if sender.unit and self._may_go_unanswered(sender):
+            return conversion(unit, sender.unit)
+        mend = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
+        raise SemanticError(
+            Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {mend}"
+        )
+
+    def _may_go_unanswered(self, side: Side) -> bool:
+        """Whether this side's unit lets a number pass though the other side has none."""
+        return self.rescales or bool(side.inferred_from and (self.approved or self._hints_agree))
+
+    @cached_property
+    def _hints_agree(self) -> bool:
+        return bool(self.sender.scale.units and self.receiver.scale.units) and not self.hints_differ
+
+    def _convert(self, unit: Unit, theirs: Unit) -> Conversion:
+        try:
+            between = conversion(unit, theirs)
+        except SemanticError as error:
+            mend = (
+                f"; {_SAY_WHICH}" if unit.dimensions == theirs.dimensions and self.receiver.holds_temperatures else ""
+            )
+            raise SemanticError(error.code, f"{self.receiver} is in {theirs.symbol}: {error.detail}{mend}") from None
+        if self.rescales and self._would_stack:
+            place = ":".join(str(part) for part in (self.rule.file or "the rules", self.rule.line) if part)
+            detail = (
+                f"the rule at {place} scales by hand, and {self.sender.unit} would be converted to {theirs} as well;"
+                " remove its scale and offset, or give it from_unit and to_unit if both are meant"
+            )
+            raise SemanticError(Code.AMBIGUOUS_UNIT, detail)
+        if between.offset and self._unclear_temperature:
+            detail = f"{self._unclear_temperature} may be a temperature difference or a reading; {_SAY_WHICH}"
+            raise SemanticError(Code.AMBIGUOUS_UNIT, detail)
+        return between
+
+    @cached_property
+    def _would_stack(self) -> bool:
+        own, theirs = self.sender.unit, self.their_unit
+        names_a_unit = self.rule.from_unit or self.rule.to_unit
+        return bool(own and theirs and not names_a_unit and conversion(own, theirs) != UNCHANGED)
+
+    @cached_property
+    def _unclear_temperature(self) -> Side | None:
+        return next((side for side in (self.sender, self.receiver) if side.sense is Sense.UNCLEAR), None)

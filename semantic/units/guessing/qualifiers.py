@@ -1,0 +1,150 @@
+"""Words that make another unit of the one beside them: "USD cents", "Celsius (x10)", "troy ounces", `area_ft`."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..reading import read_unit
+from ..tables import items, rows
+from ..unit import Dimensions, Unit
+from .hints import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
+
+PERCENT = "%"
+_STEPS = {10: "tenths", 100: "hundredths", 1000: "thousandths", 10**6: "millionths", 10**9: "billionths"}
+
+_WORD = re.compile(r"[^\W\d_]+")
+_MINOR_UNIT = pattern(r"\b (?:minor|smallest|lowest|fractional) \s (?:\w+\s){0,2}? (?:units?|denominations?) \b")
+_MULTIPLIED = pattern(
+    r"""(?: (?<![\w.]) (?<![0-9]\s) [x×*] \s? | \b (?:times|multiplied\sby|scaled\sby|factor\sof) \s | \b1/(?=10)
+          | \b (?:units|increments) \s of \s (?=0\.0*1\b) )
+        (?P<factor> 10\^-?[0-9] | 1e-?[0-9] | [0-9][0-9,]{0,12}(?:\.[0-9]{1,9})? ) (?![\w*])"""
+)
+_MULTIPLIED_IN_NAME = re.compile(r"x([0-9]{1,10})|e([0-9])")
+_RESCALED = pattern(
+    r"""\b (?: divided?\sby\s[0-9]+ | fixed[-\s]point | implied\sdecimals? | logarithm\w* | log(?:10|2|\sscale)
+             | (?:is|are|value)\sscaled | previously | formerly | used\sto\sbe ) \b | \(?\b000'?s\b"""
+)
+_EXAMPLE = pattern(
+    r"""(?<![\w.,]) ([0-9]{1,12}) \s? (?: =+ | →|-> | means | for | is | represents | equals | stands\sfor ) \s?
+        [$€£]? ([0-9]{1,12}(?:\.[0-9]{1,9})?) (?![0-9,]) \s? ([^\s,;.)]*)"""
+)
+_FRACTION = pattern(
+    r"""\b (?: as\san?\s(?:decimal\s)?(?:fraction|ratio|proportion) | decimal\sfraction | unit\sinterval ) \b
+      | (?<![\w.]) 0(?:\.0)? \s? (?:-|–|\.\.|to|and|,) \s? 1(?:\.0)? (?![0-9%]|[.,][0-9])"""
+)
+_PER = pattern(r"(?:\bper|\bfor\seach|\bfor\sone)\s(\w+)")
+_SUBJECT = pattern(r"(\w+) (?= \s(?:in|of|for|at|to|per|from|on|as|by|that|which)\b | \s?[,.;:(] | $ )")
+
+
+class Qualifier(NamedTuple):
+    meaning: str
+    """The same for two ways to say one thing. Empty where it only casts doubt on the unit."""
+    written: str
+
+
+def qualifiers(name_words: list[str], text: str, hints: list[Hint], topics: set[str]) -> list[Qualifier]:
+    units = [hint.unit for hint in hints]
+    # The factor in "units of 0.1 K" is part of the unit.
+    factors = _factors(name_words, text, units, topics)
+    scaled = " ".join(hint.clue for hint in hints if hint.sure and hint.unit.symbol[0].isdigit())
+    found = [each for each in (*factors, *_examples(text, units)) if each.written not in scaled]
+    explained = {each.written for each in found}
+    found += [Qualifier(hint.leftover, hint.leftover) for hint in hints if hint.leftover not in {"", *explained}]
+    if units:
+        found += [*_varieties(text, units), *_clashes(name_words, text, units[0])]
+    return found
+
+
+def speaks_of_fraction(text: str) -> str:
+    found = _FRACTION.search(text)
+    return found[0] if found else ""
+
+
+def _factors(name_words: list[str], text: str, units: list[Unit], topics: set[str]) -> Iterator[Qualifier]:
+    spelt = " ".join(name_words)
+    for words in (spelt, text.lower()):
+        yield from _factor_words_in(words, topics, is_name=words is spelt)
+    if minor := _MINOR_UNIT.search(text):
+        yield Qualifier("hundredths", minor[0])
+    for found in _MULTIPLIED.finditer(text):
+        step = _step(Fraction(found["factor"].replace(",", "").replace("10^", "1e")))
+        # X509 is a name, and a star may begin an item of a list.
+        if step in _STEPS.values() or (units and found[0][0] not in "*X"):
+            yield Qualifier(step, found[0])
+    if ending := re.search(rf"\b(?:{_MULTIPLIED_IN_NAME.pattern})$", spelt):
+        yield Qualifier(_step(Fraction(ending[1] or f"1e{ending[2]}")), ending[0])
+    if units and (rescaled := _RESCALED.search(text)):
+        yield Qualifier(rescaled[0].lower(), rescaled[0])
+
+
+def _factor_words_in(text: str, topics: set[str], *, is_name: bool) -> Iterator[Qualifier]:
+    found = list(_WORD.finditer(text))
+    words = ["", *(each[0] for each in found), "", ""]
+    for index, word in enumerate(found, 1):
+        meaning, where = _factor_words().get(word[0], ("", ""))
+        if not meaning or NOT_THE_UNIT.search(text[max(0, word.start() - 20) : word.start()]):
+            continue
+        before, after, beyond = words[index - 1], words[index + 1], words[index + 2]
+        stands_by_unit = before == "in" or any_unit(before) or any_unit(after) or (is_name and not after)
+        counts = {
+            "": after != "of" or before == "in" or beyond in ("a", "an", "the") or any_unit(beyond),
+            "beside a unit": stands_by_unit and not (after and listed_unit(word[0] + after, topics)),
+            "money": "money" in topics and (is_name or before == "in"),
+        }[where]
+        if counts and not (word[0] == "micros" and "time" in topics and "money" not in topics):
+            yield Qualifier(meaning, word[0])
+
+
+def _step(factor: Fraction) -> str:
+    return _STEPS.get(int(max(factor, 1 / factor)), f"× {factor}") if factor else "× 0"
+
+
+def _examples(text: str, units: list[Unit]) -> Iterator[Qualifier]:
+    """In "1999 for $19.99" the number counts hundredths; in "5000 for 5 seconds" it may well be in ms."""
+    for found in _EXAMPLE.finditer(text):
+        sent, meant, named = Fraction(found[1]), Fraction(found[2]), any_unit(found[3].lower())
+        is_same_unit = named in units if named else not found[3] or "." in found[2]
+        if meant and sent / meant in _STEPS and is_same_unit:
+            yield Qualifier(_STEPS[int(sent / meant)], found[0].strip())
+
+
+def _varieties(text: str, units: list[Unit]) -> Iterator[Qualifier]:
+    words = _WORD.findall(text.lower())
+    for before, word in pairwise(words):
+        is_variety = "variety" in topics_of([before]) and not listed_unit(before + word, set())
+        if is_variety and (unit := any_unit(word)) and unit in units:
+            yield Qualifier(before, before)
+    for per in _PER.finditer(text):
+        # "Price per kilogram" is not in kilograms.
+        if any_unit(per[1].lower()) == units[0] and not units[0].is_counted:
+            yield Qualifier("", per[0])
+    if units[0].symbol == PERCENT and (fraction := speaks_of_fraction(text)):
+        yield Qualifier("", fraction)
+
+
+def _clashes(name_words: list[str], text: str, unit: Unit) -> Iterator[Qualifier]:
+    about = [
+        word for word in name_words if not any_unit(word) and word != "in" and "statistic" not in topics_of([word])
+    ]
+    subject = _SUBJECT.search(text)
+    for word in (*about[-1:], *([subject[1].lower()] if subject else ())):
+        is_volume_of_rain = word == "volume" and unit.symbol == "mm"
+        if unit.plain_dimensions in _clashing().get(word, ()) and not is_volume_of_rain:
+            yield Qualifier("", word)
+
+
+@cache
+def _factor_words() -> dict[str, tuple[str, str]]:
+    return {word: (meaning, where) for words, meaning, where in rows("hint-factors", 3) for word in items(words)}
+
+
+@cache
+def _clashing() -> dict[str, set[Dimensions]]:
+    table = (
+        (items(words), {read_unit(each).plain_dimensions for each in items(units)})
+        for words, units in rows("hint-clashes", 2)
+    )
+    return {word: dimensions for words, dimensions in table for word in words}

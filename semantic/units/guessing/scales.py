@@ -1,0 +1,208 @@
+"""All that a field's words hint at about its numbers, to be compared with another field's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from ..reading import read_unit
+from ..unit import Unit
+from .descriptions import first_sentence, mentions
+from .hints import Hint, any_unit, pattern, topics_of
+from .names import mentions_in_name
+from .qualifiers import PERCENT, speaks_of_fraction
+from .units import Wording
+
+Span = tuple[Fraction, Fraction]
+
+_UNIT_INTERVAL, _PERCENTAGE = (Fraction(0), Fraction(1)), (Fraction(0), Fraction(100))
+_USUAL_TOPS = (1, 100, 255)
+# These say no more than their qualifiers do.
+_ONLY_FACTORS = ("US_cent", "1e-6", "1e-9")
+_OF_TEXT = ("characters", "tokens", "B")
+_PERIODS = {"hourly": "h", "daily": "d", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_MULTIPLES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "hundred": 100}
+_UNITS_BY_TOPIC = {
+    "time": "s",
+    "length": "m",
+    "area": "m²",
+    "volume": "L",
+    "mass": "kg",
+    "temperature": "K",
+    "angle": "°",
+    "speed": "m/s",
+    "pressure": "Pa",
+    "power": "W",
+    "voltage": "V",
+    "current": "A",
+    "size": "B",
+}
+
+_NUMBER = r"-?[0-9]{1,6}(?:\.[0-9]{1,6})?"
+_RANGE = pattern(
+    rf"""(?<![\w.-]) ({_NUMBER}) \s? (?:\(([^()]{{1,30}})\)\s?)? (?: - | – | \.\.\.? | to\b | and\b | through\b ) \s?
+         \+?({_NUMBER}) (?![\w-]|[.,][0-9]) \s? (?:\(([^()]{{1,30}})\))?
+       | \[ ({_NUMBER}) , \s? ({_NUMBER}) [\])] | \bout\sof\s({_NUMBER})"""
+)
+_WHOLE_UNITS = pattern(r"\b (?:major|main|whole|full|standard) \s (?:currency\s)? units? \b | \bdecimal\samount\b")
+_MONEY_EXAMPLE = pattern(r"(?:e\.g\.|such\sas|like|example) [,:]? \s [$€£]? [0-9]+\.[0-9]{2} \b")
+_UNIX_TIME = pattern(r"\b (?: unix|posix|epoch|unixtime ) \b")
+_FIRST_INDEX = pattern(
+    r"""\b (?: (0|1|zero|one) [-\s] (?:based|indexed)
+             | (?:start|count|number)(?:s|ing|ed)? \s (?:at|from) \s (0|1|zero|one) ) \b (?![.,][0-9])"""
+)
+_PER = pattern(r"\bper \s (?: ([0-9][0-9,]{0,9}) \s? )? (?: (k|m|hundred|thousand|million) \s )? ([^\W\d]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """Two fields whose scales agree can pass a number as it is. An empty one agrees with any."""
+
+    units: tuple[Unit, ...] = ()
+    qualifiers: frozenset[str] = frozenset()
+    is_whole: bool = False
+    """Whether it says that it counts whole units, and not cents or the like."""
+    span: Span | None = None
+    ends: tuple[str, str] | None = None
+    """What the lowest and the highest number are called."""
+    first_index: int | None = None
+    per: tuple[Fraction, Unit] | None = None
+    clue: str = field(default="", compare=False)
+
+    def __bool__(self) -> bool:
+        return self != _NOTHING
+
+    def differs_from(self, other: "Scale") -> bool:
+        is_reversed = self.ends and other.ends and (self.ends[0] == other.ends[1] or self.ends[1] == other.ends[0])
+        return bool(
+            (self.units and other.units and self.units != other.units)
+            or (self.gives_size and other.gives_size and self.qualifiers != other.qualifiers)
+            or (self.span and other.span and self.span != other.span)
+            or self._is_other_ratio(other)
+            or other._is_other_ratio(self)
+            or {self.first_index, other.first_index} == {0, 1}
+            or self.is_per_another(other)
+            or is_reversed
+        )
+
+    def is_per_another(self, other: "Scale") -> bool:
+        return bool(self.per and other.per and self.per != other.per and self.per[1].measures_like(other.per[1]))
+
+    def within(self, outer: "Scale") -> "Scale":
+        """With what the enclosing object says of its numbers."""
+        if not (self and outer):
+            return self or outer
+        rivals = (unit for unit in outer.units if not self.units or unit.measures_like(self.units[0]))
+        merged = replace(
+            self,
+            units=tuple(dict.fromkeys((*self.units, *rivals))),
+            qualifiers=self.qualifiers | outer.qualifiers,
+            span=self.span or outer.span,
+            per=self.per or outer.per,
+        )
+        return self if merged == self else replace(merged, clue=f"{self.clue} and {outer.clue}")
+
+    def for_text(self) -> "Scale":
+        """What holds for a number that is written as text. Ranges and characters are then about its length."""
+        units = tuple(unit for unit in self.units if not any(unit.measures_like(read_unit(each)) for each in _OF_TEXT))
+        return Scale(units, self.qualifiers, self.is_whole, clue=self.clue)
+
+    @property
+    def gives_size(self) -> bool:
+        return bool(self.units or self.qualifiers or self.is_whole)
+
+    def _is_other_ratio(self, other: "Scale") -> bool:
+        """A range against parts per million or the like, or a fraction against any unit."""
+        if not (self.span and other.units) or self.units or other.span:
+            return False
+        return not other.units[0].dimensions or self.span == _UNIT_INTERVAL
+
+
+_NOTHING = Scale()
+
+
+@lru_cache(maxsize=4096)
+def read_scale(name: str, description: str) -> Scale:
+    wording = Wording(name, description)
+    spelt = " ".join(wording.name_words)
+    wording.hints = wording.hints or _faint_hints(wording, spelt)
+    units = tuple(dict.fromkeys(hint.unit for hint in wording.hints if hint.unit not in map(read_unit, _ONLY_FACTORS)))
+    found = wording.qualifiers()
+    clues = [hint.clue for hint in wording.hints] + [f"“{each.written}”" for each in found]
+    whole = _WHOLE_UNITS.search(wording.text) or ("money" in wording.topics and _MONEY_EXAMPLE.search(wording.text))
+    span, ends, range_clue = _range(wording, units)
+    index = _FIRST_INDEX.search(wording.text)
+    per, per_clue = next(_pers(spelt, first_sentence(wording.text)), (None, ""))
+    clues += [f"“{each}”" for each in (whole and whole[0], range_clue, index and index[0], per_clue) if each]
+    first_index = int((index[1] or index[2]).lower() in ("1", "one")) if index else None
+    said = [clue for clue in dict.fromkeys(clues) if not any(clue != each and clue[1:-1] in each for each in clues)]
+    qualifiers = frozenset(each.meaning for each in found if each.meaning)
+    return Scale(units, qualifiers, bool(whole), span, ends, first_index, per, " and ".join(said[:3] or clues[:1]))
+
+
+def _faint_hints(wording: Wording, spelt: str) -> list[Hint]:
+    """Too faint to name a field's unit, but enough to show that two fields differ."""
+    found = [*mentions_in_name(wording.name_words), *mentions(first_sentence(wording.text), wording.topics)]
+    unix = _UNIX_TIME.search(f"{spelt} {wording.text}")
+    return found or ([Hint(read_unit("s"), False, f"“{unix[0]}”, which usually counts seconds")] if unix else [])
+
+
+def _range(wording: Wording, units: tuple[Unit, ...]) -> tuple[Span | None, tuple[str, str] | None, str]:
+    """A range that is the number's scale. That of a count or a quantity is only its bounds."""
+    is_percent = bool(units) and units[0].symbol == PERCENT
+    if is_percent:
+        fraction = speaks_of_fraction(wording.text)
+        return (_UNIT_INTERVAL if fraction else _PERCENTAGE), None, ""
+    if units or "count" in wording.name_topics:
+        return None, None, ""
+    for found in _RANGE.finditer(wording.text):
+        low, high = Fraction(found[1] or found[5] or 0), Fraction(found[3] or found[6] or found[7])
+        ends = (found[2].lower(), found[4].lower()) if found[2] and found[4] and found[2] != found[4] else None
+        if low < high and (ends or "rating" in wording.topics or (low in (0, -1) and high in _USUAL_TOPS)):
+            # Nobody rescales from 1-100 to 0-100, and "out of 5" does not say where it starts.
+            low = Fraction(0) if high >= 100 and low == 1 else Fraction(high < 100) if found[7] else low
+            return (low, high), ends, found[0].strip()
+    fraction = speaks_of_fraction(wording.text) or next(
+        (w for w in wording.name_words if "fraction" in topics_of([w])), ""
+    )
+    return (_UNIT_INTERVAL if fraction else None), None, fraction
+
+
+def _pers(spelt: str, sentence: str) -> Iterator[tuple[tuple[Fraction, Unit], str]]:
+    for text in (spelt, sentence):
+        for found in _PER.finditer(text):
+            if unit := any_unit(found[3].lower()):
+                count = Fraction((found[1] or "1").replace(",", "")) * _MULTIPLES.get((found[2] or "").lower(), 1)
+                yield (count, unit), found[0]
+    for word in (*spelt.split(), *sentence.lower().split()[:3]):
+        if word in _PERIODS:
+            yield (Fraction(1), read_unit(_PERIODS[word])), word
+
+
+def scale_around(name: str, outer_name: str, outer_description: str, *, is_message: bool) -> Scale:
+    """What an object's words say of one of its fields: "Dimensions in inches" holds for `width`, not for `count`.
+
+    A message's words are about much else, so they reach only a field that plainly measures the same.
+    """
+    outer = read_scale(outer_name, outer_description)
+    if not outer:
+        return outer
+    topics = Wording(name, "").name_topics
+    measures = [read_unit(unit).dimensions for topic, unit in _UNITS_BY_TOPIC.items() if topic in topics]
+    is_about_all = re.search(r"\b(?:all|every|each) (?:\w+ )?(?:values?|numbers?|figures?)\b", outer_description, re.I)
+    is_open = not (measures or topics & {"money", "count"}) and (is_about_all or not is_message)
+    units = tuple(
+        unit
+        for unit in outer.units
+        if is_open or unit.plain_dimensions in measures or (unit.is_counted and "money" in topics)
+    )
+    if units or is_open:
+        fitting = replace(outer, units=units)
+    elif outer.units or "count" in topics:
+        return _NOTHING
+    elif "money" in topics:
+        fitting = Scale(qualifiers=outer.qualifiers, is_whole=outer.is_whole, per=outer.per)
+    else:
+        fitting = Scale(qualifiers=frozenset() if is_message else outer.qualifiers)
+    return replace(fitting, clue=f"{outer.clue} on {outer_name}")
