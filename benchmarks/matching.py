@@ -63,7 +63,7 @@ def ablation(examples: list[Example]) -> None:
     header("F1 without", *tracks)
     for kind, words in {"nothing": (), **KINDS}.items():
         without = [name for name in weights["among neighbours"] if set(words) & set(name.split())]
-        scores = totals(aligned(examples, fit(examples, without) if without else weights), accepted_only=False)
+        scores = totals(aligned(examples, fit(examples, without) if without else weights), likely_only=False)
         row(kind, *(f"{scores[track].f1:.3f}" for track in tracks))
 
 
@@ -80,19 +80,21 @@ def scored(mappings: Iterable[semantic.Mapping]) -> list[semantic.Mapping]:
     return [m for m in mappings if m.relation == "=" and m.status != "rejected" and "oboInOwl" not in m.source]
 
 
-def totals(results: Results, accepted_only: bool) -> dict[str, Score]:
+def totals(results: Results, likely_only: bool) -> dict[str, Score]:
     scores: dict[str, Score] = defaultdict(Score)
     for task, mappings in results:
-        found = {(m.source, m.target) for m in scored(mappings) if m.status == "accepted" or not accepted_only}
+        found = {
+            (m.source, m.target) for m in scored(mappings) if m.status == "accepted" or m.likely or not likely_only
+        }
         scores[task.track] += Score(len(found & task.reference), len(found), len(task.reference))
     return scores
 
 
 def table(title: str, results: Results) -> None:
-    header(title, "Precision", "Recall", "F1", "Accepted: precision", "Accepted: recall")
-    accepted = totals(results, accepted_only=True)
-    for track, score in sorted(totals(results, accepted_only=False).items()):
-        figures = score.precision, score.recall, score.f1, accepted[track].precision, accepted[track].recall
+    header(title, "Precision", "Recall", "F1", "Likely: precision", "Likely: recall")
+    likely = totals(results, likely_only=True)
+    for track, score in sorted(totals(results, likely_only=False).items()):
+        figures = score.precision, score.recall, score.f1, likely[track].precision, likely[track].recall
         row(track, *(f"{figure:.3f}" for figure in figures))
 
 

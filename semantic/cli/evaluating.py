@@ -48,7 +48,7 @@ def _figures(score: Score) -> dict[str, float]:
 
 
 def _print(result: Evaluation) -> None:
-    scores = {"accepted and review": result.overall, "accepted alone": result.accepted}
+    scores = {"accepted and review": result.overall, "accepted or likely": result.accepted}
     rows = (
         (name, *(f"{figure:.3f}" if isinstance(figure, float) else str(figure) for figure in _figures(score).values()))
         for name, score in scores.items()
@@ -58,7 +58,10 @@ def _print(result: Evaluation) -> None:
         say(f"\nWrong, {len(result.wrong):,}:")
         table(
             ("status", "conf", "mapping"),
-            ((each.status, f"{each.confidence:.2f}", _claim(each)) for each in result.wrong),
+            (
+                ("likely" if each.is_likely_guess else each.status, f"{each.confidence:.2f}", _claim(each))
+                for each in result.wrong
+            ),
         )
     if result.missed:
         say(f"\nMissed, {len(result.missed):,}:")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from semantic.model import Choice, Field, Mapping, Method, Status
+from semantic.model.alignment import DOUBT
 
 from .background import Background, Link
 from .comparison import Pair
@@ -31,6 +32,7 @@ def choice_mappings(pair: Pair, background: Background) -> Iterator[Mapping]:
                 evidence=(
                     f"“{one.value}” and “{alike[0].value}” are synonyms or forms of one word",
                     f"they are values of fields that match: {pair.source.label} = {pair.target.label}",
+                    DOUBT + "they are spelt differently, and only a person can say that they are one value",
                 ),
                 method=Method.COMPOSITE,
                 source_label=str(one.value),

@@ -36,8 +36,9 @@ class Evaluation:
     overall: Score
     """Of the `accepted` and `review` rows."""
     accepted: Score
+    """Of the rows that are accepted, or would be with the likely ones."""
     wrong: tuple[Mapping, ...]
-    """Rows that the reference lacks: the accepted first, then the most confident."""
+    """Rows that the reference lacks: the accepted and likely first, then the most confident."""
     missed: tuple[Mapping, ...]
     """Rows of the reference that were not found."""
     unscored: int
@@ -54,20 +55,24 @@ def evaluate(alignment: Iterable[Mapping], reference: Iterable[Mapping]) -> Eval
         set(Relation) if any(row.relation != Relation.EQUIVALENT for row in truth.values()) else {Relation.EQUIVALENT}
     )
     scored = {key: row for key, row in found.items() if row.relation in judged}
-    accepted = {key for key, row in scored.items() if row.status == Status.ACCEPTED}
+    accepted = {key for key, row in scored.items() if _is_sure(row)}
     wrong = [row for key, row in scored.items() if key not in truth]
     return Evaluation(
         overall=Score(len(scored) - len(wrong), len(scored), len(truth)),
         accepted=Score(len(accepted & truth.keys()), len(accepted), len(truth)),
-        wrong=tuple(sorted(wrong, key=lambda row: (row.status != Status.ACCEPTED, -row.confidence))),
+        wrong=tuple(sorted(wrong, key=lambda row: (not _is_sure(row), -row.confidence))),
         missed=tuple(row for key, row in truth.items() if key not in scored),
         unscored=len(found) - len(scored),
     )
 
 
+def _is_sure(row: Mapping) -> bool:
+    return row.status == Status.ACCEPTED or row.is_likely_guess
+
+
 def _live(mappings: Iterable[Mapping]) -> dict[tuple[str, str, str], Mapping]:
     """One row for each claim. A rejection of a pair beats any other row for it, and an acceptance beats a guess."""
-    rows = sorted(mappings, key=lambda row: row.status == Status.ACCEPTED)
+    rows = sorted(mappings, key=lambda row: (row.status == Status.ACCEPTED, row.is_likely_guess))
     denied = {(row.source, row.target) for row in rows if row.status == Status.REJECTED}
     return {(row.source, row.target, row.relation): row for row in rows if (row.source, row.target) not in denied}
 

@@ -52,9 +52,9 @@ def _kinships(likeness: Likeness) -> Iterator[str]:
 def text_evidence(pair: Pair) -> Iterator[str]:
     """What the two terms' words say beyond one name being like another."""
     signals = pair.signals
-    if signals.get("description meaning", 0) >= 0.1 or signals.get("description words", 0) >= 0.3:
+    if signals.get("description meaning", 0) >= 0.05 or signals.get("description words", 0) >= 0.3:
         yield "their descriptions say much the same"
-    if signals.get("description fits name", 0) >= 0.4:
+    if signals.get("description fits name", 0) >= 0.35:
         yield "the description of one fits the name of the other"
     if "several names shared" in signals:
         yield "they share more than one name"

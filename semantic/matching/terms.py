@@ -170,6 +170,10 @@ def label_of(term: Term) -> str:
     return min(term.labels, key=_foreign).value if term.labels else term.name
 
 
+def description_of(term: Term) -> str:
+    return min(term.descriptions, key=_foreign).value if term.descriptions else ""
+
+
 def _entry(term: Term, users: dict[int, Field]) -> Entry:
     uses = tuple(dict.fromkeys(users.values()))
     own = list(term.labels)
@@ -182,8 +186,7 @@ def _entry(term: Term, users: dict[int, Field]) -> Entry:
         written = text.value[:_NAME_LENGTH]
         if words := Background.expand(split_words(written)):
             names.setdefault(words, Name(written, words, Background.key(written), language_of(text)))
-    descriptions = sorted(term.descriptions, key=_foreign)
-    description = descriptions[0].value[:_DESCRIPTION_LENGTH] if descriptions else ""
+    description = description_of(term)[:_DESCRIPTION_LENGTH]
     unnamed = Name(term.name, (term.iri,), (term.iri,), "")
     return Entry(term, tuple(names.values()) or (unnamed,), description, uses, tuple(users))
 

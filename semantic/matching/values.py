@@ -50,11 +50,11 @@ def family(value: ValueType) -> Kind:
 
 def unit_of(field: Field) -> Unit | None:
     """None also for a unit that can't be read, of which loading has warned."""
-    return _read(field.unit.text, field.unit.difference) if field.unit else None
+    return read_if_unit(field.unit.text, field.unit.difference) if field.unit else None
 
 
 @lru_cache(maxsize=1024)
-def _read(text: str, difference: bool) -> Unit | None:
+def read_if_unit(text: str, difference: bool = False) -> Unit | None:
     try:
         return read_unit(text, difference=difference)
     except SemanticError:

@@ -1,4 +1,4 @@
-"""What `align` proposes and accepts, with the real model."""
+"""What `align` proposes and finds likely, with the real model."""
 
 import json
 import os
@@ -27,14 +27,16 @@ def tool(name, description="", **fields):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_accepted_row_of_the_invented_vendors_is_right(name):
+def test_every_likely_row_of_the_invented_vendors_is_right(name):
     source, target, reference = read_pair(name)
     alignment = semantic.align(source, target)
-    assert {(m.source, m.target) for m in alignment if m.status == "accepted"} <= reference
+    assert {(m.source, m.target) for m in alignment if m.likely} <= reference
     assert len({(m.source, m.target) for m in alignment} & reference) >= len(reference) / 2
     for row in (*alignment, *alignment.suggestions):
         assert row.evidence and row.source_label and row.target_label and row.method == "CompositeMatching"
         assert 0 < row.confidence < 1
+        assert row.status != "accepted"
+        assert row.relation != "=" or row.likely != bool(row.doubts)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +48,11 @@ def test_every_accepted_row_of_the_invented_vendors_is_right(name):
         ("freight", {"type": "ship", "weight": 100}, {"type": "ParcelShipping", "mass": 45.359237}),
     ],
 )
-def test_small_vendors_talk_without_review(name, sent, delivered):
+def test_small_vendors_talk_once_the_likely_rows_are_accepted(name, sent, delivered):
     source, target, _ = read_pair(name)
-    assert semantic.Gate(source, target, semantic.align(source, target)).check(message(sent)).content == delivered
+    alignment = semantic.align(source, target)
+    assert semantic.Gate(source, target, alignment).check(message(sent)).status == "rejected"
+    assert semantic.Gate(source, target, alignment.accept_likely(by="ada")).check(message(sent)).content == delivered
 
 
 @pytest.mark.parametrize("model", [DEFAULT_MODEL, None])
@@ -75,50 +79,50 @@ def test_reversed_and_opposite_names_are_not_even_proposed(one, other, model):
         ("timeout_ms number", "timeout_seconds number", "does not declare it"),
         ("timeout_ms number", "timeout number", "does not declare it"),
         ("timeout number : In milliseconds.", "timeout number : In seconds.", "does not declare it"),
-        ("id text : The order id.", "id text : Id of the customer.", "described as about"),
-        ("count text", "country text", "a word that the other lacks"),
-        ("page integer", "page_size integer", "never mentions"),
-        ("time time", "end_time time", "never mentions"),
-        ("cache boolean", "skip_cache boolean", "an exception"),
+        ("id text : The order id.", "id text : Id of the customer.", "one says “order”, the other “customer”"),
+        ("count text", "country text", "the names differ"),
+        ("page integer", "page_size integer", "named with “size”"),
+        ("time time", "end_time time", "named with “end”"),
+        ("cache boolean", "skip_cache boolean", "only one name says “skip”"),
         ("size number kB", "size number m", "can't be converted"),
         ("retries boolean", "retries integer", "different types"),
         ("mode (fast slow)", "mode (pdf text)", "share no value"),
-        ("speed number m/s", "max_speed number m/s", "a limit"),
-        ("paper_margin number mm", "photo_margin number mm", "a word that the other lacks"),
+        ("speed number m/s", "max_speed number m/s", "only one name says “maximum”"),
+        ("paper_margin number mm", "photo_margin number mm", "the names differ"),
     ],
 )
-def test_a_doubtful_field_is_never_accepted(one, other, doubt):
+def test_a_doubtful_field_is_never_likely(one, other, doubt):
     sides = (outline(side, f"ocr\n  url url !\n  {field}") for side, field in (("source", one), ("target", other)))
     alignment = semantic.align(*sides)
     found = rows([*alignment, *alignment.suggestions])
-    assert found["ocr.url", "ocr.url"].status == "accepted"
+    assert found["ocr.url", "ocr.url"].likely
     row = found[f"ocr.{one.split()[0]}", f"ocr.{other.split()[0]}"]
-    assert row.status == "review"
-    assert any(line.startswith("doubt: ") and doubt in line for line in row.evidence)
+    assert not row.likely
+    assert any(doubt in line for line in row.doubts)
 
 
-def test_a_unit_that_is_only_hinted_goes_to_review():
+def test_a_unit_that_is_only_hinted_is_not_likely():
     source, target = (
         semantic.load([tool("ocr", url={"type": "string"}, timeout={"type": "number", "description": text})], name=name)
         for name, text in (("one", "How long to wait, such as 1500 ms"), ("other", "How long to wait, in seconds"))
     )
-    assert rows(semantic.align(source, target))["ocr.timeout", "ocr.timeout"].status == "review"
+    assert not rows(semantic.align(source, target))["ocr.timeout", "ocr.timeout"].likely
 
 
-def test_equal_names_alone_are_not_accepted():
+def test_equal_names_alone_are_not_likely():
     row = aligned("review", "Review")["review", "Review"]
-    assert (row.status, row.evidence[-1]) == ("review", "doubt: nothing but the names speaks for it")
+    assert (row.likely, row.evidence[-1]) == (False, "doubt: nothing but the names speaks for it")
 
 
-def test_a_field_is_accepted_only_within_concepts_that_match():
+def test_a_field_is_likely_only_within_concepts_that_match():
     found = aligned("lock_door\n  delay number s\n  room text", "UnlockDoor\n  delay number s\n  room text")
-    assert [row for row in found.values() if row.status == "accepted"] == []
+    assert [row for row in found.values() if row.likely] == []
 
 
-def test_a_longer_operation_with_the_same_fields_is_not_accepted():
+def test_a_longer_operation_with_the_same_fields_is_not_likely():
     fields = "\n  repository text !\n  branch text !"
     found = aligned("delete_branch" + fields, "delete_branch_protection" + fields)
-    assert found["delete_branch", "delete_branch_protection"].status == "review"
+    assert not found["delete_branch", "delete_branch_protection"].likely
 
 
 def test_evidence_names_the_synonym_and_the_conversion():
@@ -187,10 +191,10 @@ def test_two_versions_of_a_schema_are_compared_although_their_iris_are_equal():
         return semantic.load([tool("ocr", "Reads a scan.", **fields)], name="tools")
 
     found = rows(semantic.align(version("number"), version("boolean")))
-    assert {pair[0]: row.status for pair, row in found.items()} == {
-        "ocr": "accepted",
-        "ocr.url": "accepted",
-        "ocr.timeout": "review",
+    assert {pair[0]: row.is_likely_guess for pair, row in found.items()} == {
+        "ocr": True,
+        "ocr.url": True,
+        "ocr.timeout": False,
     }
 
 
@@ -223,7 +227,7 @@ def test_labels_in_any_language_count():
 def test_ontologies_with_next_to_nothing_in_them_align(body):
     bare, full = turtle("bare", body), read_pair("audio")[0]
     for sides in (bare, full), (full, bare), (bare, turtle("other", "")):
-        assert [m for m in semantic.align(*sides) if m.status == "accepted"] == []
+        assert [m for m in semantic.align(*sides) if m.likely] == []
 
 
 def test_large_ontologies_are_matched_and_report_progress():
@@ -265,7 +269,7 @@ def test_individuals_of_matching_enumerations_are_paired_for_review():
     assert ("closed", "CLOSED") not in found
 
 
-def test_the_fields_of_concepts_that_repair_parted_are_not_accepted():
+def test_the_fields_of_concepts_that_repair_parted_are_not_likely():
     fields = """
         :width a owl:DatatypeProperty; rdfs:domain :Paper; qudt:hasUnit unit:M .
         :weight a owl:DatatypeProperty; rdfs:domain :Poster; qudt:hasUnit unit:KiloGM ."""
@@ -273,7 +277,7 @@ def test_the_fields_of_concepts_that_repair_parted_are_not_accepted():
     target = turtle("target", ":Paper a owl:Class . :Poster a owl:Class; rdfs:subClassOf :Paper ." + fields)
     found = rows(semantic.align(source, target))
     for concept, field in ("Paper", "width"), ("Poster", "weight"):
-        assert (found[concept, concept].status == "rejected") == (found[field, field].status != "accepted")
+        assert (found[concept, concept].status == "rejected") == (not found[field, field].likely)
     assert "rejected" in (found["Paper", "Paper"].status, found["Poster", "Poster"].status)
 
 
@@ -289,8 +293,12 @@ def test_one_strong_mapping_gives_way_to_the_many_that_it_conflicts_with():
     )
     given = [
         semantic.Mapping(
-            f"https://example.org/s#{n}", f"https://example.org/t#{n}", confidence=c, method="CompositeMatching"
+            f"https://example.org/s#{n}",
+            f"https://example.org/t#{n}",
+            confidence=c,
+            status="review",
+            method="CompositeMatching",
         )
         for n, c in [("System", 0.99), *((n, 0.9) for n in names)]
     ]
-    assert [row.status for row in repair(given, source, target)] == ["rejected"] + ["accepted"] * 8
+    assert [row.status for row in repair(given, source, target)] == ["rejected"] + ["review"] * 8

@@ -29,6 +29,11 @@ def test_figures_and_errors():
     assert [mapping.source for mapping in result.missed] == ["c", "d"]
 
 
+def test_likely_rows_count_with_the_accepted():
+    likely = Mapping("b", "B", status=Status.REVIEW, likely=True)
+    assert evaluate([row("a", "A"), likely, row("c", "C", "review")], REFERENCE).accepted == Score(2, 2, 4)
+
+
 def test_a_reference_may_run_the_other_way():
     assert evaluate(FOUND, [mapping.reversed() for mapping in REFERENCE]) == evaluate(FOUND, REFERENCE)
 

@@ -73,7 +73,8 @@ class Background:
     def definition(self, sense: str) -> str:
         return self._senses[sense].definition
 
-    def is_verb(self, word: str) -> bool:
+    @staticmethod
+    def is_verb(word: str) -> bool:
         """Whether the word, as it stands, begins the name of one of the bundled actions."""
         return word in _verbs()
 

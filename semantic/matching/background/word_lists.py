@@ -74,8 +74,9 @@ def _stemmed(text: str) -> tuple[_Stemmed, ...]:
     )
 
 
-def has_opposite(stemmed: str) -> bool:
-    return any(stemmed == one for one, _ in _opposites())
+@lru_cache(maxsize=2**14)
+def opposites_of(stemmed: str) -> frozenset[str]:
+    return frozenset(other for one, other in _opposites() if one == stemmed)
 
 
 def _negates(longer: str, root: str) -> bool:

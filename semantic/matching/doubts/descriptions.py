@@ -1,0 +1,198 @@
+"""Where two descriptions disagree. No list knows every contrast, so a word that nothing explains counts as one."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, dropwhile, pairwise, takewhile
+
+from rapidfuzz.distance import LCSseq
+
+from semantic.model import MINTED, Concept, Kind
+
+from ..background import Background
+from ..background.word_lists import opposites_of
+from ..phrasing import head
+from ..values import compare_values
+from ..words import stem
+from .prose import READING_VERBS, Account, Keys, Word, quoted, unexplained
+
+Words = Sequence[Word]
+
+LIMITING = frozenset(
+    Background.key("maximum minimum limit average mean median total net gross previous next first last old new")
+    + Background.key("remaining default disable exclude skip ignore hide omit suppress")
+)
+"""With one of these a name means another value: `speed` is not `max_speed`."""
+
+_NEGATIONS = frozenset(Background.key("no not non never none nothing without false except unless instead"))
+# What follows one of these says how a value is written, or what else an operation does.
+_PROSE_OPENERS = frozenset({"in", "as", "("})
+_FIELD_OPENERS = frozenset({"in", "as", "per", "like", "such", "with", stem("relative"), *",;:(."})
+_OPERATION_OPENERS = frozenset({"and", "or", "but", "if", "as", "at", "with", "from", "for", "on", *",;:(."})
+_QUANTIFIERS = frozenset(Background.key("all every each whole entire"))
+_PROSE = frozenset(Background.key("title headline subject caption summary description comment note remark label"))
+_HARMLESS_VERBS = READING_VERBS | frozenset(Background.key("list search"))
+_PARALLEL = 0.6
+_MOST_SHARED = 25
+
+
+def description_doubts(one: Account, other: Account, *, close_in_meaning: bool = False) -> Iterator[str]:
+    """`close_in_meaning` is the model's opinion. It excuses a rewording, never a contrast: it finds opposites close."""
+    if one.text == other.text:
+        return
+    converted = one.unit is not None and other.unit is not None
+    words, other_words = (each.words_but_unit if converted else each.words for each in (one, other))
+    if _are_free_definitions(one, other) and not _are_parallel(words, other_words):
+        return
+    left, other_left = _leftovers(one, words, other), _leftovers(other, other_words, one)
+    reworded = _may_be_reworded(one, other, close_in_meaning) and not _are_parallel(words, other_words)
+    contrast = (
+        [word for word in left if not one.is_usual(word)],
+        [word for word in other_left if not other.is_usual(word)],
+    )
+    if all(contrast) and not _only_name_the_setting(one, left, other, other_left):
+        if not reworded or _slots(words, left) & _slots(other_words, other_left):
+            yield f"the descriptions differ: one says {_quoted(left)}, the other {_quoted(other_left)}"
+            return
+    for account, own, rest, counterpart in (one, words, left, other), (other, other_words, other_left, one):
+        added = unexplained(rest, counterpart.said_above)
+        # Nothing in a number shows its scale, so whatever one side alone says of it may matter.
+        if not account.holds_numbers or (reworded and all(contrast)) or _only_says_whose(account, own):
+            added = _qualifiers(account, own, added, counterpart)
+        if added:
+            yield f"only the description of {account.entry.short_name} says {_quoted(added)}"
+            return
+    if words and other_words:
+        yield from _sense_doubts(_gist(one, words), _gist(other, other_words))
+        if exchanged := _exchanged(words, other_words):
+            yield f"the descriptions have {_quoted(exchanged[:1])} and {_quoted(exchanged[1:])} the other way round"
+
+
+def _are_free_definitions(*accounts: Account) -> bool:
+    """An operation's description says what it does. A bare class's defines it, in words of the author's choosing."""
+    terms = (each.entry.term for each in accounts)
+    return all(isinstance(term, Concept) and not (term.fields or term.iri.startswith(MINTED)) for term in terms)
+
+
+def _may_be_reworded(one: Account, other: Account, close_in_meaning: bool) -> bool:
+    """Whether little is left to mistake: both hold prose, or one name has one range or is a compound term."""
+    if _holds_prose(one) and _holds_prose(other):
+        return True
+    name, other_name = one.entry.names[0], other.entry.names[0]
+    if not (close_in_meaning and name.stems == other_name.stems):
+        return False
+    if one.is_operation:
+        return name.stems[0] in _HARMLESS_VERBS
+    ranges = [compare_values(*uses).same_bounds for uses in zip(one.entry.uses, other.entry.uses, strict=False)]
+    return len(name.stems) > 1 or (bool(ranges) and all(ranges))
+
+
+def _holds_prose(account: Account) -> bool:
+    """Text for people to read has no scale or notation to mistake."""
+    name = account.entry.names[0]
+    texts = [use.value.element.kind is Kind.TEXT for use in account.entry.uses]
+    return bool(texts) and all(texts) and name.stems[head(name)] in _PROSE
+
+
+def _slots(words: Words, left: Words) -> set[tuple[int, str]]:
+    """The words just before and after the leftovers. `Working days` and `calendar days` fill one slot."""
+    before = {(-1, word.stem) for word, following in pairwise(words) if following in left and word.stem.isalpha()}
+    return before | {(1, word.stem) for previous, word in pairwise(words) if previous in left and word.is_telling}
+
+
+def _are_parallel(words: Words, other_words: Words) -> bool:
+    """Whether they are for the most part one sentence, so that what differs was meant to."""
+    stems, other_stems = ([word.stem for word in each] for each in (words, other_words))
+    return bool(stems and other_stems) and LCSseq.normalized_similarity(stems, other_stems) >= _PARALLEL
+
+
+def _leftovers(account: Account, words: Words, counterpart: Account) -> Words:
+    """A field may name its own concept, in its vendor's word for it: whether the concepts match is asked apart."""
+    return unexplained(words, counterpart.said | (account.named_above - counterpart.named_above))
+
+
+def _only_name_the_setting(one: Account, left: Words, other: Account, other_left: Words) -> bool:
+    """In `create_event`, which "creates a calendar event", the event's title is the title in the calendar."""
+    if unexplained(left, other.said_above) or unexplained(other_left, one.said_above):
+        return False
+    return bool(unexplained(left, other.named_above)) != bool(unexplained(other_left, one.named_above))
+
+
+def _qualifiers(account: Account, words: Words, added: Words, counterpart: Account) -> Words:
+    """Those of the words that one side adds which may change the meaning."""
+    if not added:
+        return added
+    gist = _gist(account, words)
+    marked = {word for word in gist if _narrows(word, counterpart.said)}
+    if not (_shows_its_form(account, counterpart) or (account.only_reads and counterpart.only_reads)):
+        marked.update(filter(_is_notation, words))
+        if counterpart.text or not account.is_operation:
+            openers = _PROSE_OPENERS if _holds_prose(account) else _FIELD_OPENERS
+            openers = _OPERATION_OPENERS if account.is_operation else openers
+            marked.update(dropwhile(lambda word: word.stem not in openers, gist))
+        if account.is_operation or account.holds_flags or account.holds_numbers:
+            marked.update(word for word in gist if word.stem in _QUANTIFIERS or word.written.endswith("ly"))
+    return [word for word in added if word in marked]
+
+
+def _only_says_whose(account: Account, words: Words) -> bool:
+    """As in "latitude of the place"."""
+    if len(words) < 3 or words[-2].stem != "of" or words[-1].is_figure:
+        return False
+    return not unexplained(words[:-2], account.named)
+
+
+def _gist(account: Account, words: Words) -> Words:
+    """After its first sentence, the description of a text mostly gives advice."""
+    if account.entry.is_concept or account.holds_numbers or account.holds_flags:
+        return words
+    return list(takewhile(lambda word: word.stem != ".", words))
+
+
+def _narrows(word: Word, known: Keys) -> bool:
+    limits = word.stem in LIMITING and word.stem not in ("new", "default")
+    return limits or word.stem in _NEGATIONS or not known.isdisjoint(opposites_of(word.stem))
+
+
+def _is_notation(word: Word) -> bool:
+    """Such as `UTC`, `base64` or `E.164`."""
+    return any(map(str.isdigit, word.written)) or word.written[1:] != word.written[1:].lower() or word.stem == "%"
+
+
+def _shows_its_form(*accounts: Account) -> bool:
+    """Whether the schemas themselves say how both values are written, so that the gate checks it."""
+    values = [use.value.element for each in accounts for use in each.entry.uses]
+    return bool(values) and all(value.choices or value.format in ("email", "uri") for value in values)
+
+
+def _sense_doubts(words: Words, other_words: Words) -> Iterator[str]:
+    """Small words that turn a sentence round."""
+    counts, other_counts = (Counter(word.stem for word in each) for each in (words, other_words))
+    if sum(counts[each] for each in _NEGATIONS) != sum(other_counts[each] for each in _NEGATIONS):
+        negations = [word for word in (*words, *other_words) if word.stem in _NEGATIONS]
+        yield f"the descriptions don't deny the same things: see {_quoted(negations)}"
+    towards = counts["to"] + counts["into"] - other_counts["to"] - other_counts["into"]
+    if towards * (counts["from"] - other_counts["from"]) < 0:
+        yield "one description says “from” where the other says “to”"
+
+
+def _exchanged(words: Words, other_words: Words) -> Words:
+    """Two words that trade places, as in `DD/MM` or `1 is high, 5 is low`. `Size of a disk` is still `disk size`."""
+    stems, other_stems = ([word.stem for word in each] for each in (words, other_words))
+    firsts = {word.stem: word for word in reversed(words) if word.is_telling and word.stem in other_stems}
+    shared = sorted((stems.index(each), other_stems.index(each), each) for each in firsts)[:_MOST_SHARED]
+    is_legend = any(word.is_figure for word in firsts.values()) and _pairs_figures(words, other_words)
+    for (start, other_end, first), (end, other_start, second) in combinations(shared, 2):
+        if other_start < other_end:
+            pivots = set(stems[start + 1 : end]) & set(other_stems[other_start + 1 : other_end])
+            if pivots - {"or"} or is_legend or sorted(stems) == sorted(other_stems):
+                return firsts[first], firsts[second]
+    return ()
+
+
+def _pairs_figures(*descriptions: Words) -> bool:
+    """Whether both list several figures, each of which the words around it may explain."""
+    return all(sum(word.is_figure for word in words) > 1 for words in descriptions)
+
+
+def _quoted(words: Words) -> str:
+    return quoted([word.written for word in words])

@@ -1,0 +1,156 @@
+"""Where two names disagree."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from ..background import Background
+from ..background.word_lists import opposites_of
+from ..comparison import Pair
+from ..lexicon import Kinship
+from ..phrasing import GENERIC_WORDS, direction, head, is_reversed, opposition
+from ..terms import Name
+from ..words import STOP_WORDS, stem
+from .descriptions import LIMITING
+from .prose import READING_VERBS, Account, Keys, quoted
+
+# In a name these stand for each other, though they are no synonyms elsewhere.
+_INTERCHANGEABLE = [frozenset(Background.key(words)) for words in ("maximum limit", "url uri")]
+_PARTICLES = frozenset({"at", "by", "in", "on"})
+_VERBAL_ENDINGS = ("ing", "ion", "ment", "al")
+_CLOSE_NAMES = 0.5
+
+Spelt = dict[str, str]
+"""Stems, each with its word."""
+
+
+def name_doubts(pair: Pair) -> Iterator[str]:
+    """Those that stand even where reviewed alignments join the terms."""
+    names = [name.text for entry in (pair.source, pair.target) for name in entry.names]
+    if not pair.source.is_concept and any(map(Background.is_credential, names)):
+        yield "it looks like a credential, which must not reach another vendor unasked"
+    closest = pair.likeness.source.name, pair.likeness.target.name
+    for one, other in dict.fromkeys((closest, (pair.source.names[0], pair.target.names[0]))):
+        if is_reversed(one, other):
+            yield "the names run in different directions"
+        if opposites := opposition(one, other):
+            yield f"“{opposites[0]}” and “{opposites[1]}” are opposites"
+
+
+def wording_doubts(pair: Pair, source: Account, target: Account) -> Iterator[str]:
+    one, other = pair.likeness.source.name, pair.likeness.target.name
+    if one.words != other.words:
+        yield from _form_doubts(one, other, source, target)
+    left, other_left = _unshared(pair, source, target)
+    if limits := [word for each, word in (left | other_left).items() if each in LIMITING]:
+        yield f"only one name says {quoted(limits)}"
+    elif left and other_left:
+        yield f"the names differ: one says {quoted([*left.values()])}, the other {quoted([*other_left.values()])}"
+    else:
+        for account, name, added, counterpart in (source, one, left, target), (target, other, other_left, source):
+            if words := _distinctions(pair, name, added, counterpart) or _in_other_names(account, counterpart):
+                yield f"only {account.entry.short_name} is named with {quoted(words)}, so it may mean something else"
+
+
+def _form_doubts(one: Name, other: Name, source: Account, target: Account) -> Iterator[str]:
+    """The same stems may make another name: in another order, number or form."""
+    if bool(direction(one)) != bool(direction(other)) and set(one.stems) == set(other.stems):
+        yield "only one name says what goes in and what comes out"
+    if _is_reordered(one, other, source.entry.is_concept):
+        yield f"the names “{one.text}” and “{other.text}” have their words in another order"
+    spelt, actions = _spelt(other), _actions(one) ^ _actions(other)
+    for each, word in _spelt(one).items():
+        counterpart = spelt.get(each, word)
+        if counterpart == word or (source.entry.is_concept and each in actions):
+            continue
+        if not _differ_in_number(word, counterpart):
+            yield f"“{word}” and “{counterpart}” are forms of one word, which may name different things"
+        elif source.is_operation and target.is_operation and not _agree_elsewhere(each, source, target):
+            yield f"one name says “{word}” and the other “{counterpart}”, so one may act on many"
+
+
+def _actions(name: Name) -> set[str]:
+    """A head that makes a noun of a verb: `image resizing` is `resize image`, but `resting room` is no `rest room`."""
+    at = head(name)
+    return {name.stems[at]} if name.spelt[at].endswith(_VERBAL_ENDINGS) else set()
+
+
+def _differ_in_number(*words: str) -> bool:
+    short, long = sorted(words, key=len)
+    return long in (short + "s", short + "es", short[:-1] + "ies")
+
+
+def _agree_elsewhere(stemmed: str, *accounts: Account) -> bool:
+    """`issues/get` and `issueGet` are both labelled "Get an issue", so the plural only names a group."""
+    one, other = (_spelt(each.entry.names[0]).get(stemmed) for each in accounts)
+    return None in (one, other) or one == other
+
+
+def _is_reordered(one: Name, other: Name, may_have_verb: bool) -> bool:
+    """`date of birth` is `birth date` and `face compare` is `compare faces`, but `lat lng` is no `lng lat`."""
+    if one.stems == other.stems or sorted(one.stems) != sorted(other.stems) or direction(one) or direction(other):
+        return False
+    if {*one.words, *other.words} & STOP_WORDS and (may_have_verb or one.stems[head(one)] == other.stems[head(other)]):
+        return False
+    moved = (each for each in one.stems if _less(one, each) == _less(other, each))
+    verbs = {stem(word) for word in (*one.words, *other.words) if Background.is_verb(word)}
+    verbs |= _actions(one) ^ _actions(other)
+    return not any((may_have_verb and each in verbs) or each in LIMITING for each in moved)
+
+
+def _less(name: Name, stemmed: str) -> list[str]:
+    return [each for each in name.stems if each != stemmed]
+
+
+def _spelt(name: Name) -> Spelt:
+    return dict(zip(name.stems, name.spelt, strict=True))
+
+
+def _unshared(pair: Pair, source: Account, target: Account) -> tuple[Spelt, Spelt]:
+    """Each name's words that the other has no sure match for. Like letters are none: `payer` is no `payee`."""
+    likeness = pair.likeness
+    sure = {Kinship.SAME, Kinship.SYNONYM, Kinship.SWAP}
+    if pair.signals.get("name meaning", 0) >= _CLOSE_NAMES:
+        sure.add(Kinship.ABBREVIATION)  # `temp` may be a temperature or a template, so the model must agree.
+    left, other_left = _spelt(likeness.source.name), _spelt(likeness.target.name)
+    for span, other_span, kinship in likeness.links:
+        if kinship in sure:
+            for rest, reading, run in (left, likeness.source, span), (other_left, likeness.target, other_span):
+                for each in reading.name.stems[slice(*run)]:
+                    rest.pop(each, None)
+    idle = set(GENERIC_WORDS | source.brand | target.brand)
+    for group in [*_INTERCHANGEABLE, READING_VERBS] if source.is_operation else _INTERCHANGEABLE:
+        if left.keys() & group and other_left.keys() & group:
+            idle |= group
+    if left.keys() & _PARTICLES and other_left.keys() & _PARTICLES:
+        idle -= _PARTICLES  # `expires in`, `expires at`
+    if source.is_operation and target.is_operation and left and other_left:
+        idle -= GENERIC_WORDS  # `run job`, `list job`
+    one, other = ({each: word for each, word in rest.items() if each not in idle} for rest in (left, other_left))
+    return one, other
+
+
+def _distinctions(pair: Pair, name: Name, added: Spelt, counterpart: Account) -> list[str]:
+    """The words that one name adds and the other term does not bear out, as "the parcel's weight" does `parcel`."""
+    if not added:
+        return []
+    if counterpart.is_operation:
+        known = _subject(counterpart)
+    else:
+        known = counterpart.said | counterpart.said_above
+        if "same format" in pair.signals:
+            known |= {name.stems[head(name)]} - {each for each in added if opposites_of(each)}
+    return [word for each, word in added.items() if each not in known]
+
+
+def _subject(operation: Account) -> Keys:
+    """What it acts on. To "delete a project and its members" is not to delete a member."""
+    opening = takewhile(lambda word: word.stem.isalnum() and word.stem not in STOP_WORDS, operation.words)
+    return operation.named.union(*(word.keys for word in opening))
+
+
+def _in_other_names(account: Account, counterpart: Account) -> list[str]:
+    """The closest two names may leave out what matters: `delete-for-user` is labelled "Delete a user's avatar"."""
+    if not account.is_operation or len(account.entry.names) + len(counterpart.entry.names) == 2:
+        return []
+    known = _subject(counterpart)
+    return [word.written for word in account.title if word.is_telling and known.isdisjoint(word.keys)]

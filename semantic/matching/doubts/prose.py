@@ -1,0 +1,219 @@
+"""What a term says of itself, word by word, and which of those words another term never uses."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import regex
+
+from semantic.model import MINTED, Concept, Kind, UnitBasis
+from semantic.units import Unit
+
+from ..background import Background
+from ..background.word_lists import read_rows
+from ..terms import Entry, Side, Tie, description_of
+from ..values import read_if_unit, unit_of
+from ..words import STOP_WORDS, Phrase, split_words, stem
+
+Keys = frozenset[Hashable]
+"""Stems, and the senses that runs of them have in the background ontology."""
+
+PLAIN_WORDS = frozenset(stem(word) for (word,) in read_rows("plain-words.txt"))
+# These fetch one thing and change nothing, so vendors use them for each other.
+READING_VERBS = frozenset(Background.key("get fetch retrieve obtain read show view display describe lookup"))
+_CREATING = ("new", "open")
+"""What a description may say for `create`, as in "opens a new ticket"."""
+
+_TOKEN = regex.compile(r"(?<![\w.])-?\d+(?:\.\d+)?|\w+(?:['’]\w+)?|[,;:/()=%°.]")
+# Phrases that say nothing. An example is kept, since it may be all that shows a notation.
+_FILLER = regex.compile(r"\b(?:number of(?= )|e\.g\.|i\.e\.|an?(?= )|the)(?!\w)", regex.IGNORECASE)
+_IDIOMS = regex.compile(
+    r"""
+      \b(?P<maximum>at\ most|up\ to|no\ more\ than|upper\ (?:limit|bound)|limit\ on|cap\ on)\b
+    | \b(?P<minimum>at\ least|no\ (?:less|fewer)\ than|lower\ (?:limit|bound))\b
+    | \b(?P<after>later\ than)\b
+    | \b(?P<before>earlier\ than|prior\ to)\b
+    | (?P<not>n['’]t|(?<=\bcan)not)\b
+    """,
+    regex.IGNORECASE | regex.VERBOSE,
+)
+_SENTENCE_END = regex.compile(r"(?<=\w{2}[.!?])\s|\n\n")
+_USUAL = 3
+"""A usual word is in so many of a vendor's operations, and in one of every so many."""
+_LONGEST_RUN = 3
+_LONGEST_UNIT = 4
+_LONGEST_TEXT = 1500
+_MANUAL = 200
+"""A concept's description that is longer is a page of a manual, whose first sentence says what the concept is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word, a figure or a mark of punctuation."""
+
+    written: str
+    stem: str
+    keys: Keys
+    is_telling: bool
+    """False for punctuation, stop words and plain words."""
+
+    @property
+    def is_figure(self) -> bool:
+        return self.stem[-1].isdigit()
+
+
+class Account:
+    """One term's words, read when a doubt first needs them."""
+
+    def __init__(self, accounts: "Accounts", at: int) -> None:
+        self._accounts, self._at = accounts, at
+        self.entry: Entry = accounts.side.entries[at]
+        term = self.entry.term
+        self.text = description_of(term)[:_LONGEST_TEXT]
+        if self.entry.is_concept and len(self.text) > _MANUAL:
+            self.text = _SENTENCE_END.split(self.text, 1)[0]
+        self.is_operation = (
+            isinstance(term, Concept) and not term.nested and (term.iri.startswith(MINTED) or bool(term.fields))
+        )
+        values = [field.value.element for field in self.entry.uses]
+        self.holds_numbers = any(value.is_numeric for value in values)
+        self.holds_flags = any(value.kind is Kind.BOOLEAN for value in values)
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """The unit by which the gate would convert it."""
+        units = {unit_of(use) if use.unit and use.unit.basis != UnitBasis.HINTED else None for use in self.entry.uses}
+        return units.pop() if len(units) == 1 else None
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return self._accounts.read(self.text)
+
+    @cached_property
+    def words_but_unit(self) -> tuple[Word, ...]:
+        return self._accounts.read(_without(self.unit, self.text)) if self.unit else self.words
+
+    @cached_property
+    def title(self) -> tuple[Word, ...]:
+        """The words of its best name."""
+        return self._accounts.read(self.entry.names[0].text)
+
+    @cached_property
+    def named(self) -> Keys:
+        phrases = [name.stems for name in self.entry.names]
+        return frozenset(key for phrase in phrases for keys in self._accounts.keys(phrase) for key in keys)
+
+    @cached_property
+    def said(self) -> Keys:
+        """By its names, its description and the values that it lists; for a concept, also by its required fields."""
+        listed = [str(choice.value) for use in self.entry.uses for choice in (use.value.element.choices or ())[:50]]
+        if isinstance(self.entry.term, Concept):
+            listed += [field.name for field in self.entry.term.fields if field.required]
+            listed += _CREATING if self.entry.names[0].stems[0] == stem("create") else ()
+        return self.named.union(*(word.keys for word in self.words), *map(Background.key, listed))
+
+    @cached_property
+    def named_above(self) -> Keys:
+        return frozenset().union(*(each.named for each in self._above))
+
+    @cached_property
+    def said_above(self) -> Keys:
+        return self.named_above.union(*(word.keys for each in self._above for word in each.words))
+
+    @cached_property
+    def only_reads(self) -> bool:
+        return self.is_operation and any(name.stems[0] in READING_VERBS for name in self.entry.names)
+
+    def is_usual(self, word: Word) -> bool:
+        """Whether the vendor says it of many operations, as one says `repository` and another `project`."""
+        return self.is_operation and word.stem in self._accounts.usual_words and word != self.words[0]
+
+    @property
+    def brand(self) -> frozenset[str]:
+        return self._accounts.brand
+
+    @property
+    def _above(self) -> list["Account"]:
+        side = self._accounts.side
+        above = side.context(self._at) + side.neighbours(Tie.HOLDERS, self._at)[:3]
+        return [self._accounts[at] for at in above]
+
+
+class Accounts(dict[int, Account]):
+    """The accounts of one side's terms, by position."""
+
+    def __init__(self, side: Side, background: Background) -> None:
+        super().__init__()
+        self.side, self._background = side, background
+        self._read: dict[str, tuple[Word, ...]] = {}
+
+    def __missing__(self, at: int) -> Account:
+        return self.setdefault(at, Account(self, at))
+
+    @cached_property
+    def usual_words(self) -> frozenset[str]:
+        operations = [each for at in self.side.concepts.tolist() if (each := self[at]).is_operation and each.text]
+        counts = Counter(word for each in operations for word in set(Background.key(each.text)))
+        return frozenset(word for word, count in counts.items() if count >= max(_USUAL, len(operations) / _USUAL))
+
+    @cached_property
+    def brand(self) -> frozenset[str]:
+        """A word that begins the names of most concepts, as a vendor's name may, and so sets none apart."""
+        names = [self.side.entries[at].names[0] for at in self.side.concepts.tolist()]
+        counts = Counter(name.words[0] for name in names if len(name.words) > 1)
+        usual = (word for word, count in counts.items() if count >= max(_USUAL, len(names) / 2))
+        return frozenset(stem(word) for word in usual if not Background.is_verb(word))
+
+    def read(self, text: str) -> tuple[Word, ...]:
+        if text not in self._read:
+            plain = _FILLER.sub(" ", _IDIOMS.sub(lambda idiom: f" {idiom.lastgroup}", text)).rstrip(". ")
+            parts = [part for token in _TOKEN.findall(plain) for part in _parts(token)]
+            keys = self.keys(tuple(stemmed for _, stemmed, _ in parts))
+            self._read[text] = tuple(
+                Word(written, stemmed, own, telling)
+                for (written, stemmed, telling), own in zip(parts, keys, strict=True)
+            )
+        return self._read[text]
+
+    def keys(self, stems: Phrase) -> list[Keys]:
+        """For each stem: itself, and the senses of the runs that it is in."""
+        keys: list[set[Hashable]] = [{each, READING_VERBS} if each in READING_VERBS else {each} for each in stems]
+        for start in range(len(stems)):
+            for end in range(start + 1, min(start + _LONGEST_RUN, len(stems)) + 1):
+                if senses := self._background.senses(stems[start:end]):
+                    for own in keys[start:end]:
+                        own.update(senses)
+        return [frozenset(own) for own in keys]
+
+
+def unexplained(words: Iterable[Word], known: Keys) -> list[Word]:
+    return [word for word in words if word.is_telling and known.isdisjoint(word.keys)]
+
+
+def quoted(words: Sequence[str], most: int = 5) -> str:
+    distinct = list(dict.fromkeys(words))
+    return ", ".join(f"“{word[:40]}”" for word in distinct[:most]) + (" and more" if len(distinct) > most else "")
+
+
+@lru_cache(maxsize=2**15)
+def _parts(token: str) -> tuple[tuple[str, str, bool], ...]:
+    """A token's words: each as written, its stem, and whether it is telling."""
+    if not any(map(str.isalpha, token)):
+        return ((token, token, token[-1].isdigit() or token == "%"),)
+    words = Background.expand(split_words(token))
+    return tuple((token, stem(word), word not in STOP_WORDS and stem(word) not in PLAIN_WORDS) for word in words)
+
+
+def _without(unit: Unit, text: str) -> str:
+    """The text less the words that name this very unit. After `per` they name another."""
+    for start, end in _runs(text):
+        if not text[:start].rstrip().endswith(("per", "/")) and read_if_unit(text[start:end]) == unit:
+            return text[:start] + _without(unit, text[end:])
+    return text
+
+
+def _runs(text: str) -> Iterator[tuple[int, int]]:
+    spans = [match.span() for match in regex.finditer(r"[^\s,;:().]+", text)]
+    for at, (start, _) in enumerate(spans):
+        yield from ((start, end) for _, end in reversed(spans[at : at + _LONGEST_UNIT]))
