@@ -42,7 +42,7 @@ def test_every_likely_row_of_the_invented_vendors_is_right(name):
 @pytest.mark.parametrize(
     ("name", "sent", "delivered"),
     [
-        ("audio", {"type": "transcribe", "audio_url": "a:b"}, {"type": "SpeechRecognition", "recordingUri": "a:b"}),
+        ("audio", {"type": "transcribe", "audio_url": "a:b"}, None),  # Only one name says “audio”.
         ("imaging", {"type": "resize_image", "img_url": "a:b"}, {"type": "ImageResizing", "imageUri": "a:b"}),
         ("climate", {"type": "set_temp", "target": 68}, {"type": "TemperatureSetting", "targetTemperature": 20}),
         ("freight", {"type": "ship", "weight": 100}, {"type": "ParcelShipping", "mass": 45.359237}),

@@ -45,18 +45,15 @@ def description_doubts(one: Account, other: Account, *, close_in_meaning: bool =
         return
     left, other_left = _leftovers(one, words, other), _leftovers(other, other_words, one)
     reworded = _may_be_reworded(one, other, close_in_meaning) and not _are_parallel(words, other_words)
-    contrast = (
-        [word for word in left if not one.is_usual(word)],
-        [word for word in other_left if not other.is_usual(word)],
-    )
-    if all(contrast) and not _only_name_the_setting(one, left, other, other_left):
-        if not reworded or _slots(words, left) & _slots(other_words, other_left):
-            yield f"the descriptions differ: one says {_quoted(left)}, the other {_quoted(other_left)}"
-            return
+    both_add = not (all(map(one.is_usual, left)) or all(map(other.is_usual, other_left)))
+    excused = reworded and not _slots(words, left) & _slots(other_words, other_left)
+    if both_add and not excused and not _only_name_the_setting(one, left, other, other_left):
+        yield f"the descriptions differ: one says {_quoted(left)}, the other {_quoted(other_left)}"
+        return
     for account, own, rest, counterpart in (one, words, left, other), (other, other_words, other_left, one):
-        added = unexplained(rest, counterpart.said_above)
+        added: Words = unexplained(rest, counterpart.said_above)
         # Nothing in a number shows its scale, so whatever one side alone says of it may matter.
-        if not account.holds_numbers or (reworded and all(contrast)) or _only_says_whose(account, own):
+        if not account.holds_numbers or (reworded and both_add) or _only_says_whose(account, own):
             added = _qualifiers(account, own, added, counterpart)
         if added:
             yield f"only the description of {account.entry.short_name} says {_quoted(added)}"
@@ -124,8 +121,8 @@ def _qualifiers(account: Account, words: Words, added: Words, counterpart: Accou
     gist = _gist(account, words)
     marked = {word for word in gist if _narrows(word, counterpart.said)}
     if not (_shows_its_form(account, counterpart) or (account.only_reads and counterpart.only_reads)):
-        marked.update(filter(_is_notation, words))
         if counterpart.text or not account.is_operation:
+            marked.update(filter(_is_notation, words))
             openers = _PROSE_OPENERS if _holds_prose(account) else _FIELD_OPENERS
             openers = _OPERATION_OPENERS if account.is_operation else openers
             marked.update(dropwhile(lambda word: word.stem not in openers, gist))

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ..background import Background
-from ..background.word_lists import opposites_of
 from ..comparison import Pair
 from ..lexicon import Kinship
 from ..phrasing import GENERIC_WORDS, direction, head, is_reversed, opposition
 from ..terms import Name
-from ..words import STOP_WORDS, stem
+from ..words import STOP_WORDS, split_words, stem
 from .descriptions import LIMITING
 from .prose import READING_VERBS, Account, Keys, quoted
 
 # In a name these stand for each other, though they are no synonyms elsewhere.
 _INTERCHANGEABLE = [frozenset(Background.key(words)) for words in ("maximum limit", "url uri")]
+_FORMS = frozenset(Background.key("address url uri link date time timestamp"))
+"""These only repeat what a format says."""
 _PARTICLES = frozenset({"at", "by", "in", "on"})
 _VERBAL_ENDINGS = ("ing", "ion", "ment", "al")
 _CLOSE_NAMES = 0.5
@@ -40,14 +41,17 @@ def wording_doubts(pair: Pair, source: Account, target: Account) -> Iterator[str
     one, other = pair.likeness.source.name, pair.likeness.target.name
     if one.words != other.words:
         yield from _form_doubts(one, other, source, target)
+    endings = [word for each in (source, target) for word in split_words(each.entry.term.name)[-1:]]
+    if len(_PARTICLES.intersection(endings)) == 2 and set(endings) != {"at", "on"}:
+        yield f"one name ends in “{endings[0]}”, and the other in “{endings[1]}”"
     left, other_left = _unshared(pair, source, target)
     if limits := [word for each, word in (left | other_left).items() if each in LIMITING]:
         yield f"only one name says {quoted(limits)}"
     elif left and other_left:
         yield f"the names differ: one says {quoted([*left.values()])}, the other {quoted([*other_left.values()])}"
     else:
-        for account, name, added, counterpart in (source, one, left, target), (target, other, other_left, source):
-            if words := _distinctions(pair, name, added, counterpart) or _in_other_names(account, counterpart):
+        for account, added, counterpart in (source, left, target), (target, other_left, source):
+            if words := _distinctions(pair, added, counterpart) or _in_other_names(account, counterpart):
                 yield f"only {account.entry.short_name} is named with {quoted(words)}, so it may mean something else"
 
 
@@ -121,15 +125,13 @@ def _unshared(pair: Pair, source: Account, target: Account) -> tuple[Spelt, Spel
     for group in [*_INTERCHANGEABLE, READING_VERBS] if source.is_operation else _INTERCHANGEABLE:
         if left.keys() & group and other_left.keys() & group:
             idle |= group
-    if left.keys() & _PARTICLES and other_left.keys() & _PARTICLES:
-        idle -= _PARTICLES  # `expires in`, `expires at`
     if source.is_operation and target.is_operation and left and other_left:
         idle -= GENERIC_WORDS  # `run job`, `list job`
     one, other = ({each: word for each, word in rest.items() if each not in idle} for rest in (left, other_left))
     return one, other
 
 
-def _distinctions(pair: Pair, name: Name, added: Spelt, counterpart: Account) -> list[str]:
+def _distinctions(pair: Pair, added: Spelt, counterpart: Account) -> list[str]:
     """The words that one name adds and the other term does not bear out, as "the parcel's weight" does `parcel`."""
     if not added:
         return []
@@ -138,7 +140,7 @@ def _distinctions(pair: Pair, name: Name, added: Spelt, counterpart: Account) ->
     else:
         known = counterpart.said | counterpart.said_above
         if "same format" in pair.signals:
-            known |= {name.stems[head(name)]} - {each for each in added if opposites_of(each)}
+            known |= _FORMS
     return [word for each, word in added.items() if each not in known]
 
 

@@ -102,7 +102,7 @@ class Account:
     @cached_property
     def named(self) -> Keys:
         phrases = [name.stems for name in self.entry.names]
-        return frozenset(key for phrase in phrases for keys in self._accounts.keys(phrase) for key in keys)
+        return frozenset(key for phrase in phrases for keys in self._accounts.keys_of(phrase) for key in keys)
 
     @cached_property
     def said(self) -> Keys:
@@ -169,14 +169,14 @@ class Accounts(dict[int, Account]):
         if text not in self._read:
             plain = _FILLER.sub(" ", _IDIOMS.sub(lambda idiom: f" {idiom.lastgroup}", text)).rstrip(". ")
             parts = [part for token in _TOKEN.findall(plain) for part in _parts(token)]
-            keys = self.keys(tuple(stemmed for _, stemmed, _ in parts))
+            keys = self.keys_of(tuple(stemmed for _, stemmed, _ in parts))
             self._read[text] = tuple(
                 Word(written, stemmed, own, telling)
                 for (written, stemmed, telling), own in zip(parts, keys, strict=True)
             )
         return self._read[text]
 
-    def keys(self, stems: Phrase) -> list[Keys]:
+    def keys_of(self, stems: Phrase) -> list[Keys]:
         """For each stem: itself, and the senses of the runs that it is in."""
         keys: list[set[Hashable]] = [{each, READING_VERBS} if each in READING_VERBS else {each} for each in stems]
         for start in range(len(stems)):

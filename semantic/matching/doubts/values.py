@@ -110,6 +110,8 @@ def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
     unit, other_unit = unit_of(one), unit_of(other)
     if unit and other_unit and compare_values(one, other).unit is Fit.CLASH:
         yield f"{unit.symbol} can't be converted to {other_unit.symbol}"
+    if unit and unit == other_unit and one.unit and other.unit and one.unit.basis is other.unit.basis:
+        return  # Two equal hints, right or wrong, leave nothing to convert.
     for field, known, counterpart in (one, unit, other), (other, other_unit, one):
         if field.unit is None:
             continue
