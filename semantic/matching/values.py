@@ -76,11 +76,11 @@ def _unit_fit(one: Field, other: Field) -> Fit:
     unit, other_unit = unit_of(one), unit_of(other)
     if unit is None or other_unit is None:
         return Fit.DIFFERENT
-    return Fit.SAME if _convertible(unit, other_unit) else Fit.CLASH
+    return Fit.SAME if are_convertible(unit, other_unit) else Fit.CLASH
 
 
 @lru_cache(maxsize=4096)
-def _convertible(one: Unit, other: Unit) -> bool:
+def are_convertible(one: Unit, other: Unit) -> bool:
     try:
         conversion(one, other)
     except SemanticError:

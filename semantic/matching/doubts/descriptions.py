@@ -52,7 +52,7 @@ def description_doubts(one: Account, other: Account, *, close_in_meaning: bool =
         return
     for account, own, rest, counterpart in (one, words, left, other), (other, other_words, other_left, one):
         added: Words = unexplained(rest, counterpart.said_above)
-        # Nothing in a number shows its scale, so whatever one side alone says of it may matter.
+        # Nothing in a number shows what was counted or how, so whatever one side alone says of it may matter.
         if not account.holds_numbers or (reworded and both_add) or _only_says_whose(account, own):
             added = _qualifiers(account, own, added, counterpart)
         if added:
@@ -71,10 +71,12 @@ def _are_free_definitions(*accounts: Account) -> bool:
 
 
 def _may_be_reworded(one: Account, other: Account, close_in_meaning: bool) -> bool:
-    """Whether little is left to mistake: both hold prose, or one name has one range or is a compound term."""
+    """Whether little is left to mistake: both hold prose or have units, or one name has one range or is a compound."""
     if _holds_prose(one) and _holds_prose(other):
         return True
     name, other_name = one.entry.names[0], other.entry.names[0]
+    if close_in_meaning and one.unit and other.unit:
+        return True
     if not (close_in_meaning and name.stems == other_name.stems):
         return False
     if one.is_operation:

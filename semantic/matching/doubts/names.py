@@ -13,7 +13,7 @@ from .descriptions import LIMITING
 from .prose import READING_VERBS, Account, Keys, quoted
 
 # In a name these stand for each other, though they are no synonyms elsewhere.
-_INTERCHANGEABLE = [frozenset(Background.key(words)) for words in ("maximum limit", "url uri")]
+_INTERCHANGEABLE = [frozenset(Background.key(words)) for words in ("maximum limit", "url uri", "number no")]
 _FORMS = frozenset(Background.key("address url uri link date time timestamp"))
 """These only repeat what a format says."""
 _PARTICLES = frozenset({"at", "by", "in", "on"})
@@ -122,6 +122,7 @@ def _unshared(pair: Pair, source: Account, target: Account) -> tuple[Spelt, Spel
                 for each in reading.name.stems[slice(*run)]:
                     rest.pop(each, None)
     idle = set(GENERIC_WORDS | source.brand | target.brand)
+    idle |= source.implied & target.implied
     for group in [*_INTERCHANGEABLE, READING_VERBS] if source.is_operation else _INTERCHANGEABLE:
         if left.keys() & group and other_left.keys() & group:
             idle |= group
@@ -141,7 +142,7 @@ def _distinctions(pair: Pair, added: Spelt, counterpart: Account) -> list[str]:
         known = counterpart.said | counterpart.said_above
         if "same format" in pair.signals:
             known |= _FORMS
-    return [word for each, word in added.items() if each not in known]
+    return [word for each, word in added.items() if known.isdisjoint(counterpart.keys_of(each))]
 
 
 def _subject(operation: Account) -> Keys:

@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache
 import regex
 
 from semantic.model import MINTED, Concept, Kind, UnitBasis
-from semantic.units import Unit
+from semantic.units import Unit, read_unit
 
 from ..background import Background
 from ..background.word_lists import read_rows
 from ..terms import Entry, Side, Tie, description_of
-from ..values import read_if_unit, unit_of
+from ..values import are_convertible, read_if_unit, unit_of
 from ..words import STOP_WORDS, Phrase, split_words, stem
 
 Keys = frozenset[Hashable]
@@ -25,13 +25,20 @@ READING_VERBS = frozenset(Background.key("get fetch retrieve obtain read show vi
 _CREATING = ("new", "open")
 """What a description may say for `create`, as in "opens a new ticket"."""
 
+_SPANS_OF_TIME = frozenset(Background.key("time duration length"))
+
 _TOKEN = regex.compile(r"(?<![\w.])-?\d+(?:\.\d+)?|\w+(?:['’]\w+)?|[,;:/()=%°.]")
 # Phrases that say nothing. An example is kept, since it may be all that shows a notation.
-_FILLER = regex.compile(r"\b(?:number of(?= )|e\.g\.|i\.e\.|an?(?= )|the)(?!\w)", regex.IGNORECASE)
+_FILLER = regex.compile(r"\b(?:number of(?= )|how long|e\.g\.|i\.e\.|an?(?= )|the)(?!\w)", regex.IGNORECASE)
 _IDIOMS = regex.compile(
     r"""
-      \b(?P<maximum>at\ most|up\ to|no\ more\ than|upper\ (?:limit|bound)|limit\ on|cap\ on)\b
+      \b(?P<maximum>at\ most|up\ to|no\ more\ than|upper\ (?:limit|bound)|limit\ on|cap\ on|^(?:the\ )?most)\b
     | \b(?P<minimum>at\ least|no\ (?:less|fewer)\ than|lower\ (?:limit|bound))\b
+    | \b(?P<width>how\ wide)\b
+    | \b(?P<height>how\ (?:high|tall))\b
+    | \b(?P<depth>how\ deep)\b
+    | \b(?P<distance>how\ far)\b
+    | \b(?P<weight>how\ heavy|weighs?)\b
     | \b(?P<after>later\ than)\b
     | \b(?P<before>earlier\ than|prior\ to)\b
     | (?P<not>n['’]t|(?<=\bcan)not)\b
@@ -87,6 +94,14 @@ class Account:
         return units.pop() if len(units) == 1 else None
 
     @cached_property
+    def implied(self) -> frozenset[str]:
+        """Words that only repeat what its unit says."""
+        return _SPANS_OF_TIME if self.unit and are_convertible(self.unit, read_unit("s")) else frozenset()
+
+    def keys_of(self, stemmed: str) -> Keys:
+        return self._accounts.keys_of((stemmed,))[0]
+
+    @cached_property
     def words(self) -> tuple[Word, ...]:
         return self._accounts.read(self.text)
 
@@ -111,7 +126,7 @@ class Account:
         if isinstance(self.entry.term, Concept):
             listed += [field.name for field in self.entry.term.fields if field.required]
             listed += _CREATING if self.entry.names[0].stems[0] == stem("create") else ()
-        return self.named.union(*(word.keys for word in self.words), *map(Background.key, listed))
+        return self.named.union(self.implied, *(word.keys for word in self.words), *map(Background.key, listed))
 
     @cached_property
     def named_above(self) -> Keys:
