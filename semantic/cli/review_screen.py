@@ -268,11 +268,14 @@ def _prompt(session: Session) -> str:
     line = session.line
     if session.is_sheet_done:
         return "Nothing waits here: n goes on, q quits."
-    if likely := len(session.likely_rows()):
-        return f"l accepts {counted(likely, 'likely row')}." + " n skips the reply." * session.sheet.direction.backward
+    hints = [f"l accepts {counted(likely, 'likely row')}."] if (likely := len(session.likely_rows())) else []
     if session.sheet.direction.backward:
-        return "n skips the reply."
-    return "Pick by number, or p to search." if line.counterpart is None and not line.ruled else ""
+        hints.append("n skips the reply.")
+    elif line.counterpart is None and not line.ruled:
+        hints.append("Pick by number, or p to search.")
+    elif line.role is Role.OPERATION and line.waits and not all(each.row for each in session.sheet.lines):
+        hints.append("Confirming it matches its fields anew.")
+    return " ".join(hints)
 
 
 def _fitted(blocks: list[Block], room: int, width: int) -> list[Block]:
