@@ -63,7 +63,9 @@ class _Conversation:
                 return
             if key in _LETTER_STEPS:
                 said = session.move(_LETTER_STEPS[key])
-            elif key in self._actions:
+                continue
+            self._screen.show_busy()
+            if key in self._actions:
                 said = self._actions[key]()
             elif picked := {str(at): each for at, each in enumerate(session.next_best(), 1)}.get(key):
                 said = session.pick(picked)
@@ -87,6 +89,7 @@ class _Conversation:
             if key == "escape":
                 return ""
             if key == "enter" and hits:
+                self._screen.show_busy()
                 return self._session.pick(hits[at])
             if key in _STEPS:
                 at += _STEPS[key]

@@ -101,6 +101,13 @@ class Screen:
         self._draw(lines[top:], _text("↑ ↓ scroll  " * (len(lines) > rows) + "any other key goes back", "reverse"))
         return top
 
+    def show_busy(self) -> None:
+        """Matching an operation's fields anew may take seconds, in which keys are not read."""
+        width, height = self._console.size
+        with self._console:
+            self._console.control(Control.move_to(0, max(height - 2, 0)))
+            self._console.print(Text("Working…".ljust(width), "dim"), end="", no_wrap=True, overflow="crop")
+
     def everything(self, session: Session) -> list[Text]:
         row = session.line.row
         evidence = [_text(f"Evidence: {line}") for line in (row.evidence if row else ()) if not line.startswith(DOUBT)]
