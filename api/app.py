@@ -1,28 +1,30 @@
-"""Puts the routes, the guard and the docs together."""
+"""Assembles the FastAPI app: routes, middleware, docs and background tasks."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic import limits
 from semantic.errors import SemanticError
-from semantic.service import Hub, LiveHub
+from semantic.service import AsyncHub, Hub
 
 from . import page
-from .context import Service
+from .dependencies import AppState
 from .guard import Guard
-from .metrics import Metrics
+from .observability import Metrics, RequestRecorder
 from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
-from .rates import Rates
-from .recorder import Recorder
-from .responses import JsonResponse, add_error_handlers
+from .rate_limiter import RateLimiter
+from .rendering import JsonResponse, add_error_handlers, error_response
 from .routes import ROUTERS, messages
-from .shortcut import Shortcut
 
 log = logging.getLogger(__name__)
 
@@ -38,16 +40,16 @@ def create_app(
     rate_limit: int = limits.REQUESTS_PER_SECOND,
     retention_days: float = limits.RETENTION_DAYS,
 ) -> FastAPI:
-    service = Service(LiveHub(hub), Metrics(hub), Rates(rate_limit))
+    service = AppState(AsyncHub(hub), Metrics(hub), RateLimiter(rate_limit))
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        sweeper = asyncio.create_task(_keep_sweeping(service.live, retention_days))
-        timekeeper = asyncio.create_task(_keep_deadlines(service.live))
+        sweeper = asyncio.create_task(_keep_sweeping(service.async_hub, retention_days))
+        timekeeper = asyncio.create_task(_keep_deadlines(service.async_hub))
         yield
         timekeeper.cancel()
         sweeper.cancel()
-        await service.live.close()
+        await service.async_hub.close()
 
     app = FastAPIOffline(
         title="semantic-interop",
@@ -70,25 +72,48 @@ def create_app(
     add_error_handlers(app)
     complete_openapi(app)
     # The last to be added is the first to see a request.
-    app.add_middleware(Shortcut, routes=messages.router.routes)
+    app.add_middleware(DirectDispatch, routes=messages.router.routes)
     app.add_middleware(Guard, service=service, token=token, loopback_only=loopback_only)
-    app.add_middleware(Recorder, metrics=service.metrics)
+    app.add_middleware(RequestRecorder, metrics=service.metrics)
     return app
 
 
-async def _keep_sweeping(live: LiveHub, days: float) -> None:
+async def _keep_sweeping(async_hub: AsyncHub, days: float) -> None:
     while True:
         try:
-            if removed := await live.call(live.hub.sweep, days):
+            if removed := await async_hub.call(async_hub.hub.sweep, days):
                 log.info("swept", extra={"messages": removed})
         except SemanticError as error:
             log.warning("sweep-failed", extra={"cause": str(error)})
         await asyncio.sleep(max(1, min(_SWEEP_SECONDS, days * 86400)))
 
 
-async def _keep_deadlines(live: LiveHub) -> None:
+async def _keep_deadlines(async_hub: AsyncHub) -> None:
     while True:
         await asyncio.sleep(_DEADLINE_SECONDS)
         # The next round tries again, and readiness and the watcher already report a store that is down.
         with suppress(SemanticError):
-            await live.meet_deadlines()
+            await async_hub.meet_deadlines()
+
+
+class DirectDispatch:
+    """Calls the busiest routes directly, since FastAPI's routing and injection cost more than checking a message.
+
+    Each route is a POST to a fixed path, has no dependencies, takes a `Request` and returns a `Response`.
+    """
+
+    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute]) -> None:
+        self._app = app
+        self._routes = {route.path: route for route in routes if isinstance(route, APIRoute)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        route = self._routes.get(scope["path"]) if scope.get("method") == "POST" else None
+        if route is None:
+            return await self._app(scope, receive, send)
+        scope["route"] = route
+        try:
+            response = await route.endpoint(Request(scope, receive))
+        except (SemanticError, HTTPException) as error:
+            response = error_response(scope, error)
+        await response(scope, receive, send)
+        return None

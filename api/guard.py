@@ -11,8 +11,8 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.service import TOKEN_PREFIX
 
-from .context import Service
-from .responses import refusal
+from .dependencies import AppState
+from .rendering import error_response
 
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # All else is health, the docs and the review page's files, which hold no data.
@@ -23,7 +23,7 @@ _HOSTS_KEPT = 100
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, service: Service, token: str | None, loopback_only: bool) -> None:
+    def __init__(self, app: ASGIApp, service: AppState, token: str | None, loopback_only: bool) -> None:
         self._app = app
         self._service = service
         self._token = token.encode() if token else None
@@ -47,7 +47,7 @@ class Guard:
                 self._service.rates.spend(scope)
             receive = _bounded(receive, headers, _body_limit(scope))
         except SemanticError as error:
-            return await refusal(scope, error)(scope, receive, send)
+            return await error_response(scope, error)(scope, receive, send)
         return await self._app(scope, receive, send)
 
     def _check_browser(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
@@ -67,7 +67,7 @@ class Guard:
         if self._token and compare_digest(secret, self._token):
             return None
         if secret.startswith(_AGENT_TOKEN):
-            if agent := await self._service.live.agent_with(secret):
+            if agent := await self._service.async_hub.agent_with(secret):
                 return agent
             raise SemanticError(Code.UNAUTHENTICATED, "this token is unknown, or has been revoked")
         if self._token:

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from . import examples
-from .responses import PROBLEM_TYPE
+from . import openapi_examples
+from .rendering import PROBLEM_TYPE
 from .shapes import Batch, Envelope, ProblemDocument
 
 DESCRIPTION = """Lets agents from different vendors understand each other, or says exactly why they can't.
@@ -42,10 +42,13 @@ def parameter(name: str, place: str, kind: str, description: str) -> dict[str, A
 MESSAGE = {
     "application/json": {
         "schema": reference(Envelope),
-        "examples": {"translated": {"value": examples.MESSAGE}, "rejected": {"value": examples.WRONG_MESSAGE}},
+        "examples": {
+            "translated": {"value": openapi_examples.MESSAGE},
+            "rejected": {"value": openapi_examples.WRONG_MESSAGE},
+        },
     },
-    "application/fipa-acl": text(fipa=examples.FIPA),
-    "application/kqml": text(kqml=examples.KQML),
+    "application/fipa-acl": text(fipa=openapi_examples.FIPA),
+    "application/kqml": text(kqml=openapi_examples.KQML),
 }
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import uvicorn
 
 from semantic.errors import Code, SemanticError
-from semantic.service import Hub, LiveHub
+from semantic.service import AsyncHub, Hub
 
 from .app import create_app
 from .guard import is_loopback
-from .logs import log_to_standard_error
+from .observability import log_to_standard_error
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +22,14 @@ _GRACE_SECONDS = 20
 _KEEP_ALIVE_SECONDS = 75
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, live: LiveHub) -> None:
+class _DrainingServer(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, async_hub: AsyncHub) -> None:
         super().__init__(config)
-        self._live = live
+        self._hub = async_hub
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         log.info("draining")
-        self._live.drain()
+        self._hub.drain()
         await super().shutdown(sockets)
 
 
@@ -54,7 +54,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    server = _Server(config, app.state.service.live)
+    server = _DrainingServer(config, app.state.service.async_hub)
     # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)

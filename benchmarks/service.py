@@ -29,7 +29,7 @@ from pydantic import BaseModel
 from sqlalchemy import insert
 
 import semantic
-from semantic.service.names import timestamp
+from semantic.service.stored_values import timestamp
 from semantic.store import Store, tables
 
 SENDERS = 32

@@ -93,7 +93,7 @@ def serving(store, *, inbox_limit=1000, matching=None, **settings):
             with client_of(f"http://127.0.0.1:{port}", settings.get("token")) as client:
                 yield client
         finally:
-            app.state.service.live.drain()
+            app.state.service.async_hub.drain()
             server.should_exit = True
             thread.join()
 

@@ -1,22 +1,6 @@
 """Every router. They are tried in order, so the busiest come first."""
 
-from . import (
-    agents,
-    alignments,
-    boards,
-    conversations,
-    costs,
-    finding,
-    health,
-    inboxes,
-    messages,
-    ontologies,
-    pairs,
-    protocols,
-    rejections,
-    tasks,
-    units,
-)
+from . import agents, alignments, boards, conversations, health, inboxes, messages, ontologies, pairs, rejections, tasks
 
 ROUTERS = [
     messages.router,
@@ -24,14 +8,13 @@ ROUTERS = [
     conversations.router,
     boards.router,
     tasks.router,
-    finding.router,
-    costs.router,
+    agents.search_router,
+    conversations.costs_router,
     ontologies.router,
-    units.router,
     alignments.router,
     pairs.router,
     agents.router,
-    protocols.router,
+    conversations.protocols_router,
     rejections.router,
     health.router,
 ]

@@ -1,20 +1,23 @@
-"""Agents and their tokens."""
+"""Agents, their tokens, and finding one that can serve a request in plain English."""
 
 from dataclasses import asdict
+from typing import Literal
 
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from semantic import limits
 from semantic.service import Agent, FreeText, Token
 
-from ..context import TheHub, admin_router
-from ..responses import JsonResponse
+from ..dependencies import TheHub, admin_router, agent_router
+from ..rendering import JsonResponse
 from .inboxes import AgentName
 
 router = admin_router("agents")
+search_router = agent_router("finding")
 
 
-class AgentSettings(BaseModel):
+class AgentRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     ontology: str = Field(examples=["globex"])
@@ -37,7 +40,7 @@ class Tokens(BaseModel):
 
 
 @router.put("/agents/{name:quoted}", response_model=Agent)
-def put_agent(hub: TheHub, name: AgentName, settings: AgentSettings) -> Response:
+def put_agent(hub: TheHub, name: AgentName, settings: AgentRequest) -> Response:
     """Says which ontology an agent speaks."""
     return JsonResponse(asdict(hub.agents.put(name, settings.ontology, free_text=settings.free_text)))
 
@@ -75,3 +78,30 @@ def list_tokens(hub: TheHub) -> Response:
 def revoke_token(hub: TheHub, id: str) -> Response:
     hub.tokens.revoke(id)
     return Response(status_code=204)
+
+
+class Search(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field(examples=["plan a route for this delivery"])
+    limit: int = Field(10, ge=1, le=limits.BATCH_MESSAGES)
+
+
+class Found(BaseModel):
+    ontology: str
+    concept: str = Field(description="Its IRI.")
+    name: str = Field(description="Its name on the wire.")
+    confidence: float
+    status: Literal["accepted", "review"]
+    doubts: list[str] = Field(description="Why an ontology's best concept is not accepted.")
+    agents: list[str] = Field(description="Those that speak the ontology.")
+
+
+class Findings(BaseModel):
+    found: list[Found]
+
+
+@search_router.post("/find", response_model=Findings)
+def find(hub: TheHub, search: Search) -> Response:
+    """The concepts and agents that can serve a request, best first. Any agent's token may ask."""
+    return JsonResponse({"found": hub.find(search.text, limit=search.limit)})

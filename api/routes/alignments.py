@@ -12,9 +12,9 @@ from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
 from semantic.ontology import Document
 from semantic.service import Hub, Job, StoredAlignment, mapping_id
 
-from .. import examples, openapi
-from ..context import ExpectedRevision, TheHub, TheLiveHub, admin_router, etag
-from ..responses import JsonResponse
+from .. import openapi, openapi_examples
+from ..dependencies import ExpectedRevision, TheAsyncHub, TheHub, admin_router, etag
+from ..rendering import JsonResponse
 from ..shapes import Alignment, Mapping
 
 router = admin_router("alignments")
@@ -28,7 +28,7 @@ _MEDIA_TYPES = {
 }
 _REVIEWED_FILE = openapi.body(
     {
-        "text/tab-separated-values": openapi.text(sssom=examples.ALIGNMENT),
+        "text/tab-separated-values": openapi.text(sssom=openapi_examples.ALIGNMENT),
         "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
     }
 )
@@ -37,7 +37,7 @@ Reviewer = Annotated[str, Query(min_length=1, max_length=limits.NAME_LENGTH, des
 Overwrite = Annotated[bool, Query(description="Also where stored decisions that the file lacks are lost.")]
 
 
-class Pair(BaseModel):
+class AlignmentRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     source: str = Field(examples=["acme"])
@@ -96,24 +96,24 @@ class Alignments(BaseModel):
 
 @router.post("/alignments", status_code=201, response_model=Alignment, responses={202: {"model": Job}})
 async def align(
-    live: TheLiveHub,
-    pair: Pair,
+    async_hub: TheAsyncHub,
+    pair: AlignmentRequest,
     prefer: Annotated[str, Header(description="`respond-async` answers at once, with a job.")] = "",
 ) -> Response:
     """Aligns two stored ontologies. This becomes the pair's current alignment, and keeps people's earlier decisions."""
     at_once = "respond-async" in prefer.lower()
-    job = await live.start_job(pair.source, pair.target, wait=not at_once)
+    job = await async_hub.start_job(pair.source, pair.target, wait=not at_once)
     if at_once:
         return JsonResponse(asdict(job), 202, {"Location": f"/v1/jobs/{job.id}", "Preference-Applied": "respond-async"})
     if job.error:
         raise SemanticError(job.error["code"], job.error["detail"])
-    return await live.call(_answer, live.hub, job.alignment or "", 201)
+    return await async_hub.call(_answer, async_hub.hub, job.alignment or "", 201)
 
 
 @router.get("/jobs/{id:quoted}", response_model=Job)
-async def read_job(live: TheLiveHub, id: str) -> Response:
+async def read_job(async_hub: TheAsyncHub, id: str) -> Response:
     """`queued`, `running`, then `done` with its `alignment`, or `failed` with an `error`."""
-    return JsonResponse(asdict(await live.job(id)))
+    return JsonResponse(asdict(await async_hub.job(id)))
 
 
 @router.get("/alignments", response_model=Alignments)
@@ -125,16 +125,16 @@ def list_alignments(hub: TheHub) -> Response:
 @router.put("/alignments", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
 async def upload_alignment(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     source: Annotated[str, Query(examples=["acme"])],
     target: Annotated[str, Query(examples=["globex"])],
     by: Reviewer = "admin",
     overwrite: Overwrite = False,
 ) -> Response:
     """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
-    reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
-    stored = await live.call(live.hub.alignments.put, source, target, reviewed, by=by, overwrite=overwrite)
-    return await live.call(_answer, live.hub, stored.id)
+    reviewed = await async_hub.call(load_alignment, Document("the alignment", await request.body()))
+    stored = await async_hub.call(async_hub.hub.alignments.put, source, target, reviewed, by=by, overwrite=overwrite)
+    return await async_hub.call(_answer, async_hub.hub, stored.id)
 
 
 @router.get("/alignments/{id:quoted}", response_model=Alignment)
@@ -159,16 +159,18 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
 @router.put("/alignments/{id:quoted}", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
 async def replace_alignment(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     id: str,
     expected: ExpectedRevision,
     by: Reviewer = "admin",
     overwrite: Overwrite = False,
 ) -> Response:
     """Replaces its mappings by a reviewed file, in any of the four formats."""
-    reviewed = await live.call(load_alignment, Document("the alignment", await request.body()))
-    await live.call(live.hub.alignments.revise, id, reviewed, by=by, if_revision=expected, overwrite=overwrite)
-    return await live.call(_answer, live.hub, id)
+    reviewed = await async_hub.call(load_alignment, Document("the alignment", await request.body()))
+    await async_hub.call(
+        async_hub.hub.alignments.revise, id, reviewed, by=by, if_revision=expected, overwrite=overwrite
+    )
+    return await async_hub.call(_answer, async_hub.hub, id)
 
 
 @router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)

@@ -10,16 +10,16 @@ from semantic.acl import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
-from .. import examples, openapi
-from ..context import TheHub, TheLiveHub, act_as, agent_router, check_still_allowed
-from ..responses import JsonResponse
+from .. import openapi, openapi_examples
+from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, check_still_allowed
+from ..rendering import JsonResponse
 from ..shapes import Problem, Verdict
 
 router = agent_router("blackboards")
 
 _MARK = "/boards/{board:quoted}/marks/{key:quoted}"
 _REJECTED: dict[int | str, dict[str, Any]] = {422: {"model": Verdict, "description": "Rejected."}}
-_CONTENT = openapi.body({"application/json": {"schema": {}, "example": examples.MESSAGE["content"]}})
+_CONTENT = openapi.body({"application/json": {"schema": {}, "example": openapi_examples.MESSAGE["content"]}})
 _DELTA = openapi.body({"application/json": {"schema": {"type": "object"}, "example": {"distance": 6}}})
 
 
@@ -64,7 +64,7 @@ TimeToLive = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, des
 @router.put(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_CONTENT)
 async def write_mark(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     board: str,
     key: str,
     agent: Agent,
@@ -72,15 +72,15 @@ async def write_mark(
     ttl: TimeToLive = None,
 ) -> Response:
     """The body is the content, in the agent's own words. It is on disk before the answer."""
-    content = await live.call(read_json, await request.body())
-    write = live.hub.boards.write
-    return _tagged(await live.call(write, board, key, content, agent=agent, if_version=version, ttl=ttl))
+    content = await async_hub.call(read_json, await request.body())
+    write = async_hub.hub.boards.write
+    return _tagged(await async_hub.call(write, board, key, content, agent=agent, if_version=version, ttl=ttl))
 
 
 @router.patch(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_DELTA)
 async def update_mark(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     board: str,
     key: str,
     agent: Agent,
@@ -88,9 +88,9 @@ async def update_mark(
     ttl: TimeToLive = None,
 ) -> Response:
     """The body is a JSON merge patch of the mark as the agent reads it."""
-    delta = await live.call(read_json, await request.body())
-    update = live.hub.boards.update
-    return _tagged(await live.call(update, board, key, delta, agent=agent, if_version=version, ttl=ttl))
+    delta = await async_hub.call(read_json, await request.body())
+    update = async_hub.hub.boards.update
+    return _tagged(await async_hub.call(update, board, key, delta, agent=agent, if_version=version, ttl=ttl))
 
 
 @router.delete(_MARK, status_code=204)
@@ -109,7 +109,7 @@ def read_mark(hub: TheHub, board: str, key: str, agent: Agent) -> Response:
 @router.get("/boards/{board:quoted}/marks", response_model=Marks)
 async def read_board(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     board: str,
     agent: Agent,
     after: Annotated[str, Query(description="The last reading's `cursor`; 0 gives the whole board.")] = "0",
@@ -117,7 +117,7 @@ async def read_board(
     wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a change.")] = 0,
 ) -> Response:
     """The marks that changed after a cursor, the oldest change first."""
-    page = await live.board_changes(board, agent, after, limit, wait)
+    page = await async_hub.board_changes(board, agent, after, limit, wait)
     if wait:
         await check_still_allowed(request)
     return JsonResponse(page)

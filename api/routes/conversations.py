@@ -1,19 +1,25 @@
-"""Conversations."""
+"""Conversations, their protocols and their costs."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request, Response
-from pydantic import BaseModel
+from fastapi import Body, Depends, Path, Query, Request, Response
+from pydantic import BaseModel, Field
 
 from semantic import limits
+from semantic.errors import Code, SemanticError
 
-from ..context import TheHub, admin_only, agent_router, caller_of
-from ..responses import JsonResponse
+from .. import openapi_examples
+from ..dependencies import TheHub, act_as, admin_only, admin_router, agent_router, caller_of
+from ..rendering import JsonResponse
 from ..shapes import Conversation, ConversationSummary
 
 router = agent_router("conversations")
 
 Limit = Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)]
+protocols_router = admin_router("protocols")
+
+ProtocolName = Annotated[str, Path(examples=["ask-once"])]
+costs_router = agent_router("costs")
 
 
 class Conversations(BaseModel):
@@ -36,3 +42,88 @@ def read_conversation(
 ) -> Response:
     """Its state, and its messages in order. An agent's token shows only what that agent sent or received."""
     return JsonResponse(hub.conversations.get(id, viewer=caller_of(request), after=after, limit=limit))
+
+
+class Protocol(BaseModel):
+    name: str
+    moves: list[dict[str, Any]]
+    ends: list[str]
+
+
+class Protocols(BaseModel):
+    protocols: list[Protocol]
+
+
+@protocols_router.put("/protocols/{name:quoted}", response_model=Protocol)
+def put_protocol(
+    hub: TheHub, name: ProtocolName, definition: Annotated[dict[str, Any], Body(examples=[openapi_examples.PROTOCOL])]
+) -> Response:
+    """Defines a protocol of your own. Conversations under pair keep the definition with which they began."""
+    if definition.setdefault("name", name) != name:
+        raise SemanticError(Code.BAD_PROTOCOL, "the name in the definition is not the one in the path")
+    return JsonResponse(hub.protocols.put(definition).to_dict())
+
+
+@protocols_router.get("/protocols", response_model=Protocols)
+def list_protocols(hub: TheHub) -> Response:
+    return JsonResponse({"protocols": [protocol.to_dict() for protocol in hub.protocols.all()]})
+
+
+@protocols_router.get("/protocols/{name:quoted}", response_model=Protocol)
+def read_protocol(hub: TheHub, name: ProtocolName) -> Response:
+    return JsonResponse(hub.protocols.get(name).to_dict())
+
+
+class Cost(BaseModel):
+    messages: int = Field(description="One for each receiver.")
+    bytes: int
+    tokens: int = Field(description="An estimate, for the text in the content.")
+
+
+class AgentCost(BaseModel):
+    agent: str
+    sent: Cost
+    received: Cost
+
+
+class AgentCosts(BaseModel):
+    agents: list[AgentCost]
+
+
+class ConversationCost(Cost):
+    conversation: str | None
+
+
+class ConversationCosts(BaseModel):
+    conversations: list[ConversationCost]
+
+
+async def _agent(
+    request: Request, agent: Annotated[str | None, Query(description="Only its traffic.")] = None
+) -> str | None:
+    if agent is None:
+        return caller_of(request)
+    act_as(request, agent)
+    return agent
+
+
+CostsOf = Annotated[str | None, Depends(_agent)]
+
+
+@costs_router.get("/costs/agents", response_model=AgentCosts)
+def costs_by_agent(hub: TheHub, agent: CostsOf, conversation: str | None = None) -> Response:
+    """The costliest first. An agent's token shows only its own."""
+    return JsonResponse({"agents": hub.costs.by_agent(agent=agent, conversation=conversation)})
+
+
+@costs_router.get("/costs/conversations", response_model=ConversationCosts)
+def costs_by_conversation(
+    hub: TheHub,
+    agent: CostsOf,
+    conversation: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = 100,
+) -> Response:
+    """The costliest first. An agent's token counts only what that agent sent or received."""
+    return JsonResponse(
+        {"conversations": hub.costs.by_conversation(agent=agent, conversation=conversation, limit=limit)}
+    )

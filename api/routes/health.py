@@ -6,7 +6,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from semantic.errors import Code, SemanticError
 
-from ..context import TheLiveHub, admin_only, service_of
+from ..dependencies import TheAsyncHub, admin_only, state_of
 
 router = APIRouter(tags=["operations"])
 
@@ -18,15 +18,15 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/readyz")
-async def readiness(live: TheLiveHub) -> dict[str, str]:
+async def readiness(async_hub: TheAsyncHub) -> dict[str, str]:
     """200 while the store takes writes and the service is not stopping. Needs no token."""
-    if live.draining:
+    if async_hub.draining:
         raise SemanticError(Code.DRAINING, "the service is stopping")
-    await live.check_store()
+    await async_hub.check_store()
     return {"status": "ready"}
 
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(admin_only)])
 def metrics(request: Request) -> Response:
     """For Prometheus."""
-    return Response(service_of(request).metrics.render(), media_type=CONTENT_TYPE_LATEST)
+    return Response(state_of(request).metrics.render(), media_type=CONTENT_TYPE_LATEST)

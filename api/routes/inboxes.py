@@ -12,7 +12,7 @@ from semantic.acl import write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 
-from ..context import TheLiveHub, act_as, agent_router, check_still_allowed, service_of
+from ..dependencies import TheAsyncHub, act_as, agent_router, check_still_allowed, state_of
 from ..shapes import Inbox
 
 router = agent_router("inboxes")
@@ -35,13 +35,13 @@ async def read_inbox(
 ) -> Response:
     """Unacknowledged messages, oldest first. With `Accept: text/event-stream`, they come as events as they arrive."""
     act_as(request, name)
-    live = service_of(request).live
+    async_hub = state_of(request).async_hub
     if _EVENT_STREAM in request.headers.get("accept", ""):
         # Once the stream has begun, a wrong name or cursor could no longer be an error.
-        await live.inbox(name, after := last_event_id or after, 1, "json", 0)
+        await async_hub.inbox(name, after := last_event_id or after, 1, "json", 0)
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingResponse(_events(request, name, after, format), headers=headers, media_type=_EVENT_STREAM)
-    page = await live.inbox(name, after, limit, format, wait)
+    page = await async_hub.inbox(name, after, limit, format, wait)
     if wait:
         await check_still_allowed(request)
     messages = ",".join(text for _id, text in page.envelopes)
@@ -54,30 +54,30 @@ async def acknowledge(
 ) -> Response:
     """The message is not given again. A repeat is 204 too."""
     act_as(request, name)
-    await service_of(request).live.acknowledge(name, [id])
+    await state_of(request).async_hub.acknowledge(name, [id])
     return Response(status_code=204)
 
 
 @router.post("/agents/{name:quoted}/inbox/acknowledge", status_code=204)
 async def acknowledge_many(
     request: Request,
-    live: TheLiveHub,
+    async_hub: TheAsyncHub,
     name: AgentName,
     ids: Annotated[list[str], Body(embed=True, max_length=limits.BATCH_MESSAGES, examples=[["000000000001"]])],
 ) -> Response:
     """404 if any id was never this agent's; the others are acknowledged all the same."""
     act_as(request, name)
-    await live.acknowledge(name, ids)
+    await async_hub.acknowledge(name, ids)
     return Response(status_code=204)
 
 
 async def _events(request: Request, name: str, after: str, format: WireFormat) -> AsyncIterator[str]:
-    live = service_of(request).live
+    async_hub = state_of(request).async_hub
     yield ": connected\n\n"
     # The client connects again, and is then told what is wrong.
     with suppress(SemanticError):
-        while not live.draining:
-            page = await live.inbox(name, after, limits.BATCH_MESSAGES, format, _KEEP_ALIVE_SECONDS)
+        while not async_hub.draining:
+            page = await async_hub.inbox(name, after, limits.BATCH_MESSAGES, format, _KEEP_ALIVE_SECONDS)
             await check_still_allowed(request)
             yield "".join(f"id: {id}\ndata: {text}\n\n" for id, text in page.envelopes) or ": waiting\n\n"
             after = page.envelopes[-1][0] if page.envelopes else after

@@ -1,4 +1,4 @@
-"""Validation and dispatch. `Shortcut` calls these routes, so they read the request themselves."""
+"""Validation and dispatch. `DirectDispatch` calls these routes, so they read the request themselves."""
 
 from fastapi import Request, Response
 
@@ -8,9 +8,9 @@ from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
-from .. import examples, openapi
-from ..context import act_as, agent_router, service_of
-from ..responses import JsonResponse
+from .. import openapi, openapi_examples
+from ..dependencies import act_as, agent_router, state_of
+from ..rendering import JsonResponse
 from ..shapes import Batch, Verdict, Verdicts
 
 router = agent_router("messages")
@@ -22,16 +22,19 @@ _OPTIONS = (
     openapi.parameter("observe", "query", "boolean", "Record the verdict, and deliver nothing."),
     openapi.parameter("Idempotency-Key", "header", "string", "A repeat with this key gets the first answer."),
 )
-_BATCH = {"schema": openapi.reference(Batch), "example": {"messages": [examples.MESSAGE, examples.WRONG_MESSAGE]}}
+_BATCH = {
+    "schema": openapi.reference(Batch),
+    "example": {"messages": [openapi_examples.MESSAGE, openapi_examples.WRONG_MESSAGE]},
+}
 
 
 @router.post("/messages/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
 async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
-    service = service_of(request)
-    judgement = await service.live.judge(body := await request.body(), format_of(request, body))
-    _check_sender(request, judgement.message)
-    verdict = await service.live.validate(judgement)
+    service = state_of(request)
+    checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
+    _check_sender(request, checked.message)
+    verdict = await service.async_hub.validate(checked)
     service.metrics.count_verdict("validate", verdict)
     return JsonResponse(verdict)
 
@@ -49,10 +52,10 @@ async def validate(request: Request) -> Response:
 )
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering."""
-    service, (key, partial, observe) = service_of(request), _options(request)
-    judgement = await service.live.judge(body := await request.body(), format_of(request, body))
-    _check_sender(request, judgement.message)
-    verdict = await service.live.dispatch(judgement, key, partial, observe)
+    service, (key, partial, observe) = state_of(request), _options(request)
+    checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
+    _check_sender(request, checked.message)
+    verdict = await service.async_hub.dispatch(checked, key, partial, observe)
     service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
     return JsonResponse(verdict, 200 if observe else 202 if "id" in verdict else 422)
 
@@ -62,12 +65,12 @@ async def dispatch(request: Request) -> Response:
 )
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
-    service, (key, partial, observe) = service_of(request), _options(request)
-    messages = await service.live.call(_read_batch, await request.body())
+    service, (key, partial, observe) = state_of(request), _options(request)
+    messages = await service.async_hub.call(_read_batch, await request.body())
     for message in messages:
         _check_sender(request, message)
     service.rates.spend_more(request.scope, max(0, len(messages) - 1))
-    verdicts = await service.live.dispatch_batch(messages, key, partial, observe)
+    verdicts = await service.async_hub.dispatch_batch(messages, key, partial, observe)
     for verdict in verdicts:
         service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
     return JsonResponse({"verdicts": verdicts})

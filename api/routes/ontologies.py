@@ -1,4 +1,4 @@
-"""Ontologies."""
+"""Ontologies, and conversions between units."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -13,10 +13,11 @@ from semantic.errors import Code, SemanticError
 from semantic.ontology import Document
 from semantic.ontology.descriptions import describe_concept
 from semantic.service import StoredOntology
+from semantic.units import conversion, plain, read_unit
 
-from .. import examples, openapi
-from ..context import ExpectedRevision, TheHub, TheLiveHub, admin_router, etag
-from ..responses import JsonResponse
+from .. import openapi, openapi_examples
+from ..dependencies import ExpectedRevision, TheAsyncHub, TheHub, admin_router, etag
+from ..rendering import JsonResponse
 
 router = admin_router("ontologies")
 
@@ -30,7 +31,7 @@ _PARTS = {
     "units": {"type": "string", "description": 'JSON, such as {"ocr.timeout": "ms"}; null for no unit.'},
 }
 _UPLOAD = {
-    "text/turtle": openapi.text(acme=examples.ACME, globex=examples.GLOBEX),
+    "text/turtle": openapi.text(acme=openapi_examples.ACME, globex=openapi_examples.GLOBEX),
     "application/octet-stream": {"schema": _FILE},
     "multipart/form-data": {"schema": {"type": "object", "properties": _PARTS, "required": ["file"]}},
 }
@@ -51,19 +52,19 @@ class Concepts(BaseModel):
     responses={201: {"model": StoredOntology}},
     openapi_extra=openapi.body(_UPLOAD),
 )
-async def put_ontology(request: Request, live: TheLiveHub, name: Name, expected: ExpectedRevision) -> Response:
+async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, expected: ExpectedRevision) -> Response:
     """The body is the file, in any format that `load` reads. Send a form to add imports and unit corrections.
 
     Where it replaces another, the accepted mappings of the terms that changed fall to review.
     """
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_part_size=limits.FILE_BYTES) as form:
-            file, imports, units = await live.call(_parts, form, name)
+            file, imports, units = await async_hub.call(_parts, form, name)
     else:
         file, imports, units = Document(name, await request.body()), [], {}
-    ontologies = live.hub.ontologies
-    is_new = not await live.call(ontologies.__contains__, name)
-    stored = await live.call(
+    ontologies = async_hub.hub.ontologies
+    is_new = not await async_hub.call(ontologies.__contains__, name)
+    stored = await async_hub.call(
         ontologies.put, file, name=name, imports=imports, units=units, replace=True, if_revision=expected
     )
     return _answer(stored, 201 if is_new else 200)
@@ -139,3 +140,17 @@ def _documents(form: FormData, part: str, unnamed: str) -> Iterator[Document]:
             yield Document(value.filename or unnamed, value.file.read())
         elif value:
             yield Document(unnamed, value.encode())
+
+
+class UnitConversion(BaseModel):
+    scale: float
+    offset: float
+
+
+@router.get("/units/conversion", response_model=UnitConversion)
+def read_conversion(
+    source: Annotated[str, Query(examples=["km"])], target: Annotated[str, Query(examples=["m"])]
+) -> Response:
+    """An amount in `source`, times `scale`, plus `offset`, is that amount in `target`."""
+    found = conversion(read_unit(source), read_unit(target))
+    return JsonResponse({"scale": plain(found.scale), "offset": plain(found.offset)})

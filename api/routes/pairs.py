@@ -15,9 +15,9 @@ from semantic.model.operations import rows_for_operations
 from semantic.ontology import Document
 from semantic.service import mapping_id
 
-from .. import examples, openapi
-from ..context import TheHub, TheLiveHub, admin_router
-from ..responses import JsonResponse
+from .. import openapi, openapi_examples
+from ..dependencies import TheAsyncHub, TheHub, admin_router
+from ..rendering import JsonResponse
 from ..shapes import Verdict
 from .messages import format_of
 
@@ -27,19 +27,19 @@ _YAML = "application/yaml"
 _AS_YAML: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {_YAML: {}}}}}
 
 
-class Direction(NamedTuple):
+class DirectedPair(NamedTuple):
     source: str
     target: str
 
 
 def _direction(
     hub: TheHub, id: str, reverse: Annotated[bool, Query(description="From its target to its source.")] = False
-) -> Direction:
+) -> DirectedPair:
     source, target = hub.alignments._pair_of(id)
-    return Direction(target, source) if reverse else Direction(source, target)
+    return DirectedPair(target, source) if reverse else DirectedPair(source, target)
 
 
-Way = Annotated[Direction, Depends(_direction)]
+ThePair = Annotated[DirectedPair, Depends(_direction)]
 
 
 class StoredRules(BaseModel):
@@ -79,71 +79,71 @@ class Units(BaseModel):
 @router.put(
     "/alignments/{id:quoted}/rules",
     response_model=StoredRules,
-    openapi_extra=openapi.body({_YAML: openapi.text(rules=examples.RULES)}),
+    openapi_extra=openapi.body({_YAML: openapi.text(rules=openapi_examples.RULES)}),
 )
-async def put_rules(request: Request, live: TheLiveHub, way: Way) -> Response:
+async def put_rules(request: Request, async_hub: TheAsyncHub, pair: ThePair) -> Response:
     """Checks a rules file against both ontologies, and stores it. The pair keeps it when it is aligned again."""
-    rules = await live.call(load_rules, Document("the rules", await request.body()))
-    revision = await live.call(live.hub.rules.put, *way, rules)
-    gate = await live.call(live.hub.gate, *way)
-    return JsonResponse({**way._asdict(), "revision": revision, "warnings": list(gate.warnings)})
+    rules = await async_hub.call(load_rules, Document("the rules", await request.body()))
+    revision = await async_hub.call(async_hub.hub.rules.put, *pair, rules)
+    gate = await async_hub.call(async_hub.hub.gate, *pair)
+    return JsonResponse({**pair._asdict(), "revision": revision, "warnings": list(gate.warnings)})
 
 
 @router.get("/alignments/{id:quoted}/rules", **_AS_YAML)
-def read_rules(hub: TheHub, way: Way) -> Response:
+def read_rules(hub: TheHub, pair: ThePair) -> Response:
     """As they were written, or empty."""
-    return Response((hub.rules.get(*way) or Rules()).text, media_type=_YAML)
+    return Response((hub.rules.get(*pair) or Rules()).text, media_type=_YAML)
 
 
 @router.delete("/alignments/{id:quoted}/rules", status_code=204)
-def remove_rules(hub: TheHub, way: Way) -> Response:
-    hub.rules.put(*way, Rules())
+def remove_rules(hub: TheHub, pair: ThePair) -> Response:
+    hub.rules.put(*pair, Rules())
     return Response(status_code=204)
 
 
 @router.get("/alignments/{id:quoted}/rules/draft", **_AS_YAML)
-def draft_rules(hub: TheHub, way: Way) -> Response:
+def draft_rules(hub: TheHub, pair: ThePair) -> Response:
     """A commented draft. No entry of it acts until a person approves it and puts it."""
     from semantic.drafting import draft_rules
 
-    source, target = map(hub.ontologies.get, way)
-    draft = draft_rules(source, target, hub.alignments.current(*way) or Alignment())
+    source, target = map(hub.ontologies.get, pair)
+    draft = draft_rules(source, target, hub.alignments.current(*pair) or Alignment())
     return Response(draft.encode(errors="backslashreplace"), media_type=_YAML)
 
 
 @router.get("/alignments/{id:quoted}/compat", response_model=Report)
-def compat(hub: TheHub, way: Way) -> Response:
+def compat(hub: TheHub, pair: ThePair) -> Response:
     """For each concept, whether it passes `always`, `sometimes` or `never`, and why."""
-    gate = hub.gate(*way)
+    gate = hub.gate(*pair)
     concepts = [each.to_dict() for each in gate.compat()]
-    return JsonResponse({**way._asdict(), "concepts": concepts, "warnings": list(gate.warnings)})
+    return JsonResponse({**pair._asdict(), "concepts": concepts, "warnings": list(gate.warnings)})
 
 
 @router.get("/alignments/{id:quoted}/needed", response_model=MappingIds)
-def needed_mappings(hub: TheHub, id: str, way: Way, operation: str) -> Response:
+def needed_mappings(hub: TheHub, id: str, pair: ThePair, operation: str) -> Response:
     """The mappings that one of the sender's operations needs, with its inner objects and its reply."""
     stored, alignment = hub.alignments.get(id)
-    is_reversed = stored.source != way.source
-    source, target = map(hub.ontologies.get, way)
+    is_reversed = stored.source != pair.source
+    source, target = map(hub.ontologies.get, pair)
     rows = rows_for_operations(alignment.reversed() if is_reversed else alignment, source, target, [operation])
     return JsonResponse({"mappings": [mapping_id(row.reversed() if is_reversed else row) for row in rows]})
 
 
 @router.get("/alignments/{id:quoted}/units", response_model=Units)
-def units_between(hub: TheHub, way: Way, pair: Annotated[FieldPair, Depends()]) -> Response:
+def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depends()]) -> Response:
     """What the gate does with the units of two fields, once their mapping is confirmed."""
-    source, target = map(hub.ontologies.get, way)
-    ours = _field(source, pair.source_concept, pair.source_field)
-    theirs = _field(target, pair.target_concept, pair.target_field)
-    mapping = model.Mapping(ours.iri, theirs.iri, in_bulk=pair.in_bulk, temperature=pair.temperature)
+    source, target = map(hub.ontologies.get, pair)
+    ours = _field(source, fields.source_concept, fields.source_field)
+    theirs = _field(target, fields.target_concept, fields.target_field)
+    mapping = model.Mapping(ours.iri, theirs.iri, in_bulk=fields.in_bulk, temperature=fields.temperature)
     return JsonResponse(asdict(explain_units(source, ours, target, theirs, mapping)))
 
 
 @router.post("/alignments/{id:quoted}/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
-async def try_message(request: Request, live: TheLiveHub, way: Way) -> Response:
+async def try_message(request: Request, async_hub: TheAsyncHub, pair: ThePair) -> Response:
     """The gate's verdict between the two ontologies, whatever agents the message names."""
     body = await request.body()
-    return JsonResponse(await live.validate_for_pair(body, format_of(request, body), *way))
+    return JsonResponse(await async_hub.validate_for_pair(body, format_of(request, body), *pair))
 
 
 def _field(ontology: model.Ontology, concept: str, iri: str) -> model.Field:

@@ -5,14 +5,14 @@ from typing import Annotated
 from fastapi import Depends, Query, Response
 from pydantic import BaseModel
 
-from ..context import TheHub, admin_router
-from ..responses import JsonResponse
+from ..dependencies import TheHub, admin_router
+from ..rendering import JsonResponse
 from ..shapes import Rejection, RejectionSummary, Replayed, Verdict
 from .conversations import Limit
 
 router = admin_router("rejections")
 
-Observed = Annotated[bool, Query(description="The traffic that was only observed, rather than live traffic.")]
+Observed = Annotated[bool, Query(description="The traffic that was only observed, rather than async_hub traffic.")]
 
 
 async def _kind(

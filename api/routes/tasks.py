@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from semantic import limits
 from semantic.acl import read_json
 
-from ..context import TheHub, TheLiveHub, act_as, agent_router, caller_of
-from ..responses import JsonResponse
+from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, caller_of
+from ..rendering import JsonResponse
 from ..shapes import Verdict
 
 router = agent_router("tasks")
@@ -52,12 +52,12 @@ class Task(BaseModel):
 @router.post(
     "/tasks", status_code=201, response_model=Task, responses={422: {"model": Verdict, "description": "Rejected."}}
 )
-async def announce_task(request: Request, live: TheLiveHub, announcement: Announcement) -> Response:
+async def announce_task(request: Request, async_hub: TheAsyncHub, announcement: Announcement) -> Response:
     """Sends a `cfp` to each agent that can serve the task. Workers answer with `propose` or `refuse` messages."""
     act_as(request, announcement.manager)
     # Read again, since FastAPI has rounded the content's numbers.
-    options = await live.call(read_json, await request.body())
-    return JsonResponse(await live.call(live.hub.tasks.announce, **options), 201)
+    options = await async_hub.call(read_json, await request.body())
+    return JsonResponse(await async_hub.call(async_hub.hub.tasks.announce, **options), 201)
 
 
 @router.get("/tasks/{id:quoted}", response_model=Task)

@@ -1,4 +1,4 @@
-"""Sending and receiving."""
+"""The client, with its calls for messages and rejections."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -8,11 +8,10 @@ from semantic import limits
 from semantic.errors import RejectedError
 from semantic.model import Json
 
-from .catalogue import Agents, Alignments, Ontologies, Rulebooks
-from .connection import Connection, path_of
-from .coordination import Boards, Tasks
-from .rejections import Rejections
-from .values import Conversation, Found, Receipt, built
+from .coordination import BoardsClient, TasksClient
+from .registry import AgentsClient, AlignmentsClient, OntologiesClient, RulesClient
+from .transport import Transport, path_of
+from .values import Conversation, Failure, Found, Receipt, parse_as
 
 
 class Client:
@@ -22,18 +21,18 @@ class Client:
     """
 
     def __init__(self, url: str, *, token: str | None = None, timeout: float = 60, retry_for: float = 30) -> None:
-        self._connection = Connection(url, token, timeout, retry_for)
-        self.ontologies = Ontologies(self._connection)
-        self.alignments = Alignments(self._connection)
-        self.rules = Rulebooks(self._connection)
-        self.agents = Agents(self._connection)
-        self.rejections = Rejections(self._connection)
-        self.tasks = Tasks(self._connection)
-        self.boards = Boards(self._connection)
+        self._transport = Transport(url, token, timeout, retry_for)
+        self.ontologies = OntologiesClient(self._transport)
+        self.alignments = AlignmentsClient(self._transport)
+        self.rules = RulesClient(self._transport)
+        self.agents = AgentsClient(self._transport)
+        self.rejections = RejectionsClient(self._transport)
+        self.tasks = TasksClient(self._transport)
+        self.boards = BoardsClient(self._transport)
 
     def validate(self, message: dict[str, Json]) -> Receipt:
         """The verdict that `send` would give now. Changes nothing."""
-        return Receipt(self._connection.json("POST", "messages/validate", message, repeatable=True))
+        return Receipt(self._transport.json("POST", "messages/validate", message, repeatable=True))
 
     def send(
         self, message: dict[str, Json], *, key: str | None = None, partial: bool = False, observe: bool = False
@@ -65,31 +64,31 @@ class Client:
     ) -> list[dict[str, Json]]:
         """Unacknowledged envelopes with their `id`, oldest first. Waits up to `wait` seconds for there to be one."""
         query = {"after": after, "limit": limit, "wait": wait}
-        page = self._connection.json("GET", path_of("agents", agent, "inbox"), query=query, wait=wait)
+        page = self._transport.json("GET", path_of("agents", agent, "inbox"), query=query, wait=wait)
         return list(page["messages"])
 
     def acknowledge(self, agent: str, *ids: str) -> None:
         """Those messages are not given again. A repeat is no error."""
         path = path_of("agents", agent, "inbox", "acknowledge")
         for start in range(0, len(ids), limits.BATCH_MESSAGES):
-            self._connection.json("POST", path, {"ids": ids[start : start + limits.BATCH_MESSAGES]}, repeatable=True)
+            self._transport.json("POST", path, {"ids": ids[start : start + limits.BATCH_MESSAGES]}, repeatable=True)
 
     def conversation(self, id: str) -> Conversation:
         """Its state, and all its messages in order. An agent's token shows only that agent's part."""
         messages, after = [], "0"
         while after:
-            page = self._connection.json("GET", path_of("conversations", id), query={"after": after})
+            page = self._transport.json("GET", path_of("conversations", id), query={"after": after})
             messages += page["messages"]
             after = page["next"]
-        return built(Conversation, page | {"messages": messages})
+        return parse_as(Conversation, page | {"messages": messages})
 
     def find(self, text: str, *, limit: int = 10) -> list[Found]:
         """The concepts and agents that can serve a request in plain English, best first."""
-        answer = self._connection.json("POST", "find", {"text": text, "limit": limit}, repeatable=True)
-        return built(list[Found], answer["found"])
+        answer = self._transport.json("POST", "find", {"text": text, "limit": limit}, repeatable=True)
+        return parse_as(list[Found], answer["found"])
 
     def close(self) -> None:
-        self._connection.close()
+        self._transport.close()
 
     def __enter__(self) -> Self:
         return self
@@ -101,4 +100,24 @@ class Client:
         headers = {"Idempotency-Key": uuid4().hex if key is None else key}
         query = {"partial": partial or None, "observe": observe or None}
         # Observing ignores keys, so a repeat would be counted twice.
-        return self._connection.json("POST", path, body, query=query, headers=headers, repeatable=not observe)
+        return self._transport.json("POST", path, body, query=query, headers=headers, repeatable=not observe)
+
+
+class RejectionsClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def summary(self, *, observed: bool = False, limit: int = 50) -> list[Failure]:
+        """The commonest first. `observed` turns to the traffic that was only observed."""
+        answer = self._transport.json("GET", "rejections/summary", query={"observed": observed, "limit": limit})
+        return parse_as(list[Failure], answer["failures"])
+
+    def replay(self, failure: Failure) -> list[str]:
+        """Dispatches the messages that have this failure again, and gives the ids of those that now pass."""
+        kind = {name: getattr(failure, name) for name in ("source", "target", "concept", "code", "path")}
+        delivered, after = [], "0"
+        while after:
+            page = self._transport.json("POST", "rejections/replay", query=kind | {"after": after})
+            delivered += page["delivered"].values()
+            after = page["next"]
+        return delivered

@@ -7,13 +7,13 @@ from uuid import uuid4
 from semantic import limits
 from semantic.model import Json
 
-from .connection import Connection, path_of
-from .values import Mark, Marks, Task, built
+from .transport import Transport, path_of
+from .values import Mark, Marks, Task, parse_as
 
 
-class Tasks:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+class TasksClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
 
     def announce(
         self,
@@ -40,21 +40,21 @@ class Tasks:
             "workers": workers,
             "id": uuid4().hex if id is None else id,
         }
-        return built(Task, self._connection.json("POST", "tasks", announcement, repeatable=True))
+        return parse_as(Task, self._transport.json("POST", "tasks", announcement, repeatable=True))
 
     def get(self, id: str) -> Task:
-        return built(Task, self._connection.json("GET", path_of("tasks", id)))
+        return parse_as(Task, self._transport.json("GET", path_of("tasks", id)))
 
     def award(self, id: str) -> Task:
         """Raises `bidding-open` until every worker has answered. At the deadline the service awards it by itself."""
-        return built(Task, self._connection.json("POST", path_of("tasks", id, "award"), repeatable=True))
+        return parse_as(Task, self._transport.json("POST", path_of("tasks", id, "award"), repeatable=True))
 
 
-class Boards:
+class BoardsClient:
     """A write with `if_version` raises `version-conflict` unless the mark has that version; "0" means there is none."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
 
     def write(
         self,
@@ -87,14 +87,16 @@ class Boards:
 
     def read(self, board: str, key: str, *, agent: str) -> Mark:
         """In the agent's own words and units."""
-        return built(Mark, self._connection.json("GET", path_of("boards", board, "marks", key), query={"agent": agent}))
+        return parse_as(
+            Mark, self._transport.json("GET", path_of("boards", board, "marks", key), query={"agent": agent})
+        )
 
     def changes(
         self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
     ) -> Marks:
         """The marks that changed after a cursor; from "0", the whole board. Waits up to `wait` seconds for one."""
         query = {"agent": agent, "after": after, "limit": limit, "wait": wait}
-        return built(Marks, self._connection.json("GET", path_of("boards", board, "marks"), query=query, wait=wait))
+        return parse_as(Marks, self._transport.json("GET", path_of("boards", board, "marks"), query=query, wait=wait))
 
     def _change(
         self, method: str, board: str, key: str, body: Json, agent: str, if_version: str | None, ttl: float | None
@@ -102,4 +104,4 @@ class Boards:
         # Never repeated: a second try could undo what another agent wrote in between.
         headers = {"If-Match": None if if_version is None else f'"{if_version}"'}
         path = path_of("boards", board, "marks", key)
-        return self._connection.json(method, path, body, query={"agent": agent, "ttl": ttl}, headers=headers)
+        return self._transport.json(method, path, body, query={"agent": agent, "ttl": ttl}, headers=headers)

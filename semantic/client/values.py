@@ -18,7 +18,7 @@ class Receipt(Verdict):
     __slots__ = ("alignment", "id", "receivers", "revisions")
 
     def __init__(self, answer: dict[str, Json]) -> None:
-        changes, problems = built(list[Change], answer["changes"]), built(list[Problem], answer["problems"])
+        changes, problems = parse_as(list[Change], answer["changes"]), parse_as(list[Problem], answer["problems"])
         super().__init__(answer["status"], answer["content"], changes, problems)
         self.id: str | None = answer.get("id")
         self.alignment: str | None = answer["alignment"]
@@ -144,7 +144,7 @@ class Marks:
     more: bool
 
 
-def built(kind: type[Value], answer: Json) -> Value:
+def parse_as(kind: type[Value], answer: Json) -> Value:
     value: Value = _adapter(kind).validate_python(answer)  # type: ignore[arg-type]
     return value
 

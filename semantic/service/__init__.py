@@ -1,24 +1,23 @@
-"""The catalogue, dispatch and conversations, over a store. The command and the HTTP routes share it."""
+"""The snapshot, dispatch and conversations, over a store. The command and the HTTP routes share it."""
 
 from semantic.store import store_exists
 
-from .agents import Agent, FreeText
-from .alignment_rows import StoredAlignment
-from .finding import find_among
+from .agent_search import find_among
+from .async_hub import AsyncHub
 from .hub import Hub
-from .jobs import Job
-from .live import LiveHub
-from .mapping_rows import mapping_id
-from .ontologies import StoredOntology
-from .tokens import TOKEN_PREFIX, Token
+from .registry.agents import TOKEN_PREFIX, Agent, FreeText, Token
+from .registry.alignment_rows import StoredAlignment
+from .registry.jobs import Job
+from .registry.mapping_rows import mapping_id
+from .registry.ontologies import StoredOntology
 
 __all__ = [
     "TOKEN_PREFIX",
     "Agent",
+    "AsyncHub",
     "FreeText",
     "Hub",
     "Job",
-    "LiveHub",
     "StoredAlignment",
     "StoredOntology",
     "Token",

@@ -10,24 +10,23 @@ from semantic.gate import Gate
 from semantic.model import Json
 from semantic.store import Store, export_store, import_store
 
-from .agents import Agents
-from .alignments import Alignments
-from .boards import Boards
-from .conversations import Conversations
-from .costs import Costs
-from .directory import Directory
-from .finding import find_among
-from .inboxes import Inboxes
-from .jobs import Jobs
-from .judge import Judge
-from .messages import Messages
-from .ontologies import Ontologies
-from .protocols import Protocols
-from .rejections import Rejections
+from .agent_search import find_among
+from .coordination.boards import Boards
+from .coordination.tasks import Tasks
+from .messaging.checker import MessageChecker
+from .messaging.conversations import Conversations
+from .messaging.costs import Costs
+from .messaging.dispatch import Messages
+from .messaging.inboxes import Inboxes
+from .messaging.rejections import Rejections
+from .registry.agents import Agents, Tokens
+from .registry.alignments import Alignments
+from .registry.gate_cache import GateCache
+from .registry.jobs import Jobs
+from .registry.ontologies import Ontologies
+from .registry.pair_rules import PairRules
+from .registry.protocols import Protocols
 from .retention import sweep
-from .rulebooks import Rulebooks
-from .tasks import Tasks
-from .tokens import Tokens
 
 
 class Hub:
@@ -50,24 +49,24 @@ class Hub:
         self._matching = matching or {}
         self.ontologies = Ontologies(self._store)
         self.alignments = Alignments(self._store, self.ontologies, self._matching)
-        self.rules = Rulebooks(self._store, self.ontologies)
+        self.rules = PairRules(self._store, self.ontologies)
         self.agents = Agents(self._store)
         self.tokens = Tokens(self._store)
         self.protocols = Protocols(self._store)
-        self._directory = Directory(self._store, self.ontologies)
-        self._judge = Judge(self._directory, self._matching)
+        self._gates = GateCache(self._store, self.ontologies)
+        self._checker = MessageChecker(self._gates, self._matching)
         self._jobs = Jobs(self._store, self.ontologies, self.alignments, self._matching)
-        self.messages = Messages(self._store, self._directory, self._judge, inbox_limit)
+        self.messages = Messages(self._store, self._gates, self._checker, inbox_limit)
         self.inboxes = Inboxes(self._store)
         self.conversations = Conversations(self._store)
-        self.rejections = Rejections(self._store, self._directory, self._judge, self.messages)
-        self.tasks = Tasks(self._store, self._directory, self._judge, self.messages)
-        self.boards = Boards(self._store, self._directory)
+        self.rejections = Rejections(self._store, self._gates, self._checker, self.messages)
+        self.tasks = Tasks(self._store, self._gates, self._checker, self.messages)
+        self.boards = Boards(self._store, self._gates)
         self.costs = Costs(self._store)
 
     def gate(self, source: str, target: str) -> Gate:
         """From one stored ontology to another, by the pair's current alignment and rules."""
-        route = self._directory.route(self._directory.current(), source, target)
+        route = self._gates.get(self._gates.snapshot(), source, target)
         if route.gate is None:
             raise SemanticError(Code.STALE_RULES, route.fault)
         return route.gate
@@ -77,10 +76,10 @@ class Hub:
 
         It looks in the ontologies that agents speak or, while there is no agent, in all.
         """
-        catalogue = self._directory.current()
-        agents: dict[str, list[str]] = {} if catalogue.agents else {name: [] for name in catalogue.ontologies}
-        for agent, speaker in catalogue.agents.items():
-            agents.setdefault(speaker.ontology, []).append(agent)
+        snapshot = self._gates.snapshot()
+        agents: dict[str, list[str]] = {} if snapshot.agents else {name: [] for name in snapshot.ontologies}
+        for agent, settings in snapshot.agents.items():
+            agents.setdefault(settings.ontology, []).append(agent)
         vendors = ((self.ontologies.get(name), agents[name]) for name in sorted(agents))
         return find_among(text, vendors, limit, self._matching)
 

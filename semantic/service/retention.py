@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_
 
 from semantic.store import Store, tables
 
-from .mark_rows import expire, forget_removals
-from .names import timestamp
+from .coordination.mark_rows import expire_marks, forget_removals
+from .stored_values import timestamp
 
 _AT_ONCE = 1000
 _MESSAGES, _DELIVERIES, _ALIGNMENTS = tables.messages.c, tables.deliveries.c, tables.alignments.c
@@ -24,7 +24,7 @@ def sweep(store: Store, days: float) -> int:
     old = (_MESSAGES.id < young) & (_MESSAGES.at < cutoff)
     removed = _remove(store, tables.messages, old & ~waited_for & ~in_bidding, _DELIVERIES.message)
     _remove(store, tables.tasks, (tasks.at < cutoff) & tasks.outcome.is_not(None))
-    expire(store)
+    expire_marks(store)
     forget_removals(store, cutoff)
     verdicts = tables.verdicts.c
     _remove(store, tables.verdicts, (verdicts.id < young) & (verdicts.at < cutoff), tables.problems.c.verdict)

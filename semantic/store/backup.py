@@ -69,7 +69,7 @@ def _copy(source: Store, target: Store) -> dict[str, int]:
         if any(transaction.execute(select(table).limit(1)).first() for table in _CONTENT):
             raise SemanticError(Code.STORE_NOT_EMPTY, "this store is not empty; import into a new one", target.label)
         transaction.serial = connection.execute(select(tables.counters.c.serial)).scalar_one()
-        transaction.change_catalogue()
+        transaction.change_registry()
         return {table.name: _copy_table(table, connection, transaction) for table in _CONTENT}
 
 

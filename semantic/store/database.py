@@ -21,7 +21,7 @@ from semantic.expecting import PATH, expect
 from . import migrations
 from .backend import Backend
 from .postgresql import Postgresql
-from .signals import CATALOGUE, Signals
+from .signals import REGISTRY, Signals
 from .sqlite import Sqlite
 from .tables import counters
 
@@ -49,10 +49,10 @@ class Transaction:
         """Wakes those who wait for the topic, on every replica, after the commit."""
         self.topics.add(topic)
 
-    def change_catalogue(self) -> None:
-        """Must be called by whatever changes a table that `Directory` caches."""
+    def change_registry(self) -> None:
+        """Must be called by whatever changes a table that `GateCache` caches."""
         self.generation += 1
-        self.signal(CATALOGUE)
+        self.signal(REGISTRY)
 
 
 class Store:

@@ -12,7 +12,7 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.installation import command_to_install
 
-from .signals import CATALOGUE, Signals
+from .signals import REGISTRY, Signals
 
 # Advisory locks and channels span the database, so each is named after the schema that holds this store.
 _KEY = "hashtextextended(current_schema() || :name, 0)"
@@ -74,7 +74,7 @@ class Postgresql:
                 generation = connection.scalar(text("SELECT generation FROM counters"))
                 if generation != seen_generation:
                     seen_generation = generation
-                    signals.send([CATALOGUE])
+                    signals.send([REGISTRY])
                 for notice in driver.notifies(timeout=0.25):
                     signals.send([notice.payload])
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-CATALOGUE = "catalogue"
+# Replicas of different releases exchange this topic, so its value is fixed.
+REGISTRY = "catalogue"
 
 
 class Signals:
@@ -13,7 +14,7 @@ class Signals:
     def __init__(self) -> None:
         self._listeners: dict[str, set[Callable[[], object]]] = {}
         self._lock = Lock()
-        self.catalogue_changes = 0
+        self.registry_changes = 0
         self._told_up_to = 0
         """The serial up to which this process has heard of all traffic."""
 
@@ -32,8 +33,8 @@ class Signals:
     def send(self, topics: Iterable[str]) -> None:
         with self._lock:
             for topic in topics:
-                if topic == CATALOGUE:
-                    self.catalogue_changes += 1
+                if topic == REGISTRY:
+                    self.registry_changes += 1
                 for listener in self._listeners.get(topic, ()):
                     listener()
 

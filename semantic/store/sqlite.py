@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from semantic import limits
 
-from .signals import CATALOGUE, Signals
+from .signals import REGISTRY, Signals
 
 _POLL_SECONDS = 0.02
 
@@ -63,7 +63,7 @@ class Sqlite:
                 generation, serial = connection.exec_driver_sql("SELECT generation, serial FROM counters").one()
                 if generation != seen_generation:
                     seen_generation = generation
-                    signals.send([CATALOGUE])
+                    signals.send([REGISTRY])
                 signals.catch_up(serial)
                 stop.wait(_POLL_SECONDS)
 

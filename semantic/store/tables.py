@@ -20,10 +20,10 @@ def _required(name: str, kind: Any = AnyText) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
-# One row, which every writer locks. `generation` counts changes to the catalogue.
+# One row, which every writer locks. `generation` counts changes to the registry.
 counters = Table("counters", metadata, _required("generation", Serial), _required("serial", Serial))
 
-# The catalogue: all that decides what becomes of a message.
+# The registry: all that decides what becomes of a message.
 
 ontologies = Table(
     "ontologies",

@@ -62,7 +62,7 @@ def test_align_decide_and_align_again(http):
 
 @pytest.mark.parametrize("terms_worth_a_process", [0, 1000])
 def test_a_job_runs_in_the_background(http, hub, monkeypatch, terms_worth_a_process):
-    monkeypatch.setattr("semantic.service.jobs._TERMS_WORTH_A_PROCESS", terms_worth_a_process)
+    monkeypatch.setattr("semantic.service.registry.jobs._TERMS_WORTH_A_PROCESS", terms_worth_a_process)
     started = http.post("/v1/alignments", json=PAIR, headers={"Prefer": "respond-async"})
     assert started.status_code == 202
     eventually(lambda: http.get(started.headers["location"]).json()["status"] not in ("queued", "running"), 90)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from string import Template
 
-from semantic.api import examples
+from semantic.api import openapi_examples as examples
 
 import semantic
 from semantic.service import mapping_id

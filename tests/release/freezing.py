@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 import semantic
 from semantic import Alignment, Document, Mapping, Relation, Status
-from semantic.service import tokens
+from semantic.service.registry import agents
 from semantic.store import migrations
 from tests.support import PREFIXES, message
 
@@ -93,7 +93,7 @@ def _add_documents(hub):
     hub.alignments.accept_likely(id, by="review-desk")
     hub.agents.put("scanner", "inkwell")
     hub.agents.put("reader", "papyra", free_text="read")
-    with patch.object(tokens, "token_urlsafe", return_value=SECRET.removeprefix(tokens.TOKEN_PREFIX)):
+    with patch.object(agents, "token_urlsafe", return_value=SECRET.removeprefix(agents.TOKEN_PREFIX)):
         hub.tokens.create("scanner")
     hub.tokens.revoke(hub.tokens.create("reader")[0].id)
 

@@ -14,7 +14,7 @@ from sqlalchemy import Column, Index, MetaData, Text
 
 import semantic
 from semantic.model.alignment import DEMOTED
-from semantic.service import LiveHub, names
+from semantic.service import AsyncHub, stored_values
 from semantic.store import migrations, tables
 from tests.release.freezing import ENDINGS, FROZEN, SCAN, SECRET, freeze, readings, scan
 from tests.serving import Command, eventually
@@ -82,7 +82,7 @@ def set_year(monkeypatch, year):
     for name, module in list(sys.modules.items()):
         if name.startswith("semantic.service.") and hasattr(module, "datetime"):
             monkeypatch.setattr(module, "datetime", Shifted)
-    assert names.timestamp().startswith((str(year), str(year - 1)))
+    assert stored_values.timestamp().startswith((str(year), str(year - 1)))
 
 
 def query(path, sql, *values):
@@ -210,7 +210,7 @@ def test_its_token_and_its_job_are_known(hub, copy):
     [(id,)] = query(copy, "SELECT id FROM jobs")
 
     async def ask():
-        live = LiveHub(hub)
+        live = AsyncHub(hub)
         try:
             return await live.agent_with(SECRET.encode()), (await live.job(id)).status
         finally:

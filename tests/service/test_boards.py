@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic import SemanticError
-from semantic.service.deltas import difference, merged
+from semantic.service.coordination.boards import apply_patch, patch_between
 from semantic.store import export_store, import_store
 from tests.service.markets import ontology_file
 
@@ -174,4 +174,4 @@ OBJECTS = st.recursive(st.integers(0, 2), lambda inner: st.dictionaries(st.sampl
 
 @given(OBJECTS, OBJECTS)
 def test_a_difference_makes_one_value_the_other(before, after):
-    assert merged(before, difference(before, after)) == after
+    assert apply_patch(before, patch_between(before, after)) == after

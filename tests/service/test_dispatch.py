@@ -8,9 +8,9 @@ from sqlalchemy import func, select
 
 import semantic
 from semantic import limits
-from semantic.service import LiveHub, mapping_id
+from semantic.service import AsyncHub, mapping_id
 from semantic.service.group_commit import GroupCommit
-from semantic.service.ledger import Submission
+from semantic.service.messaging.dispatch import Submission
 from semantic.store import tables
 from tests.serving import proposed, trip, vendor
 from tests.support import refused
@@ -110,8 +110,8 @@ def test_a_cursor_skips_nothing_while_replicas_write(hub, store):
 
 @pytest.mark.parametrize("change", ["mapping", "agent"])
 def test_a_verdict_that_went_stale_before_its_commit_is_not_acted_on(hub, store, change):
-    judged = Submission(hub._judge.judge(trip(), hub._directory.current()))
-    assert judged.judgement.passing() == ["b"]
+    judged = Submission(hub._checker.check(trip(), hub._gates.snapshot()))
+    assert judged.checked.passing() == ["b"]
     with semantic.Hub(store) as other:
         if change == "agent":
             other.agents.put("b", "initech")
@@ -234,9 +234,9 @@ def test_after_a_pattern_has_backtracked_messages_are_judged_off_the_event_loop(
     bodies = [json.dumps(trip(receiver="a", content={"type": "t", "x": x})).encode() for x in ("a", "a" * 90 + "!")]
 
     async def blocks_the_loop(live, body):
-        await live.call(live.hub._directory.current)
+        await live.call(live.hub._gates.snapshot)
         other_work = asyncio.create_task(asyncio.sleep(0))
-        await live.judge(body, None)
+        await live.check(body, None)
         return not other_work.done()
 
     async def send(live):
@@ -247,7 +247,7 @@ def test_after_a_pattern_has_backtracked_messages_are_judged_off_the_event_loop(
     with semantic.Hub(tmp_path / "store.db") as hub:
         hub.ontologies.put(json.dumps(schema).encode(), name="t")
         hub.agents.put("a", "t")
-        assert asyncio.run(asyncio.wait_for(send(LiveHub(hub)), 60)) == [True, False]
+        assert asyncio.run(asyncio.wait_for(send(AsyncHub(hub)), 60)) == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from sqlalchemy import insert, inspect, select, text, update
 
 import semantic
-from semantic.service import inboxes, store_exists
+from semantic.service import store_exists
+from semantic.service.messaging import inboxes
 from semantic.store import Store, migrations, tables
 from semantic.store.columns import AnyText
 from tests.serving import populate, trip

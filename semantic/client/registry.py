@@ -1,0 +1,179 @@
+"""Calls that need the admin's token: ontologies, alignments, rules and agents."""
+
+import time
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import PurePath
+from typing import Literal
+
+from semantic.acl import write_json
+from semantic.errors import Code, SemanticError
+from semantic.expecting import one_or_many
+from semantic.formats import dump_alignment, load_rules
+from semantic.gate import Compatibility
+from semantic.model import Alignment, Json, Rules
+from semantic.ontology import Document, read_document
+
+from .transport import Transport, path_of
+from .values import Agent, StoredAlignment, StoredMapping, StoredOntology, Token, parse_as
+
+_POLL_SECONDS = 0.2
+
+
+class OntologiesClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def put(
+        self,
+        source: str | PathLike[str] | bytes,
+        *,
+        name: str | None = None,
+        imports: Iterable[str | PathLike[str]] = (),
+        units: Mapping[str, str | None] | None = None,
+        if_revision: int | None = None,
+    ) -> StoredOntology:
+        """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""
+        if isinstance(source, bytes) and name is None:
+            raise SemanticError(Code.BAD_NAME, "an ontology that is given as bytes needs a name")
+        file = Document(name or "", source) if isinstance(source, bytes) else read_document(source)
+        parts = [("file", file), *(("imports", read_document(path)) for path in imports)]
+        parts.append(("units", Document("units", write_json(dict(units or {})).encode(errors="backslashreplace"))))
+        answer = self._transport.json(
+            "PUT",
+            path_of("ontologies", PurePath(file.name).stem if name is None else name),
+            files=[(part, (PurePath(each.name).name, each.data)) for part, each in parts],
+            headers={"If-Match": None if if_revision is None else f'"{if_revision}"'},
+        )
+        return parse_as(StoredOntology, answer)
+
+    def all(self) -> list[StoredOntology]:
+        return parse_as(list[StoredOntology], self._transport.json("GET", "ontologies")["ontologies"])
+
+    def remove(self, name: str) -> None:
+        """With its alignments and rules. No agent may speak it."""
+        self._transport.request("DELETE", path_of("ontologies", name))
+
+
+class AlignmentsClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def align(self, source: str, target: str) -> StoredAlignment:
+        """Makes the pair's current alignment anew, keeping people's decisions. Waits however long that takes."""
+        pair = {"source": source, "target": target}
+        job = self._transport.json("POST", "alignments", pair, headers={"Prefer": "respond-async"})
+        while not (job["alignment"] or job["error"]):
+            time.sleep(_POLL_SECONDS)
+            job = self._transport.json("GET", path_of("jobs", job["id"]))
+        if job["error"]:
+            raise SemanticError(job["error"]["code"], job["error"]["detail"])
+        return self._get(job["alignment"])
+
+    def current(self, source: str, target: str) -> StoredAlignment:
+        """The pair's alignment, the way round that it was made. Raises `unknown-alignment` if there is none."""
+        return self._get(_current(self._transport, source, target)["id"])
+
+    def put(
+        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
+    ) -> StoredAlignment:
+        """Replaces the pair's mappings by reviewed ones. They may lack a stored decision only with `overwrite`."""
+        file = dump_alignment(alignment, "json").encode(errors="backslashreplace")
+        query = {"source": source, "target": target, "by": by, "overwrite": overwrite}
+        return _alignment(self._transport.json("PUT", "alignments", content=file, query=query))
+
+    def accept_likely(self, id: str, *, by: str, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+        """Accepts the likely rows in bulk, all or those of some operations, and gives them."""
+        return self._change_in_bulk(id, "accept-likely", operations, by=by)
+
+    def take_back_bulk(self, id: str, *, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        return self._change_in_bulk(id, "take-back", operations)
+
+    def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> StoredMapping:
+        """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
+        path = path_of("alignments", id, "mappings", mapping_id)
+        return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status, "by": by}))
+
+    def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> StoredMapping:
+        """Accepts a mapping between two terms, given by IRI."""
+        new = {"source": source, "target": target, "relation": relation, "by": by}
+        return parse_as(StoredMapping, self._transport.json("POST", path_of("alignments", id, "mappings"), new))
+
+    def compat(self, source: str, target: str) -> list[Compatibility]:
+        """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
+        path, query = _route_for(self._transport, source, target, "compat")
+        return parse_as(list[Compatibility], self._transport.json("GET", path, query=query)["concepts"])
+
+    def _change_in_bulk(
+        self, id: str, action: str, operations: Iterable[str] | None, **body: Json
+    ) -> list[StoredMapping]:
+        body["operations"] = (
+            None if operations is None else one_or_many(operations, str, "operations are given by name")
+        )
+        answer = self._transport.json("POST", path_of("alignments", id, action), body)
+        changed = set(answer["changed"])
+        return [each for each in _alignment(answer) if each.id in changed]
+
+    def _get(self, id: str) -> StoredAlignment:
+        return _alignment(self._transport.json("GET", path_of("alignments", id)))
+
+
+class RulesClient:
+    """Rules are for one direction of a pair that has an alignment."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def put(self, source: str, target: str, rules: Rules) -> list[str]:
+        """Stores rules from `semantic.load_rules`, and gives the gate's warnings. `Rules()` clears them."""
+        path, query = _route_for(self._transport, source, target, "rules")
+        if not rules.text:
+            self._transport.request("DELETE", path, query=query)
+            return []
+        return list(self._transport.json("PUT", path, content=rules.text.encode(), query=query)["warnings"])
+
+    def get(self, source: str, target: str) -> Rules | None:
+        path, query = _route_for(self._transport, source, target, "rules")
+        file = self._transport.request("GET", path, query=query).content
+        return load_rules(file) if file else None
+
+
+class AgentsClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def put(self, name: str, ontology: str, *, free_text: Literal["reject", "read", "resolve"] = "reject") -> Agent:
+        """Says which ontology an agent speaks, and what becomes of text that asks it for something."""
+        settings = {"ontology": ontology, "free_text": free_text}
+        return parse_as(Agent, self._transport.json("PUT", path_of("agents", name), settings, repeatable=True))
+
+    def all(self) -> list[Agent]:
+        return parse_as(list[Agent], self._transport.json("GET", "agents")["agents"])
+
+    def remove(self, name: str) -> None:
+        """Revokes its tokens too. Its inbox must be empty."""
+        self._transport.request("DELETE", path_of("agents", name))
+
+    def create_token(self, name: str) -> Token:
+        return parse_as(Token, self._transport.json("POST", path_of("agents", name, "tokens")))
+
+    def revoke_token(self, id: str) -> None:
+        self._transport.request("DELETE", path_of("tokens", id), repeatable=True)
+
+
+def _alignment(answer: dict[str, Json]) -> StoredAlignment:
+    return parse_as(StoredAlignment, answer | {"source_name": answer["source"], "target_name": answer["target"]})
+
+
+def _current(transport: Transport, source: str, target: str) -> Json:
+    for summary in transport.json("GET", "alignments")["alignments"]:
+        if {summary["source"], summary["target"]} == {source, target}:
+            return summary
+    raise SemanticError(Code.UNKNOWN_ALIGNMENT, f"{source} and {target} have no alignment yet; align them first")
+
+
+def _route_for(transport: Transport, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:
+    """The path and query for one direction of a pair."""
+    summary = _current(transport, source, target)
+    return path_of("alignments", summary["id"], part), {"reverse": summary["source"] != source}

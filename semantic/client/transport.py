@@ -1,0 +1,147 @@
+"""Requests to the service: exact JSON, problems as errors, and retries only where they can do no harm."""
+
+import json
+import random
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from semantic.acl import write_json
+from semantic.acl.jsontext import read_decimal
+from semantic.errors import Code, SemanticError, rejected
+from semantic.model import Json
+
+from .values import Receipt
+
+_HEADER_VALUE = re.compile("[!-~]([ -~]*[!-~])?")
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_GATEWAY_STATUSES = (502, 503, 504)
+# After these the request may or may not have taken effect.
+_IN_DOUBT = (Code.UNREACHABLE, Code.STORE_UNAVAILABLE, Code.DRAINING)
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
+
+
+def path_of(*segments: str) -> str:
+    for segment in segments:
+        # However these are encoded, they would lead to another route.
+        if segment in ("", ".", ".."):
+            raise SemanticError(Code.BAD_NAME, f"{segment!r} can't be a name or an id")
+    return "/".join(quote(segment, safe="", errors="surrogatepass") for segment in segments)
+
+
+class Transport:
+    def __init__(self, url: str, token: str | None, timeout: float, retry_for: float) -> None:
+        self._timeout = timeout
+        self._retry_for = retry_for
+        headers = _checked({"Authorization": None if token is None else f"Bearer {token.strip()}"})
+        self._http = httpx.Client(base_url=_base_of(url), headers=headers)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def json(self, method: str, path: str, body: Json = None, **options: Any) -> Json:
+        """The answer's JSON. `options` are those of `request`."""
+        if body is not None:
+            # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
+            options["content"] = write_json(body).encode(errors="backslashreplace")
+        return _json_of(self.request(method, path, **options))
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        repeatable: bool = False,
+        query: Mapping[str, str | float | None] | None = None,
+        headers: Mapping[str, str | None] | None = None,
+        wait: float = 0,
+        **body: Any,
+    ) -> httpx.Response:
+        """A GET, or a request that is `repeatable`, is sent again even where the last try may have taken effect."""
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        try:
+            request = self._http.build_request(
+                method, path, params=given, headers=_checked(headers or {}), timeout=self._timeout + wait, **body
+            )
+        except (UnicodeError, httpx.InvalidURL) as error:
+            raise SemanticError(Code.BAD_REQUEST, f"this can't be put in a request: {error}") from None
+        request.read()
+        return self._send_until_answered(request, repeatable or method == "GET")
+
+    def _send_until_answered(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
+        deadline, pause = None, _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                return self._send(request)
+            except SemanticError as error:
+                untouched = error.code == Code.TOO_MANY_REQUESTS or isinstance(error.__cause__, _NEVER_SENT)
+                deadline = deadline or time.monotonic() + self._retry_for
+                left = deadline - time.monotonic()
+                if left <= 0 or not (untouched or (repeatable and error.code in _IN_DOUBT)):
+                    raise
+            # At random, so that the clients of a service that has just come back don't all return at once.
+            time.sleep(min(left, random.uniform(pause / 2, pause)))
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        try:
+            response = self._http.send(request)
+        except httpx.RequestError as error:
+            raise SemanticError(Code.UNREACHABLE, f"no answer from {_place_of(request)}: {error!r}") from error
+        if response.is_success:
+            return response
+        raise _error_of(response)
+
+
+def _error_of(response: httpx.Response) -> SemanticError:
+    if response.status_code in _GATEWAY_STATUSES and "problem+json" not in response.headers.get("content-type", ""):
+        return SemanticError(
+            Code.UNREACHABLE, f"a proxy before {_place_of(response.request)} gave {response.status_code}"
+        )
+    match response.status_code, _json_of(response):
+        case 422, {"status": "rejected", "problems": [first, *_]} as verdict:
+            return rejected(first["code"], first["path"], first["detail"], Receipt(verdict))
+        case _, {"code": str(code), "detail": str(detail)}:
+            return SemanticError(code, detail)
+    return _bad_answer(response)
+
+
+def _json_of(response: httpx.Response) -> Json:
+    try:
+        # Not `read_json`, whose limit on depth is for one message, and an answer wraps several.
+        return None if response.status_code == 204 else json.loads(response.content, parse_float=read_decimal)
+    except ValueError:
+        raise _bad_answer(response) from None
+
+
+def _bad_answer(response: httpx.Response) -> SemanticError:
+    detail = f"{_place_of(response.request)} gave {response.status_code}, but not as the service would; check the URL"
+    return SemanticError(Code.BAD_ANSWER, detail)
+
+
+def _place_of(request: httpx.Request) -> str:
+    return request.url.netloc.decode()
+
+
+def _base_of(url: str) -> httpx.URL:
+    try:
+        base = httpx.URL(f"{url.rstrip('/')}/v1/")
+        if base.scheme in ("http", "https") and base.host:
+            return base
+    except httpx.InvalidURL:
+        pass
+    raise SemanticError(Code.BAD_REQUEST, "the service's URL is like http://127.0.0.1:8000")
+
+
+def _checked(headers: Mapping[str, str | None]) -> dict[str, str]:
+    given = {name: value for name, value in headers.items() if value is not None}
+    for name, value in given.items():
+        if not _HEADER_VALUE.fullmatch(value):
+            raise SemanticError(
+                Code.BAD_REQUEST, f"the value for {name} must be printable ASCII, with no space at an end"
+            )
+    return given

@@ -1,0 +1,211 @@
+"""Blackboards: an agent writes a mark in its own vocabulary, and every other agent reads it in theirs."""
+
+from threading import Event
+from time import monotonic
+from typing import Any
+
+from sqlalchemy import Row
+
+from semantic import limits
+from semantic.acl import write_json
+from semantic.errors import Code, SemanticError
+from semantic.model import Json, Verdict
+from semantic.model.content import type_in, type_key_in
+from semantic.store import Store, Transaction
+
+from ..fingerprints import fingerprint_of
+from ..messaging.checker import Outcome, checked_content, ontology_of, rejection_of, require_passing, through
+from ..registry.gate_cache import GateCache, Snapshot
+from ..stored_values import check_name, id_of, not_found, read_stored, time_after
+from . import mark_rows
+
+ABSENT = "0"
+"""The version of a key that holds no mark."""
+
+_LOOK_FOR_EXPIRY_SECONDS = 1
+
+
+class Boards:
+    """Marks are dicts, just as HTTP gives them. A write with `if_version` raises `version-conflict` unless the mark
+    has that version; "0" means that there must be none. Content that the gate rejects raises with its `verdict`.
+    """
+
+    def __init__(self, store: Store, gates: GateCache) -> None:
+        self._store = store
+        self._gates = gates
+
+    def write(
+        self,
+        board: str,
+        key: str,
+        content: Json,
+        *,
+        agent: str,
+        if_version: str | None = None,
+        ttl: float | None = None,
+    ) -> dict[str, Json]:
+        """Replaces the whole mark. With `ttl`, it is removed after so many seconds."""
+        check_name(board, "a board")
+        check_name(key, "a mark")
+        if (content := checked_content(content)) is None:
+            raise SemanticError(Code.BAD_REQUEST, "a mark needs content; to remove one, delete it")
+        expires_at = None if ttl is None else time_after(ttl, "ttl")
+        self._compile(agent, None)
+        with self._store.write() as transaction:
+            snapshot = self._gates.snapshot_at(transaction.generation)
+            if if_version is not None:
+                _check_version(mark_rows.live_mark(transaction.connection, board, key), if_version)
+            stored = self._checked(content, ontology_of(agent, snapshot), snapshot)
+            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+
+    def update(
+        self, board: str, key: str, delta: Json, *, agent: str, if_version: str | None = None, ttl: float | None = None
+    ) -> dict[str, Json]:
+        """Applies a JSON merge patch, in the agent's own words, to the mark as that agent reads it.
+
+        What the delta does not touch stays exactly as its author wrote it. So does the time to live, without `ttl`.
+        """
+        if not isinstance(delta := checked_content(delta), dict):
+            raise SemanticError(Code.BAD_REQUEST, "a delta is an object of the fields to change; null removes a field")
+        with self._store.read() as connection:
+            earlier = mark_rows.live_mark(connection, board, key)
+        self._compile(agent, earlier and earlier.ontology)
+        with self._store.write() as transaction:
+            snapshot = self._gates.snapshot_at(transaction.generation)
+            row = mark_rows.live_mark(transaction.connection, board, key)
+            _check_version(row, if_version)
+            if row is None:
+                raise not_found(Code.UNKNOWN_MARK, key)
+            changed = self._changed(row, delta, ontology_of(agent, snapshot), snapshot)
+            expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
+            stored = self._checked(checked_content(changed), row.ontology, snapshot)
+            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+
+    def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
+        """A repeat is no error."""
+        with self._store.write() as transaction:
+            ontology_of(agent, self._gates.snapshot_at(transaction.generation))
+            row = mark_rows.live_mark(transaction.connection, board, key)
+            _check_version(row, if_version)
+            if row:
+                mark_rows.save(transaction, board, key, author=agent, content=None, expires_at=None)
+
+    def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
+        """One that the agent can't understand has the status `rejected`, its problems and no content."""
+        with self._store.read() as connection:
+            row = mark_rows.live_mark(connection, board, key)
+        snapshot = self._gates.snapshot()
+        reader = ontology_of(agent, snapshot)
+        if row is None:
+            raise not_found(Code.UNKNOWN_MARK, key)
+        return self._as_read(row, reader, snapshot)
+
+    def changes(
+        self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
+    ) -> dict[str, Json]:
+        """The `marks` that changed after a cursor, in order; the next `cursor`; and whether there are `more`.
+
+        From "0" that is the whole board. A removed mark has the status `removed`. Waits so many seconds for a change.
+        """
+        if not wait:
+            return self._changes(board, agent, after, limit)
+        self._store.watch()
+        changed, deadline = Event(), monotonic() + wait
+        with self._store.signals.listening(mark_rows.board_topic(board), changed.set):
+            while not (page := self._changes(board, agent, after, limit))["marks"] and monotonic() < deadline:
+                changed.wait(min(deadline - monotonic(), _LOOK_FOR_EXPIRY_SECONDS))
+                changed.clear()
+        return page
+
+    def _changes(self, board: str, agent: str, after: str, limit: int) -> dict[str, Json]:
+        mark_rows.expire_marks(self._store)
+        with self._store.read() as connection:
+            rows, cursor, more = mark_rows.changes_after(connection, board, after, limit)
+        snapshot = self._gates.snapshot()
+        reader = ontology_of(agent, snapshot)
+        return {"marks": [self._as_read(row, reader, snapshot) for row in rows], "cursor": cursor, "more": more}
+
+    def _compile(self, agent: str, other: str | None) -> None:
+        """Before the transaction, so that other writers don't wait for it."""
+        snapshot = self._gates.snapshot()
+        ontologies = [name for name in snapshot.ontologies if name in (ontology_of(agent, snapshot), other)]
+        for source in ontologies:
+            for target in ontologies:
+                self._gates.get(snapshot, source, target)
+
+    def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, str]:
+        """The columns for content that its own ontology allows. It is kept as written, so readers lose no digit."""
+        route = self._gates.get(snapshot, ontology, ontology)
+        require_passing(through(route, content, "inform"))
+        return {"ontology": ontology, "content": write_json(content), "meaning": fingerprint_of(content, route.source)}
+
+    def _changed(self, row: Row[Any], delta: dict[str, Json], writer: str, snapshot: Snapshot) -> Json:
+        seen, written = require_passing(self._translated(row, writer, snapshot)), read_stored(row.content)
+        if type_in(apply_patch(seen, delta)) != type_in(seen) or not isinstance(seen, dict):
+            raise SemanticError(
+                Code.BAD_REQUEST, "a delta changes the fields of one concept; write the whole mark instead"
+            )
+        key = type_key_in(seen)
+        original = {name: value for name, value in written.items() if name != type_key_in(written)}
+        if writer == row.ontology:
+            return apply_patch({key: seen[key], **original}, delta)
+        way_back = self._gates.get(snapshot, writer, row.ontology)
+        before, after = (
+            require_passing(through(way_back, each, "inform")) for each in (seen, apply_patch(seen, delta))
+        )
+        own = require_passing(self._translated(row, row.ontology, snapshot))
+        if type_in(after) != type_in(own):
+            detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
+            raise rejection_of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
+        return apply_patch({"@type": type_in(own), **original}, patch_between(before, after))
+
+    def _translated(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Outcome:
+        content = read_stored(row.content)
+        if row.ontology in snapshot.ontologies:
+            route = self._gates.get(snapshot, row.ontology, reader)
+            if fingerprint_of(content, route.source) == row.meaning:
+                return through(route, content, "inform")
+        detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
+        return Outcome(Verdict.rejection(Code.STALE_MARK, "", detail))
+
+    def _as_read(self, row: Row[Any], reader: str, snapshot: Snapshot) -> dict[str, Json]:
+        mark = {"key": row.key, "version": id_of(row.version), "author": row.author, "expires_at": row.expires_at}
+        if not mark_rows.is_live(row):
+            return mark | {"status": "removed", "content": None, "problems": []}
+        verdict = self._translated(row, reader, snapshot).verdict
+        problems = verdict.to_dict()["problems"] if verdict.problems else []
+        return mark | {"status": verdict.status, "content": verdict.content, "problems": problems}
+
+
+def _check_version(row: Row[Any] | None, expected: str | None) -> None:
+    actual = id_of(row.version) if row else ABSENT
+    if expected not in (None, actual):
+        state = f"is now at version {actual}" if row else "is not there"
+        raise SemanticError(Code.VERSION_CONFLICT, f"the mark {state}; read it again, and retry")
+
+
+def _saved(transaction: Transaction, board: str, key: str, **values: Any) -> dict[str, Json]:
+    version = mark_rows.save(transaction, board, key, **values)
+    return {"key": key, "version": version, "author": values["author"], "expires_at": values["expires_at"]}
+
+
+def apply_patch(value: Json, delta: Json) -> Json:
+    if not isinstance(delta, dict):
+        return delta
+    members = dict(value) if isinstance(value, dict) else {}
+    for name, change in delta.items():
+        if change is None:
+            members.pop(name, None)
+        else:
+            members[name] = apply_patch(members.get(name), change)
+    return members
+
+
+def patch_between(before: Json, after: Json) -> Json:
+    """The delta that makes one the other."""
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return after
+    changed = {name: value for name, value in after.items() if name not in before or before[name] != value}
+    return dict.fromkeys(before.keys() - after.keys()) | {
+        name: patch_between(before.get(name), value) for name, value in changed.items()
+    }

@@ -1,0 +1,232 @@
+"""Contract nets across vendors: call every agent that can serve a task, and award it to the best bid, once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Row, insert, select, update
+
+from semantic import limits
+from semantic.acl import Conversation, write_json
+from semantic.acl.envelope import receivers_of
+from semantic.errors import Code, SemanticError
+from semantic.model import Json
+from semantic.store import Store, Transaction, tables
+
+from ..messaging.checker import MessageChecker, checked_content, ontology_of, require_passing, through
+from ..messaging.conversations import read_states
+from ..messaging.dispatch import Messages, Submission, verdicts_of
+from ..registry.gate_cache import AgentSettings, GateCache, Snapshot
+from ..stored_values import check_name, not_found, read_stored, time_after, timestamp
+from .bids import BidTerms, Preference, RankedBid, ranked_bids
+
+_COLUMNS = tables.tasks.c
+_PROTOCOL = "fipa-contract-net"
+
+
+class Tasks:
+    """A task is a dict, just as HTTP gives it. Its `status` is `bidding`, `awarded` or `unallocated`."""
+
+    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, messages: Messages) -> None:
+        self._store = store
+        self._gates = gates
+        self._checker = checker
+        self._messages = messages
+
+    def announce(
+        self,
+        manager: str,
+        content: Json,
+        *,
+        bid: str,
+        by: str,
+        seconds: float,
+        prefer: Preference = "lowest",
+        require: Mapping[str, Json] | None = None,
+        workers: Sequence[str] | None = None,
+        id: str | None = None,
+    ) -> dict[str, Json]:
+        """Sends a `cfp`, in its own words, to each agent (of `workers`, if given) whose gate the content passes.
+
+        Bids come within `seconds` as `propose` messages in the conversation `id`. They must translate to the manager's
+        concept `bid`, have the values in `require`, and are compared by its field `by`. A repeat with the same `id`
+        calls nobody again.
+        """
+        id, content = uuid4().hex if id is None else id, checked_content(content)
+        check_name(id, "a task")
+        snapshot = self._gates.snapshot()
+        own = ontology_of(manager, snapshot)
+        route = self._gates.get(snapshot, own, own, free_text=True)
+        require_passing(through(route, content, "cfp"))
+        terms = BidTerms(bid, by, prefer, dict(require or {})).under(route.source)
+        call = _message("cfp", id, manager, content=content, reply_by=time_after(seconds, "seconds"))
+        eligible, passed_over = self._eligible(call, workers, snapshot)
+        row: dict[str, Json] = {"id": id, "manager": manager, "content": write_json(content), "terms": asdict(terms)}
+        with self._store.write() as transaction:
+            if not _is_repeat(transaction.connection, row):
+                unreached = (
+                    self._post(transaction, [call | {"receiver": eligible[0] if len(eligible) == 1 else eligible}])[0]
+                    if eligible
+                    else {}
+                )
+                outcome = _outcome(None, [], "no agent could be called") if len(unreached) == len(eligible) else None
+                passed_over |= {snapshot.agents[name].ontology: why for name, why in unreached.items()}
+                row |= {"reply_by": call["reply_by"], "passed_over": passed_over, "outcome": outcome}
+                transaction.execute(insert(tables.tasks), row | {"at": timestamp()})
+            return _view(transaction.connection, id, None)
+
+    def get(self, id: str, *, viewer: str | None = None) -> dict[str, Json]:
+        """A worker that is the `viewer` learns only its own bid, and whether it won."""
+        with self._store.read() as connection:
+            return _view(connection, id, viewer)
+
+    def award(self, id: str) -> dict[str, Json]:
+        """Accepts the best bid and rejects the rest. A repeat changes nothing.
+
+        Raises `bidding-open` until every worker has answered or the deadline has passed.
+        """
+        self._compile(self.get(id))
+        with self._store.write() as transaction:
+            task = _require_task(transaction.connection, id)
+            if task.outcome is None:
+                closed = {"outcome": self._close(transaction, task), "at": timestamp()}
+                transaction.execute(update(tables.tasks).where(_COLUMNS.id == id), closed)
+            return _view(transaction.connection, id, None)
+
+    def award_due(self) -> None:
+        """Awards each task whose deadline has passed. The HTTP service does so by itself."""
+        due = select(_COLUMNS.id).where(_COLUMNS.outcome.is_(None), _COLUMNS.reply_by < timestamp())
+        with self._store.read() as connection:
+            ids = connection.scalars(due.order_by(_COLUMNS.reply_by)).all()
+        for id in ids:
+            self.award(id)
+
+    def _compile(self, task: dict[str, Json]) -> None:
+        """Before the transaction, so that after a restart other writers don't wait while ontologies load."""
+        answer = _message("reject-proposal", task["id"], task["manager"], receiver=list(task["workers"]))
+        self._checker.check(answer, self._gates.snapshot())
+
+    def _eligible(
+        self, call: dict[str, Json], workers: Sequence[str] | None, snapshot: Snapshot
+    ) -> tuple[list[str], dict[str, str]]:
+        """Those who can serve the call, and for each other ontology why its agents can't."""
+        names = sorted(set(snapshot.agents if workers is None else workers) - {call["sender"]})
+        alike: dict[AgentSettings, list[str]] = {}
+        for name in names:
+            ontology_of(name, snapshot)
+            alike.setdefault(snapshot.agents[name], []).append(name)
+        eligible, passed_over = [], {}
+        for settings, group in alike.items():
+            outcome = self._checker.check(call | {"receiver": group[0]}, snapshot).outcomes[group[0]]
+            if outcome.passes:
+                eligible += group
+            else:
+                passed_over[settings.ontology] = outcome.verdict.problems[0].detail
+        if len(eligible) > limits.RECEIVERS:
+            raise SemanticError(
+                Code.TOO_LARGE, f"{len(eligible)} agents can serve this; name up to {limits.RECEIVERS} workers"
+            )
+        return sorted(eligible), passed_over
+
+    def _close(self, transaction: Transaction, task: Row[Any]) -> dict[str, Json]:
+        conversation, now = read_states(transaction.connection, [task.id])[task.id], datetime.now(UTC)
+        silent = [part.participant for part in conversation.parts if part.state == "called"]
+        if silent and not conversation.winners and timestamp(now) <= task.reply_by:
+            detail = f"{len(silent)} of the workers have not answered, and may until {task.reply_by}"
+            raise SemanticError(Code.BIDDING_OPEN, detail)
+        bids = ranked_bids(transaction.connection, task.id, conversation, BidTerms(**task.terms), now)
+        if not self._terms_hold(task, self._gates.snapshot_at(transaction.generation)):
+            bids = [replace(bid, amount=None, excluded="the manager's ontology changed meanwhile") for bid in bids]
+        # The manager may have accepted a bid by a message of its own.
+        winner = next(iter(conversation.winners), None) or self._accept_best(transaction, task, bids)
+        waiting = {part.participant for part in conversation.parts if part.state == "proposed"} - {winner}
+        self._post(transaction, [_answer("reject-proposal", task, bid) for bid in bids if bid.worker in waiting])
+        return _outcome(winner, bids, None if winner else _why_unallocated(conversation, bids))
+
+    def _terms_hold(self, task: Row[Any], snapshot: Snapshot) -> bool:
+        """Bids that were translated before and after a change of unit can't be compared."""
+        terms = BidTerms(**task.terms)
+        try:
+            own = ontology_of(task.manager, snapshot)
+            return terms.under(self._gates.get(snapshot, own, own, free_text=True).source) == terms
+        except SemanticError:
+            return False
+
+    def _accept_best(self, transaction: Transaction, task: Row[Any], bids: list[RankedBid]) -> str | None:
+        """Marks in `bids` those whom the award can't reach, and goes on to the next."""
+        content = read_stored(task.content)
+        for place, bid in enumerate(bids):
+            if bid.excluded is None:
+                [unreached] = self._post(transaction, [_answer("accept-proposal", task, bid) | {"content": content}])
+                if not unreached:
+                    return bid.worker
+                bids[place] = replace(bid, excluded=unreached[bid.worker])
+        return None
+
+    def _post(self, transaction: Transaction, messages: Sequence[dict[str, Json]]) -> list[dict[str, str]]:
+        """For each message, the receivers that it did not reach, and why."""
+        snapshot = self._gates.snapshot_at(transaction.generation)
+        submissions = [Submission(self._checker.check(message, snapshot), partial=True) for message in messages]
+        verdicts = verdicts_of(self._messages._post(transaction, submissions))
+        return [_unreached(message, verdict) for message, verdict in zip(messages, verdicts, strict=True)]
+
+
+def _message(performative: str, id: str, manager: str, **rest: Json) -> dict[str, Json]:
+    return {"performative": performative, "sender": manager, "protocol": _PROTOCOL, "conversation_id": id, **rest}
+
+
+def _answer(performative: str, task: Row[Any], bid: RankedBid) -> dict[str, Json]:
+    link = {"in_reply_to": bid.reply_with} if bid.reply_with else {}
+    return _message(performative, task.id, task.manager, receiver=bid.worker, **link)
+
+
+def _unreached(message: dict[str, Json], verdict: dict[str, Json]) -> dict[str, str]:
+    each = verdict.get("receivers") or dict.fromkeys(receivers_of(message), verdict)
+    return {name: own["problems"][0]["detail"] for name, own in each.items() if own["problems"]}
+
+
+def _is_repeat(connection: Connection, row: dict[str, Json]) -> bool:
+    first = connection.execute(select(tables.tasks).where(_COLUMNS.id == row["id"])).first()
+    if first and all(getattr(first, name) == value for name, value in row.items()):
+        return True
+    if first or read_states(connection, [row["id"]]):
+        raise SemanticError(Code.NAME_TAKEN, "another task or conversation has this id; use a new one")
+    return False
+
+
+def _why_unallocated(conversation: Conversation, bids: list[RankedBid]) -> str:
+    if bids:
+        return "no bid could be accepted"
+    return "all refused" if all(part.state == "refused" for part in conversation.parts) else "no worker made a bid"
+
+
+def _outcome(winner: str | None, bids: list[RankedBid], reason: str | None) -> dict[str, Json]:
+    listed = [{"worker": bid.worker, "amount": bid.amount, "excluded": bid.excluded} for bid in bids]
+    return {"status": "awarded" if winner else "unallocated", "winner": winner, "reason": reason, "bids": listed}
+
+
+def _require_task(connection: Connection, id: str) -> Row[Any]:
+    if task := connection.execute(select(tables.tasks).where(_COLUMNS.id == id)).first():
+        return task
+    raise not_found(Code.UNKNOWN_TASK, id)
+
+
+def _view(connection: Connection, id: str, viewer: str | None) -> dict[str, Json]:
+    task, conversation = _require_task(connection, id), read_states(connection, [id]).get(id)
+    outcome = task.outcome or _outcome(None, [], None) | {"status": "bidding"}
+    ours = conversation and conversation.initiator == task.manager
+    workers = conversation.summary()["participants"] if conversation and ours else {}
+    view = {"id": id, "manager": task.manager, "reply_by": task.reply_by, **outcome}
+    if viewer in (None, task.manager):
+        details = {"content": read_stored(task.content), "terms": task.terms, "passed_over": task.passed_over}
+        return view | {"workers": workers, **details}
+    if viewer not in workers:
+        raise not_found(Code.UNKNOWN_TASK, id)
+    return view | {
+        "winner": viewer if viewer == outcome["winner"] else None,
+        "reason": None,
+        "bids": [bid for bid in outcome["bids"] if bid["worker"] == viewer],
+        "workers": {viewer: workers[viewer]},
+    }

@@ -1,0 +1,101 @@
+"""Conversations: where each stands, and what was said in it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, exists, func, or_, select
+
+from semantic import limits
+from semantic.acl import Conversation, step
+from semantic.errors import Code
+from semantic.model import Json
+from semantic.store import Store, tables
+
+from ..registry.gate_cache import Snapshot
+from ..stored_values import cut_to_page, id_of, not_found, read_stored, serial_of
+from .checker import CheckedMessage
+
+_COLUMNS, _MESSAGES, _DELIVERIES = tables.conversations.c, tables.messages.c, tables.deliveries.c
+_STATES = select(_COLUMNS.id, _COLUMNS.state).where(_COLUMNS.id.in_(bindparam("ids", expanding=True)))
+
+
+class Conversations:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(
+        self, id: str, *, viewer: str | None = None, after: str = "0", limit: int = limits.BATCH_MESSAGES
+    ) -> dict[str, Json]:
+        """Its state, and its messages in order. `next` is the `after` of the following page, if there is one.
+
+        Each message is as it was sent, with the content that each receiver got under `delivered`. An agent that is
+        the `viewer` gets only what it sent, and what it received as it received it.
+        """
+        theirs = select(_MESSAGES.id).where(_MESSAGES.conversation == id)
+        if viewer is not None:
+            received = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.receiver == viewer)
+            theirs = theirs.where(or_(_MESSAGES.sender == viewer, received))
+        with self._store.read() as connection:
+            conversation = read_states(connection, [id]).get(id)
+            if conversation is None or (viewer is not None and not connection.execute(theirs.limit(1)).first()):
+                raise not_found(Code.UNKNOWN_CONVERSATION, id)
+            size = select(func.sum(_DELIVERIES.bytes)).where(_DELIVERIES.message == _MESSAGES.id).scalar_subquery()
+            page = theirs.add_columns(size).where(_MESSAGES.id > serial_of(after)).order_by(_MESSAGES.id)
+            serials, more = cut_to_page(connection.execute(page.limit(limit + 1)).all(), limit)
+            messages = _messages(connection, serials, viewer)
+        return {"id": id, **conversation.summary(viewer), "messages": messages, "next": more}
+
+    def recent(self, *, before: str | None = None, limit: int = 100) -> list[dict[str, Json]]:
+        """Summaries, the most recently active first. For the next page, `before` is the last one's `last_message`."""
+        query = select(tables.conversations).order_by(_COLUMNS.last_message.desc()).limit(limit)
+        if before is not None:
+            query = query.where(_COLUMNS.last_message < serial_of(before))
+        with self._store.read() as connection:
+            return [_summary(row) for row in connection.execute(query)]
+
+
+def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:
+    rows = connection.execute(_STATES, {"ids": list(ids)}) if ids else ()
+    return {id: Conversation.from_dict(state) for id, state in rows}
+
+
+def states_for(connection: Connection, batch: Iterable[CheckedMessage]) -> dict[str, Conversation]:
+    ids = {each.message.get("conversation_id") for each in batch if each.in_conversation}
+    return read_states(connection, ids - {None})
+
+
+def take_turn(
+    checked: CheckedMessage, states: Mapping[str, Conversation], snapshot: Snapshot, now: datetime, partial: bool
+) -> tuple[CheckedMessage, Conversation | None]:
+    """Rejects the receivers for whom the message is out of turn. The new state counts only if it is delivered."""
+    if not checked.in_conversation:
+        return checked, None
+    message = checked.message
+    if partial and (passing := checked.passing()):
+        message = {**message, "receiver": passing}
+    moved = step(states.get(message.get("conversation_id")), message, now, snapshot.protocols)
+    # An agent that does not exist is told so, rather than that it has no part.
+    problems = {name: problem for name, problem in moved.problems.items() if checked.outcomes[name].route}
+    return checked.rejected_for(problems), moved.conversation
+
+
+def _summary(row: Row[Any]) -> dict[str, Json]:
+    summary = Conversation.from_dict(row.state).summary()
+    return {"id": row.id, **summary, "last_message": id_of(row.last_message), "updated_at": row.at}
+
+
+def _messages(connection: Connection, serials: list[int], viewer: str | None) -> list[Json]:
+    delivered: dict[int, dict[str, Json]] = {serial: {} for serial in serials}
+    for row in connection.execute(select(tables.deliveries).where(_DELIVERIES.message.in_(serials))):
+        if viewer in (None, row.receiver):
+            delivered[row.message][row.receiver] = read_stored(row.envelope)
+    rows = connection.execute(select(tables.messages).where(_MESSAGES.id.in_(serials)).order_by(_MESSAGES.id))
+    return [{"id": id_of(row.id), "at": row.at, **_as_seen(row, delivered[row.id], viewer)} for row in rows]
+
+
+def _as_seen(row: Row[Any], delivered: dict[str, Json], viewer: str | None) -> Json:
+    if viewer is None:
+        contents = {receiver: envelope.get("content") for receiver, envelope in delivered.items()}
+        return {**read_stored(row.envelope), "delivered": contents}
+    return read_stored(row.envelope) if viewer == row.sender else delivered[viewer]

@@ -1,0 +1,102 @@
+"""Kept verdicts: what was rejected, what fails most, and sending it again once its cause is mended."""
+
+from typing import Any
+
+from sqlalchemy import Row, exists, func, select
+
+from semantic import limits
+from semantic.acl import read_json
+from semantic.errors import Code, SemanticError
+from semantic.model import Json
+from semantic.store import Store, tables
+
+from ..registry.gate_cache import GateCache
+from ..stored_values import cut_to_page, id_of, read_stored, serial_of
+from .checker import MessageChecker
+from .dispatch import Messages, Submission
+from .verdict_rows import require_verdict
+
+_COLUMNS, _PROBLEMS = tables.verdicts.c, tables.problems.c
+_KIND = (_PROBLEMS.source, _PROBLEMS.target, _PROBLEMS.concept, _PROBLEMS.code, _PROBLEMS.path)
+
+
+class Rejections:
+    """`observed` turns each query from live traffic to the traffic that was only observed."""
+
+    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, messages: Messages) -> None:
+        self._store = store
+        self._gates = gates
+        self._checker = checker
+        self._messages = messages
+
+    def recent(
+        self, *, observed: bool = False, before: str | None = None, limit: int = 100, **kind: str
+    ) -> list[dict[str, Json]]:
+        """The latest first. `kind` narrows them by a problem's source, target, concept, code or path."""
+        size = func.length(_COLUMNS.message) + func.length(_COLUMNS.verdict)
+        query = select(_COLUMNS.id, size).where(_COLUMNS.observed == observed, _COLUMNS.status == "rejected")
+        if before is not None:
+            query = query.where(_COLUMNS.id < serial_of(before))
+        if kind:
+            query = query.where(_has_problem(kind))
+        latest_first = _COLUMNS.id.desc()
+        with self._store.read() as connection:
+            serials, _more = cut_to_page(connection.execute(query.order_by(latest_first).limit(limit)).all(), limit)
+            rows = connection.execute(select(tables.verdicts).where(_COLUMNS.id.in_(serials)).order_by(latest_first))
+            return [_rejection(row) for row in rows]
+
+    def summary(self, *, observed: bool = False, limit: int = 50) -> dict[str, Json]:
+        """The kept verdicts by status, and the kinds of failure by the number of messages, leaving out the replayed."""
+        chosen = (_COLUMNS.observed == observed, _COLUMNS.replayed_as.is_(None))
+        statuses = select(_COLUMNS.status, func.count()).where(*chosen).group_by(_COLUMNS.status)
+        count, latest = func.count().label("count"), func.max(_COLUMNS.at).label("last_at")
+        kinds = select(*_KIND, count, latest, func.max(_PROBLEMS.detail).label("detail")).group_by(*_KIND)
+        kinds = kinds.join_from(tables.problems, tables.verdicts, _PROBLEMS.verdict == _COLUMNS.id).where(*chosen)
+        with self._store.read() as connection:
+            failures = connection.execute(kinds.order_by(count.desc(), latest.desc()).limit(limit)).mappings()
+            return {"failures": [dict(row) for row in failures], "counts": dict(connection.execute(statuses).all())}
+
+    def replay(self, id: str) -> dict[str, Json]:
+        """Dispatches a rejected message again, to those who did not get it. It is delivered at most once."""
+        with self._store.read() as connection:
+            row = require_verdict(connection, serial_of(id))
+        checked = self._checker.check(read_json(row.message), self._gates.snapshot())
+        [answer] = self._messages._commit([Submission(checked, partial=row.partial, replays=row.id)])
+        if isinstance(answer, SemanticError):
+            raise answer
+        return answer
+
+    def replay_all(self, *, after: str = "0", **kind: str) -> dict[str, Json]:
+        """Replays a page of rejections, oldest first. `next` is the `after` of the following page, if there is one."""
+        query = select(_COLUMNS.id).where(~_COLUMNS.observed, _COLUMNS.replayed_as.is_(None), _has_problem(kind))
+        query = query.where(_COLUMNS.id > serial_of(after)).order_by(_COLUMNS.id).limit(limits.BATCH_MESSAGES)
+        with self._store.read() as connection:
+            ids = [id_of(serial) for serial in connection.scalars(query)]
+        delivered = {id: message for id in ids if (message := self._replay_if_possible(id))}
+        more = ids[-1] if len(ids) == limits.BATCH_MESSAGES else None
+        return {"delivered": delivered, "undelivered": [id for id in ids if id not in delivered], "next": more}
+
+    def _replay_if_possible(self, id: str) -> str | None:
+        try:
+            return self.replay(id).get("id")
+        except SemanticError as error:
+            if error.code in (Code.INBOX_FULL, Code.ALREADY_REPLAYED, Code.STALE_MESSAGE, Code.UNKNOWN_REJECTION):
+                return None
+            raise
+
+
+def _has_problem(kind: dict[str, str]) -> Any:
+    columns = {column.name: column for column in _KIND}
+    if strange := kind.keys() - columns.keys():
+        raise SemanticError(Code.BAD_REQUEST, f"rejections are chosen by {', '.join(columns)}, not {min(strange)}")
+    return exists().where(_PROBLEMS.verdict == _COLUMNS.id, *(columns[name] == value for name, value in kind.items()))
+
+
+def _rejection(row: Row[Any]) -> dict[str, Json]:
+    return {
+        "id": id_of(row.id),
+        "at": row.at,
+        "message": read_stored(row.message),
+        "verdict": read_stored(row.verdict),
+        "replayed_as": row.replayed_as and id_of(row.replayed_as),
+    }

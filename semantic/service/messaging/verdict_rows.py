@@ -1,0 +1,101 @@
+"""Kept verdicts as the store holds them."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from semantic.acl import write_json
+from semantic.errors import Code, SemanticError
+from semantic.model import Json
+from semantic.model.content import type_in
+from semantic.store import Transaction, tables
+
+from ..fingerprints import units_in
+from ..stored_values import id_of, not_found
+from .checker import CheckedMessage
+
+_COLUMNS = tables.verdicts.c
+
+_PROBLEMS_COUNTED = 50
+_TEXT_KEPT = 500
+_LIST_INDEX = re.compile(r"/[0-9]+(?=/|$)")
+
+
+def verdict_row(checked: CheckedMessage, answer: dict[str, Json]) -> dict[str, Any]:
+    message = checked.message
+    if "id" in answer:
+        # Some receivers have it, and a replay must not give it to them again.
+        message = {**message, "receiver": [name for name, each in checked.outcomes.items() if not each.passes]}
+    row = {"status": answer["status"], "message": write_json(message), "verdict": write_json(answer)}
+    return row | {"meant": _sender_units(checked)}
+
+
+def problem_rows(serial: int, checked: CheckedMessage) -> list[dict[str, Any]]:
+    """One for each kind of failure in the message: the items of a list count as one."""
+    if checked.malformed:
+        kinds = {("", "", "", checked.malformed.code, ""): checked.malformed.detail}
+    else:
+        concept, kinds = _concept_named(checked.message.get("content")), {}
+        for verdict, route in checked.outcomes.values():
+            pair = (route.source.name, route.target.name) if route else ("", "")
+            for problem in verdict.problems:
+                path = _LIST_INDEX.sub("/*", problem.path[:_TEXT_KEPT])
+                kinds.setdefault((*pair, concept, str(problem.code), path), problem.detail)
+    names = ("source", "target", "concept", "code", "path")
+    return [
+        {"verdict": serial, "position": position, **dict(zip(names, kind, strict=True)), "detail": detail[:_TEXT_KEPT]}
+        for position, (kind, detail) in enumerate(islice(kinds.items(), _PROBLEMS_COUNTED))
+    ]
+
+
+def require_verdict(connection: Connection, serial: int) -> Row[Any]:
+    if row := connection.execute(select(tables.verdicts).where(_COLUMNS.id == serial)).first():
+        return row
+    raise not_found(Code.UNKNOWN_REJECTION, id_of(serial))
+
+
+def check_replayable(transaction: Transaction, serial: int, checked: CheckedMessage) -> None:
+    row = require_verdict(transaction.connection, serial)
+    if row.observed:
+        raise SemanticError(
+            Code.ONLY_OBSERVED, "this was a copy of traffic that went another way, so it is never delivered"
+        )
+    if row.replayed_as:
+        raise SemanticError(Code.ALREADY_REPLAYED, f"this was replayed and delivered as {id_of(row.replayed_as)}")
+    if not _same_units(row.meant, _sender_units(checked)):
+        detail = "the sender's ontology has changed, so this may no longer be in its units; it must be sent again"
+        raise SemanticError(Code.STALE_MESSAGE, detail)
+
+
+def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> None:
+    """After a replay: marks the rejection as mended, or clears its place for the new verdict."""
+    transaction.execute(delete(tables.problems).where(tables.problems.c.verdict == serial))
+    if delivered_as:
+        transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), {"replayed_as": delivered_as})
+    else:
+        transaction.execute(delete(tables.verdicts).where(_COLUMNS.id == serial))
+
+
+def _sender_units(checked: CheckedMessage) -> dict[str, Json] | None:
+    """The edition of the sender's ontology and, if the message got as far as a gate, the units that it used."""
+    snapshot = checked.snapshot
+    if checked.malformed or (sender := snapshot.agents.get(checked.message["sender"])) is None:
+        return None
+    sources = (route.source for _verdict, route in checked.outcomes.values() if route)
+    source = next((each for each in sources if each.name == sender.ontology), None)
+    units = units_in(checked.message.get("content"), source) if source else None
+    return {"edition": snapshot.ontologies[sender.ontology].stamp, "units": units}
+
+
+def _same_units(then: dict[str, Json] | None, now: dict[str, Json] | None) -> bool:
+    if then is None or (now and then["edition"] == now["edition"]):
+        return True
+    # A field may gain a unit, since that is how `unit-missing` is mended.
+    return bool(now and then["units"] is not None and then["units"].items() <= (now["units"] or {}).items())
+
+
+def _concept_named(content: Json) -> str:
+    name = type_in(content)
+    return name[:_TEXT_KEPT] if isinstance(name, str) else ""

@@ -1,0 +1,1 @@
+"""What decides a message's verdict: ontologies, alignments, rules, agents and protocols."""

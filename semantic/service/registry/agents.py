@@ -1,0 +1,118 @@
+"""Agents, the ontology that each speaks, and their tokens."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from secrets import token_hex, token_urlsafe
+from typing import Literal, TypeAlias, get_args
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from semantic.errors import Code, SemanticError
+from semantic.store import Store, tables
+
+from ..stored_values import check_name, not_found, timestamp
+from .ontologies import require_ontology
+
+FreeText: TypeAlias = Literal["reject", "read", "resolve"]
+
+_AGENTS = tables.agents.c
+TOKEN_PREFIX = "sem_"
+
+_TOKENS = tables.tokens.c
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    ontology: str
+    free_text: FreeText
+    """What becomes of text that asks it for something: rejected, read as it is, or resolved to one concept."""
+    waiting: int
+    """Its unacknowledged messages."""
+
+
+class Agents:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
+        """Messages that already wait stay in the words in which they were delivered."""
+        check_name(name, "an agent")
+        if free_text not in get_args(FreeText):
+            raise SemanticError(Code.BAD_REQUEST, f"free_text is one of {', '.join(get_args(FreeText))}")
+        with self._store.write() as transaction:
+            require_ontology(transaction.connection, ontology)
+            settings = {"ontology": ontology, "free_text": free_text}
+            if not transaction.execute(update(tables.agents).where(_AGENTS.name == name), settings).rowcount:
+                transaction.execute(insert(tables.agents), {**settings, "name": name, "waiting": 0})
+            transaction.change_registry()
+            return require_agent(transaction.connection, name)
+
+    def get(self, name: str) -> Agent:
+        with self._store.read() as connection:
+            return require_agent(connection, name)
+
+    def all(self) -> list[Agent]:
+        with self._store.read() as connection:
+            return sorted((Agent(*row) for row in connection.execute(select(tables.agents))), key=lambda a: a.name)
+
+    def remove(self, name: str) -> None:
+        """Revokes its tokens too. Its inbox must be empty."""
+        with self._store.write() as transaction:
+            if waiting := require_agent(transaction.connection, name).waiting:
+                raise SemanticError(
+                    Code.IN_USE, f"{name} has unacknowledged messages ({waiting}); acknowledge them first"
+                )
+            transaction.execute(delete(tables.agents).where(_AGENTS.name == name))
+            live = (tables.tokens.c.agent == name, tables.tokens.c.revoked_at.is_(None))
+            transaction.execute(update(tables.tokens).where(*live), {"revoked_at": timestamp()})
+            transaction.change_registry()
+
+
+def require_agent(connection: Connection, name: str) -> Agent:
+    # No "did you mean": an agent's token may bring this error about, and it is not told who else exists.
+    if row := connection.execute(select(tables.agents).where(_AGENTS.name == name)).first():
+        return Agent(*row)
+    raise not_found(Code.UNKNOWN_AGENT, name)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    id: str
+    agent: str
+    created_at: str
+    revoked_at: str | None
+
+
+def digest_of(secret: bytes) -> str:
+    # A secret of 256 random bits can't be guessed, so it needs no salt or slow hash.
+    return sha256(secret).hexdigest()
+
+
+class Tokens:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def create(self, agent: str) -> tuple[Token, str]:
+        """Gives the secret too, which can never be read again."""
+        token, secret = Token(token_hex(6), agent, timestamp(), None), TOKEN_PREFIX + token_urlsafe(32)
+        with self._store.write() as transaction:
+            require_agent(transaction.connection, agent)
+            row = {"id": token.id, "agent": agent, "digest": digest_of(secret.encode()), "created_at": token.created_at}
+            transaction.execute(insert(tables.tokens), row)
+            transaction.change_registry()
+        return token, secret
+
+    def revoke(self, id: str) -> None:
+        with self._store.write() as transaction:
+            row = transaction.execute(select(tables.tokens).where(_TOKENS.id == id)).first()
+            if row is None:
+                raise not_found(Code.UNKNOWN_TOKEN, id)
+            revoked = {"revoked_at": row.revoked_at or timestamp()}
+            transaction.execute(update(tables.tokens).where(_TOKENS.id == id), revoked)
+            transaction.change_registry()
+
+    def all(self) -> list[Token]:
+        query = select(_TOKENS.id, _TOKENS.agent, _TOKENS.created_at, _TOKENS.revoked_at)
+        with self._store.read() as connection:
+            return [Token(*row) for row in connection.execute(query.order_by(_TOKENS.created_at))]

@@ -1,0 +1,87 @@
+"""Alignments as the store keeps them, inside the caller's transaction."""
+
+from dataclasses import dataclass
+from secrets import token_hex
+from typing import Any
+
+from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
+
+from semantic.errors import Code, SemanticError
+from semantic.model import Alignment, Status
+from semantic.store import Transaction, tables
+
+from ..stored_values import not_found, timestamp
+from . import mapping_rows
+
+_COLUMNS = tables.alignments.c
+
+
+@dataclass(frozen=True, slots=True)
+class StoredAlignment:
+    id: str
+    source: str
+    target: str
+    revision: int
+    current: bool
+    updated_at: str
+    counts: dict[str, int]
+    """Its mappings, by status."""
+
+
+def current_row(connection: Connection, source: str, target: str) -> Row[Any] | None:
+    either_way = (and_(_COLUMNS.source == a, _COLUMNS.target == b) for a, b in ((source, target), (target, source)))
+    return connection.execute(select(tables.alignments).where(_COLUMNS.current, or_(*either_way))).first()
+
+
+def read_current(connection: Connection, source: str, target: str) -> Alignment | None:
+    if (row := current_row(connection, source, target)) is None:
+        return None
+    alignment = read_alignment(connection, row)
+    return alignment if row.source == source else alignment.reversed()
+
+
+def require_current(connection: Connection, id: str) -> Row[Any]:
+    row = require_alignment(connection, id)
+    if not row.current:
+        later = current_row(connection, row.source, row.target)
+        raise SemanticError(Code.SUPERSEDED, f"the pair has been aligned again; use {later and later.id} instead")
+    return row
+
+
+def require_alignment(connection: Connection, id: str) -> Row[Any]:
+    if row := connection.execute(select(tables.alignments).where(_COLUMNS.id == id)).first():
+        return row
+    raise not_found(Code.UNKNOWN_ALIGNMENT, id)
+
+
+def read_alignment(connection: Connection, row: Row[Any]) -> Alignment:
+    mappings, suggestions = (mapping_rows.read(connection, row.id, suggested=which) for which in (False, True))
+    return Alignment(mappings, row.source, row.target, suggestions, tuple(row.warnings))
+
+
+def read_decisions(connection: Connection, row: Row[Any]) -> Alignment:
+    return Alignment(tuple(Alignment(mapping_rows.read(connection, row.id)).decisions), row.source, row.target)
+
+
+def summary_of(connection: Connection, row: Row[Any]) -> StoredAlignment:
+    columns = tables.mappings.c
+    query = select(columns.status, func.count()).where(columns.alignment == row.id, ~columns.suggested)
+    found = dict(connection.execute(query.group_by(columns.status)).all())
+    counts = {status.value: found.get(status, 0) for status in Status}
+    return StoredAlignment(row.id, row.source, row.target, row.revision, row.current, row.updated_at, counts)
+
+
+def create(transaction: Transaction, source: str, target: str, alignment: Alignment) -> str:
+    id = token_hex(8)
+    row = {"id": id, "source": source, "target": target, "revision": 1, "current": False}
+    transaction.execute(insert(tables.alignments), {**row, "warnings": alignment.warnings, "updated_at": timestamp()})
+    return id
+
+
+def make_current(transaction: Transaction, id: str) -> StoredAlignment:
+    row = require_alignment(transaction.connection, id)
+    earlier = current_row(transaction.connection, row.source, row.target)
+    both = update(tables.alignments).where(_COLUMNS.id.in_([id, earlier.id if earlier else id]))
+    transaction.execute(both.values(current=_COLUMNS.id == id, updated_at=timestamp()))
+    transaction.change_registry()
+    return summary_of(transaction.connection, require_alignment(transaction.connection, id))

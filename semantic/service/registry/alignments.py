@@ -1,0 +1,365 @@
+"""Stored alignments and people's decisions on them. Each pair of ontologies has one current alignment."""
+
+import time
+from collections import abc
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, or_, select
+
+from semantic.errors import Code, SemanticError
+from semantic.expecting import one_or_many
+from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
+from semantic.model.alignment import lost_decisions, merge
+from semantic.model.operations import rows_for_operations
+from semantic.store import Store, Transaction, tables
+
+from ..stored_values import not_found, timestamp
+from . import mapping_rows
+from .alignment_rows import (
+    StoredAlignment,
+    create,
+    current_row,
+    make_current,
+    read_alignment,
+    read_current,
+    read_decisions,
+    require_alignment,
+    require_current,
+    summary_of,
+)
+from .mapping_rows import mapping_id
+from .ontologies import Ontologies, require_ontology
+
+_COLUMNS = tables.alignments.c
+_ROWS_AT_ONCE = 5000
+# A writer that waits for SQLite from another process looks again every 0.1 s at the slowest.
+_PAUSE_SECONDS = 0.1
+
+
+class Alignments:
+    def __init__(self, store: Store, ontologies: Ontologies, options: abc.Mapping[str, Any]) -> None:
+        self._store = store
+        self._ontologies = ontologies
+        self._options = options
+
+    def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
+        """Makes the pair's current alignment anew, keeping people's decisions. `options` are `semantic.align`'s."""
+        return self._align(source, target, lambda _transaction, _id: None, **options)
+
+    def _align(
+        self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], **options: Any
+    ) -> StoredAlignment:
+        """`finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
+        from semantic.matching import align
+
+        with self._store.read() as connection:
+            ontologies, digests = self._pair(connection, source, target)
+            decisions = [*_decisions_near(connection, *ontologies), *options.pop("decisions", ())]
+        proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
+        # In short transactions while it is not yet current, so that dispatch is not kept waiting.
+        with self._store.write() as transaction:
+            id = create(transaction, source, target, proposed)
+        rows = mapping_rows.rows_of(id, proposed, proposed.suggestions)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            time.sleep(_PAUSE_SECONDS if start else 0)
+            with self._store.write() as transaction:
+                mapping_rows.append(transaction, rows[start : start + _ROWS_AT_ONCE])
+        with self._store.write() as transaction:
+            _check_unchanged(transaction.connection, digests)
+            # Read again, for what people decided while the matcher ran.
+            if earlier := current_row(transaction.connection, source, target):
+                kept = read_decisions(transaction.connection, earlier)
+                kept = (kept if earlier.source == source else kept.reversed()).between(*ontologies)
+                mapping_rows.change(transaction, id, proposed, merge(proposed, kept))
+            finish(transaction, id)
+            return make_current(transaction, id)
+
+    def put(
+        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
+    ) -> StoredAlignment:
+        """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
+
+        It may overturn a stored decision by one of its own, but may not lack one, unless `overwrite`.
+        """
+        with self._store.read() as connection:
+            ontologies, digests = self._pair(connection, source, target)
+        reviewed = _restricted(alignment, *ontologies)
+        with self._store.write() as transaction:
+            _check_unchanged(transaction.connection, digests)
+            if row := current_row(transaction.connection, source, target):
+                turned = reviewed if row.source == source else reviewed.reversed()
+                return _revise(transaction, row, turned, by, overwrite)
+            id = create(transaction, source, target, reviewed)
+            rows = mapping_rows.rows_of(id, signed(reviewed, Alignment(), by), reviewed.suggestions)
+            mapping_rows.append(transaction, rows)
+            return make_current(transaction, id)
+
+    def revise(
+        self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None, overwrite: bool = False
+    ) -> StoredAlignment:
+        """As `put`, for one alignment, which must still be current. Who names its revision has seen its decisions."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+            ontologies, digests = self._pair(connection, row.source, row.target)
+        reviewed = _restricted(alignment, *ontologies)
+        with self._store.write() as transaction:
+            _check_unchanged(transaction.connection, digests)
+            row = require_current(transaction.connection, id)
+            if if_revision not in (None, row.revision):
+                raise SemanticError(Code.STALE_REVISION, f"the alignment is at revision {row.revision}; read it again")
+            return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
+
+    def decide(self, id: str, mapping_id: str, status: str, *, by: str, temperature: str | None = None) -> Mapping:
+        """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
+        with self._store.write() as transaction:
+            mapping = _require_mapping(transaction.connection, id, mapping_id)
+            if temperature is not None:
+                mapping = replace(mapping, temperature=_one_of(Temperature, temperature))
+            return _decide(transaction, id, mapping.decided(_one_of(Status, status), by))
+
+    def accept_likely(
+        self,
+        id: str,
+        *,
+        by: str,
+        operations: abc.Iterable[str] | None = None,
+        mapping_ids: abc.Iterable[str] | None = None,
+    ) -> list[Mapping]:
+        """Accepts the likely rows in bulk, and gives them: all, or those of some operations, or among some ids."""
+        self.rejudge(id)
+        narrowed = self._narrowing(id, operations, mapping_ids)
+        return self._change(id, lambda alignment: alignment.accept_likely(by, narrowed(alignment)))
+
+    def take_back_bulk(
+        self, id: str, *, operations: abc.Iterable[str] | None = None, mapping_ids: abc.Iterable[str] | None = None
+    ) -> list[Mapping]:
+        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        narrowed = self._narrowing(id, operations, mapping_ids)
+        return self._change(id, lambda alignment: alignment.take_back_bulk(narrowed(alignment)))
+
+    def rejudge(self, id: str, **options: Any) -> list[Mapping]:
+        """Has the matcher judge the rows that an earlier release accepted by itself, and gives them."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+            stored = read_alignment(connection, row)
+            if not stored.demoted:
+                return []
+            (ours, theirs), digests = self._pair(connection, row.source, row.target)
+        from semantic.matching import rejudge
+
+        judged = {each.terms: each for each in rejudge(stored, ours, theirs, **{**self._options, **options})}
+        # Only the rows that nobody decided while the matcher ran.
+        return self._change(id, lambda now: now.merged(judged[each.terms] for each in now.demoted), digests)
+
+    def record(self, id: str, mappings: abc.Iterable[Mapping], forget: abc.Iterable[Mapping] = ()) -> None:
+        """Writes rows just as they are and removes others, in one revision. For a review, and its undo."""
+        with self._store.write() as transaction:
+            require_current(transaction.connection, id)
+            mapping_rows.amend(transaction, id, list(mappings), forget)
+
+    def demoted(self) -> list[tuple[StoredAlignment, int]]:
+        """The pairs with rows that an earlier release accepted by itself and that now wait, and how many."""
+        counts = ((each, len(self.get(each.id)[1].demoted)) for each in self.all() if each.counts[Status.REVIEW])
+        return [(stored, count) for stored, count in counts if count]
+
+    def _change(
+        self, id: str, changed: abc.Callable[[Alignment], Alignment], digests: dict[str, str] | None = None
+    ) -> list[Mapping]:
+        """Gives the rows that are new."""
+        with self._store.write() as transaction:
+            before = read_alignment(transaction.connection, require_current(transaction.connection, id))
+            _check_unchanged(transaction.connection, digests or {})
+            after = changed(before)
+            if mapping_rows.change(transaction, id, before, after):
+                mapping_rows.next_revision(transaction, id)
+        unchanged = set(before)
+        return [each for each in after if each not in unchanged]
+
+    def _narrowing(
+        self, id: str, operations: abc.Iterable[str] | None, mapping_ids: abc.Iterable[str] | None
+    ) -> abc.Callable[[Alignment], list[Mapping]]:
+        """The ontologies are read here, so that no write waits for their parsing."""
+        names = None if operations is None else one_or_many(operations, str, "operations are given by name")
+        ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are texts"))
+        pair = [] if names is None else [self._ontologies.get(name) for name in self._pair_of(id)]
+
+        def narrowed(alignment: Alignment) -> list[Mapping]:
+            rows = alignment if names is None else rows_for_operations(alignment, pair[0], pair[1], names)
+            return [each for each in rows if ids is None or mapping_rows.mapping_id(each) in ids]
+
+        return narrowed
+
+    def _restore(
+        self,
+        id: str,
+        mapping_id: str,
+        *,
+        status: str,
+        method: str,
+        decided_by: str | None,
+        decided_at: str | None,
+        suggested: bool,
+        in_bulk: bool,
+        temperature: Temperature | None,
+    ) -> Mapping:
+        """Undoes a decision. Deciding it back would leave a person's name on what was only a guess."""
+        with self._store.write() as transaction:
+            mapping = _require_mapping(transaction.connection, id, mapping_id)
+            mapping = replace(mapping, status=_one_of(Status, status), method=method, in_bulk=in_bulk)
+            mapping = replace(mapping, decided_by=decided_by, decided_at=decided_at, temperature=temperature)
+            mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
+        return mapping
+
+    def _remove_mapping(self, id: str, mapping_id: str) -> None:
+        with self._store.write() as transaction:
+            mapping_rows.amend(transaction, id, [], [_require_mapping(transaction.connection, id, mapping_id)])
+
+    def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> Mapping:
+        """Accepts a mapping between two terms, given by IRI, whether or not the matcher thought of it."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+            (ours, theirs), digests = self._pair(connection, row.source, row.target)
+        new = Mapping(
+            source,
+            target,
+            _one_of(Relation, relation),
+            source_label=_label(ours, source),
+            target_label=_label(theirs, target),
+        )
+        if _kinds(ours, source).isdisjoint(_kinds(theirs, target)):
+            raise SemanticError(
+                Code.BAD_MAPPING, "a concept maps to a concept, a field to a field and a value to a value"
+            )
+        with self._store.write() as transaction:
+            require_current(transaction.connection, id)
+            _check_unchanged(transaction.connection, digests)
+            known = mapping_rows.find(transaction.connection, id, mapping_rows.mapping_id(new))
+            return _decide(transaction, id, (known or new).decided(Status.ACCEPTED, by))
+
+    def current(self, source: str, target: str) -> Alignment | None:
+        """The pair's alignment, turned to lead from `source` to `target`."""
+        with self._store.read() as connection:
+            return read_current(connection, source, target)
+
+    def get(self, id: str) -> tuple[StoredAlignment, Alignment]:
+        with self._store.read() as connection:
+            row = require_alignment(connection, id)
+            return summary_of(connection, row), read_alignment(connection, row)
+
+    def _pair_of(self, id: str) -> tuple[str, str]:
+        """The source and target of an alignment, which must still be current."""
+        with self._store.read() as connection:
+            row = require_current(connection, id)
+        return row.source, row.target
+
+    def all(self) -> list[StoredAlignment]:
+        """The current ones, the latest first."""
+        with self._store.read() as connection:
+            query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
+            return [summary_of(connection, row) for row in connection.execute(query).all()]
+
+    def _pair(self, connection: Connection, source: str, target: str) -> tuple[list[Ontology], dict[str, str]]:
+        (ours, our_digest), (theirs, their_digest) = (self._ontologies._read(connection, n) for n in (source, target))
+        return [ours, theirs], {source: our_digest, target: their_digest}
+
+
+def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:
+    stored = read_alignment(transaction.connection, row)
+    if not overwrite and (lost := lost_decisions(stored, reviewed)):
+        count = "1 stored decision" if len(lost) == 1 else f"{len(lost):,} stored decisions"
+        detail = f"it would undo {count} that it lacks, as on {lost[0].source}; start from the stored alignment"
+        raise SemanticError(
+            Code.WOULD_OVERWRITE,
+            f"{detail} (`semantic export`, or `align -o`), or pass --overwrite (over HTTP, ?overwrite=true)",
+        )
+    rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
+    mapping_rows.clear(transaction, row.id)
+    mapping_rows.append(transaction, rows)
+    mapping_rows.next_revision(transaction, row.id, warnings=reviewed.warnings)
+    return summary_of(transaction.connection, require_alignment(transaction.connection, row.id))
+
+
+def _require_mapping(connection: Connection, id: str, mapping_id: str) -> Mapping:
+    require_current(connection, id)
+    if mapping := mapping_rows.find(connection, id, mapping_id):
+        return mapping
+    raise not_found(Code.UNKNOWN_MAPPING, mapping_id)
+
+
+def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
+    # Two terms stand in one relation, so accepting this one rejects the others.
+    rivals = mapping_rows.rivals(transaction.connection, id, mapping) if mapping.status == Status.ACCEPTED else []
+    beaten = [rival.decided(Status.REJECTED, mapping.decided_by or "") for rival in rivals]
+    mapping_rows.amend(transaction, id, [mapping, *beaten])
+    return mapping
+
+
+def _decisions_near(connection: Connection, source: Ontology, target: Ontology) -> list[Alignment]:
+    """Those on this pair, and those that lead from either side to a third ontology."""
+    names = {source.name, target.name}
+    near = or_(_COLUMNS.source.in_(names), _COLUMNS.target.in_(names))
+    rows = connection.execute(select(tables.alignments).where(_COLUMNS.current, near)).all()
+    found = (read_decisions(connection, row) for row in rows)
+    # A third ontology with the same terms, such as another version, would pass its decisions off as this pair's.
+    return [
+        each
+        for each in found
+        if each and ({each.source_name, each.target_name} == names or not each.between(source, target))
+    ]
+
+
+def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:
+    for name, digest in digests.items():
+        if require_ontology(connection, name).digest != digest:
+            raise SemanticError(
+                Code.ONTOLOGY_CHANGED, f"{name} was replaced meanwhile, so nothing was stored; try again"
+            )
+
+
+def _restricted(alignment: Alignment, source: Ontology, target: Ontology) -> Alignment:
+    fitting = alignment.between(source, target)
+    strays, pair = len(alignment) - len(fitting), f"between {source.name} and {target.name}"
+    if strays > 0 and not fitting:
+        raise SemanticError(Code.BAD_ALIGNMENT, f"none of its {strays} mappings is {pair}; is it for another pair?")
+    left_out = (f"{strays} of {len(alignment)} mappings are left out: they are not {pair}",) if strays > 0 else ()
+    return replace(fitting, warnings=(*fitting.warnings, *left_out))
+
+
+def _label(ontology: Ontology, iri: str) -> str:
+    if iri not in ontology:
+        raise SemanticError(Code.BAD_MAPPING, f"{ontology.name} has no term {iri[:200]!r}")
+    term = ontology.concepts.get(iri) or ontology.properties.get(iri)
+    return term.name if term else ""
+
+
+def _kinds(ontology: Ontology, iri: str) -> set[str]:
+    """OWL lets one IRI be both a class and a property."""
+    terms = {"concept": ontology.concepts.keys(), "field": ontology.properties.keys()}
+    return {kind for kind, iris in terms.items() if iri in iris} or {"value"}
+
+
+def _one_of(choices: Any, value: str) -> Any:
+    try:
+        return choices(value)
+    except ValueError:
+        detail = f"a mapping's {choices.__name__.lower()} is one of {', '.join(choices)}, not {value[:60]!r}"
+        raise SemanticError(Code.BAD_MAPPING, detail) from None
+
+
+def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ...]:
+    """A reviewed file's mappings, with who and when on each that is a decision. A guess that came back stays one."""
+    before = {mapping_id(mapping): mapping for mapping in stored}
+    return tuple(_signed(mapping, before.get(mapping_id(mapping)), by) for mapping in reviewed)
+
+
+def _signed(mapping: Mapping, before: Mapping | None, by: str) -> Mapping:
+    if not mapping.is_decision:
+        return mapping
+    if before and before.is_decision and before.status == mapping.status:
+        mapping = replace(mapping, in_bulk=before.in_bulk or mapping.in_bulk)
+        return replace(mapping, method=before.method, decided_by=before.decided_by, decided_at=before.decided_at)
+    # An edited row still carries the name of whoever decided it last.
+    if mapping.decided_by and not (before and before.decided_by == mapping.decided_by):
+        return replace(mapping, decided_at=mapping.decided_at or timestamp())
+    return mapping.decided(mapping.status, by, in_bulk=mapping.is_bulk_acceptance)

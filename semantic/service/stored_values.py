@@ -1,0 +1,66 @@
+"""Names, ids, timestamps and pages, as every part of the service stores them."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+
+from semantic import limits
+from semantic.acl.jsontext import read_decimal
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.expecting import expect
+
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_SERIAL = re.compile("[0-9]{1,18}")
+# No limit on depth, since rules may deepen what was sent. Only a rejected message can hold NaN or an infinity, and
+# there it becomes text, so that what we give back is JSON.
+read_stored = json.JSONDecoder(parse_float=read_decimal, parse_constant=str).decode
+
+
+def check_name(name: str, of: str) -> None:
+    expect(name, str, f"the name of {of} is text")
+    # A URL can't hold "." or ".." as a segment, however it is encoded.
+    if not 0 < len(name) <= limits.NAME_LENGTH or _UNPRINTABLE.search(name) or name in (".", ".."):
+        detail = f"the name of {of} is 1 to {limits.NAME_LENGTH} printable characters, not {name[:60]!r}"
+        raise SemanticError(Code.BAD_NAME, detail)
+
+
+def not_found(code: Code, name: str, known: Iterable[str] = ()) -> SemanticError:
+    expect(name, str, "a name or an id is text")
+    return SemanticError(code, f"there is no {code.removeprefix('unknown-')} {name[:80]!r}{did_you_mean(name, known)}")
+
+
+def id_of(serial: int) -> str:
+    """Padded, so that ids sort as text in the order in which they were given."""
+    return f"{serial:012d}"
+
+
+def serial_of(id: str) -> int:
+    expect(id, str, "an id is text")
+    if not _SERIAL.fullmatch(id):
+        raise SemanticError(Code.BAD_ID, f"an id is one that the service gave, such as {id_of(17)}, not {id[:60]!r}")
+    return int(id)
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def time_after(seconds: float, what: str) -> str:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= limits.DURATION_SECONDS:
+        raise SemanticError(
+            Code.BAD_REQUEST, f"{what} is a number of seconds, over 0 and up to {limits.DURATION_SECONDS}"
+        )
+    return timestamp(datetime.now(UTC) + timedelta(seconds=seconds))
+
+
+def cut_to_page(sizes: Sequence[Sequence[int]], limit: int) -> tuple[list[int], str | None]:
+    """Of (serial, bytes) rows, the serials that one page holds, and the cursor after them if rows are left."""
+    serials: list[int] = []
+    total = 0
+    for serial, size in sizes:
+        total += size
+        if serials and (len(serials) >= limit or total > limits.BATCH_BYTES):
+            return serials, id_of(serials[-1])
+        serials.append(serial)
+    return serials, None
