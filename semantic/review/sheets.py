@@ -185,10 +185,15 @@ def _ranked(rows: Iterable[Mapping]) -> tuple[Mapping, ...]:
 
 def _defaults_differ(line: Line) -> bool:
     """Then a message that leaves the field out needs its row too."""
-    own, theirs = line.chain[-1], line.counterpart and line.counterpart.field
-    if not theirs or own.default is None or theirs.default is None:
-        return False
-    return (own.default, own.unit and own.unit.text) != (theirs.default, theirs.unit and theirs.unit.text)
+    own = line.chain[-1]
+    others = (line.options[row.target].field for row in line.rows if row.status != Status.REJECTED)
+    return own.default is not None and any(
+        theirs and theirs.default is not None and _default_of(theirs) != _default_of(own) for theirs in others
+    )
+
+
+def _default_of(own: Field) -> tuple[str | None, str | None]:
+    return own.default, own.unit.text if own.unit else None
 
 
 def _keys(pointer: Iterable[str]) -> Pointer:
