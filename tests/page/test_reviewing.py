@@ -173,7 +173,7 @@ def test_a_unit_can_be_corrected(page):
     expect(details(page)).to_contain_text("cm → m, × 0.01")
 
 
-def test_a_temperature_is_accepted_as_a_difference_and_that_is_undone(page, hub):
+def test_a_temperature_is_accepted_as_a_difference_and_that_is_undone(page, hub, http, alignment):
     before = hub.alignments.current("shop", "fleet")
     open_board(page)
     expect(details(page)).to_contain_text("Taken as a reading")
@@ -182,6 +182,8 @@ def test_a_temperature_is_accepted_as_a_difference_and_that_is_undone(page, hub)
     assert [m.source_label for m in hub.alignments.current("shop", "fleet") if m.temperature == "difference"] == [
         "heat"
     ]
+    message = {"performative": "request", "sender": "a", "receiver": "b", "content": {"type": "trip", "heat": 9}}
+    assert http.post(f"/v1/alignments/{alignment}/validate", json=message).json()["content"]["warmth"] == 5
     page.keyboard.press("t")
     expect(news(page)).to_contain_text("This row maps no temperatures")
     row(page, "trip.heat").click()
