@@ -37,7 +37,8 @@ export class Board {
   fill(rows, isNarrowed) {
     this.rows = rows;
     this.#isNarrowed = isNarrowed;
-    this.#sheet.style.height = `${rows.length * ROW_HEIGHT}px`;
+    // Scrolling stops at whole pixels, which could hide the edge of the last row.
+    this.#sheet.style.height = `${rows.length * ROW_HEIGHT + 1}px`;
   }
 
   select(index) {
