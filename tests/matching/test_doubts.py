@@ -100,6 +100,7 @@ def test_schemas_that_disagree_raise_a_doubt(kind, ours, theirs, words):
         ("employer_code", "employee_code"),
         ("booked_by", "booked_at"),
         ("due_in", "due_at"),
+        ("stay_lte", "stay_lt"),
         ("width_depth", "depth_width"),
         ("address", "forwarding_address"),
         ("hosting_plan", "hosted_plan"),

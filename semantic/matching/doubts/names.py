@@ -117,7 +117,9 @@ def _unshared(pair: Pair, source: Account, target: Account) -> tuple[Spelt, Spel
         sure.add(Kinship.ABBREVIATION)  # `temp` may be a temperature or a template, so the model must agree.
     left, other_left = _spelt(likeness.source.name), _spelt(likeness.target.name)
     for span, other_span, kinship in likeness.links:
-        if kinship in sure:
+        # Two words run together are stemmed as one, which may cut off what sets them apart.
+        both_joined = kinship is Kinship.SAME and min(span[1] - span[0], other_span[1] - other_span[0]) > 1
+        if kinship in sure and not both_joined:
             for rest, reading, run in (left, likeness.source, span), (other_left, likeness.target, other_span):
                 for each in reading.name.stems[slice(*run)]:
                     rest.pop(each, None)
