@@ -23,6 +23,13 @@ class Scaling:
 
     def conversion_from(self, unit: Unit | None) -> Conversion:
         """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
+        return self._from_own_unit if unit is self.sender.unit else self._from(unit)
+
+    @cached_property
+    def _from_own_unit(self) -> Conversion:
+        return self._from(self.sender.unit)
+
+    def _from(self, unit: Unit | None) -> Conversion:
         between = self._between_units(unit)
         if not self.rescales:
             return between

@@ -42,13 +42,14 @@ class Transfer:
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, routes)
         self.retimes = bool(self.rule.from_format or self.rule.to_format)
+        self._may_read_numbers = self._reads_as_number("0")
 
     @property
     def writes_numbers_as_text(self) -> bool:
         may_be_text = self.casts or self.receiver.type.format == "duration" or self.sender.kind is Kind.TEXT
         return self.receiver.kind is Kind.TEXT and may_be_text
 
-    @cached_property
+    @property
     def doubts_digits(self) -> bool:
         """Whether the sender's text, where it is a number, may be on another scale than the receiver's."""
         return self.sender.kind is Kind.TEXT and not self.sender.type.format and self.scaling.hints_differ
@@ -77,6 +78,9 @@ class Transfer:
         raise wrong_type(self.receiver, reading)
 
     def reads_text_as_number(self, text: str) -> bool:
+        return self._may_read_numbers and self._reads_as_number(text)
+
+    def _reads_as_number(self, text: str) -> bool:
         if self.receiver.type.is_numeric:
             return self.casts or self.sender.type.format == "duration"
         if self.scaling.rescales or self.rule.round:

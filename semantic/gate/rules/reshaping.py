@@ -70,6 +70,8 @@ class Reshaping:
                 self._set_constant(rule, assembly)
         for cursor, place in empty_lists:
             self._keep_empty(cursor.rule, cursor.indexes(place), assembly)
+        if not left_out:
+            return assembly, {}
         return assembly, {place: each for each, place, out in left_out if not _is_settled(each, place, out, assembly)}
 
     def _keep_empty(self, rule: BoundRule, indexes: Sequence[int], assembly: Assembly) -> None:

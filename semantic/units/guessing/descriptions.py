@@ -30,7 +30,7 @@ _UNIT_GOES_ON = pattern(
               | an?\s(?:second|minute|hour|day|week|month|year)\b )"""
 )
 _CONDITION = pattern(
-    r"\b (?: unless | depend\w* | by\sdefault | default\sunit | otherwise | if\s(?:\w+\s){0,2}units? ) \b"
+    r"\b (?: unless | depend\w* | (?<![0-9]\s)by\sdefault | default\sunit | otherwise | if\s(?:\w+\s){0,2}units? ) \b"
 )
 # After these, a phrase may be about something other than the field.
 _DIGRESSION = pattern(r"\b (?: where|whose|whether|per|each|if|when|not|see|than | (?:number|count|index)\sof ) \b")
@@ -44,15 +44,15 @@ _GOES_ON_AS_PROSE = pattern(
           |default|defaults|during|for|from|if|in|inclusive|into|is|it|left|max|maximum|may|min|minimum|must|of|on|once
           |only|optional|or|over|per|prior|read|relative|required|sent|should|since|so|spent|such|taken|that|the|then
           |this|through|to|total|under|unless|until|up|upon|utc|when|where|which|while|will|with|within|without|written
-          |you|e|eg|i|ie|a|an|unix|epoch|east|west|north|south|clockwise|long|wide|high|old|available
+          |you|e|eg|i|ie|a|an|unix|epoch|east|west|north|south|clockwise|long|wide|high|old|available|net|gross
           | (?!squared|cubed|scaled) \w+(?:ed|ing) )"""
 )
 _NEXT_WORD = re.compile(r"[ -]([^\W\d_]\w*)")
 _TOKEN = re.compile(r"(?<![\w/'’])[°µμ]?[^\W\d_]+(?![\w/])")
 _NOT_OF_THE_VALUE = pattern(r"[\s:-]{0,2} (?: [0-9] | precision | resolution | granularity | accuracy | per\b )")
-_VARIES = pattern(
-    r"\b (?: now|instead|legacy|older|newer|versions?|v[0-9]+|regions?|locales?|imperial|metric|units?"
-    r"|(?-i:US|UK) ) \b"
+_MEASURED_IN = pattern(
+    r"""\bin \s (?! (?:the|an?|this|these|those|its|all|any|each|your|their|our|which|case|order|use|total)\b )
+        ( (?:[^\s,;:()]+\s){0,2}? [^\s,;:()]+? ) (?= \.?$ | \s?[,;:(] | \s(?:of|for|to|from|at|since|per)\b )"""
 )
 
 
@@ -63,21 +63,32 @@ def first_sentence(text: str) -> str:
 def mentions(text: str, topics: set[str], rivals_of: Unit | None = None) -> list[Hint]:
     """Units that stand outside any phrase, as in "(lb in the US)". With `rivals_of`, only others of its dimension."""
     found = []
-    for number, sentence in enumerate(_SENTENCE_END.split(text)):
-        is_read = number == 0 or _VARIES.search(sentence)
-        tokens = list(_TOKEN.finditer(sentence)) if is_read else []
-        for before, token in zip([None, *tokens], tokens, strict=False):
-            listed = (
-                _listed(token[0], topics) if len(token[0]) > 1 and token[0].lower() not in ("us", "second") else None
-            )
-            if not (listed and listed[1]) or NOT_THE_UNIT.search(sentence[max(0, token.start() - 20) : token.start()]):
-                continue
-            unit = listed[0]
-            is_part = before and unit_or_none(f"{before[0]} {token[0]}") == rivals_of is not None
-            is_wanted = not rivals_of or (unit != rivals_of and unit.measures_like(rivals_of))
-            if is_wanted and not is_part and not _NOT_OF_THE_VALUE.match(sentence, token.end()):
-                found.append(Hint(unit, False, f"the word “{token[0]}”"))
+    tokens = list(_TOKEN.finditer(text))
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        word = token[0]
+        listed = _listed(word, topics) if len(word) > 1 and word.lower() not in ("us", "second") else None
+        is_plain = listed and (listed[1] or (len(word) > 3 and word.endswith("s")))
+        if not (listed and is_plain) or NOT_THE_UNIT.search(text[max(0, token.start() - 20) : token.start()]):
+            continue
+        unit = listed[0]
+        is_part = rivals_of and before and unit_or_none(f"{before[0]} {word}") == rivals_of
+        is_wanted = not rivals_of or (unit != rivals_of and unit.measures_like(rivals_of))
+        if is_wanted and not is_part and not _NOT_OF_THE_VALUE.match(text, token.end()):
+            found.append(Hint(unit, False, f"the word “{word}”"))
     return found
+
+
+def unlisted_measure(sentence: str) -> tuple[str, Unit | None] | None:
+    """What a field is "in", where that may be a unit that the table of hints lacks: "in SEK", "in blocks"."""
+    for found in _MEASURED_IN.finditer(sentence):
+        written = found[1]
+        is_plural = written.endswith("s") and not written.endswith(("ss", "us", "is"))
+        unit = unit_or_none(written) if is_plural or not (written.islower() or written[0].isdigit()) else None
+        # "In requests" says where a field is, and "in %s" is a template's gap.
+        is_place = unit and unit.is_counted and is_plural
+        if (unit or is_plural) and not is_place and "%" not in written:
+            return written, unit
+    return None
 
 
 def hints_in_description(text: str, topics: set[str]) -> list[Hint]:

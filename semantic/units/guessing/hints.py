@@ -22,6 +22,12 @@ class Hint:
     """A word beside the unit that may make another of it."""
 
 
+MEASURES = frozenset(
+    ["time", "length", "area", "volume", "mass", "angle", "speed", "pressure", "power", "size", "money"]
+)
+"""The topics of fields that must have some unit."""
+
+
 def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..unit import LENGTH, TIME, Unit, product
-from .hints import Hint, in_its_case, listed_unit, topics_of, unit_or_none
+from .hints import MEASURES, Hint, any_unit, in_its_case, listed_unit, topics_of, unit_or_none
 
 # Digits stay with their letters: `p99_ms` ends in a unit, and `temperature_2m` does not.
 _WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+(?:[0-9]+[a-z]*)*|[0-9]+[a-z]*")
@@ -38,6 +38,24 @@ def mentions_in_name(words: list[str]) -> Iterator[Hint]:
         found = listed_unit(word, topics_of(words[:index]))
         if found and found[1] and "per" not in words[:index] and _in_context(words[:index], *found):
             yield Hint(found[0], False, f"the word {word} in its name")
+    if len(words) > 1 and (unit := _unlisted_ending(words)):
+        yield Hint(unit, False, f"the suffix {words[-1]}")
+
+
+def _unlisted_ending(words: list[str]) -> Unit | None:
+    """As in `price_sek`, `events_hour` and `mass_carats`."""
+    last, topics = words[-1], topics_of(words[:-1])
+    if (
+        "money" in topics
+        and len(last) == 3
+        and last not in ("all", "try", "top")
+        and (unit := unit_or_none(last.upper()))
+    ):
+        return unit if unit.is_counted else None
+    if words[-2].endswith("s") and last in ("second", "minute", "hour", "day", "week", "month", "year"):
+        return any_unit(last)
+    unit = unit_or_none(last) if topics & MEASURES and len(last) > 3 and last.endswith("s") else None
+    return None if unit and unit.is_counted else unit
 
 
 def _leftover(before: list[str]) -> str:

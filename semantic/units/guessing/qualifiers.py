@@ -27,12 +27,15 @@ _RESCALED = pattern(
     r"""\b (?: divided?\sby\s[0-9]+ | fixed[-\s]point | implied\sdecimals? | logarithm\w* | log(?:10|2|\sscale)
              | (?:is|are|value)\sscaled | previously | formerly | used\sto\sbe ) \b | \(?\b000'?s\b"""
 )
+_SCALED_MONEY = re.compile(r"[$€£] ?(?:[kKMB]|mm|MM|bn)\b|\b[kKM](?:USD|EUR|GBP|[$€£])")
+_OTHER_ORIGIN = pattern(r"\bsince \s (?:\S+\s){0,3}? ((?!1970)[12][0-9]{3}|midnight|boot) \b")
 _EXAMPLE = pattern(
     r"""(?<![\w.,]) ([0-9]{1,12}) \s? (?: =+ | →|-> | means | for | is | represents | equals | stands\sfor ) \s?
         [$€£]? ([0-9]{1,12}(?:\.[0-9]{1,9})?) (?![0-9,]) \s? ([^\s,;.)]*)"""
 )
 _FRACTION = pattern(
     r"""\b (?: as\san?\s(?:decimal\s)?(?:fraction|ratio|proportion) | decimal\sfraction | unit\sinterval ) \b
+      | \b 0\.[0-9]+ \s? (?: =+ | means | for | is | represents ) \s? [1-9][0-9.]* \s? (?:%|percent)
       | (?<![\w.]) 0(?:\.0)? \s? (?:-|–|\.\.|to|and|,) \s? 1(?:\.0)? (?![0-9%]|[.,][0-9])"""
 )
 _PER = pattern(r"(?:\bper|\bfor\seach|\bfor\sone)\s(\w+)")
@@ -67,6 +70,10 @@ def _factors(name_words: list[str], text: str, units: list[Unit], topics: set[st
     spelt = " ".join(name_words)
     for words in (spelt, text.lower()):
         yield from _factor_words_in(words, topics, is_name=words is spelt)
+    if money := _SCALED_MONEY.search(text):
+        yield Qualifier(money[0], money[0])
+    if units and (origin := _OTHER_ORIGIN.search(text)):
+        yield Qualifier(f"since {origin[1].lower()}", origin[0])
     if minor := _MINOR_UNIT.search(text):
         yield Qualifier("hundredths", minor[0])
     for found in _MULTIPLIED.finditer(text):
@@ -131,8 +138,9 @@ def _clashes(name_words: list[str], text: str, unit: Unit) -> Iterator[Qualifier
     ]
     subject = _SUBJECT.search(text)
     for word in (*about[-1:], *([subject[1].lower()] if subject else ())):
-        is_volume_of_rain = word == "volume" and unit.symbol == "mm"
-        if unit.plain_dimensions in _clashing().get(word, ()) and not is_volume_of_rain:
+        # Rain is measured by its depth, and a rate limit has a window.
+        is_usual = (word == "volume" and unit.symbol == "mm") or (word == "rate" and "limit" in name_words)
+        if unit.plain_dimensions in _clashing().get(word, ()) and not is_usual:
             yield Qualifier("", word)
 
 

@@ -8,16 +8,17 @@ from functools import lru_cache
 
 from ..reading import read_unit
 from ..unit import Unit
-from .descriptions import first_sentence, mentions
-from .hints import Hint, any_unit, pattern, topics_of
+from .descriptions import first_sentence, mentions, unlisted_measure
+from .hints import MEASURES, Hint, any_unit, pattern, topics_of
 from .names import mentions_in_name
-from .qualifiers import PERCENT, speaks_of_fraction
+from .qualifiers import PERCENT, Qualifier, speaks_of_fraction
 from .units import Wording
 
 Span = tuple[Fraction, Fraction]
 
 _UNIT_INTERVAL, _PERCENTAGE = (Fraction(0), Fraction(1)), (Fraction(0), Fraction(100))
 _USUAL_TOPS = (1, 100, 255)
+_MONTHS_AND_WEEKDAYS = {(0, 11), (1, 12), (0, 6), (1, 7)}
 # These say no more than their qualifiers do.
 _ONLY_FACTORS = ("US_cent", "1e-6", "1e-9")
 _OF_TEXT = ("characters", "tokens", "B")
@@ -126,11 +127,15 @@ _NOTHING = Scale()
 def read_scale(name: str, description: str) -> Scale:
     wording = Wording(name, description)
     spelt = " ".join(wording.name_words)
-    wording.hints = wording.hints or _faint_hints(wording, spelt)
+    unknown: list[Qualifier] = []
+    if not wording.hints:
+        wording.hints, unknown = _faint_hints(wording, spelt)
     units = tuple(dict.fromkeys(hint.unit for hint in wording.hints if hint.unit not in map(read_unit, _ONLY_FACTORS)))
-    found = wording.qualifiers()
+    found = wording.qualifiers() or unknown
     clues = [hint.clue for hint in wording.hints] + [f"“{each.written}”" for each in found]
-    whole = _WHOLE_UNITS.search(wording.text) or ("money" in wording.topics and _MONEY_EXAMPLE.search(wording.text))
+    whole = _WHOLE_UNITS.search(wording.text)
+    if "money" in wording.topics:
+        whole = whole or _MONEY_EXAMPLE.search(wording.text) or re.search(r"\bmajor\b", spelt)
     span, ends, range_clue = _range(wording, units)
     index = _FIRST_INDEX.search(wording.text)
     per, per_clue = next(_pers(spelt, first_sentence(wording.text)), (None, ""))
@@ -141,11 +146,18 @@ def read_scale(name: str, description: str) -> Scale:
     return Scale(units, qualifiers, bool(whole), span, ends, first_index, per, " and ".join(said[:3] or clues[:1]))
 
 
-def _faint_hints(wording: Wording, spelt: str) -> list[Hint]:
-    """Too faint to name a field's unit, but enough to show that two fields differ."""
-    found = [*mentions_in_name(wording.name_words), *mentions(first_sentence(wording.text), wording.topics)]
-    unix = _UNIX_TIME.search(f"{spelt} {wording.text}")
-    return found or ([Hint(read_unit("s"), False, f"“{unix[0]}”, which usually counts seconds")] if unix else [])
+def _faint_hints(wording: Wording, spelt: str) -> tuple[list[Hint], list[Qualifier]]:
+    """Too faint to name a field's unit, but enough to show that two fields differ. With any unit that we don't know."""
+    sentence = first_sentence(wording.text)
+    written, unit = unlisted_measure(sentence) or ("", None)
+    if unit:
+        return [Hint(unit, False, f"the phrase “in {written}”")], []
+    found = [*mentions_in_name(wording.name_words), *mentions(sentence, wording.topics)]
+    if not found and (unix := _UNIX_TIME.search(f"{spelt} {wording.text}")):
+        found = [Hint(read_unit("s"), False, f"“{unix[0]}”, which usually counts seconds")]
+    subject = topics_of([*wording.name_words, *sentence.lower().split()[:2]])
+    is_unknown = written and subject & MEASURES and (not found or re.match("[0-9]", written))
+    return found, [Qualifier(written.lower(), f"in {written}")] if is_unknown else []
 
 
 def _range(wording: Wording, units: tuple[Unit, ...]) -> tuple[Span | None, tuple[str, str] | None, str]:
@@ -159,13 +171,15 @@ def _range(wording: Wording, units: tuple[Unit, ...]) -> tuple[Span | None, tupl
     for found in _RANGE.finditer(wording.text):
         low, high = Fraction(found[1] or found[5] or 0), Fraction(found[3] or found[6] or found[7])
         ends = (found[2].lower(), found[4].lower()) if found[2] and found[4] and found[2] != found[4] else None
-        if low < high and (ends or "rating" in wording.topics or (low in (0, -1) and high in _USUAL_TOPS)):
+        is_usual = (low in (0, -1) and high in _USUAL_TOPS) or (
+            (low, high) in _MONTHS_AND_WEEKDAYS and "calendar" in wording.topics
+        )
+        if low < high and (ends or is_usual or "rating" in wording.topics):
             # Nobody rescales from 1-100 to 0-100, and "out of 5" does not say where it starts.
             low = Fraction(0) if high >= 100 and low == 1 else Fraction(high < 100) if found[7] else low
             return (low, high), ends, found[0].strip()
-    fraction = speaks_of_fraction(wording.text) or next(
-        (w for w in wording.name_words if "fraction" in topics_of([w])), ""
-    )
+    heads = (*wording.name_words, *wording.text.lower().split()[:2])
+    fraction = speaks_of_fraction(wording.text) or next((word for word in heads if "fraction" in topics_of([word])), "")
     return (_UNIT_INTERVAL if fraction else None), None, fraction
 
 

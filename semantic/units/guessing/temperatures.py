@@ -40,7 +40,7 @@ _PHRASE = re.compile(
 _ABOUT_A_READING = re.compile(rf"(?:\w+ ){{0,2}}(?:{_HEAT}|setpoint)\b(?!.* by )")
 _PERHAPS_IN_NAME = re.compile(rf"(?:{_CHANGE}|{_PERHAPS}) {_HEAT}{_UNIT}|(?:.* )?{_PERHAPS}{_UNIT}")
 _PERHAPS_IN_PROSE = re.compile(
-    rf"^(?:\w+ ){{0,3}}(?!by){_CHANGE}\b(?! (?:off|point))"
+    rf"^(?:\w+ ){{0,3}}(?!by){_CHANGE}\b(?! (?:off|point|the)\b)"
     r"|\b(?:relative to|compared (?:to|with)|minus|difference between)\b"
     r"|\b(?:above|below|over|under) (?:the )?(?:ambient|setpoint|set point|target|baseline|normal|average|room)\b"
     r"|\b(?:raise|lower|increase|decrease|reduce|adjust|warm|cool|heat|shift|change)s?\b.* by\b"
