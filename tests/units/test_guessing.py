@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semantic.units import guess_unit, read_unit
+from semantic.units import guess_unit, read_scale, read_unit
 
 SURE_NAMES = {
     "timeout_ms": "ms",
@@ -197,3 +197,14 @@ WORDS = st.sampled_from([*"smk7([).,/%°'", "in", "per", "of", "or", "ms", "min"
 def test_any_guess_is_a_unit_that_can_be_read(name, description):
     guess = guess_unit(name, description)
     assert guess is None or read_unit(guess.text).symbol == guess.text
+
+
+SCALE_WORDS = st.sampled_from(["0", "1", "100", "0.0", "x10", "10^9", "1/10", "to", "=", "cents", "USD", "since", "1k"])
+PROSE = st.lists(WORDS | SCALE_WORDS).map(" ".join) | st.text()
+
+
+@given(st.lists(WORDS | SCALE_WORDS, max_size=6).map("_".join), PROSE, PROSE)
+def test_a_scale_agrees_with_itself_and_differs_both_ways(name, description, other_description):
+    one, other = read_scale(name, description), read_scale("value", other_description)
+    assert not one.differs_from(one)
+    assert one.differs_from(other) == other.differs_from(one)

@@ -18,7 +18,7 @@ Span = tuple[Fraction, Fraction]
 
 _UNIT_INTERVAL, _PERCENTAGE = (Fraction(0), Fraction(1)), (Fraction(0), Fraction(100))
 _USUAL_TOPS = (1, 100, 255)
-_MONTHS_AND_WEEKDAYS = {(0, 11), (1, 12), (0, 6), (1, 7)}
+_MONTHS_AND_WEEKDAYS = {(Fraction(low), Fraction(low + steps)) for low in (0, 1) for steps in (6, 11)}
 # These say no more than their qualifiers do.
 _ONLY_FACTORS = ("US_cent", "1e-6", "1e-9")
 _OF_TEXT = ("characters", "tokens", "B")
