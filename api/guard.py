@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
-from semantic.service import TOKEN_PREFIX
+from semantic.service.registry.agents import TOKEN_PREFIX
 
 from .dependencies import AppState
 from .rendering import error_response

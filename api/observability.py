@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Json
+from semantic.responses import Receipt
 from semantic.service import Hub
 
 from .rendering import problem
@@ -47,11 +47,10 @@ class Metrics:
         self._problems = cache(problems.labels)
         self._seconds = cache(seconds.labels)
 
-    def count_verdict(self, mode: str, verdict: dict[str, Json]) -> None:
-        self._verdicts(mode, verdict["status"]).inc()
-        if verdict["problems"]:
-            each = verdict["receivers"].values() if "receivers" in verdict else [verdict]
-            for code in {found["code"] for own in each for found in own["problems"]}:
+    def count_verdict(self, mode: str, receipt: Receipt) -> None:
+        self._verdicts(mode, receipt.status).inc()
+        if receipt.problems:
+            for code in {each.code for own in receipt.receivers.values() or [receipt] for each in own.problems}:
                 self._problems(mode, code).inc()
 
     def time_request(self, method: str, route: str, status: int, seconds: float) -> None:

@@ -3,17 +3,57 @@
 from typing import Any
 
 from fastapi import FastAPI
+from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
+
+from semantic import limits
+from semantic.acl.envelope import PERFORMATIVES
+from semantic.responses import VerdictJson
 
 from . import openapi_examples
 from .rendering import PROBLEM_TYPE
-from .shapes import Batch, Envelope, ProblemDocument
 
 DESCRIPTION = """Lets agents from different vendors understand each other, or says exactly why they can't.
 
 To try it, run the examples in this order: put the ontologies `acme` and `globex`, make their alignment, put the agents
 `planner` (acme) and `reader` (globex), then dispatch a message and read the inbox of `reader`.
 """
+
+
+class ProblemDocument(BaseModel):
+    """RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    code: str = Field(description="Stable, unlike the wording of `detail`.")
+    detail: str
+    file: str | None = None
+    line: int | None = None
+
+
+class Envelope(BaseModel):
+    """The other FIPA parameters keep their names, with `_` for `-`. Your own start with `x_`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    performative: str = Field(json_schema_extra={"enum": [*sorted(PERFORMATIVES)]})
+    sender: str
+    receiver: str | list[str]
+    content: Any = None
+    conversation_id: str | None = None
+    protocol: str | None = None
+    reply_by: str | None = None
+
+
+class Batch(BaseModel):
+    messages: list[Envelope] = Field(max_length=limits.BATCH_MESSAGES)
+
+
+def listing(member: str, item: Any) -> type[BaseModel]:
+    """The shape of a body that holds one list, such as `{"agents": [...]}`."""
+    members: dict[str, Any] = {member: (list[item], ...)}
+    return create_model(f"{item.__name__}List", **members)
 
 
 def reference(model: type) -> dict[str, str]:
@@ -25,6 +65,7 @@ _PROBLEM = {
     "content": {PROBLEM_TYPE: {"schema": reference(ProblemDocument)}},
 }
 PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": _PROBLEM, "503": _PROBLEM}
+REJECTED: dict[int | str, dict[str, Any]] = {422: {"model": VerdictJson, "description": "Rejected."}}
 
 
 def body(content: dict[str, dict[str, Any]], *parameters: dict[str, Any]) -> dict[str, Any]:

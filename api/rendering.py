@@ -10,8 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 from semantic.acl import write_json
-from semantic.errors import Code, RejectedError, SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import RejectedError
 
 PROBLEM_TYPE = "application/problem+json"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import installation
 
 if TYPE_CHECKING:
-    from .errors import RejectedError, SemanticError
+    from .errors import SemanticError
     from .formats import load_alignment, load_rules, save_alignment
     from .gate import Compatibility, Gate
     from .matching import Found, align, find
@@ -29,11 +29,12 @@ if TYPE_CHECKING:
         Verdict,
     )
     from .ontology import Document, load
-    from .service import Agent, Hub, StoredAlignment, StoredOntology, Token, mapping_id
+    from .responses import Agent, RejectedError, StoredOntology
+    from .service import Hub, StoredAlignment, Token, mapping_id
     from .units import convert
 
 _HOMES = {
-    "Agent": "service",
+    "Agent": "responses",
     "Alignment": "model",
     "Change": "model",
     "Compatibility": "gate",
@@ -46,13 +47,13 @@ _HOMES = {
     "Mapping": "model",
     "Ontology": "model",
     "Problem": "model",
-    "RejectedError": "errors",
+    "RejectedError": "responses",
     "Relation": "model",
     "Rules": "model",
     "SemanticError": "errors",
     "Status": "model",
     "StoredAlignment": "service",
-    "StoredOntology": "service",
+    "StoredOntology": "responses",
     "Temperature": "model",
     "Token": "service",
     "Verdict": "model",

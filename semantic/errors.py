@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
 
 
 class Code(StrEnum):
@@ -133,20 +132,6 @@ class SemanticError(Exception):
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
         return f"{place}: {self.detail}" if place else self.detail
-
-
-class RejectedError(SemanticError):
-    """The gate rejected content where no verdict can be returned. `code` is the first problem's."""
-
-    verdict: Any
-    """With every problem, in the form in which its raiser gives verdicts: a dict from a `Hub`, else a `Verdict`."""
-
-
-def rejected(code: str, path: str, detail: str, verdict: object) -> RejectedError:
-    """From a verdict and its first problem."""
-    error = RejectedError(code, f"{path}: {detail}" if path else detail)
-    error.verdict = verdict
-    return error
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,14 +1,15 @@
 """Agents, their tokens, and finding one that can serve a request in plain English."""
 
 from dataclasses import asdict
-from typing import Literal
 
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
-from semantic.service import Agent, FreeText, Token
+from semantic.responses import Agent, Found, FreeText
+from semantic.service import Token
 
+from .. import openapi
 from ..dependencies import TheHub, admin_router, agent_router
 from ..rendering import JsonResponse
 from .inboxes import AgentName
@@ -24,19 +25,11 @@ class AgentRequest(BaseModel):
     free_text: FreeText = Field("reject", description="What becomes of text that asks this agent for something.")
 
 
-class Agents(BaseModel):
-    agents: list[Agent]
-
-
 class NewToken(BaseModel):
     id: str
     agent: str
     created_at: str
     token: str = Field(description="Given this once.")
-
-
-class Tokens(BaseModel):
-    tokens: list[Token]
 
 
 @router.put("/agents/{name:quoted}", response_model=Agent)
@@ -45,7 +38,7 @@ def put_agent(hub: TheHub, name: AgentName, settings: AgentRequest) -> Response:
     return JsonResponse(asdict(hub.agents.put(name, settings.ontology, free_text=settings.free_text)))
 
 
-@router.get("/agents", response_model=Agents)
+@router.get("/agents", response_model=openapi.listing("agents", Agent))
 def list_agents(hub: TheHub) -> Response:
     return JsonResponse({"agents": [asdict(agent) for agent in hub.agents.all()]})
 
@@ -69,7 +62,7 @@ def create_token(hub: TheHub, name: AgentName) -> Response:
     return JsonResponse({**asdict(token), "token": secret}, 201, {"Cache-Control": "no-store"})
 
 
-@router.get("/tokens", response_model=Tokens)
+@router.get("/tokens", response_model=openapi.listing("tokens", Token))
 def list_tokens(hub: TheHub) -> Response:
     return JsonResponse({"tokens": [asdict(token) for token in hub.tokens.all()]})
 
@@ -87,21 +80,7 @@ class Search(BaseModel):
     limit: int = Field(10, ge=1, le=limits.BATCH_MESSAGES)
 
 
-class Found(BaseModel):
-    ontology: str
-    concept: str = Field(description="Its IRI.")
-    name: str = Field(description="Its name on the wire.")
-    confidence: float
-    status: Literal["accepted", "review"]
-    doubts: list[str] = Field(description="Why an ontology's best concept is not accepted.")
-    agents: list[str] = Field(description="Those that speak the ontology.")
-
-
-class Findings(BaseModel):
-    found: list[Found]
-
-
-@search_router.post("/find", response_model=Findings)
+@search_router.post("/find", response_model=openapi.listing("found", Found))
 def find(hub: TheHub, search: Search) -> Response:
     """The concepts and agents that can serve a request, best first. Any agent's token may ask."""
     return JsonResponse({"found": hub.find(search.text, limit=search.limit)})

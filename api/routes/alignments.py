@@ -1,6 +1,6 @@
 """Making, reading, replacing and reviewing alignments."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
 from fastapi import Header, Query, Request, Response
@@ -10,12 +10,12 @@ from semantic import limits, model
 from semantic.errors import SemanticError
 from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
 from semantic.ontology import Document
-from semantic.service import Hub, Job, StoredAlignment, mapping_id
+from semantic.service import Hub, StoredAlignment, mapping_id
+from semantic.service.registry.jobs import Job
 
 from .. import openapi, openapi_examples
 from ..dependencies import ExpectedRevision, TheAsyncHub, TheHub, admin_router, etag
 from ..rendering import JsonResponse
-from ..shapes import Alignment, Mapping
 
 router = admin_router("alignments")
 
@@ -86,15 +86,41 @@ class EarlierState(BaseModel):
     temperature: model.Temperature | None = None
 
 
-class ChangedAlignment(Alignment):
-    changed: list[str] = Field(description="The ids of the mappings that this request accepted, or took back.")
+class MappingJson(BaseModel):
+    id: str
+    source: str
+    target: str
+    relation: model.Relation
+    confidence: float
+    status: model.Status
+    likely: bool = Field(description="Whether a guess has strong evidence and no doubt.")
+    evidence: list[str]
+    method: str
+    source_label: str
+    target_label: str
+    decided_by: str | None
+    decided_at: str | None
+    in_bulk: bool = Field(description="Whether it was accepted together with other likely rows.")
+    temperature: model.Temperature | None
 
 
-class Alignments(BaseModel):
-    alignments: list[StoredAlignment]
+@dataclass(frozen=True, slots=True)
+class AlignmentJson(StoredAlignment):
+    warnings: list[str]
+    mappings: list[MappingJson]
+    suggestions: list[MappingJson]
+    """Weaker alternatives. A decision makes one a mapping."""
+    demoted: list[str]
+    """The ids of waiting mappings that an earlier release accepted by itself."""
 
 
-@router.post("/alignments", status_code=201, response_model=Alignment, responses={202: {"model": Job}})
+@dataclass(frozen=True, slots=True)
+class ChangedAlignment(AlignmentJson):
+    changed: list[str]
+    """The ids of the mappings that this request accepted, or took back."""
+
+
+@router.post("/alignments", status_code=201, response_model=AlignmentJson, responses={202: {"model": Job}})
 async def align(
     async_hub: TheAsyncHub,
     pair: AlignmentRequest,
@@ -116,13 +142,13 @@ async def read_job(async_hub: TheAsyncHub, id: str) -> Response:
     return JsonResponse(asdict(await async_hub.job(id)))
 
 
-@router.get("/alignments", response_model=Alignments)
+@router.get("/alignments", response_model=openapi.listing("alignments", StoredAlignment))
 def list_alignments(hub: TheHub) -> Response:
     """Each pair's current one, the latest first."""
     return JsonResponse({"alignments": [asdict(each) for each in hub.alignments.all()]})
 
 
-@router.put("/alignments", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
+@router.put("/alignments", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
 async def upload_alignment(
     request: Request,
     async_hub: TheAsyncHub,
@@ -137,7 +163,7 @@ async def upload_alignment(
     return await async_hub.call(_answer, async_hub.hub, stored.id)
 
 
-@router.get("/alignments/{id:quoted}", response_model=Alignment)
+@router.get("/alignments/{id:quoted}", response_model=AlignmentJson)
 def read_alignment(hub: TheHub, id: str) -> Response:
     return _answer(hub, id)
 
@@ -156,7 +182,7 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
     return Response(text.encode(errors="backslashreplace"), headers=headers, media_type=_MEDIA_TYPES[format])
 
 
-@router.put("/alignments/{id:quoted}", response_model=Alignment, openapi_extra=_REVIEWED_FILE)
+@router.put("/alignments/{id:quoted}", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
 async def replace_alignment(
     request: Request,
     async_hub: TheAsyncHub,
@@ -189,26 +215,26 @@ def take_back_bulk(hub: TheHub, id: str, body: Selection | None = None) -> Respo
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
-@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
+@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=MappingJson)
 def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Response:
     """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
     return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **decision.model_dump())))
 
 
-@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=Mapping)
+@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=MappingJson)
 def restore_mapping(hub: TheHub, id: str, mapping_id: str, earlier: EarlierState) -> Response:
     """Undoes a decision: puts the mapping back as it was read, so that a guess is a guess again."""
-    return JsonResponse(_with_id(hub.alignments._restore(id, mapping_id, **earlier.model_dump())))
+    return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, **earlier.model_dump())))
 
 
 @router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204)
 def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> Response:
     """Forgets a mapping. Unlike a rejected one, it may be proposed again."""
-    hub.alignments._remove_mapping(id, mapping_id)
+    hub.alignments.remove_mapping(id, mapping_id)
     return Response(status_code=204)
 
 
-@router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=Mapping)
+@router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=MappingJson)
 def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
     """Accepts a mapping between two terms, given by IRI."""
     return JsonResponse(_with_id(hub.alignments.add(id, new.source, new.target, new.relation, by=new.by)), 201)

@@ -1,45 +1,24 @@
 """Blackboards."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Query, Request, Response
-from pydantic import BaseModel, Field
 
 from semantic import limits
 from semantic.acl import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import Mark, Marks, MarkVersion
 
 from .. import openapi, openapi_examples
 from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, check_still_allowed
 from ..rendering import JsonResponse
-from ..shapes import Problem, Verdict
 
 router = agent_router("blackboards")
 
 _MARK = "/boards/{board:quoted}/marks/{key:quoted}"
-_REJECTED: dict[int | str, dict[str, Any]] = {422: {"model": Verdict, "description": "Rejected."}}
 _CONTENT = openapi.body({"application/json": {"schema": {}, "example": openapi_examples.MESSAGE["content"]}})
 _DELTA = openapi.body({"application/json": {"schema": {"type": "object"}, "example": {"distance": 6}}})
-
-
-class Written(BaseModel):
-    key: str
-    version: str
-    author: str
-    expires_at: str | None
-
-
-class Mark(Written):
-    status: Literal["accepted", "translated", "rejected", "removed"]
-    content: Any = Field(description="In the reader's words. Null if it is rejected or removed.")
-    problems: list[Problem] = Field(description="Why the reader can't understand it.")
-
-
-class Marks(BaseModel):
-    marks: list[Mark]
-    cursor: str = Field(description="The next reading's `after`.")
-    more: bool
 
 
 async def _agent(request: Request, agent: Annotated[str, Query(description="Who writes or reads.")]) -> str:
@@ -56,18 +35,18 @@ async def _expected_version(
     return "0" if if_none_match else if_match and if_match.removeprefix("W/").strip('"')
 
 
-Agent = Annotated[str, Depends(_agent)]
+ActingAgent = Annotated[str, Depends(_agent)]
 ExpectedVersion = Annotated[str | None, Depends(_expected_version)]
 TimeToLive = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, description="In seconds.")]
 
 
-@router.put(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_CONTENT)
+@router.put(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_CONTENT)
 async def write_mark(
     request: Request,
     async_hub: TheAsyncHub,
     board: str,
     key: str,
-    agent: Agent,
+    agent: ActingAgent,
     version: ExpectedVersion,
     ttl: TimeToLive = None,
 ) -> Response:
@@ -77,13 +56,13 @@ async def write_mark(
     return _tagged(await async_hub.call(write, board, key, content, agent=agent, if_version=version, ttl=ttl))
 
 
-@router.patch(_MARK, response_model=Written, responses=_REJECTED, openapi_extra=_DELTA)
+@router.patch(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_DELTA)
 async def update_mark(
     request: Request,
     async_hub: TheAsyncHub,
     board: str,
     key: str,
-    agent: Agent,
+    agent: ActingAgent,
     version: ExpectedVersion,
     ttl: TimeToLive = None,
 ) -> Response:
@@ -94,14 +73,14 @@ async def update_mark(
 
 
 @router.delete(_MARK, status_code=204)
-def delete_mark(hub: TheHub, board: str, key: str, agent: Agent, version: ExpectedVersion) -> Response:
+def delete_mark(hub: TheHub, board: str, key: str, agent: ActingAgent, version: ExpectedVersion) -> Response:
     """A repeat is 204 too."""
     hub.boards.delete(board, key, agent=agent, if_version=version)
     return Response(status_code=204)
 
 
 @router.get(_MARK, response_model=Mark)
-def read_mark(hub: TheHub, board: str, key: str, agent: Agent) -> Response:
+def read_mark(hub: TheHub, board: str, key: str, agent: ActingAgent) -> Response:
     """In the agent's own words and units."""
     return _tagged(hub.boards.read(board, key, agent=agent))
 
@@ -111,7 +90,7 @@ async def read_board(
     request: Request,
     async_hub: TheAsyncHub,
     board: str,
-    agent: Agent,
+    agent: ActingAgent,
     after: Annotated[str, Query(description="The last reading's `cursor`; 0 gives the whole board.")] = "0",
     limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = limits.BATCH_MESSAGES,
     wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a change.")] = 0,

@@ -3,15 +3,16 @@
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, Path, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
+from semantic.service.messaging.conversations import ConversationPage, ConversationSummary
+from semantic.service.messaging.costs import AgentCost, ConversationCost
 
-from .. import openapi_examples
+from .. import openapi, openapi_examples
 from ..dependencies import TheHub, act_as, admin_only, admin_router, agent_router, caller_of
 from ..rendering import JsonResponse
-from ..shapes import Conversation, ConversationSummary
 
 router = agent_router("conversations")
 
@@ -22,11 +23,11 @@ ProtocolName = Annotated[str, Path(examples=["ask-once"])]
 costs_router = agent_router("costs")
 
 
-class Conversations(BaseModel):
-    conversations: list[ConversationSummary]
-
-
-@router.get("/conversations", response_model=Conversations, dependencies=[Depends(admin_only)])
+@router.get(
+    "/conversations",
+    response_model=openapi.listing("conversations", ConversationSummary),
+    dependencies=[Depends(admin_only)],
+)
 def list_conversations(
     hub: TheHub,
     before: Annotated[str | None, Query(description="The `last_message` at which the previous page ended.")] = None,
@@ -36,7 +37,7 @@ def list_conversations(
     return JsonResponse({"conversations": hub.conversations.recent(before=before, limit=limit)})
 
 
-@router.get("/conversations/{id:quoted}", response_model=Conversation)
+@router.get("/conversations/{id:quoted}", response_model=ConversationPage)
 def read_conversation(
     request: Request, hub: TheHub, id: str, after: str = "0", limit: Limit = limits.BATCH_MESSAGES
 ) -> Response:
@@ -44,58 +45,30 @@ def read_conversation(
     return JsonResponse(hub.conversations.get(id, viewer=caller_of(request), after=after, limit=limit))
 
 
-class Protocol(BaseModel):
+class ProtocolJson(BaseModel):
     name: str
     moves: list[dict[str, Any]]
     ends: list[str]
 
 
-class Protocols(BaseModel):
-    protocols: list[Protocol]
-
-
-@protocols_router.put("/protocols/{name:quoted}", response_model=Protocol)
+@protocols_router.put("/protocols/{name:quoted}", response_model=ProtocolJson)
 def put_protocol(
     hub: TheHub, name: ProtocolName, definition: Annotated[dict[str, Any], Body(examples=[openapi_examples.PROTOCOL])]
 ) -> Response:
-    """Defines a protocol of your own. Conversations under pair keep the definition with which they began."""
+    """Defines a protocol of your own. Conversations under way keep the definition with which they began."""
     if definition.setdefault("name", name) != name:
         raise SemanticError(Code.BAD_PROTOCOL, "the name in the definition is not the one in the path")
     return JsonResponse(hub.protocols.put(definition).to_dict())
 
 
-@protocols_router.get("/protocols", response_model=Protocols)
+@protocols_router.get("/protocols", response_model=openapi.listing("protocols", ProtocolJson))
 def list_protocols(hub: TheHub) -> Response:
     return JsonResponse({"protocols": [protocol.to_dict() for protocol in hub.protocols.all()]})
 
 
-@protocols_router.get("/protocols/{name:quoted}", response_model=Protocol)
+@protocols_router.get("/protocols/{name:quoted}", response_model=ProtocolJson)
 def read_protocol(hub: TheHub, name: ProtocolName) -> Response:
     return JsonResponse(hub.protocols.get(name).to_dict())
-
-
-class Cost(BaseModel):
-    messages: int = Field(description="One for each receiver.")
-    bytes: int
-    tokens: int = Field(description="An estimate, for the text in the content.")
-
-
-class AgentCost(BaseModel):
-    agent: str
-    sent: Cost
-    received: Cost
-
-
-class AgentCosts(BaseModel):
-    agents: list[AgentCost]
-
-
-class ConversationCost(Cost):
-    conversation: str | None
-
-
-class ConversationCosts(BaseModel):
-    conversations: list[ConversationCost]
 
 
 async def _agent(
@@ -110,13 +83,13 @@ async def _agent(
 CostsOf = Annotated[str | None, Depends(_agent)]
 
 
-@costs_router.get("/costs/agents", response_model=AgentCosts)
+@costs_router.get("/costs/agents", response_model=openapi.listing("agents", AgentCost))
 def costs_by_agent(hub: TheHub, agent: CostsOf, conversation: str | None = None) -> Response:
     """The costliest first. An agent's token shows only its own."""
     return JsonResponse({"agents": hub.costs.by_agent(agent=agent, conversation=conversation)})
 
 
-@costs_router.get("/costs/conversations", response_model=ConversationCosts)
+@costs_router.get("/costs/conversations", response_model=openapi.listing("conversations", ConversationCost))
 def costs_by_conversation(
     hub: TheHub,
     agent: CostsOf,

@@ -6,14 +6,15 @@ from typing import Annotated
 
 from fastapi import Body, Header, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 
 from semantic import limits
 from semantic.acl import write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 
+from .. import openapi
 from ..dependencies import TheAsyncHub, act_as, agent_router, check_still_allowed, state_of
-from ..shapes import Inbox
 
 router = agent_router("inboxes")
 
@@ -21,6 +22,20 @@ AgentName = Annotated[str, Path(examples=["reader"], description="Percent-encode
 
 _EVENT_STREAM = "text/event-stream"
 _KEEP_ALIVE_SECONDS = 15
+
+
+class Delivered(openapi.Envelope):
+    id: str
+
+
+class DeliveredText(BaseModel):
+    id: str
+    text: str
+
+
+class Inbox(BaseModel):
+    messages: list[Delivered | DeliveredText]
+    next: str | None = Field(description="The `after` of the next page, if more messages wait.")
 
 
 @router.get("/agents/{name:quoted}/inbox", response_model=Inbox, responses={200: {"content": {_EVENT_STREAM: {}}}})

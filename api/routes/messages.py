@@ -7,11 +7,12 @@ from semantic.acl import read_json, write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import VerdictJson
+from semantic.service.messaging.dispatch import check_batch_size
 
 from .. import openapi, openapi_examples
 from ..dependencies import act_as, agent_router, state_of
 from ..rendering import JsonResponse
-from ..shapes import Batch, Verdict, Verdicts
 
 router = agent_router("messages")
 
@@ -23,31 +24,28 @@ _OPTIONS = (
     openapi.parameter("Idempotency-Key", "header", "string", "A repeat with this key gets the first answer."),
 )
 _BATCH = {
-    "schema": openapi.reference(Batch),
+    "schema": openapi.reference(openapi.Batch),
     "example": {"messages": [openapi_examples.MESSAGE, openapi_examples.WRONG_MESSAGE]},
 }
 
 
-@router.post("/messages/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
+@router.post("/messages/validate", response_model=VerdictJson, openapi_extra=openapi.body(openapi.MESSAGE))
 async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
     service = state_of(request)
     checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
     _check_sender(request, checked.message)
-    verdict = await service.async_hub.validate(checked)
-    service.metrics.count_verdict("validate", verdict)
-    return JsonResponse(verdict)
+    receipt = await service.async_hub.validate(checked)
+    service.metrics.count_verdict("validate", receipt)
+    return JsonResponse(receipt.to_json())
 
 
 @router.post(
     "/messages",
     status_code=202,
-    response_model=Verdict,
+    response_model=VerdictJson,
     response_description="Stored for its receivers.",
-    responses={
-        200: {"model": Verdict, "description": "Observed."},
-        422: {"model": Verdict, "description": "Rejected."},
-    },
+    responses={200: {"model": VerdictJson, "description": "Observed."}, **openapi.REJECTED},
     openapi_extra=openapi.body(openapi.MESSAGE, *_OPTIONS),
 )
 async def dispatch(request: Request) -> Response:
@@ -55,13 +53,15 @@ async def dispatch(request: Request) -> Response:
     service, (key, partial, observe) = state_of(request), _options(request)
     checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
     _check_sender(request, checked.message)
-    verdict = await service.async_hub.dispatch(checked, key, partial, observe)
-    service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
-    return JsonResponse(verdict, 200 if observe else 202 if "id" in verdict else 422)
+    receipt = await service.async_hub.dispatch(checked, key, partial, observe)
+    service.metrics.count_verdict("observe" if observe else "dispatch", receipt)
+    return JsonResponse(receipt.to_json(), 200 if observe else 202 if receipt.id else 422)
 
 
 @router.post(
-    "/messages/batch", response_model=Verdicts, openapi_extra=openapi.body({"application/json": _BATCH}, *_OPTIONS)
+    "/messages/batch",
+    response_model=openapi.listing("verdicts", VerdictJson),
+    openapi_extra=openapi.body({"application/json": _BATCH}, *_OPTIONS),
 )
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
@@ -70,10 +70,10 @@ async def dispatch_batch(request: Request) -> Response:
     for message in messages:
         _check_sender(request, message)
     service.rates.spend_more(request.scope, max(0, len(messages) - 1))
-    verdicts = await service.async_hub.dispatch_batch(messages, key, partial, observe)
-    for verdict in verdicts:
-        service.metrics.count_verdict("observe" if observe else "dispatch", verdict)
-    return JsonResponse({"verdicts": verdicts})
+    receipts = await service.async_hub.dispatch_batch(messages, key, partial, observe)
+    for receipt in receipts:
+        service.metrics.count_verdict("observe" if observe else "dispatch", receipt)
+    return JsonResponse({"verdicts": [receipt.to_json() for receipt in receipts]})
 
 
 def format_of(request: Request, body: bytes) -> WireFormat | None:
@@ -104,8 +104,7 @@ def _read_batch(body: bytes) -> list[Json]:
     messages = batch.get("messages") if isinstance(batch, dict) else batch
     if not isinstance(messages, list):
         raise SemanticError(Code.BAD_REQUEST, 'a batch is {"messages": [...]}')
-    if len(messages) > limits.BATCH_MESSAGES:
-        raise SemanticError(Code.TOO_LARGE, f"a batch holds at most {limits.BATCH_MESSAGES} messages")
+    check_batch_size(messages)
     if len(body) > limits.MESSAGE_BYTES and any(len(write_json(m).encode()) > limits.MESSAGE_BYTES for m in messages):
         raise SemanticError(Code.TOO_LARGE, f"a message may hold at most {limits.MESSAGE_BYTES >> 20} MiB")
     return messages

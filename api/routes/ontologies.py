@@ -12,7 +12,7 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.ontology import Document
 from semantic.ontology.descriptions import describe_concept
-from semantic.service import StoredOntology
+from semantic.responses import StoredOntology
 from semantic.units import conversion, plain, read_unit
 
 from .. import openapi, openapi_examples
@@ -35,10 +35,6 @@ _UPLOAD = {
     "application/octet-stream": {"schema": _FILE},
     "multipart/form-data": {"schema": {"type": "object", "properties": _PARTS, "required": ["file"]}},
 }
-
-
-class Ontologies(BaseModel):
-    ontologies: list[StoredOntology]
 
 
 class Concepts(BaseModel):
@@ -70,7 +66,7 @@ async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, exp
     return _answer(stored, 201 if is_new else 200)
 
 
-@router.get("/ontologies", response_model=Ontologies)
+@router.get("/ontologies", response_model=openapi.listing("ontologies", StoredOntology))
 def list_ontologies(hub: TheHub) -> Response:
     return JsonResponse({"ontologies": [asdict(each) for each in hub.ontologies.all()]})
 

@@ -13,12 +13,12 @@ from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
 from semantic.model.operations import rows_for_operations
 from semantic.ontology import Document
+from semantic.responses import VerdictJson
 from semantic.service import mapping_id
 
 from .. import openapi, openapi_examples
 from ..dependencies import TheAsyncHub, TheHub, admin_router
 from ..rendering import JsonResponse
-from ..shapes import Verdict
 from .messages import format_of
 
 router = admin_router("rules and compatibility")
@@ -35,7 +35,7 @@ class DirectedPair(NamedTuple):
 def _direction(
     hub: TheHub, id: str, reverse: Annotated[bool, Query(description="From its target to its source.")] = False
 ) -> DirectedPair:
-    source, target = hub.alignments._pair_of(id)
+    source, target = hub.alignments.pair_of(id)
     return DirectedPair(target, source) if reverse else DirectedPair(source, target)
 
 
@@ -139,11 +139,14 @@ def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depen
     return JsonResponse(asdict(explain_units(source, ours, target, theirs, mapping)))
 
 
-@router.post("/alignments/{id:quoted}/validate", response_model=Verdict, openapi_extra=openapi.body(openapi.MESSAGE))
+@router.post(
+    "/alignments/{id:quoted}/validate", response_model=VerdictJson, openapi_extra=openapi.body(openapi.MESSAGE)
+)
 async def try_message(request: Request, async_hub: TheAsyncHub, pair: ThePair) -> Response:
     """The gate's verdict between the two ontologies, whatever agents the message names."""
     body = await request.body()
-    return JsonResponse(await async_hub.validate_for_pair(body, format_of(request, body), *pair))
+    receipt = await async_hub.validate_for_pair(body, format_of(request, body), *pair)
+    return JsonResponse(receipt.to_json())
 
 
 def _field(ontology: model.Ontology, concept: str, iri: str) -> model.Field:

@@ -3,16 +3,18 @@
 from typing import Annotated
 
 from fastapi import Depends, Query, Response
-from pydantic import BaseModel
 
+from semantic.responses import VerdictJson
+from semantic.service.messaging.rejections import RejectedMessage, RejectionSummary, ReplayPage
+
+from .. import openapi
 from ..dependencies import TheHub, admin_router
 from ..rendering import JsonResponse
-from ..shapes import Rejection, RejectionSummary, Replayed, Verdict
 from .conversations import Limit
 
 router = admin_router("rejections")
 
-Observed = Annotated[bool, Query(description="The traffic that was only observed, rather than async_hub traffic.")]
+Observed = Annotated[bool, Query(description="The traffic that was only observed, rather than live traffic.")]
 
 
 async def _kind(
@@ -29,11 +31,7 @@ async def _kind(
 Kind = Annotated[dict[str, str], Depends(_kind)]
 
 
-class Rejections(BaseModel):
-    rejections: list[Rejection]
-
-
-@router.get("/rejections", response_model=Rejections)
+@router.get("/rejections", response_model=openapi.listing("rejections", RejectedMessage))
 def list_rejections(
     hub: TheHub, kind: Kind, observed: Observed = False, before: str | None = None, limit: Limit = 100
 ) -> Response:
@@ -47,16 +45,14 @@ def summarise_rejections(hub: TheHub, observed: Observed = False, limit: Limit =
     return JsonResponse(hub.rejections.summary(observed=observed, limit=limit))
 
 
-@router.post("/rejections/replay", response_model=Replayed)
+@router.post("/rejections/replay", response_model=ReplayPage)
 def replay_rejections(hub: TheHub, kind: Kind, after: str = "0") -> Response:
     """Replays a page of rejections, oldest first. While there is a `next`, call again with it as `after`."""
     return JsonResponse(hub.rejections.replay_all(after=after, **kind))
 
 
-@router.post(
-    "/rejections/{id:quoted}/replay", status_code=202, response_model=Verdict, responses={422: {"model": Verdict}}
-)
+@router.post("/rejections/{id:quoted}/replay", status_code=202, response_model=VerdictJson, responses=openapi.REJECTED)
 def replay_rejection(hub: TheHub, id: str) -> Response:
     """Dispatches the message again, to those who did not get it. Once it is delivered, a repeat is 409."""
-    verdict = hub.rejections.replay(id)
-    return JsonResponse(verdict, 202 if "id" in verdict else 422)
+    receipt = hub.rejections.redispatch(id)
+    return JsonResponse(receipt.to_json(), 202 if receipt.id else 422)

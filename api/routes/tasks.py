@@ -1,16 +1,18 @@
 """Contract nets that the service runs for a manager."""
 
-from typing import Any, Literal
+from typing import Any
 
 from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
 from semantic.acl import read_json
+from semantic.responses import Task
+from semantic.service.coordination.bids import Preference
 
+from .. import openapi
 from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, caller_of
 from ..rendering import JsonResponse
-from ..shapes import Verdict
 
 router = agent_router("tasks")
 
@@ -23,35 +25,13 @@ class Announcement(BaseModel):
     bid: str = Field(description="The manager's concept for a bid.")
     by: str = Field(description="The field of that concept by which bids are compared: a name or a JSON Pointer.")
     seconds: float = Field(gt=0, le=limits.DURATION_SECONDS, description="How long the bidding stays open.")
-    prefer: Literal["lowest", "highest"] = "lowest"
+    prefer: Preference = "lowest"
     require: dict[str, str | bool | int | float] | None = Field(None, description="Values that a bid must have.")
     workers: list[str] | None = Field(None, description="Whom to consider. By default, every other agent.")
     id: str | None = Field(None, description="The conversation's id. A repeat with it calls nobody again.")
 
 
-class Bid(BaseModel):
-    worker: str
-    amount: float | None = Field(description="In the manager's unit.")
-    excluded: str | None = Field(description="Why it could not win.")
-
-
-class Task(BaseModel):
-    id: str
-    manager: str
-    status: Literal["bidding", "awarded", "unallocated"]
-    reply_by: str
-    winner: str | None
-    reason: str | None = Field(description="Why it is unallocated.")
-    bids: list[Bid] = Field(description="The best first, once the bidding has closed.")
-    workers: dict[str, str] = Field(description="The state of each one's part in the conversation.")
-    content: Any = None
-    terms: dict[str, Any] | None = None
-    passed_over: dict[str, str] | None = Field(None, description="By ontology, why its agents were not called.")
-
-
-@router.post(
-    "/tasks", status_code=201, response_model=Task, responses={422: {"model": Verdict, "description": "Rejected."}}
-)
+@router.post("/tasks", status_code=201, response_model=Task, responses=openapi.REJECTED)
 async def announce_task(request: Request, async_hub: TheAsyncHub, announcement: Announcement) -> Response:
     """Sends a `cfp` to each agent that can serve the task. Workers answer with `propose` or `refuse` messages."""
     act_as(request, announcement.manager)

@@ -17,7 +17,8 @@ File = Annotated[str, typer.Argument(metavar="FILE")]
 @app.command("export")
 def export_store(file: File, store: Store = None) -> None:
     """Write all of the store to a new file. The service may keep running."""
-    from semantic.service import Hub, store_exists
+    from semantic.service import Hub
+    from semantic.store import store_exists
 
     if not store_exists(store):
         raise SemanticError("unreadable-file", "there is no store to export", store)

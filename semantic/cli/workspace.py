@@ -51,7 +51,7 @@ class Workspace:
 
     @property
     def has_store(self) -> bool:
-        from semantic.service import store_exists
+        from semantic.store import store_exists
 
         return store_exists(self._location)
 

@@ -1,9 +1,6 @@
 """A typed client of the HTTP service."""
 
-from semantic.errors import RejectedError
-
-from .client import Client
-from .values import (
+from semantic.responses import (
     Agent,
     Bid,
     Conversation,
@@ -12,12 +9,13 @@ from .values import (
     Mark,
     Marks,
     Receipt,
-    StoredAlignment,
-    StoredMapping,
+    RejectedError,
     StoredOntology,
     Task,
-    Token,
 )
+
+from .client import Client
+from .registry import StoredAlignment, StoredMapping, Token
 
 __all__ = [
     "Agent",

@@ -1,17 +1,16 @@
 """The client, with its calls for messages and rejections."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Self, cast
 from uuid import uuid4
 
 from semantic import limits
-from semantic.errors import RejectedError
 from semantic.model import Json
+from semantic.responses import Conversation, Failure, Found, Receipt, RejectedError
 
 from .coordination import BoardsClient, TasksClient
 from .registry import AgentsClient, AlignmentsClient, OntologiesClient, RulesClient
-from .transport import Transport, path_of
-from .values import Conversation, Failure, Found, Receipt, parse_as
+from .transport import Transport, parse_as, path_of
 
 
 class Client:
@@ -32,7 +31,7 @@ class Client:
 
     def validate(self, message: dict[str, Json]) -> Receipt:
         """The verdict that `send` would give now. Changes nothing."""
-        return Receipt(self._transport.json("POST", "messages/validate", message, repeatable=True))
+        return Receipt.from_json(self._transport.json("POST", "messages/validate", message, repeatable=True))
 
     def send(
         self, message: dict[str, Json], *, key: str | None = None, partial: bool = False, observe: bool = False
@@ -42,10 +41,9 @@ class Client:
         Give a `key` of your own where you may send the message again yourself, as after a crash.
         """
         try:
-            return Receipt(self._dispatch("messages", message, key, partial, observe))
+            return Receipt.from_json(self._dispatch("messages", message, key, partial, observe))
         except RejectedError as rejected:
-            receipt: Receipt = rejected.verdict
-            return receipt
+            return cast(Receipt, rejected.verdict)
 
     def send_batch(
         self,
@@ -57,7 +55,7 @@ class Client:
     ) -> list[Receipt]:
         """Up to 1,000, in order and in one transaction. Each has its own verdict."""
         answer = self._dispatch("messages/batch", {"messages": list(messages)}, key, partial, observe)
-        return [Receipt(verdict) for verdict in answer["verdicts"]]
+        return [Receipt.from_json(verdict) for verdict in answer["verdicts"]]
 
     def inbox(
         self, agent: str, *, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0

@@ -6,9 +6,9 @@ from uuid import uuid4
 
 from semantic import limits
 from semantic.model import Json
+from semantic.responses import Mark, Marks, Task
 
-from .transport import Transport, path_of
-from .values import Mark, Marks, Task, parse_as
+from .transport import Transport, parse_as, path_of
 
 
 class TasksClient:

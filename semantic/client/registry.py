@@ -1,23 +1,50 @@
 """Calls that need the admin's token: ontologies, alignments, rules and agents."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections import abc
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
-from typing import Literal
 
 from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.formats import dump_alignment, load_rules
 from semantic.gate import Compatibility
-from semantic.model import Alignment, Json, Rules
+from semantic.model import Alignment, Json, Mapping, Rules
 from semantic.ontology import Document, read_document
+from semantic.responses import Agent, FreeText, StoredOntology
 
-from .transport import Transport, path_of
-from .values import Agent, StoredAlignment, StoredMapping, StoredOntology, Token, parse_as
+from .transport import Transport, parse_as, path_of
 
 _POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredMapping(Mapping):
+    id: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredAlignment(Alignment):
+    """Serves wherever an `Alignment` does."""
+
+    mappings: tuple[StoredMapping, ...] = ()
+    suggestions: tuple[StoredMapping, ...] = field(default=(), repr=False)
+    id: str
+    revision: int
+
+    def __iter__(self) -> Iterator[StoredMapping]:
+        return iter(self.mappings)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    id: str
+    agent: str
+    token: str = field(repr=False)
+    """The secret, which is given this once."""
 
 
 class OntologiesClient:
@@ -30,7 +57,7 @@ class OntologiesClient:
         *,
         name: str | None = None,
         imports: Iterable[str | PathLike[str]] = (),
-        units: Mapping[str, str | None] | None = None,
+        units: abc.Mapping[str, str | None] | None = None,
         if_revision: int | None = None,
     ) -> StoredOntology:
         """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""
@@ -143,7 +170,7 @@ class AgentsClient:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    def put(self, name: str, ontology: str, *, free_text: Literal["reject", "read", "resolve"] = "reject") -> Agent:
+    def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
         """Says which ontology an agent speaks, and what becomes of text that asks it for something."""
         settings = {"ontology": ontology, "free_text": free_text}
         return parse_as(Agent, self._transport.json("PUT", path_of("agents", name), settings, repeatable=True))

@@ -5,17 +5,20 @@ import random
 import re
 import time
 from collections.abc import Mapping
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar, cast
 from urllib.parse import quote
 
 import httpx
+from pydantic import TypeAdapter
 
 from semantic.acl import write_json
 from semantic.acl.jsontext import read_decimal
-from semantic.errors import Code, SemanticError, rejected
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import Receipt, VerdictJson, rejected_error
 
-from .values import Receipt
+Value = TypeVar("Value")
 
 _HEADER_VALUE = re.compile("[!-~]([ -~]*[!-~])?")
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -103,8 +106,8 @@ def _error_of(response: httpx.Response) -> SemanticError:
             Code.UNREACHABLE, f"a proxy before {_place_of(response.request)} gave {response.status_code}"
         )
     match response.status_code, _json_of(response):
-        case 422, {"status": "rejected", "problems": [first, *_]} as verdict:
-            return rejected(first["code"], first["path"], first["detail"], Receipt(verdict))
+        case 422, {"status": "rejected", "problems": [_, *_]} as verdict:
+            return rejected_error(Receipt.from_json(cast(VerdictJson, verdict)), as_dict=False)
         case _, {"code": str(code), "detail": str(detail)}:
             return SemanticError(code, detail)
     return _bad_answer(response)
@@ -145,3 +148,13 @@ def _checked(headers: Mapping[str, str | None]) -> dict[str, str]:
                 Code.BAD_REQUEST, f"the value for {name} must be printable ASCII, with no space at an end"
             )
     return given
+
+
+def parse_as(kind: type[Value], answer: Json) -> Value:
+    value: Value = _adapter(kind).validate_python(answer)  # type: ignore[arg-type]
+    return value
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from semantic.model import Json, Ontology
+from semantic.model import Json, Ontology, Status
+from semantic.responses import Found, as_dict
 
 
 def model_of(matching: Mapping[str, Any]) -> dict[str, Any]:
@@ -17,17 +18,10 @@ def find_among(
     """Each vendor is an ontology and the agents that speak it. Accepted concepts come first; each has one at most."""
     from semantic.matching import find
 
-    found: list[dict[str, Json]] = [
-        {
-            "ontology": ontology.name,
-            "concept": each.concept,
-            "name": each.name,
-            "confidence": each.confidence,
-            "status": each.status.value,
-            "doubts": list(each.doubts),
-            "agents": sorted(agents),
-        }
+    found = [
+        Found(ontology.name, each.concept, each.name, each.confidence, each.status, list(each.doubts), sorted(agents))
         for ontology, agents in vendors
         for each in find(text, ontology, **model_of(matching))
     ]
-    return sorted(found, key=lambda each: (each["status"] != "accepted", -each["confidence"]))[:limit]
+    found.sort(key=lambda each: (each.status != Status.ACCEPTED, -each.confidence))
+    return [as_dict(each) for each in found[:limit]]

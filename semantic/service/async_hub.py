@@ -11,14 +11,14 @@ from typing import ParamSpec, TypeVar
 from semantic import limits
 from semantic.acl import read_message, write_json, write_message
 from semantic.acl.wire import WireFormat
-from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
+from semantic.responses import Receipt
 
 from .coordination.mark_rows import board_topic, expire_marks
 from .group_commit import GroupCommit
 from .hub import Hub
-from .messaging.checker import CheckedMessage
-from .messaging.dispatch import Submission, check_key, verdicts_of
+from .messaging.checker import CheckedMessage, WouldBlockError
+from .messaging.dispatch import Submission, as_receipts, check_key, only_receipt
 from .messaging.inboxes import InboxPage, inbox_topic
 from .registry.agents import digest_of
 from .registry.jobs import Job
@@ -39,13 +39,13 @@ class AsyncHub:
         self.draining = False
         self._off_loop_until = 0.0
         self._threads = ThreadPoolExecutor(32, "hub")
-        self._dispatches = GroupCommit(hub.messages._commit)
-        self._acknowledgements = GroupCommit(hub.inboxes._acknowledge_all)
+        self._dispatches = GroupCommit(hub.dispatcher.commit)
+        self._acknowledgements = GroupCommit(hub.inboxes.acknowledge_all)
         # These only read, but gain as much from sharing a transaction.
-        self._turns = GroupCommit(hub.messages._in_turn)
+        self._turns = GroupCommit(hub.dispatcher.check_turns)
         # Anyone may ask for readiness, and however many do, they take one writer's turn at a time.
         self._checks: GroupCommit[None, None] = GroupCommit(self._check_once)
-        hub._store.watch()
+        hub.store.watch()
 
     async def call(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -54,39 +54,40 @@ class AsyncHub:
         return await asyncio.get_running_loop().run_in_executor(self._threads, bound(function, *args, **kwargs))
 
     async def check(self, body: bytes, format: WireFormat | None) -> CheckedMessage:
-        """Raises `malformed-message` where the body can't be read at all."""
-        # Only this thread's own work counts: under load it also waits for others, which is no stall.
-        started = thread_time()
+        """Checks a small JSON message in the loop and any other in a thread. Raises if the body can't be parsed."""
         if len(body) > _BYTES_CHECKED_IN_THE_LOOP or not body.startswith(b"{") or monotonic() < self._off_loop_until:
             message = await self.call(read_message, body, format, self._ontology_of)
-        elif checked := self.hub._checker.check_cached(message := read_message(body, format)):
-            # A schema's pattern that backtracks would otherwise stall every other request, again and again.
-            if thread_time() - started >= _STALL_SECONDS:
-                self._off_loop_until = monotonic() + _OFF_LOOP_SECONDS
-            return checked
-        return await self.call(lambda: self.hub._checker.check(message, self.hub._gates.snapshot()))
+            return await self.call(self.hub.checker.check, message)
+        # Only this thread's own time counts: under load it also waits for others, which is no stall.
+        started = thread_time()
+        message = read_message(body, format)
+        try:
+            checked = self.hub.checker.check(message, may_block=False)
+        except WouldBlockError:
+            return await self.call(self.hub.checker.check, message)
+        # A schema's pattern that backtracks would otherwise stall every other request, again and again.
+        if thread_time() - started >= _STALL_SECONDS:
+            self._off_loop_until = monotonic() + _OFF_LOOP_SECONDS
+        return checked
 
-    async def validate(self, checked: CheckedMessage) -> dict[str, Json]:
+    async def validate(self, checked: CheckedMessage) -> Receipt:
         if checked.in_conversation:
             [checked] = await self._turns.submit([checked])
-        return checked.to_dict()
+        return checked.receipt()
 
-    async def validate_for_pair(self, body: bytes, format: WireFormat | None, source: str, target: str) -> Json:
+    async def validate_for_pair(self, body: bytes, format: WireFormat | None, source: str, target: str) -> Receipt:
         message = await self.call(read_message, body, format, lambda _sender: self.hub.ontologies.get(source))
-        return (await self.call(self.hub._checker.check_for_pair, message, source, target)).to_dict()
+        return await self.call(self.hub.checker.check_for_pair, message, source, target)
 
-    async def dispatch(self, checked: CheckedMessage, key: str | None, partial: bool, observe: bool) -> dict[str, Json]:
+    async def dispatch(self, checked: CheckedMessage, key: str | None, partial: bool, observe: bool) -> Receipt:
         check_key(key)
-        [answer] = await self._dispatches.submit([Submission(checked, key, partial, observe)])
-        if isinstance(answer, SemanticError):
-            raise answer
-        return answer
+        return only_receipt(await self._dispatches.submit([Submission(checked, key, partial, observe)]))
 
     async def dispatch_batch(
         self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool
-    ) -> list[dict[str, Json]]:
-        submissions = await self.call(self.hub.messages._batch, messages, key, partial, observe)
-        return verdicts_of(await self._dispatches.submit(submissions))
+    ) -> list[Receipt]:
+        submissions = await self.call(self.hub.dispatcher.check_batch, messages, key, partial, observe)
+        return as_receipts(await self._dispatches.submit(submissions))
 
     async def acknowledge(self, agent: str, ids: Sequence[str]) -> None:
         errors = await self._acknowledgements.submit([(agent, serial_of(id)) for id in ids])
@@ -95,7 +96,7 @@ class AsyncHub:
 
     async def inbox(self, agent: str, after: str, limit: int, format: WireFormat, seconds: float) -> InboxPage:
         """Waits so long for a message. In FIPA and KQML each entry is `{"id", "text"}`."""
-        read = bound(self.hub.inboxes._page, agent, after, limit)
+        read = bound(self.hub.inboxes.page, agent, after, limit)
         page = await self.wait_for(inbox_topic(agent), read, lambda page: bool(page.envelopes), seconds)
         return page if format == "json" else await self.call(self._written_as, page, format, agent)
 
@@ -107,7 +108,7 @@ class AsyncHub:
     async def meet_deadlines(self) -> None:
         """Awards the tasks, and removes the marks, whose time is up."""
         await self.call(self.hub.tasks.award_due)
-        await self.call(expire_marks, self.hub._store)
+        await self.call(expire_marks, self.hub.store)
 
     async def wait_for(
         self, topic: str, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
@@ -116,7 +117,7 @@ class AsyncHub:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         # Listening starts before the first reading, so nothing falls between the two.
-        with self.hub._store.signals.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
+        with self.hub.store.signals.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
             while True:
                 woken.clear()
                 result = await self.call(read)
@@ -127,20 +128,20 @@ class AsyncHub:
                         await woken.wait()
 
     async def agent_with(self, secret: bytes) -> str | None:
-        digest, snapshot = digest_of(secret), self.hub._gates.cached_snapshot()
+        digest, snapshot = digest_of(secret), self.hub.gate_cache.cached_snapshot()
         # A token that this copy lacks may have been made on another replica a moment ago.
         if snapshot is None or digest not in snapshot.tokens:
-            snapshot = await self.call(self.hub._gates.snapshot)
+            snapshot = await self.call(self.hub.gate_cache.snapshot)
         return snapshot.tokens.get(digest)
 
     async def start_job(self, source: str, target: str, *, wait: bool) -> Job:
-        job, ended = await self.call(self.hub._jobs.start, source, target)
+        job, ended = await self.call(self.hub.jobs.start, source, target)
         if wait:
             await asyncio.wrap_future(ended)
         return await self.job(job.id) if wait else job
 
     async def job(self, id: str) -> Job:
-        return await self.call(self.hub._jobs.get, id)
+        return await self.call(self.hub.jobs.get, id)
 
     async def check_store(self) -> None:
         """Raises unless a write could begin."""
@@ -149,8 +150,8 @@ class AsyncHub:
     def drain(self) -> None:
         """Ends long polls, streams and jobs, so that the requests in flight can finish."""
         self.draining = True
-        self.hub._store.signals.wake_all()
-        self.hub._jobs.stop()
+        self.hub.store.signals.wake_all()
+        self.hub.jobs.stop()
 
     async def close(self) -> None:
         for group in (self._dispatches, self._acknowledgements, self._turns, self._checks):
@@ -158,11 +159,11 @@ class AsyncHub:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _check_once(self, askers: Sequence[None]) -> Sequence[None]:
-        self.hub._store.check()
+        self.hub.store.check()
         return askers
 
     def _ontology_of(self, agent: str) -> Ontology | None:
-        settings = self.hub._gates.snapshot().agents.get(agent)
+        settings = self.hub.gate_cache.snapshot().agents.get(agent)
         return self.hub.ontologies.get(settings.ontology) if settings else None
 
     def _written_as(self, page: InboxPage, format: WireFormat, agent: str) -> InboxPage:

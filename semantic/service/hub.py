@@ -16,7 +16,7 @@ from .coordination.tasks import Tasks
 from .messaging.checker import MessageChecker
 from .messaging.conversations import Conversations
 from .messaging.costs import Costs
-from .messaging.dispatch import Messages
+from .messaging.dispatch import Dispatcher, Messages
 from .messaging.inboxes import Inboxes
 from .messaging.rejections import Rejections
 from .registry.agents import Agents, Tokens
@@ -35,7 +35,7 @@ class Hub:
     `store` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder.
     `matching` holds options of `semantic.align`, such as `model`, for wherever the hub matches terms or text.
 
-    Members that start with `_`, here and on the parts, are for this package and the HTTP routes, and promise nothing.
+    Only the members that docs/python.md lists are promised. The others serve `AsyncHub` and the HTTP routes.
     """
 
     def __init__(
@@ -45,38 +45,41 @@ class Hub:
         inbox_limit: int = limits.INBOX_MESSAGES,
         matching: Mapping[str, Any] | None = None,
     ) -> None:
-        self._store = Store(store)
         self._matching = matching or {}
-        self.ontologies = Ontologies(self._store)
-        self.alignments = Alignments(self._store, self.ontologies, self._matching)
-        self.rules = PairRules(self._store, self.ontologies)
-        self.agents = Agents(self._store)
-        self.tokens = Tokens(self._store)
-        self.protocols = Protocols(self._store)
-        self._gates = GateCache(self._store, self.ontologies)
-        self._checker = MessageChecker(self._gates, self._matching)
-        self._jobs = Jobs(self._store, self.ontologies, self.alignments, self._matching)
-        self.messages = Messages(self._store, self._gates, self._checker, inbox_limit)
-        self.inboxes = Inboxes(self._store)
-        self.conversations = Conversations(self._store)
-        self.rejections = Rejections(self._store, self._gates, self._checker, self.messages)
-        self.tasks = Tasks(self._store, self._gates, self._checker, self.messages)
-        self.boards = Boards(self._store, self._gates)
-        self.costs = Costs(self._store)
+        self.store = Store(store)
+        self.ontologies = Ontologies(self.store)
+        self.alignments = Alignments(self.store, self.ontologies, self._matching)
+        self.jobs = Jobs(self.store, self.ontologies, self.alignments, self._matching)
+        self.rules = PairRules(self.store, self.ontologies)
+        self.agents = Agents(self.store)
+        self.tokens = Tokens(self.store)
+        self.protocols = Protocols(self.store)
+        self.gate_cache = GateCache(self.store, self.ontologies)
+
+        self.checker = MessageChecker(self.gate_cache, self._matching)
+        self.dispatcher = Dispatcher(self.store, self.gate_cache, self.checker, inbox_limit)
+        self.messages = Messages(self.checker, self.dispatcher)
+        self.inboxes = Inboxes(self.store)
+        self.conversations = Conversations(self.store)
+        self.rejections = Rejections(self.store, self.checker, self.dispatcher)
+        self.costs = Costs(self.store)
+
+        self.tasks = Tasks(self.store, self.gate_cache, self.checker, self.dispatcher)
+        self.boards = Boards(self.store, self.gate_cache)
 
     def gate(self, source: str, target: str) -> Gate:
         """From one stored ontology to another, by the pair's current alignment and rules."""
-        route = self._gates.get(self._gates.snapshot(), source, target)
-        if route.gate is None:
-            raise SemanticError(Code.STALE_RULES, route.fault)
-        return route.gate
+        gate = self.gate_cache.get(self.gate_cache.snapshot(), source, target)
+        if gate.compiled is None:
+            raise SemanticError(Code.STALE_RULES, gate.fault)
+        return gate.compiled
 
     def find(self, text: str, *, limit: int = 10) -> list[dict[str, Json]]:
         """The concepts that can serve a request in plain English, best first, each with the `agents` that speak it.
 
         It looks in the ontologies that agents speak or, while there is no agent, in all.
         """
-        snapshot = self._gates.snapshot()
+        snapshot = self.gate_cache.snapshot()
         agents: dict[str, list[str]] = {} if snapshot.agents else {name: [] for name in snapshot.ontologies}
         for agent, settings in snapshot.agents.items():
             agents.setdefault(settings.ontology, []).append(agent)
@@ -85,19 +88,19 @@ class Hub:
 
     def sweep(self, days: float = limits.RETENTION_DAYS) -> int:
         """Removes what is older and done with, and gives the number of messages. An unacknowledged one always stays."""
-        return sweep(self._store, days)
+        return sweep(self.store, days)
 
     def export_to(self, path: str | PathLike[str]) -> dict[str, int]:
         """Writes one moment of the whole store to a new file, and gives the number of rows in each table."""
-        return export_store(self._store, path)
+        return export_store(self.store, path)
 
     def import_from(self, path: str | PathLike[str]) -> dict[str, int]:
         """Fills an empty store from such a file, all or nothing."""
-        return import_store(self._store, path)
+        return import_store(self.store, path)
 
     def close(self) -> None:
-        self._jobs.stop()
-        self._store.close()
+        self.jobs.stop()
+        self.store.close()
 
     def __enter__(self) -> Self:
         return self

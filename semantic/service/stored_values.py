@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from semantic import limits
+from semantic.acl import read_json, write_json
 from semantic.acl.jsontext import read_decimal
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.expecting import expect
+from semantic.model import Json
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _SERIAL = re.compile("[0-9]{1,18}")
@@ -64,3 +66,11 @@ def cut_to_page(sizes: Sequence[Sequence[int]], limit: int) -> tuple[list[int], 
             return serials, id_of(serials[-1])
         serials.append(serial)
     return serials, None
+
+
+def checked_content(content: Json) -> Json:
+    """A copy, held to what could have come over the wire."""
+    text = write_json(content)
+    if len(text.encode(errors="replace")) > limits.MESSAGE_BYTES:
+        raise SemanticError(Code.TOO_LARGE, f"content may have {limits.MESSAGE_BYTES} bytes at most")
+    return read_json(text)

@@ -77,7 +77,7 @@ def test_an_agent_reads_only_its_part_of_a_conversation(admin, hub):
 
 def test_a_token_is_stored_hashed_and_its_revocation_reaches_every_replica_and_poll(admin, hub):
     token, secret = hub.tokens.create("b")
-    with hub._store.read() as connection:
+    with hub.store.read() as connection:
         assert secret[4:] not in str(connection.execute(select(tables.tokens)).all())
     assert admin.get("/v1/agents/b/inbox", headers=bearer(secret)).status_code == 200
     with ThreadPoolExecutor() as pool:

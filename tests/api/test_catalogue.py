@@ -2,8 +2,11 @@ import json
 import re
 
 import pytest
-from semantic.api import shapes
+from pydantic import TypeAdapter
+from semantic.api.openapi import ProblemDocument
+from semantic.api.routes.alignments import AlignmentJson
 
+from semantic.responses import VerdictJson
 from tests.serving import VENDORS, eventually, serving, trip, vendor
 
 PAIR = {"source": "acme", "target": "globex"}
@@ -51,7 +54,11 @@ def test_a_form_brings_imports_and_unit_corrections(http):
 def test_align_decide_and_align_again(http):
     made = http.post("/v1/alignments", json=PAIR)
     assert made.status_code == 201 and http.get(made.headers["location"]).json() == made.json()
-    note = next(each for each in shapes.Alignment(**made.json()).mappings if each.source.endswith("#note"))
+    note = next(
+        each
+        for each in TypeAdapter(AlignmentJson).validate_python(made.json()).mappings
+        if each.source.endswith("#note")
+    )
     path = f"{made.headers['location']}/mappings/{note.id}"
     assert http.patch(path, json={"status": "maybe"}).status_code == 400
     decided = http.patch(path, json={"status": "rejected", "by": "ann"}).json()
@@ -127,7 +134,7 @@ def test_every_error_is_a_problem_document(http):
         (404, http.put("/v1/agents/x", json={"ontology": "acne"})),
     ]:
         assert (answer.status_code, answer.headers["content-type"]) == (status, "application/problem+json"), answer.url
-        assert shapes.ProblemDocument(**answer.json()).status == status
+        assert ProblemDocument(**answer.json()).status == status
 
 
 def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
@@ -136,7 +143,7 @@ def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
         assert assets and all(asset.startswith("/") and http.get(asset).status_code == 200 for asset in assets)
         paths = http.get("/openapi.json").json()["paths"]
         documented = paths["/v1/messages"]["post"]["responses"]["202"]["content"]["application/json"]
-        assert documented["schema"] == {"$ref": "#/components/schemas/Verdict"}
+        assert documented["schema"] == {"$ref": "#/components/schemas/VerdictJson"}
 
         def examples(method, path):
             contents = paths[path][method]["requestBody"]["content"].values()
@@ -162,7 +169,10 @@ def test_the_docs_need_no_other_host_and_their_examples_work(tmp_path):
             "fipa": 202,
             "kqml": 202,
         }
-        assert shapes.Verdict(**sent["translated"].json()).content == {"type": "PlanRoute", "distance": 5000}
+        assert TypeAdapter(VerdictJson).validate_python(sent["translated"].json())["content"] == {
+            "type": "PlanRoute",
+            "distance": 5000,
+        }
         [protocol] = paths["/v1/protocols/{name}"]["put"]["requestBody"]["content"]["application/json"]["schema"][
             "examples"
         ]

@@ -180,10 +180,10 @@ def unwritable(hub, store):
     if store.startswith("postgresql"):
         fail = "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'"
         late = "CREATE CONSTRAINT TRIGGER late AFTER UPDATE ON counters INITIALLY DEFERRED"
-        with hub._store.write() as transaction:
+        with hub.store.write() as transaction:
             transaction.connection.exec_driver_sql(f"{fail}; {late} FOR EACH ROW EXECUTE FUNCTION fail()")
         yield
-        with hub._store.write() as transaction:
+        with hub.store.write() as transaction:
             transaction.connection.exec_driver_sql("DROP FUNCTION fail CASCADE")
     else:
         with closing(sqlite3.connect(store)) as other:

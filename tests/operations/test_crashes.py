@@ -160,5 +160,5 @@ def test_a_job_whose_database_crashes_is_not_left_running(own_postgres, start, t
         job.pipe.write(f"{PREFIXES} <urn:background#term> a owl:Class .".encode())
     # Its worker lives on, and must not make current an alignment that was said to have failed.
     with semantic.Hub(store) as hub:
-        eventually(lambda: hub._jobs._read(job.id).status != "running", PATIENCE_SECONDS)
+        eventually(lambda: hub.jobs._read(job.id).status != "running", PATIENCE_SECONDS)
     job.check_failed(job.replica.client)

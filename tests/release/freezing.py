@@ -110,7 +110,7 @@ def _add_market(hub):
     for name in ("castdeck", "earmark"):
         hub.agents.put(name, hub.ontologies.put(_document(f"ontologies/{name}.ttl")).name)
     # A job leaves a row of its own, and an alignment that the next one supersedes.
-    hub._jobs.start("earmark", "castdeck")[1].result()
+    hub.jobs.start("earmark", "castdeck")[1].result()
     rows = ("transcribe SpeechToText", "audio_length audioDuration", "quote Quotation", "turnaround turnaroundTime")
     hub.alignments.align("castdeck", "earmark")
     confirmed = Alignment(_guesses(hub, "castdeck", "earmark", *rows)).accept_likely(by="review-desk")

@@ -30,6 +30,7 @@ _MADE_BY_USERS = {
     "Upstream",
     "Vocabulary",
 }
+_INTERNAL_PARTS = {"checker", "dispatcher", "gate_cache", "jobs", "store"}
 _OWN_ATTRIBUTE = re.compile(r"\bself\.([a-z]\w*)(?::[^=\n]+)? = ")
 
 
@@ -50,7 +51,8 @@ def public_objects():
     }
     with _empty_hub() as hub, Client("http://127.0.0.1") as client:
         for owner, whole in (("semantic.Hub", hub), ("semantic.client.Client", client)):
-            found |= {f"{owner}.{name}": type(part) for name, part in vars(whole).items() if name[0] != "_"}
+            parts = {name: part for name, part in vars(whole).items() if name[0] != "_" and name not in _INTERNAL_PARTS}
+            found |= {f"{owner}.{name}": type(part) for name, part in parts.items()}
     return found
 
 

@@ -140,7 +140,7 @@ def test_whatever_is_returned_has_a_public_name(extras):
 
 
 def classes_in(hint):
-    if inspect.isclass(hint):
+    if inspect.isclass(hint) and not issubclass(hint, dict):
         yield hint
     for inner in typing.get_args(hint):
         yield from classes_in(inner)

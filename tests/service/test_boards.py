@@ -162,9 +162,9 @@ def test_a_mark_is_not_reread_in_a_unit_that_came_later(boards, market):
 def test_marks_and_tasks_survive_export_and_import(boards, market, tmp_path):
     boards.write("map", "k", SPOT, agent="manager")
     task = market.tasks.announce("manager", {"type": "ocr"}, bid="estimate", by="duration", seconds=60)
-    export_store(market._store, tmp_path / "export.db")
+    export_store(market.store, tmp_path / "export.db")
     with semantic.Hub(tmp_path / "new.db") as copy:
-        import_store(copy._store, tmp_path / "export.db")
+        import_store(copy.store, tmp_path / "export.db")
         assert copy.boards.changes("map", agent="mia") == boards.changes("map", agent="mia")
         assert copy.tasks.get(task["id"]) == task
 

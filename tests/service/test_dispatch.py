@@ -110,7 +110,7 @@ def test_a_cursor_skips_nothing_while_replicas_write(hub, store):
 
 @pytest.mark.parametrize("change", ["mapping", "agent"])
 def test_a_verdict_that_went_stale_before_its_commit_is_not_acted_on(hub, store, change):
-    judged = Submission(hub._checker.check(trip(), hub._gates.snapshot()))
+    judged = Submission(hub.checker.check(trip(), hub.gate_cache.snapshot()))
     assert judged.checked.passing() == ["b"]
     with semantic.Hub(store) as other:
         if change == "agent":
@@ -118,7 +118,7 @@ def test_a_verdict_that_went_stale_before_its_commit_is_not_acted_on(hub, store,
         else:
             id = other.alignments.all()[0].id
             other.alignments.decide(id, mapping_id(proposed("acme", "globex").mappings[1]), "rejected", by="ann")
-    assert hub.messages._commit([judged])[0]["status"] == "rejected"
+    assert hub.dispatcher.commit([judged])[0].status == "rejected"
     assert hub.inboxes.read("b") == []
 
 
@@ -224,7 +224,7 @@ def test_retention_removes_only_what_is_old_and_done_with(hub, monkeypatch):
     assert lengths(hub, "d") == [5000] and hub.rejections.recent() == []
     assert [each["id"] for each in hub.conversations.recent()] == ["c"]
     hub.inboxes.acknowledge("b", *ids)
-    with hub._store.read() as connection:
+    with hub.store.read() as connection:
         left = [connection.scalar(select(func.count()).select_from(t)) for t in (tables.deliveries, tables.answers)]
     assert left == [2, 0]
 
@@ -234,7 +234,7 @@ def test_after_a_pattern_has_backtracked_messages_are_judged_off_the_event_loop(
     bodies = [json.dumps(trip(receiver="a", content={"type": "t", "x": x})).encode() for x in ("a", "a" * 90 + "!")]
 
     async def blocks_the_loop(live, body):
-        await live.call(live.hub._gates.snapshot)
+        await live.call(live.hub.gate_cache.snapshot)
         other_work = asyncio.create_task(asyncio.sleep(0))
         await live.check(body, None)
         return not other_work.done()

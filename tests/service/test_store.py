@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from sqlalchemy import insert, inspect, select, text, update
 
 import semantic
-from semantic.service import store_exists
 from semantic.service.messaging import inboxes
-from semantic.store import Store, migrations, tables
+from semantic.store import Store, migrations, store_exists, tables
 from semantic.store.columns import AnyText
 from tests.serving import populate, trip
 from tests.support import refused
@@ -22,7 +21,7 @@ from tests.support import refused
 
 def test_a_new_store_is_at_the_latest_revision(store):
     assert ScriptDirectory(str(migrations.SCRIPTS)).get_current_head() == migrations.HEAD
-    with semantic.Hub(store) as hub, hub._store.read() as connection:
+    with semantic.Hub(store) as hub, hub.store.read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": migrations.version.name})
         assert context.get_current_revision() == migrations.HEAD
         assert compare_metadata(context, tables.metadata) == []
@@ -45,7 +44,7 @@ def next_release(tmp_path, monkeypatch):
 def test_an_older_store_is_migrated_with_its_messages(hub, store, next_release):
     hub.messages.dispatch(trip())
     next_release("op.execute('CREATE TABLE later (x INTEGER)')")
-    with semantic.Hub(store) as upgraded, upgraded._store.read() as connection:
+    with semantic.Hub(store) as upgraded, upgraded.store.read() as connection:
         assert "later" in inspect(connection).get_table_names()
         assert connection.scalar(select(migrations.version)) == "9000"
         assert len(upgraded.inboxes.read("b")) == 1
@@ -54,21 +53,21 @@ def test_an_older_store_is_migrated_with_its_messages(hub, store, next_release):
 def test_a_migration_that_fails_leaves_no_trace(hub, store, next_release):
     next_release("op.execute('CREATE TABLE later (x INTEGER)'); op.execute('SELECT * FROM absent')")
     refused("store-unavailable", semantic.Hub, store)
-    with hub._store.read() as connection:
+    with hub.store.read() as connection:
         assert "later" not in inspect(connection).get_table_names()
 
 
 def test_a_newer_store_is_refused(hub, store):
-    with hub._store.write() as transaction:
+    with hub.store.write() as transaction:
         transaction.execute(update(migrations.version), {"version_num": "9999"})
     assert "newer release" in refused("newer-store", semantic.Hub, store).detail
 
 
 def test_another_programs_database_is_refused(hub, store):
-    with hub._store.write() as transaction:
+    with hub.store.write() as transaction:
         transaction.execute(update(migrations.version), {"version_num": "0000"})
     refused("foreign-store", semantic.Hub, store)
-    with hub._store.write() as transaction:
+    with hub.store.write() as transaction:
         transaction.execute(text(f"DROP TABLE {migrations.version.name}"))
     refused("foreign-store", semantic.Hub, store)
 
@@ -120,7 +119,7 @@ def test_many_may_open_a_new_store_at_once(store):
 
 
 def test_commits_wait_for_the_disk(hub, store):
-    with hub._store.read() as connection:
+    with hub.store.read() as connection:
         if store.startswith("postgresql"):
             assert connection.scalar(text("SHOW synchronous_commit")) == "on"
         else:
@@ -131,7 +130,7 @@ def test_commits_wait_for_the_disk(hub, store):
 def test_an_inbox_is_read_by_its_index_beside_a_long_history_and_anothers_backlog(hub, store):
     states = ({"receiver": "a", "acknowledged_at": "then"}, {"receiver": "b", "acknowledged_at": None})
     rows = [{"message": n, "envelope": "{}", "bytes": 2, "tokens": 0, **states[n % 2]} for n in range(4000)]
-    with hub._store.write() as transaction:
+    with hub.store.write() as transaction:
         transaction.execute(insert(tables.deliveries), rows)
         transaction.execute(text("ANALYZE deliveries"))
         query = inboxes._SIZES.params(agent="a", after=0, limit=11)
@@ -148,7 +147,7 @@ def test_any_text_can_be_stored(value):
 
 
 def everything(hub):
-    with hub._store.read() as connection:
+    with hub.store.read() as connection:
         kept = (table for table in tables.metadata.sorted_tables if table is not tables.counters)
         return {table.name: set(map(repr, connection.execute(select(table)))) for table in kept}
 

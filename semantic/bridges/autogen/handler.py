@@ -6,7 +6,7 @@ from typing import Any
 from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
 from pydantic import TypeAdapter, ValidationError
 
-from semantic import errors
+from semantic import responses
 from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
@@ -21,7 +21,7 @@ from .vocabulary import Vocabulary
 log = logging.getLogger(__name__)
 
 
-class RejectedError(errors.RejectedError):
+class RejectedError(responses.RejectedError):
     """A message was not delivered. With `is_reply` it was the answer, so the receiver has already acted."""
 
     verdict: Verdict

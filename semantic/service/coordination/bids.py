@@ -15,6 +15,7 @@ from semantic.model import Concept, Field, Json, Ontology
 from semantic.model.content import type_in
 from semantic.model.pointers import parse_pointer
 from semantic.model.wording import describe_type, show
+from semantic.responses import Bid
 from semantic.store import tables
 
 from ..stored_values import read_stored
@@ -66,12 +67,8 @@ class BidTerms:
 
 
 @dataclass(frozen=True, slots=True)
-class RankedBid:
-    worker: str
-    amount: int | float | None
-    excluded: str | None = None
-    """Why it can't win."""
-    reply_with: str | None = None
+class RankedBid(Bid):
+    reply_with: str | None
 
 
 def ranked_bids(
@@ -96,7 +93,7 @@ def _proposals(connection: Connection, id: str, manager: str) -> Iterator[dict[s
 
 def _bid(proposal: dict[str, Json], conversation: Conversation, terms: BidTerms, now: datetime) -> RankedBid:
     worker, content = proposal["sender"], proposal.get("content")
-    bid = RankedBid(worker, None, reply_with=proposal.get("reply_with"))
+    bid = RankedBid(worker, None, None, proposal.get("reply_with"))
     if type_in(content) != terms.bid:
         return replace(bid, excluded=f"its content is no {terms.bid}")
     if type(amount := _value_at(terms.by, content)) not in (int, float):

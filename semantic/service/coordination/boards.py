@@ -11,15 +11,15 @@ from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in
+from semantic.responses import Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
 from semantic.store import Store, Transaction
 
 from ..fingerprints import fingerprint_of
-from ..messaging.checker import Outcome, checked_content, ontology_of, rejection_of, require_passing, through
-from ..registry.gate_cache import GateCache, Snapshot
-from ..stored_values import check_name, id_of, not_found, read_stored, time_after
+from ..registry.gate_cache import GateCache, PairGate, Snapshot
+from ..stored_values import check_name, checked_content, id_of, not_found, read_stored, time_after
 from . import mark_rows
 
-ABSENT = "0"
+_ABSENT = "0"
 """The version of a key that holds no mark."""
 
 _LOOK_FOR_EXPIRY_SECONDS = 1
@@ -55,7 +55,7 @@ class Boards:
             snapshot = self._gates.snapshot_at(transaction.generation)
             if if_version is not None:
                 _check_version(mark_rows.live_mark(transaction.connection, board, key), if_version)
-            stored = self._checked(content, ontology_of(agent, snapshot), snapshot)
+            stored = self._checked(content, snapshot.ontology_of(agent), snapshot)
             return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
 
     def update(
@@ -76,7 +76,7 @@ class Boards:
             _check_version(row, if_version)
             if row is None:
                 raise not_found(Code.UNKNOWN_MARK, key)
-            changed = self._changed(row, delta, ontology_of(agent, snapshot), snapshot)
+            changed = self._changed(row, delta, snapshot.ontology_of(agent), snapshot)
             expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
             stored = self._checked(checked_content(changed), row.ontology, snapshot)
             return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
@@ -84,7 +84,7 @@ class Boards:
     def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
         """A repeat is no error."""
         with self._store.write() as transaction:
-            ontology_of(agent, self._gates.snapshot_at(transaction.generation))
+            self._gates.snapshot_at(transaction.generation).ontology_of(agent)
             row = mark_rows.live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row:
@@ -95,10 +95,10 @@ class Boards:
         with self._store.read() as connection:
             row = mark_rows.live_mark(connection, board, key)
         snapshot = self._gates.snapshot()
-        reader = ontology_of(agent, snapshot)
+        reader = snapshot.ontology_of(agent)
         if row is None:
             raise not_found(Code.UNKNOWN_MARK, key)
-        return self._as_read(row, reader, snapshot)
+        return as_dict(self._as_read(row, reader, snapshot))
 
     def changes(
         self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
@@ -108,39 +108,39 @@ class Boards:
         From "0" that is the whole board. A removed mark has the status `removed`. Waits so many seconds for a change.
         """
         if not wait:
-            return self._changes(board, agent, after, limit)
+            return as_dict(self._changes(board, agent, after, limit))
         self._store.watch()
         changed, deadline = Event(), monotonic() + wait
         with self._store.signals.listening(mark_rows.board_topic(board), changed.set):
-            while not (page := self._changes(board, agent, after, limit))["marks"] and monotonic() < deadline:
+            while not (page := self._changes(board, agent, after, limit)).marks and monotonic() < deadline:
                 changed.wait(min(deadline - monotonic(), _LOOK_FOR_EXPIRY_SECONDS))
                 changed.clear()
-        return page
+        return as_dict(page)
 
-    def _changes(self, board: str, agent: str, after: str, limit: int) -> dict[str, Json]:
+    def _changes(self, board: str, agent: str, after: str, limit: int) -> Marks:
         mark_rows.expire_marks(self._store)
         with self._store.read() as connection:
             rows, cursor, more = mark_rows.changes_after(connection, board, after, limit)
         snapshot = self._gates.snapshot()
-        reader = ontology_of(agent, snapshot)
-        return {"marks": [self._as_read(row, reader, snapshot) for row in rows], "cursor": cursor, "more": more}
+        reader = snapshot.ontology_of(agent)
+        return Marks([self._as_read(row, reader, snapshot) for row in rows], cursor, more)
 
     def _compile(self, agent: str, other: str | None) -> None:
         """Before the transaction, so that other writers don't wait for it."""
         snapshot = self._gates.snapshot()
-        ontologies = [name for name in snapshot.ontologies if name in (ontology_of(agent, snapshot), other)]
+        ontologies = [name for name in snapshot.ontologies if name in (snapshot.ontology_of(agent), other)]
         for source in ontologies:
             for target in ontologies:
                 self._gates.get(snapshot, source, target)
 
     def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, str]:
         """The columns for content that its own ontology allows. It is kept as written, so readers lose no digit."""
-        route = self._gates.get(snapshot, ontology, ontology)
-        require_passing(through(route, content, "inform"))
-        return {"ontology": ontology, "content": write_json(content), "meaning": fingerprint_of(content, route.source)}
+        gate = self._gates.get(snapshot, ontology, ontology)
+        gate.translate(content)
+        return {"ontology": ontology, "content": write_json(content), "meaning": fingerprint_of(content, gate.source)}
 
     def _changed(self, row: Row[Any], delta: dict[str, Json], writer: str, snapshot: Snapshot) -> Json:
-        seen, written = require_passing(self._translated(row, writer, snapshot)), read_stored(row.content)
+        seen, written = self._content_for(row, writer, snapshot), read_stored(row.content)
         if type_in(apply_patch(seen, delta)) != type_in(seen) or not isinstance(seen, dict):
             raise SemanticError(
                 Code.BAD_REQUEST, "a delta changes the fields of one concept; write the whole mark instead"
@@ -149,36 +149,46 @@ class Boards:
         original = {name: value for name, value in written.items() if name != type_key_in(written)}
         if writer == row.ontology:
             return apply_patch({key: seen[key], **original}, delta)
-        way_back = self._gates.get(snapshot, writer, row.ontology)
-        before, after = (
-            require_passing(through(way_back, each, "inform")) for each in (seen, apply_patch(seen, delta))
-        )
-        own = require_passing(self._translated(row, row.ontology, snapshot))
+        gate_back = self._gates.get(snapshot, writer, row.ontology)
+        before, after = gate_back.translate(seen), gate_back.translate(apply_patch(seen, delta))
+        own = self._content_for(row, row.ontology, snapshot)
         if type_in(after) != type_in(own):
             detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
-            raise rejection_of(Outcome(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail), way_back))
+            raise rejected_error(
+                gate_back.receipt(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail)), as_dict=True
+            )
         return apply_patch({"@type": type_in(own), **original}, patch_between(before, after))
 
-    def _translated(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Outcome:
-        content = read_stored(row.content)
-        if row.ontology in snapshot.ontologies:
-            route = self._gates.get(snapshot, row.ontology, reader)
-            if fingerprint_of(content, route.source) == row.meaning:
-                return through(route, content, "inform")
-        detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
-        return Outcome(Verdict.rejection(Code.STALE_MARK, "", detail))
+    def _gate_for(self, row: Row[Any], content: Json, reader: str, snapshot: Snapshot) -> PairGate | None:
+        """None if the mark's terms or units have changed since it was written."""
+        if row.ontology not in snapshot.ontologies:
+            return None
+        gate = self._gates.get(snapshot, row.ontology, reader)
+        return gate if fingerprint_of(content, gate.source) == row.meaning else None
 
-    def _as_read(self, row: Row[Any], reader: str, snapshot: Snapshot) -> dict[str, Json]:
-        mark = {"key": row.key, "version": id_of(row.version), "author": row.author, "expires_at": row.expires_at}
+    def _content_for(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Json:
+        content = read_stored(row.content)
+        if gate := self._gate_for(row, content, reader, snapshot):
+            return gate.translate(content)
+        raise rejected_error(Receipt(_stale(row)), as_dict=True)
+
+    def _as_read(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Mark:
+        version = row.key, id_of(row.version), row.author, row.expires_at
         if not mark_rows.is_live(row):
-            return mark | {"status": "removed", "content": None, "problems": []}
-        verdict = self._translated(row, reader, snapshot).verdict
-        problems = verdict.to_dict()["problems"] if verdict.problems else []
-        return mark | {"status": verdict.status, "content": verdict.content, "problems": problems}
+            return Mark(*version, "removed", None, [])
+        content = read_stored(row.content)
+        gate = self._gate_for(row, content, reader, snapshot)
+        verdict = gate.check(content, "inform") if gate else _stale(row)
+        return Mark(*version, verdict.status, verdict.content, verdict.problems)
+
+
+def _stale(row: Row[Any]) -> Verdict:
+    detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
+    return Verdict.rejection(Code.STALE_MARK, "", detail)
 
 
 def _check_version(row: Row[Any] | None, expected: str | None) -> None:
-    actual = id_of(row.version) if row else ABSENT
+    actual = id_of(row.version) if row else _ABSENT
     if expected not in (None, actual):
         state = f"is now at version {actual}" if row else "is not there"
         raise SemanticError(Code.VERSION_CONFLICT, f"the mark {state}; read it again, and retry")
@@ -186,7 +196,7 @@ def _check_version(row: Row[Any] | None, expected: str | None) -> None:
 
 def _saved(transaction: Transaction, board: str, key: str, **values: Any) -> dict[str, Json]:
     version = mark_rows.save(transaction, board, key, **values)
-    return {"key": key, "version": version, "author": values["author"], "expires_at": values["expires_at"]}
+    return as_dict(MarkVersion(key, version, values["author"], values["expires_at"]))
 
 
 def apply_patch(value: Json, delta: Json) -> Json:

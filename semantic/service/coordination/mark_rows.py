@@ -1,7 +1,7 @@
 """Blackboards as they are stored. A mark's version is the serial of its last change, so none is ever used twice."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
@@ -13,12 +13,6 @@ from ..stored_values import cut_to_page, id_of, timestamp
 _COLUMNS, _HORIZONS = tables.marks.c, tables.board_horizons.c
 _CURSOR = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 _AT_ONCE = 1000
-
-
-class MarkRows(NamedTuple):
-    rows: list[Row[Any]]
-    cursor: str
-    more: bool
 
 
 def board_topic(board: str) -> str:
@@ -43,8 +37,11 @@ def save(transaction: Transaction, board: str, key: str, **values: Any) -> str:
     return id_of(values["version"])
 
 
-def changes_after(connection: Connection, board: str, cursor: str, limit: int) -> MarkRows:
-    """While a reader is still paging, its cursor also says from when it needs to hear of removals."""
+def changes_after(connection: Connection, board: str, cursor: str, limit: int) -> tuple[list[Row[Any]], str, bool]:
+    """A page of changed marks, the next cursor, and whether there are more.
+
+    While a reader is paging, its cursor also says from which version on it needs to be told of removals.
+    """
     if not (match := _CURSOR.fullmatch(cursor)):
         raise SemanticError(Code.BAD_ID, "a cursor is 0, or one that an earlier reading of the board gave")
     latest = connection.execute(select(tables.counters.c.serial)).scalar_one()
@@ -58,7 +55,7 @@ def changes_after(connection: Connection, board: str, cursor: str, limit: int) -
     versions, more = cut_to_page(connection.execute(sizes.order_by(_COLUMNS.version).limit(limit + 1)).all(), limit)
     page = select(tables.marks).where(wanted, _COLUMNS.version <= max(versions, default=0)).order_by(_COLUMNS.version)
     rows = list(connection.execute(page)) if versions else []
-    return MarkRows(rows, f"{more}-{id_of(since)}" if more else id_of(latest), more is not None)
+    return rows, f"{more}-{id_of(since)}" if more else id_of(latest), more is not None
 
 
 def expire_marks(store: Store) -> None:

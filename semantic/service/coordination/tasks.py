@@ -13,13 +13,14 @@ from semantic.acl import Conversation, write_json
 from semantic.acl.envelope import receivers_of
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import Bid, Receipt, Task, TaskState, as_dict
 from semantic.store import Store, Transaction, tables
 
-from ..messaging.checker import MessageChecker, checked_content, ontology_of, require_passing, through
+from ..messaging.checker import MessageChecker
 from ..messaging.conversations import read_states
-from ..messaging.dispatch import Messages, Submission, verdicts_of
+from ..messaging.dispatch import Dispatcher, Submission, as_receipts
 from ..registry.gate_cache import AgentSettings, GateCache, Snapshot
-from ..stored_values import check_name, not_found, read_stored, time_after, timestamp
+from ..stored_values import check_name, checked_content, not_found, read_stored, time_after, timestamp
 from .bids import BidTerms, Preference, RankedBid, ranked_bids
 
 _COLUMNS = tables.tasks.c
@@ -29,11 +30,11 @@ _PROTOCOL = "fipa-contract-net"
 class Tasks:
     """A task is a dict, just as HTTP gives it. Its `status` is `bidding`, `awarded` or `unallocated`."""
 
-    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, messages: Messages) -> None:
+    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, dispatcher: Dispatcher) -> None:
         self._store = store
         self._gates = gates
         self._checker = checker
-        self._messages = messages
+        self._dispatcher = dispatcher
 
     def announce(
         self,
@@ -57,43 +58,40 @@ class Tasks:
         id, content = uuid4().hex if id is None else id, checked_content(content)
         check_name(id, "a task")
         snapshot = self._gates.snapshot()
-        own = ontology_of(manager, snapshot)
-        route = self._gates.get(snapshot, own, own, free_text=True)
-        require_passing(through(route, content, "cfp"))
-        terms = BidTerms(bid, by, prefer, dict(require or {})).under(route.source)
+        own = snapshot.ontology_of(manager)
+        gate = self._gates.get(snapshot, own, own, free_text=True)
+        gate.translate(content, "cfp")
+        terms = BidTerms(bid, by, prefer, dict(require or {})).under(gate.source)
         call = _message("cfp", id, manager, content=content, reply_by=time_after(seconds, "seconds"))
         eligible, passed_over = self._eligible(call, workers, snapshot)
         row: dict[str, Json] = {"id": id, "manager": manager, "content": write_json(content), "terms": asdict(terms)}
         with self._store.write() as transaction:
             if not _is_repeat(transaction.connection, row):
-                unreached = (
-                    self._post(transaction, [call | {"receiver": eligible[0] if len(eligible) == 1 else eligible}])[0]
-                    if eligible
-                    else {}
-                )
+                calls = [call | {"receiver": eligible[0] if len(eligible) == 1 else eligible}]
+                unreached = self._post(transaction, calls)[0] if eligible else {}
                 outcome = _outcome(None, [], "no agent could be called") if len(unreached) == len(eligible) else None
                 passed_over |= {snapshot.agents[name].ontology: why for name, why in unreached.items()}
                 row |= {"reply_by": call["reply_by"], "passed_over": passed_over, "outcome": outcome}
                 transaction.execute(insert(tables.tasks), row | {"at": timestamp()})
-            return _view(transaction.connection, id, None)
+            return as_dict(_view(transaction.connection, id, None))
 
     def get(self, id: str, *, viewer: str | None = None) -> dict[str, Json]:
         """A worker that is the `viewer` learns only its own bid, and whether it won."""
         with self._store.read() as connection:
-            return _view(connection, id, viewer)
+            return as_dict(_view(connection, id, viewer))
 
     def award(self, id: str) -> dict[str, Json]:
         """Accepts the best bid and rejects the rest. A repeat changes nothing.
 
         Raises `bidding-open` until every worker has answered or the deadline has passed.
         """
-        self._compile(self.get(id))
+        self._compile(id)
         with self._store.write() as transaction:
             task = _require_task(transaction.connection, id)
             if task.outcome is None:
                 closed = {"outcome": self._close(transaction, task), "at": timestamp()}
                 transaction.execute(update(tables.tasks).where(_COLUMNS.id == id), closed)
-            return _view(transaction.connection, id, None)
+            return as_dict(_view(transaction.connection, id, None))
 
     def award_due(self) -> None:
         """Awards each task whose deadline has passed. The HTTP service does so by itself."""
@@ -103,10 +101,11 @@ class Tasks:
         for id in ids:
             self.award(id)
 
-    def _compile(self, task: dict[str, Json]) -> None:
-        """Before the transaction, so that after a restart other writers don't wait while ontologies load."""
-        answer = _message("reject-proposal", task["id"], task["manager"], receiver=list(task["workers"]))
-        self._checker.check(answer, self._gates.snapshot())
+    def _compile(self, id: str) -> None:
+        """Compiles the gates before the transaction, so that other writers don't wait while ontologies load."""
+        with self._store.read() as connection:
+            task = _view(connection, id, None)
+        self._checker.check(_message("reject-proposal", id, task.manager, receiver=list(task.workers)))
 
     def _eligible(
         self, call: dict[str, Json], workers: Sequence[str] | None, snapshot: Snapshot
@@ -115,15 +114,15 @@ class Tasks:
         names = sorted(set(snapshot.agents if workers is None else workers) - {call["sender"]})
         alike: dict[AgentSettings, list[str]] = {}
         for name in names:
-            ontology_of(name, snapshot)
+            snapshot.ontology_of(name)
             alike.setdefault(snapshot.agents[name], []).append(name)
         eligible, passed_over = [], {}
         for settings, group in alike.items():
-            outcome = self._checker.check(call | {"receiver": group[0]}, snapshot).outcomes[group[0]]
-            if outcome.passes:
+            verdict = self._checker.check(call | {"receiver": group[0]}, snapshot).verdicts[group[0]]
+            if verdict.status != "rejected":
                 eligible += group
             else:
-                passed_over[settings.ontology] = outcome.verdict.problems[0].detail
+                passed_over[settings.ontology] = verdict.problems[0].detail
         if len(eligible) > limits.RECEIVERS:
             raise SemanticError(
                 Code.TOO_LARGE, f"{len(eligible)} agents can serve this; name up to {limits.RECEIVERS} workers"
@@ -149,7 +148,7 @@ class Tasks:
         """Bids that were translated before and after a change of unit can't be compared."""
         terms = BidTerms(**task.terms)
         try:
-            own = ontology_of(task.manager, snapshot)
+            own = snapshot.ontology_of(task.manager)
             return terms.under(self._gates.get(snapshot, own, own, free_text=True).source) == terms
         except SemanticError:
             return False
@@ -169,8 +168,8 @@ class Tasks:
         """For each message, the receivers that it did not reach, and why."""
         snapshot = self._gates.snapshot_at(transaction.generation)
         submissions = [Submission(self._checker.check(message, snapshot), partial=True) for message in messages]
-        verdicts = verdicts_of(self._messages._post(transaction, submissions))
-        return [_unreached(message, verdict) for message, verdict in zip(messages, verdicts, strict=True)]
+        receipts = as_receipts(self._dispatcher.write(transaction, submissions))
+        return [_unreached(message, receipt) for message, receipt in zip(messages, receipts, strict=True)]
 
 
 def _message(performative: str, id: str, manager: str, **rest: Json) -> dict[str, Json]:
@@ -182,9 +181,9 @@ def _answer(performative: str, task: Row[Any], bid: RankedBid) -> dict[str, Json
     return _message(performative, task.id, task.manager, receiver=bid.worker, **link)
 
 
-def _unreached(message: dict[str, Json], verdict: dict[str, Json]) -> dict[str, str]:
-    each = verdict.get("receivers") or dict.fromkeys(receivers_of(message), verdict)
-    return {name: own["problems"][0]["detail"] for name, own in each.items() if own["problems"]}
+def _unreached(message: dict[str, Json], receipt: Receipt) -> dict[str, str]:
+    receipts = receipt.receivers or dict.fromkeys(receivers_of(message), receipt)
+    return {name: own.problems[0].detail for name, own in receipts.items() if own.problems}
 
 
 def _is_repeat(connection: Connection, row: dict[str, Json]) -> bool:
@@ -213,20 +212,17 @@ def _require_task(connection: Connection, id: str) -> Row[Any]:
     raise not_found(Code.UNKNOWN_TASK, id)
 
 
-def _view(connection: Connection, id: str, viewer: str | None) -> dict[str, Json]:
+def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
     task, conversation = _require_task(connection, id), read_states(connection, [id]).get(id)
     outcome = task.outcome or _outcome(None, [], None) | {"status": "bidding"}
     ours = conversation and conversation.initiator == task.manager
     workers = conversation.summary()["participants"] if conversation and ours else {}
-    view = {"id": id, "manager": task.manager, "reply_by": task.reply_by, **outcome}
-    if viewer in (None, task.manager):
-        details = {"content": read_stored(task.content), "terms": task.terms, "passed_over": task.passed_over}
-        return view | {"workers": workers, **details}
+    common = id, task.manager, task.reply_by, outcome["status"]
+    winner, bids = outcome["winner"], [Bid(**bid) for bid in outcome["bids"]]
+    if viewer is None or viewer == task.manager:
+        content = read_stored(task.content)
+        return Task(*common, winner, outcome["reason"], bids, workers, content, task.terms, task.passed_over)
     if viewer not in workers:
         raise not_found(Code.UNKNOWN_TASK, id)
-    return view | {
-        "winner": viewer if viewer == outcome["winner"] else None,
-        "reason": None,
-        "bids": [bid for bid in outcome["bids"] if bid["worker"] == viewer],
-        "workers": {viewer: workers[viewer]},
-    }
+    own_bids = [bid for bid in bids if bid.worker == viewer]
+    return TaskState(*common, winner if winner == viewer else None, None, own_bids, {viewer: workers[viewer]})

@@ -1,15 +1,17 @@
 """Conversations: where each stands, and what was said in it."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, or_, select
 
-from semantic import limits
+from semantic import limits, responses
 from semantic.acl import Conversation, step
 from semantic.errors import Code
 from semantic.model import Json
+from semantic.responses import as_dict
 from semantic.store import Store, tables
 
 from ..registry.gate_cache import Snapshot
@@ -18,6 +20,18 @@ from .checker import CheckedMessage
 
 _COLUMNS, _MESSAGES, _DELIVERIES = tables.conversations.c, tables.messages.c, tables.deliveries.c
 _STATES = select(_COLUMNS.id, _COLUMNS.state).where(_COLUMNS.id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationPage(responses.Conversation):
+    next: str | None
+    """The `after` of the next page, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationSummary(responses.ConversationState):
+    last_message: str
+    updated_at: str
 
 
 class Conversations:
@@ -44,7 +58,7 @@ class Conversations:
             page = theirs.add_columns(size).where(_MESSAGES.id > serial_of(after)).order_by(_MESSAGES.id)
             serials, more = cut_to_page(connection.execute(page.limit(limit + 1)).all(), limit)
             messages = _messages(connection, serials, viewer)
-        return {"id": id, **conversation.summary(viewer), "messages": messages, "next": more}
+        return as_dict(ConversationPage(id, **conversation.summary(viewer), messages=messages, next=more))
 
     def recent(self, *, before: str | None = None, limit: int = 100) -> list[dict[str, Json]]:
         """Summaries, the most recently active first. For the next page, `before` is the last one's `last_message`."""
@@ -52,7 +66,7 @@ class Conversations:
         if before is not None:
             query = query.where(_COLUMNS.last_message < serial_of(before))
         with self._store.read() as connection:
-            return [_summary(row) for row in connection.execute(query)]
+            return [as_dict(_summary(row)) for row in connection.execute(query)]
 
 
 def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:
@@ -76,13 +90,13 @@ def take_turn(
         message = {**message, "receiver": passing}
     moved = step(states.get(message.get("conversation_id")), message, now, snapshot.protocols)
     # An agent that does not exist is told so, rather than that it has no part.
-    problems = {name: problem for name, problem in moved.problems.items() if checked.outcomes[name].route}
-    return checked.rejected_for(problems), moved.conversation
+    problems = {name: problem for name, problem in moved.problems.items() if name in checked.gates}
+    return checked.rejected_for(problems) if problems else checked, moved.conversation
 
 
-def _summary(row: Row[Any]) -> dict[str, Json]:
+def _summary(row: Row[Any]) -> ConversationSummary:
     summary = Conversation.from_dict(row.state).summary()
-    return {"id": row.id, **summary, "last_message": id_of(row.last_message), "updated_at": row.at}
+    return ConversationSummary(row.id, **summary, last_message=id_of(row.last_message), updated_at=row.at)
 
 
 def _messages(connection: Connection, serials: list[int], viewer: str | None) -> list[Json]:

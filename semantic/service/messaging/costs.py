@@ -1,16 +1,37 @@
 """What the stored traffic has cost. A message counts once for each receiver, as that receiver got it."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Column, Select, func, or_, select
 
 from semantic import limits
 from semantic.model import Json
+from semantic.responses import Described, as_dict
 from semantic.store import Store, tables
 
 _MESSAGES, _DELIVERIES = tables.messages.c, tables.deliveries.c
-_NOTHING = {"messages": 0, "bytes": 0, "tokens": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Traffic(Described):
+    messages: int
+    """One for each receiver."""
+    bytes: int
+    tokens: int
+    """An estimate, for the text in the content."""
+
+
+@dataclass(frozen=True, slots=True)
+class AgentCost:
+    agent: str
+    sent: Traffic
+    received: Traffic
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationCost(Traffic):
+    conversation: str | None
 
 
 class Costs:
@@ -23,15 +44,13 @@ class Costs:
         """For each agent, the `messages`, `bytes` and `tokens` that it `sent` and `received`."""
         with self._store.read() as connection:
             sent, received = (
-                {row[0]: _totals(row) for row in connection.execute(_sums(column, agent, conversation))}
+                {name: Traffic(*sums) for name, *sums in connection.execute(_sums(column, agent, conversation))}
                 for column in (_MESSAGES.sender, _DELIVERIES.receiver)
             )
-        costs: list[dict[str, Json]] = [
-            {"agent": name, "sent": sent.get(name, {**_NOTHING}), "received": received.get(name, {**_NOTHING})}
-            for name in sorted(sent.keys() | received.keys())
-            if agent in (None, name)
-        ]
-        return sorted(costs, key=lambda cost: -cost["sent"]["bytes"] - cost["received"]["bytes"])
+        names, nothing = sorted(sent.keys() | received.keys()), Traffic(0, 0, 0)
+        costs = [AgentCost(name, sent.get(name, nothing), received.get(name, nothing)) for name in names]
+        costs.sort(key=lambda cost: -cost.sent.bytes - cost.received.bytes)
+        return [as_dict(cost) for cost in costs if agent in (None, cost.agent)]
 
     def by_conversation(
         self, *, agent: str | None = None, conversation: str | None = None, limit: int = limits.BATCH_MESSAGES
@@ -40,7 +59,10 @@ class Costs:
         query = _sums(_MESSAGES.conversation, agent, conversation)
         query = query.order_by(func.sum(_DELIVERIES.bytes).desc(), func.min(_MESSAGES.id)).limit(limit)
         with self._store.read() as connection:
-            return [{"conversation": row[0], **_totals(row)} for row in connection.execute(query)]
+            return [
+                as_dict(ConversationCost(count, size, tokens, id))
+                for id, count, size, tokens in connection.execute(query)
+            ]
 
 
 def _sums(column: Column[Any], agent: str | None, conversation: str | None) -> Select[Any, int, Any, Any]:
@@ -49,7 +71,3 @@ def _sums(column: Column[Any], agent: str | None, conversation: str | None) -> S
     if agent is not None:
         query = query.where(or_(_MESSAGES.sender == agent, _DELIVERIES.receiver == agent))
     return query if conversation is None else query.where(_MESSAGES.conversation == conversation)
-
-
-def _totals(row: Sequence[Any]) -> dict[str, int]:
-    return dict(zip(_NOTHING, row[1:], strict=True))

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Table, bindparam, insert, select, update
 
@@ -15,12 +15,13 @@ from semantic.acl.cost import cost_of
 from semantic.errors import Code, SemanticError
 from semantic.expecting import expect
 from semantic.model import Json, Problem, Verdict
+from semantic.responses import Receipt, VerdictJson
 from semantic.store import Store, Transaction, tables
 
 from ..registry.gate_cache import GateCache, Snapshot
 from ..stored_values import id_of, read_stored, timestamp
 from . import verdict_rows
-from .checker import CheckedMessage, MessageChecker, Outcome
+from .checker import CheckedMessage, MessageChecker
 from .conversations import states_for, take_turn
 from .inboxes import count_waiting, inbox_topic
 
@@ -52,8 +53,8 @@ class Submission:
         return (sender, self.key) if sender in self.checked.snapshot.agents else None
 
 
-class Messages:
-    """Verdicts are dicts, just as HTTP gives them. One with an `id` has been delivered."""
+class Dispatcher:
+    """Stores checked messages. For each it gives a receipt, or an error that left nothing in the store."""
 
     def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, inbox_limit: int) -> None:
         self._store = store
@@ -61,65 +62,38 @@ class Messages:
         self._checker = checker
         self._inbox_limit = inbox_limit
 
-    def validate(self, message: Json) -> dict[str, Json]:
-        """The verdict that dispatch would give now. MarkRows nothing."""
-        checked = self._checker.check(_as_json(message), self._gates.snapshot())
-        return self._in_turn([checked])[0].to_dict()
-
-    def dispatch(
-        self, message: Json, *, key: str | None = None, partial: bool = False, observe: bool = False
-    ) -> dict[str, Json]:
-        """Stores the message for every receiver, or for none unless `partial`. `observe` only records the verdict.
-
-        A repeat with the same `key` gets the first verdict. Raises `inbox-full`, `key-reused` or `store-unavailable`.
-        """
+    def check_batch(self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool) -> list[Submission]:
         check_key(key)
-        checked = self._checker.check(_as_json(message), self._gates.snapshot())
-        [answer] = self._commit([Submission(checked, key, partial, observe)])
-        if isinstance(answer, SemanticError):
-            raise answer
-        return answer
-
-    def dispatch_batch(
-        self, messages: Iterable[Json], *, key: str | None = None, partial: bool = False, observe: bool = False
-    ) -> list[dict[str, Json]]:
-        """In order, in one transaction. Each message has its own fate, and a refusal is a rejected verdict."""
-        return verdicts_of(self._commit(self._batch([_as_json(each) for each in messages], key, partial, observe)))
-
-    def _batch(self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool) -> list[Submission]:
-        check_key(key)
-        if len(messages) > limits.BATCH_MESSAGES:
-            raise SemanticError(Code.TOO_LARGE, f"a batch holds at most {limits.BATCH_MESSAGES} messages")
+        check_batch_size(messages)
         snapshot = self._gates.snapshot()
-        # No header can hold NUL, so these keys never meet a single message's.
+        # No header can hold NUL, so these keys never collide with a single message's.
         return [
             Submission(self._checker.check(message, snapshot), key and f"{key}\0{place}", partial, observe)
             for place, message in enumerate(messages)
         ]
 
-    def _in_turn(self, batch: Sequence[CheckedMessage]) -> list[CheckedMessage]:
-        """Each against its conversation as it stands in the store."""
+    def check_turns(self, batch: Sequence[CheckedMessage]) -> list[CheckedMessage]:
+        """Checks each against the stored state of its conversation, and changes nothing."""
         with self._store.read() as connection:
             states = states_for(connection, batch)
         now = datetime.now(UTC)
         return [take_turn(each, states, each.snapshot, now, partial=False)[0] for each in batch]
 
-    def _commit(self, submissions: Sequence[Submission]) -> list[dict[str, Json] | SemanticError]:
+    def commit(self, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
+        """In one transaction. A message whose gate or agents have changed since its check is checked again."""
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
             if all(each.checked.is_current(snapshot) for each in submissions):
-                return post_all(transaction, snapshot, submissions, self._inbox_limit)
-        # Compiling a gate may be slow, so other writers are not kept waiting for it.
+                return _BatchWriter(transaction, snapshot, self._inbox_limit).write(submissions)
+        # Compiling a gate may be slow, so it is done outside the transaction.
         submissions = self._rechecked(submissions, self._gates.snapshot())
         with self._store.write() as transaction:
-            return self._post(transaction, submissions)
+            return self.write(transaction, submissions)
 
-    def _post(
-        self, transaction: Transaction, submissions: Sequence[Submission]
-    ) -> list[dict[str, Json] | SemanticError]:
-        """Inside the caller's transaction, which must not have changed the snapshot."""
+    def write(self, transaction: Transaction, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
+        """As `commit`, inside the caller's transaction, which must not have changed the registry."""
         snapshot = self._gates.snapshot_at(transaction.generation)
-        return post_all(transaction, snapshot, self._rechecked(submissions, snapshot), self._inbox_limit)
+        return _BatchWriter(transaction, snapshot, self._inbox_limit).write(self._rechecked(submissions, snapshot))
 
     def _rechecked(self, submissions: Sequence[Submission], snapshot: Snapshot) -> list[Submission]:
         return [
@@ -130,11 +104,56 @@ class Messages:
         ]
 
 
-def verdicts_of(answers: Iterable[dict[str, Json] | SemanticError]) -> list[dict[str, Json]]:
+class Messages:
+    """The hub's calls for messages. Verdicts are dicts, as HTTP gives them; one with an `id` has been delivered."""
+
+    def __init__(self, checker: MessageChecker, dispatcher: Dispatcher) -> None:
+        self._checker = checker
+        self._dispatcher = dispatcher
+
+    def validate(self, message: Json) -> VerdictJson:
+        """The verdict that dispatch would give now. Changes nothing."""
+        [checked] = self._dispatcher.check_turns([self._checker.check(_json_copy(message))])
+        return checked.receipt().to_json()
+
+    def dispatch(
+        self, message: Json, *, key: str | None = None, partial: bool = False, observe: bool = False
+    ) -> VerdictJson:
+        """Stores the message for every receiver, or for none unless `partial`. `observe` only records the verdict.
+
+        A repeat with the same `key` gets the first verdict. Raises `inbox-full`, `key-reused` or `store-unavailable`.
+        """
+        check_key(key)
+        submission = Submission(self._checker.check(_json_copy(message)), key, partial, observe)
+        return only_receipt(self._dispatcher.commit([submission])).to_json()
+
+    def dispatch_batch(
+        self, messages: Iterable[Json], *, key: str | None = None, partial: bool = False, observe: bool = False
+    ) -> list[VerdictJson]:
+        """In order, in one transaction. Each message has its own verdict, and an error becomes a rejected one."""
+        submissions = self._dispatcher.check_batch([_json_copy(each) for each in messages], key, partial, observe)
+        return [receipt.to_json() for receipt in as_receipts(self._dispatcher.commit(submissions))]
+
+
+def only_receipt(results: Sequence[Receipt | SemanticError]) -> Receipt:
+    """For one message, an error is raised."""
+    [result] = results
+    if isinstance(result, SemanticError):
+        raise result
+    return result
+
+
+def as_receipts(results: Iterable[Receipt | SemanticError]) -> list[Receipt]:
+    """In a batch, an error becomes a rejected verdict."""
     return [
-        Outcome(Verdict.rejection(each.code, "", each.detail)).to_dict() if isinstance(each, SemanticError) else each
-        for each in answers
+        Receipt(Verdict.rejection(each.code, "", each.detail)) if isinstance(each, SemanticError) else each
+        for each in results
     ]
+
+
+def check_batch_size(messages: Sequence[Json]) -> None:
+    if len(messages) > limits.BATCH_MESSAGES:
+        raise SemanticError(Code.TOO_LARGE, f"a batch holds at most {limits.BATCH_MESSAGES} messages")
 
 
 def check_key(key: str | None) -> None:
@@ -143,7 +162,7 @@ def check_key(key: str | None) -> None:
         raise SemanticError(Code.BAD_REQUEST, f"an idempotency key is 1 to {limits.NAME_LENGTH} characters")
 
 
-def _as_json(message: Json) -> Json:
+def _json_copy(message: Json) -> Json:
     """A caller's value is held to what could have come over the wire, and later changes to it count for nothing."""
     try:
         return read_json(write_json(message))
@@ -151,71 +170,55 @@ def _as_json(message: Json) -> Json:
         raise SemanticError(Code.MALFORMED_MESSAGE, f"a message holds only JSON values: {error}") from None
 
 
-class _FirstAnswer(NamedTuple):
-    digest: str
-    text: str
-
-
-@dataclass(slots=True)
-class _StoredState:
-    """What the store says, as changed by the messages posted so far."""
-
-    answers: dict[tuple[str, str], _FirstAnswer] = field(default_factory=dict)
-    depths: dict[str, int] = field(default_factory=dict)
-    conversations: dict[str, Conversation] = field(default_factory=dict)
-
-
-def post_all(
-    transaction: Transaction, snapshot: Snapshot, submissions: Sequence[Submission], inbox_limit: int
-) -> list[dict[str, Json] | SemanticError]:
-    """The verdict on each, with an `id` where it is delivered; or why it was refused, leaving no trace.
-
-    Each checked must hold under the snapshot, and that must be the transaction's.
-    """
-    writer = _BatchWriter(transaction, snapshot, _look_up(transaction, submissions), inbox_limit)
-    answers = [writer.post(submission) for submission in submissions]
-    writer.flush()
-    return answers
-
-
-def _look_up(transaction: Transaction, submissions: Sequence[Submission]) -> _StoredState:
-    known = _StoredState()
-    if keys := [key for each in submissions if (key := each.answer_key)]:
-        wanted = {"senders": list({sender for sender, _ in keys}), "keys": [key for _, key in keys]}
-        for sender, key, digest, text in transaction.execute(_FIRST_ANSWERS, wanted):
-            known.answers[sender, key] = _FirstAnswer(digest, text)
-    batch = [each.checked for each in submissions]
-    if receivers := {name for each in batch for name in each.passing()}:
-        known.depths = dict(transaction.execute(_DEPTHS, {"names": list(receivers)}).all())
-    known.conversations = states_for(transaction.connection, batch)
-    return known
-
-
 class _BatchWriter:
-    def __init__(self, transaction: Transaction, snapshot: Snapshot, known: _StoredState, inbox_limit: int) -> None:
+    """Gathers the rows of many messages and then writes them, so a batch costs few more statements than one message.
+
+    The snapshot must be the transaction's, and each message's check must be current under it.
+    """
+
+    def __init__(self, transaction: Transaction, snapshot: Snapshot, inbox_limit: int) -> None:
         self._transaction = transaction
-        self._catalogue = snapshot
-        self._known = known
+        self._snapshot = snapshot
         self._inbox_limit = inbox_limit
         self._now = datetime.now(UTC)
         self._at = timestamp(self._now)
+        # What the store holds, as changed by the messages gathered so far.
+        self._answers: dict[tuple[str, str], tuple[str, str]] = {}
+        self._depths: dict[str, int] = {}
+        self._conversations: dict[str, Conversation] = {}
+        # What is yet to be written.
         self._rows: defaultdict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._arrivals: Counter[str] = Counter()
-        self._stored_conversations = set(known.conversations)
         self._last_messages: dict[str, int] = {}
 
-    def post(self, submission: Submission) -> dict[str, Json] | SemanticError:
-        try:
-            key = submission.answer_key
-            return self._post_once(submission, key) if key else self._post(submission)
-        except SemanticError as refusal:
-            return refusal
+    def write(self, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
+        self._read_state(submissions)
+        stored_conversations = set(self._conversations)
+        results: list[Receipt | SemanticError] = []
+        for submission in submissions:
+            try:
+                key = submission.answer_key
+                results.append(self._post_once(submission, key) if key else self._post(submission))
+            except SemanticError as error:
+                results.append(error)
+        self._flush(stored_conversations)
+        return results
 
-    def flush(self) -> None:
+    def _read_state(self, submissions: Sequence[Submission]) -> None:
+        execute, batch = self._transaction.execute, [each.checked for each in submissions]
+        if keys := [key for each in submissions if (key := each.answer_key)]:
+            wanted = {"senders": list({sender for sender, _ in keys}), "keys": [key for _, key in keys]}
+            for sender, key, digest, text in execute(_FIRST_ANSWERS, wanted):
+                self._answers[sender, key] = digest, text
+        if receivers := {name for each in batch for name in each.passing()}:
+            self._depths = dict(execute(_DEPTHS, {"names": list(receivers)}).all())
+        self._conversations = states_for(self._transaction.connection, batch)
+
+    def _flush(self, stored_conversations: set[str]) -> None:
         execute, moved = self._transaction.execute, []
         for id, serial in self._last_messages.items():
-            row = _conversation_row(self._known.conversations[id]) | {"last_message": serial, "at": self._at}
-            if id in self._stored_conversations:
+            row = _conversation_row(self._conversations[id]) | {"last_message": serial, "at": self._at}
+            if id in stored_conversations:
                 moved.append({"which": id, **row})
             else:
                 self._rows[tables.conversations].append({"id": id, **row})
@@ -229,46 +232,46 @@ class _BatchWriter:
         for receiver in self._arrivals:
             self._transaction.signal(inbox_topic(receiver))
 
-    def _post_once(self, submission: Submission, key: tuple[str, str]) -> dict[str, Json]:
-        digest = sha256(
-            write_json([_with_sorted_keys(submission.checked.message), submission.partial]).encode()
-        ).hexdigest()
-        if first := self._known.answers.get(key):
-            # To answer 202 for a message that is not the one stored would lose it.
-            if first.digest != digest:
+    def _post_once(self, submission: Submission, key: tuple[str, str]) -> Receipt:
+        request = [_with_sorted_keys(submission.checked.message), submission.partial]
+        digest = sha256(write_json(request).encode()).hexdigest()
+        if key in self._answers:
+            first_digest, answer = self._answers[key]
+            # Answering 202 for a message other than the stored one would lose it.
+            if first_digest != digest:
                 raise SemanticError(Code.KEY_REUSED, "this Idempotency-Key was used for another message; use a new one")
-            return dict(read_stored(first.text))
-        answer = self._post(submission)
-        first = self._known.answers[key] = _FirstAnswer(digest, write_json(answer))
-        row = {"sender": key[0], "key": key[1], "digest": digest, "answer": first.text, "at": self._at}
+            return Receipt.from_json(read_stored(answer))
+        receipt = self._post(submission)
+        answer = write_json(receipt.to_json())
+        self._answers[key] = digest, answer
+        row = {"sender": key[0], "key": key[1], "digest": digest, "answer": answer, "at": self._at}
         self._rows[tables.answers].append(row)
-        return answer
+        return receipt
 
-    def _post(self, submission: Submission) -> dict[str, Json]:
+    def _post(self, submission: Submission) -> Receipt:
         """Whatever raises must do so before anything is gathered."""
-        checked, conversation, receivers = submission.checked, None, []
+        checked, partial, conversation, receivers = submission.checked, submission.partial, None, []
         if submission.replays:
             verdict_rows.check_replayable(self._transaction, submission.replays, checked)
         if not submission.observe:
-            checked = self._within_inbox_limits(checked, submission.partial)
-            states = self._known.conversations
-            checked, conversation = take_turn(checked, states, self._catalogue, self._now, submission.partial)
-            if len(passing := checked.passing()) == len(checked.outcomes) or submission.partial:
+            checked = self._within_inbox_limits(checked, partial)
+            checked, conversation = take_turn(checked, self._conversations, self._snapshot, self._now, partial)
+            if len(passing := checked.passing()) == len(checked.verdicts) or partial:
                 receivers = passing
-        answer, serial = checked.to_dict(), None
+        receipt, serial = checked.receipt(), None
         if receivers:
             serial = self._deliver(checked, receivers, conversation)
-            answer["id"] = id_of(serial)
+            receipt.id = id_of(serial)
         if submission.replays:
             verdict_rows.settle(self._transaction, submission.replays, serial)
-        if submission.observe or answer["status"] == "rejected":
-            self._record_verdict(submission, checked, answer)
-        return answer
+        if submission.observe or receipt.status == "rejected":
+            self._record_verdict(submission, checked, receipt)
+        return receipt
 
     def _within_inbox_limits(self, checked: CheckedMessage, partial: bool) -> CheckedMessage:
         passing = checked.passing()
-        full = [name for name in passing if self._known.depths[name] + self._arrivals[name] >= self._inbox_limit]
-        if not full or (len(passing) < len(checked.outcomes) and not partial):
+        full = [name for name in passing if self._depths[name] + self._arrivals[name] >= self._inbox_limit]
+        if not full or (len(passing) < len(checked.verdicts) and not partial):
             return checked
         details = {
             name: f"the inbox of {name} is full ({self._inbox_limit} unacknowledged); try later" for name in full
@@ -289,15 +292,15 @@ class _BatchWriter:
         self._rows[tables.deliveries] += [{**delivery, "message": serial} for delivery in deliveries]
         self._arrivals.update(receivers)
         if conversation:
-            self._known.conversations[id] = conversation
+            self._conversations[id] = conversation
             self._last_messages[id] = serial
         return serial
 
-    def _record_verdict(self, submission: Submission, checked: CheckedMessage, answer: dict[str, Json]) -> None:
+    def _record_verdict(self, submission: Submission, checked: CheckedMessage, receipt: Receipt) -> None:
         # A replay that fails again takes its own place, and is not counted twice.
-        serial = submission.replays if submission.replays and "id" not in answer else self._transaction.next_serial()
+        serial = submission.replays if submission.replays and not receipt.id else self._transaction.next_serial()
         row = {"id": serial, "at": self._at, "observed": submission.observe, "partial": submission.partial}
-        self._rows[tables.verdicts].append(row | verdict_rows.verdict_row(checked, answer))
+        self._rows[tables.verdicts].append(row | verdict_rows.verdict_row(checked, receipt))
         self._rows[tables.problems] += verdict_rows.problem_rows(serial, checked)
 
 

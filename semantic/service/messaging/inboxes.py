@@ -52,14 +52,14 @@ class Inboxes:
 
     def read(self, agent: str, *, after: str = "0", limit: int = limits.BATCH_MESSAGES) -> list[dict[str, Json]]:
         """Unacknowledged envelopes with their `id`, oldest first, as the agent should read them."""
-        return [read_stored(text) for _id, text in self._page(agent, after, limit).envelopes]
+        return [read_stored(text) for _id, text in self.page(agent, after, limit).envelopes]
 
     def acknowledge(self, agent: str, *ids: str) -> None:
         """A repeat is no error."""
-        if error := next(filter(None, self._acknowledge_all([(agent, serial_of(id)) for id in ids])), None):
+        if error := next(filter(None, self.acknowledge_all([(agent, serial_of(id)) for id in ids])), None):
             raise error
 
-    def _page(self, agent: str, after: str, limit: int) -> InboxPage:
+    def page(self, agent: str, after: str, limit: int) -> InboxPage:
         wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
         with self._store.read() as connection:
             serials, more = cut_to_page(connection.execute(_SIZES, wanted).all(), limit)
@@ -69,7 +69,7 @@ class Inboxes:
             rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials})
             return InboxPage([(id := id_of(serial), f'{{"id":"{id}",{text[1:]}') for serial, text in rows], more)
 
-    def _acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:
+    def acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:
         """Many agents' (name, serial) in one transaction, with an error or None for each."""
         serials = [serial for _agent, serial in asked]
         with self._store.write() as transaction:

@@ -1,5 +1,6 @@
 """Kept verdicts: what was rejected, what fails most, and sending it again once its cause is mended."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Row, exists, func, select
@@ -8,26 +9,49 @@ from semantic import limits
 from semantic.acl import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import Described, Failure, Receipt, VerdictJson, as_dict
 from semantic.store import Store, tables
 
-from ..registry.gate_cache import GateCache
 from ..stored_values import cut_to_page, id_of, read_stored, serial_of
 from .checker import MessageChecker
-from .dispatch import Messages, Submission
+from .dispatch import Dispatcher, Submission, only_receipt
 from .verdict_rows import require_verdict
 
 _COLUMNS, _PROBLEMS = tables.verdicts.c, tables.problems.c
 _KIND = (_PROBLEMS.source, _PROBLEMS.target, _PROBLEMS.concept, _PROBLEMS.code, _PROBLEMS.path)
 
 
+@dataclass(frozen=True, slots=True)
+class RejectedMessage(Described):
+    id: str
+    at: str
+    message: Json
+    """As it was sent, without the receivers that got it."""
+    verdict: VerdictJson
+    replayed_as: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RejectionSummary:
+    failures: list[Failure]
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayPage(Described):
+    delivered: dict[str, str]
+    """The id of each new message, by the id of its rejection."""
+    undelivered: list[str]
+    next: str | None
+
+
 class Rejections:
     """`observed` turns each query from live traffic to the traffic that was only observed."""
 
-    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, messages: Messages) -> None:
+    def __init__(self, store: Store, checker: MessageChecker, dispatcher: Dispatcher) -> None:
         self._store = store
-        self._gates = gates
         self._checker = checker
-        self._messages = messages
+        self._dispatcher = dispatcher
 
     def recent(
         self, *, observed: bool = False, before: str | None = None, limit: int = 100, **kind: str
@@ -43,7 +67,7 @@ class Rejections:
         with self._store.read() as connection:
             serials, _more = cut_to_page(connection.execute(query.order_by(latest_first).limit(limit)).all(), limit)
             rows = connection.execute(select(tables.verdicts).where(_COLUMNS.id.in_(serials)).order_by(latest_first))
-            return [_rejection(row) for row in rows]
+            return [as_dict(_rejection(row)) for row in rows]
 
     def summary(self, *, observed: bool = False, limit: int = 50) -> dict[str, Json]:
         """The kept verdicts by status, and the kinds of failure by the number of messages, leaving out the replayed."""
@@ -54,17 +78,19 @@ class Rejections:
         kinds = kinds.join_from(tables.problems, tables.verdicts, _PROBLEMS.verdict == _COLUMNS.id).where(*chosen)
         with self._store.read() as connection:
             failures = connection.execute(kinds.order_by(count.desc(), latest.desc()).limit(limit)).mappings()
-            return {"failures": [dict(row) for row in failures], "counts": dict(connection.execute(statuses).all())}
+            return as_dict(
+                RejectionSummary([Failure(**row) for row in failures], dict(connection.execute(statuses).all()))
+            )
 
-    def replay(self, id: str) -> dict[str, Json]:
+    def replay(self, id: str) -> VerdictJson:
         """Dispatches a rejected message again, to those who did not get it. It is delivered at most once."""
+        return self.redispatch(id).to_json()
+
+    def redispatch(self, id: str) -> Receipt:
         with self._store.read() as connection:
             row = require_verdict(connection, serial_of(id))
-        checked = self._checker.check(read_json(row.message), self._gates.snapshot())
-        [answer] = self._messages._commit([Submission(checked, partial=row.partial, replays=row.id)])
-        if isinstance(answer, SemanticError):
-            raise answer
-        return answer
+        submission = Submission(self._checker.check(read_json(row.message)), partial=row.partial, replays=row.id)
+        return only_receipt(self._dispatcher.commit([submission]))
 
     def replay_all(self, *, after: str = "0", **kind: str) -> dict[str, Json]:
         """Replays a page of rejections, oldest first. `next` is the `after` of the following page, if there is one."""
@@ -74,11 +100,11 @@ class Rejections:
             ids = [id_of(serial) for serial in connection.scalars(query)]
         delivered = {id: message for id in ids if (message := self._replay_if_possible(id))}
         more = ids[-1] if len(ids) == limits.BATCH_MESSAGES else None
-        return {"delivered": delivered, "undelivered": [id for id in ids if id not in delivered], "next": more}
+        return as_dict(ReplayPage(delivered, [id for id in ids if id not in delivered], more))
 
     def _replay_if_possible(self, id: str) -> str | None:
         try:
-            return self.replay(id).get("id")
+            return self.redispatch(id).id
         except SemanticError as error:
             if error.code in (Code.INBOX_FULL, Code.ALREADY_REPLAYED, Code.STALE_MESSAGE, Code.UNKNOWN_REJECTION):
                 return None
@@ -92,11 +118,6 @@ def _has_problem(kind: dict[str, str]) -> Any:
     return exists().where(_PROBLEMS.verdict == _COLUMNS.id, *(columns[name] == value for name, value in kind.items()))
 
 
-def _rejection(row: Row[Any]) -> dict[str, Json]:
-    return {
-        "id": id_of(row.id),
-        "at": row.at,
-        "message": read_stored(row.message),
-        "verdict": read_stored(row.verdict),
-        "replayed_as": row.replayed_as and id_of(row.replayed_as),
-    }
+def _rejection(row: Row[Any]) -> RejectedMessage:
+    replayed_as = row.replayed_as and id_of(row.replayed_as)
+    return RejectedMessage(id_of(row.id), row.at, read_stored(row.message), read_stored(row.verdict), replayed_as)

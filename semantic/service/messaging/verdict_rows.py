@@ -10,6 +10,7 @@ from semantic.acl import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.model.content import type_in
+from semantic.responses import Receipt
 from semantic.store import Transaction, tables
 
 from ..fingerprints import units_in
@@ -23,12 +24,15 @@ _TEXT_KEPT = 500
 _LIST_INDEX = re.compile(r"/[0-9]+(?=/|$)")
 
 
-def verdict_row(checked: CheckedMessage, answer: dict[str, Json]) -> dict[str, Any]:
+def verdict_row(checked: CheckedMessage, receipt: Receipt) -> dict[str, Any]:
     message = checked.message
-    if "id" in answer:
+    if receipt.id:
         # Some receivers have it, and a replay must not give it to them again.
-        message = {**message, "receiver": [name for name, each in checked.outcomes.items() if not each.passes]}
-    row = {"status": answer["status"], "message": write_json(message), "verdict": write_json(answer)}
+        message = {
+            **message,
+            "receiver": [name for name, each in checked.verdicts.items() if each.status == "rejected"],
+        }
+    row = {"status": receipt.status, "message": write_json(message), "verdict": write_json(receipt.to_json())}
     return row | {"meant": _sender_units(checked)}
 
 
@@ -38,8 +42,9 @@ def problem_rows(serial: int, checked: CheckedMessage) -> list[dict[str, Any]]:
         kinds = {("", "", "", checked.malformed.code, ""): checked.malformed.detail}
     else:
         concept, kinds = _concept_named(checked.message.get("content")), {}
-        for verdict, route in checked.outcomes.values():
-            pair = (route.source.name, route.target.name) if route else ("", "")
+        for name, verdict in checked.verdicts.items():
+            gate = checked.gates.get(name)
+            pair = (gate.source.name, gate.target.name) if gate else ("", "")
             for problem in verdict.problems:
                 path = _LIST_INDEX.sub("/*", problem.path[:_TEXT_KEPT])
                 kinds.setdefault((*pair, concept, str(problem.code), path), problem.detail)
@@ -83,7 +88,7 @@ def _sender_units(checked: CheckedMessage) -> dict[str, Json] | None:
     snapshot = checked.snapshot
     if checked.malformed or (sender := snapshot.agents.get(checked.message["sender"])) is None:
         return None
-    sources = (route.source for _verdict, route in checked.outcomes.values() if route)
+    sources = (gate.source for gate in checked.gates.values())
     source = next((each for each in sources if each.name == sender.ontology), None)
     units = units_in(checked.message.get("content"), source) if source else None
     return {"edition": snapshot.ontologies[sender.ontology].stamp, "units": units}

@@ -3,32 +3,21 @@
 from dataclasses import dataclass
 from hashlib import sha256
 from secrets import token_hex, token_urlsafe
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from semantic.errors import Code, SemanticError
+from semantic.responses import Agent, FreeText
 from semantic.store import Store, tables
 
 from ..stored_values import check_name, not_found, timestamp
 from .ontologies import require_ontology
 
-FreeText: TypeAlias = Literal["reject", "read", "resolve"]
-
 _AGENTS = tables.agents.c
 TOKEN_PREFIX = "sem_"
 
 _TOKENS = tables.tokens.c
-
-
-@dataclass(frozen=True, slots=True)
-class Agent:
-    name: str
-    ontology: str
-    free_text: FreeText
-    """What becomes of text that asks it for something: rejected, read as it is, or resolved to one concept."""
-    waiting: int
-    """Its unacknowledged messages."""
 
 
 class Agents:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
+from semantic.responses import Described
 from semantic.store import Transaction, tables
 
 from ..stored_values import not_found, timestamp
@@ -17,7 +18,7 @@ _COLUMNS = tables.alignments.c
 
 
 @dataclass(frozen=True, slots=True)
-class StoredAlignment:
+class StoredAlignment(Described):
     id: str
     source: str
     target: str

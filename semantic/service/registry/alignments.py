@@ -45,9 +45,9 @@ class Alignments:
 
     def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
         """Makes the pair's current alignment anew, keeping people's decisions. `options` are `semantic.align`'s."""
-        return self._align(source, target, lambda _transaction, _id: None, **options)
+        return self.align_then(source, target, lambda _transaction, _id: None, **options)
 
-    def _align(
+    def align_then(
         self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], **options: Any
     ) -> StoredAlignment:
         """`finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
@@ -182,7 +182,7 @@ class Alignments:
         """The ontologies are read here, so that no write waits for their parsing."""
         names = None if operations is None else one_or_many(operations, str, "operations are given by name")
         ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are texts"))
-        pair = [] if names is None else [self._ontologies.get(name) for name in self._pair_of(id)]
+        pair = [] if names is None else [self._ontologies.get(name) for name in self.pair_of(id)]
 
         def narrowed(alignment: Alignment) -> list[Mapping]:
             rows = alignment if names is None else rows_for_operations(alignment, pair[0], pair[1], names)
@@ -190,7 +190,7 @@ class Alignments:
 
         return narrowed
 
-    def _restore(
+    def restore(
         self,
         id: str,
         mapping_id: str,
@@ -211,7 +211,7 @@ class Alignments:
             mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
         return mapping
 
-    def _remove_mapping(self, id: str, mapping_id: str) -> None:
+    def remove_mapping(self, id: str, mapping_id: str) -> None:
         with self._store.write() as transaction:
             mapping_rows.amend(transaction, id, [], [_require_mapping(transaction.connection, id, mapping_id)])
 
@@ -247,7 +247,7 @@ class Alignments:
             row = require_alignment(connection, id)
             return summary_of(connection, row), read_alignment(connection, row)
 
-    def _pair_of(self, id: str) -> tuple[str, str]:
+    def pair_of(self, id: str) -> tuple[str, str]:
         """The source and target of an alignment, which must still be current."""
         with self._store.read() as connection:
             row = require_current(connection, id)
@@ -259,9 +259,10 @@ class Alignments:
             query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
             return [summary_of(connection, row) for row in connection.execute(query).all()]
 
-    def _pair(self, connection: Connection, source: str, target: str) -> tuple[list[Ontology], dict[str, str]]:
-        (ours, our_digest), (theirs, their_digest) = (self._ontologies._read(connection, n) for n in (source, target))
-        return [ours, theirs], {source: our_digest, target: their_digest}
+    def _pair(self, connection: Connection, *names: str) -> tuple[list[Ontology], dict[str, str]]:
+        """The ontologies, and their digests for `_check_unchanged`."""
+        digests = {name: require_ontology(connection, name).digest for name in names}
+        return [self._ontologies.read(connection, name) for name in names], digests
 
 
 def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:

@@ -5,19 +5,20 @@ generation with the store's inside the transaction.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from semantic.acl import Protocol
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
-from semantic.model import Alignment, Json, Ontology
+from semantic.model import Alignment, Json, Ontology, Problem, Verdict
+from semantic.responses import FreeText, Receipt, Revisions, rejected_error
 from semantic.store import Store, tables
 
-from .agents import FreeText
+from ..stored_values import not_found
 from .alignment_rows import read_current
 from .ontologies import Ontologies
 from .pair_rules import read_rules
@@ -45,11 +46,10 @@ class GateVersion(NamedTuple):
     alignment: tuple[str, int] | None
     rules: int | None
 
-    def to_dict(self) -> dict[str, Json]:
-        id, revision = self.alignment or (None, None)
-        source, target = (edition and edition.revision for edition in (self.source, self.target))
-        revisions = {"source": source, "target": target, "alignment": revision, "rules": self.rules}
-        return {"alignment": id, "revisions": revisions}
+    def revisions(self) -> Revisions:
+        source, target = (each.revision if each else None for each in (self.source, self.target))
+        alignment = self.alignment[1] if self.alignment else None
+        return Revisions(source=source, target=target, alignment=alignment, rules=self.rules)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +63,11 @@ class Snapshot:
     alignments: dict[tuple[str, str], tuple[str, int]]
     rules: dict[tuple[str, str], int]
 
+    def ontology_of(self, agent: str) -> str:
+        if agent not in self.agents:
+            raise not_found(Code.UNKNOWN_AGENT, agent)
+        return self.agents[agent].ontology
+
     def version(self, source: str, target: str) -> GateVersion:
         pair = source, target
         return GateVersion(
@@ -70,18 +75,18 @@ class Snapshot:
         )
 
 
-def read_generation(connection: Connection) -> int:
+def _read_generation(connection: Connection) -> int:
     generation: int = connection.execute(select(tables.counters.c.generation)).scalar_one()
     return generation
 
 
-def read_snapshot(connection: Connection) -> Snapshot:
+def _read_snapshot(connection: Connection) -> Snapshot:
     run = connection.execute
     ontologies, alignments, rules, tokens = tables.ontologies.c, tables.alignments.c, tables.rules.c, tables.tokens.c
     versions = run(select(ontologies.name, ontologies.revision, ontologies.digest, ontologies.updated_at))
     current = select(alignments.source, alignments.target, alignments.id, alignments.revision).where(alignments.current)
     return Snapshot(
-        read_generation(connection),
+        _read_generation(connection),
         {row.name: AgentSettings(row.ontology, row.free_text) for row in run(select(tables.agents))},
         dict(run(select(tokens.digest, tokens.agent).where(tokens.revoked_at.is_(None))).all()),
         read_protocols(connection),
@@ -93,76 +98,104 @@ def read_snapshot(connection: Connection) -> Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class PairGate:
-    """From one ontology to another."""
+    """The gate from one stored ontology to another, and what it was compiled from."""
 
     source: Ontology
     target: Ontology
     version: GateVersion
-    provenance: dict[str, Json]
-    gate: Gate | None
-    """None where the stored rules no longer fit. To go on without them would deliver what they were there to stop."""
+    revisions: Revisions
+    compiled: Gate | None
+    """None where the stored rules no longer fit. Going on without them would deliver what they were meant to stop."""
     fault: str = ""
+
+    def check(self, content: Json, performative: str) -> Verdict:
+        if self.compiled is None:
+            return Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", self.fault)
+        verdict = self.compiled.check_content(content, performative)
+        if verdict.problems and self.version.alignment is None:
+            return Verdict("rejected", problems=map(self._with_hint, verdict.problems))
+        return verdict
+
+    def translate(self, content: Json, performative: str = "inform") -> Json:
+        """Raises `RejectedError` unless the content passes."""
+        verdict = self.check(content, performative)
+        if verdict.problems:
+            raise rejected_error(self.receipt(verdict), as_dict=True)
+        return verdict.content
+
+    def receipt(self, verdict: Verdict) -> Receipt:
+        alignment = self.version.alignment
+        return Receipt(verdict, alignment[0] if alignment else None, self.revisions)
+
+    def _with_hint(self, problem: Problem) -> Problem:
+        if problem.code != Code.UNALIGNED_CONCEPT or self.source.name == self.target.name:
+            return problem
+        hint = f"{self.source.name} and {self.target.name} have no alignment yet; align them first"
+        return replace(problem, detail=f"{hint} ({problem.detail})")
 
 
 class GateCache:
     def __init__(self, store: Store, ontologies: Ontologies) -> None:
         self._store = store
         self._ontologies = ontologies
-        self._copy: tuple[int, Snapshot] | None = None
+        self._snapshot: tuple[int, Snapshot] | None = None
         """With the number of changes that had been signalled before it was read."""
         self._gates: dict[tuple[str, str, bool], PairGate] = {}
         self._compiling: defaultdict[tuple[str, str, bool], Lock] = defaultdict(Lock)
 
     def cached_snapshot(self) -> Snapshot | None:
         """Never blocks. None once a change has been signalled, which for other processes' needs `Store.watch`."""
-        copy = self._copy
-        return copy[1] if copy and copy[0] == self._store.signals.registry_changes else None
+        cached = self._snapshot
+        return cached[1] if cached and cached[0] == self._store.signals.registry_changes else None
 
     def snapshot(self) -> Snapshot:
         changes = self._store.signals.registry_changes
         with self._store.read() as connection:
-            snapshot = self._seen_by(connection)
-        self._copy = changes, snapshot
+            snapshot = self._snapshot_in(connection)
+        self._snapshot = changes, snapshot
         return snapshot
 
     def snapshot_at(self, generation: int) -> Snapshot:
         """For a writer, who knows the store's generation and whom nobody can overtake."""
-        copy = self._copy
-        return copy[1] if copy and copy[1].generation == generation else self.snapshot()
+        cached = self._snapshot
+        return cached[1] if cached and cached[1].generation == generation else self.snapshot()
 
     def get_cached(self, snapshot: Snapshot, source: str, target: str, free_text: bool) -> PairGate | None:
         """Never blocks."""
-        route = self._gates.get((source, target, free_text))
-        return route if route and route.version == snapshot.version(source, target) else None
+        gate = self._gates.get((source, target, free_text))
+        return gate if gate and gate.version == snapshot.version(source, target) else None
 
     def get(self, snapshot: Snapshot, source: str, target: str, free_text: bool = False) -> PairGate:
-        """As of that snapshot or later; the route's version says which."""
-        if route := self.get_cached(snapshot, source, target, free_text):
-            return route
+        """As of that snapshot or later; the gate's version says which."""
+        if gate := self.get_cached(snapshot, source, target, free_text):
+            return gate
         for name in (source, target):
             if name not in snapshot.ontologies:
                 self._ontologies.info(name)
         key = source, target, free_text
         with self._compiling[key], self._store.read() as connection:
-            latest = self._seen_by(connection)
-            route = self.get_cached(latest, *key) or self._compile(connection, latest.version(source, target), *key)
+            latest = self._snapshot_in(connection)
+            gate = self.get_cached(latest, *key) or self._compile(connection, latest.version(source, target), *key)
             if len(self._gates) >= _GATES_KEPT:
                 self._gates.clear()
-            self._gates[key] = route
-        return route
+            self._gates[key] = gate
+        return gate
 
-    def _seen_by(self, connection: Connection) -> Snapshot:
-        copy = self._copy
-        return copy[1] if copy and copy[1].generation == read_generation(connection) else read_snapshot(connection)
+    def _snapshot_in(self, connection: Connection) -> Snapshot:
+        cached = self._snapshot
+        return (
+            cached[1] if cached and cached[1].generation == _read_generation(connection) else _read_snapshot(connection)
+        )
 
     def _compile(
         self, connection: Connection, version: GateVersion, source: str, target: str, free_text: bool
     ) -> PairGate:
-        ours, theirs = (self._ontologies._read(connection, name)[0] for name in (source, target))
+        """The one place where a pair's ontologies, alignment and rules are read to make a gate."""
+        ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
         alignment = read_current(connection, source, target) or Alignment()
         try:
             gate = Gate(ours, theirs, alignment, read_rules(connection, source, target), free_text=free_text)
         except SemanticError as error:
             fault = f"nothing passes from {source} to {target} until their rules are mended or removed: {error}"
-            return PairGate(ours, theirs, version, version.to_dict(), None, fault)
-        return PairGate(ours, theirs, version, version.to_dict(), gate)
+            return PairGate(ours, theirs, version, version.revisions(), None, fault)
+        return PairGate(ours, theirs, version, version.revisions(), gate)

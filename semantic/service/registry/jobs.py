@@ -2,12 +2,13 @@
 
 import json
 import logging
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from secrets import token_hex
@@ -19,6 +20,7 @@ from sqlalchemy import insert, select, update
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
+from semantic.responses import Described
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import not_found, timestamp
@@ -38,7 +40,7 @@ _INTERRUPTED = {
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Job(Described):
     id: str
     source: str
     target: str
@@ -91,7 +93,9 @@ class Jobs:
     def run(self, job: Job) -> None:
         self._record(job, status="running")
         try:
-            self._alignments._align(job.source, job.target, partial(self._finish, job), progress=self._reporter(job))
+            self._alignments.align_then(
+                job.source, job.target, partial(self._finish, job), progress=self._reporter(job)
+            )
         except SemanticError as error:
             self._record(job, status="failed", error={"code": error.code, "detail": str(error)})
 
@@ -113,7 +117,7 @@ class Jobs:
     def _run_in_worker(self, job: Job) -> None:
         order = {"store": self._store.location, "job": job.id, "options": dict(self._options)}
         # On standard input, since the store's URL may hold a password. -P keeps the working folder off the path.
-        command = [sys.executable, "-P", "-m", "semantic.service.job_worker"]
+        command = [sys.executable, "-P", "-c", f"from {__name__} import run_worker; run_worker()"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True) as worker:
             self._workers.add(worker)
             assert worker.stdin
@@ -148,6 +152,21 @@ class Jobs:
             if row := connection.execute(select(tables.jobs).where(_COLUMNS.id == id)).first():
                 return Job(*row)
         raise not_found(Code.UNKNOWN_JOB, id)
+
+
+def run_worker() -> None:
+    """The worker process: reads one job from standard input, and exits at once when that closes."""
+    order = json.loads(sys.stdin.readline())
+    Thread(target=_exit_with_parent, daemon=True).start()
+    with closing(Store(order["store"])) as store:
+        ontologies, options = Ontologies(store), order["options"]
+        jobs = Jobs(store, ontologies, Alignments(store, ontologies, options), options)
+        jobs.run(jobs.get(order["job"]))
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 def _change(transaction: Transaction, job: Job, **changes: Json) -> None:

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from os import PathLike
 from pathlib import PurePath
@@ -14,6 +13,7 @@ from sqlalchemy import Connection, Row, delete, insert, or_, select
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import Document, export_turtle, load, read_document
+from semantic.responses import StoredOntology
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import check_name, not_found, timestamp
@@ -21,20 +21,6 @@ from .ontology_changes import changed_terms, follow_change
 
 _COLUMNS, _FILES = tables.ontologies.c, tables.ontology_files.c
 _KEPT_IN_MEMORY = 256
-
-
-@dataclass(frozen=True, slots=True)
-class StoredOntology:
-    name: str
-    revision: int
-    updated_at: str
-    triples: int
-    concepts: int
-    fields: int
-    quantities: int
-    warnings: list[str]
-    units: dict[str, str | None]
-    """The user's corrections."""
 
 
 class Ontologies:
@@ -80,7 +66,7 @@ class Ontologies:
 
     def get(self, name: str) -> Ontology:
         with self._store.read() as connection:
-            return self._read(connection, name)[0]
+            return self.read(connection, name)
 
     def info(self, name: str) -> StoredOntology:
         with self._store.read() as connection:
@@ -118,10 +104,9 @@ class Ontologies:
         with self._store.read() as connection:
             return _row(connection, name) is not None
 
-    def _read(self, connection: Connection, name: str) -> tuple[Ontology, str]:
-        """With its digest, for the other parts of the service, inside their transactions."""
-        row = require_ontology(connection, name)
-        return self._load_row(connection, row), row.digest
+    def read(self, connection: Connection, name: str) -> Ontology:
+        """As `get`, inside the caller's transaction."""
+        return self._load_row(connection, require_ontology(connection, name))
 
     def _load_row(self, connection: Connection, row: Row[Any]) -> Ontology:
         digest, ontology = self._loaded.get(row.name, (None, None))

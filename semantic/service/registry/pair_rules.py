@@ -22,13 +22,13 @@ class PairRules:
     def put(self, source: str, target: str, rules: Rules) -> int:
         """Checks rules against both ontologies, stores their text and gives its revision. `Rules()` clears them."""
         with self._store.read() as connection:
-            ours, theirs = (self._ontologies._read(connection, name)[0] for name in (source, target))
+            ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
             alignment = read_current(connection, source, target) or Alignment()
         Gate(ours, theirs, alignment, rules)
         with self._store.write() as transaction:
             for name in (source, target):
                 require_ontology(transaction.connection, name)
-            text, revision = read_text(transaction.connection, source, target)
+            text, revision = _read_text(transaction.connection, source, target)
             if text != rules.text:
                 revision += 1
                 transaction.execute(delete(tables.rules).where(_COLUMNS.source == source, _COLUMNS.target == target))
@@ -42,7 +42,7 @@ class PairRules:
             return read_rules(connection, source, target)
 
 
-def read_text(connection: Connection, source: str, target: str) -> tuple[str, int]:
+def _read_text(connection: Connection, source: str, target: str) -> tuple[str, int]:
     """The rules as written, and their revision, which is 0 where there have never been any."""
     query = select(_COLUMNS.text, _COLUMNS.revision).where(_COLUMNS.source == source, _COLUMNS.target == target)
     row = connection.execute(query).first()
@@ -50,5 +50,5 @@ def read_text(connection: Connection, source: str, target: str) -> tuple[str, in
 
 
 def read_rules(connection: Connection, source: str, target: str) -> Rules | None:
-    text, _revision = read_text(connection, source, target)
+    text, _revision = _read_text(connection, source, target)
     return load_rules(Document(f"the stored rules from {source} to {target}", text.encode())) if text else None

@@ -1,0 +1,249 @@
+"""The service's results. The hub makes them, the OpenAPI document describes them and the client parses them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum
+from typing import Any, ClassVar, Literal, NotRequired, Self, TypeAlias, cast
+
+# Before Python 3.12, pydantic can't describe the standard library's TypedDict.
+from typing_extensions import TypedDict
+
+from .errors import SemanticError
+from .model import Change, Json, Problem, Status, Verdict
+from .model.verdict import VerdictStatus
+
+FreeText: TypeAlias = Literal["reject", "read", "resolve"]
+
+
+class ChangeJson(TypedDict):
+    """`path` is a JSON Pointer into the content as it was sent."""
+
+    path: str
+    detail: str
+
+
+class ProblemJson(ChangeJson):
+    """`path` is a JSON Pointer into the content as it was sent."""
+
+    code: str
+
+
+class Revisions(TypedDict):
+    source: int | None
+    target: int | None
+    alignment: int | None
+    rules: int | None
+
+
+class VerdictJson(TypedDict):
+    """`alignment` is the id of the one that was used.
+
+    `receivers` is present where `receiver` is a list, and `id` once the message is stored for its receivers.
+    """
+
+    status: VerdictStatus
+    content: Json
+    changes: list[ChangeJson]
+    problems: list[ProblemJson]
+    alignment: str | None
+    revisions: Revisions | None
+    receivers: NotRequired[dict[str, "VerdictJson"]]
+    id: NotRequired[str]
+
+
+class Receipt(Verdict):
+    """The gate's verdict with what the service adds. It has an `id` once the message is stored for its receivers."""
+
+    __slots__ = ("alignment", "id", "receivers", "revisions")
+
+    def __init__(
+        self,
+        verdict: Verdict,
+        alignment: str | None = None,
+        revisions: Revisions | None = None,
+        receivers: Mapping[str, "Receipt"] | None = None,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(verdict.status, verdict.content, verdict.changes, verdict.problems)
+        self.alignment = alignment
+        self.revisions = revisions
+        self.receivers = dict(receivers or {})
+        self.id = id
+
+    @classmethod
+    def from_json(cls, body: VerdictJson) -> Self:
+        changes = [Change(each["path"], each["detail"]) for each in body["changes"]]
+        problems = [Problem(each["code"], each["path"], each["detail"]) for each in body["problems"]]
+        receivers = {name: cls.from_json(own) for name, own in body.get("receivers", {}).items()}
+        verdict = Verdict(body["status"], body["content"], changes, problems)
+        return cls(verdict, body["alignment"], body["revisions"], receivers, body.get("id"))
+
+    def to_json(self) -> VerdictJson:
+        body = cast(VerdictJson, self.to_dict())
+        body["alignment"], body["revisions"] = self.alignment, self.revisions
+        if self.receivers:
+            body["receivers"] = {name: own.to_json() for name, own in self.receivers.items()}
+        if self.id:
+            body["id"] = self.id
+        return body
+
+
+class RejectedError(SemanticError):
+    """The gate rejected content where no verdict can be returned. `code` is the first problem's."""
+
+    verdict: Verdict | VerdictJson
+    """A dict when a `Hub` raises it, as all of a hub's verdicts are."""
+
+
+def rejected_error(receipt: Receipt, *, as_dict: bool) -> RejectedError:
+    first = receipt.problems[0]
+    error = RejectedError(first.code, f"{first.path}: {first.detail}" if first.path else first.detail)
+    error.verdict = receipt.to_json() if as_dict else receipt
+    return error
+
+
+def as_dict(result: Any) -> dict[str, Json]:
+    """A result as a hub and HTTP give it. Unlike `dataclasses.asdict`, it does not deep-copy content."""
+    return {each.name: _plain(getattr(result, each.name)) for each in fields(result)}
+
+
+def _plain(value: object) -> Json:
+    if is_dataclass(value):
+        return as_dict(value)
+    if isinstance(value, list):
+        return [as_dict(item) if is_dataclass(item) else item for item in value]
+    return value.value if isinstance(value, Enum) else value
+
+
+class Described:
+    __slots__ = ()
+    # Puts the docstrings of a dataclass's fields into the OpenAPI document.
+    __pydantic_config__: ClassVar = {"use_attribute_docstrings": True}
+
+
+@dataclass(frozen=True, slots=True)
+class StoredOntology(Described):
+    name: str
+    revision: int
+    updated_at: str
+    triples: int
+    concepts: int
+    fields: int
+    quantities: int
+    warnings: list[str]
+    units: dict[str, str | None]
+    """The user's corrections."""
+
+
+@dataclass(frozen=True, slots=True)
+class Agent(Described):
+    name: str
+    ontology: str
+    free_text: FreeText
+    """Whether a request in free text is rejected, delivered as it is, or resolved to one concept."""
+    waiting: int
+    """The number of its unacknowledged messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Described):
+    ontology: str
+    concept: str
+    """Its IRI."""
+    name: str
+    """Its name on the wire."""
+    confidence: float
+    status: Status
+    doubts: list[str]
+    """Why an ontology's best concept is not accepted."""
+    agents: list[str]
+    """The agents that speak the ontology."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationState(Described):
+    id: str
+    state: str
+    ended: bool
+    protocol: str | None
+    initiator: str
+    participants: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation(ConversationState):
+    messages: list[dict[str, Json]]
+    """Envelopes with their `id` and the time `at`. The admin also gets each receiver's content, in `delivered`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure(Described):
+    """One kind of problem, and the number of rejected messages that have it."""
+
+    source: str
+    target: str
+    concept: str
+    code: str
+    path: str
+    count: int
+    last_at: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bid(Described):
+    worker: str
+    amount: int | float | None
+    """In the manager's unit."""
+    excluded: str | None
+    """Why it can't win."""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskState(Described):
+    """The part of a task that a worker may see."""
+
+    id: str
+    manager: str
+    reply_by: str
+    status: Literal["bidding", "awarded", "unallocated"]
+    winner: str | None
+    reason: str | None
+    """Why it is unallocated."""
+    bids: list[Bid]
+    """The best first, once the bidding has closed."""
+    workers: dict[str, str]
+    """The state of each worker's part in the conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Task(TaskState):
+    content: Json = None
+    terms: dict[str, Json] | None = None
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """By ontology, why its agents were not called."""
+
+
+@dataclass(frozen=True, slots=True)
+class MarkVersion(Described):
+    key: str
+    version: str
+    author: str
+    expires_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark(MarkVersion):
+    status: Literal["accepted", "translated", "rejected", "removed"]
+    content: Json
+    """In the reader's vocabulary. Null if it is rejected or removed."""
+    problems: list[Problem]
+    """Why it can't be translated for the reader."""
+
+
+@dataclass(frozen=True, slots=True)
+class Marks(Described):
+    marks: list[Mark]
+    cursor: str
+    """The `after` of the next read."""
+    more: bool
