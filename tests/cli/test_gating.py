@@ -92,11 +92,11 @@ def test_compat_fails_only_for_the_concepts_asked_about(run, reviewed):
     assert "did you mean ocr" in run(*command, "--concept", "ocrr").err
 
 
-def test_compat_fails_where_defaults_differ(run):
+def test_compat_says_where_defaults_differ(run):
     for name, default in (("a", 1), ("b", 2)):
         schema = {"title": "job", "properties": {"copies": {"type": "integer", "default": default}}}
         Path(f"{name}.json").write_text(json.dumps(schema))
     Path("rules.yaml").write_text("- {from: job, to: job, rules: [{from: /copies, to: /copies}]}")
     result = run("compat", "a.json", "b.json", "--rules", "rules.yaml", "--lexical")
-    assert result.status == 1
+    assert result.status == 0
     assert "Defaults differ in 1" in result.err

@@ -1,5 +1,6 @@
 """The steps of docs/joining-apis.md."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def test_from_two_schemas_to_a_translated_call(run, tmp_path):
     finished = draft.replace("  draft: true\n", "").replace(
         '# - {from: [/team, /board], join: "?"', "- {from: [/team, /board], join: /"
     )
+    finished = re.sub(r"# (- .*# GAP: GUESS)", r"\1", finished)
     (tmp_path / "finished.yaml").write_text(finished, encoding="utf-8")
     for rules in ("finished.yaml", "rules.yaml"):
         assert run("adopt", *pair, "--rules", rules, "--overwrite").status == 0
