@@ -11,7 +11,7 @@ from semantic.errors import Code, SemanticError
 from semantic.formats import load_rules
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
-from semantic.model.operations import rows_for_operations
+from semantic.model.operation_rows import rows_for_operations
 from semantic.ontology import Document
 from semantic.responses import VerdictJson
 from semantic.service import mapping_id

@@ -11,7 +11,7 @@ from semantic.errors import SemanticError
 from semantic.matching import align, find
 from semantic.matching.words import split_words
 from semantic.model import Alignment, Mapping, Relation, Status
-from semantic.model.operations import excerpt
+from semantic.model.operation_rows import excerpt
 
 from .options import Option
 from .sheets import Line, Role, Sheet

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from semantic.model import Field, Ontology, Term, ValueType
-from semantic.model.operations import types_within
+from semantic.model.operation_rows import types_within
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from semantic.gate import Compatibility, Gate
 from semantic.model import Alignment, Json, Status, Verdict
-from semantic.model.operations import terms_used_by
+from semantic.model.operation_rows import terms_used_by
 from semantic.model.pointers import parse_pointer
 from semantic.ontology.examples import example_content
 

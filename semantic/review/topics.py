@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from semantic.model import Concept, Json, Mapping, Ontology, Status
-from semantic.model.operations import operation_named, rows_for_operations
+from semantic.model.operation_rows import operation_named, rows_for_operations
 
 from .direction import Direction
 from .sheets import operation_sheet

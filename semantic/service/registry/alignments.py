@@ -11,7 +11,7 @@ from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
-from semantic.model.operations import rows_for_operations
+from semantic.model.operation_rows import rows_for_operations
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import not_found, timestamp
