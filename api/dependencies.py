@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.routing import APIRoute
 from starlette.convertors import Convertor, register_url_convertor
 
-from semantic.acl import read_json
+from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.service import AsyncHub, Hub
 

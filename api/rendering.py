@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import RejectedError

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import installation
 
 if TYPE_CHECKING:
+    from ._util.document import Document
     from .errors import SemanticError
     from .formats import load_alignment, load_rules, save_alignment
     from .gate import Compatibility, Gate
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
         Temperature,
         Verdict,
     )
-    from .ontology import Document, load
+    from .ontology import load
     from .responses import Agent, RejectedError, StoredOntology
     from .service import Hub, StoredAlignment, Token, mapping_id
     from .units import convert
@@ -39,7 +40,7 @@ _HOMES = {
     "Change": "model",
     "Compatibility": "gate",
     "Concept": "model",
-    "Document": "ontology",
+    "Document": "_util.document",
     "Field": "model",
     "Found": "matching",
     "Gate": "gate",

@@ -7,9 +7,9 @@ from fastapi import Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits, model
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
-from semantic.ontology import Document
 from semantic.service import Hub, StoredAlignment, mapping_id
 from semantic.service.registry.jobs import Job
 

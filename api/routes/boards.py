@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Depends, Header, Query, Request, Response
 
 from semantic import limits
-from semantic.acl import read_json
+from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Mark, Marks, MarkVersion

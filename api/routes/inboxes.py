@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from semantic import limits
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 

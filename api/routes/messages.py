@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from semantic import limits
-from semantic.acl import read_json, write_json
+from semantic._util.json_codec import read_json, write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
 from semantic.model import Json

@@ -9,8 +9,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.datastructures import FormData
 
 from semantic import limits
+from semantic._util.document import Document
 from semantic.errors import Code, SemanticError
-from semantic.ontology import Document
 from semantic.ontology.descriptions import describe_concept
 from semantic.responses import StoredOntology
 from semantic.units import conversion, plain, read_unit

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
-from semantic.acl import read_json
+from semantic._util.json_codec import read_json
 from semantic.responses import Task
 from semantic.service.coordination.bids import Preference
 

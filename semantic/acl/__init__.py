@@ -3,9 +3,10 @@
 The names in `__all__` are public. Our other layers take the rest from the modules in here.
 """
 
+from semantic._util.json_codec import read_json, write_json
+
 from .conversation import Conversation
 from .envelope import envelope_problem
-from .jsontext import read_json, write_json
 from .protocol import Protocol
 from .stepping import Step, step
 from .stream import read_messages

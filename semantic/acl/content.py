@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from semantic._util.json_codec import parse_json, write_json
+from semantic._util.parse_errors import ParseError
 from semantic.model import Json
 
 from .expressions import FIPA, KQML, Expression, Group, Syntax, scan_group, text_of
-from .frames import ARGUMENTS, LISP, UnsayableError
-from .jsontext import parse_json, write_json
-from .misread import MisreadError
+from .frames import ARGUMENTS, LISP, EncodeError
 from .sl import CONDITION, read_sl
 
 _GIVES_REASONS = frozenset({"refuse", "failure", "not-understood", "reject-proposal"})
@@ -37,7 +37,7 @@ def read_content(envelope: Mapping[str, Json], expression: Expression, source: s
         return _from_group(envelope, expression, text, in_sl=in_sl)
     try:
         return _from_text(envelope, text, language)
-    except MisreadError as error:
+    except ParseError as error:
         raise type(error)(
             f"in the content, at character {error.offset + 1}: {error.detail}", expression.start
         ) from None
@@ -51,7 +51,7 @@ def _from_text(envelope: Mapping[str, Json], text: str, language: str) -> dict[s
     if (language in ("sl", "lisp") and text.lstrip().startswith("(")) or (not language and _LIKE_SL.match(text)):
         group = scan_group(text, text.index("("), KQML if language == "lisp" else FIPA)
         if text[group.end :].strip():
-            raise MisreadError("more text follows the expression", group.end)
+            raise ParseError("more text follows the expression", group.end)
         return _from_group(envelope, group, text, in_sl=language != "lisp")
     return {"content": text}
 
@@ -77,7 +77,7 @@ def write_content(
 ) -> Written:
     """In the format's own notation where that reads back the same, else as JSON."""
     content, language, in_json = message["content"], message.get("language"), language_of(message) == "json"
-    with suppress(UnsayableError, MisreadError, RecursionError):
+    with suppress(EncodeError, ParseError, RecursionError):
         written = None
         if isinstance(content, dict) and not in_json:
             written = write_object(content)

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
+from semantic._util.json_codec import write_json
 from semantic.model import Json
-
-from .jsontext import write_json
 
 # The usual rule of thumb for language models' tokenizers, which work on UTF-8.
 _BYTES_PER_TOKEN = 4

@@ -3,8 +3,9 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from .envelope import read_instant, shown
-from .misread import MisreadError
+from semantic._util.parse_errors import ParseError, shown
+
+from .envelope import read_instant
 
 _TOKEN = re.compile(r"([+-]?)(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})([A-Za-z]?)", re.ASCII)
 
@@ -29,7 +30,7 @@ def read_deadline(text: str, offset: int) -> str:
     deadline = _from_now(match) if match and match[1] else iso_of(text) or text
     if not read_instant(deadline):
         expected = ":reply-by is a date in UTC, which ends in Z, such as 20300101T120000000Z"
-        raise MisreadError(f"{expected}, not {shown(text)}", offset)
+        raise ParseError(f"{expected}, not {shown(text)}", offset)
     return deadline
 
 

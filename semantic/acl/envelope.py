@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from semantic import limits
+from semantic._util.parse_errors import shown
 from semantic.errors import Code, did_you_mean
 from semantic.model import Json, Problem
 
@@ -133,16 +134,6 @@ def _is_json(value: object, depth: int) -> bool:
     if isinstance(value, float | Decimal):
         return value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)
     return value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < _LARGEST)
-
-
-def shown(value: object) -> str:
-    """Short, and safe for any value. Unlike `wording.show`, it spells out invisible characters in a mistyped word."""
-    if isinstance(value, str):
-        return repr(value if len(value) <= 60 else f"{value[:60]}…")
-    if isinstance(value, list):
-        return "a list" if value else "an empty list"
-    kinds = {type(None): "null", bool: "a boolean", int: "a number", float: "a number", dict: "an object"}
-    return kinds.get(type(value), f"a value of type {type(value).__name__}")
 
 
 def _malformed(detail: str) -> Problem:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeGuard
 
 from semantic import limits
-
-from .envelope import shown
-from .misread import MisreadError, TooDeepError
+from semantic._util.parse_errors import ParseError, TooDeepError, shown
 
 
 @dataclass(slots=True)
@@ -95,7 +93,7 @@ def scan_group(text: str, start: int, syntax: Syntax, *, among_messages: bool = 
         position, items = token.end(), open_groups[-1].items
         if token.lastgroup == "open":
             if among_messages and _NEXT_MESSAGE.match(text, position - 2) and not (items and is_keyword(items[-1])):
-                raise MisreadError("this ( is not closed before the next message", open_groups[-1].start)
+                raise ParseError("this ( is not closed before the next message", open_groups[-1].start)
             if len(open_groups) > limits.MESSAGE_DEPTH:
                 raise TooDeepError(f"parentheses nest more than {limits.MESSAGE_DEPTH} deep", position - 1)
             open_groups.append(Group([], position - 1))
@@ -109,8 +107,8 @@ def scan_group(text: str, start: int, syntax: Syntax, *, among_messages: bool = 
             atom, position = _atom(token, syntax)
             items.append(atom)
     if (quote := text.find('"', position)) >= 0:
-        raise MisreadError("this string is never closed", quote, cut_off=True)
-    raise MisreadError("this ( is never closed", open_groups[-1].start, cut_off=True)
+        raise ParseError("this string is never closed", quote, cut_off=True)
+    raise ParseError("this ( is never closed", open_groups[-1].start, cut_off=True)
 
 
 def _atom(token: re.Match[str], syntax: Syntax) -> tuple[Atom, int]:
@@ -125,7 +123,7 @@ def _atom(token: re.Match[str], syntax: Syntax) -> tuple[Atom, int]:
     if len(by_bytes.encode()) == length and _AFTER_VALUE.match(text, start + len(by_bytes)):
         counted = counted[: len(by_bytes)]
     elif len(counted) < length:
-        raise MisreadError(
+        raise ParseError(
             f"this string is shorter than the {length} it declares", token.start("length") - 1, cut_off=True
         )
     return Atom(counted, True, token.start("length") - 1), start + len(counted)
@@ -139,12 +137,12 @@ def slots(items: list[Expression], *, fold_case: bool) -> dict[str, Expression]:
         keyword = items[index]
         if not is_keyword(keyword):
             what = shown(keyword.text) if isinstance(keyword, Atom) else "a list"
-            raise MisreadError(f"expected a :name, not {what}; quote a value that has spaces", keyword.start)
+            raise ParseError(f"expected a :name, not {what}; quote a value that has spaces", keyword.start)
         if index + 1 == len(items) or is_keyword(items[index + 1]):
-            raise MisreadError(f"{shown(keyword.text)} has no value", keyword.start)
+            raise ParseError(f"{shown(keyword.text)} has no value", keyword.start)
         identity = keyword.text.lower() if fold_case else keyword.text
         if identity in seen:
-            raise MisreadError(f"{shown(keyword.text)} is given twice", keyword.start)
+            raise ParseError(f"{shown(keyword.text)} is given twice", keyword.start)
         seen.add(identity)
         found[keyword.text[1:]] = items[index + 1]
     return found

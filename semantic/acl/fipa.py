@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
 from .content import Written, language_of, read_content, write_content
-from .envelope import PERFORMATIVES, names_in, shown
+from .envelope import PERFORMATIVES, names_in
 from .expressions import FIPA, Expression, Group, slots, text_of
-from .misread import MisreadError
 from .parameters import (
     STANDARD,
     add_parameter,
@@ -25,7 +25,7 @@ from .vocabulary import with_nested_types
 def read_fipa(group: Group, source: str) -> dict[str, Json]:
     if group.head not in PERFORMATIVES:
         hint = did_you_mean(group.head, PERFORMATIVES)
-        raise MisreadError(f"expected a FIPA performative, not {shown(group.head)}{hint}", group.start + 1)
+        raise ParseError(f"expected a FIPA performative, not {shown(group.head)}{hint}", group.start + 1)
     values: dict[str, Expression] = {}
     for keyword, value in slots(group.items[1:], fold_case=True).items():
         add_parameter(values, _parameter(keyword, value), value)
@@ -42,7 +42,7 @@ def _parameter(keyword: str, value: Expression) -> str:
         return own_parameter(keyword[2:])
     if keyword.lower() not in STANDARD:
         hint = did_you_mean(keyword, STANDARD) or "; the names of your own start with X-"
-        raise MisreadError(f"{shown(':' + keyword)} is no FIPA parameter{hint}", value.start)
+        raise ParseError(f"{shown(':' + keyword)} is no FIPA parameter{hint}", value.start)
     return STANDARD[keyword.lower()]
 
 
@@ -58,7 +58,7 @@ def _agent(expression: Expression, source: str) -> str:
         for keyword, value in slots(expression.items[1:], fold_case=True).items():
             if keyword.lower() == "name":
                 return text_of(value, source)
-    raise MisreadError("expected (agent-identifier :name NAME)", expression.start)
+    raise ParseError("expected (agent-identifier :name NAME)", expression.start)
 
 
 def write_fipa(message: Mapping[str, Json], ontology: Ontology | None) -> str:

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from semantic._util.json_codec import read_decimal
+from semantic._util.parse_errors import ParseError
 from semantic.model import Json
 from semantic.model.content import type_key_in
 
 from .dates import iso_of, token_of
 from .envelope import read_instant
 from .expressions import FIPA, KQML, Atom, Expression, Group, Syntax, is_keyword, is_word, slots
-from .jsontext import read_decimal
-from .misread import MisreadError
 
 ARGUMENTS = "arguments"
 """The field that holds a predicate's positional arguments."""
@@ -23,7 +23,7 @@ _NUMBER = re.compile(
 _BOOLEANS = {"true": True, "false": False}
 
 
-class UnsayableError(Exception):
+class EncodeError(Exception):
     """The content has no form in this notation."""
 
 
@@ -63,7 +63,7 @@ class Notation:
             return head.text, {ARGUMENTS: [self.read_nested(item) for item in rest]} if rest else {}
         fields = self._fields(rest)
         if "@type" in fields:
-            raise MisreadError("a frame's first word is its type, so it cannot have :@type too", group.start)
+            raise ParseError("a frame's first word is its type, so it cannot have :@type too", group.start)
         return head.text, fields
 
     def _fields(self, items: list[Expression]) -> dict[str, Json]:
@@ -72,7 +72,7 @@ class Notation:
     def write(self, content: dict[str, Json]) -> str:
         key = type_key_in(content)
         if key not in content:
-            raise UnsayableError
+            raise EncodeError
         return self._written_object(content, key)
 
     def _written(self, value: Json) -> str:
@@ -84,7 +84,7 @@ class Notation:
             return self._written_text(value)
         if isinstance(value, int | float | Decimal):
             return str(value).lower()
-        raise UnsayableError
+        raise EncodeError
 
     def _written_text(self, text: str) -> str:
         if self.plain_lists:
@@ -99,7 +99,7 @@ class Notation:
         if not (head or self.plain_lists) or not all(
             isinstance(name, str) and is_word(name) for name in (*head, *fields)
         ):
-            raise UnsayableError
+            raise EncodeError
         if head and list(fields) == [ARGUMENTS] and isinstance(fields[ARGUMENTS], list):
             return _group([*head, *map(self._written, fields[ARGUMENTS])])
         return _group([*head, *(f":{name} {self._written(item)}" for name, item in fields.items())])
@@ -118,7 +118,7 @@ def _word(word: Atom) -> Json:
         try:
             return int(number["whole"]) if number["whole"] else read_decimal(number["decimal"])
         except (ValueError, ArithmeticError):
-            raise MisreadError("this number is too long to read", word.start) from None
+            raise ParseError("this number is too long to read", word.start) from None
     return _BOOLEANS.get(word.text.lower(), iso_of(word.text) or word.text)
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
+from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
 from .content import Written, language_of, read_content, write_content
-from .envelope import PERFORMATIVES, names_in, shown
+from .envelope import PERFORMATIVES, names_in
 from .expressions import KQML, Atom, Expression, Group, slots, text_of
 from .frames import LISP
-from .misread import MisreadError
 from .parameters import (
     AGENTS,
     STANDARD,
@@ -67,7 +67,7 @@ def read_kqml(group: Group, source: str, ontology_of: OntologyOf | None) -> dict
 def _performative(group: Group) -> str:
     if group.head not in _TO_FIPA:
         hint = did_you_mean(group.head, _TO_FIPA) or f"; use one of FIPA's, or {', '.join(_TO_KQML.values())}"
-        raise MisreadError(f"the performative {shown(group.head)} has no counterpart in FIPA{hint}", group.start + 1)
+        raise ParseError(f"the performative {shown(group.head)} has no counterpart in FIPA{hint}", group.start + 1)
     return _TO_FIPA[group.head]
 
 
@@ -75,7 +75,7 @@ def _agents(expression: Expression, source: str) -> str | list[str]:
     if isinstance(expression, Atom):
         return expression.text
     if any(isinstance(item, Group) for item in expression.items) or expression.head == "agent-identifier":
-        raise MisreadError("KQML names an agent by a word; agent-identifier belongs to FIPA-ACL", expression.start)
+        raise ParseError("KQML names an agent by a word; agent-identifier belongs to FIPA-ACL", expression.start)
     return one_or_list([text_of(item, source) for item in expression.items])
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
+from semantic._util.json_codec import write_json
+from semantic._util.parse_errors import ParseError
 from semantic.model import Json
 
 from .dates import read_deadline, token_of
 from .envelope import TEXT_PARAMETERS, read_instant
 from .expressions import Expression, Syntax, text_of
-from .jsontext import write_json
-from .misread import MisreadError
 
 AGENTS = ("sender", "receiver", "reply_to")
 STANDARD = {name.replace("_", "-"): name for name in (*AGENTS, "content", "reply_by", *TEXT_PARAMETERS)}
@@ -30,7 +30,7 @@ def plain_parameters(values: Mapping[str, Expression], source: str) -> dict[str,
 
 def add_parameter(values: dict[str, Expression], name: str, value: Expression) -> None:
     if values.setdefault(name, value) is not value:
-        raise MisreadError("two parameters have names that differ only by - or _", value.start)
+        raise ParseError("two parameters have names that differ only by - or _", value.start)
 
 
 def one_or_list(names: list[str]) -> str | list[str]:

@@ -7,10 +7,11 @@ from enum import StrEnum
 from functools import cached_property
 
 from semantic import limits
+from semantic._util.parse_errors import shown
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Json
 
-from .envelope import PERFORMATIVES, shown
+from .envelope import PERFORMATIVES
 
 START = "new"
 CANCELLING = "cancelling"

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from semantic._util.parse_errors import shown
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json, Problem
 
 from .conversation import Conversation, Part
-from .envelope import names_in, read_instant, receivers_of, shown
+from .envelope import names_in, read_instant, receivers_of
 from .protocol import START, Move, Protocol, Role, Rule
 from .tables import PROTOCOLS
 

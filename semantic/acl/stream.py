@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from semantic import limits
+from semantic._util.parse_errors import NOT_UTF8, SURROGATE, ParseError, shown
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, Problem
 
-from .envelope import shown
-from .misread import NOT_UTF8, SURROGATE, MisreadError
 from .wire import scan_message
 
 # Small, since placing a fault and telling FIPA from KQML may each look through all that is held.
@@ -62,18 +61,18 @@ def _array_items(window: "_Window", ontology: Ontology | None) -> Iterator[tuple
             window.move(window.start + 1)
             return
         yield window.line, _next_message(window, ontology, in_array=True)
-    yield window.line, window.problem(MisreadError("the array of messages is never closed", window.start))
+    yield window.line, window.problem(ParseError("the array of messages is never closed", window.start))
 
 
 def _next_message(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> Json | Problem:
     while True:
         try:
             message, end = _scan(window, ontology, in_array=in_array)
-        except MisreadError as error:
+        except ParseError as error:
             too_large = error.cut_off and len(window.text) - window.start > limits.MESSAGE_BYTES
             if error.cut_off and not too_large and window.read_more():
                 continue
-            problem = window.problem(MisreadError(_TOO_LARGE, window.start) if too_large else error)
+            problem = window.problem(ParseError(_TOO_LARGE, window.start) if too_large else error)
             if error.resume:
                 window.move(error.resume)
             else:
@@ -88,12 +87,12 @@ def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tu
     if text[start] not in "{(" and not in_array:
         line = text[start : start + 100].partition("\n")[0]
         expected = f"a message starts with {{ or (, not {shown(line)}"
-        raise MisreadError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
+        raise ParseError(NOT_UTF8 if "\0" in line or SURROGATE.search(line) else expected, start)
     message, end = scan_message(text, start, None, lambda _: ontology, among_messages=True)
     if end - start > limits.MESSAGE_BYTES:
-        raise MisreadError(_TOO_LARGE, start, resume=end)
+        raise ParseError(_TOO_LARGE, start, resume=end)
     if not text.isascii() and (stray := SURROGATE.search(text, start, end)):
-        raise MisreadError(NOT_UTF8, stray.start(), resume=end)
+        raise ParseError(NOT_UTF8, stray.start(), resume=end)
     return message, end
 
 
@@ -172,8 +171,8 @@ class _Window:
         line_end = self.text.rfind("\n", 0, offset)
         return offset - line_end if line_end >= 0 else offset + self._first_column
 
-    def problem(self, error: MisreadError) -> Problem:
+    def problem(self, error: ParseError) -> Problem:
         line = self.line + self.text.count("\n", self.start, error.offset)
-        placed = error.placed(line, self.column(error.offset))
+        located = error.located(line, self.column(error.offset))
         begins = f"in the message from line {self.line}: " if line != self.line else ""
-        return Problem(Code.MALFORMED_MESSAGE.value, "", begins + placed.detail)
+        return Problem(Code.MALFORMED_MESSAGE.value, "", begins + located.detail)

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from typing import Literal, TypeAlias, get_args
 
 from semantic import limits
+from semantic._util.json_codec import scan_json, write_json
+from semantic._util.parse_errors import ParseError, decoded, shown
 from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
 
-from .envelope import PERFORMATIVES, envelope_problem, shown
+from .envelope import PERFORMATIVES, envelope_problem
 from .expressions import FIPA, KQML, scan_group
 from .fipa import read_fipa, write_fipa
-from .jsontext import scan_json, write_json
 from .kqml import OntologyOf, read_kqml, write_kqml
-from .misread import MisreadError, decoded
 
 WireFormat: TypeAlias = Literal["json", "fipa", "kqml"]
 
@@ -38,9 +38,9 @@ def read_message(data: bytes | str, format: WireFormat | None = None, ontology_o
     try:
         message, end = scan_message(text, _next_sign(text, 0), format, ontology_of)
         if _next_sign(text, end) < len(text):
-            raise MisreadError("more text follows the message", _next_sign(text, end))
-    except MisreadError as error:
-        raise error.placed_in(text) from None
+            raise ParseError("more text follows the message", _next_sign(text, end))
+    except ParseError as error:
+        raise error.located_in(text) from None
     return message
 
 
@@ -52,12 +52,12 @@ def scan_message(
     if format == "json" or not (format or opens):
         return scan_json(text, start)
     if not opens:
-        raise MisreadError("a FIPA or KQML message starts with (", start)
+        raise ParseError("a FIPA or KQML message starts with (", start)
     is_fipa = format == "fipa" or (format is None and _looks_like_fipa(text, start))
     group = scan_group(text, start, FIPA if is_fipa else KQML, among_messages=among_messages)
     try:
         return read_fipa(group, text) if is_fipa else read_kqml(group, text, ontology_of), group.end
-    except MisreadError as error:
+    except ParseError as error:
         # A lost quote lets a message run into the next ones, so its end is only trusted where no line opens in it.
         error.resume = None if text.find("\n(", start, group.end) >= 0 else group.end
         raise

@@ -15,7 +15,7 @@ from .output import command_line, counted, progress, say, say_json, table, tell,
 from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from semantic.ontology.document import Document
+    from semantic._util.document import Document
 
 
 def load(
@@ -55,7 +55,7 @@ def load(
     store: Store = None,
 ) -> None:
     """Check ontologies or schemas, and store them."""
-    from semantic.ontology.document import read_document
+    from semantic._util.document import read_document
 
     if headers and not mcp:
         raise SemanticError("bad-usage", "--header goes with --mcp; no file is ever fetched")

@@ -58,7 +58,7 @@ def _export_alignment(workspace: Workspace, source: str, target: str, output: st
 
 
 def _export_rules(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:
-    from semantic.ontology.document import read_document
+    from semantic._util.document import read_document
 
     rules = workspace.hub.rules.get(source, target)
     if rules is None:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import semantic
+from semantic._util.document import read_document
+from semantic._util.yaml_reader import read_yaml
 from semantic.bridges.mcp.offers import Plan, Tool
 from semantic.bridges.mcp.vocabulary import Pairing, load_tools, other_words
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Ontology, Rules
-from semantic.ontology import read_document, read_tree
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.stated_units import state_units
 
@@ -63,7 +64,7 @@ class Pairer:
         if self._source.triples or (is_file(source) and not Path(source).is_file()):  # A pipe can be read only once.
             return {}
         file = read_document(source) if is_file(source) else self._workspace.hub.ontologies.files(source)[0]
-        return listed_tools(read_tree(file))
+        return listed_tools(read_yaml(file))
 
     def _find_stored(self, name: str, tools: list[Tool]) -> str | None:
         """The server's own name, or else an ontology of these very tools that is aligned with the source."""

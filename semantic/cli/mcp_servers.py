@@ -15,8 +15,8 @@ from semantic.errors import SemanticError
 from .output import warn
 
 if TYPE_CHECKING:
+    from semantic._util.document import Document
     from semantic.bridges.mcp.upstream import Endpoint
-    from semantic.ontology import Document
 
 Headers = Annotated[
     list[str] | None,
@@ -46,8 +46,8 @@ def ontology_name(server_name: str) -> str:
 
 
 def live_tools(server: list[str], headers: list[str] | None) -> Document:
+    from semantic._util.document import Document
     from semantic.bridges.mcp.serving import fetch_tools
-    from semantic.ontology import Document
 
     name, tools = fetch_tools(endpoint_of(server, headers))
     return Document(f"{ontology_name(name)}.json", json.dumps({"tools": tools}, indent=1).encode())

@@ -48,7 +48,7 @@ def list_taken_back(direction: Direction, after: Alignment) -> None:
 
 def show_messages(direction: Direction, topics: list[Topic]) -> None:
     """The user's messages, as they now arrive."""
-    from semantic.acl import write_json
+    from semantic._util.json_codec import write_json
 
     contents = [(topic.operation.name, content) for topic in topics for content in topic.contents]
     if not contents:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.control import Control
 from rich.text import Text
 
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.drafting.lines import scalar
 from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status

@@ -42,7 +42,7 @@ def validate(
     store: Store = None,
 ) -> None:
     """Translate or reject each message of a file."""
-    from semantic.acl import write_json
+    from semantic._util.json_codec import write_json
 
     counts: Counter[str] = Counter()
     with open_messages(messages) as stream:
@@ -84,7 +84,7 @@ def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
 
 
 def _worded(line: int, verdict: Verdict) -> str:
-    from semantic.acl import write_json
+    from semantic._util.json_codec import write_json
 
     content = f" {printable(write_json(verdict.content))}" if verdict.status == "translated" else ""
     details = (f"\n  {printable(detail)}" for detail in details_of(verdict))

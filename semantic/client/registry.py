@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
 
-from semantic.acl import write_json
+from semantic._util.document import Document, read_document
+from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.formats import dump_alignment, load_rules
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Mapping, Rules
-from semantic.ontology import Document, read_document
 from semantic.responses import Agent, FreeText, StoredOntology
 
 from .transport import Transport, parse_as, path_of

@@ -12,8 +12,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import TypeAdapter
 
-from semantic.acl import write_json
-from semantic.acl.jsontext import read_decimal
+from semantic._util.json_codec import read_decimal, write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Receipt, VerdictJson, rejected_error

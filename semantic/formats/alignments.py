@@ -5,10 +5,10 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect
 from semantic.model import Alignment
-from semantic.ontology.document import Document
 from semantic.ontology.notes import Notes
 from semantic.ontology.rdf.markup import read_markup
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml

@@ -5,8 +5,8 @@ from os import PathLike, fspath, getpid
 from pathlib import Path
 from typing import TypeAlias
 
+from semantic._util.document import Document, read_document
 from semantic.errors import SemanticError
-from semantic.ontology.document import Document, read_document
 
 Source: TypeAlias = str | PathLike[str] | bytes | Document
 

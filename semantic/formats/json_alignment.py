@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
+from semantic._util.document import Document
+from semantic._util.yaml_reader import read_yaml
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Alignment, Json, Mapping
-from semantic.ontology.document import Document
-from semantic.ontology.trees import read_tree
 
 from .rows import Row, alignment_of, checksum_of, written_confidence
 from .sssom_reader import Terms, row_of_slots
@@ -46,7 +46,7 @@ def _written(mapping: Mapping) -> dict[str, Json]:
 
 
 def read_json(document: Document) -> Alignment:
-    tree = read_tree(document)
+    tree = read_yaml(document)
     members = tree if isinstance(tree, dict) else {"mappings": tree}
     terms = Terms(members.get("curie_map"), document.name)
     names = (_text(members.get(side)) for side in ("source", "target"))

@@ -9,11 +9,11 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from semantic import limits
+from semantic._util.document import Document
+from semantic._util.yaml_reader import read_positions, read_yaml
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Condition, Json, Rounding, Rule, RuleEntry, Rules, Scalar, TimeFormat
 from semantic.model.pointers import Pointer, parse_pointer
-from semantic.ontology.document import Document
-from semantic.ontology.trees import read_places, read_tree
 
 from .files import Source, document_of
 
@@ -33,7 +33,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+ */ *0*[1-9][0-9]*|(?:[0-9]+(?:\.[0-9]*)?|\
 def load_rules(source: Source) -> Rules:
     """Reads a rules file, given as a path or as bytes."""
     document = document_of(source, "rules")
-    tree = read_tree(document)
+    tree = read_yaml(document)
     return Rules(_RulesReader(document).entries(tree), document.name, document.text())
 
 
@@ -42,7 +42,7 @@ class _RulesReader:
 
     def __init__(self, document: Document) -> None:
         self._file = document.name
-        self._places = read_places(document)
+        self._places = read_positions(document)
 
     def entries(self, tree: Json) -> tuple[RuleEntry, ...]:
         if tree is not None and not isinstance(tree, list):

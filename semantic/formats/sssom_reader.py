@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import takewhile
 
+from semantic._util.document import Document
+from semantic._util.yaml_reader import read_yaml
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Alignment, Json
-from semantic.ontology.document import Document
-from semantic.ontology.trees import read_tree
 
 from .cells import split_list, unguarded
 from .rows import Row, alignment_of
@@ -126,7 +126,7 @@ def _metadata(comments: list[str], file: str) -> dict[str, Json]:
             block = "\n".join([comment, *takewhile(inside, (comments[n] for n in range(index + 1, len(comments))))])
             if key[1] in metadata:
                 raise SemanticError("bad-alignment", f"{key[1]} is given twice", file, index + 1)
-            tree = read_tree(Document(file, ("\n" * index + block).encode()))
+            tree = read_yaml(Document(file, ("\n" * index + block).encode()))
             if not isinstance(tree, dict) or key[1] not in tree:
                 raise SemanticError("bad-alignment", f"a space must follow {key[1]}:", file, index + 1)
             metadata[key[1]] = tree[key[1]]

@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
+from semantic._util.document import Document, read_document
 from semantic.collecting import collector_paused
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect, one_or_many
 from semantic.model import Ontology, minted_namespace
 
 from .differences import mark_differences
-from .document import Document, read_document
 from .faults import mark_faults
 from .notes import Notes
 from .rdf.graph import Graph

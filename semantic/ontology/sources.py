@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from semantic._util.document import Document
+from semantic._util.yaml_reader import read_yaml
 from semantic.errors import SemanticError
 from semantic.model import Json
 
-from .document import Document
 from .notes import Notes
 from .rdf.graph import Graph, is_iri
 from .rdf.reader import ontology_iris
 from .rdf.syntaxes import read_json_ld, read_turtle, read_xml
 from .rdf.vocabulary import OWL, local_name
-from .trees import read_tree
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
 # An IRI in Turtle holds no space, and a tag that starts RDF/XML must.
@@ -81,7 +81,7 @@ class Parser:
 
     def _tree(self, document: Document) -> Json:
         if document not in self._trees:
-            self._trees[document] = read_tree(document)
+            self._trees[document] = read_yaml(document)
         return self._trees[document]
 
     def _context(self, url: str) -> Json:

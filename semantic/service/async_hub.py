@@ -9,7 +9,8 @@ from time import monotonic, thread_time
 from typing import ParamSpec, TypeVar
 
 from semantic import limits
-from semantic.acl import read_message, write_json, write_message
+from semantic._util.json_codec import write_json
+from semantic.acl import read_message, write_message
 from semantic.acl.wire import WireFormat
 from semantic.model import Json, Ontology
 from semantic.responses import Receipt

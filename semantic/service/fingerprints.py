@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.model import Concept, Field, Json, Ontology, ValueType
 from semantic.model.content import type_in
 

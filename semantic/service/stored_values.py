@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from semantic import limits
-from semantic.acl import read_json, write_json
-from semantic.acl.jsontext import read_decimal
+from semantic._util.json_codec import read_decimal, read_json, write_json
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.expecting import expect
 from semantic.model import Json

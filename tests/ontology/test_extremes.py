@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semantic
-from semantic.ontology import Document, example_content, export_turtle
+from semantic._util.document import Document
+from semantic.ontology import example_content, export_turtle
 from semantic.ontology.rdf.hierarchy import Hierarchy
 from tests.support import turtle
 

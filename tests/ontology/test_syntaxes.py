@@ -8,8 +8,8 @@ import pytest
 import rdflib
 
 import semantic
+from semantic._util.document import Document
 from semantic.model import Bound, Kind
-from semantic.ontology import Document
 from tests.support import PREFIXES, SHARED, need
 
 EX = "https://example.org/v#"

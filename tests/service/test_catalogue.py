@@ -5,9 +5,9 @@ import pytest
 
 import semantic
 import semantic.matching
+from semantic._util.document import Document
 from semantic.formats import dump_alignment
 from semantic.model import Alignment, Rules, Status
-from semantic.ontology import Document
 from semantic.service import mapping_id
 from tests.serving import VENDORS, proposed, trip, vendor
 from tests.support import PREFIXES, refused

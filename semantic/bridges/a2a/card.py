@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from a2a.types import AgentCard, AgentExtension, AgentInterface, AgentSkill
 from a2a.utils.constants import PROTOCOL_VERSION_0_3, PROTOCOL_VERSION_1_0, TransportProtocol
 
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import SemanticError
 from semantic.gate import Compatibility, loosely
 from semantic.model import Concept, Ontology, Text

@@ -11,9 +11,10 @@ from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, TransportProtocol
 from google.protobuf.json_format import MessageToDict, ParseError
 
 from semantic import limits
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.model import Ontology
-from semantic.ontology import Document, load
+from semantic.ontology import load
 
 from .parts import EXTENSION
 

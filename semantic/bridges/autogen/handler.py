@@ -7,7 +7,7 @@ from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThr
 from pydantic import TypeAdapter, ValidationError
 
 from semantic import responses
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Rules, Verdict

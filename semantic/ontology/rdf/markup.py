@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from semantic import limits
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 
-from ..document import Document
 from ..notes import Notes
 from .vocabulary import RDF
 

@@ -12,10 +12,10 @@ import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from semantic import limits
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.model import Json
 
-from ..document import Document
 from ..notes import Notes
 from .graph import Graph, Literal, Triple
 from .markup import Markup, read_markup

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from semantic import limits
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in

@@ -9,7 +9,8 @@ from uuid import uuid4
 from sqlalchemy import Connection, Row, insert, select, update
 
 from semantic import limits
-from semantic.acl import Conversation, write_json
+from semantic._util.json_codec import write_json
+from semantic.acl import Conversation
 from semantic.acl.envelope import receivers_of
 from semantic.errors import Code, SemanticError
 from semantic.model import Json

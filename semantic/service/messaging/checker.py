@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from semantic import limits
-from semantic.acl import envelope_problem, write_json
+from semantic._util.json_codec import write_json
+from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks, receivers_of
 from semantic.errors import Code
 from semantic.model import Json, Problem, Verdict

@@ -10,7 +10,8 @@ from typing import Any
 from sqlalchemy import Table, bindparam, insert, select, update
 
 from semantic import limits
-from semantic.acl import Conversation, read_json, write_json
+from semantic._util.json_codec import read_json, write_json
+from semantic.acl import Conversation
 from semantic.acl.cost import cost_of
 from semantic.errors import Code, SemanticError
 from semantic.expecting import expect

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Row, exists, func, select
 
 from semantic import limits
-from semantic.acl import read_json
+from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Described, Failure, Receipt, VerdictJson, as_dict

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, select, update
 
-from semantic.acl import write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.model.content import type_in

@@ -10,9 +10,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, or_, select
 
+from semantic._util.document import Document, read_document
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
-from semantic.ontology import Document, export_turtle, load, read_document
+from semantic.ontology import export_turtle, load
 from semantic.responses import StoredOntology
 from semantic.store import Store, Transaction, tables
 

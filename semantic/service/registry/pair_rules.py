@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
+from semantic._util.document import Document
 from semantic.formats import load_rules
 from semantic.gate import Gate
 from semantic.model import Alignment, Rules
-from semantic.ontology import Document
 from semantic.store import Store, tables
 
 from .alignment_rows import read_current

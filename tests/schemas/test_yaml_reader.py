@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semantic import limits
+from semantic._util.document import Document
+from semantic._util.yaml_reader import Position, read_positions, read_yaml
 from semantic.errors import SemanticError
-from semantic.ontology.document import Document
-from semantic.ontology.trees import Place, read_places, read_tree
 
 
 def read(text, name="file.yaml"):
-    return read_tree(Document(name, text.encode()))
+    return read_yaml(Document(name, text.encode()))
 
 
 def refusal(text, name="file.yaml"):
@@ -52,10 +52,10 @@ def test_scalars_follow_yaml_1_2(written, value):
 
 def test_keys_are_text_and_places_keep_their_type():
     document = Document("rules.yaml", b"# comment\n- values:\n    200: a\n    'true': b\n    false: c\n")
-    assert read_tree(document) == [{"values": {"200": "a", "true": "b", "false": "c"}}]
-    places = read_places(document)
+    assert read_yaml(document) == [{"values": {"200": "a", "true": "b", "false": "c"}}]
+    places = read_positions(document)
     assert [places["0", "values", key] for key in ("200", "true", "false")] == [(3, 200), (4, "true"), (5, False)]
-    assert places["0",] == Place(2, None)
+    assert places["0",] == Position(2, None)
 
 
 def test_aliases_and_merges():

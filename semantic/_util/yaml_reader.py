@@ -1,4 +1,4 @@
-"""The one reader of JSON and YAML 1.2 files.
+"""Reads YAML 1.2 files, and JSON files, which are a subset of them.
 
 libyaml parses, and we build the values from its events: PyYAML's own loader follows YAML 1.1, in which `no` is
 false, `12:30` is 750 and a date is no longer text.
@@ -15,20 +15,19 @@ import yaml
 
 from semantic import limits
 from semantic.errors import SemanticError
-from semantic.model import Json, Scalar
-from semantic.model.pointers import Pointer
 
 from .document import Document
+from .json_codec import DuplicateKeyError, nests_deeper, unique_members
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     line: int
-    key: Scalar
-    """The key as YAML types it, where the tree has only its text: `true` and `200` are no text, but `"200"` is."""
+    key: Any
+    """The key with its YAML type: `200` is a number and `"200"` is text. The parsed value has both as text."""
 
 
-def read_tree(document: Document) -> Json:
-    """JSON's values, whichever of the two the file holds. Keys are always text, and an empty file is None."""
+def read_yaml(document: Document) -> Any:
+    """The file's content as JSON values. Keys are always text, and an empty file is None."""
     text = document.text()
     try:
         return _read_json(text, document.name)
@@ -38,9 +37,9 @@ def read_tree(document: Document) -> Json:
     return _YamlReader(text, document.name).read()
 
 
-def read_places(document: Document) -> dict[Pointer, Place]:
-    """Where each value starts, in a file that `read_tree` has read. What an alias repeats has no place of its own."""
-    places: dict[Pointer, Place] = {}
+def read_positions(document: Document) -> dict[tuple[str, ...], Position]:
+    """Where each value starts, in a file that `read_yaml` has read. What an alias repeats has no place of its own."""
+    places: dict[tuple[str, ...], Position] = {}
     # YAML refuses a few escapes of JSON; the places before one are still of use.
     with suppress(SemanticError):
         _YamlReader(document.text(), document.name, places).read()
@@ -50,40 +49,21 @@ def read_places(document: Document) -> dict[Pointer, Place]:
 _JSON_START = re.compile(r'[\s\[]*\{\s*(?:"|//|/\*)')
 
 
-class _RepeatedKeyError(Exception):
-    pass
-
-
-def _read_json(text: str, file: str) -> Json:
+def _read_json(text: str, file: str) -> Any:
     try:
         tree = json.loads(
             text,
-            object_pairs_hook=_json_object,
+            object_pairs_hook=unique_members,
             parse_int=lambda digits: _integer(digits, 10, file, None),
             parse_constant=lambda word: _refuse_constant(word, file),
         )
     except RecursionError:
         raise _too_deep(file, None) from None
-    except _RepeatedKeyError as error:
+    except DuplicateKeyError as error:
         raise _repeated_key(str(error), file, _line_of_repeat(text, file)) from None
-    level = [tree]
-    for _ in range(limits.FILE_DEPTH + 1):
-        level = [each for each in level if isinstance(each, dict | list)]
-        if not level:
-            return tree
-        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
-    raise _too_deep(file, None)
-
-
-def _json_object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        seen = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise _RepeatedKeyError(key)
-            seen.add(key)
-    return members
+    if nests_deeper(tree, limits.FILE_DEPTH):
+        raise _too_deep(file, None)
+    return tree
 
 
 def _line_of_repeat(text: str, file: str) -> int | None:
@@ -123,7 +103,7 @@ def _repeated_key(key: str, file: str, line: int | None) -> SemanticError:
     return SemanticError("duplicate-key", f"the key {key[:100]!r} appears twice in one object; keep one", file, line)
 
 
-_WORDS: dict[str, Scalar] = {
+_WORDS: dict[str, Any] = {
     spelling: value
     for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
     for spelling in (word, word.title(), word.upper())
@@ -139,13 +119,13 @@ _MERGE = "<<"
 
 @dataclass(frozen=True, slots=True)
 class _Anchored:
-    value: Json
+    value: Any
     size: int
     height: int
 
 
 class _YamlReader:
-    def __init__(self, text: str, file: str, places: dict[Pointer, Place] | None = None) -> None:
+    def __init__(self, text: str, file: str, places: dict[tuple[str, ...], Position] | None = None) -> None:
         self._text = text
         self._file = file
         self._places = places
@@ -155,7 +135,7 @@ class _YamlReader:
         self._repeated = 0
         self._deepest = 0
 
-    def read(self) -> Json:
+    def read(self) -> Any:
         try:
             roots = [(self._value(event, ()), event) for event in self._events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
@@ -172,9 +152,9 @@ class _YamlReader:
             raise self._fault("a second YAML document starts here; a file holds one", roots[1][1])
         return roots[0][0] if roots else None
 
-    def _value(self, event: Any, path: Pointer) -> Json:
+    def _value(self, event: Any, path: tuple[str, ...]) -> Any:
         if self._places is not None:
-            self._places.setdefault(path, Place(_line(event), None))
+            self._places.setdefault(path, Position(_line(event), None))
         if type(event) is yaml.AliasEvent:
             return self._alias(event, len(path))
         if event.anchor is None:
@@ -186,7 +166,7 @@ class _YamlReader:
         self._deepest = max(deepest, self._deepest)
         return value
 
-    def _node(self, event: Any, path: Pointer) -> Json:
+    def _node(self, event: Any, path: tuple[str, ...]) -> Any:
         self._written += 1
         if event.tag not in (None, "!") and not event.tag.startswith(_CORE_TAG):
             raise self._fault(f"YAML reads {event.tag[:100]} as a tag; if it is text, put it in quotes", event)
@@ -195,14 +175,14 @@ class _YamlReader:
         self._reach(len(path) + 1, event)
         if type(event) is yaml.MappingStartEvent:
             return self._mapping(path)
-        items: list[Json] = []
+        items: list[Any] = []
         while type(event := next(self._events)) is not yaml.SequenceEndEvent:
             items.append(self._value(event, (*path, str(len(items)))))
         return items
 
-    def _mapping(self, path: Pointer) -> dict[str, Json]:
-        members: dict[str, Json] = {}
-        merged: dict[str, Json] = {}
+    def _mapping(self, path: tuple[str, ...]) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         while type(event := next(self._events)) is not yaml.MappingEndEvent:
             if type(event) is not yaml.ScalarEvent:
                 raise self._fault("a key must be text or a number; if this is text, put it in quotes", event)
@@ -210,7 +190,7 @@ class _YamlReader:
             if key in members:
                 raise _repeated_key(key, self._file, _line(event))
             if self._places is not None:
-                self._places[*path, key] = Place(_line(event), self._scalar(event))
+                self._places[*path, key] = Position(_line(event), self._scalar(event))
             value = self._value(next(self._events), (*path, key))
             if key == _MERGE and event.implicit[0]:
                 merged = self._merged(value, event) | merged
@@ -218,14 +198,14 @@ class _YamlReader:
                 members[key] = value
         return merged | members if merged else members
 
-    def _merged(self, value: Json, event: Any) -> dict[str, Json]:
+    def _merged(self, value: Any, event: Any) -> dict[str, Any]:
         """YAML 1.2 left the merge key out, but the files that people write did not."""
         parts = value if isinstance(value, list) else [value]
         if not all(isinstance(part, dict) for part in parts):
             raise self._fault(f"{_MERGE} merges only mappings", event)
         return {key: member for part in reversed(parts) for key, member in part.items()}
 
-    def _alias(self, event: Any, depth: int) -> Json:
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             detail = f"*{event.anchor[:100]} repeats nothing that ends before it; if it is text, put it in quotes"
             raise self._fault(detail, event)
@@ -242,7 +222,7 @@ class _YamlReader:
             raise _too_deep(self._file, _line(event))
         self._deepest = max(depth, self._deepest)
 
-    def _scalar(self, event: Any) -> Scalar:
+    def _scalar(self, event: Any) -> Any:
         text: str = event.value
         if event.tag in ("!", _CORE_TAG + "str") or (event.style and event.tag is None):
             return text
