@@ -14,7 +14,7 @@ from semantic.model.pointers import NEW_LAST
 from .endings import Note
 from .judging import identity_of
 from .sides import Nowhere, Side
-from .trail import FAILED, LimitError, Place, Step, Trail, pointer_to
+from .trail import FAILED, Actor, LimitError, Place, Step, Trail, pointer_to
 from .ways import Compiles, Cursor, Destination, Way
 
 # Where a default can't be carried for one of these reasons, nothing shows that the same one means something else.
@@ -24,7 +24,7 @@ _comparing: ContextVar[tuple[Defaults, ...]] = ContextVar("comparing", default=(
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Default:
+class Default(Actor):
     """As an event, it asks for the field to be filled in unless the rules fill its counterpart."""
 
     own: Side

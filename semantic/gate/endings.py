@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from semantic.errors import Code
 from semantic.model import Json
 
-from .trail import Place, Step, Trail
+from .trail import Actor, Place, Step, Trail
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +23,9 @@ class Refusal:
         return trail.refuse(at, self.code, self.detail)
 
 
-class Note:
-    only_renames = False
-
-    def __init__(self, detail: str) -> None:
-        self.detail = detail
+class Note(Actor):
+    def __init__(self, detail: str, *, wraps_value: bool = False) -> None:
+        self.detail, self.wraps_value = detail, wraps_value
 
     def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
         yield at, self.detail

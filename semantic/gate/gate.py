@@ -64,17 +64,21 @@ class Gate:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if key != plan.source_key and fields.get("type") == name:
             del fields["type"]
-        trail = Trail(content)
+        return self._check(plan, name, fields, content, key)
+
+    def check_fields(self, concept: Concept | str, fields: Json) -> Verdict:
+        """Checks the bare fields of a concept, such as a tool's arguments.
+
+        Neither `fields` nor the verdict's content names a concept, so `type` and `@type` are ordinary fields.
+        """
+        name = concept.name if isinstance(concept, Concept) else concept
         try:
-            delivered = plan.step.run(fields, None, trail)
-        except LimitError:
-            delivered = {}
-        if trail.problems:
-            return self._rejection(trail.problems.values(), name)
-        if plan.target_key in delivered:
-            detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
-            return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
-        return _passed(plan, content, {plan.target_key: plan.target.name, **delivered}, key, trail)
+            plan = self._plan.named(concept.iri if isinstance(concept, Concept) else concept)
+        except SemanticError as error:
+            return self._rejection([Problem(error.code, "/type", error.detail)], name)
+        if not isinstance(fields, dict):
+            return Verdict.rejection(Code.WRONG_TYPE, "", f"the fields of {name} must be an object, not {show(fields)}")
+        return self._check(plan, name, fields, fields, None)
 
     def target_of(self, concept: str) -> Concept | None:
         """The receiver's concept that one of the sender's becomes."""
@@ -88,6 +92,30 @@ class Gate:
             names = one_or_many(concepts, str, "concepts are given by name")
             return report(self._plan, map(self._plan.concept_named, names))
         return report(self._plan, self._plan.message_concepts())
+
+    def _check(self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None) -> Verdict:
+        """`content` is what was sent: the fields, with the concept's name under `type_key` if there is one."""
+        trail = Trail(content)
+        try:
+            delivered = plan.step.run(fields, None, trail)
+        except LimitError:
+            delivered = {}
+        if trail.problems:
+            return self._rejection(trail.problems.values(), name)
+        new_key = ""
+        if type_key:
+            if plan.target_key in delivered:
+                detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
+                return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
+            delivered = {plan.target_key: plan.target.name, **delivered}
+            new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
+        trail.has_rules = bool(plan.rules)
+        if new_key or name != plan.target.name:
+            renamed = f"{name} → {plan.target.name}{new_key}"
+            return Verdict("translated", delivered, lambda: [Change("/type", renamed), *trail.worded_changes()])
+        # Rules can fire and still leave the content as it was.
+        unchanged = not trail.events or (delivered == content and identity_of(delivered) == identity_of(content))
+        return Verdict("accepted" if unchanged else "translated", delivered, trail.worded_changes)
 
     def _rejection(self, problems: Iterable[Problem], concept: str) -> Verdict:
         return Verdict("rejected", problems=self._plan.routes.explained(problems, concept))
@@ -109,20 +137,6 @@ class Gate:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
-
-
-def _passed(plan: ConceptPlan, content: Json, delivered: Json, key: str, trail: Trail) -> Verdict:
-    name = content[key]
-    if key != plan.target_key or name != plan.target.name:
-
-        def changes() -> list[Change]:
-            new_key = f" under {plan.target_key}" if key != plan.target_key else ""
-            return [Change("/type", f"{name} → {plan.target.name}{new_key}"), *trail.worded_changes()]
-
-        return Verdict("translated", delivered, changes)
-    # Rules can fire and still leave the content as it was.
-    unchanged = not trail.events or (delivered == content and identity_of(delivered) == identity_of(content))
-    return Verdict("accepted" if unchanged else "translated", delivered, trail.worded_changes)
 
 
 def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:

@@ -16,7 +16,7 @@ from semantic.units import Conversion, Sense, exact
 from .judging import NUMBERS, read
 from .scaling import UNCHANGED
 from .sides import Side
-from .trail import Place, Trail
+from .trail import Actor, Place, Trail
 from .transfer import Transfer
 
 # Below this, every integer is a double, and six decimal places fit in a double's 15 safe digits.
@@ -24,11 +24,11 @@ _QUICK_RANGE = Fraction(10**15)
 _SIX_PLACES_RANGE = 1e9
 
 
-class Leaf:
+class Leaf(Actor):
     """Without a transfer, it judges for the sender alone."""
 
     __slots__ = ("difference", "sender", "transfer")
-    only_renames = False
+    converts_value = True
 
     def __init__(self, sender: Side, transfer: Transfer | None) -> None:
         self.sender, self.transfer = sender, transfer

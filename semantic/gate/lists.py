@@ -12,10 +12,10 @@ from semantic.model import Json, Kind
 from .endings import Note
 from .judging import judge_items, wrong_type
 from .sides import Side
-from .trail import FAILED, TAKEN, Place, Step, Trail
+from .trail import FAILED, TAKEN, Actor, Place, Step, Trail
 from .ways import Compiles, Destination, Way, is_index
 
-_WRAPPED = Note("one value → a list of one")
+_WRAPPED = Note("one value → a list of one", wraps_value=True)
 _PYTHON_LIST = re.compile(r"\s*\[\s*'.*'\s*\]\s*", re.DOTALL)
 
 
@@ -33,7 +33,7 @@ def _is_counted(side: Side) -> bool:
     return bool(side.type.min_items or side.type.max_items is not None or side.type.unique)
 
 
-class ListStep:
+class ListStep(Actor):
     only_renames = True
 
     def __init__(self, compiler: Compiles, sender: Side, receiver: Destination, way: Way) -> None:

@@ -15,7 +15,7 @@ from .endings import Note, Refusal
 from .judging import wrong_type
 from .routes import Route
 from .sides import Nowhere, Side
-from .trail import FAILED, TAKEN, Place, Step, Trail, pointer_to
+from .trail import FAILED, TAKEN, Actor, Place, Step, Trail, pointer_to
 from .ways import Compiles, Destination, Way
 
 
@@ -25,7 +25,7 @@ class Slot(NamedTuple):
     step: Step
 
 
-class ObjectStep:
+class ObjectStep(Actor):
     """A field's step is compiled when it is first used, so that large and recursive ontologies cost nothing."""
 
     only_renames = True
@@ -73,6 +73,9 @@ class ObjectStep:
 
     def describe(self, at: Place, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[Place, str]]:
         return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
+
+    def new_names(self, at: Place, sent: tuple[str, ...]) -> Iterable[tuple[Place, str]]:
+        return [((at, key), to.name) for key in sent if isinstance(to := self.routes.get(key), Field)]
 
     def slot(self, key: str) -> Slot:
         """For a declared field, or any key of an open object."""

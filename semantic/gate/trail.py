@@ -51,12 +51,20 @@ class Step(Protocol):
     def run(self, value: Json, at: Place, trail: Trail) -> Json: ...
 
 
-class Actor(Protocol):
+class Actor:
     """What caused an event, and can word it as changes."""
 
-    only_renames: bool
+    __slots__ = ()
+    only_renames = False
+    converts_value = False
+    """Whether its events hold a single value, as sent and as delivered."""
+    wraps_value = False
 
-    def describe(self, at: Place, sent: Any, delivered: Any) -> Iterable[tuple[Place, str]]: ...
+    def describe(self, at: Place, sent: Any, delivered: Any) -> Iterable[tuple[Place, str]]:
+        return ()
+
+    def new_names(self, at: Place, sent: Any) -> Iterable[tuple[Place, str]]:
+        return ()
 
 
 class LimitError(Exception):
@@ -64,7 +72,7 @@ class LimitError(Exception):
 
 
 class Trail:
-    __slots__ = ("content", "depth", "events", "problems", "trials")
+    __slots__ = ("content", "depth", "events", "has_rules", "problems", "trials")
 
     def __init__(self, content: Json) -> None:
         self.content = content
@@ -73,6 +81,7 @@ class Trail:
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[Step, Place], tuple[Json, Trail]] = {}
         self.depth = 0
+        self.has_rules = False
 
     def refuse(self, at: Place, code: str, detail: str) -> Json:
         """Notes a problem, unless the place has one."""
@@ -117,13 +126,21 @@ class Trail:
         self.problems = branch.problems | self.problems
 
     def worded_changes(self) -> list[Change]:
-        changes: dict[tuple[str, str], None] = {}
+        names = dict(pair for actor, at, sent, _ in self.events for pair in actor.new_names(at, sent))
+        wrapped = [at for actor, at, _, _ in self.events if actor.wraps_value]
+
+        def delivered_path(at: Place) -> str:
+            return delivered_path(at[0]) + format_key(names.get(at, at[1])) + "/0" * wrapped.count(at) if at else ""
+
+        changes: dict[tuple[str, str], Change] = {}
         paths = set()
         for actor, at, sent, delivered in self.events:
+            values = (sent, delivered) if actor.converts_value else ()
+            is_located = not self.has_rules and (actor.converts_value or actor.only_renames)
             for place, detail in actor.describe(at, sent, delivered):
                 path = pointer_to(place)
                 # A value's own change comes first, and gives its new name too.
                 if not (actor.only_renames and path in paths):
-                    changes[path, detail] = None
+                    changes[path, detail] = Change(path, detail, delivered_path(place) if is_located else None, *values)
                     paths.add(path)
-        return [Change(path, detail) for path, detail in changes]
+        return list(changes.values())

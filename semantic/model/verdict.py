@@ -1,7 +1,7 @@
 """The gate's answer to one message."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from .values import Json
@@ -20,6 +20,11 @@ class Problem:
 class Change:
     path: str
     detail: str
+    delivered_path: str | None = field(default=None, compare=False)
+    """The value's pointer in the delivered content, where it is known."""
+    sent: Json = field(default=None, compare=False)
+    delivered: Json = field(default=None, compare=False)
+    """The value before and after, where a single value was converted. Both are None for other changes."""
 
 
 class Verdict:

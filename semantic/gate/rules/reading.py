@@ -12,7 +12,7 @@ from semantic.model.wording import listing, show
 from ..endings import Note
 from ..judging import identity_of
 from ..sides import Side
-from ..trail import FAILED, TAKEN, Place, Step, Trail
+from ..trail import FAILED, TAKEN, Actor, Place, Step, Trail
 from ..ways import Compiles, Cursor, Destination, Way, is_index
 
 TEXT = ValueType(Kind.TEXT)
@@ -54,10 +54,8 @@ def _values_at(value: Json, pointer: Sequence[str], indexes: Sequence[int]) -> I
     return (found for item in items for found in _values_at(item, rest, indexes[key == EACH :]))
 
 
-class Reader:
+class Reader(Actor):
     """One rule at one of its sources."""
-
-    only_renames = False
 
     def __init__(self, cursor: Cursor, step: Step) -> None:
         self.bound, self.part, self.indexes, self.step = cursor.rule, cursor.part, cursor.indexes, step
@@ -147,8 +145,8 @@ def run_as_one(step: Step, value: Json, at: Place, trail: Trail) -> Json:
     return delivered
 
 
-class TableStep:
-    only_renames = False
+class TableStep(Actor):
+    converts_value = True
 
     def __init__(self, compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -> None:
         self.sender, self.rows = sender, rule.values or ()
