@@ -17,22 +17,13 @@ import typer
 from semantic.errors import SemanticError
 
 from . import (
-    a2a,
-    aligning,
-    backups,
-    catalogue,
-    compatibility,
-    costs,
+    alignment_commands,
     demo,
-    evaluating,
-    exporting,
-    finding,
-    mcp,
-    reviewing,
-    serving,
-    showing,
-    tokens,
-    validating,
+    gate_commands,
+    ontology_commands,
+    proxy_commands,
+    review_command,
+    service_commands,
 )
 from .options import AnyStore
 from .output import tell
@@ -70,26 +61,26 @@ def _root(
 
 
 app.command()(demo.demo)
-app.command()(catalogue.load)
-app.command("list")(catalogue.list_stored)
-app.command()(showing.show)
-app.command()(aligning.align)
-app.command()(reviewing.review)
-app.command()(aligning.adopt)
-app.command()(compatibility.compat)
-app.command()(validating.validate)
-app.command()(finding.find)
-app.command()(costs.costs)
-app.command()(evaluating.evaluate)
-app.command()(exporting.export)
-app.command()(exporting.rules_schema)
-app.command()(catalogue.remove)
-app.command()(serving.serve)
-app.command(context_settings={"allow_interspersed_args": False})(mcp.mcp)
-app.command()(mcp.mcp_tools)
-app.command()(a2a.a2a)
-app.add_typer(tokens.app, name="token")
-app.add_typer(backups.app, name="store")
+app.command()(ontology_commands.load)
+app.command("list")(ontology_commands.list_stored)
+app.command()(ontology_commands.show)
+app.command()(alignment_commands.align)
+app.command()(review_command.review)
+app.command()(alignment_commands.adopt)
+app.command()(gate_commands.compat)
+app.command()(gate_commands.validate)
+app.command()(service_commands.find)
+app.command()(service_commands.costs)
+app.command()(alignment_commands.evaluate)
+app.command()(alignment_commands.export)
+app.command()(alignment_commands.rules_schema)
+app.command()(ontology_commands.remove)
+app.command()(service_commands.serve)
+app.command(context_settings={"allow_interspersed_args": False})(proxy_commands.mcp)
+app.command()(proxy_commands.mcp_tools)
+app.command()(proxy_commands.a2a)
+app.add_typer(service_commands.token_app, name="token")
+app.add_typer(service_commands.store_app, name="store")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

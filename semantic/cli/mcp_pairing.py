@@ -8,15 +8,16 @@ from typing import Any
 import semantic
 from semantic._util.document import read_document
 from semantic._util.yaml_reader import read_yaml
-from semantic.bridges.mcp.offers import Plan, Tool
-from semantic.bridges.mcp.vocabulary import Pairing, load_tools, other_words
+from semantic.bridges.mcp.server_connection import Tool
+from semantic.bridges.mcp.tool_list import OfferedTools
+from semantic.bridges.mcp.translate import Pairing, load_tools, translate_tools
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Ontology, Rules
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.stated_units import state_units
 
-from .mcp_servers import ontology_name
 from .output import counted, tell, warn
+from .proxy_commands import ontology_name
 from .workspace import Workspace, is_file
 
 
@@ -43,7 +44,7 @@ class Pairer:
         self._stored = given.name and workspace.stored_name(given.name)
         self._is_first = True
 
-    def __call__(self, server: str, tools: list[Tool]) -> Plan:
+    def __call__(self, server: str, tools: list[Tool]) -> OfferedTools:
         warnings: list[str] = []
         name = ontology_name(server)
         target = load_tools(tools, name + "-server" * (name == self._source.name), warnings)
@@ -53,7 +54,7 @@ class Pairer:
             target = self._as_stored(self._stored, tools)
             if target != self._workspace.stored(self._stored):
                 warnings.append(f"the server's tools differ from the stored {self._stored}; load them again and review")
-        plan = other_words(self._pairing(target), tools, strict=self._is_first)
+        plan = translate_tools(self._pairing(target), tools, strict=self._is_first)
         plan.warnings += warnings
         self._is_first = False
         tell(f"Offering {counted(len(plan.offers), 'tool')} of {target.name} in the words of {self._source.name}.")

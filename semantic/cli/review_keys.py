@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from semantic.model import Temperature
-from semantic.review import Session
-from semantic.review.candidates import matching
+from semantic.review import ReviewSession
+from semantic.review.counterparts import search_options
 
 from .review_screen import HELP, Screen, units_of
 
@@ -27,17 +27,17 @@ _STEPS = {"up": -1, "down": 1, "page up": -10, "page down": 10}
 _LETTER_STEPS = {**_STEPS, "k": -1, "j": 1}
 
 
-def converse(session: Session, saved_in: str) -> None:
+def run_review(session: ReviewSession, saved_in: str) -> None:
     """Returns when the reviewer quits or the last sheet is left."""
     if session.is_over:
         return
     console = Console(force_terminal=True, highlight=False)
     with suppress(KeyboardInterrupt, EOFError), console.screen():
-        _Conversation(session, Screen(console, saved_in)).run()
+        _KeyLoop(session, Screen(console, saved_in)).run()
 
 
-class _Conversation:
-    def __init__(self, session: Session, screen: Screen) -> None:
+class _KeyLoop:
+    def __init__(self, session: ReviewSession, screen: Screen) -> None:
         self._session, self._screen = session, screen
         self._actions: dict[str, Callable[[], str]] = {
             "a": session.accept,
@@ -82,7 +82,7 @@ class _Conversation:
     def _search(self) -> str:
         options, query, at = self._session.all_options(), "", 0
         while True:
-            hits = matching(options, query)
+            hits = search_options(options, query)
             at = max(min(at, len(hits) - 1), 0)
             self._screen.show_search(self._session, query, hits, at)
             key, typed = _read_key()

@@ -7,53 +7,53 @@ from typing import TYPE_CHECKING
 
 import semantic
 
+from .gate_commands import worded_problem
 from .mapping_table import term_name
 from .output import counted, printable, say, status_word, tell
-from .validating import worded_problem
 
 if TYPE_CHECKING:
     from semantic import Alignment, Mapping
-    from semantic.review import Direction, Topic
+    from semantic.review import PairView, Topic
 
 _MOST_OPERATIONS = 10
 _PASSES = {"always": "every call passes", "sometimes": "some calls pass", "never": "no call passes yet"}
 
 
-def list_accepted(direction: Direction, before: Alignment, rows: list[Mapping]) -> None:
+def list_accepted(view: PairView, before: Alignment, rows: list[Mapping]) -> None:
     """Also the rows that an earlier release accepted and that now wait, since their traffic stays stopped."""
     decided, demoted = set(before.decisions), {row.terms for row in before.demoted}
     for row in rows:
         if row.is_bulk_acceptance and row not in decided:
-            say(f"accepted  {_named(direction, row)}")
+            say(f"accepted  {_named(view, row)}")
     for row in rows:
         if row.terms in demoted and row.status != "accepted":
             doubts = row.doubts or list(row.evidence[-1:] if row.status == "rejected" else ())
             why = "; ".join(doubts) or _why_not_likely(row)
-            say(f"{'waits' if row.status == 'review' else row.status:<8}  {_named(direction, row)}: {why}")
+            say(f"{'waits' if row.status == 'review' else row.status:<8}  {_named(view, row)}: {why}")
 
 
-def list_bulk(direction: Direction, rows: list[Mapping]) -> None:
+def list_bulk(view: PairView, rows: list[Mapping]) -> None:
     accepted = [row for row in rows if row.is_bulk_acceptance]
     for row in accepted:
-        say(f"{_named(direction, row)}  ({', '.join(filter(None, (row.decided_by, row.decided_at)))})")
+        say(f"{_named(view, row)}  ({', '.join(filter(None, (row.decided_by, row.decided_at)))})")
     tell(f"{counted(len(accepted), 'row')} accepted in bulk." + " --take-back lets them wait again." * bool(accepted))
 
 
-def list_taken_back(direction: Direction, after: Alignment) -> None:
+def list_taken_back(view: PairView, after: Alignment) -> None:
     kept = set(after)
-    for row in direction.alignment:
+    for row in view.alignment:
         if row not in kept:
-            say(f"taken back  {_named(direction, row)}")
+            say(f"taken back  {_named(view, row)}")
 
 
-def show_messages(direction: Direction, topics: list[Topic]) -> None:
+def show_messages(view: PairView, topics: list[Topic]) -> None:
     """The user's messages, as they now arrive."""
     from semantic._util.json_codec import write_json
 
     contents = [(topic.operation.name, content) for topic in topics for content in topic.contents]
     if not contents:
         return
-    gate = semantic.Gate(direction.sender, direction.receiver, direction.alignment, direction.rules)
+    gate = semantic.Gate(view.sender, view.receiver, view.alignment, view.rules)
     for name, content in contents:
         verdict = gate.check_content(content)
         arrives = "" if verdict.problems else f" {write_json(verdict.content)}"
@@ -62,9 +62,9 @@ def show_messages(direction: Direction, topics: list[Topic]) -> None:
             say(f"  {worded_problem(problem)}")
 
 
-def sum_up(direction: Direction, before: Alignment, rows: list[Mapping], topics: list[Topic] | None, place: str) -> int:
+def sum_up(view: PairView, before: Alignment, rows: list[Mapping], topics: list[Topic] | None, place: str) -> int:
     """Says what was decided and what is left, and gives how many of `rows` wait."""
-    earlier, after = set(before.decisions), direction.alignment
+    earlier, after = set(before.decisions), view.alignment
     new = [row for row in after.decisions if row not in earlier]
     counts = Counter(str(row.status) for row in new)
     in_bulk = sum(row.is_bulk_acceptance for row in new)
@@ -77,32 +77,36 @@ def sum_up(direction: Direction, before: Alignment, rows: list[Mapping], topics:
     if topics is None:
         tell(f"Still waiting: {counted(waiting, 'row')}.")
         return waiting
-    return _tell_operations(direction, topics)
+    return _tell_operations(view, topics)
 
 
-def _tell_operations(direction: Direction, topics: list[Topic]) -> int:
+def _tell_operations(view: PairView, topics: list[Topic]) -> int:
     """Gives how many questions about the calls are open."""
     from semantic.review.sheets import operation_sheet
 
-    gate = semantic.Gate(direction.sender, direction.receiver, direction.alignment, direction.rules)
+    gate = semantic.Gate(view.sender, view.receiver, view.alignment, view.rules)
     left = 0
     for at, topic in enumerate(topics):
-        lines = operation_sheet(direction, topic.operation, topic.contents).lines
+        lines = operation_sheet(view, topic.operation, topic.contents).lines
         waiting = sum(line.waits for line in lines)
         left += waiting or not lines[0].is_settled
         if at < _MOST_OPERATIONS:
-            [outlook] = gate.compat([topic.operation.iri])
-            pair = f"{outlook.concept} → {outlook.target}" if outlook.target else f"{outlook.concept} (not confirmed)"
-            passes = "" if topic.contents else f"; {_PASSES[outlook.passes]}"
+            [compatibility] = gate.compat([topic.operation.iri])
+            pair = (
+                f"{compatibility.concept} → {compatibility.target}"
+                if compatibility.target
+                else f"{compatibility.concept} (not confirmed)"
+            )
+            passes = "" if topic.contents else f"; {_PASSES[compatibility.passes]}"
             tell(f"{pair}: {counted(waiting, 'row') if waiting else 'nothing'} waiting{passes}.")
     if len(topics) > _MOST_OPERATIONS:
         tell(f"And {counted(len(topics) - _MOST_OPERATIONS, 'more operation')}.")
     return left
 
 
-def _named(direction: Direction, row: Mapping) -> str:
-    source = term_name(direction.sender, row.source, qualified=True)
-    return " ".join(f"{source} {row.relation} {term_name(direction.receiver, row.target, qualified=True)}".split())
+def _named(view: PairView, row: Mapping) -> str:
+    source = term_name(view.sender, row.source, qualified=True)
+    return " ".join(f"{source} {row.relation} {term_name(view.receiver, row.target, qualified=True)}".split())
 
 
 def _why_not_likely(row: Mapping) -> str:

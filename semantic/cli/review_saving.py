@@ -15,7 +15,7 @@ from .workspace import Workspace
 
 if TYPE_CHECKING:
     from semantic import Alignment, Hub, Ontology
-    from semantic.review import Change
+    from semantic.review import Edit
 
 _RESUME = "so the last change was not saved; run the command again to go on from there"
 
@@ -42,7 +42,7 @@ class FileDestination:
         self._turned = held.source_name == target.name != source.name
         return fitting
 
-    def save(self, change: Change) -> None:
+    def save(self, change: Edit) -> None:
         self.write(change.alignment)
 
     def write(self, alignment: Alignment) -> None:
@@ -65,7 +65,7 @@ class StoreDestination:
         self._revision, self._turned = stored.revision, stored.source != source.name
         self.alignment = alignment.reversed() if self._turned else alignment
 
-    def save(self, change: Change) -> None:
+    def save(self, change: Edit) -> None:
         added, removed = (
             [row.reversed() if self._turned else row for row in rows] for rows in (change.added, change.removed)
         )

@@ -14,8 +14,8 @@ from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import describe_type, listing
-from semantic.review import Line, Option, Preview, Role, Session, Sheet
-from semantic.review.candidates import taken_by_others
+from semantic.review import LineRole, Option, Preview, ReviewSession, Sheet, SheetLine
+from semantic.review.counterparts import taken_by_others
 
 from .output import counted, printable
 
@@ -53,13 +53,13 @@ class Screen:
     def __init__(self, console: Console, saved_in: str) -> None:
         self._console, self._saved_in = console, saved_in
 
-    def show_sheet(self, session: Session, said: str) -> None:
+    def show_sheet(self, session: ReviewSession, said: str) -> None:
         width, height = self._console.size
         sheet = session.sheet
         about, preview = self._wrapped(_about(session)), self._wrapped(_previewed(session.preview, brief=True))
         room, needed = height - 5, sum(map(len, (*about, *preview)))
         # While the operation itself is in doubt, its descriptions matter more than its fields.
-        is_open = session.line.role is Role.OPERATION and not (session.line.is_settled or session.likely_rows())
+        is_open = session.line.role is LineRole.OPERATION and not (session.line.is_settled or session.likely_rows())
         fewest = min(_FEWEST_ROWS // 2 if is_open else _FEWEST_ROWS, room - len(about) - len(preview))
         rows = min(len(sheet.lines), max(fewest, room - needed, 1))
         cut = _fitted([*about, *preview], room - rows, width)
@@ -78,11 +78,11 @@ class Screen:
         prompt = Text(" ").join(each for each in (_text(_prompt(session), "bold"), _text(said, "dim")) if each)
         self._draw(body, prompt, _text(_KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"))
 
-    def show_search(self, session: Session, query: str, hits: Sequence[Option], at: int) -> None:
+    def show_search(self, session: ReviewSession, query: str, hits: Sequence[Option], at: int) -> None:
         width, height = self._console.size
         sheet, line = session.sheet, session.line
-        own = _fitted(self._wrapped([_described(sheet.direction.sender.name, line.own)]), 3, width)[0]
-        chosen = self._wrapped(_described(sheet.direction.receiver.name, each) for each in hits[at : at + 1])
+        own = _fitted(self._wrapped([_described(sheet.view.sender.name, line.own)]), 3, width)[0]
+        chosen = self._wrapped(_described(sheet.view.receiver.name, each) for each in hits[at : at + 1])
         rows = max(height - len(own) - 7, 1)
         top, taken = _top(at, rows, len(hits)), taken_by_others(sheet, line)
         listed = [
@@ -108,18 +108,18 @@ class Screen:
             self._console.control(Control.move_to(0, max(height - 2, 0)))
             self._console.print(Text("Working…".ljust(width), "dim"), end="", no_wrap=True, overflow="crop")
 
-    def everything(self, session: Session) -> list[Text]:
+    def everything(self, session: ReviewSession) -> list[Text]:
         row = session.line.row
         evidence = [_text(f"Evidence: {line}") for line in (row.evidence if row else ()) if not line.startswith(DOUBT)]
         title = _rule(_preview_title(session.sheet), self._console.width)
         return [*_about(session), *evidence, title, *_previewed(session.preview, brief=False)]
 
-    def _title(self, session: Session) -> str:
+    def _title(self, session: ReviewSession) -> str:
         sheet = session.sheet
-        pair = f"{sheet.direction.sender.name} → {sheet.direction.receiver.name}"
+        pair = f"{sheet.view.sender.name} → {sheet.view.receiver.name}"
         if sheet.concept is None:
             return f"{pair} · other rows that wait · saving to {self._saved_in}"
-        part = "reply of operation" if sheet.direction.backward else "operation"
+        part = "reply of operation" if sheet.view.backward else "operation"
         return f"{pair} · {part} {session.place + 1:,} of {len(session.topics):,} · saving to {self._saved_in}"
 
     def _wrapped(self, paragraphs: Iterable[Text]) -> list[Block]:
@@ -139,14 +139,14 @@ class Screen:
             self._console.print(Text("\n").join(lines), end="", no_wrap=True, overflow="crop")
 
 
-def units_of(sheet: Sheet, line: Line) -> UnitExplanation | None:
+def units_of(sheet: Sheet, line: SheetLine) -> UnitExplanation | None:
     own, theirs = line.own.field, line.counterpart and line.counterpart.field
     if not (own and theirs and line.row) or line.ruled:
         return None
-    return explain_units(sheet.direction.sender, own, sheet.direction.receiver, theirs, line.row)
+    return explain_units(sheet.view.sender, own, sheet.view.receiver, theirs, line.row)
 
 
-def _listed(line: Line, is_current: bool, column: int, width: int) -> Text:
+def _listed(line: SheetLine, is_current: bool, column: int, width: int) -> Text:
     word, colour = _state(line)
     own = Text("  " * line.depth) + _text(line.own.name + "*" * bool(line.own.field and line.own.field.required))
     own.truncate(column + 1, overflow="ellipsis", pad=True)
@@ -158,7 +158,7 @@ def _listed(line: Line, is_current: bool, column: int, width: int) -> Text:
     return Text.assemble("> " if is_current else "  ", own, " ", theirs, " ", (word, colour), style="bold" * is_current)
 
 
-def _state(line: Line) -> tuple[str, str]:
+def _state(line: SheetLine) -> tuple[str, str]:
     if line.ruled:
         return "by a rule", "green"
     if line.row is None:
@@ -171,11 +171,11 @@ def _state(line: Line) -> tuple[str, str]:
     return "accepted, bulk" if line.row.in_bulk else "accepted", "green"
 
 
-def _about(session: Session) -> Iterator[Text]:
+def _about(session: ReviewSession) -> Iterator[Text]:
     sheet, line = session.sheet, session.line
-    yield _described(sheet.direction.sender.name, line.own)
+    yield _described(sheet.view.sender.name, line.own)
     if line.row:
-        yield _described(sheet.direction.receiver.name, line.options[line.row.target])
+        yield _described(sheet.view.receiver.name, line.options[line.row.target])
     if units := units_of(sheet, line):
         yield from (_text(text, "cyan") for text in units.lines)
         if units.temperature:
@@ -186,7 +186,7 @@ def _about(session: Session) -> Iterator[Text]:
     if line.row and line.counterpart:
         yield from (_text(text, _CAUTION) for text in _cautions(sheet, line, line.row))
     elif not line.ruled:
-        yield _text(_no_way(sheet, line), _CAUTION)
+        yield _text(_why_unmapped(sheet, line), _CAUTION)
     taken = taken_by_others(sheet, line)
     for number, option in enumerate(session.next_best(), 1):
         yield Text.assemble((f" {number} ", "reverse"), " ", _offered(option, taken), no_wrap=True, overflow="ellipsis")
@@ -210,9 +210,13 @@ def _offered(option: Option, taken: set[str]) -> Text:
     return Text.assemble(_text(option.name, "bold"), kind, note, "  ", _text(option.description, "dim"))
 
 
-def _cautions(sheet: Sheet, line: Line, row: Mapping) -> Iterator[str]:
-    rivals = (each for each in sheet.direction.rows(line.own.iri) if each.status == Status.ACCEPTED)
-    if line.waits and line.role is not Role.FIELD and (names := [each.target_label or each.target for each in rivals]):
+def _cautions(sheet: Sheet, line: SheetLine, row: Mapping) -> Iterator[str]:
+    rivals = (each for each in sheet.view.rows(line.own.iri) if each.status == Status.ACCEPTED)
+    if (
+        line.waits
+        and line.role is not LineRole.FIELD
+        and (names := [each.target_label or each.target for each in rivals])
+    ):
         yield f"It is already mapped to {listing(names, 3)}."
     if row.source != line.own.iri:
         yield f"It has no row of its own; this one is its ancestor's, {row.source_label or row.source}."
@@ -222,7 +226,7 @@ def _cautions(sheet: Sheet, line: Line, row: Mapping) -> Iterator[str]:
         yield f"Doubt: {'; '.join(row.doubts)}."
 
 
-def _no_way(sheet: Sheet, line: Line) -> str:
+def _why_unmapped(sheet: Sheet, line: SheetLine) -> str:
     cause = "No counterpart is known"
     if line.row:
         cause = (
@@ -230,7 +234,7 @@ def _no_way(sheet: Sheet, line: Line) -> str:
             if line.row.is_decision
             else "It conflicts with other rows"
         )
-    if line.role is not Role.FIELD:
+    if line.role is not LineRole.FIELD:
         return f"{cause}, so its messages are rejected." if sheet.concept else f"{cause}."
     rule = scalar({"from": format_pointer(line.path), "drop": True})
     return f"{cause}, so a message that has it is rejected. Pick a target, or drop it with the rule {rule}"
@@ -255,10 +259,10 @@ def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
         passing = sum(not verdict.problems for _, verdict in messages)
         yield _text(f"{passing:,} of {counted(len(messages), 'message')} would pass; e shows each.")
     # What stops the example stops every message, so it matters more than what stops some.
-    if (outlook := preview.outlook) and not (brief and messages[0][1].problems):
-        reasons = [*outlook.reasons, *outlook.differing_defaults]
-        colour = "red" if outlook.passes == "never" else "yellow" if reasons else "green"
-        yield from _problems(f"{outlook.passes.capitalize()} passes", colour, reasons, brief)
+    if (compatibility := preview.compatibility) and not (brief and messages[0][1].problems):
+        reasons = [*compatibility.reasons, *compatibility.differing_defaults]
+        colour = "red" if compatibility.passes == "never" else "yellow" if reasons else "green"
+        yield from _problems(f"{compatibility.passes.capitalize()} passes", colour, reasons, brief)
 
 
 def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -> Iterator[Text]:
@@ -271,16 +275,16 @@ def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -
         yield from (_text(f"- {text}") for text in worded)
 
 
-def _prompt(session: Session) -> str:
+def _prompt(session: ReviewSession) -> str:
     line = session.line
     if session.is_sheet_done:
         return "Nothing waits here: n goes on, q quits."
     hints = [f"l accepts {counted(likely, 'likely row')}."] if (likely := len(session.likely_rows())) else []
-    if session.sheet.direction.backward:
+    if session.sheet.view.backward:
         hints.append("n skips the reply.")
     elif line.counterpart is None and not line.ruled:
         hints.append("Pick by number, or p to search.")
-    elif line.role is Role.OPERATION and line.waits and not all(each.row for each in session.sheet.lines):
+    elif line.role is LineRole.OPERATION and line.waits and not all(each.row for each in session.sheet.lines):
         hints.append("Confirming it matches its fields anew.")
     return " ".join(hints)
 

@@ -1,24 +1,23 @@
 """A person's way through the rows that wait, an operation at a time. It holds no terminal and no storage."""
 
-from .changes import Change, change_between
-from .direction import Direction
-from .options import Option
+from .changes import Edit, edit_between
+from .pair_view import Option, PairView
 from .previews import Preview
-from .session import Session
-from .sheets import Line, Role, Sheet
+from .session import ReviewSession
+from .sheets import LineRole, Sheet, SheetLine
 from .topics import Topic, rows_for_topics, topics_of
 
 __all__ = [
-    "Change",
-    "Direction",
-    "Line",
+    "Edit",
+    "LineRole",
     "Option",
+    "PairView",
     "Preview",
-    "Role",
-    "Session",
+    "ReviewSession",
     "Sheet",
+    "SheetLine",
     "Topic",
-    "change_between",
+    "edit_between",
     "rows_for_topics",
     "topics_of",
 ]

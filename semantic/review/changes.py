@@ -6,7 +6,7 @@ from semantic.model import Alignment, Mapping
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Edit:
     alignment: Alignment
     """As it is afterwards."""
     added: list[Mapping]
@@ -14,6 +14,6 @@ class Change:
     """A row that was altered is in both lists."""
 
 
-def change_between(before: Alignment, after: Alignment) -> Change:
+def edit_between(before: Alignment, after: Alignment) -> Edit:
     old, new = set(before), set(after)
-    return Change(after, [row for row in after if row not in old], [row for row in before if row not in new])
+    return Edit(after, [row for row in after if row not in old], [row for row in before if row not in new])

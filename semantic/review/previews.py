@@ -9,7 +9,7 @@ from semantic.model.operation_rows import terms_used_by
 from semantic.model.pointers import parse_pointer
 from semantic.ontology.examples import example_content
 
-from .sheets import Line, Sheet
+from .sheets import Sheet, SheetLine
 
 _TRIES = 4
 
@@ -18,29 +18,29 @@ _TRIES = 4
 class Preview:
     messages: list[tuple[Json, Verdict]]
     """Each content as it is sent, with its verdict."""
-    outlook: Compatibility | None
+    compatibility: Compatibility | None
     """For any message of the concept. It is left out where the sheet is about the user's own."""
 
 
 def preview_of(sheet: Sheet) -> Preview | None:
     if sheet.concept is None or sheet.counterpart is None:
         return None
-    direction, concept = sheet.direction, sheet.concept
-    used = {*terms_used_by(direction.sender, [concept.iri], replies=False)}
-    used.update(*direction.sender.generations(concept.iri))
+    view, concept = sheet.view, sheet.concept
+    used = {*terms_used_by(view.sender, [concept.iri], replies=False)}
+    used.update(*view.sender.generations(concept.iri))
     supposed = (line.rows[0].decided(Status.ACCEPTED, "a preview") for line in sheet.lines if line.waits)
-    settled = Alignment(tuple(row for row in direction.rows_of(used) if row.status != Status.REVIEW))
-    gate = Gate(direction.sender, direction.receiver, settled.merged(supposed), direction.rules)
+    settled = Alignment(tuple(row for row in view.rows_of(used) if row.status != Status.REVIEW))
+    gate = Gate(view.sender, view.receiver, settled.merged(supposed), view.rules)
     if sheet.contents:
         return Preview([(content, gate.check_content(content)) for content in sheet.contents], None)
-    content = example_content(direction.sender, concept)
-    if direction.sender.named(concept.name) != [concept]:
+    content = example_content(view.sender, concept)
+    if view.sender.named(concept.name) != [concept]:
         content[concept.type_key] = concept.iri
     return Preview([_passable(gate, content, sheet.lines)], gate.compat([concept.iri])[0])
 
 
-def _passable(gate: Gate, content: Json, lines: tuple[Line, ...]) -> tuple[Json, Verdict]:
-    """The example without the optional fields that can't be delivered. The outlook names those."""
+def _passable(gate: Gate, content: Json, lines: tuple[SheetLine, ...]) -> tuple[Json, Verdict]:
+    """The example without the optional fields that can't be delivered. The compatibility names those."""
     optional = {tuple(own.name for own in line.chain) for line in lines if line.chain and not line.chain[-1].required}
     verdict = gate.check_content(content)
     for _ in range(_TRIES):

@@ -6,12 +6,11 @@ from typing import Any
 
 from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
 
-from .candidates import Candidates, plain_guesses, taken_by_others
-from .changes import Change, change_between
-from .direction import Direction
-from .options import Option
+from .changes import Edit, edit_between
+from .counterparts import CounterpartRanker, plain_guesses, taken_by_others
+from .pair_view import Option, PairView
 from .previews import Preview, preview_of
-from .sheets import Line, Role, Sheet, loose_sheet, operation_sheet, reply_sheet
+from .sheets import LineRole, Sheet, SheetLine, loose_sheet, operation_sheet, reply_sheet
 from .topics import Topic, all_topics
 
 _NEXT_BEST = 3
@@ -19,7 +18,7 @@ _NEXT_BEST_OPERATIONS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class _State:
+class _UndoState:
     """All that undoing restores."""
 
     alignment: Alignment
@@ -30,7 +29,7 @@ class _State:
     """The pairs of concepts whose fields have fresh guesses."""
 
 
-class Session:
+class ReviewSession:
     """Without `topics` it goes through all that waits. An action gives a few words on what it did, or why not."""
 
     def __init__(
@@ -40,19 +39,19 @@ class Session:
         alignment: Alignment,
         *,
         by: str,
-        save: Callable[[Change], None],
+        save: Callable[[Edit], None],
         topics: list[Topic] | None = None,
         rules: Rules | None = None,
         reply_rules: Rules | None = None,
         **options: Any,
     ) -> None:
-        self._by, self._save, self._candidates = by, save, Candidates(**options)
-        self._forward = Direction(source, target, alignment, rules)
-        self._backward = Direction(target, source, alignment, reply_rules, backward=True)
+        self._by, self._save, self._ranker = by, save, CounterpartRanker(**options)
+        self._forward = PairView(source, target, alignment, rules)
+        self._backward = PairView(target, source, alignment, reply_rules, backward=True)
         self._is_narrowed = topics is not None
         self.topics = all_topics(self._forward) if topics is None else topics
-        self._state = _State(alignment)
-        self._history: list[_State] = []
+        self._state = _UndoState(alignment)
+        self._history: list[_UndoState] = []
         self._shown: set[tuple[str, str]] = set()
         self._loose: list[Mapping] | None = None
         self._preview: tuple[Sheet, Preview | None] | None = None
@@ -69,7 +68,7 @@ class Session:
         return self._state.cursor
 
     @property
-    def line(self) -> Line:
+    def line(self) -> SheetLine:
         return self.sheet.lines[self.cursor]
 
     @property
@@ -93,8 +92,8 @@ class Session:
         is_broader = line.row is not None and line.row.relation == Relation.BROADER
         if line.is_settled and not is_broader:
             return []
-        in_doubt = line.role is Role.OPERATION and not (line.row and line.row.is_likely_guess)
-        ranked = self._candidates.ranked(self.sheet, line, thorough=in_doubt)
+        in_doubt = line.role is LineRole.OPERATION and not (line.row and line.row.is_likely_guess)
+        ranked = self._ranker.ranked(self.sheet, line, thorough=in_doubt)
         known = {
             row.target for row in line.rows if row.status == Status.REJECTED or (row is line.row and not is_broader)
         }
@@ -103,7 +102,7 @@ class Session:
         return [each for each in ranked if each.iri not in known][: _NEXT_BEST_OPERATIONS if in_doubt else _NEXT_BEST]
 
     def all_options(self) -> list[Option]:
-        return self._candidates.ranked(self.sheet, self.line, thorough=True)
+        return self._ranker.ranked(self.sheet, self.line, thorough=True)
 
     def accept(self) -> str:
         line = self.line
@@ -126,7 +125,7 @@ class Session:
         if line.ruled:
             return "A rule settles this one."
         own = [row for row in line.rows if row.source == line.own.iri]
-        known = (*own, *self.sheet.direction.suggestions(line.own.iri))
+        known = (*own, *self.sheet.view.suggestions(line.own.iri))
         picked = next(
             (row for row in known if row.target == option.iri and row.relation != Relation.BROADER),
             Mapping(line.own.iri, option.iri, source_label=line.own.name, target_label=option.name),
@@ -144,7 +143,7 @@ class Session:
             if unconfirmed_depth is not None and line.depth > unconfirmed_depth:
                 continue
             unconfirmed_depth = None
-            if line.waits and (row := self.sheet.direction.turned(line.rows[0])).terms in likely:
+            if line.waits and (row := self.sheet.view.turned(line.rows[0])).terms in likely:
                 rows.append(row)
             elif not line.is_settled:
                 unconfirmed_depth = line.depth
@@ -162,7 +161,7 @@ class Session:
         row = replace(self.line.rows[0], temperature=temperature)
         if row.status == Status.ACCEPTED:
             row = row.decided(Status.ACCEPTED, self._by)
-        self._step(self.alignment.merged([self.sheet.direction.turned(row)]), move=False)
+        self._step(self.alignment.merged([self.sheet.view.turned(row)]), move=False)
         return f"{self.line.own.name} is now a {temperature}."
 
     def undo(self) -> str:
@@ -199,7 +198,7 @@ class Session:
         return True
 
     def _decide(self, rows: Iterable[Mapping]) -> None:
-        self._step(self.alignment.merged(map(self.sheet.direction.turned, rows)))
+        self._step(self.alignment.merged(map(self.sheet.view.turned, rows)))
 
     def _step(self, alignment: Alignment, *, move: bool = True) -> None:
         before = self._state
@@ -211,28 +210,28 @@ class Session:
             later = [at for at in questions if at > self.cursor or (at == self.cursor and self.line.waits)]
             self.move(next(iter(later or questions), self.cursor) - self.cursor)
 
-    def _enter(self, state: _State) -> None:
+    def _enter(self, state: _UndoState) -> None:
         """Nothing changes here unless it was saved."""
         if state.alignment is not self.alignment:
-            change = change_between(self.alignment, state.alignment)
+            change = edit_between(self.alignment, state.alignment)
             if change.added or change.removed:
                 self._save(change)
         sheet = self._sheet_at(state.page, state.alignment)
         assert sheet
         self._state, self.sheet, self.is_over = state, sheet, False
-        self._shown.update(sheet.direction.turned(row).terms for line in sheet.lines for row in line.rows[:1])
+        self._shown.update(sheet.view.turned(row).terms for line in sheet.lines for row in line.rows[:1])
         self.move(0)
 
-    def _refreshed(self, state: _State) -> _State:
+    def _refreshed(self, state: _UndoState) -> _UndoState:
         """Once two operations are confirmed, their fields and their replies are matched again among themselves."""
         sheet = self._sheet_at(state.page, state.alignment)
         if sheet is None or sheet.concept is None:
             return state
-        is_confirmed = sheet.lines[0].is_settled or sheet.lines[0].role is Role.REPLY
+        is_confirmed = sheet.lines[0].is_settled or sheet.lines[0].role is LineRole.REPLY
         if sheet.counterpart and is_confirmed and not all(line.is_settled for line in sheet.lines):
             pair = sheet.concept.iri, sheet.counterpart.iri
             if pair not in state.refreshed:
-                alignment = state.alignment.merged(self._candidates.fresh_guesses(sheet))
+                alignment = state.alignment.merged(self._ranker.fresh_guesses(sheet))
                 return self._refreshed(replace(state, alignment=alignment, refreshed=state.refreshed | {pair}))
         # A guess on an object brings its fields onto the sheet.
         guesses = plain_guesses(sheet)
@@ -259,15 +258,15 @@ class Session:
     def _questions(self) -> list[int]:
         return [at for at, line in enumerate(self.sheet.lines) if self._asks(line)]
 
-    def _asks(self, line: Line) -> bool:
+    def _asks(self, line: SheetLine) -> bool:
         """A guess is a question, and so is the lack of one where no message could pass without it."""
         if line.waits or line.is_settled:
             return line.waits
-        if line.role is Role.OPERATION:
+        if line.role is LineRole.OPERATION:
             return True
         needed = bool(self.sheet.contents) or all(own.required for own in line.chain)
         return needed and not line.rows and not line.options.keys() <= taken_by_others(self.sheet, line)
 
 
-def _named(line: Line, row: Mapping) -> str:
+def _named(line: SheetLine, row: Mapping) -> str:
     return f"{line.own.name} → {line.options[row.target].name}"

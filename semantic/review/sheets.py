@@ -10,11 +10,10 @@ from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, St
 from semantic.model.operation_rows import leading_rows, types_within
 from semantic.model.pointers import EACH, NEW_LAST, Pointer
 
-from .direction import Direction
-from .options import Option, field_option, individual_options, option_for, option_of
+from .pair_view import Option, PairView, field_option, individual_options, option_for, option_of
 
 
-class Role(StrEnum):
+class LineRole(StrEnum):
     OPERATION = "operation"
     REPLY = "reply"
     FIELD = "field"
@@ -24,8 +23,8 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
-    role: Role
+class SheetLine:
+    role: LineRole
     own: Option
     options: dict[str, Option] = field(repr=False)
     """All that it could be mapped to here, by IRI."""
@@ -69,8 +68,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    direction: Direction
-    lines: tuple[Line, ...]
+    view: PairView
+    lines: tuple[SheetLine, ...]
     concept: Concept | None = None
     """The first line's. A sheet of loose rows has none."""
     counterpart: Concept | None = None
@@ -78,63 +77,63 @@ class Sheet:
     """The user's own messages, where the sheet holds only what they need."""
 
 
-def operation_sheet(direction: Direction, concept: Concept, contents: Sequence[Json] = ()) -> Sheet:
-    receiver = direction.receiver
-    ancestors = [iri for generation in direction.sender.generations(concept.iri) for iri in generation]
-    leading = leading_rows(direction.rows_of([concept.iri, *ancestors]), direction.sender, concept)
-    rows = [row for row in dict.fromkeys([*direction.rows(concept.iri), *leading]) if row.target in receiver.concepts]
-    options = direction.operations | {row.target: option_of(receiver.concepts[row.target]) for row in rows}
-    head = Line(Role.OPERATION, option_of(concept), options, _ranked(rows))
-    if (entry := direction.entry_for(concept)) and (ruled := receiver.named(entry.target)):
+def operation_sheet(view: PairView, concept: Concept, contents: Sequence[Json] = ()) -> Sheet:
+    receiver = view.receiver
+    ancestors = [iri for generation in view.sender.generations(concept.iri) for iri in generation]
+    leading = leading_rows(view.rows_of([concept.iri, *ancestors]), view.sender, concept)
+    rows = [row for row in dict.fromkeys([*view.rows(concept.iri), *leading]) if row.target in receiver.concepts]
+    options = view.operations | {row.target: option_of(receiver.concepts[row.target]) for row in rows}
+    head = SheetLine(LineRole.OPERATION, option_of(concept), options, _ranked(rows))
+    if (entry := view.entry_for(concept)) and (ruled := receiver.named(entry.target)):
         options[ruled[0].iri] = option_of(ruled[0])
         head = replace(head, rows=(Mapping(concept.iri, ruled[0].iri),), ruled=True)
-    return _sheet(direction, concept, head, contents)
+    return _sheet(view, concept, head, contents)
 
 
-def reply_sheet(direction: Direction, reply: Concept, expected: Concept) -> Sheet:
-    head = _line(direction, Role.REPLY, option_of(reply), {expected.iri: option_of(expected)})
-    return _sheet(direction, reply, head, ())
+def reply_sheet(view: PairView, reply: Concept, expected: Concept) -> Sheet:
+    head = _line(view, LineRole.REPLY, option_of(reply), {expected.iri: option_of(expected)})
+    return _sheet(view, reply, head, ())
 
 
-def loose_sheet(direction: Direction, rows: Iterable[Mapping]) -> Sheet:
+def loose_sheet(view: PairView, rows: Iterable[Mapping]) -> Sheet:
     """For rows that belong to no operation's sheet."""
     lines = []
     for source, target in dict.fromkeys(row.terms for row in rows):
-        options = {target: option_for(direction.receiver, target)}
-        lines.append(_line(direction, Role.OTHER, option_for(direction.sender, source), options))
-    return Sheet(direction, tuple(lines))
+        options = {target: option_for(view.receiver, target)}
+        lines.append(_line(view, LineRole.OTHER, option_for(view.sender, source), options))
+    return Sheet(view, tuple(lines))
 
 
-def _sheet(direction: Direction, concept: Concept, head: Line, contents: Sequence[Json]) -> Sheet:
+def _sheet(view: PairView, concept: Concept, head: SheetLine, contents: Sequence[Json]) -> Sheet:
     if head.counterpart is None:
-        return Sheet(direction, (head,), concept, None, tuple(contents))
-    counterpart = direction.receiver.concepts[head.counterpart.iri]
+        return Sheet(view, (head,), concept, None, tuple(contents))
+    counterpart = view.receiver.concepts[head.counterpart.iri]
     sent = [{key: value for key, value in each.items() if key != "@type"} for each in contents]
-    lines = _Walk(direction, concept).fields([concept], [counterpart], (), sent if contents else None)
-    return Sheet(direction, (head, *lines), concept, counterpart, tuple(contents))
+    lines = _FieldWalk(view, concept).fields([concept], [counterpart], (), sent if contents else None)
+    return Sheet(view, (head, *lines), concept, counterpart, tuple(contents))
 
 
-class _Walk:
+class _FieldWalk:
     """Goes through both sides' objects in step, as the gate does."""
 
-    def __init__(self, direction: Direction, concept: Concept) -> None:
-        self._direction = direction
-        entry = direction.entry_for(concept)
+    def __init__(self, view: PairView, concept: Concept) -> None:
+        self._direction = view
+        entry = view.entry_for(concept)
         self._read_by_rules = {_keys(pointer) for rule in entry.rules for pointer in rule.sources} if entry else set()
         self._seen: set[tuple[str, ...]] = set()
 
     def fields(
         self, ours: list[Concept], theirs: list[Concept], chain: tuple[Field, ...], sent: list[Json] | None
-    ) -> Iterator[Line]:
+    ) -> Iterator[SheetLine]:
         """`sent` holds the messages' objects at this place. Without it, each pair of objects is shown once."""
         pair = tuple(each.iri for each in (*ours, *theirs))
         if not theirs or (sent is None and pair in self._seen):
             return
         self._seen.add(pair)
-        direction = self._direction
-        options = {own.iri: field_option(direction.receiver, own) for each in theirs for own in each.fields}
+        view = self._direction
+        options = {own.iri: field_option(view.receiver, own) for each in theirs for own in each.fields}
         for own in {own.iri: own for each in ours for own in each.fields}.values():
-            line = _line(direction, Role.FIELD, field_option(direction.sender, own), options)
+            line = _line(view, LineRole.FIELD, field_option(view.sender, own), options)
             ruled = _keys(each.name for each in (*chain, own)) in self._read_by_rules
             line = replace(line, chain=(*chain, own), depth=len(chain) + 1, ruled=ruled)
             values = None if sent is None else [each[own.name] for each in sent if own.name in each]
@@ -143,13 +142,13 @@ class _Walk:
                 if line.counterpart and line.counterpart.field and not ruled and values != []:
                     yield from self._inside(line, line.counterpart.field, values and list(_items(values)))
 
-    def _inside(self, line: Line, theirs: Field, values: list[Json] | None) -> Iterator[Line]:
+    def _inside(self, line: SheetLine, theirs: Field, values: list[Json] | None) -> Iterator[SheetLine]:
         sender, receiver = self._direction.sender, self._direction.receiver
         own = line.chain[-1]
         their_values = individual_options(theirs.value)
         for value in individual_options(own.value).values():
             if values is None or value.name in values or value.iri in values:
-                inner = _line(self._direction, Role.VALUE, value, their_values)
+                inner = _line(self._direction, LineRole.VALUE, value, their_values)
                 if inner.rows or (their_values and all(value.name != each.name for each in their_values.values())):
                     yield replace(inner, chain=line.chain, depth=line.depth + 1)
         objects = None if values is None else [each for each in values if isinstance(each, dict)]
@@ -164,14 +163,14 @@ class _Walk:
         their_kinds = [receiver.concepts[iri] for each in others for iri in receiver.children(each.iri)]
         for kind in kinds:
             options = {each.iri: option_of(each) for each in (*others, *their_kinds)}
-            inner = _line(self._direction, Role.OTHER, option_of(kind), options)
+            inner = _line(self._direction, LineRole.OTHER, option_of(kind), options)
             if inner.rows:
                 yield replace(inner, chain=line.chain, depth=line.depth + 1)
         yield from self.fields([*ours, *kinds], [*others, *their_kinds], line.chain, objects)
 
 
-def _line(direction: Direction, role: Role, own: Option, options: dict[str, Option]) -> Line:
-    return Line(role, own, options, _ranked(row for row in direction.rows(own.iri) if row.target in options))
+def _line(view: PairView, role: LineRole, own: Option, options: dict[str, Option]) -> SheetLine:
+    return SheetLine(role, own, options, _ranked(row for row in view.rows(own.iri) if row.target in options))
 
 
 def _ranked(rows: Iterable[Mapping]) -> tuple[Mapping, ...]:
@@ -183,7 +182,7 @@ def _ranked(rows: Iterable[Mapping]) -> tuple[Mapping, ...]:
     return tuple(sorted(rows, key=rank))
 
 
-def _defaults_differ(line: Line) -> bool:
+def _defaults_differ(line: SheetLine) -> bool:
     """Then a message that leaves the field out needs its row too."""
     own = line.chain[-1]
     others = (line.options[row.target].field for row in line.rows if row.status != Status.REJECTED)

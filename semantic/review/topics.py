@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from semantic.model import Concept, Json, Mapping, Ontology, Status
 from semantic.model.operation_rows import operation_named, rows_for_operations
 
-from .direction import Direction
+from .pair_view import PairView
 from .sheets import operation_sheet
 
 
@@ -26,26 +26,26 @@ def topics_of(source: Ontology, names: Iterable[str], contents: Iterable[tuple[C
     return [*named.values(), *(Topic(source.concepts[iri], tuple(sent[iri])) for iri in sent if iri not in named)]
 
 
-def all_topics(direction: Direction) -> list[Topic]:
+def all_topics(view: PairView) -> list[Topic]:
     """Every concept with a counterpart: calls before replies, and the surest first."""
-    concepts = direction.sender.concepts.values()
+    concepts = view.sender.concepts.values()
     replies = {concept.reply for concept in concepts}
     confidences = {
         concept.iri: max((row.confidence for row in live), default=0)
         for concept in concepts
-        if concept.is_message and (live := [r for r in direction.rows(concept.iri) if r.status != Status.REJECTED])
+        if concept.is_message and (live := [r for r in view.rows(concept.iri) if r.status != Status.REJECTED])
     }
     order = sorted(confidences, key=lambda iri: (iri in replies, -confidences[iri]))
-    return [Topic(direction.sender.concepts[iri]) for iri in order]
+    return [Topic(view.sender.concepts[iri]) for iri in order]
 
 
-def rows_for_topics(direction: Direction, topics: Iterable[Topic]) -> list[Mapping]:
+def rows_for_topics(view: PairView, topics: Iterable[Topic]) -> list[Mapping]:
     needed: list[Mapping] = []
     for topic in topics:
         if topic.contents:
-            lines = operation_sheet(direction, topic.operation, topic.contents).lines
+            lines = operation_sheet(view, topic.operation, topic.contents).lines
             needed += [row for line in lines if not line.ruled for row in line.rows]
         else:
-            pair = direction.sender, direction.receiver
-            needed += rows_for_operations(direction.alignment, *pair, [topic.operation.iri])
+            pair = view.sender, view.receiver
+            needed += rows_for_operations(view.alignment, *pair, [topic.operation.iri])
     return list(dict.fromkeys(needed))

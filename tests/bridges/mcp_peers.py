@@ -82,12 +82,12 @@ async def _on_a_wire(server):
 @asynccontextmanager
 async def proxied(server, planner=None, mode="auto", timeout=30, **options):
     """A client of a proxy in this process, which meets the server in the client's revision."""
-    from semantic.bridges.mcp.offers import own_words
     from semantic.bridges.mcp.proxy import open_proxy
-    from semantic.bridges.mcp.upstream import Endpoint
+    from semantic.bridges.mcp.server_connection import Endpoint
+    from semantic.bridges.mcp.validate_only import validate_only
 
     async with (
-        open_proxy(Endpoint(server, timeout=timeout), planner or own_words, legacy=mode == "legacy") as proxy,
+        open_proxy(Endpoint(server, timeout=timeout), planner or validate_only, legacy=mode == "legacy") as proxy,
         Client(_on_a_wire(proxy), mode=mode, **options) as client,
     ):
         yield client

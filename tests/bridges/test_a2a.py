@@ -41,7 +41,7 @@ from google.protobuf.json_format import MessageToDict
 
 from semantic import limits
 from semantic.bridges.a2a import EXTENSION
-from semantic.bridges.a2a.parts import Direction, deliver
+from semantic.bridges.a2a.message_parts import Direction, deliver
 
 TRIP, RIDE = {"type": "trip", "length": 1.5}, {"type": "book_ride", "distance": 1500}
 FARE, QUOTE = {"type": "book_ride_result", "duration": 600}, {"type": "trip_result", "takes": 10}

@@ -12,8 +12,8 @@ from tests.bridges.mcp_peers import PIXEL, Vendor, busy_server, every_tool, prox
 import mcp_types as types
 from mcp import MCPError
 
-from semantic.bridges.mcp.listing import presentable
-from semantic.bridges.mcp.offers import own_words
+from semantic.bridges.mcp.server_connection import valid_tools
+from semantic.bridges.mcp.validate_only import validate_only
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
 both_revisions = pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -146,15 +146,15 @@ ODD = st.recursive(
 
 @given(ODD, ODD)
 def test_no_schema_takes_another_tool_down(first, second):
-    offers = own_words("vendor", [tool("odd", record(a_ms=first, b=second)), TIMER]).offers
+    offers = validate_only("vendor", [tool("odd", record(a_ms=first, b=second)), TIMER]).offers
     assert list(offers) == ["odd", "timer"]
-    assert offers["timer"].admit({"duration_ms": "1 s"}) == {"duration_ms": 1000}
-    assert offers["odd"].admit({}) == {}
+    assert offers["timer"].check_call({"duration_ms": "1 s"}) == {"duration_ms": 1000}
+    assert offers["odd"].check_call({}) == {}
 
 
 def test_a_malformed_tool_is_mended_or_left_out_alone(caplog):
     tools = [{"name": "bare"}, {"name": "broken", "inputSchema": {"properties": 5}}, 7, tool("list", output=TEXT)]
-    assert presentable(tools, "2025-11-25") == [{"name": "bare", "inputSchema": {"type": "object"}}, tool("list")]
+    assert valid_tools(tools, "2025-11-25") == [{"name": "bare", "inputSchema": {"type": "object"}}, tool("list")]
     assert "broken is malformed" in caplog.text
 
 

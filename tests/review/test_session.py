@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic.model import Relation, Temperature
-from semantic.review import Direction, Session, rows_for_topics, topics_of
-from semantic.review.candidates import matching
+from semantic.review import PairView, ReviewSession, rows_for_topics, topics_of
+from semantic.review.counterparts import search_options
 from tests.review.vendors import guesses, iri, pair
 from tests.support import turtle
 
@@ -30,7 +30,9 @@ class Kept:
 def session_of(*operations, alignment=GUESSES, contents=(), sides=(HEARTH, EMBER), **more):
     sent = [(sides[0].named(each["type"])[0], each) for each in contents]
     topics = topics_of(sides[0], operations, sent) if operations or sent else None
-    return Session(*sides, alignment, **{"by": "ann", "save": Kept(alignment), "model": None, "topics": topics, **more})
+    return ReviewSession(
+        *sides, alignment, **{"by": "ann", "save": Kept(alignment), "model": None, "topics": topics, **more}
+    )
 
 
 def names(session):
@@ -56,7 +58,7 @@ def test_the_example_arrives_as_if_accepted_without_what_has_no_counterpart():
     [(sent, verdict)] = session.preview.messages
     assert "mood" not in sent
     assert verdict.content["target"] == 33.8
-    assert "/mood" in [reason.path for reason in session.preview.outlook.reasons]
+    assert "/mood" in [reason.path for reason in session.preview.compatibility.reasons]
     assert session.alignment.decisions == []
 
 
@@ -70,7 +72,7 @@ def test_likely_rows_inside_something_in_doubt_are_not_accepted():
 
 def test_picking_another_operation_rejects_the_guess_and_matches_the_fields_anew():
     session = session_of("remove_photo")
-    session.pick(matching(session.all_options(), "picture")[0])
+    session.pick(search_options(session.all_options(), "picture")[0])
     statuses = {row.target: row.status for row in session.alignment.decisions}
     assert statuses == {iri(EMBER, "clearAvatar"): "accepted", iri(EMBER, "deleteUser"): "rejected"}
     assert (session.line.own.name, session.line.counterpart.name, session.line.status) == ("user", "user", "review")
@@ -85,7 +87,7 @@ def test_two_objects_that_share_the_receiver_s_type_both_get_guesses():
     person = {"type": "object", "properties": {"email": {"type": "string"}}}
     sides = commit("a", person), commit("b", {"$ref": "#/$defs/Person"}, **{"$defs": {"Person": person}})
     session = session_of("commit", alignment=semantic.Alignment(), sides=sides)
-    session.pick(matching(session.all_options(), "commit")[0])
+    session.pick(search_options(session.all_options(), "commit")[0])
     assert [line.counterpart.name for line in session.sheet.lines[1:]] == ["author", "email", "committer", "email"]
 
 
@@ -93,7 +95,7 @@ def test_picking_again_leaves_one_counterpart():
     session = session_of("remove_photo")
     session.accept()
     go_to(session, "remove_photo")
-    session.pick(matching(session.all_options(), "avatar")[0])
+    session.pick(search_options(session.all_options(), "avatar")[0])
     assert semantic.Gate(HEARTH, EMBER, session.alignment).target_of("remove_photo").name == "clearAvatar"
 
 
@@ -127,7 +129,7 @@ def test_messages_need_their_own_fields_and_those_with_differing_defaults():
     content = {"type": "set_heat", "room": "hall", "level": 20}
     assert names(session_of(contents=[content])) == ["set_heat", "room", "level", "retries"]
     topics = topics_of(HEARTH, [], [(HEARTH.named("set_heat")[0], {**content, "schedule": {"starts": "now"}})])
-    assert rows_for_topics(Direction(HEARTH, EMBER, GUESSES), topics) == list(GUESSES)[:-1]
+    assert rows_for_topics(PairView(HEARTH, EMBER, GUESSES), topics) == list(GUESSES)[:-1]
 
 
 def test_what_a_rule_settles_is_not_asked():
@@ -170,7 +172,7 @@ def test_only_a_key_accepts_all_is_saved_and_undo_restores(narrowed, steps):
     earlier = []
     for action, number in steps:
         session.move(number)
-        before, line, turned = session.alignment, session.line, session.sheet.direction.turned
+        before, line, turned = session.alignment, session.line, session.sheet.view.turned
         place, may_accept, said = (session.sheet.concept, session.cursor), set(), ""
         if action == "pick" and (options := session.all_options()):
             option = options[number % len(options)]

@@ -4,8 +4,8 @@ from .. import _require_extra
 
 _require_extra("a2a", "a2a")
 
-from .app import create_app  # noqa: E402
-from .parts import EXTENSION  # noqa: E402
+from .message_parts import EXTENSION  # noqa: E402
+from .proxy_agent import create_app  # noqa: E402
 from .upstream import Upstream  # noqa: E402
 
 __all__ = ["EXTENSION", "Upstream", "create_app"]

@@ -12,7 +12,7 @@ from semantic.model import Concept, Ontology, Text
 from semantic.model.wording import listing
 from semantic.ontology import example_content
 
-from .parts import EXTENSION, JSON, Direction
+from .message_parts import EXTENSION, JSON, Direction
 from .upstream import Upstream
 
 ONTOLOGY_PATH = "/ontology.ttl"

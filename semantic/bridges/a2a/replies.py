@@ -9,13 +9,12 @@ from a2a.types import Artifact, Message, Part, Role, Task, TaskState, TaskStatus
 
 from semantic.model import Concept
 
-from .doubles import read_value
-from .parts import EXTENSION, Direction, concept_of, deliver, only, verdict_part
+from .message_parts import EXTENSION, Direction, concept_of, deliver, only, read_value, verdict_part
 
 _WITHHELD = "The agent has acted and answered, but its answer can't be translated. Sending again would repeat the work."
 
 
-class Replies:
+class ReplyStream:
     """A part that can't be translated gives way to its verdict, and a task that so loses a result has failed."""
 
     def __init__(self, back: Direction) -> None:

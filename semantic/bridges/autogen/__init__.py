@@ -4,7 +4,10 @@ from .. import _require_extra
 
 _require_extra("autogen", "autogen_core")
 
-from .handler import RejectedError, connect  # noqa: E402
-from .vocabulary import Vocabulary  # noqa: E402
+from .intervention import (  # noqa: E402
+    RejectedError,
+    Vocabulary,
+    connect,
+)
 
 __all__ = ["RejectedError", "Vocabulary", "connect"]

@@ -19,12 +19,10 @@ from pydantic import TypeAdapter
 from semantic.errors import SemanticError
 from semantic.model import Json, Verdict
 
-from .audience import Audience, Context
-from .catalogue import Catalogue
-from .changes import Watch
-from .offers import Planner
-from .results import failure, refusal
-from .upstream import Endpoint, NoAnswer, Upstream
+from .notifications import Context, NotificationRelay, ServerSubscriptions
+from .server_connection import Endpoint, NoAnswer, ServerConnection
+from .tool_list import ToolList, ToolPlanner
+from .tool_results import failure, refusal
 
 _PASSED_ON: dict[str, dict[str, type[types.RequestParams]]] = {
     "prompts": {"prompts/list": types.PaginatedRequestParams, "prompts/get": types.GetPromptRequestParams},
@@ -59,7 +57,7 @@ class _Server(Server[Any]):
 
 @asynccontextmanager
 async def open_proxy(
-    endpoint: Endpoint, planner: Planner, *, legacy: bool = False, client: types.ClientCapabilities | None = None
+    endpoint: Endpoint, planner: ToolPlanner, *, legacy: bool = False, client: types.ClientCapabilities | None = None
 ) -> AsyncIterator[Server[Any]]:
     """`legacy` and `client` describe the one client, where there is only one. The server then meets its like."""
     async with anyio.create_task_group() as tasks:
@@ -69,13 +67,13 @@ async def open_proxy(
 
 class _Proxy:
     def __init__(
-        self, endpoint: Endpoint, planner: Planner, tasks: TaskGroup, legacy: bool, client: types.ClientCapabilities
+        self, endpoint: Endpoint, planner: ToolPlanner, tasks: TaskGroup, legacy: bool, client: types.ClientCapabilities
     ) -> None:
-        self.audience, self.watch = Audience(), Watch(tasks)
-        options = {"legacy": legacy, "message_handler": self._hear, **self.audience.callbacks(client)}
-        self.upstream = Upstream(endpoint, tasks, self.watch.start, self._lost, **options)
-        self.catalogue = Catalogue(self.upstream, planner)
-        self.listen = ListenHandler(self.audience.bus)
+        self.relay, self.subscriptions = NotificationRelay(), ServerSubscriptions(tasks)
+        options = {"legacy": legacy, "message_handler": self._on_notification, **self.relay.callbacks(client)}
+        self.upstream = ServerConnection(endpoint, tasks, self.subscriptions.start, self._lost, **options)
+        self.tool_list = ToolList(self.upstream, planner)
+        self.listen = ListenHandler(self.relay.bus)
 
     async def start(self) -> Server[Any]:
         client = await self.upstream.client()
@@ -83,59 +81,59 @@ class _Proxy:
         server = _Server(
             **dict(info),
             instructions=client.instructions,
-            get_tool_input_schema=self.catalogue.input_schema,
+            get_tool_input_schema=self.tool_list.input_schema,
             on_subscriptions_listen=self._listen,
         )
         self._register(server, client.server_capabilities)
         if client.server_capabilities.tools is not None:
             try:
-                await self.catalogue.refresh()
+                await self.tool_list.refresh()
             except MCPError as error:
                 detail = f"{self.upstream.endpoint}: its tools can't be listed: {error}"
                 raise SemanticError("server-unavailable", detail) from None
         return server
 
-    def _register(self, server: Server[Any], able: types.ServerCapabilities) -> None:
+    def _register(self, server: Server[Any], capabilities: types.ServerCapabilities) -> None:
         """The SDK announces a capability where there is a handler."""
         handle = server.add_request_handler
         for capability, methods in _PASSED_ON.items():
-            for method, params_type in methods.items() if getattr(able, capability) is not None else ():
+            for method, params_type in methods.items() if getattr(capabilities, capability) is not None else ():
                 handle(method, params_type, self._pass_on)
-        if able.tools is not None:
+        if capabilities.tools is not None:
             handle("tools/list", types.PaginatedRequestParams, self._list_tools)
             handle("tools/call", types.CallToolRequestParams, self._call_tool)
-        if able.resources and able.resources.subscribe:
+        if capabilities.resources and capabilities.resources.subscribe:
             handle("resources/subscribe", types.SubscribeRequestParams, self._subscribe)
             handle("resources/unsubscribe", types.UnsubscribeRequestParams, self._unsubscribe)
-        if able.logging is not None:
+        if capabilities.logging is not None:
             handle("logging/setLevel", types.SetLevelRequestParams, self._set_level)
-        server.add_notification_handler("notifications/initialized", types.NotificationParams, self.audience.attend)
+        server.add_notification_handler("notifications/initialized", types.NotificationParams, self.relay.hold_session)
         server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._new_roots)
 
     def _lost(self) -> None:
         """The server that starts next may be another version."""
-        self.catalogue.is_stale = True
+        self.tool_list.is_stale = True
 
-    async def _hear(self, message: types.ServerNotification | Exception) -> None:
+    async def _on_notification(self, message: types.ServerNotification | Exception) -> None:
         if isinstance(message, types.LoggingMessageNotification):
-            await self.audience.log(message.params)
+            await self.relay.log(message.params)
         elif not isinstance(message, Exception):
             event = event_from_wire(message.method, dict(message.params or ()))
-            self.catalogue.is_stale |= isinstance(event, ToolsListChanged)
+            self.tool_list.is_stale |= isinstance(event, ToolsListChanged)
             if event:
-                await self.audience.publish(event)
+                await self.relay.publish(event)
 
     async def _list_tools(self, ctx: Context, params: types.PaginatedRequestParams) -> types.ListToolsResult:
-        return await self.catalogue.page(params.cursor, ctx.protocol_version)
+        return await self.tool_list.page(params.cursor, ctx.protocol_version)
 
     async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> types.Result:
         try:
-            offer = await self.catalogue.offer(params.name)
+            offer = await self.tool_list.offer(params.name)
         except NoAnswer as error:
             return failure(f"{params.name} was not called, as the server's tools can't be listed. {error}")
         if isinstance(offer, Verdict):
             return refusal(params.name, offer, structured=True)
-        arguments = offer.admit(params.arguments or {})
+        arguments = offer.check_call(params.arguments or {})
         if isinstance(arguments, Verdict):
             return refusal(params.name, arguments, structured="outputSchema" not in offer.tool)
         try:
@@ -144,7 +142,7 @@ class _Proxy:
             return failure(str(error))
         if not isinstance(result, types.CallToolResult):
             return result
-        result = offer.answer(result)
+        result = offer.convert_result(result)
         if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS and not isinstance(result.structured_content, dict):
             result.structured_content = None  # The old revision allows only an object; the text has the rest.
         return result
@@ -162,7 +160,7 @@ class _Proxy:
             result: types.Result = await session.send_request(request, _RESULTS[ctx.method], progress_callback=progress)
             return result
 
-        with self.audience.asking(ctx) as level:
+        with self.relay.request_log_level(ctx) as level:
             result = await self.upstream.ask(send)
         if isinstance(result, types.InputRequiredResult) and ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             detail = "The server asks for further input in a way that this client's revision of the protocol lacks."
@@ -178,25 +176,25 @@ class _Proxy:
         return await self.listen(ctx, params)
 
     async def _subscribe(self, ctx: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
-        self.audience.listener(ctx).resources.add(params.uri)
+        self.relay.listener(ctx).resources.add(params.uri)
         await self._watch(params.uri)
         return types.EmptyResult()
 
     async def _unsubscribe(self, ctx: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
-        self.audience.listener(ctx).resources.discard(params.uri)
+        self.relay.listener(ctx).resources.discard(params.uri)
         return types.EmptyResult()
 
     async def _watch(self, uri: str) -> None:
         async def send(_session: ClientSession) -> None:
-            await self.watch.add(await self.upstream.client(), uri)
+            await self.subscriptions.add(await self.upstream.client(), uri)
 
         await self.upstream.ask(send)
 
     async def _set_level(self, ctx: Context, params: types.SetLevelRequestParams) -> types.EmptyResult:
         """The server is asked for all that any client wants, and each is told only its own share."""
-        self.audience.listener(ctx).level = params.level
+        self.relay.listener(ctx).level = params.level
         if (await self.upstream.client()).protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            request = types.SetLevelRequest(params=types.SetLevelRequestParams(level=self.audience.lowest_level))
+            request = types.SetLevelRequest(params=types.SetLevelRequestParams(level=self.relay.lowest_level))
             await self.upstream.ask(lambda session: session.send_request(request, types.EmptyResult))
         return types.EmptyResult()
 

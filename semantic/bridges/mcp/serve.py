@@ -23,10 +23,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic.errors import SemanticError
 
-from .listing import read_pages
-from .offers import Planner, Tool
 from .proxy import open_proxy
-from .upstream import Endpoint, connect, leaf_of
+from .server_connection import Endpoint, Tool, connect, leaf_of, read_pages
+from .tool_list import ToolPlanner
 
 T = TypeVar("T")
 
@@ -35,7 +34,7 @@ _OPENING_SECONDS = 1
 _GRACE_SECONDS = 2
 
 
-def serve_stdio(endpoint: Endpoint, planner: Planner) -> None:
+def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
     """Until standard input ends."""
 
     async def serve() -> None:
@@ -60,7 +59,7 @@ def serve_stdio(endpoint: Endpoint, planner: Planner) -> None:
 
 
 def serve_http(
-    endpoint: Endpoint, planner: Planner, listener: socket.socket, token: str | None, ready: Callable[[], None]
+    endpoint: Endpoint, planner: ToolPlanner, listener: socket.socket, token: str | None, ready: Callable[[], None]
 ) -> None:
     """Until it is told to stop. All clients share one connection to the server."""
     import uvicorn
@@ -70,7 +69,7 @@ def serve_http(
             # On loopback, the SDK refuses the Host and Origin headers of other sites.
             app: ASGIApp = server.streamable_http_app(host=listener.getsockname()[0])
             config = uvicorn.Config(
-                _guarded(app, token) if token else app,
+                _with_token_check(app, token) if token else app,
                 log_config=None,
                 access_log=False,
                 ws="none",
@@ -136,7 +135,7 @@ def _client_of(opening: str) -> dict[str, Any]:
     return {}
 
 
-def _guarded(app: ASGIApp, token: str) -> ASGIApp:
+def _with_token_check(app: ASGIApp, token: str) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")

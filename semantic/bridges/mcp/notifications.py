@@ -1,14 +1,16 @@
-"""Carries what a server says of its own accord to the proxy's clients, in either revision of the protocol."""
+"""Relays a server's notifications, logs and requests to the proxy's clients, in either revision of the protocol."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, get_args
 
 import anyio
 import mcp_types as types
-from mcp import MCPError
+from anyio.abc import TaskGroup, TaskStatus
+from mcp import Client, MCPError
 from mcp.client.session import ClientRequestContext
+from mcp.client.subscriptions import SubscriptionLost
 from mcp.server import ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus
@@ -22,7 +24,7 @@ _JOINING_SECONDS = 30
 
 
 @dataclass(slots=True)
-class Listener:
+class ClientSubscription:
     """A client of the old revision, which has a session. One of the new revision says what it wants in each request."""
 
     session: ServerSession
@@ -30,21 +32,21 @@ class Listener:
     resources: set[str] = field(default_factory=set)
 
 
-class Audience:
+class NotificationRelay:
     def __init__(self) -> None:
         self.bus = InMemorySubscriptionBus()
-        self._listeners: dict[str | None, Listener] = {}
-        self._asking: list[tuple[Context, types.LoggingLevel]] = []
+        self._listeners: dict[str | None, ClientSubscription] = {}
+        self._open_requests: list[tuple[Context, types.LoggingLevel]] = []
         self._joined = anyio.Event()
 
-    def listener(self, ctx: Context) -> Listener:
-        return self._listeners.setdefault(_session_id(ctx), Listener(ctx.session))
+    def listener(self, ctx: Context) -> ClientSubscription:
+        return self._listeners.setdefault(_session_id(ctx), ClientSubscription(ctx.session))
 
     @property
     def lowest_level(self) -> types.LoggingLevel:
         return min((listener.level for listener in self._listeners.values()), key=_LEVELS.index)
 
-    async def attend(self, ctx: Context, _params: types.NotificationParams) -> None:
+    async def hold_session(self, ctx: Context, _params: types.NotificationParams) -> None:
         """Handles `notifications/initialized`, and lasts until the SDK cancels it at the end of the session."""
         self.listener(ctx)
         self._joined.set()
@@ -54,7 +56,7 @@ class Audience:
             self._listeners.pop(_session_id(ctx), None)
 
     @contextmanager
-    def asking(self, ctx: Context) -> Iterator[types.LoggingLevel | None]:
+    def request_log_level(self, ctx: Context) -> Iterator[types.LoggingLevel | None]:
         """Gives the level of the logs that this request wants."""
         if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             yield self.listener(ctx).level
@@ -62,11 +64,11 @@ class Audience:
             yield None
         else:
             entry: Any = ctx, level
-            self._asking.append(entry)
+            self._open_requests.append(entry)
             try:
                 yield entry[1]
             finally:
-                self._asking = [each for each in self._asking if each is not entry]
+                self._open_requests = [each for each in self._open_requests if each is not entry]
 
     async def publish(self, event: ServerEvent) -> None:
         await self.bus.publish(event)
@@ -77,7 +79,7 @@ class Audience:
     async def log(self, params: types.LoggingMessageNotificationParams) -> None:
         wanted = _LEVELS[: _LEVELS.index(params.level) + 1]
         notification = types.LoggingMessageNotification(params=params)
-        for ctx, level in list(self._asking):
+        for ctx, level in list(self._open_requests):
             if level in wanted:
                 await ctx.session.send_notification(notification, ctx.request_id)
         for listener in list(self._listeners.values()):
@@ -116,3 +118,51 @@ class Audience:
 
 def _session_id(ctx: Context) -> str | None:
     return ctx.request.headers.get("mcp-session-id") if ctx.request else None
+
+
+class ServerSubscriptions:
+    """The notifications themselves reach the client's message handler. A resource stays watched once it is."""
+
+    def __init__(self, tasks: TaskGroup) -> None:
+        self._tasks = tasks
+        self._resources: set[str] = set()
+
+    async def start(self, client: Client) -> None:
+        """For each new connection."""
+        capabilities = client.server_capabilities
+        lists_change = any(
+            each and each.list_changed for each in (capabilities.tools, capabilities.prompts, capabilities.resources)
+        )
+        with suppress(MCPError, SubscriptionLost, TimeoutError):
+            if lists_change and client.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                await self._tasks.start(_listen, client, None)
+            for uri in list(self._resources):
+                await self._subscribe(client, uri)
+
+    async def add(self, client: Client, uri: str) -> None:
+        if uri not in self._resources:
+            await self._subscribe(client, uri)
+            self._resources.add(uri)
+
+    async def _subscribe(self, client: Client, uri: str) -> None:
+        if client.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            await self._tasks.start(_listen, client, uri)
+        else:
+            request = types.SubscribeRequest(params=types.SubscribeRequestParams(uri=uri))
+            await client.session.send_request(request, types.EmptyResult)
+
+
+async def _listen(
+    client: Client, uri: str | None, *, task_status: TaskStatus[None] = anyio.TASK_STATUS_IGNORED
+) -> None:
+    lists = uri is None
+    async with client.listen(
+        tools_list_changed=lists,
+        prompts_list_changed=lists,
+        resources_list_changed=lists,
+        resource_subscriptions=[] if uri is None else [uri],
+    ) as events:
+        task_status.started()
+        with suppress(SubscriptionLost):
+            async for _ in events:
+                pass

@@ -1,10 +1,10 @@
-"""Answers each A2A method by asking the upstream agent, whose tasks and ids it passes on.
+"""The proxy agent: an ASGI app that answers each A2A method by asking the upstream agent, whose task ids it keeps.
 
 It asks for a task's whole history and shortens that itself, as the history says what a reply without a type answers.
 """
 
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from copy import copy
 from typing import Any, NoReturn, cast
 from uuid import uuid4
@@ -13,6 +13,7 @@ from a2a.helpers import new_message
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
+from a2a.server.routes import DefaultServerCallContextBuilder, create_agent_card_routes, create_jsonrpc_routes
 from a2a.types import (
     CancelTaskRequest,
     GetTaskRequest,
@@ -26,18 +27,26 @@ from a2a.types import (
     TaskState,
 )
 from a2a.utils.errors import (
+    InvalidRequestError,
     PushNotificationNotSupportedError,
     TaskNotCancelableError,
     UnsupportedOperationError,
 )
 from a2a.utils.task import apply_history_length
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from semantic import limits
-from semantic.model import Concept
+from semantic.gate import Gate
+from semantic.model import Alignment, Concept, Ontology, Rules
+from semantic.ontology import export_turtle
 
-from .connection import Connection, events_of
-from .parts import Direction, deliver, verdict_part
-from .replies import Replies
+from .card import ONTOLOGY_PATH, TURTLE, offered, proxy_card
+from .message_parts import Direction, deliver, only, verdict_part
+from .replies import ReplyStream
+from .upstream import AgentConnection, Upstream, events_of, web_address
 
 _ENDED = {
     TaskState.TASK_STATE_COMPLETED,
@@ -47,8 +56,63 @@ _ENDED = {
 }
 
 
-class Proxy(RequestHandler):
-    def __init__(self, upstream: Connection, there: Direction, back: Direction, sole_skill: Concept | None) -> None:
+def create_app(
+    upstream: Upstream,
+    source: Ontology,
+    target: Ontology,
+    alignment: Alignment,
+    rules: Rules | None = None,
+    *,
+    url: str,
+    reply_rules: Rules | None = None,
+    free_text: bool = False,
+) -> Starlette:
+    """An agent that callers reach at `url` and that speaks `source`, before one that speaks `target`.
+
+    `rules` reshape requests and `reply_rules` what comes back. With `free_text`, the upstream agent reads text parts.
+    The app's `state` has its `card`, and `warnings` that say what is not offered and why.
+    """
+    url = str(web_address(url)).rstrip("/")
+    there = Direction(source, target, Gate(source, target, alignment, rules, free_text=free_text), "request")
+    back = Direction(target, source, Gate(target, source, alignment.reversed(), reply_rules), "inform")
+    skills, warnings = offered(there, back, upstream.card)
+    card = proxy_card(upstream, there, skills, url, free_text=free_text)
+    connection = AgentConnection(upstream)
+    proxy = _ProxyHandler(connection, there, back, only(concept for concept, _ in skills))
+    turtle = export_turtle(source)
+
+    async def ontology(_request: Request) -> Response:
+        return Response(turtle, media_type=TURTLE)
+
+    @asynccontextmanager
+    async def lifespan(_app: Starlette) -> AsyncIterator[None]:
+        async with connection.http:
+            yield
+
+    routes = [
+        *create_agent_card_routes(card),
+        *create_jsonrpc_routes(proxy, "/", _RefuseBrowsers(), enable_v0_3_compat=True),
+        Route(ONTOLOGY_PATH, ontology),
+    ]
+    app = Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.A2A_BYTES)
+    app.state.card = card
+    app.state.warnings = list(dict.fromkeys([*there.gate.warnings, *back.gate.warnings, *warnings]))
+    return app
+
+
+class _RefuseBrowsers(DefaultServerCallContextBuilder):
+    """Any page that the user has open could reach a proxy on loopback. Browsers send an origin with each POST."""
+
+    def build(self, request: Request) -> ServerCallContext:
+        if "origin" in request.headers:
+            raise InvalidRequestError("A web page may not call this agent")
+        return super().build(request)
+
+
+class _ProxyHandler(RequestHandler):
+    def __init__(
+        self, upstream: AgentConnection, there: Direction, back: Direction, sole_skill: Concept | None
+    ) -> None:
         self._upstream, self._there, self._back = upstream, there, back
         self._sole_skill = sole_skill
         self._own: dict[str, Task] = {}
@@ -75,7 +139,7 @@ class Proxy(RequestHandler):
             raise UnsupportedOperationError(f"Task {params.id} has ended")
         if not self._upstream.streams:
             raise UnsupportedOperationError("This agent does not stream")
-        replies = Replies(self._back)
+        replies = ReplyStream(self._back)
         with self._upstream.calling(context) as call:
             responses = self._upstream.streaming.subscribe(SubscribeToTaskRequest(id=params.id), context=call)
             async with aclosing(events_of(responses, streamed=True)) as events:
@@ -84,7 +148,7 @@ class Proxy(RequestHandler):
 
     @validate_request_params
     async def on_get_task(self, params: GetTaskRequest, context: ServerCallContext) -> Task:
-        return apply_history_length(await self._fetch(params.id, Replies(self._back), context), params)
+        return apply_history_length(await self._fetch(params.id, ReplyStream(self._back), context), params)
 
     @validate_request_params
     async def on_list_tasks(self, params: ListTasksRequest, context: ServerCallContext) -> ListTasksResponse:
@@ -94,7 +158,7 @@ class Proxy(RequestHandler):
         with self._upstream.calling(context) as call:
             page = await self._upstream.plain.list_tasks(onward, context=call)
         for task in page.tasks:
-            task.CopyFrom(apply_history_length(Replies(self._back).task(task), params))
+            task.CopyFrom(apply_history_length(ReplyStream(self._back).task(task), params))
         return page
 
     @validate_request_params
@@ -104,7 +168,7 @@ class Proxy(RequestHandler):
         params.ClearField("tenant")
         with self._upstream.calling(context) as call:
             task = await self._upstream.plain.cancel_task(params, context=call)
-        return Replies(self._back).task(task)
+        return ReplyStream(self._back).task(task)
 
     async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
         raise UnsupportedOperationError("This agent has no extended card")
@@ -118,7 +182,7 @@ class Proxy(RequestHandler):
     async def _send(
         self, params: SendMessageRequest, context: ServerCallContext, *, streamed: bool
     ) -> AsyncGenerator[Event, None]:
-        message, replies = params.message, Replies(self._back)
+        message, replies = params.message, ReplyStream(self._back)
         if params.configuration.HasField("task_push_notification_config"):
             await self._refuse_push(params, context)
         # The earlier turns bear on this one's replies, and a stream need not repeat them.
@@ -161,7 +225,7 @@ class Proxy(RequestHandler):
         task.status.timestamp.GetCurrentTime()
         return task
 
-    async def _fetch(self, task_id: str, replies: Replies, context: ServerCallContext) -> Task:
+    async def _fetch(self, task_id: str, replies: ReplyStream, context: ServerCallContext) -> Task:
         if task_id in self._own:
             return self._own[task_id]
         with self._upstream.calling(context) as call:

@@ -1,17 +1,26 @@
-"""An alignment as one direction of traffic sees it: calls go forward, and their replies come back."""
+"""A pair as one direction of traffic sees it, and its terms as a reviewer is shown them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from semantic.model import Alignment, Concept, Mapping, Ontology, RuleEntry, Rules
+from semantic.model import Alignment, Concept, Field, Mapping, Ontology, RuleEntry, Rules, Term, ValueType
+from semantic.model.operation_rows import types_within
 
-from .options import Option, option_of
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A term of either side, as a reviewer is shown it."""
+
+    iri: str
+    name: str
+    description: str = ""
+    field: Field | None = None
 
 
 @dataclass(frozen=True)
-class Direction:
+class PairView:
     sender: Ontology
     receiver: Ontology
     alignment: Alignment
@@ -52,3 +61,28 @@ class Direction:
         for row in self.alignment:
             index[row.terms[self.backward]].append(row)
         return index
+
+
+def individual_options(value: ValueType) -> dict[str, Option]:
+    choices = (choice for each in types_within(value) for choice in each.choices or ())
+    return {choice.iri: Option(choice.iri, str(choice.value)) for choice in choices if choice.iri}
+
+
+def option_of(term: Term) -> Option:
+    texts = [text.value for text in (*term.labels[:1], *term.descriptions[:1]) if text.value != term.name]
+    return Option(term.iri, term.name, ": ".join(dict.fromkeys(texts)))
+
+
+def field_option(ontology: Ontology, own: Field) -> Option:
+    term = ontology.properties.get(own.iri)
+    return Option(own.iri, own.name, option_of(term).description if term else "", own)
+
+
+def option_for(ontology: Ontology, iri: str) -> Option:
+    if concept := ontology.concepts.get(iri):
+        return option_of(concept)
+    if term := ontology.properties.get(iri):
+        owner = ontology.concepts.get(term.domains[0]) if term.domains else None
+        own = next((each for each in owner.fields if each.iri == iri), None) if owner else None
+        return replace(option_of(term), name=f"{owner.name}.{term.name}" if owner else term.name, field=own)
+    return Option(iri, iri)

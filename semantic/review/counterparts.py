@@ -13,14 +13,14 @@ from semantic.matching.words import split_words
 from semantic.model import Alignment, Mapping, Relation, Status
 from semantic.model.operation_rows import excerpt
 
-from .options import Option
-from .sheets import Line, Role, Sheet
+from .pair_view import Option
+from .sheets import LineRole, Sheet, SheetLine
 
 _LONGEST_REQUEST = 200
 _EVEN_ODDS = 0.5
 
 
-class Candidates:
+class CounterpartRanker:
     def __init__(self, **options: Any) -> None:
         """`options` are those of `align` that choose the model."""
         self._options = options
@@ -30,31 +30,31 @@ class Candidates:
         """The matcher's guesses once it has only the sheet's two concepts to think of, in the alignment's direction."""
         assert sheet.concept
         assert sheet.counterpart
-        direction, pair = sheet.direction, Mapping(sheet.concept.iri, sheet.counterpart.iri)
-        sides = [excerpt(direction.sender, pair.source), excerpt(direction.receiver, pair.target)]
-        source, target = reversed(sides) if direction.backward else sides
-        decided = [row for row in direction.alignment.decisions if row.source in source and row.target in target]
-        fresh = align(source, target, decisions=[Alignment((direction.turned(pair), *decided))], **self._options)
+        view, pair = sheet.view, Mapping(sheet.concept.iri, sheet.counterpart.iri)
+        sides = [excerpt(view.sender, pair.source), excerpt(view.receiver, pair.target)]
+        source, target = reversed(sides) if view.backward else sides
+        decided = [row for row in view.alignment.decisions if row.source in source and row.target in target]
+        fresh = align(source, target, decisions=[Alignment((view.turned(pair), *decided))], **self._options)
         # A person's word on a temperature may stand on a row that still waits.
-        marked = {row.terms for row in direction.alignment if row.temperature}
-        inner = (row for row in fresh if direction.turned(row).source != pair.source)
+        marked = {row.terms for row in view.alignment if row.temperature}
+        inner = (row for row in fresh if view.turned(row).source != pair.source)
         return [row for row in inner if row.status == Status.REVIEW and not row.is_decision and row.terms not in marked]
 
-    def ranked(self, sheet: Sheet, line: Line, *, thorough: bool) -> list[Option]:
+    def ranked(self, sheet: Sheet, line: SheetLine, *, thorough: bool) -> list[Option]:
         """All the line's options, the best first. Only if `thorough` does a model rank the operations."""
-        suggested = sorted(sheet.direction.suggestions(line.own.iri), key=lambda row: -row.confidence)
+        suggested = sorted(sheet.view.suggestions(line.own.iri), key=lambda row: -row.confidence)
         waiting = [row.target for row in line.rows if row.status == Status.REVIEW]
-        found = self._operations_like(sheet, line.own) if thorough and line.role is Role.OPERATION else []
+        found = self._operations_like(sheet, line.own) if thorough and line.role is LineRole.OPERATION else []
         ranks: dict[str, float] = dict.fromkeys(waiting, 2.0)
         for iris in found, [row.target for row in suggested]:
             for place, iri in enumerate(iris):
                 ranks[iri] = ranks.get(iri, 0) + 1 / (place + 2)
         last = taken_by_others(sheet, line) | {row.target for row in line.rows if row.status == Status.REJECTED}
-        if line.role is Role.OPERATION and not any(
-            line.own.iri == each.reply for each in sheet.direction.sender.concepts.values()
+        if line.role is LineRole.OPERATION and not any(
+            line.own.iri == each.reply for each in sheet.view.sender.concepts.values()
         ):
             # A reply is no counterpart of a call, however alike their names.
-            last |= {each.reply for each in sheet.direction.receiver.concepts.values() if each.reply}
+            last |= {each.reply for each in sheet.view.receiver.concepts.values() if each.reply}
         own = _words(line.own.name)
 
         def rank(option: Option) -> tuple[bool, float, float]:
@@ -69,31 +69,31 @@ class Candidates:
             request = (labels[0] if labels else f"{_words(own.name)}: {own.description}")[:_LONGEST_REQUEST]
             self._found[own.iri] = []
             with suppress(SemanticError):
-                self._found[own.iri] = [hit.concept for hit in find(request, sheet.direction.receiver, **self._options)]
+                self._found[own.iri] = [hit.concept for hit in find(request, sheet.view.receiver, **self._options)]
         return self._found[own.iri]
 
 
 def plain_guesses(sheet: Sheet) -> list[Mapping]:
     """What follows from the sheet's shape once its operations are confirmed. None of it is likely."""
     head = sheet.lines[0]
-    if head.role is Role.REPLY:
+    if head.role is LineRole.REPLY:
         is_broader = head.waits and head.rows[0].relation == Relation.BROADER and not head.rows[0].is_decision
         if head.row is None or is_broader:
             [expected] = head.options.values()
             return [_guess(sheet, head, expected, "they are the replies of two operations that were confirmed")]
-    elif not (head.role is Role.OPERATION and head.is_settled):
+    elif not (head.role is LineRole.OPERATION and head.is_settled):
         return []
     # The matcher gives a field to one term only, but two objects, such as author and committer, may share its type.
     return [
         _guess(sheet, line, option, "they have the same name, in objects that are mapped to each other")
         for line in sheet.lines
-        if line.role is Role.FIELD and not (line.rows or line.ruled)
+        if line.role is LineRole.FIELD and not (line.rows or line.ruled)
         for option in line.options.values()
         if _words(option.name) == _words(line.own.name) and option.iri not in taken_by_others(sheet, line)
     ]
 
 
-def _guess(sheet: Sheet, line: Line, option: Option, evidence: str) -> Mapping:
+def _guess(sheet: Sheet, line: SheetLine, option: Option, evidence: str) -> Mapping:
     row = Mapping(
         line.own.iri,
         option.iri,
@@ -102,16 +102,16 @@ def _guess(sheet: Sheet, line: Line, option: Option, evidence: str) -> Mapping:
         source_label=line.own.name,
         target_label=option.name,
     )
-    return sheet.direction.turned(row.as_guess())
+    return sheet.view.turned(row.as_guess())
 
 
-def taken_by_others(sheet: Sheet, line: Line) -> set[str]:
+def taken_by_others(sheet: Sheet, line: SheetLine) -> set[str]:
     """The options that other terms of the same object are mapped or guessed to."""
     siblings = (each for each in sheet.lines if each.options is line.options and each is not line)
     return {each.counterpart.iri for each in siblings if each.counterpart}
 
 
-def matching(options: Iterable[Option], query: str) -> list[Option]:
+def search_options(options: Iterable[Option], query: str) -> list[Option]:
     """Those whose name or description has every word that was typed: by name first, else in the order given."""
     typed, words = query.strip().casefold(), split_words(query)
     hits = []

@@ -35,7 +35,7 @@ def unchanged(result: CallToolResult) -> CallToolResult:
     return result
 
 
-def marked(result: CallToolResult) -> CallToolResult:
+def marked_untranslated(result: CallToolResult) -> CallToolResult:
     """For a caller that declares no words for this result. The output schema that it sees is the server's."""
     return result.model_copy(update={"meta": {**(result.meta or {}), UNTRANSLATED_KEY: True}})
 
@@ -47,11 +47,11 @@ def as_text(result: CallToolResult) -> CallToolResult:
         content.append(_text(structured))
     if structured is not None or any(isinstance(_parsed(block), dict | list) for block in content):
         content.append(TextContent(text=_NOT_TRANSLATED))
-    return marked(result.model_copy(update={"content": content, "structured_content": None}))
+    return marked_untranslated(result.model_copy(update={"content": content, "structured_content": None}))
 
 
 @dataclass(frozen=True, slots=True)
-class Translation:
+class ResultTranslator:
     """Carries one tool's results from the server's words to the caller's."""
 
     gate: Gate
@@ -67,7 +67,7 @@ class Translation:
             structured = next(objects, None)
         verdict = self._judge(structured)
         if verdict.status == "rejected":
-            return _ran_but(result, verdict)
+            return _untranslatable_result(result, verdict)
         delivered = members_of(verdict, self.ours)
         content = self._content(result.content, structured, delivered)
         return result.model_copy(update={"content": content, "structured_content": delivered})
@@ -99,7 +99,7 @@ class Translation:
         return content
 
 
-def _ran_but(result: CallToolResult, verdict: Verdict) -> CallToolResult:
+def _untranslatable_result(result: CallToolResult, verdict: Verdict) -> CallToolResult:
     lead = (
         "The call ran, so do not repeat it to get a result. Its result can't be put in your words:\n"
         f"{_lines(verdict.problems)}\nWhat follows is the server's own answer."

@@ -15,7 +15,7 @@ from tests.support import refused, turtle
 # isort: split
 import mcp_types as types
 
-from semantic.bridges.mcp.vocabulary import Pairing, load_tools, other_words
+from semantic.bridges.mcp.translate import Pairing, load_tools, translate_tools
 
 pytestmark = pytest.mark.anyio
 
@@ -50,7 +50,7 @@ def planner(ours, rows, rules="", reply_rules=""):
     def plan(server, tools):
         target = load_tools(tools, server, [])
         pairing = Pairing(source, listed_tools(ours) if is_list else {}, target, alignment, *both)
-        plans.append(other_words(pairing, tools, strict=not plans))
+        plans.append(translate_tools(pairing, tools, strict=not plans))
         return plans[-1]
 
     return plan

@@ -1,6 +1,7 @@
-"""The intervention handler that stands between two vocabularies."""
+"""The intervention handler that translates between two sides' message classes."""
 
 import logging
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
@@ -13,12 +14,36 @@ from semantic.gate import Gate
 from semantic.model import Alignment, Rules, Verdict
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import listing
+from semantic.ontology import load
 
-from .chain import install
-from .objects import content_of, is_record
-from .vocabulary import Vocabulary
+from .handler_chain import install
+from .records import content_of, is_record
 
 log = logging.getLogger(__name__)
+
+
+class Vocabulary:
+    """The dataclasses or pydantic models that some agents send and handle.
+
+    `agents` are agent types, by default the one called `name`; None among them stands for code outside the runtime.
+    `topics` are the topic types whose subscribers expect these classes. `units` is as for `semantic.load`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        classes: Iterable[type],
+        *,
+        agents: Iterable[str | None] | None = None,
+        topics: Iterable[str] = (),
+        units: Mapping[str, str | None] | None = None,
+    ) -> None:
+        if isinstance(classes, type) or isinstance(agents, str) or isinstance(topics, str):
+            raise SemanticError("bad-argument", "give classes, agents and topics as lists, even of one")
+        self.classes = tuple(classes)
+        self.agents = frozenset([name] if agents is None else agents)
+        self.topics = frozenset(topics)
+        self.ontology = load(self.classes, name=name, units=units)
 
 
 class RejectedError(responses.RejectedError):

@@ -13,11 +13,11 @@ from autogen_core import AgentId, DropMessage, InterventionHandler, MessageConte
 
 def install(runtime: SingleThreadedAgentRuntime, handler: InterventionHandler) -> None:
     """After the handlers that it has."""
-    chain = next((each for each in runtime._intervention_handlers or () if isinstance(each, Chain)), None)
-    (chain or Chain(runtime)).handlers.append(handler)
+    chain = next((each for each in runtime._intervention_handlers or () if isinstance(each, HandlerChain)), None)
+    (chain or HandlerChain(runtime)).handlers.append(handler)
 
 
-class Chain(InterventionHandler):
+class HandlerChain(InterventionHandler):
     """Gives each handler the last one's answer. The runtime would give each the original, and keep only one answer."""
 
     def __init__(self, runtime: SingleThreadedAgentRuntime) -> None:

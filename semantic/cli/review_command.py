@@ -13,17 +13,17 @@ import semantic
 from semantic.errors import SemanticError
 
 from . import review_report as report
-from .aligning import user_name
+from .alignment_commands import user_name
+from .gate_commands import open_messages, worded_problem
 from .options import Lexical, Model, RulesFile, Source, Store, Target
 from .output import command_line, counted, progress, tell, warn
 from .review_saving import Destination, FileDestination, existing_alignment, is_stored_pair, open_review
-from .validating import open_messages, worded_problem
 from .workspace import Workspace, model_options
 
 if TYPE_CHECKING:
     from semantic import Alignment, Mapping, Ontology
     from semantic.model import Concept, Json, Rules
-    from semantic.review import Direction, Topic
+    from semantic.review import PairView, Topic
 
 
 def review(
@@ -70,12 +70,12 @@ def review(
         subject = _Subject(ours, theirs, topics, rules)
         if bulk:
             existing = existing_alignment(workspace, source, target, alignment_file or output)
-            report.list_bulk(subject.direction(existing or semantic.Alignment()), subject.rows(existing))
+            report.list_bulk(subject.view(existing or semantic.Alignment()), subject.rows(existing))
             return
         before, destination = open_review(workspace, source, target, alignment_file, output, options)
         if take_back:
             after = _saved(before, before.take_back_bulk(subject.rows(before)), destination)
-            report.list_taken_back(subject.direction(before), after)
+            report.list_taken_back(subject.view(before), after)
         elif likely:
             after = _accept_likely(subject, before, destination, by or user_name(), options)
         else:
@@ -83,8 +83,8 @@ def review(
             after = _ask(subject, judged, destination, reply_rules=reply_rules, by=by or user_name(), **options)
     file = destination.name if isinstance(destination, FileDestination) else None
     after = replace(after, file=file)
-    report.show_messages(subject.direction(after), topics or [])
-    waiting = report.sum_up(subject.direction(after), before, subject.rows(after), topics, destination.name)
+    report.show_messages(subject.view(after), topics or [])
+    waiting = report.sum_up(subject.view(after), before, subject.rows(after), topics, destination.name)
     shared = _flags("--alignment", file) + _flags("--rules", rules_file)
     shared += _flags("--store", store if _store_was_typed(store) else None)
     if waiting:
@@ -103,17 +103,17 @@ class _Subject:
     topics: list[Topic] | None
     rules: Rules | None
 
-    def direction(self, alignment: Alignment) -> Direction:
-        from semantic.review import Direction
+    def view(self, alignment: Alignment) -> PairView:
+        from semantic.review import PairView
 
-        return Direction(self.source, self.target, alignment, self.rules)
+        return PairView(self.source, self.target, alignment, self.rules)
 
     def rows(self, alignment: Alignment | None) -> list[Mapping]:
         from semantic.review import rows_for_topics
 
         if alignment is None or self.topics is None:
             return list(alignment or ())
-        return rows_for_topics(self.direction(alignment), self.topics)
+        return rows_for_topics(self.view(alignment), self.topics)
 
 
 def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None) -> None:
@@ -174,7 +174,7 @@ def _accept_likely(
 ) -> Alignment:
     judged = _rejudged(subject, before, None, options)
     after = _saved(before, judged.accept_likely(by, subject.rows(judged)), destination)
-    report.list_accepted(subject.direction(after), before, subject.rows(after))
+    report.list_accepted(subject.view(after), before, subject.rows(after))
     return after
 
 
@@ -192,13 +192,13 @@ def _rejudged(
 
 
 def _ask(subject: _Subject, alignment: Alignment, destination: Destination, **options: Any) -> Alignment:
-    from semantic.review import Session
+    from semantic.review import ReviewSession
 
-    from .review_keys import converse
+    from .review_keys import run_review
 
     with progress() as reporting:
         reporting("preparing", 0, 0)
-        session = Session(
+        session = ReviewSession(
             subject.source,
             subject.target,
             alignment,
@@ -207,14 +207,14 @@ def _ask(subject: _Subject, alignment: Alignment, destination: Destination, **op
             rules=subject.rules,
             **options,
         )
-    converse(session, destination.name)
+    run_review(session, destination.name)
     return session.alignment
 
 
 def _saved(before: Alignment, after: Alignment, destination: Destination) -> Alignment:
-    from semantic.review import change_between
+    from semantic.review import edit_between
 
-    change = change_between(before, after)
+    change = edit_between(before, after)
     if change.added or change.removed:
         destination.save(change)
     return after

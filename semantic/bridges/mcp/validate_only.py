@@ -1,54 +1,25 @@
-"""The tools that the proxy offers, and how it offers a server's tools in the server's own words."""
+"""Offers a server's tools under their own names, and checks each call against the tool's own schema."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TypeAlias
-
-from mcp_types import CallToolResult
+from dataclasses import replace
 
 from semantic.errors import SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Field, Json, Ontology, Verdict
 from semantic.ontology import load
 
+from .input_schemas import with_quantities
 from .judging import judge, members_of
-from .quantities import with_quantities
-from .results import unchanged
-
-Tool: TypeAlias = dict[str, Json]
-"""As on the wire."""
-Arguments: TypeAlias = dict[str, Json]
+from .server_connection import Tool
+from .tool_list import Arguments, Offer, OfferedTools
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
-    tool: Tool
-    """As the caller sees it."""
-    their_name: str
-    admit: Callable[[Arguments], Arguments | Verdict]
-    """Gives the server's arguments, or the rejection."""
-    answer: Callable[[CallToolResult], CallToolResult] = unchanged
-
-
-@dataclass(slots=True)
-class Plan:
-    offers: dict[str, Offer] = field(default_factory=dict)
-    withheld: dict[str, str] = field(default_factory=dict)
-    """Why a tool is not offered."""
-    warnings: list[str] = field(default_factory=list)
-
-
-Planner: TypeAlias = Callable[[str, list[Tool]], Plan]
-"""Takes the server's name and its tools. It is called again when they change, on a thread of its own."""
-
-
-def own_words(_server: str, tools: list[Tool]) -> Plan:
+def validate_only(_server: str, tools: list[Tool]) -> OfferedTools:
     """Each tool is gated against itself, and by itself, so that an odd one harms no other."""
-    plan = Plan()
+    plan = OfferedTools()
     for tool in tools:
         name = tool["name"]
         try:
-            plan.offers[name] = _gated(tool, plan.warnings)
+            plan.offers[name] = _checked_offer(tool, plan.warnings)
         except (SemanticError, RecursionError) as error:
             cause = error.detail if isinstance(error, SemanticError) else "its schema is nested too deeply"
             plan.warnings.append(f"{name} is passed on unchecked: {cause}")
@@ -56,7 +27,7 @@ def own_words(_server: str, tools: list[Tool]) -> Plan:
     return plan
 
 
-def _gated(tool: Tool, warnings: list[str]) -> Offer:
+def _checked_offer(tool: Tool, warnings: list[str]) -> Offer:
     name = tool["name"]
     ontology = load({"tools": [{"name": name, "inputSchema": _without_formats(tool["inputSchema"])}]}, name="server")
     ontology = _without_faults(ontology, name, warnings)
@@ -66,7 +37,7 @@ def _gated(tool: Tool, warnings: list[str]) -> Offer:
     gate = Gate(ontology, ontology, Alignment())
     free_keys = (concept.type_key, "@type") if concept.other_fields else ()
 
-    def admit(arguments: Arguments) -> Arguments | Verdict:
+    def check_call(arguments: Arguments) -> Arguments | Verdict:
         # A free-form argument may be called by a key that the gate would read as the concept's name.
         aside = {key: arguments[key] for key in free_keys if key in arguments}
         verdict = judge(gate, concept, {key: value for key, value in arguments.items() if key not in aside})
@@ -76,7 +47,7 @@ def _gated(tool: Tool, warnings: list[str]) -> Offer:
         delivered = members_of(verdict, concept).items()
         return arguments | {key: value for key, value in delivered if value != arguments.get(key)}
 
-    return Offer(tool | {"inputSchema": with_quantities(tool["inputSchema"], ontology, concept)}, name, admit)
+    return Offer(tool | {"inputSchema": with_quantities(tool["inputSchema"], ontology, concept)}, name, check_call)
 
 
 def _without_formats(schema: Json) -> Json:
@@ -92,12 +63,12 @@ def _without_formats(schema: Json) -> Json:
 def _without_faults(ontology: Ontology, tool: str, warnings: list[str]) -> Ontology:
     """A fault rejects every use of a field, but the server took those calls before there was a gate."""
 
-    def mended(own: Field) -> Field:
+    def repaired(own: Field) -> Field:
         if own.fault:
             warnings.append(f"{tool}: {own.name} is not converted: {own.fault.detail}")
         return replace(own, unit=None, fault=None) if own.fault else own
 
     concepts: dict[str, Concept] = {
-        iri: replace(concept, fields=tuple(map(mended, concept.fields))) for iri, concept in ontology.concepts.items()
+        iri: replace(concept, fields=tuple(map(repaired, concept.fields))) for iri, concept in ontology.concepts.items()
     }
     return replace(ontology, concepts=concepts)

@@ -1,8 +1,9 @@
-"""`align` and `adopt`: making an alignment, and storing it once it is reviewed."""
+"""`align`, `adopt`, `evaluate`, `export` and `rules-schema`: making, storing, scoring and writing out alignments."""
 
 from __future__ import annotations
 
 import getpass
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,13 +13,14 @@ import semantic
 from semantic.errors import SemanticError
 
 from .mapping_table import print_mappings, summary
-from .options import AsJson, Lexical, Model, Overwrite, Source, Store, Target
-from .output import command_line, counted, progress, say, tell, warn
+from .options import AnyStore, AsJson, Lexical, Model, Overwrite, Source, Store, Target
+from .output import command_line, counted, progress, say, say_json, table, tell, warn
 from .reviewed import OutputFile
 from .workspace import Workspace, is_file, model_options
 
 if TYPE_CHECKING:
     from semantic import Alignment, Ontology
+    from semantic.matching.evaluation import Evaluation, Score
 
 _MOST_ROWS_BESIDE_A_FILE = 100
 
@@ -174,3 +176,140 @@ def user_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):
         raise SemanticError("bad-usage", "your user has no name; say who reviewed it with --by") from None
+
+
+def evaluate(
+    alignment: Annotated[str, typer.Argument(metavar="ALIGNMENT", help="The file to score, in any alignment format.")],
+    reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="The file of right mappings.")],
+    as_json: AsJson = False,
+    _store: AnyStore = None,
+) -> None:
+    """Score an alignment against a reference, and list its errors."""
+    from semantic.formats import mapping_to_dict
+    from semantic.matching import evaluation
+
+    found, truth = semantic.load_alignment(alignment), semantic.load_alignment(reference)
+    warn((*found.warnings, *truth.warnings))
+    result = evaluation.evaluate(found, truth)
+    if not result.overall.expected:
+        raise SemanticError("bad-alignment", "the reference holds no mappings to score against", reference)
+    if as_json:
+        errors = {"wrong": [*map(mapping_to_dict, result.wrong)], "missed": [*map(mapping_to_dict, result.missed)]}
+        say_json(
+            {**_figures(result.overall), "accepted": _figures(result.accepted), "unscored": result.unscored, **errors}
+        )
+    else:
+        _print_scores(result)
+    if result.unscored:
+        tell(f"Not scored: {counted(result.unscored, 'mapping')} with < or >, since the reference has only =.")
+
+
+def _figures(score: Score) -> dict[str, float]:
+    return {"precision": score.precision, "recall": score.recall, "f1": score.f1, **asdict(score)}
+
+
+def _print_scores(result: Evaluation) -> None:
+    scores = {"accepted and review": result.overall, "accepted or likely": result.accepted}
+    rows = (
+        (name, *(f"{figure:.3f}" if isinstance(figure, float) else str(figure) for figure in _figures(score).values()))
+        for name, score in scores.items()
+    )
+    table(("mappings", "precision", "recall", "F1", "correct", "found", "expected"), rows)
+    if result.wrong:
+        say(f"\nWrong, {len(result.wrong):,}:")
+        table(
+            ("status", "conf", "mapping"),
+            (
+                ("likely" if each.is_likely_guess else each.status, f"{each.confidence:.2f}", _claim(each))
+                for each in result.wrong
+            ),
+        )
+    if result.missed:
+        say(f"\nMissed, {len(result.missed):,}:")
+        for each in result.missed:
+            say(_claim(each))
+
+
+def _claim(mapping: semantic.Mapping) -> str:
+    source, target = _term(mapping.source, mapping.source_label), _term(mapping.target, mapping.target_label)
+    return f"{source} {mapping.relation} {target}"
+
+
+def _term(iri: str, label: str) -> str:
+    # The last step of the namespace stays, since a local name such as `body` may be in many.
+    name = iri.rpartition("/")[2].removeprefix("urn:semantic:") or iri
+    return f"{name} ({label})" if label and label not in name else name
+
+
+def export(
+    source: Annotated[str, typer.Argument(metavar="ONTOLOGY", help="A file or a stored name.")],
+    target: Annotated[
+        str | None, typer.Argument(metavar="[TARGET]", help="Export the stored alignment with this ontology instead.")
+    ] = None,
+    rules: Annotated[
+        bool, typer.Option("--rules", help="Export the stored rules from ONTOLOGY to TARGET instead.")
+    ] = False,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write a file. An alignment's format follows its ending."),
+    ] = None,
+    overwrite: Overwrite = False,
+    store: Store = None,
+) -> None:
+    """Write an ontology as OWL, or a stored alignment or rules."""
+    from semantic.ontology import export_turtle
+
+    with Workspace(store) as workspace:
+        if target is not None:
+            names = workspace.stored_name(source), workspace.stored_name(target)
+            (_export_rules if rules else _export_alignment)(workspace, *names, output, overwrite)
+            return
+        if rules:
+            raise SemanticError("bad-usage", "rules belong to a pair; name TARGET too")
+        if output and is_file(source) and is_file(output) and Path(output).samefile(source):
+            raise SemanticError("would-overwrite", "this is the file being read; name another", output)
+        _write(export_turtle(workspace.ontology(source)), output)
+
+
+def _export_alignment(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:
+    from semantic.formats import dump_alignment
+
+    alignment = workspace.hub.alignments.current(source, target)
+    if alignment is None:
+        raise SemanticError(
+            "unknown-alignment", f"the pair has no alignment yet; run {command_line('align', source, target)}"
+        )
+    if output:
+        OutputFile(output, *map(workspace.hub.ontologies.get, (source, target)), overwrite=overwrite).write(alignment)
+    else:
+        _write(dump_alignment(alignment, "tsv"), None)
+
+
+def _export_rules(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:
+    from semantic._util.document import read_document
+
+    rules = workspace.hub.rules.get(source, target)
+    if rules is None:
+        raise SemanticError("unknown-rules", f"no rules are stored from {source} to {target}")
+    if output and is_file(output) and not overwrite and read_document(output).text() not in ("", rules.text):
+        raise SemanticError(
+            "would-overwrite", "it differs from the stored rules; name another file, or add --overwrite", output
+        )
+    _write(rules.text, output)
+
+
+def rules_schema() -> None:
+    """Print the JSON Schema of rules files, for an editor."""
+    from importlib.resources import files
+
+    _write((files("semantic._data") / "rules.schema.json").read_text(encoding="utf-8"), None)
+
+
+def _write(text: str, output: str | None) -> None:
+    from semantic.formats import write_text
+
+    if output:
+        write_text(output, text)
+        tell(f"Wrote {output}.")
+    else:
+        print(text, end="", flush=True)

@@ -1,11 +1,11 @@
-"""The connection to the server behind the proxy."""
+"""The connection to the server behind the proxy, and the reading of its list of tools."""
 
 import logging
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import anyio
 import httpx2
@@ -16,19 +16,47 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.server import Server
 from mcp.server.mcpserver import MCPServer
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
-from mcp_types import CONNECTION_CLOSED, INTERNAL_ERROR, REQUEST_TIMEOUT, Implementation
+from mcp_types import CONNECTION_CLOSED, INTERNAL_ERROR, REQUEST_TIMEOUT, Implementation, PaginatedRequestParams
+from mcp_types.methods import validate_server_result
+from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 from pydantic import ValidationError
 
 from semantic import limits
 from semantic.errors import SemanticError
-
-from .listing import mend_tools
+from semantic.model import Json
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _MAY_HAVE_RUN = "It may or may not have acted on the request, which was not repeated."
+Tool: TypeAlias = dict[str, Json]
+"""As on the wire."""
+
+
+async def read_pages(session: ClientSession) -> list[list[Tool]]:
+    """Of two tools with one name, the first counts."""
+    pages: list[list[Tool]] = []
+    names, cursor = set(), None
+    while len(pages) < limits.TOOL_PAGES:
+        listed = await session.list_tools(params=PaginatedRequestParams(cursor=cursor))
+        pages.append([])
+        for tool in listed.tools:
+            if tool.name not in names:
+                names.add(tool.name)
+                pages[-1].append(tool.model_dump(mode="json", by_alias=True, exclude_none=True))
+        if not (cursor := listed.next_cursor):
+            return pages
+    raise MCPError(INTERNAL_ERROR, f"the server's list of tools has more than {limits.TOOL_PAGES} pages")
+
+
+async def repair_tools(message: MCPMessage[ClientSession], call_next: SendNext) -> dict[str, Json]:
+    """Client middleware. The SDK refuses a whole list for one malformed tool, so each is checked first."""
+    result = await call_next(message)
+    if message.method != "tools/list" or not isinstance(result.get("tools"), list):
+        return result
+    version = message.context.protocol_version or LATEST_HANDSHAKE_VERSION
+    return result | {"tools": valid_tools(result["tools"], version)}
 
 
 class NoAnswer(MCPError):  # noqa: N818
@@ -66,7 +94,7 @@ async def connect(endpoint: Endpoint, *, legacy: bool = False, **callbacks: Any)
                     client_info=Implementation(name="semantic-interop", version="1"),
                     read_timeout_seconds=max(endpoint.timeout, limits.SERVER_START_SECONDS),
                     validate_tool_results=False,
-                    middleware=[mend_tools] if legacy else [mend_tools, _promise_nothing],
+                    middleware=[repair_tools] if legacy else [repair_tools, _declare_no_capabilities],
                     **callbacks,
                 )
                 await stack.enter_async_context(client)
@@ -79,7 +107,7 @@ async def connect(endpoint: Endpoint, *, legacy: bool = False, **callbacks: Any)
         yield client
 
 
-async def _promise_nothing(message: MCPMessage[ClientSession], call_next: SendNext) -> dict[str, Any]:
+async def _declare_no_capabilities(message: MCPMessage[ClientSession], call_next: SendNext) -> dict[str, Any]:
     """An old server sends requests of its own, which a client of the new revision has no way to receive."""
     if message.method == "initialize":
         message = replace(message, params={**message.params, "capabilities": {}})
@@ -113,7 +141,7 @@ def _cause(error: BaseException, endpoint: Endpoint) -> str:
     return f"no MCP server answers: {str(error.__cause__ or error) or type(error).__name__}{hint}"
 
 
-class Upstream:
+class ServerConnection:
     """One client at a time. Once the server is lost, the next request starts it afresh; none is ever sent twice."""
 
     def __init__(
@@ -172,3 +200,27 @@ class Upstream:
             self._current = client, lost
             task_status.started()
             await lost.wait()
+
+
+def valid_tools(tools: list[Json], version: str) -> list[Tool]:
+    """The tools as that revision of the protocol allows them, less any that can't be repaired."""
+    kept = []
+    for tool in tools:
+        repaired = _repaired(tool, version) if isinstance(tool, dict) else {}
+        listing = {"tools": [repaired], "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        try:
+            validate_server_result("tools/list", version, listing)
+            kept.append(repaired)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"][2:]))
+            log.warning("the tool %s is malformed, and left out: %s: %s", repaired.get("name"), place, fault["msg"])
+    return kept
+
+
+def _repaired(tool: Tool, version: str) -> Tool:
+    arguments, output = tool.get("inputSchema") or {}, tool.get("outputSchema")
+    repaired = tool | {"inputSchema": arguments | {"type": "object"} if isinstance(arguments, dict) else arguments}
+    if version < LATEST_MODERN_VERSION and not (isinstance(output, dict) and output.get("type") == "object"):
+        repaired.pop("outputSchema", None)
+    return repaired

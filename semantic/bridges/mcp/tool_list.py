@@ -1,6 +1,9 @@
-"""Keeps the plan in step with the server's tools."""
+"""The tools that the proxy offers, kept in step with the server's."""
 
 import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import anyio
 import mcp_types as types
@@ -10,19 +13,42 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json, Verdict
 from semantic.model.wording import listing, show
 
-from .listing import presentable, read_pages
-from .offers import Offer, Plan, Planner, Tool
-from .upstream import Upstream
+from .server_connection import ServerConnection, Tool, read_pages, valid_tools
+from .tool_results import unchanged
 
 log = logging.getLogger(__name__)
 
+Arguments: TypeAlias = dict[str, Json]
 
-class Catalogue:
-    def __init__(self, upstream: Upstream, planner: Planner) -> None:
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    tool: Tool
+    """As the caller sees it."""
+    their_name: str
+    check_call: Callable[[Arguments], Arguments | Verdict]
+    """Gives the server's arguments, or the rejection."""
+    convert_result: Callable[[types.CallToolResult], types.CallToolResult] = unchanged
+
+
+@dataclass(slots=True)
+class OfferedTools:
+    offers: dict[str, Offer] = field(default_factory=dict)
+    withheld: dict[str, str] = field(default_factory=dict)
+    """Why a tool is not offered."""
+    warnings: list[str] = field(default_factory=list)
+
+
+ToolPlanner: TypeAlias = Callable[[str, list[Tool]], OfferedTools]
+"""Takes the server's name and its tools. It is called again when they change, on a thread of its own."""
+
+
+class ToolList:
+    def __init__(self, upstream: ServerConnection, planner: ToolPlanner) -> None:
         self.is_stale = True
         self._upstream, self._planner = upstream, planner
         self._pages: list[list[Tool]] = []
-        self._plan = Plan()
+        self._plan = OfferedTools()
         self._told: set[str] = set()
         self._refreshing = anyio.Lock()
 
@@ -48,7 +74,7 @@ class Catalogue:
             raise MCPError(types.INVALID_PARAMS, "that cursor is unknown; list the tools from the start")
         number = int(cursor or 0)
         names = {tool["name"] for tool in self._pages[number]}
-        tools = presentable([offer.tool for offer in self._plan.offers.values() if offer.their_name in names], version)
+        tools = valid_tools([offer.tool for offer in self._plan.offers.values() if offer.their_name in names], version)
         following = next(iter(cursors[number + 1 :]), None)
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tools)), next_cursor=following)
 

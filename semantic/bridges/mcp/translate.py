@@ -12,10 +12,11 @@ from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Ontology, Problem, RuleEntry, Rules, Verdict
 from semantic.ontology import load, write_schema
 
+from .input_schemas import with_quantities
 from .judging import judge, members_of
-from .offers import Arguments, Offer, Plan, Tool
-from .quantities import with_quantities
-from .results import Translation, as_text, marked
+from .server_connection import Tool
+from .tool_list import Arguments, Offer, OfferedTools
+from .tool_results import ResultTranslator, as_text, marked_untranslated
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _LONGEST_NAME = 128
@@ -53,13 +54,13 @@ def load_tools(
     return load({"tools": readable}, name=name, units=units)
 
 
-def other_words(pairing: Pairing, tools: list[Tool], *, strict: bool) -> Plan:
+def translate_tools(pairing: Pairing, tools: list[Tool], *, strict: bool) -> OfferedTools:
     """Rules that don't fit are an error if `strict`. Otherwise they only cost their own tools, as after a change."""
     source, target = pairing.source, pairing.target
     rules, unfit = _fitting(pairing.rules, source, target, strict)
     reply_rules, unfit_results = _fitting(pairing.reply_rules, target, source, strict)
     gate = Gate(source, target, pairing.alignment, rules)
-    plan = Plan(warnings=list(gate.warnings))
+    plan = OfferedTools(warnings=list(gate.warnings))
     offerer = _Offerer(replace(pairing, reply_rules=reply_rules), gate, tools, unfit | unfit_results, plan.warnings)
     replies = {concept.reply for concept in source.concepts.values()}
     for concept in source.concepts.values():
@@ -93,7 +94,7 @@ class _Offerer:
         if target.name not in self.tools:
             raise _Withheld(f"it maps to {target.name}, which is no tool")
         own, theirs = self.pairing.source_tools.get(concept.name, {}), self.tools[target.name]
-        output_schema, answer = self._results(concept, target, own, theirs)
+        output_schema, convert_result = self._results(concept, target, own, theirs)
         self.warnings += [f"{name}: {each.path}: {each.detail}" for each in report.differing_defaults]
         schema = own.get("inputSchema") or write_schema(source, concept)
         tool = {
@@ -106,11 +107,11 @@ class _Offerer:
             "annotations": {key: value for key, value in theirs.get("annotations", {}).items() if key != "title"},
         }
 
-        def admit(arguments: Arguments) -> Arguments | Verdict:
+        def check_call(arguments: Arguments) -> Arguments | Verdict:
             verdict = judge(gate, concept, arguments)
             return verdict if verdict.status == "rejected" else members_of(verdict, target)
 
-        return Offer({key: value for key, value in tool.items() if value}, target.name, admit, answer)
+        return Offer({key: value for key, value in tool.items() if value}, target.name, check_call, convert_result)
 
     def _results(
         self, concept: Concept, target: Concept, own: Tool, theirs: Tool
@@ -122,19 +123,19 @@ class _Offerer:
         if their_reply is None:
             if our_reply:
                 self.warnings.append(f"{concept.name}: results are not translated: {target.name} has no output schema")
-            return None, as_text if our_reply else marked
+            return None, as_text if our_reply else marked_untranslated
         self._check_rules(self.pairing.target, their_reply)
         our_reply = our_reply or self.back.target_of(their_reply.iri)
         if our_reply is None:
             self.warnings.append(f"{concept.name}: results are not translated: {source.name} does not describe them")
-            return theirs["outputSchema"], marked
+            return theirs["outputSchema"], marked_untranslated
         back = self._gate_between(their_reply, our_reply)
         report = back.compat([their_reply.iri])[0]
         if report.passes == "never":
             raise _Withheld(f"its result, from {their_reply.name} to {our_reply.name}: {_reasons(report.reasons)}")
         is_object = own.get("outputSchema", {}).get("type") == "object"
         schema = own["outputSchema"] if is_object else write_schema(source, our_reply)
-        return schema, Translation(back, their_reply, our_reply)
+        return schema, ResultTranslator(back, their_reply, our_reply)
 
     def _gate_between(self, theirs: Concept, ours: Concept) -> Gate:
         """Two tools that are paired pair their results, though the fields of those still need mappings."""

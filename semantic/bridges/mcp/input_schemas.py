@@ -1,4 +1,4 @@
-"""Makes a tool's input schema say which units it takes, and admit quantities written as text."""
+"""Makes a tool's input schema say which units it takes, and accept quantities written as text."""
 
 from collections.abc import Iterator
 from copy import deepcopy

@@ -1,0 +1,275 @@
+"""`mcp` and `a2a`: proxies in front of an MCP server or an A2A agent. `mcp-tools`: our own functions as MCP tools."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import re
+import signal
+import socket
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import semantic
+from semantic import limits
+from semantic.errors import SemanticError
+
+from .options import AlignmentFile, Lexical, Model, RulesFile, Store
+from .output import counted, progress, tell, warn
+from .workspace import Workspace, model_options
+
+if TYPE_CHECKING:
+    from starlette.applications import Starlette
+
+    from semantic import Alignment, Ontology
+    from semantic._util.document import Document
+    from semantic.bridges.mcp.server_connection import Endpoint
+    from semantic.bridges.mcp.tool_list import ToolPlanner
+
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="Serve streamable HTTP at /mcp instead. 0 takes any that is free.")
+]
+Host = Annotated[
+    str | None,
+    typer.Option(help="With --port; by default 127.0.0.1. Off loopback it needs SEMANTIC_TOKEN or --no-auth."),
+]
+NoAuth = Annotated[bool, typer.Option("--no-auth", help="Serve off loopback without a token.")]
+_GRACE_SECONDS = 5
+_EVERY_ADDRESS = ("", "0.0.0.0", "::")
+Headers = Annotated[
+    list[str] | None,
+    typer.Option("--header", metavar="'NAME: VALUE'", help="Send this to the MCP server at a URL. May be repeated."),
+]
+
+_HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
+
+
+def mcp(
+    server: Annotated[
+        list[str], typer.Argument(metavar="-- COMMAND...", help="The command that starts the server, or its URL.")
+    ],
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--as", metavar="SOURCE", help="Offer the tools in this ontology's words: a file or a stored name."
+        ),
+    ] = None,
+    alignment: AlignmentFile = None,
+    rules: RulesFile = None,
+    reply_rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Rules that reshape results. Without it: the stored ones.")
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(
+            "--name", metavar="NAME", help="The name under which the server's tools are stored, if not its own."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long to wait for each answer.")
+    ] = limits.TOOL_SECONDS,
+    headers: Headers = None,
+    host: Host = None,
+    port: Port = None,
+    no_auth: NoAuth = False,
+    model: Model = None,
+    lexical: Lexical = False,
+    store: Store = None,
+) -> None:
+    """Gate an MCP server's tools, as a proxy on standard input and output."""
+    from semantic.bridges.mcp.validate_only import validate_only
+
+    if source is None and (alignment or rules or reply_rules or name):
+        raise SemanticError("bad-usage", "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
+    endpoint, serve = endpoint_of(server, headers, timeout), _way_to_serve(host, port, no_auth)
+    if source is None:
+        serve(endpoint, validate_only)
+        return
+    from .mcp_pairing import Given, Pairer
+
+    given = Given(
+        source,
+        name,
+        semantic.load_alignment(alignment) if alignment else None,
+        semantic.load_rules(rules) if rules else None,
+        semantic.load_rules(reply_rules) if reply_rules else None,
+        model_options(model, lexical),
+    )
+    with Workspace(store) as workspace:
+        serve(endpoint, Pairer(workspace, given))
+
+
+def mcp_tools(
+    host: Host = None,
+    port: Port = None,
+    no_auth: NoAuth = False,
+    model: Model = None,
+    lexical: Lexical = False,
+    store: Store = None,
+) -> None:
+    """Offer align, validate, convert and find as MCP tools."""
+    from semantic.bridges.mcp.own_tools import tool_server
+    from semantic.bridges.mcp.server_connection import Endpoint
+    from semantic.bridges.mcp.validate_only import validate_only
+
+    from .mcp_toolbox import Toolbox
+
+    model_options(model, lexical)  # A clash is better told now than at the first call.
+    serve = _way_to_serve(host, port, no_auth)
+    with Workspace(store) as workspace:
+        stored = [each.name for each in workspace.hub.ontologies.all()] if workspace.has_store else []
+    box = Toolbox(store, model, lexical, reads_files=port is None)
+    instructions = f"Translates between vendors' vocabularies and units. Stored: {', '.join(stored) or 'no ontology'}."
+    serve(Endpoint(tool_server((box.align, box.validate, box.convert, box.find), instructions)), validate_only)
+
+
+def _way_to_serve(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, ToolPlanner], None]:
+    from semantic.bridges.mcp.serve import serve_http, serve_stdio
+
+    if port is None:
+        if host or no_auth:
+            raise SemanticError("bad-usage", "--host and --no-auth go with --port")
+        return serve_stdio
+    http, host = import_module("semantic.api.server"), host or "127.0.0.1"
+    token = os.environ.get("SEMANTIC_TOKEN", "").strip() or None
+    http.check_exposure(host, token, no_auth)
+    listener = http.listen(host, port)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp"
+    return partial(serve_http, listener=listener, token=token, ready=partial(tell, f"Serving MCP at {url}"))
+
+
+def a2a(
+    agent: Annotated[str, typer.Argument(metavar="URL", help="The agent's address, or that of its card.")],
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--as", metavar="SOURCE", help="The callers' ontology: a file or a stored name. Else the agent's."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option("--to", metavar="TARGET", help="The agent's ontology. Without it: what its card declares."),
+    ] = None,
+    alignment: AlignmentFile = None,
+    rules: RulesFile = None,
+    reply_rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Rules that reshape replies. Without it: the stored ones.")
+    ] = None,
+    free_text: Annotated[bool, typer.Option("--free-text", help="The agent reads requests in plain text.")] = False,
+    forward_header: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A caller's header to pass on, such as Authorization. May be repeated."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long the agent may be silent.")
+    ] = limits.A2A_SILENCE_SECONDS,
+    host: Annotated[str, typer.Option(help="Off loopback it needs --no-auth.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8001,
+    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve off loopback; the proxy checks no caller.")] = False,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The proxy's address in its card, if not its host and port.")
+    ] = None,
+    model: Model = None,
+    lexical: Lexical = False,
+    store: Store = None,
+) -> None:
+    """Offer an A2A agent in its callers' words, as a proxy agent."""
+    from semantic.bridges.a2a import Upstream, create_app
+
+    matching = model_options(model, lexical)
+    with _listen(host, port, no_auth, public_url) as listener:
+        upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
+        there, back = (semantic.load_rules(file) if file else None for file in (rules, reply_rules))
+        mappings = semantic.load_alignment(alignment) if alignment else None
+        with Workspace(store) as workspace:
+            theirs = workspace.ontology(target) if target else upstream.ontology()
+            ours = workspace.ontology(source) if source else theirs
+            if target and workspace.is_stored(target, theirs) and workspace.is_stored(source or target, ours):
+                hub = workspace.hub
+                ours, theirs = hub.ontologies.get(ours.name), hub.ontologies.get(theirs.name)
+                there = there or hub.rules.get(ours.name, theirs.name)
+                back = back or hub.rules.get(theirs.name, ours.name)
+                mappings = hub.alignments.current(ours.name, theirs.name) if mappings is None else mappings
+        warn(upstream.warnings)
+        if mappings is None:
+            mappings = _align(ours, theirs, matching)
+        warn(mappings.warnings)
+        url = public_url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        app = create_app(upstream, ours, theirs, mappings, there, reply_rules=back, url=url, free_text=free_text)
+        warn(app.state.warnings)
+        skills = counted(len(app.state.card.skills), "skill")
+        _serve(app, listener, f"Offering {skills} of {upstream.card.name} in the words of {ours.name} at {url}")
+
+
+def _listen(host: str, port: int, no_auth: bool, public_url: str | None) -> socket.socket:
+    if not (no_auth or import_module("semantic.api.guard").is_loopback(host)):
+        raise SemanticError("bad-usage", f"on {host} others can reach the agent through the proxy; pass --no-auth")
+    if host in _EVERY_ADDRESS and not public_url:
+        raise SemanticError(
+            "bad-usage", "the card needs one address at which callers find the proxy; pass --public-url"
+        )
+    listener: socket.socket = import_module("semantic.api.server").listen(host, port)
+    return listener
+
+
+def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignment:
+    if ours is theirs:
+        return semantic.Alignment()
+    with progress() as report:
+        alignment = semantic.align(ours, theirs, progress=report, **matching)
+    tell("Using an alignment made just now, which confirms nothing. Run `semantic review`, then give --alignment.")
+    return alignment
+
+
+def _serve(app: Starlette, listener: socket.socket, greeting: str) -> None:
+    import uvicorn
+
+    logging.basicConfig(handlers=[LoggedWarnings()], force=True)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS))
+    # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, server.handle_exit)
+    tell(greeting)
+    server.run([listener])
+
+
+def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = limits.TOOL_SECONDS) -> Endpoint:
+    from semantic.bridges.mcp.server_connection import Endpoint
+
+    pairs = [found for header in headers or [] if (found := _HEADER.fullmatch(header))]
+    if len(pairs) < len(headers or []):
+        raise SemanticError("bad-usage", "--header takes NAME: VALUE in ASCII, such as 'Authorization: Bearer abc'")
+    endpoint = Endpoint(server, {pair[1]: pair[2] for pair in pairs}, timeout)
+    if endpoint.url and len(server) > 1:
+        raise SemanticError("bad-usage", "nothing may follow a server's URL; put the options before it")
+    if headers and not endpoint.url:
+        raise SemanticError("bad-usage", "--header is for a server at a URL; a command gets our environment instead")
+    logging.lastResort = LoggedWarnings(logging.WARNING)
+    return endpoint
+
+
+def ontology_name(server_name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", server_name).strip("-.")[: limits.NAME_LENGTH] or "server"
+
+
+def live_tools(server: list[str], headers: list[str] | None) -> Document:
+    from semantic._util.document import Document
+    from semantic.bridges.mcp.serve import fetch_tools
+
+    name, tools = fetch_tools(endpoint_of(server, headers))
+    return Document(f"{ontology_name(name)}.json", json.dumps({"tools": tools}, indent=1).encode())
+
+
+class LoggedWarnings(logging.Handler):
+    """The SDK logs a traceback for each stray line that a server prints."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info and record.exc_info[1]
+        warn(
+            [record.getMessage() + (f": {type(error).__name__}: {' '.join(str(error).split())[:300]}" if error else "")]
+        )
