@@ -59,6 +59,7 @@ class NewMapping(Signed):
     source: str = Field(examples=["https://example.org/acme#distance"])
     target: str = Field(examples=["https://example.org/globex#distance"])
     relation: model.Relation = model.Relation.EQUIVALENT
+    operation: str | None = Field(None, description="Limits it to one of the source's operations, by name or IRI.")
 
 
 class Selection(BaseModel):
@@ -102,6 +103,7 @@ class MappingJson(BaseModel):
     decided_at: str | None
     in_bulk: bool = Field(description="Whether it was accepted together with other likely rows.")
     temperature: model.Temperature | None
+    operation: str | None = Field(description="The IRI of the one operation to which it is limited.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -237,7 +239,8 @@ def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> Response:
 @router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=MappingJson)
 def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
     """Accepts a mapping between two terms, given by IRI."""
-    return JsonResponse(_with_id(hub.alignments.add(id, new.source, new.target, new.relation, by=new.by)), 201)
+    added = hub.alignments.add(id, new.source, new.target, new.relation, by=new.by, operation=new.operation)
+    return JsonResponse(_with_id(added), 201)
 
 
 def _answer(hub: Hub, id: str, status: int = 200, **more: model.Json) -> Response:

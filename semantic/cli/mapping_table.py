@@ -58,7 +58,8 @@ def _confidence(mapping: Mapping) -> str:
 def _why(mapping: Mapping) -> str:
     how = "accepted in bulk" if mapping.is_bulk_acceptance else "decided"
     decided = [f"{how} by {mapping.decided_by or 'a person'}"] if mapping.is_decision else []
-    return "; ".join([*decided, *mapping.evidence])
+    limit = [f"only in {mapping.operation.rpartition('#')[2]}"] if mapping.operation else []
+    return "; ".join([*limit, *decided, *mapping.evidence])
 
 
 def _grouped(alignment: Alignment, source: Ontology, target: Ontology) -> Iterator[tuple[str, Mapping]]:

@@ -37,8 +37,8 @@ class OutputFile:
         return alignment.merged(self.decisions).merged(alignment.decisions)
 
     def write(self, alignment: Alignment) -> None:
-        kept = {(each.terms, each.relation, each.status) for each in alignment}
-        if lost := [each for each in self.decisions if (each.terms, each.relation, each.status) not in kept]:
+        kept = {(each.key, each.relation, each.status) for each in alignment}
+        if lost := [each for each in self.decisions if (each.key, each.relation, each.status) not in kept]:
             detail = f"it holds {counted(len(lost), 'decision')} that would be lost, as on {lost[0].source}"
             raise SemanticError("would-overwrite", f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name)
         semantic.save_alignment(alignment, self.name)

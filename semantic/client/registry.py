@@ -122,9 +122,11 @@ class AlignmentsClient:
         path = path_of("alignments", id, "mappings", mapping_id)
         return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status, "by": by}))
 
-    def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> StoredMapping:
-        """Accepts a mapping between two terms, given by IRI."""
-        new = {"source": source, "target": target, "relation": relation, "by": by}
+    def add(
+        self, id: str, source: str, target: str, relation: str = "=", *, by: str, operation: str | None = None
+    ) -> StoredMapping:
+        """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
+        new = {"source": source, "target": target, "relation": relation, "by": by, "operation": operation}
         return parse_as(StoredMapping, self._transport.json("POST", path_of("alignments", id, "mappings"), new))
 
     def compat(self, source: str, target: str) -> list[Compatibility]:

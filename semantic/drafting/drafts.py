@@ -31,7 +31,7 @@ _OPENING_LENGTH = 60
 
 def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str:
     rows: Rows = {}
-    for row in alignment.between(source, target):
+    for row in alignment.between(source, target).within():
         if row.status != Status.REJECTED and row.relation != Relation.BROADER:
             rows.setdefault(row.source, {})[row.target] = row
     gate, background = Gate(source, target, alignment), Background()

@@ -28,6 +28,7 @@ def mapping_to_dict(mapping: Mapping) -> dict[str, Json]:
         "decided_at": mapping.decided_at,
         "in_bulk": mapping.is_bulk_acceptance,
         "temperature": mapping.temperature and str(mapping.temperature),
+        "operation": mapping.operation,
     }
 
 
@@ -67,7 +68,7 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
         return row_of_slots(texts, terms, None)
     for key in mapping:
         # Passing over a misspelt status would accept the mapping.
-        if hint := did_you_mean(key, {"status", "confidence", "relation", "method"} - mapping.keys()):
+        if hint := did_you_mean(key, {"status", "confidence", "relation", "method", "operation"} - mapping.keys()):
             raise SemanticError("bad-alignment", f"a mapping has no key {key[:80]!r}{hint}", terms.file)
     evidence = mapping.get("evidence") or []
     return Row(
@@ -85,6 +86,7 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
         likely=texts.get("likely", ""),
         in_bulk=texts.get("in_bulk", ""),
         temperature=texts.get("temperature", ""),
+        operation=texts.get("operation", ""),
         checksum=texts.get("checksum", ""),
         # An answer of the service, saved as it came.
         from_first_release="id" in mapping and "likely" not in mapping,

@@ -70,6 +70,7 @@ def _row(cell: Element, line: int) -> Row | None:
         likely=parts.get("likely", ""),
         in_bulk=parts.get("in_bulk", ""),
         temperature=parts.get("temperature", ""),
+        operation=parts.get("operation", ""),
         checksum=parts.get("checksum", ""),
         line=line,
     )
@@ -117,6 +118,7 @@ def _cell(row: Row) -> Iterator[str]:
         likely=row.likely,
         in_bulk=row.in_bulk,
         temperature=row.temperature,
+        operation=row.operation,
         checksum=row.checksum,
     )
     for evidence in row.evidence:

@@ -45,6 +45,7 @@ class Row:
     likely: str = ""
     in_bulk: str = ""
     temperature: str = ""
+    operation: str = ""
     checksum: str = ""
     """Of the row as we wrote it. Where it no longer fits, a person has changed the row."""
     from_first_release: bool = False
@@ -63,15 +64,17 @@ class _Weight(IntEnum):
 
 def rows_of(alignment: Alignment) -> list[Row]:
     """Rows that stay safe in a tool that drops the status: no guess among them reads as a decision."""
-    accepted = {(each.source, each.target) for each in alignment if each.status == Status.ACCEPTED}
+    accepted = {each.key for each in alignment if each.status == Status.ACCEPTED}
     # A negated row beats every other for its pair, and so would undo the relation chosen in its place.
-    kept = (each for each in alignment if each.status != Status.REJECTED or (each.source, each.target) not in accepted)
+    kept = (each for each in alignment if each.status != Status.REJECTED or each.key not in accepted)
     return [_row_of(mapping) for mapping in kept]
 
 
 def _row_of(mapping: Mapping) -> Row:
-    waits = mapping.status == Status.REVIEW
     method = METHODS.get(mapping.method.casefold(), Method.UNSPECIFIED)
+    # Without our extensions, these would read as accepted everywhere.
+    on_hold = mapping.status == Status.REVIEW and method == Method.MANUAL
+    limited = mapping.operation and mapping.is_decision and method in (Method.MANUAL, Method.UNSPECIFIED)
     return Row(
         mapping.source,
         mapping.target,
@@ -79,7 +82,7 @@ def _row_of(mapping: Mapping) -> Row:
         negated=mapping.status == Status.REJECTED,
         confidence=str(written_confidence(mapping)),
         status=str(mapping.status),
-        method=PUT_ON_HOLD if waits and method == Method.MANUAL else str(method),
+        method=PUT_ON_HOLD if on_hold or limited else str(method),
         evidence=mapping.evidence,
         source_label=mapping.source_label,
         target_label=mapping.target_label,
@@ -89,6 +92,7 @@ def _row_of(mapping: Mapping) -> Row:
         likely="yes" if mapping.likely else "",
         in_bulk="yes" if mapping.is_bulk_acceptance else "",
         temperature=mapping.temperature or "",
+        operation=mapping.operation or "",
         checksum=checksum_of(mapping),
     )
 
@@ -113,10 +117,10 @@ def alignment_of(
     rows: Iterable[Row], file: str, source_name: str = "", target_name: str = "", *, notes: Iterable[str] = ()
 ) -> Alignment:
     reader = _RowReader(file, notes)
-    by_pair: dict[frozenset[str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
+    by_pair: dict[tuple[frozenset[str], str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
     for row in rows:
         if weighed := reader.read(row):
-            by_pair[frozenset((row.source, row.target))].append(weighed)
+            by_pair[frozenset((row.source, row.target)), row.operation].append(weighed)
     mappings = tuple(mapping for rivals in by_pair.values() for mapping in _prevailing(rivals))
     return Alignment(mappings, source_name, target_name, warnings=(*reader.warnings(), *_waiting(mappings, file)))
 
@@ -175,6 +179,7 @@ class _RowReader:
             likely=row.likely.casefold() in _YES,
             in_bulk=row.in_bulk.casefold() not in _NO,
             temperature=self._temperature(row),
+            operation=row.operation or None,
         )
         return self._judge(row, mapping)
 
@@ -184,7 +189,7 @@ class _RowReader:
         written = _CHECKSUM.fullmatch(row.checksum.lower())
         edited = written is not None and written[2] != _checksum(mapping)
         is_matchers = written[1] == _MATCHERS if written else row.from_first_release
-        if stated and (edited or (stated == Status.REVIEW and mapping.method == PUT_ON_HOLD)):
+        if stated and (edited or ((stated == Status.REVIEW or row.operation) and mapping.method == PUT_ON_HOLD)):
             mapping = replace(mapping, method=Method.MANUAL)
         elif is_matchers and _is_accepted_unreviewed(mapping):
             mapping = replace(mapping, status=Status.REVIEW, likely=False, evidence=(*mapping.evidence, DEMOTED))

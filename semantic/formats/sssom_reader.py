@@ -17,7 +17,7 @@ from .rows import Row, alignment_of
 from .vocabulary import BUILT_IN_PREFIXES, SSSOM
 
 _REQUIRED = ("subject_id", "predicate_id", "object_id")
-_DECIDING = ("ext_status", "predicate_modifier", "confidence", "mapping_justification")
+_DECIDING = ("ext_status", "ext_operation", "predicate_modifier", "confidence", "mapping_justification")
 _METADATA_KEY = re.compile(r" *(curie_map|ext_source_name|ext_target_name) *:")
 _FULL_IRI = re.compile(r"[a-z][a-z0-9+.-]*://|urn:", re.IGNORECASE)
 _NO_TERM = SSSOM + "NoTermFound"
@@ -89,6 +89,7 @@ def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
         likely=first("ext_likely"),
         in_bulk=first("ext_in_bulk"),
         temperature=first("ext_temperature"),
+        operation=terms.expand(first("ext_operation"), line),
         checksum=first("ext_checksum"),
         line=line,
     )

@@ -16,8 +16,16 @@ from .vocabulary import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
-    *("ext_status", "ext_likely", "confidence", "comment", "ext_alternatives", "mapping_justification"),
-    *("reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature", "ext_checksum"),
+    *(
+        "ext_operation",
+        "ext_status",
+        "ext_likely",
+        "confidence",
+        "comment",
+        "ext_alternatives",
+        "mapping_justification",
+    ),
+    *("mapping_justification", "reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature", "ext_checksum"),
 )
 _EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in _COLUMNS if name.startswith("ext_")))
 # Readers of YAML 1.1 take these for booleans and null.
@@ -79,6 +87,7 @@ def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str,
         "Not" if row.negated else "",
         prefixes.compact(row.target),
         row.target_label,
+        prefixes.compact(row.operation),
         row.status,
         row.likely,
         row.confidence,

@@ -63,6 +63,7 @@ def _described(graph: Graph, node: str) -> Row | None:
         likely=text("likely"),
         in_bulk=text("in_bulk"),
         temperature=text("temperature"),
+        operation=text("operation"),
         checksum=text("checksum"),
     )
 
@@ -72,7 +73,7 @@ def _text(node: Node) -> str:
 
 
 def write_turtle(alignment: Alignment) -> str:
-    """Only an accepted mapping is asserted; the others are described alone, so that no reasoner acts on them."""
+    """Only a mapping that is accepted everywhere is asserted, so that no reasoner acts on the others."""
     names = {"interop:source_name": alignment.source_name, "interop:target_name": alignment.target_name}
     blocks = [
         "\n".join(f"@prefix {prefix}: <{iri}> ." for prefix, iri in _PREFIXES.items()),
@@ -95,6 +96,7 @@ def _axiom(row: Row) -> str:
         "interop:likely": row.likely,
         "interop:in_bulk": row.in_bulk,
         "interop:temperature": row.temperature,
+        "interop:operation": row.operation,
         "interop:checksum": row.checksum,
     }
     parts = [
@@ -106,7 +108,8 @@ def _axiom(row: Row) -> str:
         f"sssom:mapping_justification semapv:{row.method}",
         *_literals(texts),
     ]
-    return f"{source} {predicate} {target} .\n" * (row.status == Status.ACCEPTED) + " ;\n    ".join(parts) + " ."
+    asserted = f"{source} {predicate} {target} .\n" if row.status == Status.ACCEPTED and not row.operation else ""
+    return asserted + " ;\n    ".join(parts) + " ."
 
 
 def _literals(texts: dict[str, str]) -> Iterator[str]:

@@ -37,7 +37,10 @@ RELATIONS = {
 }
 
 PUT_ON_HOLD = "MappingReview"
-"""The justification of a row that a person sent to review. As manual curation, other tools would act on it."""
+"""The justification of a row that a person sent to review, or limited to one operation.
+
+As manual curation, other tools would act on it.
+"""
 
 METHODS = {
     method.casefold(): method

@@ -141,7 +141,7 @@ class Gate:
 
 def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:
     routes, warnings = plan.routes, []
-    unused = len(alignment) - len(routes.alignment)
+    unused = plan.unused_rows
     if unused > 0:
         pair = f"{routes.source.name} and {routes.target.name}"
         warnings.append(f"{unused} of the {len(alignment)} mappings name terms that {pair} don't have, and do nothing")

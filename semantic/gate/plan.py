@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Concept, Json, Ontology, Rules
+from semantic.model.operation_rows import operations_of
 from semantic.model.wording import listing, show
 
 from .compiler import Compiler
@@ -27,8 +28,12 @@ class ConceptPlan:
 class Plan:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
         self.entries = bind(rules, source, target)
-        self.routes = Routes(source, target, alignment, {iri: each.target.iri for iri, each in self.entries.items()})
+        self._alignment = alignment.between(source, target)
+        self._limits = {row.operation for row in self._alignment if row.operation}
+        self._ruled = {iri: each.target.iri for iri, each in self.entries.items()}
+        self.routes = Routes(source, target, self._alignment.within(), self._ruled)
         self.compiler = Compiler(self.routes)
+        self.unused_rows = len(alignment) - len(self._alignment)
         self.by_name: dict[str, ConceptPlan] = {}
 
     def named(self, name: Json) -> ConceptPlan:
@@ -38,7 +43,8 @@ class Plan:
         return self.by_name[name]
 
     def for_concept(self, concept: Concept) -> ConceptPlan:
-        route = self.routes.concept(concept)
+        compiler = self._compiler_for(concept)
+        route = compiler.routes.concept(concept)
         if concept.fault:
             raise SemanticError(concept.fault.code, f"the sender's {concept.name} is faulty: {concept.fault.detail}")
         if isinstance(route, Nowhere):
@@ -51,8 +57,22 @@ class Plan:
         sender = Side.root(self.routes.source, "sender", concept)
         receiver = Side.root(self.routes.target, "receiver", target)
         rules = self._rules_for(concept, route, sender, receiver)
-        step = Reshaping(self.compiler, sender, receiver, rules) if rules else self.compiler.step(sender, receiver)
+        step = Reshaping(compiler, sender, receiver, rules) if rules else compiler.step(sender, receiver)
         return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
+
+    def _compiler_for(self, concept: Concept) -> Compiler:
+        """An operation with mappings of its own shares no steps with the others."""
+        if not self._limits:
+            return self.compiler
+        source, target = self.routes.source, self.routes.target
+        certain, possible = operations_of(source, concept)
+        route = Routes(source, target, self._alignment.within(certain, possible), self._ruled).concept(concept)
+        if isinstance(route, Route):
+            their_certain, their_possible = operations_of(target, route.target)
+            certain, possible = certain | their_certain, possible | their_possible
+        if self._limits.isdisjoint(certain | possible):
+            return self.compiler
+        return Compiler(Routes(source, target, self._alignment.within(certain, possible), self._ruled))
 
     def _rules_for(self, concept: Concept, route: Route, sender: Side, receiver: Side) -> tuple[BoundRule, ...]:
         """A concept that uses an ancestor's mapping uses its rules too, or a dropped field would get through."""

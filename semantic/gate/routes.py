@@ -20,10 +20,10 @@ class Route(NamedTuple):
 
 class Routes:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, ruled: dict[str, str]) -> None:
-        """`ruled` holds the pairs of concepts that entries of a rules file map. They beat the alignment."""
+        """The alignment leads this way. `ruled` holds the pairs of concepts that a rules file maps, which beat it."""
         self.source, self.target, self._ruled = source, target, ruled
         self.same_ontology = source is target or source == target
-        self.alignment = alignment.between(source, target)
+        self.alignment = alignment
         self._rows: dict[str, list[Mapping]] = defaultdict(list)
         for row in self.alignment:
             self._rows[row.source].append(row)

@@ -46,7 +46,9 @@ def align(
     reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
     givens = Givens(source, target, reviewed)
     if source == target:
-        return Alignment(tuple(givens.with_decisions(identities(source, target))), source.name, target.name)
+        return Alignment(
+            (*givens.with_decisions(identities(source, target)), *givens.limited), source.name, target.name
+        )
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     with collector_paused():
@@ -55,7 +57,7 @@ def align(
     warnings = language_warnings(source, target, model)
     if verify:
         warnings += _verified(source, target, mappings)
-    return Alignment(tuple(mappings), source.name, target.name, tuple(suggestions), tuple(warnings))
+    return Alignment((*mappings, *givens.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
 
 
 def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:

@@ -21,11 +21,14 @@ class Givens:
         self.decided: list[Mapping] = []
         for alignment in alignments:
             self.decided = merge(self.decided, alignment.between(source, target).decisions)
+        self.limited = [mapping for mapping in self.decided if mapping.operation]
+        """They hold in one operation, so they are kept but are no evidence."""
+        self.decided = [mapping for mapping in self.decided if not mapping.operation]
         self.shared = list(identities(source, target))
         self._settled = {mapping.terms for mapping in (*self.decided, *self.shared)}
         accepted = [mapping for mapping in self.decided if mapping.status == Status.ACCEPTED]
         self._spoken_for = {mapping.source for mapping in accepted}, {mapping.target for mapping in accepted}
-        self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment])
+        self.bridges = _bridges(source, target, [mapping for alignment in alignments for mapping in alignment.within()])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
 
     def settles(self, pair: IriPair) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -69,10 +69,17 @@ class Mapping:
     """Whether it was accepted together with other likely rows, and not by itself."""
     temperature: Temperature | None = None
     """What a person says that two fields of temperatures hold. It beats what their names suggest."""
+    operation: str | None = None
+    """The IRI of the one operation, on either side, to whose calls and replies it is limited."""
 
     @property
     def terms(self) -> tuple[str, str]:
         return self.source, self.target
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        """What one decision covers: two terms, everywhere or in one operation."""
+        return self.source, self.target, self.operation
 
     @property
     def is_decision(self) -> bool:
@@ -155,14 +162,33 @@ class Alignment:
     def merged(self, later: Iterable[Mapping]) -> Alignment:
         """See `merge`. A suggestion that has become a mapping is suggested no more."""
         mappings = merge(self, later)
-        mapped = {mapping.terms for mapping in mappings}
-        suggestions = tuple(each for each in self.suggestions if each.terms not in mapped)
+        mapped = {mapping.key for mapping in mappings}
+        suggestions = tuple(each for each in self.suggestions if each.key not in mapped)
         return replace(self, mappings=tuple(mappings), suggestions=suggestions)
+
+    def within(self, operations: Collection[str] = (), perhaps: Collection[str] = ()) -> Alignment:
+        """The rows that hold in these operations, without their limits.
+
+        An accepted row that is limited to one displaces the general rows of both its terms, except rejections.
+        A row of an operation that is only `perhaps` the right one displaces and rejects, but carries nothing.
+        """
+        limited = [each for each in self if each.operation in operations or each.operation in perhaps]
+        accepted = [each for each in limited if each.status == Status.ACCEPTED]
+        sources, targets = {each.source for each in accepted}, {each.target for each in accepted}
+        own = (each for each in limited if each.operation in operations or each.status == Status.REJECTED)
+        general = (
+            each
+            for each in self
+            if each.operation is None
+            and (each.status == Status.REJECTED or not (each.source in sources or each.target in targets))
+        )
+        return replace(self, mappings=(*(replace(each, operation=None) for each in own), *general))
 
     def likely_guesses(self) -> list[Mapping]:
         """What `accept_likely` accepts: the likely rows that no decision on either of their terms speaks against."""
-        decided = {mapping.terms for mapping in self.decisions}
-        chosen = [each for each in self.decisions if each.status == Status.ACCEPTED and not each.in_bulk]
+        general = [each for each in self.decisions if each.operation is None]
+        decided = {mapping.terms for mapping in general}
+        chosen = [each for each in general if each.status == Status.ACCEPTED and not each.in_bulk]
         sources, targets = {each.source for each in chosen}, {each.target for each in chosen}
         return [
             each
@@ -201,34 +227,34 @@ class Alignment:
 
 
 def merge(earlier: Iterable[Mapping], later: Iterable[Mapping]) -> list[Mapping]:
-    """For each pair of terms, the later rows replace the earlier ones, but only a decision replaces a decision."""
-    rows = _by_terms(earlier)
-    for terms, newer in _by_terms(later).items():
-        if any(each.is_decision for each in newer) or not any(each.is_decision for each in rows[terms]):
-            rows[terms] = newer
+    """For each key, the later rows replace the earlier ones, but only a decision replaces a decision."""
+    rows = _by_key(earlier)
+    for key, newer in _by_key(later).items():
+        if any(each.is_decision for each in newer) or not any(each.is_decision for each in rows[key]):
+            rows[key] = newer
     return [mapping for group in rows.values() for mapping in group]
 
 
 def lost_decisions(earlier: Iterable[Mapping], replacement: Iterable[Mapping]) -> list[Mapping]:
     """The decisions that `merge` would keep, and that a replacement lacks: it neither repeats nor overturns them."""
     newer = list(replacement)
-    said = {(each.terms, each.relation, each.status) for each in newer}
+    said = {(each.key, each.relation, each.status) for each in newer}
     kept = (each for each in merge(earlier, newer) if each.is_decision)
-    return [each for each in kept if (each.terms, each.relation, each.status) not in said]
+    return [each for each in kept if (each.key, each.relation, each.status) not in said]
 
 
-def _by_terms(mappings: Iterable[Mapping]) -> dict[tuple[str, str], list[Mapping]]:
-    groups = defaultdict(list)
+def _by_key(mappings: Iterable[Mapping]) -> dict[object, list[Mapping]]:
+    groups: dict[object, list[Mapping]] = defaultdict(list)
     for mapping in mappings:
-        groups[mapping.terms].append(mapping)
+        groups[mapping.key].append(mapping)
     return groups
 
 
 def _among(rows: list[Mapping], chosen: Iterable[Mapping] | None) -> list[Mapping]:
     if chosen is None:
         return rows
-    terms = {each.terms for each in chosen}
-    return [row for row in rows if row.terms in terms]
+    keys = {each.key for each in chosen}
+    return [row for row in rows if row.key in keys]
 
 
 def _between(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) -> tuple[Mapping, ...]:
@@ -256,9 +282,15 @@ def _fitting(
     for mapping in mappings:
         start = moved(mapping.source, old_source, source_home, target_home)
         end = moved(mapping.target, old_target, target_home, source_home)
-        if start in source and end in target:
-            unmoved = (start, end) == (mapping.source, mapping.target)
-            fitting.append(mapping if unmoved else replace(mapping, source=start, target=end))
+        operation = mapping.operation
+        if operation and old_source and operation.startswith(old_source):
+            operation = moved(operation, old_source, source_home, target_home)
+        elif operation:
+            operation = moved(operation, old_target, target_home, source_home)
+        has_operation = operation is None or operation in source.concepts or operation in target.concepts
+        if start in source and end in target and has_operation:
+            unmoved = (start, end, operation) == mapping.key
+            fitting.append(mapping if unmoved else replace(mapping, source=start, target=end, operation=operation))
     return fitting
 
 

@@ -20,6 +20,16 @@ def operation_named(ontology: Ontology, name: str) -> Concept:
     raise SemanticError(Code.UNKNOWN_CONCEPT, f"{ontology.name} has {detail} called {name[:200]!r}{hint}")
 
 
+def operations_of(ontology: Ontology, concept: Concept) -> tuple[set[str], set[str]]:
+    """The operations to which a message of this concept surely belongs, and those to which it may.
+
+    A reply that several operations share does not say which of them it answers, nor a subclass whether it differs.
+    """
+    answered = {each.iri for each in ontology.concepts.values() if each.reply == concept.iri}
+    ancestors = {iri for generation in ontology.generations(concept.iri) for iri in generation}
+    return ({concept.iri} | answered, ancestors) if len(answered) == 1 else ({concept.iri}, ancestors | answered)
+
+
 def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = True) -> set[str]:
     """These concepts, with their fields, inner objects and enumerated individuals at any depth."""
     used: set[str] = set()
@@ -59,7 +69,8 @@ def rows_for_operations(
         counterparts = [operation.iri, *(row.target for row in confirmed or leading)]
         theirs = terms_used_by(target, counterparts, replies=replies)
         needed |= dict.fromkeys(leading)
-        needed |= dict.fromkeys(row for row in alignment if row.source in ours and row.target in theirs)
+        rows = (row for row in alignment if row.operation in (None, *counterparts))
+        needed |= dict.fromkeys(row for row in rows if row.source in ours and row.target in theirs)
     return list(needed)
 
 

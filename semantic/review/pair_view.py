@@ -58,7 +58,7 @@ class PairView:
     @cached_property
     def _rows(self) -> dict[str, list[Mapping]]:
         index = defaultdict(list)
-        for row in self.alignment:
+        for row in self.alignment.within():
             index[row.terms[self.backward]].append(row)
         return index
 

@@ -79,6 +79,7 @@ mappings = Table(
     _required("likely", Boolean),
     _required("in_bulk", Boolean),
     Column("temperature", Text),
+    Column("operation", AnyText),
 )
 
 rules = Table("rules", metadata, _key("source"), _key("target"), _required("revision", Integer), _required("text"))

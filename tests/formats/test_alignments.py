@@ -93,6 +93,15 @@ def test_a_likely_row_that_was_given_another_target_is_not_likely(format):
     assert load_alignment(text.replace("meant", "other").encode()).likely_guesses() == []
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_limit_to_one_operation_is_kept_and_never_reads_as_no_limit(format):
+    general = guess("x", "review")
+    limited = replace(general, operation=A + "close").decided(Status.ACCEPTED, "ann")
+    assert set(reloaded(Alignment((general, limited)), format)) == {general, limited}
+    if format != "json":
+        assert "ManualMappingCuration" not in dump_alignment(Alignment((limited,)), format)
+
+
 def test_a_saved_answer_of_the_first_releases_service_confirms_nothing():
     row = {"id": "1", "source": A + "x", "target": B + "x", "status": "accepted", "method": "CompositeMatching"}
     for more, status in ({}, "review"), ({"decided_by": "ann"}, "accepted"), ({"likely": True}, "accepted"):

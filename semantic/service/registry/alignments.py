@@ -11,7 +11,7 @@ from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
-from semantic.model.operation_rows import rows_for_operations
+from semantic.model.operation_rows import operation_named, rows_for_operations
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import not_found, timestamp
@@ -215,8 +215,10 @@ class Alignments:
         with self._store.write() as transaction:
             mapping_rows.amend(transaction, id, [], [_require_mapping(transaction.connection, id, mapping_id)])
 
-    def add(self, id: str, source: str, target: str, relation: str = "=", *, by: str) -> Mapping:
-        """Accepts a mapping between two terms, given by IRI, whether or not the matcher thought of it."""
+    def add(
+        self, id: str, source: str, target: str, relation: str = "=", *, by: str, operation: str | None = None
+    ) -> Mapping:
+        """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
         with self._store.read() as connection:
             row = require_current(connection, id)
             (ours, theirs), digests = self._pair(connection, row.source, row.target)
@@ -226,6 +228,7 @@ class Alignments:
             _one_of(Relation, relation),
             source_label=_label(ours, source),
             target_label=_label(theirs, target),
+            operation=None if operation is None else operation_named(ours, operation).iri,
         )
         if _kinds(ours, source).isdisjoint(_kinds(theirs, target)):
             raise SemanticError(

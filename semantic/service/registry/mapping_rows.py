@@ -20,6 +20,7 @@ _IDS_AT_ONCE = 5000
 def mapping_id(mapping: Mapping) -> str:
     """Made from what the mapping says, so that a stale page can never decide another one."""
     said = f"{mapping.source} {mapping.relation} {mapping.target}"
+    said += f" in {mapping.operation}" if mapping.operation else ""
     return blake2b(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
@@ -116,12 +117,14 @@ def _values(mapping: Mapping) -> dict[str, Any]:
 
 def _read(connection: Connection, *conditions: ColumnElement[bool]) -> tuple[Mapping, ...]:
     query = select(*(_COLUMNS[name] for name in _FIELDS)).where(*conditions).order_by(_COLUMNS.position, _COLUMNS.id)
-    return tuple(_mapping(*row) for row in connection.execute(query))
+    return tuple(_mapping(**row) for row in connection.execute(query).mappings())
 
 
-def _mapping(
-    source: str, target: str, relation: str, confidence: float, status: str, evidence: list[str], *rest: Any
-) -> Mapping:
-    *others, temperature = rest
-    others.append(temperature and Temperature(temperature))
-    return Mapping(source, target, Relation(relation), confidence, Status(status), tuple(evidence), *others)
+def _mapping(relation: str, status: str, evidence: list[str], temperature: str | None, **rest: Any) -> Mapping:
+    return Mapping(
+        relation=Relation(relation),
+        status=Status(status),
+        evidence=tuple(evidence),
+        temperature=Temperature(temperature) if temperature else None,
+        **rest,
+    )

@@ -42,6 +42,7 @@ def _reopen_mappings(transaction: Transaction, ontology: str, revision: int, cha
             for mapping in mapping_rows.read(transaction.connection, row.id)
             if (row.source == ontology and mapping.source in changed)
             or (row.target == ontology and mapping.target in changed)
+            or mapping.operation in changed
         ]
         reason = f"a term changed in revision {revision} of {ontology}"
         fallen = [_reopened(each, reason) for each in affected if each.status == Status.ACCEPTED]

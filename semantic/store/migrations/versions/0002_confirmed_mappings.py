@@ -21,6 +21,7 @@ def upgrade() -> None:
     op.add_column("mappings", sa.Column("likely", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("mappings", sa.Column("in_bulk", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("mappings", sa.Column("temperature", sa.Text))
+    op.add_column("mappings", sa.Column("operation", AnyText))
     connection, columns = op.get_bind(), _MAPPINGS.c
     unsigned = columns.status == "accepted", columns.method == "CompositeMatching", columns.decided_by.is_(None)
     demoted = [
