@@ -19,6 +19,7 @@ export function drawDetails(review, row, keyButton) {
   return [
     title(row),
     standing(row),
+    mapping?.operation && html("p", {}, `It holds only in ${mapping.operation.split("#").at(-1)}.`),
     mapping && doubts(mapping),
     mapping && reach(review.source, left),
     html(

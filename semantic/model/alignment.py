@@ -227,7 +227,12 @@ class Alignment:
 
 
 def merge(earlier: Iterable[Mapping], later: Iterable[Mapping]) -> list[Mapping]:
-    """For each key, the later rows replace the earlier ones, but only a decision replaces a decision."""
+    """For each key, the later rows replace the earlier ones, but only a decision replaces a decision.
+
+    >>> rejected, guess = Mapping("a", "b", status=Status.REJECTED), Mapping("a", "b", status=Status.REVIEW)
+    >>> merge([rejected], [guess]) == merge([guess], [rejected]) == [rejected]
+    True
+    """
     rows = _by_key(earlier)
     for key, newer in _by_key(later).items():
         if any(each.is_decision for each in newer) or not any(each.is_decision for each in rows[key]):
