@@ -217,6 +217,8 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
     )
     say()
     paragraph(concept.name + (f" ({'; '.join(filter(None, notes))})" if any(notes) else ""), hang=2)
+    if operation := ontology.operations.get(concept.iri):
+        paragraph(str(operation), 2)
     if concept.descriptions:
         text = " ".join(concept.descriptions[0].value.split())
         paragraph(text[:_DESCRIPTION_LENGTH] + "…" * (len(text) > _DESCRIPTION_LENGTH), 2)

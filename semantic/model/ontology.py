@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from semantic.errors import Code
 
+from .operation import Operation
 from .values import ANY, FieldUnit, ValueType
 
 MINTED = "urn:semantic:"
@@ -106,7 +107,7 @@ class Concept(Term):
 
 @dataclass(frozen=True)
 class Ontology:
-    """Concepts and properties by IRI. Two ontologies are equal when their terms are."""
+    """Concepts and properties by IRI. Two ontologies are equal when their terms and operations are."""
 
     name: str = field(compare=False)
     concepts: Mapping[str, Concept]
@@ -116,6 +117,8 @@ class Ontology:
     warnings: tuple[str, ...] = field(default=(), compare=False)
     location: str | None = field(default=None, compare=False)
     """How a command names it: by its file's path or its stored name. None for one that is only in memory."""
+    operations: Mapping[str, Operation] = field(default_factory=dict)
+    """How concepts are called over HTTP, by their IRIs. A term means the same wherever it is served."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"

@@ -6,7 +6,7 @@ demand for an array, is said by annotations in our `sem:` vocabulary, which othe
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TypeAlias
 
 from semantic import units
@@ -28,6 +28,7 @@ from semantic.model import (
     ValueType,
     minted_namespace,
 )
+from semantic.model.operation import Operation, Parameter, Response
 
 from .faults import concept_faults, field_faults
 from .rdf.graph import Literal
@@ -74,6 +75,7 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     for name, other in concept.links:
         yield (name, other) if name == SKOS.related else (OURS.link, Blank([(OURS.by, name), (OURS.to, other)]))
     yield OURS.reply, concept.reply
+    yield OURS.operation, _record(ontology.operations[concept.iri]) if concept.iri in ontology.operations else None
     yield OURS.nested, concept.nested or None
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)
@@ -82,6 +84,19 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     for field, fault in zip(concept.fields, field_faults(concept.fields, {}), strict=True):
         term = ontology.properties.get(field.iri)
         yield SH.property, Blank([*_field(field, term.name if term else local_name(field.iri), fault)])
+
+
+def _record(record: Operation | Parameter | Response) -> Blank:
+    """Each attribute that is not empty, under its name in camel case."""
+    about: list[tuple[str, Value | None]] = []
+    for name, value in ((each.name, getattr(record, each.name)) for each in fields(record)):
+        if isinstance(value, tuple):
+            value = [*map(_record, value)] or None
+        elif isinstance(value, str) and name != "concept":
+            value = Literal(value) if value else None
+        first, *others = name.split("_")
+        about.append((f"{OURS}{first}{''.join(map(str.title, others))}", value))
+    return Blank(about)
 
 
 def _property(term: Property) -> _Pairs:

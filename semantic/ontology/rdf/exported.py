@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from semantic.errors import Code
 from semantic.model import Dialect, Fault, Field, FieldUnit, Kind, Pattern, UnitBasis, ValueType
+from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING
@@ -43,6 +44,28 @@ class ExportReader:
     def fault(self, node: Node) -> Fault | None:
         code = self._word(node, OURS.faultCode, Code)
         return Fault(code, self._graph.text(node, OURS.fault) or "") if code else None
+
+    def operation(self, node: Node) -> Operation:
+        graph = self._graph
+        parameters = (each for items in graph.lists(node, OURS.parameters) for each in items)
+        responses = (each for items in graph.lists(node, OURS.responses) for each in items)
+        method, path, base, media = self._texts(node, OURS.method, OURS.path, OURS.basePath, OURS.mediaType)
+        return Operation(
+            method, path, base, media, tuple(map(self._parameter, parameters)), tuple(map(self._response, responses))
+        )
+
+    def _parameter(self, node: Node) -> Parameter:
+        field, name, style, media_type = self._texts(node, OURS.field, OURS.name, OURS.style, OURS.mediaType)
+        location = self._word(node, OURS.location, Location) or Location.UNKNOWN
+        return Parameter(field, location, name, style, self._graph.is_true(node, OURS.explode), media_type)
+
+    def _response(self, node: Node) -> Response:
+        status, media_type, field = self._texts(node, OURS.status, OURS.mediaType, OURS.field)
+        concept = self._graph.value(node, OURS.concept)
+        return Response(status, media_type, concept if is_iri(concept) else None, field)
+
+    def _texts(self, node: Node, *predicates: str) -> list[str]:
+        return [self._graph.text(node, predicate) or "" for predicate in predicates]
 
     def _value(self, shape: Node) -> Facts:
         graph, owl = self._graph, self._owl

@@ -31,7 +31,9 @@ def read_graph(graph: Graph, name: str, imported: Sequence[Graph], notes: Notes)
     reader = _Reader(graph, _classes(graph) if imported else declared, notes)
     concepts = {iri: reader.concept(iri, iri in declared) for iri in reader.concept_iris()}
     properties = reader.properties.properties(reader.shapes.shapes_of)
-    return Ontology(name, concepts, properties, headers[0] if headers else None, triples)
+    exports = reader.shapes.exports
+    operations = {iri: exports.operation(node) for iri, node in graph.having(OURS.operation) if iri in concepts}
+    return Ontology(name, concepts, properties, headers[0] if headers else None, triples, operations=operations)
 
 
 def ontology_iris(graph: Graph) -> list[str]:

@@ -28,8 +28,8 @@ def read_schema(
     ]
     builder = Builder(name, root, others)
     if root.source.openapi:
-        read_openapi(root, builder)
-    elif (tools := find_tools(root)) is not None:
+        return read_openapi(root, builder)
+    if (tools := find_tools(root)) is not None:
         read_tools(tools, builder)
     elif (skills := find_skills(root)) is not None:
         read_skills(skills, builder)

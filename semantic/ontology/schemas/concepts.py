@@ -32,6 +32,8 @@ class Builder:
         self.name = name
         self.references = References(root, imports)
         self.flattener = Flattener(self.references)
+        self.wrappers: dict[str, str] = {}
+        """By concept, the one field that holds a value which is not an object."""
         self._root = root
         self._names = Names(name)
         self._values = ValueReader(self.flattener, self._inner_concept)
@@ -68,6 +70,7 @@ class Builder:
         ways = self.ways(schema)
         concept = _described(concept, self.flattener.flatten([schema]))
         if not ways:
+            self.wrappers[concept.iri] = wrapper
             return self.add(concept, members=[Member(wrapper, [[schema]], required=True)])
         if len(ways) == 1:
             self._by_schema.setdefault(_object_key(ways[0]), concept.iri)

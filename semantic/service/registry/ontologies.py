@@ -18,7 +18,7 @@ from semantic.responses import StoredOntology
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import check_name, not_found, timestamp
-from .ontology_changes import changed_terms, follow_change
+from .ontology_changes import changed_terms, follow_change, is_same_ontology
 
 _COLUMNS, _FILES = tables.ontologies.c, tables.ontology_files.c
 _KEPT_IN_MEMORY = 256
@@ -53,7 +53,7 @@ class Ontologies:
                 if old and old.digest == digest:
                     return _stored(old)
                 previous = self._load_row(connection, old) if old else ontology
-            if not replace and previous != ontology:
+            if not replace and not is_same_ontology(previous, ontology):
                 detail = f"another ontology is stored as {ontology.name}; replace it (--replace), or give another name"
                 raise SemanticError(Code.NAME_TAKEN, detail, files[0].name)
             changed = changed_terms(previous, ontology) if old else set()

@@ -13,6 +13,11 @@ from semantic.store import Transaction, tables
 from . import mapping_rows
 
 
+def is_same_ontology(stored: Ontology, new: Ontology) -> bool:
+    """Operations may be added: an export that an earlier release stored has none."""
+    return replace(stored, operations=stored.operations or new.operations) == new
+
+
 def changed_terms(old: Ontology, new: Ontology) -> set[str]:
     """The terms of `old` that `new` lacks or describes otherwise. A field's change is not its concept's."""
     return {*_changed_concepts(old, new), *_changed_properties(old, new), *_changed_individuals(old, new)}
