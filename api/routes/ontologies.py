@@ -11,7 +11,7 @@ from starlette.datastructures import FormData
 from semantic import limits
 from semantic._util.document import Document
 from semantic.errors import Code, SemanticError
-from semantic.ontology.descriptions import describe_concept
+from semantic.ontology.describe import describe_concept
 from semantic.responses import StoredOntology
 from semantic.units import conversion, plain, read_unit
 

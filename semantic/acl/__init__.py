@@ -5,12 +5,11 @@ The names in `__all__` are public. Our other layers take the rest from the modul
 
 from semantic._util.json_codec import read_json, write_json
 
-from .conversation import Conversation
+from .conversation import Conversation, Step, step
 from .envelope import envelope_problem
+from .fipa_protocols import PROTOCOLS
 from .protocol import Protocol
-from .stepping import Step, step
 from .stream import read_messages
-from .tables import PROTOCOLS
 from .wire import read_message, write_message
 
 __all__ = [

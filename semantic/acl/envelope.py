@@ -1,4 +1,4 @@
-"""What makes a dict a message. The content is the gate's business."""
+"""The parameters of a message: their checks, and what a message costs. The gate checks the content."""
 
 import math
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from semantic import limits
+from semantic._util.json_codec import write_json
 from semantic._util.parse_errors import shown
 from semantic.errors import Code, did_you_mean
 from semantic.model import Json, Problem
@@ -51,7 +52,7 @@ def names_in(agents: str | list[str]) -> list[str]:
     return [agents] if isinstance(agents, str) else list(agents)
 
 
-def read_instant(text: object) -> datetime | None:
+def read_utc(text: object) -> datetime | None:
     """In UTC. None unless it is an ISO 8601 date and time with an offset."""
     try:
         instant = datetime.fromisoformat(text) if isinstance(text, str) else None
@@ -108,7 +109,7 @@ def _optional_fault(name: object, value: object) -> str | None:
         return None
     if name == "reply_by":
         expected = "reply_by is a date and time with an offset, such as 2030-01-01T12:00:00Z"
-        return None if read_instant(value) else f"{expected}, not {shown(value)}"
+        return None if read_utc(value) else f"{expected}, not {shown(value)}"
     if name == "reply_to":
         return _agents_fault("reply_to", value)
     return f"{name} is text that is not empty, not {shown(value)}"
@@ -138,3 +139,20 @@ def _is_json(value: object, depth: int) -> bool:
 
 def _malformed(detail: str) -> Problem:
     return Problem(Code.MALFORMED_MESSAGE.value, "", detail)
+
+
+# The usual rule of thumb for language models' tokenizers, which work on UTF-8.
+_BYTES_PER_TOKEN = 4
+
+
+def cost_of(message: Mapping[str, Json]) -> tuple[int, int]:
+    """The bytes of a message as compact JSON, and the approximate tokens of the text in its content."""
+    return len(write_json(message).encode()), -(-_text_bytes(message.get("content")) // _BYTES_PER_TOKEN)
+
+
+def _text_bytes(value: Json) -> int:
+    if isinstance(value, dict):
+        return sum(_text_bytes(item) for name, item in value.items() if name not in ("type", "@type"))
+    if isinstance(value, list):
+        return sum(map(_text_bytes, value))
+    return len(value.encode()) if isinstance(value, str) else 0

@@ -6,20 +6,23 @@ from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
-from .content import Written, language_of, read_content, write_content
+from .content_languages import WRAPPER, agent_identifier, wrapper_of, write_sl
+from .declared_names import with_nested_types
 from .envelope import PERFORMATIVES, names_in
-from .expressions import FIPA, Expression, Group, slots, text_of
 from .parameters import (
     STANDARD,
+    Written,
     add_parameter,
+    language_of,
     one_or_list,
     own_parameter,
     plain_parameters,
+    read_content,
+    write_content,
     written_own,
     written_standard,
 )
-from .sl import WRAPPER, agent_identifier, wrapper_of, write_sl
-from .vocabulary import with_nested_types
+from .s_expressions import FIPA, Expression, Group, slots, text_of
 
 
 def read_fipa(group: Group, source: str) -> dict[str, Json]:

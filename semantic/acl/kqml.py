@@ -7,21 +7,24 @@ from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
-from .content import Written, language_of, read_content, write_content
+from .content_languages import LISP
+from .declared_names import in_declared_case
 from .envelope import PERFORMATIVES, names_in
-from .expressions import KQML, Atom, Expression, Group, slots, text_of
-from .frames import LISP
 from .parameters import (
     AGENTS,
     STANDARD,
+    Written,
     add_parameter,
+    language_of,
     one_or_list,
     own_parameter,
     plain_parameters,
+    read_content,
+    write_content,
     written_own,
     written_standard,
 )
-from .vocabulary import in_declared_case
+from .s_expressions import KQML, Atom, Expression, Group, slots, text_of
 
 OntologyOf: TypeAlias = Callable[[str], Ontology | None]
 """Gives the ontology that an agent speaks."""

@@ -17,8 +17,8 @@ from .wire import scan_message
 _PIECE = 2**13
 _LOOKAHEAD = 2**16
 # Files that were joined keep their byte order marks.
-_SIGN = re.compile(r"[^\s\ufeff]")
-_SIGN_IN_ARRAY = re.compile(r"[^\s,]")
+_NON_SPACE = re.compile(r"[^\s\ufeff]")
+_NON_SEPARATOR = re.compile(r"[^\s,]")
 _ARRAY = re.compile(r"\[\s*\{")
 _MAY_BE_ARRAY = re.compile(r"\[\s*+\]?\s*+")
 _LINE_END = re.compile("\n")
@@ -46,7 +46,7 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
 
 def _messages(window: "_Window", ontology: Ontology | None) -> Iterator[tuple[int, Json | Problem]]:
     first = True
-    while window.advance_to(_SIGN):
+    while window.advance_to(_NON_SPACE):
         if window.opens_array(may_be_empty=first):
             yield from _array_items(window, ontology)
         else:
@@ -56,7 +56,7 @@ def _messages(window: "_Window", ontology: Ontology | None) -> Iterator[tuple[in
 
 def _array_items(window: "_Window", ontology: Ontology | None) -> Iterator[tuple[int, Json | Problem]]:
     window.move(window.start + 1)
-    while window.advance_to(_SIGN_IN_ARRAY):
+    while window.advance_to(_NON_SEPARATOR):
         if window.text[window.start] == "]":
             window.move(window.start + 1)
             return
@@ -99,11 +99,11 @@ def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tu
 def _skip_message(window: "_Window") -> None:
     """Leaves the line of a broken message, and the lines that carry it on."""
     opening, margin = window.text[window.start], window.column(window.start) - 1
-    while window.next_line() and opening in "{(" and _carries_on(window.peek_line(), opening, margin):
+    while window.next_line() and opening in "{(" and _is_continuation(window.peek_line(), opening, margin):
         pass
 
 
-def _carries_on(line: str, opening: str, margin: int) -> bool:
+def _is_continuation(line: str, opening: str, margin: int) -> bool:
     if _OPENING_LINE.match(line):
         return False
     if opening == "(" or not line.strip():

@@ -11,9 +11,9 @@ from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
 
 from .envelope import PERFORMATIVES, envelope_problem
-from .expressions import FIPA, KQML, scan_group
 from .fipa import read_fipa, write_fipa
 from .kqml import OntologyOf, read_kqml, write_kqml
+from .s_expressions import FIPA, KQML, scan_group
 
 WireFormat: TypeAlias = Literal["json", "fipa", "kqml"]
 
@@ -36,9 +36,9 @@ def read_message(data: bytes | str, format: WireFormat | None = None, ontology_o
     if len(data) > limits.MESSAGE_BYTES:
         raise SemanticError("too-large", f"a message may have {limits.MESSAGE_BYTES} bytes at most")
     try:
-        message, end = scan_message(text, _next_sign(text, 0), format, ontology_of)
-        if _next_sign(text, end) < len(text):
-            raise ParseError("more text follows the message", _next_sign(text, end))
+        message, end = scan_message(text, _skip_whitespace(text, 0), format, ontology_of)
+        if _skip_whitespace(text, end) < len(text):
+            raise ParseError("more text follows the message", _skip_whitespace(text, end))
     except ParseError as error:
         raise error.located_in(text) from None
     return message
@@ -72,7 +72,7 @@ def _looks_like_fipa(text: str, start: int) -> bool:
     return not agent or bool(agent["fipa"])
 
 
-def _next_sign(text: str, start: int) -> int:
+def _skip_whitespace(text: str, start: int) -> int:
     return len(text) - len(text[start:].lstrip())
 
 

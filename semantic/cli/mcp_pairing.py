@@ -14,7 +14,7 @@ from semantic.bridges.mcp.translate import Pairing, load_tools, translate_tools
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Ontology, Rules
 from semantic.ontology.schemas import listed_tools
-from semantic.ontology.stated_units import state_units
+from semantic.ontology.unit_overrides import state_units
 
 from .output import counted, tell, warn
 from .proxy_commands import ontology_name

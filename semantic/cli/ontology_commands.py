@@ -171,7 +171,7 @@ def show(
     store: Store = None,
 ) -> None:
     """Show concepts, fields, types, units and an example message."""
-    from semantic.ontology.descriptions import describe_concept
+    from semantic.ontology.describe import describe_concept
 
     with Workspace(store) as workspace:
         ontology = workspace.ontology(name)
@@ -205,7 +205,7 @@ def concepts_named(ontology: Ontology, name: str) -> list[Concept]:
 
 
 def _show_concept(ontology: Ontology, concept: Concept) -> None:
-    from semantic.ontology.descriptions import describe_concept
+    from semantic.ontology.describe import describe_concept
 
     reply = ontology.concepts.get(concept.reply or "")
     notes = (

@@ -9,9 +9,9 @@ from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect
 from semantic.model import Alignment
-from semantic.ontology.notes import Notes
-from semantic.ontology.rdf.markup import read_markup
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
+from semantic.ontology.rdf.xml_prepass import read_markup
+from semantic.ontology.warnings import LoadWarnings
 
 from .files import Source, document_of, write_text
 from .json_alignment import read_json, write_json
@@ -46,11 +46,13 @@ def _read(document: Document) -> Alignment:
     if _JSON.match(document.data):
         return read_json(document)
     if _TURTLE.match(document.data):
-        return read_graph(read_turtle(document, _BASE, Notes()))
+        return read_graph(read_turtle(document, _BASE, LoadWarnings()))
     if not _XML.match(document.data):
         return read_sssom(document)
-    markup = read_markup(document, Notes())
-    return read_oaei(markup, document.name) if is_oaei(markup) else read_graph(read_xml(document, _BASE, Notes()))
+    markup = read_markup(document, LoadWarnings())
+    return (
+        read_oaei(markup, document.name) if is_oaei(markup) else read_graph(read_xml(document, _BASE, LoadWarnings()))
+    )
 
 
 def dump_alignment(alignment: Alignment, format: str) -> str:

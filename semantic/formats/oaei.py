@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from semantic.errors import SemanticError
 from semantic.model import Alignment
-from semantic.ontology.rdf.markup import Markup
+from semantic.ontology.rdf.xml_prepass import Markup
 
 from .rows import Row, alignment_of, rows_of
 from .vocabulary import EXTENSIONS, RDF, RELATIONS, XSD

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
@@ -149,6 +149,19 @@ class Ontology:
 
     def is_a(self, iri: str, ancestor: str) -> bool:
         return iri == ancestor or any(ancestor in generation for generation in self.generations(iri))
+
+    def with_fields(self, rewrite: Callable[[Concept], tuple[Field, ...]]) -> Ontology:
+        """Concepts that only inherit their fields share one tuple, which is rewritten once, for the first of them."""
+        rewritten: dict[int, tuple[Field, ...]] = {}
+        changed = {}
+        for iri, concept in self.concepts.items():
+            own = concept.fields
+            if own and id(own) not in rewritten:
+                fields = rewrite(concept)
+                rewritten[id(own)] = own if fields == own else fields
+            if own and rewritten[id(own)] is not own:
+                changed[iri] = replace(concept, fields=rewritten[id(own)])
+        return replace(self, concepts={**self.concepts, **changed}) if changed else self
 
     @cached_property
     def _by_name(self) -> dict[str, list[Concept]]:

@@ -2,7 +2,7 @@
 
 from .examples import example_content
 from .export import export_turtle
-from .json_schema import write_schema
 from .loading import load
+from .schema_writer import write_schema
 
 __all__ = ["example_content", "export_turtle", "load", "write_schema"]

@@ -2,18 +2,21 @@
 
 import json
 import math
+import re
+import string
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count, islice
 
 from semantic import limits, units
 from semantic.errors import SemanticError
-from semantic.model import ANY, Concept, Field, Json, Kind, Ontology, ValueType
+from semantic.model import ANY, Concept, Field, Json, Kind, Ontology, Pattern, ValueType
 from semantic.model.text_formats import FORMATS, write_moment
 
 from .narrowing import amount, step_of, within
-from .pattern_examples import text_for
 
 _OPTIONAL_FIELDS = 12
 _OPTIONAL_DEPTH = 2
@@ -26,10 +29,10 @@ def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
 
     It is valid unless no value is found for a required field, which is then null.
     """
-    return {concept.type_key: concept.name, **_Maker(ontology).members(concept, ())[0]}
+    return {concept.type_key: concept.name, **_ExampleBuilder(ontology).members(concept, ())[0]}
 
 
-class _Maker:
+class _ExampleBuilder:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._room = _VALUES
@@ -167,3 +170,51 @@ def _has_form(value: ValueType, text: str) -> bool:
     except TimeoutError:
         return False
     return matches and (not value.format or bool(FORMATS[value.format].fits(text)))
+
+
+_TOKEN = re.compile(
+    r"\[\^?(?:\\.|-\[(?:\\.|[^\]])*\]|[^\]])*\]|\\[pP]\{[^}]*\}|\\u[0-9A-Fa-f]{4}|\\x[0-9A-Fa-f]{2}|\\."
+    r"|\(\?(?:<?[=!]|P?<\w+>|\w*:)|(?:[*+?]|\{\d+(?:,\d*)?\})\??|.",
+    re.DOTALL,
+)
+_REPEAT = re.compile(r"(?:[*+?]|\{(\d+)(,?)(\d*)\})\??")
+_LOOK_AROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
+_ALPHABET = f"aA1{string.printable}"
+_LONGEST = 10_000
+
+
+def text_for(pattern: Pattern, stretch: int) -> str:
+    """Takes the first of any alternatives, and repeats each part `stretch` more times than it must, where it may."""
+    return _sequence(deque(_TOKEN.findall(pattern.text)), pattern, stretch)
+
+
+def _sequence(tokens: deque[str], pattern: Pattern, stretch: int) -> str:
+    alternatives: list[list[str]] = [[]]
+    while tokens and (token := tokens.popleft()) != ")":
+        parts = alternatives[-1]
+        if token == "|":
+            alternatives.append([])
+        elif token.startswith("("):
+            group = _sequence(tokens, pattern, stretch)
+            parts.append("" if token in _LOOK_AROUNDS else group)
+        elif parts and (repeat := _REPEAT.fullmatch(token)):
+            parts[-1] *= min(_times(repeat, stretch), _LONGEST // (len(parts[-1]) or 1))
+        else:
+            parts.append(_character(replace(pattern, text=token)))
+    return "".join(alternatives[0])
+
+
+def _times(repeat: re.Match[str], stretch: int) -> int:
+    least, comma, most = repeat.groups()
+    if least is None:
+        return {"*": stretch, "+": stretch + 1, "?": 0}[repeat[0][0]]
+    return min(int(least) + stretch, int(most or _LONGEST)) if comma else int(least)
+
+
+def _character(atom: Pattern) -> str:
+    try:
+        expression = atom.compile()
+    except SemanticError:
+        return atom.text
+    found = next((character for character in _ALPHABET + atom.text if expression.fullmatch(character)), "")
+    return "" if expression.fullmatch("") else found

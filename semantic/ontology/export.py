@@ -31,10 +31,10 @@ from semantic.model import (
 from semantic.model.operation import Operation, Parameter, Response
 
 from .faults import concept_faults, field_faults
+from .rdf.datatypes import FORMAT_DATATYPES
 from .rdf.graph import Literal
-from .rdf.literals import FORMAT_DATATYPES
-from .rdf.vocabulary import OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name
-from .turtle import About, Blank, Value, write_turtle
+from .rdf.namespaces import OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name
+from .turtle_writer import About, Blank, Value, write_turtle
 
 _Pairs: TypeAlias = Iterator[tuple[str, "Value | None"]]
 

@@ -9,27 +9,26 @@ from semantic.model import Concept, Fault, Field, Kind, Ontology, UnitBasis
 from semantic.model.wording import describe_type, listing
 
 from .narrowing import is_empty
-from .notes import Notes
-from .rewriting import with_fields
+from .warnings import LoadWarnings
 
 
-def mark_faults(ontology: Ontology, notes: Notes) -> Ontology:
+def mark_faults(ontology: Ontology, warnings: LoadWarnings) -> Ontology:
     def marked(concept: Concept) -> tuple[Field, ...]:
         fields = []
         for field, found in zip(concept.fields, field_faults(concept.fields, checked), strict=True):
             fault = field.fault or found
             if fault:
-                notes.add(f"{fault.detail}; a message that uses it is rejected", f"{concept.name}.{field.name}")
+                warnings.add(f"{fault.detail}; a message that uses it is rejected", f"{concept.name}.{field.name}")
             fields.append(field if fault is field.fault else replace(field, fault=fault))
         return tuple(fields)
 
     checked: dict[int, Fault | None] = {}
-    ontology = with_fields(ontology, marked)
+    ontology = ontology.with_fields(marked)
     concepts = dict(ontology.concepts)
     for iri, fault in concept_faults(ontology).items():
         concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
         cause = "several concepts have this name on the wire, so a message that uses it is rejected"
-        notes.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
+        warnings.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
     return replace(ontology, concepts=concepts)
 
 

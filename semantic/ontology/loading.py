@@ -1,26 +1,28 @@
-"""`load`: from anything that describes a vendor's vocabulary to a checked ontology."""
+"""`load`: detects a source's format from its content, parses it, and hands it to that format's reader."""
 
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import unquote
 
 from semantic._util.document import Document, read_document
+from semantic._util.yaml_reader import read_yaml
 from semantic.collecting import collector_paused
 from semantic.errors import SemanticError
 from semantic.expecting import PATH, expect, one_or_many
-from semantic.model import Ontology, minted_namespace
+from semantic.model import Json, Ontology, minted_namespace
 
-from .differences import mark_differences
 from .faults import mark_faults
-from .notes import Notes
-from .rdf.graph import Graph
-from .rdf.reader import read_graph
-from .rdf.syntaxes import read_rdflib
-from .sources import Parser
-from .stated_units import state_units
+from .rdf.graph import Graph, is_iri
+from .rdf.graph_reader import ontology_iris, read_graph
+from .rdf.namespaces import OWL, local_name
+from .rdf.syntaxes import read_json_ld, read_rdflib, read_turtle, read_xml
+from .unit_overrides import mark_temperature_deltas, state_units
+from .warnings import LoadWarnings
 
 _UNNAMED = "ontology"
 
@@ -50,19 +52,19 @@ def load(
     file = source.name if isinstance(source, Document) else name
     if not isinstance(units, Mapping | None):
         raise SemanticError("bad-argument", "units must map the names of fields to their units", file)
-    notes = Notes()
+    warnings = LoadWarnings()
     with collector_paused():
-        ontology = _read(source, name, file, _documents(documents), notes)
+        ontology = _read(source, name, file, _documents(documents), warnings)
         if units:
             ontology = state_units(ontology, units, file)
-        ontology = mark_faults(mark_differences(ontology), notes)
+        ontology = mark_faults(mark_temperature_deltas(ontology), warnings)
     if not ontology.concepts:
-        notes.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
-    return replace(ontology, warnings=ontology.warnings + notes.lines(), location=location)
+        warnings.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
+    return replace(ontology, warnings=ontology.warnings + warnings.lines(), location=location)
 
 
-def _read(source: Any, name: str, file: str, imports: list[Document], notes: Notes) -> Ontology:
-    parser = Parser(minted_namespace(name).rstrip("#"), imports, notes)
+def _read(source: Any, name: str, file: str, imports: list[Document], warnings: LoadWarnings) -> Ontology:
+    parser = Parser(minted_namespace(name).rstrip("#"), imports, warnings)
     several = list(source) if isinstance(source, list | tuple) else [source]
     # Whoever holds an rdflib graph has imported rdflib, and nobody else should have to.
     rdflib = sys.modules.get("rdflib")
@@ -80,7 +82,7 @@ def _read(source: Any, name: str, file: str, imports: list[Document], notes: Not
         expected = "a path, bytes, an rdflib graph, a parsed schema, or pydantic models or dataclasses"
         raise SemanticError("bad-argument", f"an ontology is loaded from {expected}, not a {type(source).__name__}")
     if isinstance(parsed, Graph):
-        return read_graph(parsed, name, parser.imported_graphs(parsed), notes)
+        return read_graph(parsed, name, parser.imported_graphs(parsed), warnings)
     from .schemas import read_schema
 
     return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
@@ -88,3 +90,94 @@ def _read(source: Any, name: str, file: str, imports: list[Document], notes: Not
 
 def _documents(given: list[str | PathLike[str] | Document]) -> list[Document]:
     return [each if isinstance(each, Document) else read_document(each) for each in given]
+
+
+_START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
+# An IRI in Turtle holds no space, and a tag that starts RDF/XML must.
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:[?!]|[\w.:-]++\s)|\xff\xfe<\x00|\xfe\xff\x00<")
+_JSON = rb'\{|\[[\s\[]*+(?:[{"\d]|\]\s*+\Z)'
+_YAML = rb"""---|%YAML|-\s|(?:[\w$][\w$./-]*+|"[^"\n]*+"|'[^'\n]*+'):(?:\s|\Z)"""
+_TREE = re.compile(b"%s(?:%s|%s)" % (_START, _JSON, _YAML))
+_TURTLE = re.compile(_START + rb"(?:[@<]|(?i:prefix|base)\s)")
+_TREE_ENDINGS = (".json", ".jsonld", ".yaml", ".yml")
+_SAVE_AS = "which is not read; save it as Turtle, RDF/XML or OWL/XML"
+_UNREAD = (
+    (_START + rb"(?:Prefix|Ontology)\s*\(", f"OWL's functional syntax, {_SAVE_AS}"),
+    (_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)", f"OWL's Manchester syntax, {_SAVE_AS}"),
+    (_START + rb"format-version: ", f"the OBO format, {_SAVE_AS}"),
+    (_START + rb"(?i:<!doctype html|<html[\s>])", "a web page; download the raw file that it shows"),
+    (_START + rb"```", "a Markdown code block; remove the lines of backticks around it"),
+    (_START + rb"/[/*]", "a file that starts with a // or /* comment, which neither JSON nor Turtle allows"),
+    (rb"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file"),
+    (rb"PK\x03\x04|\x1f\x8b", "a compressed file; unpack it first"),
+)
+
+
+class Parser:
+    """Parses one source, with the files that the user named beside it."""
+
+    def __init__(self, base: str, imports: Sequence[Document], warnings: LoadWarnings) -> None:
+        self._base, self._imports, self._warnings = base, imports, warnings
+        self._trees: dict[Document, Json] = {}
+
+    def parse(self, document: Document) -> Graph | Json:
+        """A graph for RDF in any syntax, or else the tree of a JSON or YAML file."""
+        _refuse_unread(document)
+        if _XML.match(document.data):
+            return read_xml(document, self._base, self._warnings)
+        if _TREE.match(document.data):
+            return self.parse_tree(self._tree(document), document.name)
+        try:
+            return read_turtle(document, self._base, self._warnings)
+        except SemanticError:
+            # The content fits no format, so the name says in whose terms to tell the fault.
+            if PurePath(document.name).suffix.lower() in _TREE_ENDINGS and not _TURTLE.match(document.data):
+                self._tree(document)
+            raise
+
+    def parse_tree(self, tree: Json, file: str) -> Graph | Json:
+        return read_json_ld(tree, file, self._base, self._context, self._warnings) if _is_json_ld(tree) else tree
+
+    def imported_trees(self) -> dict[str, Json]:
+        return {document.name: self._tree(document) for document in self._imports}
+
+    def imported_graphs(self, graph: Graph) -> list[Graph]:
+        """Every named file that is RDF. Warns of each `owl:imports` that none of them answers."""
+        parsed = (self.parse(document) for document in self._imports)
+        graphs = [each for each in parsed if isinstance(each, Graph)]
+        given = {iri.rstrip("#/") for each in (graph, *graphs) for iri in ontology_iris(each)}
+        stems = {PurePath(document.name).stem for document in self._imports}
+        for each in (graph, *graphs):
+            for iri in (value for _, value in each.having(OWL.imports) if is_iri(value)):
+                if iri.rstrip("#/") not in given and _stem(iri) not in stems:
+                    self._warnings.add(
+                        "this import is not fetched, so its terms are unknown; name its file to use it", iri
+                    )
+        return graphs
+
+    def _tree(self, document: Document) -> Json:
+        if document not in self._trees:
+            self._trees[document] = read_yaml(document)
+        return self._trees[document]
+
+    def _context(self, url: str) -> Json:
+        trees = [document for document in self._imports if _TREE.match(document.data)]
+        named = [document for document in trees if PurePath(document.name).stem == _stem(url)]
+        return self._tree(named[0]) if named else None
+
+
+def _stem(url: str) -> str:
+    return PurePath(unquote(local_name(url.partition("?")[0]))).stem
+
+
+def _is_json_ld(tree: Json) -> bool:
+    first = tree[0] if isinstance(tree, list) and tree else tree
+    if not isinstance(first, dict) or "$schema" in first or "openapi" in first:
+        return False
+    return any(keyword in first for keyword in ("@context", "@graph", "@id", "@type"))
+
+
+def _refuse_unread(document: Document) -> None:
+    for start, detail in _UNREAD:
+        if re.match(start, document.data):
+            raise SemanticError("unknown-format", f"this is {detail}", document.name)

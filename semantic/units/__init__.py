@@ -1,12 +1,12 @@
-"""Reading units and quantities, and converting between them exactly."""
+"""Meaning units and quantities, and converting between them exactly."""
 
-from .conversions import Conversion, conversion, convert
-from .guessing import Scale, Sense, UnitGuess, guess_unit, read_scale, scale_around, temperature_sense
+from .converter import Conversion, conversion, convert, fits_quantity_kind
+from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
+from .guessing.temperatures import Sense, temperature_sense
 from .numbers import exact, plain
-from .quantities import read_quantity
-from .quantity_kinds import fits_quantity_kind
-from .reading import prepare, read_unit
+from .quantity_parser import read_quantity
 from .unit import Unit
+from .vocabularies import prepare, read_unit
 
 __all__ = [
     "Conversion",

@@ -7,10 +7,10 @@ from functools import cache
 from xml.etree import ElementTree
 
 from ..errors import Code, SemanticError
-from .lexicon import lexicon, word_key
-from .tables import folder_of, pairs
-from .typed import read_typed
+from .text_grammar import read_typed
 from .unit import TORQUE, Factor, Unit, product
+from .unit_names import unit_names, word_key
+from .unit_tables import folder_of, pairs
 
 _NAMESPACE = "{http://unitsofmeasure.org/ucum-essence}"
 _COMPONENT = re.compile(
@@ -76,7 +76,7 @@ def _component(code: str, at: int) -> tuple[list[Factor], int]:
 def _annotated_one(annotation: str) -> Unit:
     """To UCUM `{token}` and `{page}` are both 1, but they are how it writes counts of different things."""
     thing = word_key(annotation)
-    known = lexicon().words.get(thing)
+    known = unit_names().words.get(thing)
     if isinstance(known, Unit) and known.is_counted:
         return known
     return Unit(f"{{{annotation}}}", kinds=frozenset({("count", f"counts of {{{thing}}}")}))

@@ -4,7 +4,7 @@ import pytest
 
 import semantic
 from semantic.acl import read_message
-from semantic.acl.expressions import FIPA
+from semantic.acl.s_expressions import FIPA
 from tests.support import turtle
 
 ONTOLOGY = """

@@ -9,9 +9,8 @@ from kqml import KQMLPerformative
 
 from semantic import SemanticError, limits
 from semantic.acl import read_json, read_message, write_json, write_message
-from semantic.acl.cost import cost_of
-from semantic.acl.envelope import PERFORMATIVES, TEXT_PARAMETERS, receivers_of
-from semantic.acl.expressions import FIPA, KQML, scan_group, slots, text_of
+from semantic.acl.envelope import PERFORMATIVES, TEXT_PARAMETERS, cost_of, receivers_of
+from semantic.acl.s_expressions import FIPA, KQML, scan_group, slots, text_of
 from tests.support import SHARED, message, need, turtle
 
 AGENTS = ":sender (agent-identifier :name a) :receiver (set (agent-identifier :name b))"

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import semantic
 from semantic.model import Bound, Dialect, Pattern
 from semantic.ontology import example_content, export_turtle
-from semantic.ontology.pattern_examples import text_for
+from semantic.ontology.examples import text_for
 from tests.schemas.generated import message_schema
 from tests.support import SHARED, need, turtle
 

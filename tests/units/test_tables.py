@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from semantic.units import read_quantity, read_unit
-from semantic.units.lexicon import Doubt, lexicon
-from semantic.units.tables import items, pairs, rows
+from semantic.units.unit_names import Ambiguity, unit_names
+from semantic.units.unit_tables import items, pairs, rows
 
 
 def test_no_spelling_of_a_unit_is_taken_by_another():
@@ -27,7 +27,7 @@ def test_every_spelling_that_a_refusal_offers_can_be_read():
 
 def test_ambiguous_words_are_never_read_as_units():
     words = [word for _, words, _ in rows("ambiguous", 3) for word in items(words)]
-    assert all(isinstance(lexicon().look_up(word), Doubt) for word in words)
+    assert all(isinstance(unit_names().look_up(word), Ambiguity) for word in words)
 
 
 @pytest.mark.parametrize("table", ["qudt", "ucum", "unece"])

@@ -11,11 +11,11 @@ from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING
+from .datatypes import number
 from .facts import Facts
 from .graph import Graph, Node, is_iri
-from .literals import number
+from .namespaces import OURS, SH, prefixed
 from .owl import OwlReader
-from .vocabulary import OURS, SH, prefixed
 
 _Word = TypeVar("_Word", bound=StrEnum)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias, TypeGuard, cast
 from semantic import limits
 from semantic.errors import SemanticError
 
-from .vocabulary import RDF, usual_spelling
+from .namespaces import RDF, usual_spelling
 
 
 class Literal(NamedTuple):

@@ -1,17 +1,155 @@
-"""Each concept's fields, with those that it inherits. The nearest class's unit and bounds win."""
+"""Builds each concept's fields from its own facts and those it inherits. The nearest unit and bounds win."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
-from semantic.model import Field
+from semantic import units
+from semantic.errors import Code, SemanticError
+from semantic.model import Bound, Fault, Field, FieldUnit, Kind, ValueType
+from semantic.model.text_formats import FORMATS
+from semantic.ontology.warnings import LoadWarnings
 
-from .facts import NO_FACTS, Facts, Merger
-from .fields import FieldBuilder
-from .graph import Graph
+from ..narrowing import ANYTHING, amount, either, least_of
+from .datatypes import scalar
+from .facts import MANY_KINDS, NO_FACTS, Facts, Merger
+from .graph import Graph, Literal, Node
 from .hierarchy import Hierarchy
-from .vocabulary import OWL
+from .namespaces import OWL, RDF, XSD, local_name
+from .term_reader import wire_name
+
+_DECLARED = FieldUnit("")
+_DIFFERENCES = ("Difference", "TemperatureInterval", "TemperatureChange")
+
+
+class FieldBuilder:
+    def __init__(self, graph: Graph, merger: Merger, warnings: LoadWarnings) -> None:
+        self._graph, self._merger, self._warnings = graph, merger, warnings
+
+    def build(self, iri: str, facts: Facts) -> Field:
+        name = wire_name(self._graph, iri) if facts.name is None else facts.name
+        element, least, most = self._element(name, facts)
+        if not facts.exported:
+            element = self._enforceable(name, element, bool(facts.units))
+        elif facts.exported.value.kind is Kind.LIST:
+            listing = facts.exported.value
+            item = element if listing.item or element is not ANYTHING else None
+            least_items = max(listing.min_items, least if least > 1 else 0)
+            value = replace(listing, item=item, min_items=least_items, max_items=most)
+            return self._field(iri, name, value, least, facts)
+        if most == 1 and least <= 1:
+            return self._field(iri, name, element, least, facts)
+        return self._field(iri, name, ValueType(Kind.LIST, item=element, min_items=least, max_items=most), least, facts)
+
+    def _field(self, iri: str, name: str, value: ValueType, least: int, facts: Facts) -> Field:
+        default = None if facts.default is None else self._default(facts.default, value.element, bool(facts.exported))
+        exported = facts.exported
+        unit, fault = None, exported.fault if exported else None
+        if facts.units and (exported or value.element.kind is not Kind.OBJECT):
+            difference = any(local_name(kind).endswith(_DIFFERENCES) for kind in facts.quantity_kinds)
+            said = exported.unit if exported and exported.unit else _DECLARED
+            unit = FieldUnit(facts.units[0], said.basis, said.clue, said.difference or difference)
+            fault = fault or _unit_fault(facts, unit.difference)
+        field = Field(iri, name, value, least > 0, unit, default, fault)
+        return replace(field, remarks=exported.remarks, unitless=exported.unitless) if exported else field
+
+    def _element(self, name: str, facts: Facts) -> tuple[ValueType, int, int | None]:
+        """One value's type, and how many there may be."""
+        merger = self._merger
+        element = merger.whole(facts)
+        if facts.most == 1 or (len(facts.some) == 1 and facts.some is not MANY_KINDS):
+            least, most = facts.least, facts.most
+            for some in facts.some:
+                element = merger.narrow(element, some.value)
+                least, most = max(least, some.least), least_of(most, some.most)
+            return element, least, most
+        if facts.some:
+            self._warnings.add(
+                "values of several kinds are called for; which occur, and how often, is not enforced", name
+            )
+            element = merger.narrow(element, either(some.value for some in facts.some))
+        return element, facts.least, facts.most
+
+    def _enforceable(self, name: str, value: ValueType, has_unit: bool) -> ValueType:
+        """Gives an untyped value the kind that its facets imply, and drops those that its kind can't have."""
+        if value.kind is Kind.UNION:
+            if all(option.kind is Kind.OBJECT for option in value.options):
+                return value
+            return replace(value, options=tuple(self._enforceable(name, option, False) for option in value.options))
+        bounds = [bound for bound in (value.minimum, value.maximum) if bound]
+        of_text = bool(value.patterns or value.min_length or value.max_length is not None)
+        if value.kind is Kind.ANY and value.choices is None:
+            if has_unit or any(not isinstance(bound.value, str) for bound in bounds):
+                value = replace(value, kind=Kind.NUMBER)
+            elif of_text:
+                value = replace(value, kind=Kind.TEXT)
+        if of_text and (value.kind not in (Kind.TEXT, Kind.ANY) or value.format in ("hex", "base64")):
+            value = self._without_text_facets(name, value)
+        if not all(_is_ordered(value, bound) for bound in bounds):
+            self._warnings.add("a bound that is no number, date, time or duration like the field is not enforced", name)
+            minimum, maximum = (
+                end if end and _is_ordered(value, end) else None for end in (value.minimum, value.maximum)
+            )
+            value = replace(value, minimum=minimum, maximum=maximum)
+        return value
+
+    def _without_text_facets(self, name: str, value: ValueType) -> ValueType:
+        if value.kind is Kind.TEXT and not value.min_length and value.max_length is None:
+            return value
+        self._warnings.add("a length or pattern on a value that is not plain text is not enforced", name)
+        return replace(value, patterns=value.patterns if value.kind is Kind.TEXT else (), min_length=0, max_length=None)
+
+    def _default(self, node: Node, element: ValueType, exported: bool) -> str:
+        if not isinstance(node, Literal):
+            listed = self._graph.items(node)
+            parts = [item if isinstance(item, Literal) else Literal(wire_name(self._graph, item)) for item in listed]
+            return json.dumps([*map(scalar, parts)] if listed or node == RDF.nil else wire_name(self._graph, node))
+        if node.datatype == RDF.JSON:
+            try:
+                json.loads(node.text)
+                return node.text
+            except (ValueError, RecursionError):
+                return json.dumps(node.text)
+        # RDF/XML and schema.org's own examples write numbers as plain text.
+        return json.dumps(scalar(node, element.kind if node.datatype == XSD.string and not exported else None))
+
+
+def _is_ordered(value: ValueType, bound: Bound) -> bool:
+    if isinstance(bound.value, str):
+        fits = value.format is not None and FORMATS[value.format].fits(bound.value)
+        as_midnight = value.format in ("date-time", "local-date-time") and FORMATS["zoned-date"].fits(bound.value)
+        return bool(fits or as_midnight) and amount(bound, value.format) is not None
+    return value.is_numeric or value.kind is Kind.ANY
+
+
+def _unit_fault(facts: Facts, difference: bool) -> Fault | None:
+    first, *others = facts.units
+    if not others and not facts.quantity_kinds:
+        return None
+    shown = [local_name(text) if "://" in text else text for text in facts.units]
+    try:
+        unit = units.read_unit(first, difference=difference)
+    except SemanticError:
+        return None  # Every reader's unreadable units are found later, alike.
+    if not all(_is_same(unit, text, difference) for text in others):
+        return Fault(Code.AMBIGUOUS_UNIT, f"it is given several units ({', '.join(shown[:5])}); keep one")
+    fits = [units.fits_quantity_kind(unit, kind) for kind in facts.quantity_kinds]
+    if False in fits and True not in fits:
+        kind = local_name(facts.quantity_kinds[fits.index(False)])
+        return Fault(Code.UNIT_MISMATCH, f"its unit {unit.symbol} does not measure its quantity kind, {kind}")
+    return None
+
+
+def _is_same(unit: "units.Unit", text: str, difference: bool) -> bool:
+    try:
+        conversion = units.conversion(unit, units.read_unit(text, difference=difference))
+    except SemanticError:
+        return False
+    return conversion.scale == 1 and conversion.offset == 0
+
 
 Statements: TypeAlias = Mapping[str, Mapping[str, Facts]]
 """By class and then by property, what the class itself says. owl:Thing speaks for every class."""

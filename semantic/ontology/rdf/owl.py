@@ -8,14 +8,14 @@ from functools import partial
 from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, ValueType
+from semantic.ontology.warnings import LoadWarnings
 
 from ..narrowing import ANYTHING, either, enumeration
-from ..notes import Notes
+from .datatypes import datatype, number, scalar
 from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node, is_iri
-from .literals import datatype, number, scalar
-from .terms import is_built_in, is_datatype, members, wire_name
-from .vocabulary import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name, prefixed
+from .namespaces import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name, prefixed
+from .term_reader import is_built_in, is_datatype, members, wire_name
 
 _UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SCHEMA.unitCode, SCHEMA.unitText)
 _QUANTITY_KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
@@ -37,8 +37,8 @@ _AT_MOST = (OWL.cardinality, OWL.maxCardinality, OWL.qualifiedCardinality, OWL.m
 
 
 class OwlReader:
-    def __init__(self, graph: Graph, merger: Merger, notes: Notes) -> None:
-        self._graph, self._merger, self._notes = graph, merger, notes
+    def __init__(self, graph: Graph, merger: Merger, warnings: LoadWarnings) -> None:
+        self._graph, self._merger, self._warnings = graph, merger, warnings
         self._open: set[Node] = set()
         self._ranges: dict[tuple[Node, bool], Facts] = {}
         self.mentioned: dict[str, None] = {}
@@ -47,7 +47,7 @@ class OwlReader:
         """The term being read, for warnings."""
 
     def unenforced(self, what: str) -> None:
-        self._notes.add(f"{prefixed(what) or what} is not enforced", self.place)
+        self._warnings.add(f"{prefixed(what) or what} is not enforced", self.place)
 
     def guarded(self, node: Node, read: Callable[[], Facts]) -> Facts:
         """Reads a definition, unless it is inside itself or too many others."""
@@ -153,7 +153,7 @@ class OwlReader:
                 pattern.compile()
                 usable.append(pattern)
             except SemanticError as error:
-                self._notes.add(f"{error.detail}, so it is not enforced", self.place)
+                self._warnings.add(f"{error.detail}, so it is not enforced", self.place)
         return tuple(usable)
 
     def _unit(self, predicate: str, value: Node) -> str:

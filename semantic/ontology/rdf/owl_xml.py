@@ -13,8 +13,8 @@ from semantic import limits
 from semantic.errors import SemanticError
 
 from .graph import Literal, Node, Triple
-from .markup import Markup
-from .vocabulary import OWL, PREFIXES, RDF, RDFS, XSD
+from .namespaces import OWL, PREFIXES, RDF, RDFS, XSD
+from .xml_prepass import Markup
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _ENTITIES = {

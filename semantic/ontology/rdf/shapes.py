@@ -10,9 +10,9 @@ from ..narrowing import ANYTHING
 from .exported import ExportReader
 from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Node, is_iri
+from .namespaces import CLASS_TYPES, RDF, RDFS, SH, SKOS, local_name
 from .owl import OwlReader
-from .terms import wire_name
-from .vocabulary import CLASS_TYPES, RDF, RDFS, SH, SKOS, local_name
+from .term_reader import wire_name
 
 _AND, _OR, _NOT, _IN, _CLASS = (f"{SH}{word}" for word in ("and", "or", "not", "in", "class"))
 _UNENFORCED = (_NOT, SH.sparql, SH.js, SH.expression)

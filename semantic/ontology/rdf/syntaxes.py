@@ -15,12 +15,12 @@ from semantic import limits
 from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.model import Json
+from semantic.ontology.warnings import LoadWarnings
 
-from ..notes import Notes
 from .graph import Graph, Literal, Triple
-from .markup import Markup, read_markup
+from .namespaces import OWL, RDF, XSD
 from .owl_xml import owl_xml_triples
-from .vocabulary import OWL, RDF, XSD
+from .xml_prepass import Markup, read_markup
 
 if TYPE_CHECKING:
     import rdflib
@@ -32,14 +32,14 @@ _PARSER_FAULTS = (SyntaxError, MemoryError, ValueError, OSError)
 _POSITION = re.compile(r"^Parser error (?:at|between) line [^:]*: ")
 
 
-def read_turtle(document: Document, base: str, notes: Notes) -> Graph:
+def read_turtle(document: Document, base: str, warnings: LoadWarnings) -> Graph:
     document.text()  # Gives the line of a byte that is not UTF-8.
     data = document.data.removeprefix("\N{BOM}".encode())
     # pyoxigraph recurses on nested triple terms until the process dies.
     if data.count(b"<<(") > limits.TRIPLE_TERMS:
         raise SemanticError("too-large", f"a file may hold at most {limits.TRIPLE_TERMS} triple terms", document.name)
     try:
-        return _read(document.name, data, RdfFormat.TURTLE, base, notes, _reported_line)
+        return _read(document.name, data, RdfFormat.TURTLE, base, warnings, _reported_line)
     except SemanticError as error:
         raise SemanticError(error.code, error.detail + _unended(data, error), error.file, error.line) from None
 
@@ -53,8 +53,8 @@ def _unended(data: bytes, error: SemanticError) -> str:
     return "" if last.endswith((b".", b";", b",", b"[", b"(")) else f"; line {number} may lack its . or ;"
 
 
-def read_xml(document: Document, base: str, notes: Notes) -> Graph:
-    markup = read_markup(document, notes)
+def read_xml(document: Document, base: str, warnings: LoadWarnings) -> Graph:
+    markup = read_markup(document, warnings)
     if markup.root == OWL.Ontology and not markup.uses_rdf:
         return Graph(document.name, owl_xml_triples(markup, document.name, base))
     if markup.root != RDF.RDF and not markup.uses_rdf:
@@ -65,16 +65,16 @@ def read_xml(document: Document, base: str, notes: Notes) -> Graph:
         return _failing_line(markup, base, lenient)
 
     data = "".join(markup.pieces).encode()
-    return _read(document.name, data, RdfFormat.RDF_XML, base, notes, find_line)
+    return _read(document.name, data, RdfFormat.RDF_XML, base, warnings, find_line)
 
 
-def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Json], notes: Notes) -> Graph:
+def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Json], warnings: LoadWarnings) -> Graph:
     """`contexts` gives the named file that stands for a URL, or None."""
     try:
-        data = json.dumps(_Inliner(file, contexts, notes).inline(tree, 0)).encode()
+        data = json.dumps(_Inliner(file, contexts, warnings).inline(tree, 0)).encode()
     except (TypeError, ValueError) as error:
         raise SemanticError("bad-syntax", f"this is not JSON-LD: {error}", file) from None
-    return _read(file, data, RdfFormat.JSON_LD, base, notes, lambda *_: None)
+    return _read(file, data, RdfFormat.JSON_LD, base, warnings, lambda *_: None)
 
 
 def read_rdflib(source: "rdflib.Graph", file: str) -> Graph:
@@ -92,7 +92,9 @@ def read_rdflib(source: "rdflib.Graph", file: str) -> Graph:
     return Graph(file, ((node(subject), str(predicate), node(value)) for subject, predicate, value in rows))
 
 
-def _read(file: str, data: bytes, syntax: RdfFormat, base: str, notes: Notes, find_line: _LineFinder) -> Graph:
+def _read(
+    file: str, data: bytes, syntax: RdfFormat, base: str, warnings: LoadWarnings, find_line: _LineFinder
+) -> Graph:
     """Strictly if it can, else forgiving the bad IRIs and language tags that real files have."""
 
     def refusal(cause: str, line: int | None) -> SemanticError:
@@ -115,7 +117,7 @@ def _read(file: str, data: bytes, syntax: RdfFormat, base: str, notes: Notes, fi
         if syntax == RdfFormat.TURTLE and "\n" in iri:
             start = data.find(iri.partition("<")[0].encode())
             raise refusal("an IRI lacks its closing >", data.count(b"\n", 0, start) + 1 if start > 0 else line)
-    notes.add(
+    warnings.add(
         f"this breaks a rule of {syntax.name}, and was read as it stands ({cause})", f"line {line}" if line else ""
     )
     return graph
@@ -177,8 +179,8 @@ class _Feed:
 class _Inliner:
     """Puts named files in the place of remote contexts, and bounds the depth, on which pyoxigraph aborts."""
 
-    def __init__(self, file: str, contexts: Callable[[str], Json], notes: Notes) -> None:
-        self._file, self._contexts, self._notes = file, contexts, notes
+    def __init__(self, file: str, contexts: Callable[[str], Json], warnings: LoadWarnings) -> None:
+        self._file, self._contexts, self._warnings = file, contexts, warnings
         self._inlined = 0
 
     def inline(self, tree: Json, depth: int) -> Json:
@@ -203,7 +205,7 @@ class _Inliner:
     def _remote(self, url: str, depth: int) -> list[Json]:
         found = self._contexts(url)
         if not isinstance(found, dict):
-            self._notes.add("this context is not fetched, so its terms are unread; name its file as an import", url)
+            self._warnings.add("this context is not fetched, so its terms are unread; name its file as an import", url)
             return []
         self._inlined += 1
         if self._inlined > limits.CONTEXTS:

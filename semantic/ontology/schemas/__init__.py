@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
 
-from .concepts import Builder
-from .nodes import Node, Source
-from .openapi import read_openapi, version_of
-from .plain import is_schema, read_plain
+from .builder import Builder
+from .json_schema import is_schema, read_plain
+from .nodes import SchemaNode, Source
+from .openapi_reader import read_openapi, version_of
 from .skills import find_skills, read_skills
 from .tools import find_tools, listed_tools, read_tools
 
@@ -20,10 +20,10 @@ def read_schema(
     tree: Json, *, name: str, file: str | None = None, imports: Mapping[str, Json] | None = None
 ) -> Ontology:
     """`imports` holds the parsed files that a `$ref` may lead to, by file name."""
-    root = Node(_as_json(tree, file), Source(file))
+    root = SchemaNode(_as_json(tree, file), Source(file))
     root.source.openapi = version_of(root)
     others = [
-        Node(other, Source(other_file, root.source.warnings, imported=True, openapi=root.source.openapi))
+        SchemaNode(other, Source(other_file, root.source.warnings, imported=True, openapi=root.source.openapi))
         for other_file, other in (imports or {}).items()
     ]
     builder = Builder(name, root, others)
@@ -46,9 +46,9 @@ def read_schema(
 
 def read_classes(classes: Sequence[type], *, name: str) -> Ontology:
     """Each pydantic model or dataclass becomes a concept with the class's name."""
-    from .classes import schemas_of  # Imports pydantic.
+    from .python_classes import schemas_of  # Imports pydantic.
 
-    root = Node(schemas_of(classes), Source(None))
+    root = SchemaNode(schemas_of(classes), Source(None))
     builder = Builder(name, root, ())
     concepts = [builder.new_concept(node.key, node) for node in root["classes"]]
     for concept, node in zip(concepts, root["classes"], strict=True):

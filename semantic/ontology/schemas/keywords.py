@@ -56,7 +56,7 @@ def type_names(value: Json) -> list[Json]:
     return ["null" if name is None else name for name in value] if isinstance(value, list) else [value]
 
 
-def says_nothing(keyword: str, value: Json) -> bool:
+def is_vacuous(keyword: str, value: Json) -> bool:
     """Generators write these, though every value satisfies them."""
     return (keyword, value) in (
         ("propertyNames", {"type": "string"}),

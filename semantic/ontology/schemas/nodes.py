@@ -11,7 +11,7 @@ from semantic.errors import SemanticError
 from semantic.model import Json, Scalar, Text
 from semantic.model.pointers import Pointer, format_pointer
 
-from .keywords import SHAPES, UNENFORCED, says_nothing, type_of
+from .keywords import SHAPES, UNENFORCED, is_vacuous, type_of
 
 Listed: TypeAlias = tuple[str, Scalar]
 """A value of an enumeration beside its type, since Python takes `True` for 1."""
@@ -28,25 +28,25 @@ class Source:
     """The version of OpenAPI or Swagger, whose schemas differ a little from JSON Schema."""
 
 
-class Node:
+class SchemaNode:
     """There is one node for each place, so nodes are compared by identity."""
 
-    def __init__(self, value: Json, source: Source, parent: Node | None = None, key: str = "") -> None:
+    def __init__(self, value: Json, source: Source, parent: SchemaNode | None = None, key: str = "") -> None:
         self.value = value
         self.source = source
         self.parent = parent
         self.key = key
         self.tool = ""
         """Set on a tool's schema, which is a document of its own inside the file."""
-        self._children: dict[str, Node] = {}
+        self._children: dict[str, SchemaNode] = {}
 
-    def __getitem__(self, key: str) -> Node:
+    def __getitem__(self, key: str) -> SchemaNode:
         """A member or an item. One that is absent has the value None."""
         if key not in self._children:
             value = self.value.get(key) if isinstance(self.value, dict) else None
             if isinstance(self.value, list) and key in self:
                 value = self.value[int(key)]
-            self._children[key] = Node(value, self.source, self, key)
+            self._children[key] = SchemaNode(value, self.source, self, key)
         return self._children[key]
 
     def __contains__(self, key: str) -> bool:
@@ -54,14 +54,14 @@ class Node:
             return key.isdecimal() and len(key) < 10 and int(key) < len(self.value)
         return isinstance(self.value, dict) and key in self.value
 
-    def __iter__(self) -> Iterator[Node]:
+    def __iter__(self) -> Iterator[SchemaNode]:
         if isinstance(self.value, dict | list):
             keys = self.value if isinstance(self.value, dict) else range(len(self.value))
             yield from (self[str(key)] for key in keys)
 
-    def ancestry(self) -> Iterator[Node]:
+    def ancestry(self) -> Iterator[SchemaNode]:
         """This node, then those around it."""
-        node: Node | None = self
+        node: SchemaNode | None = self
         while node is not None:
             yield node
             node = node.parent
@@ -114,7 +114,7 @@ class Node:
         return listings
 
     def _constrains(self, keyword: str, value: Json) -> bool:
-        if keyword in UNENFORCED and not says_nothing(keyword, value):
+        if keyword in UNENFORCED and not is_vacuous(keyword, value):
             self.skip(keyword)
             return True
         if keyword not in SHAPES:

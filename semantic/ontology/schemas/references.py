@@ -7,29 +7,29 @@ from urllib.parse import unquote, urljoin
 
 from semantic.model.pointers import parse_pointer
 
-from .nodes import Node
+from .nodes import SchemaNode
 
 _DATA = frozenset({"const", "default", "enum", "example", "examples"})
 
 
 class References:
-    def __init__(self, root: Node, imports: Iterable[Node]) -> None:
+    def __init__(self, root: SchemaNode, imports: Iterable[SchemaNode]) -> None:
         self._imports = list(imports)
         self._roots = [root, *self._imports]
-        self._targets: dict[Node, Node | None] = {}
-        self._indexes: dict[Node, dict[str, Node]] = {}
+        self._targets: dict[SchemaNode, SchemaNode | None] = {}
+        self._indexes: dict[SchemaNode, dict[str, SchemaNode]] = {}
 
     @property
-    def used(self) -> set[Node | None]:
+    def used(self) -> set[SchemaNode | None]:
         return set(self._targets.values())
 
-    def target(self, node: Node) -> Node | None:
+    def target(self, node: SchemaNode) -> SchemaNode | None:
         """What the node's `$ref` names. Where that is unknown, it warns."""
         if node not in self._targets:
             self._targets[node] = self._resolve(node, node.text("$ref"))
         return self._targets[node]
 
-    def follow(self, node: Node) -> Node | None:
+    def follow(self, node: SchemaNode) -> SchemaNode | None:
         """The end of a chain of references to what is no schema, such as a parameter."""
         seen = set()
         while node.text("$ref"):
@@ -42,7 +42,7 @@ class References:
             node = target
         return node
 
-    def _resolve(self, node: Node, reference: str) -> Node | None:
+    def _resolve(self, node: SchemaNode, reference: str) -> SchemaNode | None:
         address, _, fragment = reference.partition("#")
         # Many files give an inner schema an id, and yet point from the top of the file.
         documents = [each for each in node.ancestry() if each.tool or each.parent is None or _identifier(each)]
@@ -59,7 +59,7 @@ class References:
         node.skip("$ref", f"there is nothing at {reference[:200]}")
         return None
 
-    def _within(self, document: Node, fragment: str) -> Node | None:
+    def _within(self, document: SchemaNode, fragment: str) -> SchemaNode | None:
         if fragment and not fragment.startswith("/"):
             return self._index(document).get(_join(_base(document), f"#{fragment}"))
         for key in parse_pointer(fragment):
@@ -68,7 +68,7 @@ class References:
             document = document[key]
         return document
 
-    def _document(self, address: str, node: Node, root: Node) -> Node | None:
+    def _document(self, address: str, node: SchemaNode, root: SchemaNode) -> SchemaNode | None:
         uri = _join(_base(node), address)
         tools = [each for each in node.ancestry() if each.tool]
         for scope in (*tools, root, *self._roots):
@@ -79,7 +79,7 @@ class References:
         found = found or [each for each in self._imports if each is not root and _is_copy_of(each, uri)]
         return found[0] if len(found) == 1 else None
 
-    def _index(self, document: Node) -> dict[str, Node]:
+    def _index(self, document: SchemaNode) -> dict[str, SchemaNode]:
         """The schemas under a node that have an id or an anchor, by URI."""
         if document not in self._indexes:
             index = self._indexes[document] = {}
@@ -96,18 +96,18 @@ class References:
         return self._indexes[document]
 
 
-def _old_id(node: Node) -> str:
+def _old_id(node: SchemaNode) -> str:
     """Draft 4 spells it `id`."""
     if node.text("id") and any("draft-04" in each.text("$schema") for each in node.ancestry()):
         return node.text("id")
     return ""
 
 
-def _identifier(node: Node) -> str:
+def _identifier(node: SchemaNode) -> str:
     return (node.text("$id") or _old_id(node)).partition("#")[0]
 
 
-def _base(node: Node) -> str:
+def _base(node: SchemaNode) -> str:
     base = ""
     for identifier in filter(None, map(_identifier, reversed(list(node.ancestry())))):
         base = _join(base, identifier)
@@ -122,11 +122,11 @@ def _join(base: str, reference: str) -> str:
     return reference
 
 
-def _file(root: Node) -> str:
+def _file(root: SchemaNode) -> str:
     return posixpath.normpath((root.source.file or "").replace("\\", "/"))
 
 
-def _is_copy_of(root: Node, uri: str) -> bool:
+def _is_copy_of(root: SchemaNode, uri: str) -> bool:
     """A download keeps its name. Many are called schema.json, so the folder of an id must agree too."""
     steps = unquote(uri).split("/")
     if "://" in _identifier(root) and "://" in uri:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from semantic.model import Concept, Text
 
-from .concepts import Builder
-from .nodes import Node
+from .builder import Builder
+from .nodes import SchemaNode
 
 
-def find_skills(root: Node) -> list[Node] | None:
+def find_skills(root: SchemaNode) -> list[SchemaNode] | None:
     """The skills of a card or record, of a list, or one OASF skill. None where the file is none of these."""
     if isinstance(root.get("skills"), list | dict):
         return list(root["skills"])
@@ -17,7 +17,7 @@ def find_skills(root: Node) -> list[Node] | None:
     return skills if any("name" in skill and any(key in skill for key in marks) for skill in skills) else None
 
 
-def read_skills(skills: list[Node], builder: Builder) -> None:
+def read_skills(skills: list[SchemaNode], builder: Builder) -> None:
     lineages = [_lineage(skill) for skill in skills]
     concepts = [builder.new_concept(lineage[-1], skill) for lineage, skill in zip(lineages, skills, strict=True)]
     by_name = {concept.name: concept for concept in concepts}
@@ -36,7 +36,7 @@ def read_skills(skills: list[Node], builder: Builder) -> None:
         builder.add(family)
 
 
-def _lineage(skill: Node) -> list[str]:
+def _lineage(skill: SchemaNode) -> list[str]:
     """A skill's families, widest first, and then its own name. A card's skill has text for its id."""
     if skill.text("id"):
         return [skill.text("id")]
@@ -48,7 +48,7 @@ def _lineage(skill: Node) -> list[str]:
     return [skill.text("extends"), *steps] if len(steps) == 1 and skill.text("extends") else steps
 
 
-def _described(concept: Concept, skill: Node) -> Concept:
+def _described(concept: Concept, skill: SchemaNode) -> Concept:
     examples = [Text(node.value) for node in skill["examples"] if isinstance(node.value, str)]
     # Tags are topics rather than other names: as synonyms, they would make unlike skills equal.
     tags = ", ".join(node.value for node in skill["tags"] if isinstance(node.value, str))

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from semantic.model import Json
 
-from .concepts import Builder
-from .fields import Member
-from .nodes import Node, Source
+from .builder import Builder
+from .field_reader import Member
+from .nodes import SchemaNode, Source
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parameters")
 _OUTPUT_KEYS = ("outputSchema", "output_schema")
 
 
-def find_tools(root: Node) -> list[Node] | None:
+def find_tools(root: SchemaNode) -> list[SchemaNode] | None:
     """The tools of a JSON-RPC answer, a `tools/list` result, a list or one tool; else None."""
     listing = root["result"] if "tools" in root["result"] else root
     if isinstance(listing.get("tools"), list) and "skills" not in root:
@@ -26,14 +26,14 @@ def find_tools(root: Node) -> list[Node] | None:
 def listed_tools(tree: Json) -> dict[str, dict[str, Json]]:
     """By name, each tool's title and schemas as they were written, under MCP's keys. Empty for any other file."""
     listed: dict[str, dict[str, Json]] = {}
-    for tool in find_tools(Node(tree, Source(None))) or ():
+    for tool in find_tools(SchemaNode(tree, Source(None))) or ():
         schemas = {keys[0]: _schema(tool, keys) for keys in (_INPUT_KEYS, _OUTPUT_KEYS)}
         written = {key: schema.value for key, schema in schemas.items() if schema is not None}
         listed.setdefault(tool.text("name"), {"title": tool.text("title"), **written})
     return listed
 
 
-def read_tools(tools: list[Node], builder: Builder) -> None:
+def read_tools(tools: list[SchemaNode], builder: Builder) -> None:
     for tool in tools:
         if not tool.text("name"):
             raise tool.fault("is a tool without a name")
@@ -52,18 +52,18 @@ def read_tools(tools: list[Node], builder: Builder) -> None:
         )
         if arguments is None:
             builder.add(described)
-        elif ways := builder.ways(arguments):
-            builder.add(described, ways)
+        elif variants := builder.variants(arguments):
+            builder.add(described, variants)
         else:
             arguments.warn("describes no object, so the tool takes it as the one argument `value`")
             builder.add(described, members=[Member("value", [[arguments]], required=True)])
 
 
-def _unwrapped(tool: Node) -> Node:
+def _unwrapped(tool: SchemaNode) -> SchemaNode:
     return tool["function"] if "name" in tool["function"] else tool
 
 
-def _schema(tool: Node, keys: tuple[str, ...]) -> Node | None:
+def _schema(tool: SchemaNode, keys: tuple[str, ...]) -> SchemaNode | None:
     for key in keys:
         if isinstance(tool.get(key), dict):
             return tool[key]

@@ -10,10 +10,9 @@ from itertools import permutations
 
 from semantic.model import Choice, Kind, ValueType
 
+from .flattening import Flattener, Fork, Parts, layout_of
 from .keywords import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, type_of
 from .nodes import Listed
-from .objects import layout_of
-from .parts import Flattener, Fork, Parts
 
 NOTHING = ValueType(choices=())
 ONLY_NULL = ValueType(nullable=True, choices=(Choice(None),))
@@ -42,9 +41,9 @@ def any_of(options: Iterable[ValueType]) -> ValueType:
     return _union(distinct, nullable=any(option.nullable for option in options), exactly_one=False)
 
 
-def one_of(fork: Fork, options: list[ValueType], ways: list[Parts], flattener: Flattener) -> ValueType:
+def one_of(fork: Fork, options: list[ValueType], variants: list[Parts], flattener: Flattener) -> ValueType:
     """The type of a `oneOf`, given each branch with the parts around it, and our type for that."""
-    branches = [_Branch(option, way, flattener) for option, way in zip(options, ways, strict=True)]
+    branches = [_Branch(option, variant, flattener) for option, variant in zip(options, variants, strict=True)]
     flattener.spend(len(branches) ** 2 // 64, fork.node)
     if all(one.excludes(other) for one, other in permutations(branches, 2)):
         return any_of(options)
@@ -100,8 +99,8 @@ def _certain(parts: Parts) -> Parts:
 class _Branch:
     """What we let through for one branch, and what the schema as written asks of it."""
 
-    def __init__(self, option: ValueType, way: Parts, flattener: Flattener) -> None:
-        written = _certain(way)
+    def __init__(self, option: ValueType, variant: Parts, flattener: Flattener) -> None:
+        written = _certain(variant)
         self.our_types = _types_of(option)
         self.types = written.types
         self.values = None if written.enumeration is None else set(written.enumeration)
@@ -112,7 +111,7 @@ class _Branch:
                 listed = _certain(flattener.flatten([member])).enumeration
                 if listed is not None:
                     self.constants[member.key] = self.constants.get(member.key, set(listed)) & set(listed)
-        layout = layout_of(way, flattener) if option.concept and not way.forks else None
+        layout = layout_of(variant, flattener) if option.concept and not variant.forks else None
         self.our_keys = set(layout.members) if layout and layout.others is None else None
         self.key_limits = [
             set(node.keywords.get("properties", ()))

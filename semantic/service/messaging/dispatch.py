@@ -12,7 +12,7 @@ from sqlalchemy import Table, bindparam, insert, select, update
 from semantic import limits
 from semantic._util.json_codec import read_json, write_json
 from semantic.acl import Conversation
-from semantic.acl.cost import cost_of
+from semantic.acl.envelope import cost_of
 from semantic.errors import Code, SemanticError
 from semantic.expecting import expect
 from semantic.model import Json, Problem, Verdict

@@ -7,10 +7,11 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..reading import read_unit
-from ..tables import items, rows
+from semantic.units.unit_tables import items, rows
+from semantic.units.vocabularies import read_unit
+
 from ..unit import Dimensions, Unit
-from .hints import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
+from .hint_words import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
 
 PERCENT = "%"
 _STEPS = {10: "tenths", 100: "hundredths", 1000: "thousandths", 10**6: "millionths", 10**9: "billionths"}

@@ -1,4 +1,4 @@
-"""All that a field's words hint at about its numbers, to be compared with another field's."""
+"""What a field's name and description suggest about its numbers: a unit, and a scale to compare with another's."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,64 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from ..reading import read_unit
-from ..unit import Unit
-from .descriptions import first_sentence, mentions, unlisted_measure
-from .hints import MEASURES, Hint, any_unit, pattern, topics_of
-from .names import mentions_in_name
-from .qualifiers import PERCENT, Qualifier, speaks_of_fraction
-from .units import Wording
+from semantic.units.text_grammar import normalised
+from semantic.units.vocabularies import read_unit
+
+from ...limits import UNIT_LENGTH
+from ..unit import TIME, Unit
+from .description_hints import first_sentence, hints_in_description, mentions, unlisted_measure
+from .hint_words import MEASURES, Hint, any_unit, pattern, topics_of
+from .name_hints import hint_in_name, mentions_in_name, words_of
+from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
+
+_DESCRIPTION_READ = 2000
+_EPOCH = re.compile(r"\b(?:1970|epoch|unix|posix|time ?stamp|since midnight)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class UnitGuess:
+    text: str
+    """As `read_unit` reads it."""
+    sure: bool
+    """Whether the hint is unmistakable. Any other is only a reason to have a person look."""
+    clue: str
+
+
+class FieldText:
+    """A field's name and description, and the units that they name."""
+
+    def __init__(self, name: str, description: str) -> None:
+        self.name, self.text = name[-UNIT_LENGTH:], normalised(description[:_DESCRIPTION_READ])
+        self.name_words = [word.lower() for word in words_of(self.name)]
+        self.name_topics = topics_of(self.name_words)
+        self.topics = self.name_topics | topics_of(re.findall("[a-z]+", self.text.lower()))
+        in_name = hint_in_name(self.name)
+        self.hints = [*([in_name] if in_name else []), *hints_in_description(self.text, self.topics)]
+        if self.hints:
+            self.hints += mentions(self.text, self.topics, rivals_of=self.hints[0].unit)
+
+    def qualifiers(self) -> list[Qualifier]:
+        return qualifiers(self.name_words, self.text, self.hints, self.topics)
+
+
+def guess_unit(name: str, description: str) -> UnitGuess | None:
+    """The unit that a numeric field's name or description gives away, if any."""
+    wording = FieldText(name, description)
+    if not wording.hints:
+        return None
+    best = max(wording.hints, key=lambda hint: hint.sure)
+    doubt = _doubt(best, wording)
+    return UnitGuess(best.unit.symbol, best.sure and not doubt, best.clue + doubt)
+
+
+def _doubt(best: Hint, wording: FieldText) -> str:
+    if rival := next((hint for hint in wording.hints if hint.unit != best.unit), None):
+        return f", though {rival.clue} suggests {rival.unit}"
+    if best.unit.dimensions == TIME and ("instant" in wording.name_topics or _EPOCH.search(wording.text)):
+        return ", though it seems to be a point in time rather than a duration"
+    found = wording.qualifiers()
+    return f", though it also says “{found[0].written}”" if found else ""
+
 
 Span = tuple[Fraction, Fraction]
 
@@ -125,11 +176,11 @@ _NOTHING = Scale()
 
 @lru_cache(maxsize=4096)
 def read_scale(name: str, description: str) -> Scale:
-    wording = Wording(name, description)
+    wording = FieldText(name, description)
     spelt = " ".join(wording.name_words)
     unknown: list[Qualifier] = []
     if not wording.hints:
-        wording.hints, unknown = _faint_hints(wording, spelt)
+        wording.hints, unknown = _weak_hints(wording, spelt)
     units = tuple(dict.fromkeys(hint.unit for hint in wording.hints if hint.unit not in map(read_unit, _ONLY_FACTORS)))
     found = wording.qualifiers() or unknown
     clues = [hint.clue for hint in wording.hints] + [f"“{each.written}”" for each in found]
@@ -146,7 +197,7 @@ def read_scale(name: str, description: str) -> Scale:
     return Scale(units, qualifiers, bool(whole), span, ends, first_index, per, " and ".join(said[:3] or clues[:1]))
 
 
-def _faint_hints(wording: Wording, spelt: str) -> tuple[list[Hint], list[Qualifier]]:
+def _weak_hints(wording: FieldText, spelt: str) -> tuple[list[Hint], list[Qualifier]]:
     """Too faint to name a field's unit, but enough to show that two fields differ. With any unit that we don't know."""
     sentence = first_sentence(wording.text)
     written, unit = unlisted_measure(sentence) or ("", None)
@@ -160,7 +211,7 @@ def _faint_hints(wording: Wording, spelt: str) -> tuple[list[Hint], list[Qualifi
     return found, [Qualifier(written.lower(), f"in {written}")] if is_unknown else []
 
 
-def _range(wording: Wording, units: tuple[Unit, ...]) -> tuple[Span | None, tuple[str, str] | None, str]:
+def _range(wording: FieldText, units: tuple[Unit, ...]) -> tuple[Span | None, tuple[str, str] | None, str]:
     """A range that is the number's scale. That of a count or a quantity is only its bounds."""
     is_percent = bool(units) and units[0].symbol == PERCENT
     if is_percent:
@@ -202,7 +253,7 @@ def scale_around(name: str, outer_name: str, outer_description: str, *, is_messa
     outer = read_scale(outer_name, outer_description)
     if not outer:
         return outer
-    topics = Wording(name, "").name_topics
+    topics = FieldText(name, "").name_topics
     measures = [read_unit(unit).dimensions for topic, unit in _UNITS_BY_TOPIC.items() if topic in topics]
     is_about_all = re.search(r"\b(?:all|every|each) (?:\w+ )?(?:values?|numbers?|figures?)\b", outer_description, re.I)
     is_open = not (measures or topics & {"money", "count"}) and (is_about_all or not is_message)

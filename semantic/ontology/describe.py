@@ -1,0 +1,52 @@
+"""A concept and its fields as JSON, for `show` and the API."""
+
+from semantic import limits
+from semantic.errors import SemanticError
+from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
+from semantic.model.wording import describe_type
+from semantic.units import read_unit
+
+from .examples import example_content
+
+
+def describe_concept(ontology: Ontology, concept: Concept) -> dict[str, Json]:
+    return {
+        "concept": concept.name,
+        "iri": concept.iri,
+        **_words(concept),
+        "parents": list(concept.parents),
+        "nested": concept.nested,
+        "fault": concept.fault and concept.fault.detail,
+        "fields": [_describe_field(ontology, field) for field in concept.fields],
+        "example": None if concept.nested else example_content(ontology, concept),
+    }
+
+
+def _describe_field(ontology: Ontology, field: Field) -> dict[str, Json]:
+    return {
+        "name": field.name,
+        "iri": field.iri,
+        **_words(ontology.properties.get(field.iri)),
+        "type": describe_type(field.value),
+        "holds": field.value.element.concept,
+        "values": [{"value": each.value, "iri": each.iri} for each in field.value.element.choices or ()],
+        "required": field.required,
+        "unit": field.unit and _symbol(field.unit),
+        "unit_basis": field.unit and field.unit.basis,
+        "fault": field.fault and field.fault.detail,
+    }
+
+
+def _words(term: Term | None) -> dict[str, Json]:
+    labels, descriptions = (term.labels, term.descriptions) if term else ((), ())
+    return {
+        "label": labels[0].value if labels else None,
+        "description": descriptions[0].value if descriptions else None,
+    }
+
+
+def _symbol(unit: FieldUnit) -> str:
+    try:
+        return read_unit(unit.text, difference=unit.difference).symbol
+    except SemanticError:
+        return unit.text if len(unit.text) <= limits.UNIT_LENGTH else f"{unit.text[:20]}…"

@@ -1,0 +1,120 @@
+"""Writes a concept as JSON Schema, for programs that read no other description."""
+
+import json
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from urllib.parse import quote
+
+from semantic.model import ANY, Concept, Dialect, Field, Json, Kind, Ontology, Pattern, UnitBasis, ValueType
+from semantic.model.pointers import format_key
+from semantic.model.wording import describe_type
+from semantic.units import plain
+
+_TYPES = {Kind.TEXT: "string", Kind.BOOLEAN: "boolean", Kind.INTEGER: "integer", Kind.NUMBER: "number"}
+_FORMATS = ("date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "iri", "time", "uri", "uuid")
+# XSD's classes cover all of Unicode and can be subtracted, and its ^ and $ are plain characters.
+_NOT_AS_IN_ECMA = re.compile(r"\\[A-Za-z]|-\[|(?<!\[)\^.|\$")
+
+
+def write_schema(ontology: Ontology, concept: Concept) -> dict[str, Json]:
+    """The schema of a concept's fields, without the key that names it.
+
+    It takes all that a gate delivers to this ontology. What JSON Schema can't say is left out, or put in words.
+    """
+    writer = _SchemaWriter(ontology)
+    schema, definitions = writer.object(concept), {}
+    while writer.waiting:
+        inner = writer.waiting.pop(0)
+        definitions[writer.names[inner.iri]] = writer.object(inner)
+    return schema | _present({"$defs": definitions})
+
+
+class _SchemaWriter:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.names: dict[str, str] = {}
+        self.waiting: list[Concept] = []
+
+    def object(self, concept: Concept) -> dict[str, Json]:
+        schema = {"type": "object", "properties": {field.name: self._field(field) for field in concept.fields}}
+        others: Json = self._value(concept.other_fields) if concept.other_fields else False
+        if others == {} or self.ontology.children(concept.iri):
+            others = True
+        required = [field.name for field in concept.fields if field.required]
+        return schema | _present({"required": required}) | {"additionalProperties": others}
+
+    def _field(self, field: Field) -> dict[str, Json]:
+        about = self.ontology.properties.get(field.iri)
+        words = [text.value for text in (about.descriptions or about.labels)[:1]] if about else []
+        element = field.value.element
+        if element.kind is Kind.TEXT and (
+            element.minimum or element.maximum or element.format not in (None, *_FORMATS)
+        ):
+            words.append(f"({describe_type(element)})")
+        unit = field.unit.text if field.unit and field.unit.basis is not UnitBasis.HINTED else None
+        schema = self._value(field.value) | _present({"description": " ".join(words), "x-unit": unit})
+        return schema if field.default is None else schema | {"default": json.loads(field.default)}
+
+    def _value(self, value: ValueType) -> dict[str, Json]:
+        if value == ANY:
+            return {}
+        if value.choices is not None:
+            choices = [choice.value for choice in value.choices]
+            choices += [None] * (value.nullable and None not in choices)
+            kind = None if None in choices else _TYPES.get(value.kind)
+            return _present({"type": kind}) | {"enum": choices} if choices else {"not": {}}
+        options = [*self._options(value), *[{"type": "null"}] * (value.nullable and value.kind is not Kind.ANY)]
+        return options[0] if len(options) == 1 else {"anyOf": options}
+
+    def _options(self, value: ValueType) -> Iterator[dict[str, Json]]:
+        if value.kind is Kind.UNION:
+            yield from map(self._value, value.options)
+        elif value.kind is Kind.LIST:
+            item = self._value(value.item or ANY)
+            if not value.demands_array:
+                yield item
+            counts = {"minItems": value.min_items or None, "maxItems": value.max_items}
+            yield _present({"type": "array", "items": item, **counts, "uniqueItems": value.unique or None})
+        elif value.concept and value.concept in self.ontology.concepts:
+            yield {"$ref": "#/$defs" + quote(format_key(self._name(self.ontology.concepts[value.concept])))}
+        elif value.kind is Kind.OBJECT:
+            yield {"type": "object"} | _present({"additionalProperties": value.item and self._value(value.item)})
+        else:
+            yield _scalar(value)
+
+    def _name(self, concept: Concept) -> str:
+        if concept.iri not in self.names:
+            self.names[concept.iri] = concept.name if self.ontology.named(concept.name) == [concept] else concept.iri
+            self.waiting.append(concept)
+        return self.names[concept.iri]
+
+
+def _scalar(value: ValueType) -> dict[str, Json]:
+    keywords: dict[str, Json] = {
+        "type": _TYPES.get(value.kind),
+        "format": value.format if value.format in _FORMATS else None,
+        "pattern": next(filter(None, map(_ecma, value.patterns)), None),
+        "minLength": value.min_length or None,
+        "maxLength": value.max_length,
+    }
+    # Validators divide doubles, by which 0.3 is no multiple of 0.1.
+    if value.multiple_of and value.multiple_of.denominator == 1:
+        keywords["multipleOf"] = int(value.multiple_of)
+    for keyword, bound in (("minimum", value.minimum), ("maximum", value.maximum)):
+        if bound and isinstance(bound.value, Fraction) and abs(bound.value) < 1e300:
+            keywords[f"exclusive{keyword.title()}" if bound.exclusive else keyword] = plain(bound.value)
+    return _present(keywords)
+
+
+def _ecma(pattern: Pattern) -> str | None:
+    if pattern.dialect is Dialect.ECMA:
+        return pattern.text
+    if pattern.dialect is Dialect.XSD:
+        return None if _NOT_AS_IN_ECMA.search(pattern.text) else f"^(?:{pattern.text})$"
+    unanchored = pattern.text.removeprefix("^").removesuffix("$")
+    return None if pattern.flags or _NOT_AS_IN_ECMA.search(unanchored) else pattern.text
+
+
+def _present(keywords: dict[str, Json]) -> dict[str, Json]:
+    return {keyword: value for keyword, value in keywords.items() if value not in (None, "", [], {})}

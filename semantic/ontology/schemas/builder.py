@@ -1,0 +1,231 @@
+"""Builds an ontology's concepts and properties from the schemas in a file, with names that never clash."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from urllib.parse import quote
+
+from semantic.model import Concept, Ontology, Property, Text, minted_namespace
+
+from .field_reader import FieldReader, Member, unit_choosers
+from .flattening import Flattener, Parts, layout_of
+from .keywords import OF_OBJECTS
+from .nodes import SchemaNode
+from .references import References
+from .unions import NOTHING, any_of
+from .value_types import FieldName, ValueReader
+
+_DEFINITIONS = ("$defs", "definitions", "schemas")
+_LONGEST = 120
+
+
+class Names:
+    def __init__(self, ontology_name: str) -> None:
+        self._namespace = minted_namespace(ontology_name)
+        self._taken: set[str] = set()
+        self._repeats: Counter[str] = Counter()
+
+    def iri(self, name: str) -> str:
+        return self._namespace + _quoted(name)
+
+    def claim(self, wanted: str) -> str:
+        """A concept's name, with a number after it if it is taken."""
+        name = wanted
+        while self.iri(name) in self._taken:
+            self._repeats[wanted] += 1
+            name = f"{wanted}_{self._repeats[wanted] + 1}"
+        self._taken.add(self.iri(name))
+        return name
+
+    def claim_field(self, concept_iri: str, name: str) -> str:
+        """A field's IRI. The field `b` of `a` yields to a tool called `a.b`."""
+        iri = f"{concept_iri}.{_quoted(name)}"
+        while iri in self._taken:
+            iri += "_"
+        self._taken.add(iri)
+        return iri
+
+
+def defined_name(parts: Parts) -> str:
+    """The name under which the file defines this object, unless the object adds to that definition."""
+    declaring = parts.having("properties") or parts.having("required") or list(parts.nodes)
+    # The branch that a fork chose says more than the definition that holds the fork.
+    forking = {fork.node for fork in parts.taken}
+    last_fork = max((index for index, node in enumerate(parts.nodes) if node in forking), default=-1)
+    for node in parts.nodes[last_fork + 1 :]:
+        if node.parent is not None and node.parent.key in _DEFINITIONS:
+            return node.key
+        if node.source.imported and len(node.path) < 2:
+            return node.key or PurePath(node.source.file or "").name.partition(".")[0]
+        if node in declaring or len(node.keywords.get("allOf", ())) > 1:
+            break
+    return ""
+
+
+def inner_name(parts: Parts, holder: FieldName, flattener: Flattener) -> tuple[str, str]:
+    """The name that an inner object wants, and the words of it that are its own."""
+    own = defined_name(parts)
+    if own:
+        # Each tool has its own definitions.
+        owner = parts.nodes[0].owner
+        return (f"{owner}_{own}" if owner else own), own
+    option = (tag_of(parts, flattener) or _own_key(parts)) if parts.taken else ""
+    own = f"{holder.field}_{option}" if option else holder.field
+    return f"{holder.concept}_{own}"[-_LONGEST:], own
+
+
+def tag_of(parts: Parts, flattener: Flattener, field: str | None = None) -> str:
+    """The text of the first constant field, or of the one named."""
+    for node in parts.having("properties"):
+        for member in node["properties"]:
+            listed = flattener.flatten([member]).enumeration if field in (None, member.key) else None
+            if listed and len(listed) == 1 and isinstance(listed[0][1], str):
+                return listed[0][1]
+    return ""
+
+
+def _own_key(parts: Parts) -> str:
+    """A key that this option requires and the others do not. A number would move when the vendor adds an option."""
+    others = (branch for fork in parts.taken for branch in fork.branches if branch not in parts.nodes)
+    shared = {name for branch in others for name in branch.keywords.get("required", ())}
+    chosen = {branch for fork in parts.taken for branch in fork.branches}
+    names = (name for node in parts.having("required") if node in chosen for name in node.keywords["required"])
+    return next((name for name in names if name not in shared), "")
+
+
+def _quoted(name: str) -> str:
+    return quote(name, safe="", errors="backslashreplace")
+
+
+@dataclass(slots=True)
+class _Draft:
+    concept: Concept
+    variants: list[Parts]
+    members: list[Member] = field(default_factory=list)
+
+
+class Builder:
+    """A carrier first names its messages, then gives their schemas; so no inner object takes a message's name."""
+
+    def __init__(self, name: str, root: SchemaNode, imports: Sequence[SchemaNode]) -> None:
+        self.name = name
+        self.references = References(root, imports)
+        self.flattener = Flattener(self.references)
+        self.wrappers: dict[str, str] = {}
+        """By concept, the one field that holds a value which is not an object."""
+        self._root = root
+        self._names = Names(name)
+        self._values = ValueReader(self.flattener, self._inner_concept)
+        self._fields = FieldReader(self.flattener, self._values)
+        self._by_schema: dict[object, str] = {}
+        self._waiting: deque[_Draft] = deque()
+        self._messages: set[str] = set()
+        self._concepts: dict[str, Concept] = {}
+        self._properties: dict[str, Property] = {}
+
+    def new_concept(self, wanted: str, node: SchemaNode) -> Concept:
+        name = self._names.claim(wanted)
+        if name != wanted:
+            node.warn(f"is called {name}, because another has the name {wanted}")
+        # Stored at once, so that concepts keep the order of the file.
+        return self._concepts.setdefault(self._names.iri(name), Concept(iri=self._names.iri(name), name=name))
+
+    def variants(self, schema: SchemaNode) -> list[Parts]:
+        """The kinds of object that a schema allows."""
+        return self.flattener.alternatives(self.flattener.flatten([schema]))
+
+    def add(self, concept: Concept, variants: Sequence[Parts] = (), members: Sequence[Member] = ()) -> str:
+        """Adds a message with the fields of those objects, and further members."""
+        forks = {fork for variant in variants for fork in variant.taken}
+        for fork in sorted(forks, key=lambda fork: (fork.node.path, fork.keyword)):
+            if len(fork.branches) > 1 and (len(variants) > 1 or fork.keyword == "oneOf"):
+                fork.skip(f"{concept.name} takes the fields of all its options")
+        self._messages.add(concept.iri)
+        self._waiting.append(_Draft(concept, list(variants), list(members)))
+        return concept.iri
+
+    def add_record(self, concept: Concept, schema: SchemaNode, wrapper: str) -> str:
+        """Adds a message that is just this schema, so references to it lead here. What is no object is wrapped."""
+        variants = self.variants(schema)
+        concept = _described(concept, self.flattener.flatten([schema]))
+        if not variants:
+            self.wrappers[concept.iri] = wrapper
+            return self.add(concept, members=[Member(wrapper, [[schema]], required=True)])
+        if len(variants) == 1:
+            self._by_schema.setdefault(_object_key(variants[0]), concept.iri)
+        return self.add(concept, variants)
+
+    def add_reply(self, operation: str, schema: SchemaNode) -> str:
+        """Operations that answer with one defined object share its concept."""
+        variants = self.variants(schema)
+        defined = defined_name(variants[0]) if len(variants) == 1 and not schema.owner and not variants[0].taken else ""
+        if defined and _object_key(variants[0]) in self._by_schema:
+            self._messages.add(self._by_schema[_object_key(variants[0])])
+            return self._by_schema[_object_key(variants[0])]
+        name = self._names.claim(defined or f"{operation}_result")
+        return self.add_record(Concept(iri=self._names.iri(name), name=name), schema, "result")
+
+    def read_waiting(self) -> None:
+        # A queue rather than recursion: a chain of references may be longer than the stack is deep.
+        while self._waiting:
+            self._read(self._waiting.popleft())
+
+    def finish(self) -> Ontology:
+        self.read_waiting()
+        concepts = {iri: replace(each, nested=iri not in self._messages) for iri, each in self._concepts.items()}
+        return Ontology(self.name, concepts, self._properties, warnings=tuple(self._root.source.warnings))
+
+    def _inner_concept(self, parts: Parts, holder: FieldName) -> str:
+        key = _object_key(parts)
+        if key not in self._by_schema:
+            wanted, own = inner_name(parts, holder, self.flattener)
+            name = self._names.claim(wanted)
+            concept = Concept(iri=self._names.iri(name), name=name, labels=(Text(own),) if own != name else ())
+            self._by_schema[key] = concept.iri
+            self._waiting.append(_Draft(_described(concept, _from_definition(parts)), [parts]))
+        return self._by_schema[key]
+
+    def _read(self, draft: _Draft) -> None:
+        concept = draft.concept
+        layouts = [layout_of(variant, self.flattener, empty_is_closed=True) for variant in draft.variants]
+        members = draft.members + [
+            Member(
+                name,
+                [layout.members[name] for layout in layouts if name in layout.members],
+                required=all(name in layout.required for layout in layouts),
+            )
+            for name in dict.fromkeys(name for layout in layouts for name in layout.members)
+        ]
+        choosers = unit_choosers([member.name for member in members])
+        fields = []
+        for member in members:
+            iri = self._names.claim_field(concept.iri, member.name)
+            own, self._properties[iri] = self._fields.read(
+                iri, concept, member, choosers.get(member.name), draft.variants
+            )
+            fields.append(own)
+        others = [self.flattener.flatten(layout.others) for layout in layouts if layout.others is not None]
+        other_fields = any_of(self._values.read(parts, FieldName(concept.name, "value")) for parts in others)
+        self._concepts[concept.iri] = replace(
+            concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
+        )
+
+
+def _object_key(parts: Parts) -> object:
+    shaping = frozenset(node for node in parts.nodes if not OF_OBJECTS.isdisjoint(node.keywords))
+    return (shaping, parts.incomplete) if shaping else parts.key
+
+
+def _from_definition(parts: Parts) -> Parts:
+    """Without the words beside a reference, which describe one use of the object."""
+    return Parts(tuple(node for node in parts.nodes if "$ref" not in node.keywords))
+
+
+def _described(concept: Concept, parts: Parts) -> Concept:
+    return replace(
+        concept,
+        labels=concept.labels or parts.texts("title"),
+        descriptions=concept.descriptions or parts.texts("description"),
+        deprecated=concept.deprecated or parts.flagged("deprecated"),
+    )

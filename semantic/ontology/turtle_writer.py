@@ -1,0 +1,81 @@
+"""Writes Turtle that keeps the order of what it is given, which rdflib's writer does not."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+from urllib.parse import quote
+
+from .rdf.graph import Literal
+from .rdf.namespaces import OWL, PREFIXES, RDF, prefixed
+
+
+@dataclass(frozen=True, slots=True)
+class Blank:
+    about: "About"
+
+
+Value: TypeAlias = "str | Literal | bool | int | Fraction | Blank | list[Value]"
+"""A string is an IRI, and a list is an RDF list."""
+
+About: TypeAlias = Sequence[tuple[str, "Value | None"]]
+"""Predicates with their values. One whose value is None is left out."""
+
+_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
+_LINE = 110
+
+
+def write_turtle(subjects: Iterable[tuple[str, About]]) -> str:
+    header = "".join(f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in PREFIXES.items())
+    text = header + "".join(f"\n{_iri(subject)}\n    {_about(about, 1)} .\n" for subject, about in subjects)
+    # RDF has no way to hold half of a surrogate pair, which JSON can.
+    return text.encode(errors="replace").decode()
+
+
+def _about(about: About, depth: int) -> str:
+    pairs = [
+        f"{'a' if predicate == RDF.type else _iri(predicate)} {_value(value, depth)}"
+        for predicate, value in about
+        if value is not None
+    ]
+    return _joined(pairs, " ;", depth)
+
+
+def _joined(parts: list[str], separator: str, depth: int) -> str:
+    line = f"{separator} ".join(parts)
+    return line if len(line) + 4 * depth < _LINE else f"{separator}\n{'    ' * depth}".join(parts)
+
+
+def _value(value: Value, depth: int) -> str:
+    if isinstance(value, Blank):
+        return _bracketed("[]", _about(value.about, depth + 1), depth)
+    if isinstance(value, list):
+        return _bracketed("()", _joined([_value(item, depth + 1) for item in value], "", depth + 1), depth)
+    if isinstance(value, Literal):
+        suffix = f"@{value.language}" if value.language else f"^^{_iri(value.datatype)}" if value.datatype else ""
+        return json.dumps(value.text, ensure_ascii=False) + suffix
+    if isinstance(value, str):
+        return _iri(value)
+    return _fraction(value) if isinstance(value, Fraction) else json.dumps(value)
+
+
+def _bracketed(brackets: str, inside: str, depth: int) -> str:
+    if "\n" not in inside:
+        return f"{brackets[0]} {inside} {brackets[1]}"
+    return f"{brackets[0]}\n{'    ' * (depth + 1)}{inside}\n{'    ' * depth}{brackets[1]}"
+
+
+def _iri(iri: str) -> str:
+    return prefixed(iri) or f"<{_NOT_IN_IRI.sub(lambda found: quote(found[0]), iri)}>"
+
+
+def _fraction(number: Fraction) -> str:
+    places = number.denominator.bit_length() - 1
+    digits = number * 10**places
+    if digits.denominator != 1:
+        return _value(Literal(str(number), OWL.rational), 0)
+    text = f"{Decimal(f'{digits.numerator}e-{places}'):f}"
+    return text.rstrip("0") if places else text

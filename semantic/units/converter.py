@@ -1,0 +1,104 @@
+"""What a unit measures, whether it converts to another, and how."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, lru_cache
+
+from ..errors import Code, SemanticError
+from .numbers import exact, plain
+from .text_grammar import read_typed
+from .unit import Unit, with_power
+from .unit_names import unit_names
+from .unit_tables import items, rows
+from .vocabularies import read_unit
+
+_AVERAGE_YEAR = ("calendar", "average months and years")
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    scale: Fraction
+    offset: Fraction = Fraction(0)
+
+    def apply(self, amount: Fraction) -> Fraction:
+        return amount * self.scale + self.offset if self.offset else amount * self.scale
+
+
+def convert(value: int | float | Decimal | Fraction, source: str, target: str) -> int | float:
+    """The value in another unit: an integer if it is whole, else the nearest double.
+
+    A unit is plain text, a QUDT or OM IRI, `ucum:CODE` or `unece:CODE`.
+
+    >>> convert(1.001, "s", "ms")
+    1001
+    """
+    return plain(conversion(read_unit(source), read_unit(target)).apply(exact(value)))
+
+
+@lru_cache(maxsize=4096)
+def conversion(source: Unit, target: Unit) -> Conversion:
+    if source.plain_dimensions != target.plain_dimensions:
+        raise _mismatch(source, target, f"{source} measures {measured_by(source)}, and {target} {measured_by(target)}")
+    if rivals := source.rival_kinds(target):
+        raise _mismatch(source, target, f"{source} is for {rivals[0]}, and {target} for {rivals[1]}")
+    if source.dimensions != target.dimensions and _AVERAGE_YEAR not in source.kinds | target.kinds:
+        detail = (
+            f"{source} can't be converted to {target}, as months and years vary in length;"
+            " use days, or julian_month and julian_year for the averages"
+        )
+        raise SemanticError(Code.AMBIGUOUS_UNIT, detail)
+    if source.zero is None and target.zero is None:
+        return Conversion(source.scale / target.scale)
+    if source.zero is None or target.zero is None:
+        reading, difference = (target, source) if source.zero is None else (source, target)
+        cause = f"{difference} is a temperature difference, and {reading} a reading"
+        raise _mismatch(source, target, f"{cause}, whose difference is written {reading.as_difference()}")
+    return Conversion(source.scale / target.scale, (source.zero - target.zero) / target.scale)
+
+
+def _mismatch(source: Unit, target: Unit, cause: str) -> SemanticError:
+    return SemanticError(Code.UNIT_MISMATCH, f"{source} can't be converted to {target}: {cause}")
+
+
+_KIND_IRI = re.compile(
+    r"https?://(?:www\.)?(?:qudt\.org/(?:[0-9.]+/)?vocab/quantity(?:kind)?[/#]"
+    r"|ontology-of-units-of-measure\.org/resource/om-2/|wurvoc\.org/vocabularies/om-1\.[0-9]/)(\w+)"
+)
+_MONEY = ("currency", "amountofmoney", "cost")
+
+
+def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
+    """None where we don't know the kind."""
+    found = _KIND_IRI.fullmatch(kind_iri)
+    name = found[1].replace("_", "").lower() if found else ""
+    if name in _MONEY:
+        return any(unit.dimensions == currency.dimensions for currency in unit_names().currencies.values())
+    if name not in _units_by_kind():
+        return None
+    return any(unit.measures_like(example) for example in _units_by_kind()[name])
+
+
+def measured_by(unit: Unit) -> str:
+    """In words, for a refusal: `length`, `[token]/time`."""
+    for words, example in _kinds_in_words():
+        if unit.measures_like(example):
+            return words
+    above = "·".join(with_power(name, power) for name, power in unit.dimensions if power > 0) or "a number"
+    below = "".join(f" per {with_power(name, -power)}" for name, power in unit.dimensions if power < 0)
+    return (above + below).replace("[", "").replace("]", "")
+
+
+@cache
+def _units_by_kind() -> dict[str, list[Unit]]:
+    return {
+        name.replace(" ", ""): [read_typed(unit) for unit in items(units)]
+        for names, units in rows("quantity-kinds", 2)
+        for name in items(names)
+    }
+
+
+@cache
+def _kinds_in_words() -> list[tuple[str, Unit]]:
+    return [(items(names)[0], read_typed(items(units)[0])) for names, units in rows("quantity-kinds", 2)]
