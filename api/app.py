@@ -40,16 +40,16 @@ def create_app(
     rate_limit: int = limits.REQUESTS_PER_SECOND,
     retention_days: float = limits.RETENTION_DAYS,
 ) -> FastAPI:
-    service = AppState(AsyncHub(hub), Metrics(hub), RateLimiter(rate_limit))
+    state = AppState(AsyncHub(hub), Metrics(hub), RateLimiter(rate_limit))
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        sweeper = asyncio.create_task(_keep_sweeping(service.async_hub, retention_days))
-        timekeeper = asyncio.create_task(_keep_deadlines(service.async_hub))
+        sweeper = asyncio.create_task(_keep_sweeping(state.async_hub, retention_days))
+        timekeeper = asyncio.create_task(_keep_deadlines(state.async_hub))
         yield
         timekeeper.cancel()
         sweeper.cancel()
-        await service.async_hub.close()
+        await state.async_hub.close()
 
     app = FastAPIOffline(
         title="semantic-interop",
@@ -66,15 +66,15 @@ def create_app(
         # By default the page would send the document's address to a validator on the web.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True, "defaultModelsExpandDepth": 0},
     )
-    app.state.service = service
+    app.state.service = state
     for router in (*ROUTERS, page.router):
         app.include_router(router)
     add_error_handlers(app)
     complete_openapi(app)
     # The last to be added is the first to see a request.
     app.add_middleware(DirectDispatch, routes=messages.router.routes)
-    app.add_middleware(Guard, service=service, token=token, loopback_only=loopback_only)
-    app.add_middleware(RequestRecorder, metrics=service.metrics)
+    app.add_middleware(Guard, state=state, token=token, loopback_only=loopback_only)
+    app.add_middleware(RequestRecorder, metrics=state.metrics)
     return app
 
 

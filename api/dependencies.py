@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
 from starlette.convertors import Convertor, register_url_convertor
 
+from semantic import limits
 from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.service import AsyncHub, Hub
@@ -25,8 +27,8 @@ class AppState:
 
 
 def state_of(request: Request) -> AppState:
-    service: AppState = request.scope["service"]
-    return service
+    state: AppState = request.scope["service"]
+    return state
 
 
 async def _async_hub(request: Request) -> AsyncHub:
@@ -37,8 +39,19 @@ async def _hub(request: Request) -> Hub:
     return state_of(request).async_hub.hub
 
 
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+RawBody = Annotated[bytes, Depends(_body)]
 TheAsyncHub = Annotated[AsyncHub, Depends(_async_hub)]
 TheHub = Annotated[Hub, Depends(_hub)]
+Limit = Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)]
+Wait = Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for something to read.")]
+
+
+class RequestBody(BaseModel):
+    model_config = ConfigDict(extra="forbid")
 
 
 def caller_of(request: Request) -> str | None:

@@ -23,9 +23,9 @@ _HOSTS_KEPT = 100
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, service: AppState, token: str | None, loopback_only: bool) -> None:
+    def __init__(self, app: ASGIApp, state: AppState, token: str | None, loopback_only: bool) -> None:
         self._app = app
-        self._service = service
+        self._state = state
         self._token = token.encode() if token else None
         self._checks_host = loopback_only and not token
         self._good_hosts: set[bytes] = set()
@@ -33,7 +33,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        scope["service"] = self._service
+        scope["service"] = self._state
         if b"%" in (raw_path := scope.get("raw_path", b"")):
             scope["path"] = raw_path.decode("latin-1")
         headers = dict(scope["headers"])
@@ -44,7 +44,7 @@ class Guard:
                 scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
                 scope["secret"] = secret.strip() if scheme.lower() == b"bearer" else b""
                 scope["agent"] = await self._authenticate(scope["secret"])
-                self._service.rates.spend(scope)
+                self._state.rates.spend(scope)
             receive = _bounded(receive, headers, _body_limit(scope))
         except SemanticError as error:
             return await error_response(scope, error)(scope, receive, send)
@@ -67,7 +67,7 @@ class Guard:
         if self._token and compare_digest(secret, self._token):
             return None
         if secret.startswith(_AGENT_TOKEN):
-            if agent := await self._service.async_hub.agent_with(secret):
+            if agent := await self._state.async_hub.agent_with(secret):
                 return agent
             raise SemanticError(Code.UNAUTHENTICATED, "this token is unknown, or has been revoked")
         if self._token:

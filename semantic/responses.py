@@ -1,15 +1,14 @@
 """The service's results. The hub makes them, the OpenAPI document describes them and the client parses them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
-from typing import Any, ClassVar, Literal, NotRequired, Self, TypeAlias, cast
+from typing import Any, ClassVar, Literal, NotRequired, TypeAlias, cast
 
 # Before Python 3.12, pydantic can't describe the standard library's TypedDict.
 from typing_extensions import TypedDict
 
 from .errors import SemanticError
-from .model import Change, Json, Problem, Status, Verdict
+from .model import Change, Json, Mapping, Problem, Status, Verdict
 from .model.verdict import VerdictStatus
 
 FreeText: TypeAlias = Literal["reject", "read", "resolve"]
@@ -61,17 +60,17 @@ class Receipt(Verdict):
         verdict: Verdict,
         alignment: str | None = None,
         revisions: Revisions | None = None,
-        receivers: Mapping[str, "Receipt"] | None = None,
+        receivers: dict[str, "Receipt"] | None = None,
         id: str | None = None,
     ) -> None:
         super().__init__(verdict.status, verdict.content, verdict.changes, verdict.problems)
         self.alignment = alignment
         self.revisions = revisions
-        self.receivers = dict(receivers or {})
+        self.receivers = receivers or {}
         self.id = id
 
     @classmethod
-    def from_json(cls, body: VerdictJson) -> Self:
+    def from_json(cls, body: VerdictJson) -> "Receipt":
         changes = [Change(each["path"], each["detail"]) for each in body["changes"]]
         problems = [Problem(each["code"], each["path"], each["detail"]) for each in body["problems"]]
         receivers = {name: cls.from_json(own) for name, own in body.get("receivers", {}).items()}
@@ -133,6 +132,15 @@ class StoredOntology(Described):
     warnings: list[str]
     units: dict[str, str | None]
     """The user's corrections."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredMapping(Mapping):
+    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a row accepted among other such rows."""
+
+    __pydantic_config__: ClassVar = {"json_schema_serialization_defaults_required": True}
+
+    id: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 
 from fastapi import Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from semantic import limits
 from semantic.responses import Agent, Found, FreeText
 from semantic.service import Token
 
 from .. import openapi
-from ..dependencies import TheHub, admin_router, agent_router
+from ..dependencies import RequestBody, TheHub, admin_router, agent_router
 from ..rendering import JsonResponse
 from .inboxes import AgentName
 
@@ -18,9 +18,7 @@ router = admin_router("agents")
 search_router = agent_router("finding")
 
 
-class AgentRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class AgentRequest(RequestBody):
     ontology: str = Field(examples=["globex"])
     free_text: FreeText = Field("reject", description="What becomes of text that asks this agent for something.")
 
@@ -48,11 +46,10 @@ def read_agent(hub: TheHub, name: AgentName) -> Response:
     return JsonResponse(asdict(hub.agents.get(name)))
 
 
-@router.delete("/agents/{name:quoted}", status_code=204)
-def remove_agent(hub: TheHub, name: AgentName) -> Response:
+@router.delete("/agents/{name:quoted}", status_code=204, response_class=Response)
+def remove_agent(hub: TheHub, name: AgentName) -> None:
     """Revokes its tokens too. Its inbox must be empty."""
     hub.agents.remove(name)
-    return Response(status_code=204)
 
 
 @router.post("/agents/{name:quoted}/tokens", status_code=201, response_model=NewToken)
@@ -67,20 +64,17 @@ def list_tokens(hub: TheHub) -> Response:
     return JsonResponse({"tokens": [asdict(token) for token in hub.tokens.all()]})
 
 
-@router.delete("/tokens/{id:quoted}", status_code=204)
-def revoke_token(hub: TheHub, id: str) -> Response:
+@router.delete("/tokens/{id:quoted}", status_code=204, response_class=Response)
+def revoke_token(hub: TheHub, id: str) -> None:
     hub.tokens.revoke(id)
-    return Response(status_code=204)
 
 
-class Search(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class FindRequest(RequestBody):
     text: str = Field(examples=["plan a route for this delivery"])
     limit: int = Field(10, ge=1, le=limits.BATCH_MESSAGES)
 
 
 @search_router.post("/find", response_model=openapi.listing("found", Found))
-def find(hub: TheHub, search: Search) -> Response:
+def find(hub: TheHub, search: FindRequest) -> Response:
     """The concepts and agents that can serve a request, best first. Any agent's token may ask."""
     return JsonResponse({"found": hub.find(search.text, limit=search.limit)})

@@ -3,18 +3,19 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
-from fastapi import Header, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Header, Query, Response
+from pydantic import Field
 
 from semantic import limits, model
 from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
+from semantic.responses import StoredMapping
 from semantic.service import Hub, StoredAlignment, mapping_id
 from semantic.service.registry.jobs import Job
 
 from .. import openapi, openapi_examples
-from ..dependencies import ExpectedRevision, TheAsyncHub, TheHub, admin_router, etag
+from ..dependencies import ExpectedRevision, RawBody, RequestBody, TheAsyncHub, TheHub, admin_router, etag
 from ..rendering import JsonResponse
 
 router = admin_router("alignments")
@@ -37,47 +38,39 @@ Reviewer = Annotated[str, Query(min_length=1, max_length=limits.NAME_LENGTH, des
 Overwrite = Annotated[bool, Query(description="Also where stored decisions that the file lacks are lost.")]
 
 
-class AlignmentRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class AlignmentRequest(RequestBody):
     source: str = Field(examples=["acme"])
     target: str = Field(examples=["globex"])
 
 
-class Signed(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class SignedRequest(RequestBody):
     by: str = Field("admin", min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)
 
 
-class Decision(Signed):
+class DecisionRequest(SignedRequest):
     status: model.Status
     temperature: model.Temperature | None = Field(None, description="What two fields of temperatures hold.")
 
 
-class NewMapping(Signed):
+class NewMapping(SignedRequest):
     source: str = Field(examples=["https://example.org/acme#distance"])
     target: str = Field(examples=["https://example.org/globex#distance"])
     relation: model.Relation = model.Relation.EQUIVALENT
     operation: str | None = Field(None, description="Limits it to one of the source's operations, by name or IRI.")
 
 
-class Selection(BaseModel):
+class RowSelection(RequestBody):
     """All rows, unless it narrows them."""
-
-    model_config = ConfigDict(extra="forbid")
 
     operations: list[str] | None = Field(None, description="The source's operations, with their fields and replies.")
     mappings: list[str] | None = Field(None, description="Ids of mappings.")
 
 
-class BulkAcceptance(Signed, Selection):
+class BulkAcceptance(SignedRequest, RowSelection):
     pass
 
 
-class EarlierState(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class EarlierState(RequestBody):
     status: model.Status
     method: str = Field(max_length=limits.NAME_LENGTH, examples=[model.Method.COMPOSITE])
     decided_by: str | None = Field(max_length=limits.NAME_LENGTH)
@@ -87,30 +80,11 @@ class EarlierState(BaseModel):
     temperature: model.Temperature | None = None
 
 
-class MappingJson(BaseModel):
-    id: str
-    source: str
-    target: str
-    relation: model.Relation
-    confidence: float
-    status: model.Status
-    likely: bool = Field(description="Whether a guess has strong evidence and no doubt.")
-    evidence: list[str]
-    method: str
-    source_label: str
-    target_label: str
-    decided_by: str | None
-    decided_at: str | None
-    in_bulk: bool = Field(description="Whether it was accepted together with other likely rows.")
-    temperature: model.Temperature | None
-    operation: str | None = Field(description="The IRI of the one operation to which it is limited.")
-
-
 @dataclass(frozen=True, slots=True)
 class AlignmentJson(StoredAlignment):
     warnings: list[str]
-    mappings: list[MappingJson]
-    suggestions: list[MappingJson]
+    mappings: list[StoredMapping]
+    suggestions: list[StoredMapping]
     """Weaker alternatives. A decision makes one a mapping."""
     demoted: list[str]
     """The ids of waiting mappings that an earlier release accepted by itself."""
@@ -151,18 +125,17 @@ def list_alignments(hub: TheHub) -> Response:
 
 
 @router.put("/alignments", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
-async def upload_alignment(
-    request: Request,
-    async_hub: TheAsyncHub,
+def upload_alignment(
+    hub: TheHub,
+    body: RawBody,
     source: Annotated[str, Query(examples=["acme"])],
     target: Annotated[str, Query(examples=["globex"])],
     by: Reviewer = "admin",
     overwrite: Overwrite = False,
 ) -> Response:
     """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
-    reviewed = await async_hub.call(load_alignment, Document("the alignment", await request.body()))
-    stored = await async_hub.call(async_hub.hub.alignments.put, source, target, reviewed, by=by, overwrite=overwrite)
-    return await async_hub.call(_answer, async_hub.hub, stored.id)
+    reviewed = load_alignment(Document("the alignment", body))
+    return _answer(hub, hub.alignments.put(source, target, reviewed, by=by, overwrite=overwrite).id)
 
 
 @router.get("/alignments/{id:quoted}", response_model=AlignmentJson)
@@ -185,20 +158,18 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
 
 
 @router.put("/alignments/{id:quoted}", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
-async def replace_alignment(
-    request: Request,
-    async_hub: TheAsyncHub,
+def replace_alignment(
+    hub: TheHub,
+    body: RawBody,
     id: str,
     expected: ExpectedRevision,
     by: Reviewer = "admin",
     overwrite: Overwrite = False,
 ) -> Response:
     """Replaces its mappings by a reviewed file, in any of the four formats."""
-    reviewed = await async_hub.call(load_alignment, Document("the alignment", await request.body()))
-    await async_hub.call(
-        async_hub.hub.alignments.revise, id, reviewed, by=by, if_revision=expected, overwrite=overwrite
-    )
-    return await async_hub.call(_answer, async_hub.hub, id)
+    reviewed = load_alignment(Document("the alignment", body))
+    hub.alignments.revise(id, reviewed, by=by, if_revision=expected, overwrite=overwrite)
+    return _answer(hub, id)
 
 
 @router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)
@@ -210,33 +181,32 @@ def accept_likely(hub: TheHub, id: str, body: BulkAcceptance | None = None) -> R
 
 
 @router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment)
-def take_back_bulk(hub: TheHub, id: str, body: Selection | None = None) -> Response:
+def take_back_bulk(hub: TheHub, id: str, body: RowSelection | None = None) -> Response:
     """Makes guesses again of the rows that were accepted in bulk."""
-    body = body or Selection.model_validate({})
+    body = body or RowSelection.model_validate({})
     rows = hub.alignments.take_back_bulk(id, operations=body.operations, mapping_ids=body.mappings)
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
-@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=MappingJson)
-def decide(hub: TheHub, id: str, mapping_id: str, decision: Decision) -> Response:
+@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
+def decide(hub: TheHub, id: str, mapping_id: str, decision: DecisionRequest) -> Response:
     """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
     return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **decision.model_dump())))
 
 
-@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=MappingJson)
+@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
 def restore_mapping(hub: TheHub, id: str, mapping_id: str, earlier: EarlierState) -> Response:
     """Undoes a decision: puts the mapping back as it was read, so that a guess is a guess again."""
     return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, **earlier.model_dump())))
 
 
-@router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204)
-def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> Response:
+@router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204, response_class=Response)
+def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> None:
     """Forgets a mapping. Unlike a rejected one, it may be proposed again."""
     hub.alignments.remove_mapping(id, mapping_id)
-    return Response(status_code=204)
 
 
-@router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=MappingJson)
+@router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=StoredMapping)
 def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
     """Accepts a mapping between two terms, given by IRI."""
     added = hub.alignments.add(id, new.source, new.target, new.relation, by=new.by, operation=new.operation)

@@ -11,7 +11,7 @@ from semantic.model import Json
 from semantic.responses import Mark, Marks, MarkVersion
 
 from .. import openapi, openapi_examples
-from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, check_still_allowed
+from ..dependencies import Limit, RawBody, TheAsyncHub, TheHub, Wait, act_as, agent_router, check_still_allowed
 from ..rendering import JsonResponse
 
 router = agent_router("blackboards")
@@ -36,47 +36,30 @@ async def _expected_version(
 
 
 ActingAgent = Annotated[str, Depends(_agent)]
-ExpectedVersion = Annotated[str | None, Depends(_expected_version)]
-TimeToLive = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, description="In seconds.")]
+IfVersion = Annotated[str | None, Depends(_expected_version)]
+Ttl = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, description="In seconds.")]
 
 
 @router.put(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_CONTENT)
-async def write_mark(
-    request: Request,
-    async_hub: TheAsyncHub,
-    board: str,
-    key: str,
-    agent: ActingAgent,
-    version: ExpectedVersion,
-    ttl: TimeToLive = None,
+def write_mark(
+    hub: TheHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
 ) -> Response:
-    """The body is the content, in the agent's own words. It is on disk before the answer."""
-    content = await async_hub.call(read_json, await request.body())
-    write = async_hub.hub.boards.write
-    return _tagged(await async_hub.call(write, board, key, content, agent=agent, if_version=version, ttl=ttl))
+    """The body is the content, in the agent's own vocabulary. It is on disk before the answer."""
+    return _tagged(hub.boards.write(board, key, read_json(body), agent=agent, if_version=version, ttl=ttl))
 
 
 @router.patch(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_DELTA)
-async def update_mark(
-    request: Request,
-    async_hub: TheAsyncHub,
-    board: str,
-    key: str,
-    agent: ActingAgent,
-    version: ExpectedVersion,
-    ttl: TimeToLive = None,
+def update_mark(
+    hub: TheHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
 ) -> Response:
     """The body is a JSON merge patch of the mark as the agent reads it."""
-    delta = await async_hub.call(read_json, await request.body())
-    update = async_hub.hub.boards.update
-    return _tagged(await async_hub.call(update, board, key, delta, agent=agent, if_version=version, ttl=ttl))
+    return _tagged(hub.boards.update(board, key, read_json(body), agent=agent, if_version=version, ttl=ttl))
 
 
-@router.delete(_MARK, status_code=204)
-def delete_mark(hub: TheHub, board: str, key: str, agent: ActingAgent, version: ExpectedVersion) -> Response:
+@router.delete(_MARK, status_code=204, response_class=Response)
+def delete_mark(hub: TheHub, board: str, key: str, agent: ActingAgent, version: IfVersion) -> None:
     """A repeat is 204 too."""
     hub.boards.delete(board, key, agent=agent, if_version=version)
-    return Response(status_code=204)
 
 
 @router.get(_MARK, response_model=Mark)
@@ -92,8 +75,8 @@ async def read_board(
     board: str,
     agent: ActingAgent,
     after: Annotated[str, Query(description="The last reading's `cursor`; 0 gives the whole board.")] = "0",
-    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = limits.BATCH_MESSAGES,
-    wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a change.")] = 0,
+    limit: Limit = limits.BATCH_MESSAGES,
+    wait: Wait = 0,
 ) -> Response:
     """The marks that changed after a cursor, the oldest change first."""
     page = await async_hub.board_changes(board, agent, after, limit, wait)

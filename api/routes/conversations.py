@@ -11,16 +11,14 @@ from semantic.service.messaging.conversations import ConversationPage, Conversat
 from semantic.service.messaging.costs import AgentCost, ConversationCost
 
 from .. import openapi, openapi_examples
-from ..dependencies import TheHub, act_as, admin_only, admin_router, agent_router, caller_of
+from ..dependencies import Limit, TheHub, act_as, admin_only, admin_router, agent_router, caller_of
 from ..rendering import JsonResponse
 
 router = agent_router("conversations")
-
-Limit = Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)]
 protocols_router = admin_router("protocols")
+costs_router = agent_router("costs")
 
 ProtocolName = Annotated[str, Path(examples=["ask-once"])]
-costs_router = agent_router("costs")
 
 
 @router.get(
@@ -94,7 +92,7 @@ def costs_by_conversation(
     hub: TheHub,
     agent: CostsOf,
     conversation: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = 100,
+    limit: Limit = 100,
 ) -> Response:
     """The costliest first. An agent's token counts only what that agent sent or received."""
     return JsonResponse(

@@ -14,7 +14,7 @@ from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
 
 from .. import openapi
-from ..dependencies import TheAsyncHub, act_as, agent_router, check_still_allowed, state_of
+from ..dependencies import Limit, Wait, act_as, agent_router, check_still_allowed, state_of
 
 router = agent_router("inboxes")
 
@@ -43,8 +43,8 @@ async def read_inbox(
     request: Request,
     name: AgentName,
     after: Annotated[str, Query(description="Only messages after this id.")] = "0",
-    limit: Annotated[int, Query(ge=1, le=limits.BATCH_MESSAGES)] = limits.BATCH_MESSAGES,
-    wait: Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a message.")] = 0,
+    limit: Limit = limits.BATCH_MESSAGES,
+    wait: Wait = 0,
     format: WireFormat = "json",
     last_event_id: Annotated[str | None, Header(description="Where a stream takes up again.")] = None,
 ) -> Response:
@@ -63,27 +63,22 @@ async def read_inbox(
     return Response(f'{{"messages":[{messages}],"next":{write_json(page.next)}}}', media_type="application/json")
 
 
-@router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204)
-async def acknowledge(
-    request: Request, name: AgentName, id: Annotated[str, Path(examples=["000000000001"])]
-) -> Response:
+@router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204, response_class=Response)
+async def acknowledge(request: Request, name: AgentName, id: Annotated[str, Path(examples=["000000000001"])]) -> None:
     """The message is not given again. A repeat is 204 too."""
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, [id])
-    return Response(status_code=204)
 
 
-@router.post("/agents/{name:quoted}/inbox/acknowledge", status_code=204)
+@router.post("/agents/{name:quoted}/inbox/acknowledge", status_code=204, response_class=Response)
 async def acknowledge_many(
     request: Request,
-    async_hub: TheAsyncHub,
     name: AgentName,
     ids: Annotated[list[str], Body(embed=True, max_length=limits.BATCH_MESSAGES, examples=[["000000000001"]])],
-) -> Response:
+) -> None:
     """404 if any id was never this agent's; the others are acknowledged all the same."""
     act_as(request, name)
-    await async_hub.acknowledge(name, ids)
-    return Response(status_code=204)
+    await state_of(request).async_hub.acknowledge(name, ids)
 
 
 async def _events(request: Request, name: str, after: str, format: WireFormat) -> AsyncIterator[str]:

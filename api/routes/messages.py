@@ -32,11 +32,11 @@ _BATCH = {
 @router.post("/messages/validate", response_model=VerdictJson, openapi_extra=openapi.body(openapi.MESSAGE))
 async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
-    service = state_of(request)
-    checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
+    state = state_of(request)
+    checked = await state.async_hub.check(body := await request.body(), format_of(request, body))
     _check_sender(request, checked.message)
-    receipt = await service.async_hub.validate(checked)
-    service.metrics.count_verdict("validate", receipt)
+    receipt = await state.async_hub.validate(checked)
+    state.metrics.count_verdict("validate", receipt)
     return JsonResponse(receipt.to_json())
 
 
@@ -50,11 +50,11 @@ async def validate(request: Request) -> Response:
 )
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering."""
-    service, (key, partial, observe) = state_of(request), _options(request)
-    checked = await service.async_hub.check(body := await request.body(), format_of(request, body))
+    state, (key, partial, observe) = state_of(request), _options(request)
+    checked = await state.async_hub.check(body := await request.body(), format_of(request, body))
     _check_sender(request, checked.message)
-    receipt = await service.async_hub.dispatch(checked, key, partial, observe)
-    service.metrics.count_verdict("observe" if observe else "dispatch", receipt)
+    receipt = await state.async_hub.dispatch(checked, key, partial, observe)
+    state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
     return JsonResponse(receipt.to_json(), 200 if observe else 202 if receipt.id else 422)
 
 
@@ -65,14 +65,14 @@ async def dispatch(request: Request) -> Response:
 )
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
-    service, (key, partial, observe) = state_of(request), _options(request)
-    messages = await service.async_hub.call(_read_batch, await request.body())
+    state, (key, partial, observe) = state_of(request), _options(request)
+    messages = await state.async_hub.call(_read_batch, await request.body())
     for message in messages:
         _check_sender(request, message)
-    service.rates.spend_more(request.scope, max(0, len(messages) - 1))
-    receipts = await service.async_hub.dispatch_batch(messages, key, partial, observe)
+    state.rates.spend_more(request.scope, max(0, len(messages) - 1))
+    receipts = await state.async_hub.dispatch_batch(messages, key, partial, observe)
     for receipt in receipts:
-        service.metrics.count_verdict("observe" if observe else "dispatch", receipt)
+        state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
     return JsonResponse({"verdicts": [receipt.to_json() for receipt in receipts]})
 
 

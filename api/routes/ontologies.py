@@ -37,7 +37,7 @@ _UPLOAD = {
 }
 
 
-class Concepts(BaseModel):
+class ConceptPage(BaseModel):
     total: int
     concepts: list[dict[str, Any]]
 
@@ -59,7 +59,7 @@ async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, exp
     else:
         file, imports, units = Document(name, await request.body()), [], {}
     ontologies = async_hub.hub.ontologies
-    is_new = not await async_hub.call(ontologies.__contains__, name)
+    is_new = not await async_hub.call(lambda: name in ontologies)
     stored = await async_hub.call(
         ontologies.put, file, name=name, imports=imports, units=units, replace=True, if_revision=expected
     )
@@ -76,7 +76,7 @@ def read_ontology(hub: TheHub, name: Name) -> Response:
     return _answer(hub.ontologies.info(name))
 
 
-@router.get("/ontologies/{name:quoted}/concepts", response_model=Concepts)
+@router.get("/ontologies/{name:quoted}/concepts", response_model=ConceptPage)
 def list_concepts(
     hub: TheHub,
     name: Name,
@@ -106,11 +106,10 @@ def correct_units(hub: TheHub, name: Name, units: Annotated[Units, Body(examples
     return _answer(hub.ontologies.correct_units(name, units))
 
 
-@router.delete("/ontologies/{name:quoted}", status_code=204)
-def remove_ontology(hub: TheHub, name: Name) -> Response:
+@router.delete("/ontologies/{name:quoted}", status_code=204, response_class=Response)
+def remove_ontology(hub: TheHub, name: Name) -> None:
     """With its alignments and rules. No agent may speak it."""
     hub.ontologies.remove(name)
-    return Response(status_code=204)
 
 
 def _answer(stored: StoredOntology, status: int = 200) -> Response:

@@ -17,7 +17,7 @@ from semantic.responses import VerdictJson
 from semantic.service import mapping_id
 
 from .. import openapi, openapi_examples
-from ..dependencies import TheAsyncHub, TheHub, admin_router
+from ..dependencies import RawBody, TheAsyncHub, TheHub, admin_router
 from ..rendering import JsonResponse
 from .messages import format_of
 
@@ -49,7 +49,7 @@ class StoredRules(BaseModel):
     warnings: list[str]
 
 
-class Report(BaseModel):
+class CompatReport(BaseModel):
     source: str
     target: str
     concepts: list[dict[str, Any]]
@@ -71,7 +71,7 @@ class FieldPair(BaseModel):
     in_bulk: bool = False
 
 
-class Units(BaseModel):
+class UnitsExplained(BaseModel):
     lines: list[str]
     temperature: model.Temperature | None = Field(description="What the gate assumes, if they are temperatures.")
 
@@ -81,11 +81,10 @@ class Units(BaseModel):
     response_model=StoredRules,
     openapi_extra=openapi.body({_YAML: openapi.text(rules=openapi_examples.RULES)}),
 )
-async def put_rules(request: Request, async_hub: TheAsyncHub, pair: ThePair) -> Response:
+def put_rules(hub: TheHub, pair: ThePair, body: RawBody) -> Response:
     """Checks a rules file against both ontologies, and stores it. The pair keeps it when it is aligned again."""
-    rules = await async_hub.call(load_rules, Document("the rules", await request.body()))
-    revision = await async_hub.call(async_hub.hub.rules.put, *pair, rules)
-    gate = await async_hub.call(async_hub.hub.gate, *pair)
+    revision = hub.rules.put(*pair, load_rules(Document("the rules", body)))
+    gate = hub.gate(*pair)
     return JsonResponse({**pair._asdict(), "revision": revision, "warnings": list(gate.warnings)})
 
 
@@ -95,10 +94,9 @@ def read_rules(hub: TheHub, pair: ThePair) -> Response:
     return Response((hub.rules.get(*pair) or Rules()).text, media_type=_YAML)
 
 
-@router.delete("/alignments/{id:quoted}/rules", status_code=204)
-def remove_rules(hub: TheHub, pair: ThePair) -> Response:
+@router.delete("/alignments/{id:quoted}/rules", status_code=204, response_class=Response)
+def remove_rules(hub: TheHub, pair: ThePair) -> None:
     hub.rules.put(*pair, Rules())
-    return Response(status_code=204)
 
 
 @router.get("/alignments/{id:quoted}/rules/draft", **_AS_YAML)
@@ -111,7 +109,7 @@ def draft_rules(hub: TheHub, pair: ThePair) -> Response:
     return Response(draft.encode(errors="backslashreplace"), media_type=_YAML)
 
 
-@router.get("/alignments/{id:quoted}/compat", response_model=Report)
+@router.get("/alignments/{id:quoted}/compat", response_model=CompatReport)
 def compat(hub: TheHub, pair: ThePair) -> Response:
     """For each concept, whether it passes `always`, `sometimes` or `never`, and why."""
     gate = hub.gate(*pair)
@@ -129,7 +127,7 @@ def needed_mappings(hub: TheHub, id: str, pair: ThePair, operation: str) -> Resp
     return JsonResponse({"mappings": [mapping_id(row.reversed() if is_reversed else row) for row in rows]})
 
 
-@router.get("/alignments/{id:quoted}/units", response_model=Units)
+@router.get("/alignments/{id:quoted}/units", response_model=UnitsExplained)
 def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depends()]) -> Response:
     """What the gate does with the units of two fields, once their mapping is confirmed."""
     source, target = map(hub.ontologies.get, pair)

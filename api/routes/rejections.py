@@ -8,9 +8,8 @@ from semantic.responses import VerdictJson
 from semantic.service.messaging.rejections import RejectedMessage, RejectionSummary, ReplayPage
 
 from .. import openapi
-from ..dependencies import TheHub, admin_router
+from ..dependencies import Limit, TheHub, admin_router
 from ..rendering import JsonResponse
-from .conversations import Limit
 
 router = admin_router("rejections")
 

@@ -11,7 +11,7 @@ from semantic.responses import Task
 from semantic.service.coordination.bids import Preference
 
 from .. import openapi
-from ..dependencies import TheAsyncHub, TheHub, act_as, agent_router, caller_of
+from ..dependencies import RawBody, TheHub, act_as, agent_router, caller_of
 from ..rendering import JsonResponse
 
 router = agent_router("tasks")
@@ -32,12 +32,11 @@ class Announcement(BaseModel):
 
 
 @router.post("/tasks", status_code=201, response_model=Task, responses=openapi.REJECTED)
-async def announce_task(request: Request, async_hub: TheAsyncHub, announcement: Announcement) -> Response:
+def announce_task(request: Request, hub: TheHub, body: RawBody, announcement: Announcement) -> Response:
     """Sends a `cfp` to each agent that can serve the task. Workers answer with `propose` or `refuse` messages."""
     act_as(request, announcement.manager)
     # Read again, since FastAPI has rounded the content's numbers.
-    options = await async_hub.call(read_json, await request.body())
-    return JsonResponse(await async_hub.call(async_hub.hub.tasks.announce, **options), 201)
+    return JsonResponse(hub.tasks.announce(**read_json(body)), 201)
 
 
 @router.get("/tasks/{id:quoted}", response_model=Task)

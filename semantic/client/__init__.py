@@ -10,12 +10,13 @@ from semantic.responses import (
     Marks,
     Receipt,
     RejectedError,
+    StoredMapping,
     StoredOntology,
     Task,
 )
 
 from .client import Client
-from .registry import StoredAlignment, StoredMapping, Token
+from .registry import StoredAlignment, Token
 
 __all__ = [
     "Agent",

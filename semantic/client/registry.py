@@ -1,8 +1,7 @@
 """Calls that need the admin's token: ontologies, alignments, rules and agents."""
 
 import time
-from collections import abc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
@@ -13,17 +12,12 @@ from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
 from semantic.formats import dump_alignment, load_rules
 from semantic.gate import Compatibility
-from semantic.model import Alignment, Json, Mapping, Rules
-from semantic.responses import Agent, FreeText, StoredOntology
+from semantic.model import Alignment, Json, Rules
+from semantic.responses import Agent, FreeText, StoredMapping, StoredOntology
 
 from .transport import Transport, parse_as, path_of
 
 _POLL_SECONDS = 0.2
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StoredMapping(Mapping):
-    id: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +51,7 @@ class OntologiesClient:
         *,
         name: str | None = None,
         imports: Iterable[str | PathLike[str]] = (),
-        units: abc.Mapping[str, str | None] | None = None,
+        units: Mapping[str, str | None] | None = None,
         if_revision: int | None = None,
     ) -> StoredOntology:
         """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""

@@ -1,8 +1,7 @@
 """The registry, messaging and coordination over one store, shared by the command line and the HTTP routes."""
 
-from .agent_search import find_among
 from .async_hub import AsyncHub
-from .hub import Hub
+from .hub import Hub, find_among
 from .registry.agents import Token
 from .registry.alignment_rows import StoredAlignment
 from .registry.mapping_rows import mapping_id

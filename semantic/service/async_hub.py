@@ -15,7 +15,7 @@ from semantic.acl.wire import WireFormat
 from semantic.model import Json, Ontology
 from semantic.responses import Receipt
 
-from .coordination.mark_rows import board_topic, expire_marks
+from .coordination.boards import board_topic, expire_marks
 from .group_commit import GroupCommit
 from .hub import Hub
 from .messaging.checker import CheckedMessage, WouldBlockError
@@ -118,7 +118,7 @@ class AsyncHub:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         # Listening starts before the first reading, so nothing falls between the two.
-        with self.hub.store.signals.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
+        with self.hub.store.feed.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
             while True:
                 woken.clear()
                 result = await self.call(read)
@@ -151,7 +151,7 @@ class AsyncHub:
     def drain(self) -> None:
         """Ends long polls, streams and jobs, so that the requests in flight can finish."""
         self.draining = True
-        self.hub.store.signals.wake_all()
+        self.hub.store.feed.wake_all()
         self.hub.jobs.stop()
 
     async def close(self) -> None:

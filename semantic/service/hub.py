@@ -1,16 +1,16 @@
 """The service, in process."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Self
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
-from semantic.model import Json
+from semantic.model import Json, Ontology, Status
+from semantic.responses import Found, as_dict
 from semantic.store import Store, export_store, import_store
 
-from .agent_search import find_among
 from .coordination.boards import Boards
 from .coordination.tasks import Tasks
 from .messaging.checker import MessageChecker
@@ -56,7 +56,7 @@ class Hub:
         self.protocols = Protocols(self.store)
         self.gate_cache = GateCache(self.store, self.ontologies)
 
-        self.checker = MessageChecker(self.gate_cache, self._matching)
+        self.checker = MessageChecker(self.gate_cache, _model_option(self._matching))
         self.dispatcher = Dispatcher(self.store, self.gate_cache, self.checker, inbox_limit)
         self.messages = Messages(self.checker, self.dispatcher)
         self.inboxes = Inboxes(self.store)
@@ -107,3 +107,26 @@ class Hub:
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+
+def find_among(
+    text: str, vendors: Iterable[tuple[Ontology, Sequence[str]]], limit: int, matching: Mapping[str, Any]
+) -> list[dict[str, Json]]:
+    """Ranks concepts for a request in plain English. A vendor is an ontology and the agents that speak it.
+
+    Accepted concepts come first, and an ontology has at most one.
+    """
+    from semantic.matching import find
+
+    found = [
+        Found(ontology.name, each.concept, each.name, each.confidence, each.status, list(each.doubts), sorted(agents))
+        for ontology, agents in vendors
+        for each in find(text, ontology, **_model_option(matching))
+    ]
+    found.sort(key=lambda each: (each.status != Status.ACCEPTED, -each.confidence))
+    return [as_dict(each) for each in found[:limit]]
+
+
+def _model_option(matching: Mapping[str, Any]) -> dict[str, Any]:
+    """The one option of `align` that `find` and `resolve` take too."""
+    return {"model": matching["model"]} if "model" in matching else {}

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_
 
 from semantic.store import Store, tables
 
-from .coordination.mark_rows import expire_marks, forget_removals
+from .coordination.boards import expire_marks, forget_removals
 from .stored_values import timestamp
 
 _AT_ONCE = 1000
@@ -53,9 +53,7 @@ def _remove(store: Store, table: Table, expired: ColumnElement[bool], owner_in_p
     page = query
     while True:
         # The search may be long, so it holds no lock; the deletion checks again.
-        with store.read() as connection:
-            found = connection.execute(page).all()
-        if not found:
+        if not (found := store.fetch(page)):
             return removed
         chosen = (key >= tuple(found[0])) & (key <= tuple(found[-1])) & expired
         with store.write() as transaction:

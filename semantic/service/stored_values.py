@@ -4,6 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Column, Connection, Row, select
 
 from semantic import limits
 from semantic._util.json_codec import read_decimal, read_json, write_json
@@ -29,6 +32,13 @@ def check_name(name: str, of: str) -> None:
 def not_found(code: Code, name: str, known: Iterable[str] = ()) -> SemanticError:
     expect(name, str, "a name or an id is text")
     return SemanticError(code, f"there is no {code.removeprefix('unknown-')} {name[:80]!r}{did_you_mean(name, known)}")
+
+
+def require_row(connection: Connection, key: Column[Any], value: str, code: Code) -> Row[*tuple[Any, ...]]:
+    """The row with this key. The error suggests no other name, since an agent's token must not learn of any."""
+    if row := connection.execute(select(key.table).where(key == value)).first():
+        return row
+    raise not_found(code, value)
 
 
 def id_of(serial: int) -> str:

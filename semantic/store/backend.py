@@ -7,7 +7,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection, Engine
 
-from .signals import Signals
+from .change_feed import ChangeFeed
 
 
 class Backend(Protocol):
@@ -27,7 +27,7 @@ class Backend(Protocol):
     def announce(self, connection: Connection, topics: Collection[str]) -> None:
         """Arranges that other processes hear of this transaction when it commits."""
 
-    def watch(self, signals: Signals, stop: Event) -> None:
+    def watch(self, feed: ChangeFeed, stop: Event) -> None:
         """Passes on other processes' changes, until `stop` is set or the connection fails."""
 
     def claim(self, name: str) -> AbstractContextManager[None]:

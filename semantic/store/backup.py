@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,11 +24,8 @@ def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
     try:
         # Beside its final place, so that the file appears whole or not at all.
         with TemporaryDirectory(dir=Path(path).parent) as folder:
-            copy = Store(Path(folder, "export.db"))
-            try:
+            with closing(Store(Path(folder, "export.db"))) as copy:
                 counts = _copy(store, copy)
-            finally:
-                copy.close()
             Path(copy.location).rename(path)
     except OSError as error:
         raise SemanticError(Code.UNWRITABLE_FILE, f"it can't be written: {error.strerror}", os.fspath(path)) from None
@@ -42,11 +40,8 @@ def import_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
         scratch = Path(folder, "import.db")
         _copy_file(name, scratch)
         try:
-            exported = Store(scratch)
-            try:
+            with closing(Store(scratch)) as exported:
                 return _copy(exported, store)
-            finally:
-                exported.close()
         except SemanticError as error:
             raise SemanticError(error.code, error.detail, name if error.file == str(scratch) else error.file) from None
 

@@ -6,13 +6,14 @@ a row; and whatever a writer has read stays true until it commits.
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Lock, Thread
+from typing import Any
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, exc, make_url, select, update
+from sqlalchemy import URL, Connection, Executable, Row, Table, exc, insert, make_url, select, update
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
@@ -20,8 +21,8 @@ from semantic.expecting import PATH, expect
 
 from . import migrations
 from .backend import Backend
+from .change_feed import REGISTRY, ChangeFeed
 from .postgresql import Postgresql
-from .signals import REGISTRY, Signals
 from .sqlite import Sqlite
 from .tables import counters
 
@@ -45,14 +46,20 @@ class Transaction:
         self.serial += 1
         return self.serial
 
-    def signal(self, topic: str) -> None:
+    def notify(self, topic: str) -> None:
         """Wakes those who wait for the topic, on every replica, after the commit."""
         self.topics.add(topic)
+
+    def upsert(self, table: Table, row: dict[str, Any], **defaults: Any) -> None:
+        """Updates the row with this primary key, or inserts it with the `defaults`."""
+        same_key = (column == row[column.name] for column in table.primary_key)
+        if not self.execute(update(table).where(*same_key), row).rowcount:
+            self.execute(insert(table), row | defaults)
 
     def change_registry(self) -> None:
         """Must be called by whatever changes a table that `GateCache` caches."""
         self.generation += 1
-        self.signal(REGISTRY)
+        self.notify(REGISTRY)
 
 
 class Store:
@@ -60,7 +67,7 @@ class Store:
 
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
         self.location = _or_default(location)
-        self.signals = Signals()
+        self.feed = ChangeFeed()
         self._backend = _backend_for(self.location)
         self.label = self._backend.label
         self._turn = Lock()
@@ -79,6 +86,11 @@ class Store:
             self._backend.begin_read(connection)
             yield connection
 
+    def fetch(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
+        """The rows of one query, in a transaction of its own."""
+        with self.read() as connection:
+            return connection.execute(query).all()
+
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of the block is on disk when it ends, or none of it. The block must not start another write."""
@@ -92,7 +104,7 @@ class Store:
                     _WRITE_COUNTERS, {"generation": transaction.generation, "serial": transaction.serial}
                 )
             self._backend.announce(connection, transaction.topics)
-        self.signals.send_own(transaction.topics, range(serial, transaction.serial))
+        self.feed.send_own(transaction.topics, range(serial, transaction.serial))
 
     def check(self) -> None:
         """Raises unless the store takes writes."""
@@ -100,7 +112,7 @@ class Store:
             transaction.execute(_WRITE_COUNTERS, {"serial": transaction.serial})
 
     def watch(self) -> None:
-        """From now on, changes that other processes make reach `signals` too."""
+        """From now on, changes that other processes make reach `feed` too."""
         if self._watcher is None:
             self._watcher = Thread(target=self._keep_watching, name="store-watcher", daemon=True)
             self._watcher.start()
@@ -125,7 +137,7 @@ class Store:
         last_failure = None
         while not self._closed.is_set():
             try:
-                self._backend.watch(self.signals, self._closed)
+                self._backend.watch(self.feed, self._closed)
             except Exception as error:
                 if type(error) is not last_failure:
                     log.warning("store-watch-failed", extra={"cause": _cause(error)})

@@ -12,7 +12,7 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.installation import command_to_install
 
-from .signals import REGISTRY, Signals
+from .change_feed import REGISTRY, ChangeFeed
 
 # Advisory locks and channels span the database, so each is named after the schema that holds this store.
 _KEY = "hashtextextended(current_schema() || :name, 0)"
@@ -62,11 +62,11 @@ class Postgresql:
         if topics:
             connection.execute(_NOTIFY, {"topics": list(topics)})
 
-    def watch(self, signals: Signals, stop: Event) -> None:
+    def watch(self, feed: ChangeFeed, stop: Event) -> None:
         with self._session() as connection:
             connection.exec_driver_sql(f"LISTEN {connection.scalar(text(f'SELECT {_CHANNEL}'))}")
             # For whatever arrived while nobody listened.
-            signals.wake_all()
+            feed.wake_all()
             driver: Any = connection.connection.dbapi_connection
             seen_generation = None
             while not stop.is_set():
@@ -74,9 +74,9 @@ class Postgresql:
                 generation = connection.scalar(text("SELECT generation FROM counters"))
                 if generation != seen_generation:
                     seen_generation = generation
-                    signals.send([REGISTRY])
+                    feed.send([REGISTRY])
                 for notice in driver.notifies(timeout=0.25):
-                    signals.send([notice.payload])
+                    feed.send([notice.payload])
 
     @contextmanager
     def claim(self, name: str) -> Iterator[None]:

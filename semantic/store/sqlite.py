@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from semantic import limits
 
-from .signals import REGISTRY, Signals
+from .change_feed import REGISTRY, ChangeFeed
 
 _POLL_SECONDS = 0.02
 
@@ -56,15 +56,15 @@ class Sqlite:
     def announce(self, connection: Connection, topics: Collection[str]) -> None:
         """SQLite has no notices; other processes poll the counters."""
 
-    def watch(self, signals: Signals, stop: Event) -> None:
+    def watch(self, feed: ChangeFeed, stop: Event) -> None:
         seen_generation = None
         with self.engine.connect() as connection:
             while not stop.is_set():
                 generation, serial = connection.exec_driver_sql("SELECT generation, serial FROM counters").one()
                 if generation != seen_generation:
                     seen_generation = generation
-                    signals.send([REGISTRY])
-                signals.catch_up(serial)
+                    feed.send([REGISTRY])
+                feed.catch_up(serial)
                 stop.wait(_POLL_SECONDS)
 
     @contextmanager

@@ -20,6 +20,10 @@ def _required(name: str, kind: Any = AnyText) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
 # One row, which every writer locks. `generation` counts changes to the registry.
 counters = Table("counters", metadata, _required("generation", Serial), _required("serial", Serial))
 
@@ -128,13 +132,7 @@ messages = Table(
     _required("sender"),
     Column("conversation", AnyText),
     _required("envelope", Text),
-    Index(
-        "messages_by_conversation",
-        "conversation",
-        "id",
-        sqlite_where=text("conversation IS NOT NULL"),
-        postgresql_where=text("conversation IS NOT NULL"),
-    ),
+    _partial_index("messages_by_conversation", "conversation", "id", where="conversation IS NOT NULL"),
 )
 
 deliveries = Table(
@@ -146,13 +144,7 @@ deliveries = Table(
     _required("bytes", Integer),
     _required("tokens", Integer),
     Column("acknowledged_at", Text),
-    Index(
-        "inboxes",
-        "receiver",
-        "message",
-        sqlite_where=text("acknowledged_at IS NULL"),
-        postgresql_where=text("acknowledged_at IS NULL"),
-    ),
+    _partial_index("inboxes", "receiver", "message", where="acknowledged_at IS NULL"),
 )
 
 conversations = Table(
@@ -220,7 +212,7 @@ tasks = Table(
     _required("passed_over", JsonText),
     Column("outcome", JsonText),
     _required("at", Text),
-    Index("open_tasks", "reply_by", sqlite_where=text("outcome IS NULL"), postgresql_where=text("outcome IS NULL")),
+    _partial_index("open_tasks", "reply_by", where="outcome IS NULL"),
 )
 
 # The latest of each key on a blackboard. One that is removed stays for a time with null content, to tell its readers.
@@ -237,12 +229,7 @@ marks = Table(
     Column("expires_at", Text),
     _required("at", Text),
     Index("marks_by_version", "board", "version"),
-    Index(
-        "expiring_marks",
-        "expires_at",
-        sqlite_where=text("expires_at IS NOT NULL"),
-        postgresql_where=text("expires_at IS NOT NULL"),
-    ),
+    _partial_index("expiring_marks", "expires_at", where="expires_at IS NOT NULL"),
 )
 
 # The version of the latest removal that retention has dropped from each board.

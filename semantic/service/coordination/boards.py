@@ -1,10 +1,11 @@
 """Blackboards: an agent writes a mark in its own vocabulary, and every other agent reads it in theirs."""
 
+import re
 from threading import Event
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row, delete, func, select
 
 from semantic import limits
 from semantic._util.json_codec import write_json
@@ -12,17 +13,28 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in
 from semantic.responses import Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
-from semantic.store import Store, Transaction
+from semantic.store import Store, Transaction, tables
 
 from ..fingerprints import fingerprint_of
 from ..registry.gate_cache import GateCache, PairGate, Snapshot
-from ..stored_values import check_name, checked_content, id_of, not_found, read_stored, time_after
-from . import mark_rows
+from ..stored_values import (
+    check_name,
+    checked_content,
+    cut_to_page,
+    id_of,
+    not_found,
+    read_stored,
+    time_after,
+    timestamp,
+)
 
 _ABSENT = "0"
 """The version of a key that holds no mark."""
 
 _LOOK_FOR_EXPIRY_SECONDS = 1
+_COLUMNS, _HORIZONS = tables.marks.c, tables.board_horizons.c
+_CURSOR = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+_AT_ONCE = 1000
 
 
 class Boards:
@@ -54,9 +66,10 @@ class Boards:
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
             if if_version is not None:
-                _check_version(mark_rows.live_mark(transaction.connection, board, key), if_version)
+                _check_version(_live_mark(transaction.connection, board, key), if_version)
             stored = self._checked(content, snapshot.ontology_of(agent), snapshot)
-            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+            version = _save_mark(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+        return as_dict(MarkVersion(key, version, agent, expires_at))
 
     def update(
         self, board: str, key: str, delta: Json, *, agent: str, if_version: str | None = None, ttl: float | None = None
@@ -68,32 +81,33 @@ class Boards:
         if not isinstance(delta := checked_content(delta), dict):
             raise SemanticError(Code.BAD_REQUEST, "a delta is an object of the fields to change; null removes a field")
         with self._store.read() as connection:
-            earlier = mark_rows.live_mark(connection, board, key)
+            earlier = _live_mark(connection, board, key)
         self._compile(agent, earlier and earlier.ontology)
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
-            row = mark_rows.live_mark(transaction.connection, board, key)
+            row = _live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row is None:
                 raise not_found(Code.UNKNOWN_MARK, key)
             changed = self._changed(row, delta, snapshot.ontology_of(agent), snapshot)
             expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
             stored = self._checked(checked_content(changed), row.ontology, snapshot)
-            return _saved(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+            version = _save_mark(transaction, board, key, author=agent, expires_at=expires_at, **stored)
+        return as_dict(MarkVersion(key, version, agent, expires_at))
 
     def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
         """A repeat is no error."""
         with self._store.write() as transaction:
             self._gates.snapshot_at(transaction.generation).ontology_of(agent)
-            row = mark_rows.live_mark(transaction.connection, board, key)
+            row = _live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row:
-                mark_rows.save(transaction, board, key, author=agent, content=None, expires_at=None)
+                _save_mark(transaction, board, key, author=agent, content=None, expires_at=None)
 
     def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
         """One that the agent can't understand has the status `rejected`, its problems and no content."""
         with self._store.read() as connection:
-            row = mark_rows.live_mark(connection, board, key)
+            row = _live_mark(connection, board, key)
         snapshot = self._gates.snapshot()
         reader = snapshot.ontology_of(agent)
         if row is None:
@@ -111,16 +125,16 @@ class Boards:
             return as_dict(self._changes(board, agent, after, limit))
         self._store.watch()
         changed, deadline = Event(), monotonic() + wait
-        with self._store.signals.listening(mark_rows.board_topic(board), changed.set):
+        with self._store.feed.listening(board_topic(board), changed.set):
             while not (page := self._changes(board, agent, after, limit)).marks and monotonic() < deadline:
                 changed.wait(min(deadline - monotonic(), _LOOK_FOR_EXPIRY_SECONDS))
                 changed.clear()
         return as_dict(page)
 
     def _changes(self, board: str, agent: str, after: str, limit: int) -> Marks:
-        mark_rows.expire_marks(self._store)
+        expire_marks(self._store)
         with self._store.read() as connection:
-            rows, cursor, more = mark_rows.changes_after(connection, board, after, limit)
+            rows, cursor, more = _changes_after(connection, board, after, limit)
         snapshot = self._gates.snapshot()
         reader = snapshot.ontology_of(agent)
         return Marks([self._as_read(row, reader, snapshot) for row in rows], cursor, more)
@@ -174,7 +188,7 @@ class Boards:
 
     def _as_read(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Mark:
         version = row.key, id_of(row.version), row.author, row.expires_at
-        if not mark_rows.is_live(row):
+        if not _is_live(row):
             return Mark(*version, "removed", None, [])
         content = read_stored(row.content)
         gate = self._gate_for(row, content, reader, snapshot)
@@ -194,12 +208,75 @@ def _check_version(row: Row[Any] | None, expected: str | None) -> None:
         raise SemanticError(Code.VERSION_CONFLICT, f"the mark {state}; read it again, and retry")
 
 
-def _saved(transaction: Transaction, board: str, key: str, **values: Any) -> dict[str, Json]:
-    version = mark_rows.save(transaction, board, key, **values)
-    return as_dict(MarkVersion(key, version, values["author"], values["expires_at"]))
+def board_topic(board: str) -> str:
+    return f"board/{board}"
+
+
+def _is_live(row: Row[Any]) -> bool:
+    return row.content is not None and (row.expires_at is None or row.expires_at > timestamp())
+
+
+def _live_mark(connection: Connection, board: str, key: str) -> Row[Any] | None:
+    row = connection.execute(select(tables.marks).where(_COLUMNS.board == board, _COLUMNS.key == key)).first()
+    return row if row and _is_live(row) else None
+
+
+def _save_mark(transaction: Transaction, board: str, key: str, **values: Any) -> str:
+    """Returns the new version: the serial of this change, so that no version is ever used twice."""
+    version = transaction.next_serial()
+    transaction.upsert(tables.marks, {"board": board, "key": key, "version": version, "at": timestamp(), **values})
+    transaction.notify(board_topic(board))
+    return id_of(version)
+
+
+def _changes_after(connection: Connection, board: str, cursor: str, limit: int) -> tuple[list[Row[Any]], str, bool]:
+    """A page of changed marks, the next cursor, and whether there are more.
+
+    While a reader is paging, its cursor also says from which version on it needs to be told of removals.
+    """
+    if not (match := _CURSOR.fullmatch(cursor)):
+        raise SemanticError(Code.BAD_ID, "a cursor is 0, or one that an earlier reading of the board gave")
+    latest = connection.execute(select(tables.counters.c.serial)).scalar_one()
+    after = int(match[1])
+    since = max(after, int(match[2] or 0)) or latest
+    if not _horizon(connection, board) <= since <= latest:
+        raise SemanticError(Code.CURSOR_EXPIRED, "the changes since this cursor are not all known; read again from 0")
+    wanted = (_COLUMNS.board == board) & (_COLUMNS.content.is_not(None) | (_COLUMNS.version > since))
+    wanted &= _COLUMNS.version > after
+    sizes = select(_COLUMNS.version, func.coalesce(func.length(_COLUMNS.content), 0)).where(wanted)
+    versions, more = cut_to_page(connection.execute(sizes.order_by(_COLUMNS.version).limit(limit + 1)).all(), limit)
+    page = select(tables.marks).where(wanted, _COLUMNS.version <= max(versions, default=0)).order_by(_COLUMNS.version)
+    rows = list(connection.execute(page)) if versions else []
+    return rows, f"{more}-{id_of(since)}" if more else id_of(latest), more is not None
+
+
+def expire_marks(store: Store) -> None:
+    """Makes a removal of each mark whose time is up, so that those who follow a cursor hear of it."""
+    due = select(_COLUMNS.board, _COLUMNS.key).where(_COLUMNS.expires_at <= timestamp()).limit(_AT_ONCE)
+    while store.fetch(due.limit(1)):
+        with store.write() as transaction:
+            for board, key in transaction.execute(due).all():
+                _save_mark(transaction, board, key, content=None, expires_at=None)
+
+
+def forget_removals(store: Store, before: str) -> None:
+    old = _COLUMNS.content.is_(None) & (_COLUMNS.at < before)
+    some = select(_COLUMNS.board, _COLUMNS.version).where(old).order_by(_COLUMNS.version).limit(_AT_ONCE)
+    while store.fetch(some.limit(1)):
+        with store.write() as transaction:
+            for board, version in dict(transaction.execute(some).all()).items():
+                horizon = max(version, _horizon(transaction.connection, board))
+                transaction.upsert(tables.board_horizons, {"board": board, "version": horizon})
+                forgotten = old, _COLUMNS.board == board, _COLUMNS.version <= version
+                transaction.execute(delete(tables.marks).where(*forgotten))
+
+
+def _horizon(connection: Connection, board: str) -> int:
+    return connection.scalar(select(_HORIZONS.version).where(_HORIZONS.board == board)) or 0
 
 
 def apply_patch(value: Json, delta: Json) -> Json:
+    """A JSON merge patch (RFC 7386): objects are merged, null removes a member, and any other value replaces."""
     if not isinstance(delta, dict):
         return delta
     members = dict(value) if isinstance(value, dict) else {}

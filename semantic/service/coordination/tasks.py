@@ -21,7 +21,7 @@ from ..messaging.checker import MessageChecker
 from ..messaging.conversations import read_states
 from ..messaging.dispatch import Dispatcher, Submission, as_receipts
 from ..registry.gate_cache import AgentSettings, GateCache, Snapshot
-from ..stored_values import check_name, checked_content, not_found, read_stored, time_after, timestamp
+from ..stored_values import check_name, checked_content, not_found, read_stored, require_row, time_after, timestamp
 from .bids import BidTerms, Preference, RankedBid, ranked_bids
 
 _COLUMNS = tables.tasks.c
@@ -88,7 +88,7 @@ class Tasks:
         """
         self._compile(id)
         with self._store.write() as transaction:
-            task = _require_task(transaction.connection, id)
+            task = require_row(transaction.connection, _COLUMNS.id, id, Code.UNKNOWN_TASK)
             if task.outcome is None:
                 closed = {"outcome": self._close(transaction, task), "at": timestamp()}
                 transaction.execute(update(tables.tasks).where(_COLUMNS.id == id), closed)
@@ -97,9 +97,7 @@ class Tasks:
     def award_due(self) -> None:
         """Awards each task whose deadline has passed. The HTTP service does so by itself."""
         due = select(_COLUMNS.id).where(_COLUMNS.outcome.is_(None), _COLUMNS.reply_by < timestamp())
-        with self._store.read() as connection:
-            ids = connection.scalars(due.order_by(_COLUMNS.reply_by)).all()
-        for id in ids:
+        for (id,) in self._store.fetch(due.order_by(_COLUMNS.reply_by)):
             self.award(id)
 
     def _compile(self, id: str) -> None:
@@ -207,14 +205,9 @@ def _outcome(winner: str | None, bids: list[RankedBid], reason: str | None) -> d
     return {"status": "awarded" if winner else "unallocated", "winner": winner, "reason": reason, "bids": listed}
 
 
-def _require_task(connection: Connection, id: str) -> Row[Any]:
-    if task := connection.execute(select(tables.tasks).where(_COLUMNS.id == id)).first():
-        return task
-    raise not_found(Code.UNKNOWN_TASK, id)
-
-
 def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
-    task, conversation = _require_task(connection, id), read_states(connection, [id]).get(id)
+    task = require_row(connection, _COLUMNS.id, id, Code.UNKNOWN_TASK)
+    conversation = read_states(connection, [id]).get(id)
     outcome = task.outcome or _outcome(None, [], None) | {"status": "bidding"}
     ours = conversation and conversation.initiator == task.manager
     workers = conversation.summary()["participants"] if conversation and ours else {}

@@ -12,7 +12,6 @@ from semantic.errors import Code
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt
 
-from ..agent_search import model_of
 from ..registry.gate_cache import AgentSettings, GateCache, PairGate, Snapshot
 
 _BEST_FIRST = ("accepted", "translated", "rejected")
@@ -94,9 +93,9 @@ class WouldBlockError(Exception):
 
 
 class MessageChecker:
-    def __init__(self, gates: GateCache, matching: Mapping[str, Any]) -> None:
+    def __init__(self, gates: GateCache, model_option: Mapping[str, Any]) -> None:
         self._gates = gates
-        self._model = model_of(matching)
+        self._model = model_option
 
     def check(self, message: Json, snapshot: Snapshot | None = None, *, may_block: bool = True) -> CheckedMessage:
         """May read the store, compile a gate or load a model. Unless `may_block`, raises `WouldBlockError` instead."""

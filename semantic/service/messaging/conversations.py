@@ -65,8 +65,7 @@ class Conversations:
         query = select(tables.conversations).order_by(_COLUMNS.last_message.desc()).limit(limit)
         if before is not None:
             query = query.where(_COLUMNS.last_message < serial_of(before))
-        with self._store.read() as connection:
-            return [as_dict(_summary(row)) for row in connection.execute(query)]
+        return [as_dict(_summary(row)) for row in self._store.fetch(query)]
 
 
 def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:

@@ -58,11 +58,8 @@ class Costs:
         """Messages outside any conversation are counted together, under None."""
         query = _sums(_MESSAGES.conversation, agent, conversation)
         query = query.order_by(func.sum(_DELIVERIES.bytes).desc(), func.min(_MESSAGES.id)).limit(limit)
-        with self._store.read() as connection:
-            return [
-                as_dict(ConversationCost(count, size, tokens, id))
-                for id, count, size, tokens in connection.execute(query)
-            ]
+        rows = self._store.fetch(query)
+        return [as_dict(ConversationCost(count, size, tokens, id)) for id, count, size, tokens in rows]
 
 
 def _sums(column: Column[Any], agent: str | None, conversation: str | None) -> Select[Any, int, Any, Any]:

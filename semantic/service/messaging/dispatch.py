@@ -231,7 +231,7 @@ class _BatchWriter:
         if self._arrivals:
             count_waiting(self._transaction, self._arrivals)
         for receiver in self._arrivals:
-            self._transaction.signal(inbox_topic(receiver))
+            self._transaction.notify(inbox_topic(receiver))
 
     def _post_once(self, submission: Submission, key: tuple[str, str]) -> Receipt:
         request = [_with_sorted_keys(submission.checked.message), submission.partial]

@@ -96,8 +96,7 @@ class Rejections:
         """Replays a page of rejections, oldest first. `next` is the `after` of the following page, if there is one."""
         query = select(_COLUMNS.id).where(~_COLUMNS.observed, _COLUMNS.replayed_as.is_(None), _has_problem(kind))
         query = query.where(_COLUMNS.id > serial_of(after)).order_by(_COLUMNS.id).limit(limits.BATCH_MESSAGES)
-        with self._store.read() as connection:
-            ids = [id_of(serial) for serial in connection.scalars(query)]
+        ids = [id_of(serial) for (serial,) in self._store.fetch(query)]
         delivered = {id: message for id in ids if (message := self._replay_if_possible(id))}
         more = ids[-1] if len(ids) == limits.BATCH_MESSAGES else None
         return as_dict(ReplayPage(delivered, [id for id in ids if id not in delivered], more))

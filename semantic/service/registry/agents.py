@@ -11,7 +11,7 @@ from semantic.errors import Code, SemanticError
 from semantic.responses import Agent, FreeText
 from semantic.store import Store, tables
 
-from ..stored_values import check_name, not_found, timestamp
+from ..stored_values import check_name, require_row, timestamp
 from .ontologies import require_ontology
 
 _AGENTS = tables.agents.c
@@ -31,9 +31,7 @@ class Agents:
             raise SemanticError(Code.BAD_REQUEST, f"free_text is one of {', '.join(get_args(FreeText))}")
         with self._store.write() as transaction:
             require_ontology(transaction.connection, ontology)
-            settings = {"ontology": ontology, "free_text": free_text}
-            if not transaction.execute(update(tables.agents).where(_AGENTS.name == name), settings).rowcount:
-                transaction.execute(insert(tables.agents), {**settings, "name": name, "waiting": 0})
+            transaction.upsert(tables.agents, {"name": name, "ontology": ontology, "free_text": free_text}, waiting=0)
             transaction.change_registry()
             return require_agent(transaction.connection, name)
 
@@ -42,8 +40,7 @@ class Agents:
             return require_agent(connection, name)
 
     def all(self) -> list[Agent]:
-        with self._store.read() as connection:
-            return sorted((Agent(*row) for row in connection.execute(select(tables.agents))), key=lambda a: a.name)
+        return sorted((Agent(*row) for row in self._store.fetch(select(tables.agents))), key=lambda agent: agent.name)
 
     def remove(self, name: str) -> None:
         """Revokes its tokens too. Its inbox must be empty."""
@@ -59,10 +56,7 @@ class Agents:
 
 
 def require_agent(connection: Connection, name: str) -> Agent:
-    # No "did you mean": an agent's token may bring this error about, and it is not told who else exists.
-    if row := connection.execute(select(tables.agents).where(_AGENTS.name == name)).first():
-        return Agent(*row)
-    raise not_found(Code.UNKNOWN_AGENT, name)
+    return Agent(*require_row(connection, _AGENTS.name, name, Code.UNKNOWN_AGENT))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,14 +88,11 @@ class Tokens:
 
     def revoke(self, id: str) -> None:
         with self._store.write() as transaction:
-            row = transaction.execute(select(tables.tokens).where(_TOKENS.id == id)).first()
-            if row is None:
-                raise not_found(Code.UNKNOWN_TOKEN, id)
+            row = require_row(transaction.connection, _TOKENS.id, id, Code.UNKNOWN_TOKEN)
             revoked = {"revoked_at": row.revoked_at or timestamp()}
             transaction.execute(update(tables.tokens).where(_TOKENS.id == id), revoked)
             transaction.change_registry()
 
     def all(self) -> list[Token]:
         query = select(_TOKENS.id, _TOKENS.agent, _TOKENS.created_at, _TOKENS.revoked_at)
-        with self._store.read() as connection:
-            return [Token(*row) for row in connection.execute(query.order_by(_TOKENS.created_at))]
+        return [Token(*row) for row in self._store.fetch(query.order_by(_TOKENS.created_at))]

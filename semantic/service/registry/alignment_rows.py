@@ -11,7 +11,7 @@ from semantic.model import Alignment, Status
 from semantic.responses import Described
 from semantic.store import Transaction, tables
 
-from ..stored_values import not_found, timestamp
+from ..stored_values import require_row, timestamp
 from . import mapping_rows
 
 _COLUMNS = tables.alignments.c
@@ -50,9 +50,7 @@ def require_current(connection: Connection, id: str) -> Row[Any]:
 
 
 def require_alignment(connection: Connection, id: str) -> Row[Any]:
-    if row := connection.execute(select(tables.alignments).where(_COLUMNS.id == id)).first():
-        return row
-    raise not_found(Code.UNKNOWN_ALIGNMENT, id)
+    return require_row(connection, _COLUMNS.id, id, Code.UNKNOWN_ALIGNMENT)
 
 
 def read_alignment(connection: Connection, row: Row[Any]) -> Alignment:

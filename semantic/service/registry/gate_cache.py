@@ -146,10 +146,10 @@ class GateCache:
     def cached_snapshot(self) -> Snapshot | None:
         """Never blocks. None once a change has been signalled, which for other processes' needs `Store.watch`."""
         cached = self._snapshot
-        return cached[1] if cached and cached[0] == self._store.signals.registry_changes else None
+        return cached[1] if cached and cached[0] == self._store.feed.registry_changes else None
 
     def snapshot(self) -> Snapshot:
-        changes = self._store.signals.registry_changes
+        changes = self._store.feed.registry_changes
         with self._store.read() as connection:
             snapshot = self._snapshot_in(connection)
         self._snapshot = changes, snapshot

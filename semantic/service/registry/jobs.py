@@ -15,7 +15,7 @@ from secrets import token_hex
 from threading import BoundedSemaphore, Thread
 from typing import Any
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, update
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
@@ -23,7 +23,7 @@ from semantic.model import Json
 from semantic.responses import Described
 from semantic.store import Store, Transaction, tables
 
-from ..stored_values import not_found, timestamp
+from ..stored_values import require_row, timestamp
 from .alignments import Alignments
 from .ontologies import Ontologies
 
@@ -149,9 +149,7 @@ class Jobs:
 
     def _read(self, id: str) -> Job:
         with self._store.read() as connection:
-            if row := connection.execute(select(tables.jobs).where(_COLUMNS.id == id)).first():
-                return Job(*row)
-        raise not_found(Code.UNKNOWN_JOB, id)
+            return Job(*require_row(connection, _COLUMNS.id, id, Code.UNKNOWN_JOB))
 
 
 def run_worker() -> None:

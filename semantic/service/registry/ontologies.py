@@ -98,8 +98,7 @@ class Ontologies:
             _erase(transaction, name)
 
     def all(self) -> list[StoredOntology]:
-        with self._store.read() as connection:
-            return sorted(map(_stored, connection.execute(select(tables.ontologies))), key=lambda each: each.name)
+        return sorted(map(_stored, self._store.fetch(select(tables.ontologies))), key=lambda each: each.name)
 
     def __contains__(self, name: str) -> bool:
         with self._store.read() as connection:

@@ -1,6 +1,6 @@
 """The rules of each pair of ontologies, in each direction. They outlive a new alignment."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, select
 
 from semantic._util.document import Document
 from semantic.formats import load_rules
@@ -31,9 +31,8 @@ class PairRules:
             text, revision = _read_text(transaction.connection, source, target)
             if text != rules.text:
                 revision += 1
-                transaction.execute(delete(tables.rules).where(_COLUMNS.source == source, _COLUMNS.target == target))
                 row = {"source": source, "target": target, "revision": revision, "text": rules.text}
-                transaction.execute(insert(tables.rules), row)
+                transaction.upsert(tables.rules, row)
                 transaction.change_registry()
         return revision
 

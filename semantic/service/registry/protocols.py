@@ -1,6 +1,6 @@
 """The interaction protocols that conversations may follow: FIPA's, and the users' own."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, select
 
 from semantic.acl import PROTOCOLS, Protocol
 from semantic.errors import Code, SemanticError
@@ -21,8 +21,7 @@ class Protocols:
         if protocol.name.lower() in PROTOCOLS:
             raise SemanticError(Code.NAME_TAKEN, f"{protocol.name} is built in; give yours another name")
         with self._store.write() as transaction:
-            transaction.execute(delete(tables.protocols).where(tables.protocols.c.name == protocol.name))
-            transaction.execute(insert(tables.protocols), {"name": protocol.name, "definition": protocol.to_dict()})
+            transaction.upsert(tables.protocols, {"name": protocol.name, "definition": protocol.to_dict()})
             transaction.change_registry()
         return protocol
 

@@ -8,7 +8,7 @@ from threading import Lock
 REGISTRY = "catalogue"
 
 
-class Signals:
+class ChangeFeed:
     """A signal says only "look again", so a needless one does no harm. Listeners must not block."""
 
     def __init__(self) -> None:
