@@ -66,7 +66,7 @@ def act_as(request: Request, agent: object) -> None:
 
 
 async def check_still_allowed(request: Request) -> None:
-    """After a wait, during which the token may have been revoked."""
+    """Checks the token again after a wait, during which it may have been revoked."""
     if caller_of(request) and not await state_of(request).async_hub.agent_with(request.scope["secret"]):
         raise SemanticError(Code.UNAUTHENTICATED, "this token has been revoked")
 
@@ -88,12 +88,12 @@ class _JsonRoute(APIRoute):
             _check_depth(await request.body())
             return await handle(request)
 
-        # `curl -d` calls any body a form. The guard, not the type, is what keeps other sites' forms out.
+        # `curl -d` labels any body as a form. The guard, not the type, is what keeps other sites' forms out.
         return as_json if self.body_field else handle
 
 
 def _check_depth(body: bytes) -> None:
-    """FastAPI words a body's other faults, but would take this one for bad syntax."""
+    """FastAPI reports a body's other faults, but would report excessive depth as bad syntax."""
     try:
         read_json(body)
     except SemanticError as error:

@@ -1,4 +1,4 @@
-"""Lets a request in, or refuses it before its body is read: by token, host, origin, rate and size."""
+"""Checks a request's token, host, origin, rate and size before its body is read."""
 
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -51,7 +51,7 @@ class Guard:
         return await self._app(scope, receive, send)
 
     def _check_browser(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
-        """Without a token, only these keep out a page that the user happens to have open."""
+        """Without a token, only the host and origin checks keep out other sites' pages in the user's browser."""
         host = headers.get(b"host", b"")
         if self._checks_host and host not in self._good_hosts:
             if not is_loopback(_hostname(host)):

@@ -1,4 +1,4 @@
-"""The examples of the API docs. They fit one another, and the tests run them."""
+"""The examples in the OpenAPI document. They work together, and the tests run them."""
 
 _PREFIXES = """@prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .

@@ -18,7 +18,7 @@ from .observability import log_to_standard_error
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 20
-# Longer than a load balancer's usual minute, so that it is never we who close a connection that it is about to use.
+# Longer than a load balancer's usual minute, so that we never close a connection that it is about to use.
 _KEEP_ALIVE_SECONDS = 75
 
 

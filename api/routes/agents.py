@@ -20,7 +20,7 @@ search_router = agent_router("finding")
 
 class AgentRequest(RequestBody):
     ontology: str = Field(examples=["globex"])
-    free_text: FreeText = Field("reject", description="What becomes of text that asks this agent for something.")
+    free_text: FreeText = Field("reject", description="How a request in free text is handled.")
 
 
 class NewToken(BaseModel):

@@ -120,7 +120,7 @@ async def read_job(async_hub: TheAsyncHub, id: str) -> Response:
 
 @router.get("/alignments", response_model=openapi.listing("alignments", StoredAlignment))
 def list_alignments(hub: TheHub) -> Response:
-    """Each pair's current one, the latest first."""
+    """Each pair's current alignment, the latest first."""
     return JsonResponse({"alignments": [asdict(each) for each in hub.alignments.all()]})
 
 
@@ -182,7 +182,7 @@ def accept_likely(hub: TheHub, id: str, body: BulkAcceptance | None = None) -> R
 
 @router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment)
 def take_back_bulk(hub: TheHub, id: str, body: RowSelection | None = None) -> Response:
-    """Makes guesses again of the rows that were accepted in bulk."""
+    """Sends the rows that were accepted in bulk back to review."""
     body = body or RowSelection.model_validate({})
     rows = hub.alignments.take_back_bulk(id, operations=body.operations, mapping_ids=body.mappings)
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
@@ -190,7 +190,7 @@ def take_back_bulk(hub: TheHub, id: str, body: RowSelection | None = None) -> Re
 
 @router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
 def decide(hub: TheHub, id: str, mapping_id: str, decision: DecisionRequest) -> Response:
-    """A person's decision on a mapping, or on a suggestion, which thereby becomes one."""
+    """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
     return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **decision.model_dump())))
 
 

@@ -58,13 +58,13 @@ def update_mark(
 
 @router.delete(_MARK, status_code=204, response_class=Response)
 def delete_mark(hub: TheHub, board: str, key: str, agent: ActingAgent, version: IfVersion) -> None:
-    """A repeat is 204 too."""
+    """Repeating the call is 204 too."""
     hub.boards.delete(board, key, agent=agent, if_version=version)
 
 
 @router.get(_MARK, response_model=Mark)
 def read_mark(hub: TheHub, board: str, key: str, agent: ActingAgent) -> Response:
-    """In the agent's own words and units."""
+    """In the agent's own vocabulary and units."""
     return _tagged(hub.boards.read(board, key, agent=agent))
 
 

@@ -46,7 +46,7 @@ async def read_inbox(
     limit: Limit = limits.BATCH_MESSAGES,
     wait: Wait = 0,
     format: WireFormat = "json",
-    last_event_id: Annotated[str | None, Header(description="Where a stream takes up again.")] = None,
+    last_event_id: Annotated[str | None, Header(description="Where a stream resumes.")] = None,
 ) -> Response:
     """Unacknowledged messages, oldest first. With `Accept: text/event-stream`, they come as events as they arrive."""
     act_as(request, name)
@@ -65,7 +65,7 @@ async def read_inbox(
 
 @router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204, response_class=Response)
 async def acknowledge(request: Request, name: AgentName, id: Annotated[str, Path(examples=["000000000001"])]) -> None:
-    """The message is not given again. A repeat is 204 too."""
+    """The message is not given again. Repeating the call is 204 too."""
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, [id])
 

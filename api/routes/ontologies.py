@@ -51,7 +51,7 @@ class ConceptPage(BaseModel):
 async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, expected: ExpectedRevision) -> Response:
     """The body is the file, in any format that `load` reads. Send a form to add imports and unit corrections.
 
-    Where it replaces another, the accepted mappings of the terms that changed fall to review.
+    Where it replaces another, the accepted mappings of the terms that changed go back to review.
     """
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_part_size=limits.FILE_BYTES) as form:
@@ -83,7 +83,7 @@ def list_concepts(
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
 ) -> Response:
-    """What was understood: each concept with its fields, their types and units, and an example of its content."""
+    """Each concept with its fields, their types and units, and an example of its content."""
     ontology = hub.ontologies.get(name)
     page = list(ontology.concepts.values())[offset : offset + limit]
     return JsonResponse({"total": len(ontology.concepts), "concepts": [describe_concept(ontology, c) for c in page]})

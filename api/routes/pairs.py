@@ -1,4 +1,4 @@
-"""What belongs to one direction of an alignment's pair: its rules, what can pass, and trying a message."""
+"""One direction of an alignment's pair: its rules, its compatibility report, and trying a message."""
 
 from dataclasses import asdict
 from typing import Annotated, Any, NamedTuple
@@ -90,7 +90,7 @@ def put_rules(hub: TheHub, pair: ThePair, body: RawBody) -> Response:
 
 @router.get("/alignments/{id:quoted}/rules", **_AS_YAML)
 def read_rules(hub: TheHub, pair: ThePair) -> Response:
-    """As they were written, or empty."""
+    """The rules file as it was written, or an empty body."""
     return Response((hub.rules.get(*pair) or Rules()).text, media_type=_YAML)
 
 

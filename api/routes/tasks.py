@@ -21,7 +21,7 @@ class Announcement(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     manager: str
-    content: Any = Field(description="The task, in the manager's words.")
+    content: Any = Field(description="The task, in the manager's vocabulary.")
     bid: str = Field(description="The manager's concept for a bid.")
     by: str = Field(description="The field of that concept by which bids are compared: a name or a JSON Pointer.")
     seconds: float = Field(gt=0, le=limits.DURATION_SECONDS, description="How long the bidding stays open.")

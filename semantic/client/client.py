@@ -106,12 +106,12 @@ class RejectionsClient:
         self._transport = transport
 
     def summary(self, *, observed: bool = False, limit: int = 50) -> list[Failure]:
-        """The commonest first. `observed` turns to the traffic that was only observed."""
+        """The commonest first. With `observed`, it counts the traffic that was only observed."""
         answer = self._transport.json("GET", "rejections/summary", query={"observed": observed, "limit": limit})
         return parse_as(list[Failure], answer["failures"])
 
     def replay(self, failure: Failure) -> list[str]:
-        """Dispatches the messages that have this failure again, and gives the ids of those that now pass."""
+        """Dispatches the messages that have this failure again, and returns the ids of those that now pass."""
         kind = {name: getattr(failure, name) for name in ("source", "target", "concept", "code", "path")}
         delivered, after = [], "0"
         while after:

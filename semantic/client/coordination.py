@@ -66,7 +66,7 @@ class BoardsClient:
         if_version: str | None = None,
         ttl: float | None = None,
     ) -> str:
-        """Replaces the whole mark, and gives its version. With `ttl`, it is removed after so many seconds."""
+        """Replaces the whole mark, and returns its version. With `ttl`, it is removed after that many seconds."""
         return str(self._change("PUT", board, key, content, agent, if_version, ttl)["version"])
 
     def update(
@@ -79,14 +79,14 @@ class BoardsClient:
         if_version: str | None = None,
         ttl: float | None = None,
     ) -> str:
-        """Applies a JSON merge patch in the agent's own words, and gives the mark's version."""
+        """Applies a JSON merge patch in the agent's own vocabulary, and returns the mark's version."""
         return str(self._change("PATCH", board, key, delta, agent, if_version, ttl)["version"])
 
     def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
         self._change("DELETE", board, key, None, agent, if_version, None)
 
     def read(self, board: str, key: str, *, agent: str) -> Mark:
-        """In the agent's own words and units."""
+        """In the agent's own vocabulary and units."""
         return parse_as(
             Mark, self._transport.json("GET", path_of("boards", board, "marks", key), query={"agent": agent})
         )

@@ -81,7 +81,7 @@ class AlignmentsClient:
         self._transport = transport
 
     def align(self, source: str, target: str) -> StoredAlignment:
-        """Makes the pair's current alignment anew, keeping people's decisions. Waits however long that takes."""
+        """Aligns the pair again, keeping people's decisions. Waits however long that takes."""
         pair = {"source": source, "target": target}
         job = self._transport.json("POST", "alignments", pair, headers={"Prefer": "respond-async"})
         while not (job["alignment"] or job["error"]):
@@ -92,7 +92,7 @@ class AlignmentsClient:
         return self._get(job["alignment"])
 
     def current(self, source: str, target: str) -> StoredAlignment:
-        """The pair's alignment, the way round that it was made. Raises `unknown-alignment` if there is none."""
+        """The pair's alignment, in the direction in which it was made. Raises `unknown-alignment` if there is none."""
         return self._get(_current(self._transport, source, target)["id"])
 
     def put(
@@ -104,15 +104,15 @@ class AlignmentsClient:
         return _alignment(self._transport.json("PUT", "alignments", content=file, query=query))
 
     def accept_likely(self, id: str, *, by: str, operations: Iterable[str] | None = None) -> list[StoredMapping]:
-        """Accepts the likely rows in bulk, all or those of some operations, and gives them."""
+        """Accepts the likely rows in bulk, all or those of some operations, and returns them."""
         return self._change_in_bulk(id, "accept-likely", operations, by=by)
 
     def take_back_bulk(self, id: str, *, operations: Iterable[str] | None = None) -> list[StoredMapping]:
-        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        """Sends the rows that were accepted in bulk back to review, and returns them."""
         return self._change_in_bulk(id, "take-back", operations)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> StoredMapping:
-        """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
+        """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
         path = path_of("alignments", id, "mappings", mapping_id)
         return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status, "by": by}))
 
@@ -149,7 +149,7 @@ class RulesClient:
         self._transport = transport
 
     def put(self, source: str, target: str, rules: Rules) -> list[str]:
-        """Stores rules from `semantic.load_rules`, and gives the gate's warnings. `Rules()` clears them."""
+        """Stores rules from `semantic.load_rules`, and returns the gate's warnings. `Rules()` clears them."""
         path, query = _route_for(self._transport, source, target, "rules")
         if not rules.text:
             self._transport.request("DELETE", path, query=query)
@@ -167,7 +167,7 @@ class AgentsClient:
         self._transport = transport
 
     def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
-        """Says which ontology an agent speaks, and what becomes of text that asks it for something."""
+        """Says which ontology an agent speaks, and how a request in free text is handled."""
         settings = {"ontology": ontology, "free_text": free_text}
         return parse_as(Agent, self._transport.json("PUT", path_of("agents", name), settings, repeatable=True))
 

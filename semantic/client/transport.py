@@ -1,4 +1,4 @@
-"""Requests to the service: exact JSON, problems as errors, and retries only where they can do no harm."""
+"""Requests to the service: exact JSON, problem documents as exceptions, and retries only where they are safe."""
 
 import json
 import random

@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 
 _BYTES_CHECKED_IN_THE_LOOP = 32 * 2**10
 _OFF_LOOP_SECONDS = 60
-# A pattern times out by the processor time of all threads, so this one may have had less.
+# A pattern's timeout counts the processor time of all threads, so this thread may have used less.
 _STALL_SECONDS = limits.PATTERN_SECONDS * 0.6
 
 
@@ -44,7 +44,7 @@ class AsyncHub:
         self._acknowledgements = GroupCommit(hub.inboxes.acknowledge_all)
         # These only read, but gain as much from sharing a transaction.
         self._turns = GroupCommit(hub.dispatcher.check_turns)
-        # Anyone may ask for readiness, and however many do, they take one writer's turn at a time.
+        # Readiness checks need no token, so any number of them share one write transaction.
         self._checks: GroupCommit[None, None] = GroupCommit(self._check_once)
         hub.store.watch()
 
@@ -96,13 +96,13 @@ class AsyncHub:
             raise error
 
     async def inbox(self, agent: str, after: str, limit: int, format: WireFormat, seconds: float) -> InboxPage:
-        """Waits so long for a message. In FIPA and KQML each entry is `{"id", "text"}`."""
+        """Waits up to `seconds` for a message. In FIPA and KQML each entry is `{"id", "text"}`."""
         read = bound(self.hub.inboxes.page, agent, after, limit)
         page = await self.wait_for(inbox_topic(agent), read, lambda page: bool(page.envelopes), seconds)
         return page if format == "json" else await self.call(self._written_as, page, format, agent)
 
     async def board_changes(self, board: str, agent: str, after: str, limit: int, seconds: float) -> dict[str, Json]:
-        """Waits so long for a change."""
+        """Waits up to `seconds` for a change."""
         read = bound(self.hub.boards.changes, board, agent=agent, after=after, limit=limit)
         return await self.wait_for(board_topic(board), read, lambda page: bool(page["marks"]), seconds)
 
@@ -114,7 +114,7 @@ class AsyncHub:
     async def wait_for(
         self, topic: str, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
     ) -> Result:
-        """Reads again at each signal of the topic, until that gives enough, time is up or the service drains."""
+        """Reads again at each signal of the topic, until the result is `enough`, time is up or the service drains."""
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         # Listening starts before the first reading, so nothing falls between the two.

@@ -1,4 +1,4 @@
-"""Lets the requests that arrive during one commit share the next, and its wait for the disk."""
+"""Group commit: requests that arrive during one commit share the next transaction and its disk sync."""
 
 import asyncio
 from collections import deque
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 class GroupCommit(Generic[Item, Result]):
-    """`commit` handles items in one transaction and gives a result for each. Items keep their order of arrival."""
+    """`commit` handles items in one transaction and returns a result for each. Items keep their order of arrival."""
 
     def __init__(self, commit: Callable[[Sequence[Item]], Sequence[Result]]) -> None:
         self._commit = commit
@@ -24,7 +24,7 @@ class GroupCommit(Generic[Item, Result]):
         self._draining: asyncio.Task[None] | None = None
 
     def submit(self, items: Sequence[Item]) -> asyncio.Future[list[Result]]:
-        """The items of one call are never parted."""
+        """The items of one call always share a transaction."""
         future: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
         self._waiting.append((items, future))
         if self._draining is None:
@@ -52,7 +52,7 @@ class GroupCommit(Generic[Item, Result]):
         try:
             results = iter(await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, items))
         except Exception as error:
-            # Where the store failed, the commit may have happened all the same, and to try again could double it.
+            # If the store failed, the commit may still have happened, so a retry could apply it twice.
             store_failed = isinstance(error, SemanticError) and error.code == Code.STORE_UNAVAILABLE
             for request in group:
                 if len(group) > 1 and not store_failed:

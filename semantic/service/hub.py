@@ -30,7 +30,7 @@ from .retention import sweep
 
 
 class Hub:
-    """All that the HTTP service does, for a program that would rather call it. Threads may share one.
+    """The service, called in process instead of over HTTP. Threads may share one.
 
     `store` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder.
     `matching` holds options of `semantic.align`, such as `model`, for wherever the hub matches terms or text.
@@ -68,7 +68,7 @@ class Hub:
         self.boards = Boards(self.store, self.gate_cache)
 
     def gate(self, source: str, target: str) -> Gate:
-        """From one stored ontology to another, by the pair's current alignment and rules."""
+        """The gate from one stored ontology to another, with the pair's current alignment and rules."""
         gate = self.gate_cache.get(self.gate_cache.snapshot(), source, target)
         if gate.compiled is None:
             raise SemanticError(Code.STALE_RULES, gate.fault)
@@ -87,11 +87,11 @@ class Hub:
         return find_among(text, vendors, limit, self._matching)
 
     def sweep(self, days: float = limits.RETENTION_DAYS) -> int:
-        """Removes what is older and done with, and gives the number of messages. An unacknowledged one always stays."""
+        """Removes finished records older than `days`, and returns the number of messages. Unacknowledged ones stay."""
         return sweep(self.store, days)
 
     def export_to(self, path: str | PathLike[str]) -> dict[str, int]:
-        """Writes one moment of the whole store to a new file, and gives the number of rows in each table."""
+        """Writes a consistent copy of the store to a new file, and returns the number of rows in each table."""
         return export_store(self.store, path)
 
     def import_from(self, path: str | PathLike[str]) -> dict[str, int]:
@@ -128,5 +128,5 @@ def find_among(
 
 
 def _model_option(matching: Mapping[str, Any]) -> dict[str, Any]:
-    """The one option of `align` that `find` and `resolve` take too."""
+    """The only option of `align` that `find` and `resolve` also take."""
     return {"model": matching["model"]} if "model" in matching else {}

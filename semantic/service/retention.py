@@ -1,4 +1,4 @@
-"""Removes what is old and done with, a little at a time so that dispatch never waits long."""
+"""Removes old, finished records, in small transactions so that dispatch never waits long."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -15,7 +15,7 @@ _MESSAGES, _DELIVERIES, _ALIGNMENTS = tables.messages.c, tables.deliveries.c, ta
 
 
 def sweep(store: Store, days: float) -> int:
-    """Gives the number of messages removed. None goes before all its receivers have acknowledged it."""
+    """Returns the number of messages removed. No message is removed before all its receivers have acknowledged it."""
     cutoff = timestamp(datetime.now(UTC) - timedelta(days=days))
     waited_for = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.acknowledged_at.is_(None))
     tasks = tables.tasks.c
@@ -46,8 +46,8 @@ def _first_young_serial(store: Store, cutoff: str) -> int:
         return int(first or connection.execute(select(tables.counters.c.serial)).scalar_one() + 1)
 
 
-def _remove(store: Store, table: Table, expired: ColumnElement[bool], owner_in_parts: Any = None) -> int:
-    """`owner_in_parts` is the column of another table whose rows go with this one's."""
+def _remove(store: Store, table: Table, expired: ColumnElement[bool], foreign_key: Any = None) -> int:
+    """`foreign_key` is the column of a child table, whose rows are removed too."""
     key, removed = tuple_(*table.primary_key), 0
     query = select(*table.primary_key).where(expired).order_by(*table.primary_key).limit(_AT_ONCE)
     page = query
@@ -58,7 +58,7 @@ def _remove(store: Store, table: Table, expired: ColumnElement[bool], owner_in_p
         chosen = (key >= tuple(found[0])) & (key <= tuple(found[-1])) & expired
         with store.write() as transaction:
             gone = transaction.execute(delete(table).where(chosen).returning(*table.primary_key)).scalars().all()
-            if owner_in_parts is not None:
-                transaction.execute(delete(owner_in_parts.table).where(owner_in_parts.in_(gone)))
+            if foreign_key is not None:
+                transaction.execute(delete(foreign_key.table).where(foreign_key.in_(gone)))
         removed += len(gone)
         page = query.where(key > tuple(found[-1]))

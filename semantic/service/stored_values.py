@@ -1,4 +1,4 @@
-"""Names, ids, timestamps and pages, as every part of the service stores them."""
+"""Names, ids, timestamps, content and pages, as every part of the service checks, stores and reads them."""
 
 import json
 import re
@@ -78,7 +78,7 @@ def cut_to_page(sizes: Sequence[Sequence[int]], limit: int) -> tuple[list[int], 
 
 
 def checked_content(content: Json) -> Json:
-    """A copy, held to what could have come over the wire."""
+    """A copy, checked as if it had come over HTTP."""
     text = write_json(content)
     if len(text.encode(errors="replace")) > limits.MESSAGE_BYTES:
         raise SemanticError(Code.TOO_LARGE, f"content may have {limits.MESSAGE_BYTES} bytes at most")

@@ -1,4 +1,4 @@
-"""What differs between the two databases."""
+"""The interface behind which SQLite and PostgreSQL differ."""
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager
@@ -16,7 +16,7 @@ class Backend(Protocol):
     """Names the store in errors, without its password."""
 
     def begin_read(self, connection: Connection) -> None:
-        """Starts a transaction that sees one moment."""
+        """Starts a transaction that reads a consistent snapshot."""
 
     def begin_write(self, connection: Connection) -> None:
         """Starts a transaction once no other writer has one, in any process."""

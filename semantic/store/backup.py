@@ -18,7 +18,7 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
-    """Writes one moment of a store, which may be in use. Gives the number of rows in each table."""
+    """Writes a consistent copy of a store, which may be in use. Returns the number of rows in each table."""
     if Path(path).exists():
         raise SemanticError(Code.UNWRITABLE_FILE, "this file exists; export to a new one", os.fspath(path))
     try:
@@ -33,7 +33,7 @@ def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
 
 
 def import_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
-    """Fills an empty store from an export, all or nothing. Gives the number of rows in each table."""
+    """Fills an empty store from an export, all or nothing. Returns the number of rows in each table."""
     name = os.fspath(path)
     with TemporaryDirectory() as folder:
         # An export from an older release is migrated, and that must not change the user's file.

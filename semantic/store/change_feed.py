@@ -9,7 +9,7 @@ REGISTRY = "catalogue"
 
 
 class ChangeFeed:
-    """A signal says only "look again", so a needless one does no harm. Listeners must not block."""
+    """A signal only tells a listener to read again, so a needless one does no harm. Listeners must not block."""
 
     def __init__(self) -> None:
         self._listeners: dict[str, set[Callable[[], object]]] = {}
@@ -45,7 +45,7 @@ class ChangeFeed:
         self.send(topics)
 
     def catch_up(self, serial: int) -> None:
-        """Where another process has written and its topics are unknown, everyone looks again."""
+        """Wakes every listener if another process has written, since its topics are unknown."""
         if serial > self._told_up_to:
             self._told_up_to = serial
             self.wake_all()

@@ -47,7 +47,7 @@ class Transaction:
         return self.serial
 
     def notify(self, topic: str) -> None:
-        """Wakes those who wait for the topic, on every replica, after the commit."""
+        """Wakes the topic's listeners, on every replica, after the commit."""
         self.topics.add(topic)
 
     def upsert(self, table: Table, row: dict[str, Any], **defaults: Any) -> None:

@@ -181,7 +181,7 @@ verdicts = Table(
     _required("partial", Boolean),
     _required("message", Text),
     _required("verdict", Text),
-    # What the message's bare numbers meant when it was sent.
+    # The units of the message's bare numbers when it was sent.
     Column("meant", JsonText),
     Column("replayed_as", Serial),
 )

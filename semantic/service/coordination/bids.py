@@ -1,4 +1,4 @@
-"""Compares a task's bids. The gate has already put each into the manager's words and units."""
+"""Compares a task's bids. The gate has already translated each into the manager's vocabulary and units."""
 
 import math
 import re
@@ -28,7 +28,7 @@ _NAMES_A_UNIT = re.compile(r"(?i:currency|\Accy\Z)|(?:\A|_)units?\Z|Units?\Z")
 
 @dataclass(frozen=True, slots=True)
 class BidTerms:
-    """How bids are compared, in the manager's words."""
+    """How bids are compared, in the manager's vocabulary."""
 
     bid: str
     by: str
@@ -57,7 +57,7 @@ class BidTerms:
         return replace(self, bid=found[0].name, unit=field.unit.text if field.unit else None)
 
     def _check_like_amounts(self, owner: Concept) -> None:
-        """The gate can't see that 5 beside "USD" is not less than 6 beside "EUR"."""
+        """Requires a fixed currency or unit field, since the gate can't compare 5 beside "USD" with 6 beside "EUR"."""
         required = {_keys(place) for place in self.require}
         for field in owner.fields:
             keys = (*_keys(self.by)[:-1], field.name)

@@ -56,7 +56,7 @@ class Boards:
         if_version: str | None = None,
         ttl: float | None = None,
     ) -> dict[str, Json]:
-        """Replaces the whole mark. With `ttl`, it is removed after so many seconds."""
+        """Replaces the whole mark. With `ttl`, it is removed after that many seconds."""
         check_name(board, "a board")
         check_name(key, "a mark")
         if (content := checked_content(content)) is None:
@@ -74,7 +74,7 @@ class Boards:
     def update(
         self, board: str, key: str, delta: Json, *, agent: str, if_version: str | None = None, ttl: float | None = None
     ) -> dict[str, Json]:
-        """Applies a JSON merge patch, in the agent's own words, to the mark as that agent reads it.
+        """Applies a JSON merge patch, in the agent's own vocabulary, to the mark as that agent reads it.
 
         What the delta does not touch stays exactly as its author wrote it. So does the time to live, without `ttl`.
         """
@@ -105,7 +105,7 @@ class Boards:
                 _save_mark(transaction, board, key, author=agent, content=None, expires_at=None)
 
     def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
-        """One that the agent can't understand has the status `rejected`, its problems and no content."""
+        """A mark that can't be translated for the agent has the status `rejected`, its problems and no content."""
         with self._store.read() as connection:
             row = _live_mark(connection, board, key)
         snapshot = self._gates.snapshot()
@@ -119,7 +119,7 @@ class Boards:
     ) -> dict[str, Json]:
         """The `marks` that changed after a cursor, in order; the next `cursor`; and whether there are `more`.
 
-        From "0" that is the whole board. A removed mark has the status `removed`. Waits so many seconds for a change.
+        From "0" that is the whole board. A removed mark has the status `removed`. Waits up to `wait` seconds for one.
         """
         if not wait:
             return as_dict(self._changes(board, agent, after, limit))
@@ -140,7 +140,7 @@ class Boards:
         return Marks([self._as_read(row, reader, snapshot) for row in rows], cursor, more)
 
     def _compile(self, agent: str, other: str | None) -> None:
-        """Before the transaction, so that other writers don't wait for it."""
+        """Compiles the gates before the transaction, so that other writers don't wait for them."""
         snapshot = self._gates.snapshot()
         ontologies = [name for name in snapshot.ontologies if name in (snapshot.ontology_of(agent), other)]
         for source in ontologies:
@@ -148,7 +148,7 @@ class Boards:
                 self._gates.get(snapshot, source, target)
 
     def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, str]:
-        """The columns for content that its own ontology allows. It is kept as written, so readers lose no digit."""
+        """Validates content and returns its columns. It is stored as written, so that readers lose no digit."""
         gate = self._gates.get(snapshot, ontology, ontology)
         gate.translate(content)
         return {"ontology": ontology, "content": write_json(content), "meaning": fingerprint_of(content, gate.source)}
@@ -251,7 +251,7 @@ def _changes_after(connection: Connection, board: str, cursor: str, limit: int) 
 
 
 def expire_marks(store: Store) -> None:
-    """Makes a removal of each mark whose time is up, so that those who follow a cursor hear of it."""
+    """Records a removal for each expired mark, so that readers who follow a cursor are told of it."""
     due = select(_COLUMNS.board, _COLUMNS.key).where(_COLUMNS.expires_at <= timestamp()).limit(_AT_ONCE)
     while store.fetch(due.limit(1)):
         with store.write() as transaction:
@@ -289,7 +289,7 @@ def apply_patch(value: Json, delta: Json) -> Json:
 
 
 def patch_between(before: Json, after: Json) -> Json:
-    """The delta that makes one the other."""
+    """The merge patch that turns `before` into `after`."""
     if not (isinstance(before, dict) and isinstance(after, dict)):
         return after
     changed = {name: value for name, value in after.items() if name not in before or before[name] != value}

@@ -50,7 +50,7 @@ class Tasks:
         workers: Sequence[str] | None = None,
         id: str | None = None,
     ) -> dict[str, Json]:
-        """Sends a `cfp`, in its own words, to each agent (of `workers`, if given) whose gate the content passes.
+        """Sends a translated `cfp` to each agent (of `workers`, if given) whose gate the content passes.
 
         Bids come within `seconds` as `propose` messages in the conversation `id`. They must translate to the manager's
         concept `bid`, have the values in `require`, and are compared by its field `by`. A repeat with the same `id`
@@ -109,7 +109,7 @@ class Tasks:
     def _eligible(
         self, call: dict[str, Json], workers: Sequence[str] | None, snapshot: Snapshot
     ) -> tuple[list[str], dict[str, str]]:
-        """Those who can serve the call, and for each other ontology why its agents can't."""
+        """The agents that can serve the call, and for each other ontology why its agents can't."""
         names = sorted(set(snapshot.agents if workers is None else workers) - {call["sender"]})
         alike: dict[AgentSettings, list[str]] = {}
         for name in names:
@@ -153,7 +153,7 @@ class Tasks:
             return False
 
     def _accept_best(self, transaction: Transaction, task: Row[Any], bids: list[RankedBid]) -> str | None:
-        """Marks in `bids` those whom the award can't reach, and goes on to the next."""
+        """Returns the winner. A bid whose award can't be delivered is marked as excluded, and the next is tried."""
         content = read_stored(task.content)
         for place, bid in enumerate(bids):
             if bid.excluded is None:

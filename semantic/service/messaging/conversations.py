@@ -1,4 +1,4 @@
-"""Conversations: where each stands, and what was said in it."""
+"""Conversations: the state and the messages of each."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -88,7 +88,7 @@ def take_turn(
     if partial and (passing := checked.passing()):
         message = {**message, "receiver": passing}
     moved = step(states.get(message.get("conversation_id")), message, now, snapshot.protocols)
-    # An agent that does not exist is told so, rather than that it has no part.
+    # An unknown receiver keeps its `unknown-agent` problem, which says more than a protocol violation.
     problems = {name: problem for name, problem in moved.problems.items() if name in checked.gates}
     return checked.rejected_for(problems) if problems else checked, moved.conversation
 

@@ -43,7 +43,7 @@ class Submission:
     partial: bool = False
     observe: bool = False
     replays: int | None = None
-    """The kept rejection that this is."""
+    """The serial of the stored rejection that this replays."""
 
     @property
     def answer_key(self) -> tuple[str, str] | None:
@@ -164,7 +164,7 @@ def check_key(key: str | None) -> None:
 
 
 def _json_copy(message: Json) -> Json:
-    """A caller's value is held to what could have come over the wire, and later changes to it count for nothing."""
+    """A copy, checked as if it had come over HTTP, so that the caller's later changes have no effect."""
     try:
         return read_json(write_json(message))
     except (TypeError, ValueError, RecursionError) as error:
@@ -250,7 +250,7 @@ class _BatchWriter:
         return receipt
 
     def _post(self, submission: Submission) -> Receipt:
-        """Whatever raises must do so before anything is gathered."""
+        """Any error must be raised before a row is gathered, so that it leaves nothing behind."""
         checked, partial, conversation, receivers = submission.checked, submission.partial, None, []
         if submission.replays:
             verdict_rows.check_replayable(self._transaction, submission.replays, checked)
@@ -298,7 +298,7 @@ class _BatchWriter:
         return serial
 
     def _record_verdict(self, submission: Submission, checked: CheckedMessage, receipt: Receipt) -> None:
-        # A replay that fails again takes its own place, and is not counted twice.
+        # A replay that fails again keeps its serial, so it is not counted twice.
         serial = submission.replays if submission.replays and not receipt.id else self._transaction.next_serial()
         row = {"id": serial, "at": self._at, "observed": submission.observe, "partial": submission.partial}
         self._rows[tables.verdicts].append(row | verdict_rows.verdict_row(checked, receipt))

@@ -1,4 +1,4 @@
-"""What waits for each agent, until it acknowledges it."""
+"""Inboxes: the messages that wait for each agent until it acknowledges them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -70,7 +70,7 @@ class Inboxes:
             return InboxPage([(id := id_of(serial), f'{{"id":"{id}",{text[1:]}') for serial, text in rows], more)
 
     def acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:
-        """Many agents' (name, serial) in one transaction, with an error or None for each."""
+        """Acknowledges many (agent, serial) pairs in one transaction, and returns an error or None for each."""
         serials = [serial for _agent, serial in asked]
         with self._store.write() as transaction:
             rows = transaction.execute(_STATES, {"serials": serials})
@@ -80,7 +80,7 @@ class Inboxes:
                 now = timestamp()
                 transaction.execute(_ACKNOWLEDGE, [{"agent": a, "serial": s, "acknowledged_at": now} for a, s in due])
                 count_waiting(transaction, {agent: -n for agent, n in Counter(agent for agent, _ in due).items()})
-            # One that was given out and is gone was acknowledged long ago, and retention has removed it.
+            # A serial that was issued but has no row was acknowledged earlier, and removed by retention.
             gone = {serial for serial in serials if serial not in kept and 0 < serial <= transaction.serial}
         return [
             None if each in done or each[1] in gone else not_found(Code.UNKNOWN_MESSAGE, id_of(each[1]))

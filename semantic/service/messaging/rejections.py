@@ -1,4 +1,4 @@
-"""Kept verdicts: what was rejected, what fails most, and sending it again once its cause is mended."""
+"""Stored rejections: listing them, counting their causes, and replaying them after a fix."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -46,7 +46,7 @@ class ReplayPage(Described):
 
 
 class Rejections:
-    """`observed` turns each query from live traffic to the traffic that was only observed."""
+    """With `observed`, a query covers the traffic that was only observed instead of live traffic."""
 
     def __init__(self, store: Store, checker: MessageChecker, dispatcher: Dispatcher) -> None:
         self._store = store
@@ -70,7 +70,7 @@ class Rejections:
             return [as_dict(_rejection(row)) for row in rows]
 
     def summary(self, *, observed: bool = False, limit: int = 50) -> dict[str, Json]:
-        """The kept verdicts by status, and the kinds of failure by the number of messages, leaving out the replayed."""
+        """Counts stored verdicts by status, and messages by kind of failure. Delivered replays are left out."""
         chosen = (_COLUMNS.observed == observed, _COLUMNS.replayed_as.is_(None))
         statuses = select(_COLUMNS.status, func.count()).where(*chosen).group_by(_COLUMNS.status)
         count, latest = func.count().label("count"), func.max(_COLUMNS.at).label("last_at")

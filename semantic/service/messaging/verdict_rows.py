@@ -1,4 +1,4 @@
-"""Kept verdicts as the store holds them."""
+"""The rows of stored verdicts: rejections, and verdicts on traffic that was only observed."""
 
 import re
 from itertools import islice
@@ -75,7 +75,7 @@ def check_replayable(transaction: Transaction, serial: int, checked: CheckedMess
 
 
 def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> None:
-    """After a replay: marks the rejection as mended, or clears its place for the new verdict."""
+    """After a replay: marks the rejection as delivered, or removes it to make room for the new verdict."""
     transaction.execute(delete(tables.problems).where(tables.problems.c.verdict == serial))
     if delivered_as:
         transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), {"replayed_as": delivered_as})
@@ -84,7 +84,7 @@ def settle(transaction: Transaction, serial: int, delivered_as: int | None) -> N
 
 
 def _sender_units(checked: CheckedMessage) -> dict[str, Json] | None:
-    """The edition of the sender's ontology and, if the message got as far as a gate, the units that it used."""
+    """The stamp of the sender's ontology and, if the message got as far as a gate, the units that it used."""
     snapshot = checked.snapshot
     if checked.malformed or (sender := snapshot.agents.get(checked.message["sender"])) is None:
         return None
@@ -97,7 +97,7 @@ def _sender_units(checked: CheckedMessage) -> dict[str, Json] | None:
 def _same_units(then: dict[str, Json] | None, now: dict[str, Json] | None) -> bool:
     if then is None or (now and then["edition"] == now["edition"]):
         return True
-    # A field may gain a unit, since that is how `unit-missing` is mended.
+    # A field may gain a unit, since that is how `unit-missing` is fixed.
     return bool(now and then["units"] is not None and then["units"].items() <= (now["units"] or {}).items())
 
 

@@ -1,1 +1,1 @@
-"""What decides a message's verdict: ontologies, alignments, rules, agents and protocols."""
+"""The stored settings that decide verdicts: ontologies, alignments, rules, agents and protocols."""

@@ -25,7 +25,7 @@ class Agents:
         self._store = store
 
     def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
-        """Messages that already wait stay in the words in which they were delivered."""
+        """Messages already in its inbox are not translated again."""
         check_name(name, "an agent")
         if free_text not in get_args(FreeText):
             raise SemanticError(Code.BAD_REQUEST, f"free_text is one of {', '.join(get_args(FreeText))}")
@@ -77,7 +77,7 @@ class Tokens:
         self._store = store
 
     def create(self, agent: str) -> tuple[Token, str]:
-        """Gives the secret too, which can never be read again."""
+        """Also returns the secret, which can never be read again."""
         token, secret = Token(token_hex(6), agent, timestamp(), None), TOKEN_PREFIX + token_urlsafe(32)
         with self._store.write() as transaction:
             require_agent(transaction.connection, agent)

@@ -26,7 +26,7 @@ class StoredAlignment(Described):
     current: bool
     updated_at: str
     counts: dict[str, int]
-    """Its mappings, by status."""
+    """The number of its mappings, by status."""
 
 
 def current_row(connection: Connection, source: str, target: str) -> Row[Any] | None:

@@ -44,13 +44,13 @@ class Alignments:
         self._options = options
 
     def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
-        """Makes the pair's current alignment anew, keeping people's decisions. `options` are `semantic.align`'s."""
+        """Aligns the pair again, keeping people's decisions. `options` are `semantic.align`'s."""
         return self.align_then(source, target, lambda _transaction, _id: None, **options)
 
     def align_then(
         self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], **options: Any
     ) -> StoredAlignment:
-        """`finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
+        """As `align`. `finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
         from semantic.matching import align
 
         with self._store.read() as connection:
@@ -80,7 +80,7 @@ class Alignments:
     ) -> StoredAlignment:
         """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
 
-        It may overturn a stored decision by one of its own, but may not lack one, unless `overwrite`.
+        It may replace a stored decision by another, but may not omit one unless `overwrite`.
         """
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
@@ -98,7 +98,7 @@ class Alignments:
     def revise(
         self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None, overwrite: bool = False
     ) -> StoredAlignment:
-        """As `put`, for one alignment, which must still be current. Who names its revision has seen its decisions."""
+        """As `put`, for one alignment, which must still be current. Giving `if_revision` implies `overwrite`."""
         with self._store.read() as connection:
             row = require_current(connection, id)
             ontologies, digests = self._pair(connection, row.source, row.target)
@@ -111,7 +111,7 @@ class Alignments:
             return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
 
     def decide(self, id: str, mapping_id: str, status: str, *, by: str, temperature: str | None = None) -> Mapping:
-        """A person's word on a mapping, or on a suggestion, which thereby becomes one."""
+        """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
             if temperature is not None:
@@ -126,7 +126,7 @@ class Alignments:
         operations: abc.Iterable[str] | None = None,
         mapping_ids: abc.Iterable[str] | None = None,
     ) -> list[Mapping]:
-        """Accepts the likely rows in bulk, and gives them: all, or those of some operations, or among some ids."""
+        """Accepts the likely rows in bulk and returns them. `operations` and `mapping_ids` narrow the choice."""
         self.rejudge(id)
         narrowed = self._narrowing(id, operations, mapping_ids)
         return self._change(id, lambda alignment: alignment.accept_likely(by, narrowed(alignment)))
@@ -134,12 +134,12 @@ class Alignments:
     def take_back_bulk(
         self, id: str, *, operations: abc.Iterable[str] | None = None, mapping_ids: abc.Iterable[str] | None = None
     ) -> list[Mapping]:
-        """Makes guesses again of the rows that were accepted in bulk, and gives them."""
+        """Sends the rows that were accepted in bulk back to review, and returns them."""
         narrowed = self._narrowing(id, operations, mapping_ids)
         return self._change(id, lambda alignment: alignment.take_back_bulk(narrowed(alignment)))
 
     def rejudge(self, id: str, **options: Any) -> list[Mapping]:
-        """Has the matcher judge the rows that an earlier release accepted by itself, and gives them."""
+        """Runs the matcher again on the rows that an earlier release accepted without review, and returns them."""
         with self._store.read() as connection:
             row = require_current(connection, id)
             stored = read_alignment(connection, row)
@@ -166,7 +166,7 @@ class Alignments:
     def _change(
         self, id: str, changed: abc.Callable[[Alignment], Alignment], digests: dict[str, str] | None = None
     ) -> list[Mapping]:
-        """Gives the rows that are new."""
+        """Applies `changed` to the stored alignment, and returns the rows that are new."""
         with self._store.write() as transaction:
             before = read_alignment(transaction.connection, require_current(transaction.connection, id))
             _check_unchanged(transaction.connection, digests or {})
@@ -179,7 +179,7 @@ class Alignments:
     def _narrowing(
         self, id: str, operations: abc.Iterable[str] | None, mapping_ids: abc.Iterable[str] | None
     ) -> abc.Callable[[Alignment], list[Mapping]]:
-        """The ontologies are read here, so that no write waits for their parsing."""
+        """Returns a filter of rows. The ontologies are read here, so that no write waits for their parsing."""
         names = None if operations is None else one_or_many(operations, str, "operations are given by name")
         ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are texts"))
         pair = [] if names is None else [self._ontologies.get(name) for name in self.pair_of(id)]
@@ -203,7 +203,7 @@ class Alignments:
         in_bulk: bool,
         temperature: Temperature | None,
     ) -> Mapping:
-        """Undoes a decision. Deciding it back would leave a person's name on what was only a guess."""
+        """Undoes a decision. A second decision would not do, as it would leave a person's name on a guess."""
         with self._store.write() as transaction:
             mapping = _require_mapping(transaction.connection, id, mapping_id)
             mapping = replace(mapping, status=_one_of(Status, status), method=method, in_bulk=in_bulk)
@@ -241,7 +241,7 @@ class Alignments:
             return _decide(transaction, id, (known or new).decided(Status.ACCEPTED, by))
 
     def current(self, source: str, target: str) -> Alignment | None:
-        """The pair's alignment, turned to lead from `source` to `target`."""
+        """The pair's alignment, reversed if necessary to lead from `source` to `target`."""
         with self._store.read() as connection:
             return read_current(connection, source, target)
 
@@ -257,7 +257,7 @@ class Alignments:
         return row.source, row.target
 
     def all(self) -> list[StoredAlignment]:
-        """The current ones, the latest first."""
+        """Each pair's current alignment, the latest first."""
         with self._store.read() as connection:
             query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
             return [summary_of(connection, row) for row in connection.execute(query).all()]
@@ -300,7 +300,7 @@ def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
 
 
 def _decisions_near(connection: Connection, source: Ontology, target: Ontology) -> list[Alignment]:
-    """Those on this pair, and those that lead from either side to a third ontology."""
+    """The decisions on this pair, and those that lead from either side to a third ontology."""
     names = {source.name, target.name}
     near = or_(_COLUMNS.source.in_(names), _COLUMNS.target.in_(names))
     rows = connection.execute(select(tables.alignments).where(_COLUMNS.current, near)).all()
@@ -352,7 +352,7 @@ def _one_of(choices: Any, value: str) -> Any:
 
 
 def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ...]:
-    """A reviewed file's mappings, with who and when on each that is a decision. A guess that came back stays one."""
+    """A reviewed file's mappings, with the reviewer and time on each decision. A guess stays a guess."""
     before = {mapping_id(mapping): mapping for mapping in stored}
     return tuple(_signed(mapping, before.get(mapping_id(mapping)), by) for mapping in reviewed)
 

@@ -35,7 +35,7 @@ class AgentSettings(NamedTuple):
 class OntologyVersion(NamedTuple):
     revision: int
     stamp: str
-    """Tells apart two ontologies that had one name and revision, with a removal between them."""
+    """Distinguishes an ontology from a removed one that had the same name and revision."""
 
 
 class GateVersion(NamedTuple):
@@ -54,6 +54,8 @@ class GateVersion(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
+    """All of the registry that decides a verdict, at one generation. Small enough to keep in memory."""
+
     generation: int
     agents: dict[str, AgentSettings]
     tokens: dict[str, str]
@@ -139,12 +141,12 @@ class GateCache:
         self._store = store
         self._ontologies = ontologies
         self._snapshot: tuple[int, Snapshot] | None = None
-        """With the number of changes that had been signalled before it was read."""
+        """The snapshot, with the number of registry changes that had been signalled before it was read."""
         self._gates: dict[tuple[str, str, bool], PairGate] = {}
         self._compiling: defaultdict[tuple[str, str, bool], Lock] = defaultdict(Lock)
 
     def cached_snapshot(self) -> Snapshot | None:
-        """Never blocks. None once a change has been signalled, which for other processes' needs `Store.watch`."""
+        """Never blocks. None once a change has been signalled; other processes' changes need `Store.watch`."""
         cached = self._snapshot
         return cached[1] if cached and cached[0] == self._store.feed.registry_changes else None
 
@@ -156,17 +158,17 @@ class GateCache:
         return snapshot
 
     def snapshot_at(self, generation: int) -> Snapshot:
-        """For a writer, who knows the store's generation and whom nobody can overtake."""
+        """For use inside a write transaction, whose generation can't change meanwhile."""
         cached = self._snapshot
         return cached[1] if cached and cached[1].generation == generation else self.snapshot()
 
     def get_cached(self, snapshot: Snapshot, source: str, target: str, free_text: bool) -> PairGate | None:
-        """Never blocks."""
+        """Never blocks. None unless the gate for that snapshot is already compiled."""
         gate = self._gates.get((source, target, free_text))
         return gate if gate and gate.version == snapshot.version(source, target) else None
 
     def get(self, snapshot: Snapshot, source: str, target: str, free_text: bool = False) -> PairGate:
-        """As of that snapshot or later; the gate's version says which."""
+        """The gate as of that snapshot or a later one, compiled if necessary. Its `version` says which."""
         if gate := self.get_cached(snapshot, source, target, free_text):
             return gate
         for name in (source, target):

@@ -66,7 +66,7 @@ class Jobs:
         self._stopping = False
 
     def start(self, source: str, target: str) -> tuple[Job, Future[None]]:
-        """Gives the job, and a future that is done when it has ended in any way."""
+        """Returns the job, and a future that completes when the job ends, however it ends."""
         terms = sum(info.concepts + info.fields for info in map(self._ontologies.info, (source, target)))
         job = Job(token_hex(8), source, target, "queued", None, None, None, timestamp())
         with ExitStack() as held:
@@ -106,7 +106,7 @@ class Jobs:
 
     def _supervise(self, run: Callable[[Job], None], job: Job, held: ExitStack, ended: Future[None]) -> None:
         try:
-            # Where the store fails the claim ends all the same, and the job then reads as cut off.
+            # If the store fails, the claim still ends, and the job is then reported as interrupted.
             with suppress(SemanticError), held, self._turns:
                 if not self._stopping:
                     run(job)
@@ -138,7 +138,7 @@ class Jobs:
         return report
 
     def _finish(self, job: Job, transaction: Transaction, alignment: str) -> None:
-        # A restart of PostgreSQL ends the claim but not the work, and by now the job has read as failed.
+        # A restart of PostgreSQL ends the claim but not the work, and the job has since been reported as failed.
         if not self._store.is_claimed(job.id):
             raise SemanticError(_INTERRUPTED["code"], _INTERRUPTED["detail"])
         _change(transaction, job, status="done", alignment=alignment, progress=None)

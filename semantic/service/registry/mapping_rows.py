@@ -18,7 +18,7 @@ _IDS_AT_ONCE = 5000
 
 
 def mapping_id(mapping: Mapping) -> str:
-    """Made from what the mapping says, so that a stale page can never decide another one."""
+    """A hash of the mapping's terms and relation, so that a stale page can never decide on another mapping."""
     said = f"{mapping.source} {mapping.relation} {mapping.target}"
     said += f" in {mapping.operation}" if mapping.operation else ""
     return blake2b(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
@@ -40,7 +40,7 @@ def rivals(connection: Connection, alignment: str, mapping: Mapping) -> tuple[Ma
 
 
 def rows_of(alignment: str, mappings: Iterable[Mapping], suggestions: Iterable[Mapping] = ()) -> list[dict[str, Any]]:
-    """Of two that say the same, a rejection stands, else the first."""
+    """Of two mappings with the same id, a rejected one is kept, otherwise the first."""
     rows: dict[str, dict[str, Any]] = {}
     for suggested, group in ((False, mappings), (True, suggestions)):
         for mapping in group:
@@ -67,7 +67,7 @@ def put(
     *,
     suggested: bool = False,
 ) -> None:
-    """Writes rows as they are, each in the place that it had or else last. They are mappings unless `suggested`."""
+    """Writes rows unchanged, each at its old position or else last. They are mappings unless `suggested`."""
     ours = _COLUMNS.alignment == alignment
     rows = rows_of(alignment, (), mappings) if suggested else rows_of(alignment, mappings)
     ids = [*(row["id"] for row in rows), *map(mapping_id, forget)]

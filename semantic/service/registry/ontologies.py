@@ -39,7 +39,7 @@ class Ontologies:
         replace: bool = False,
         if_revision: int | None = None,
     ) -> StoredOntology:
-        """Stores an `Ontology`, or whatever `semantic.load` reads. Mappings of terms that changed fall to review."""
+        """Stores an `Ontology`, or whatever `semantic.load` reads. Mappings of changed terms go back to review."""
         files = _files_of(source, name, imports)
         units = dict(units or {})
         check_name(name if name is not None else PurePath(files[0].name).stem, "an ontology")

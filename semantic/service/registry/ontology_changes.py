@@ -1,4 +1,4 @@
-"""What becomes of mappings when an ontology is replaced."""
+"""Finds the terms that a new revision of an ontology changes, and sends their mappings back to review."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,12 +19,12 @@ def is_same_ontology(stored: Ontology, new: Ontology) -> bool:
 
 
 def changed_terms(old: Ontology, new: Ontology) -> set[str]:
-    """The terms of `old` that `new` lacks or describes otherwise. A field's change is not its concept's."""
+    """The terms of `old` that `new` lacks or describes otherwise. A changed field does not change its concept."""
     return {*_changed_concepts(old, new), *_changed_properties(old, new), *_changed_individuals(old, new)}
 
 
 def follow_change(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> list[str]:
-    """Sends the accepted mappings of those terms back to review, and says what a person should now look at."""
+    """Sends the accepted mappings of those terms back to review, and returns warnings for the user."""
     if not changed:
         return []
     rules = tables.rules.c
@@ -64,7 +64,7 @@ def _reopened(mapping: Mapping, reason: str) -> Mapping:
         mapping.as_guess(),
         likely=False,
         evidence=(f"back in review: {reason}{before}", *mapping.evidence),
-        # What a person once decided waits for a person again: aligning anew must neither mark it likely nor forget it.
+        # A person's decision needs a person again: a new alignment must neither mark it likely nor drop it.
         method=Method.MANUAL if mapping.is_decision else mapping.method,
     )
 
@@ -86,7 +86,7 @@ def _changed_properties(old: Ontology, new: Ontology) -> Iterator[str]:
     new_uses = _uses(new)
     for iri, uses in _uses(old).items():
         known = set(uses.values())
-        # A further concept may take the field as it already is somewhere, and nothing has changed.
+        # A concept that gains the field in a form that it already has elsewhere is no change.
         if iri not in new_uses or any(
             field != uses[concept] if concept in uses else field not in known
             for concept, field in new_uses[iri].items()

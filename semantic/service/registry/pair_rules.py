@@ -20,7 +20,7 @@ class PairRules:
         self._ontologies = ontologies
 
     def put(self, source: str, target: str, rules: Rules) -> int:
-        """Checks rules against both ontologies, stores their text and gives its revision. `Rules()` clears them."""
+        """Checks rules against both ontologies, stores their text and returns its revision. `Rules()` clears them."""
         with self._store.read() as connection:
             ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
             alignment = read_current(connection, source, target) or Alignment()
