@@ -74,7 +74,7 @@ async def check_still_allowed(request: Request) -> None:
 async def admin_only(request: Request) -> None:
     request.scope["admin_route"] = True
     if caller_of(request) is not None:
-        raise SemanticError(Code.FORBIDDEN, "this needs the admin token; an agent's sends, and reads its own messages")
+        raise SemanticError(Code.FORBIDDEN, "this needs the admin token; an agent's token can only act as that agent")
 
 
 class _JsonRoute(APIRoute):

@@ -102,7 +102,7 @@ class Transport:
 def _error_of(response: httpx.Response) -> SemanticError:
     if response.status_code in _GATEWAY_STATUSES and "problem+json" not in response.headers.get("content-type", ""):
         return SemanticError(
-            Code.UNREACHABLE, f"a proxy before {_place_of(response.request)} gave {response.status_code}"
+            Code.UNREACHABLE, f"a proxy in front of {_place_of(response.request)} gave {response.status_code}"
         )
     match response.status_code, _json_of(response):
         case 422, {"status": "rejected", "problems": [_, *_]} as verdict:

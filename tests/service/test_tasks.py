@@ -160,8 +160,8 @@ def test_a_bid_that_the_manager_accepted_by_hand_is_the_award(market):
 @pytest.mark.parametrize(
     ("bid", "why"),
     [
-        (answer("ian", "very quick"), "its content is no estimate"),
-        (answer("ian", {"type": "offer"}), "it gives no one number for duration"),
+        (answer("ian", "very quick"), "its content's type is not estimate"),
+        (answer("ian", {"type": "offer"}), "it has no single number for duration"),
         (NINETY_SECONDS | {"reply_by": "2020-01-01T00:00:00Z"}, "the offer had lapsed"),
     ],
 )

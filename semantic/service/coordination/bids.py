@@ -43,7 +43,7 @@ class BidTerms:
         found = ontology.named(self.bid)
         if len(found) != 1:
             hint = did_you_mean(self.bid, (concept.name for concept in ontology.concepts.values()))
-            raise SemanticError(Code.BAD_TERMS, f"{ontology.name} has no one concept {show(self.bid)}{hint}")
+            raise SemanticError(Code.BAD_TERMS, f"{ontology.name} has no single concept named {show(self.bid)}{hint}")
         for place, value in self.require.items():
             _field_at(place, found[0], ontology)
             if not (isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))):
@@ -95,15 +95,15 @@ def _bid(proposal: dict[str, Json], conversation: Conversation, terms: BidTerms,
     worker, content = proposal["sender"], proposal.get("content")
     bid = RankedBid(worker, None, None, proposal.get("reply_with"))
     if type_in(content) != terms.bid:
-        return replace(bid, excluded=f"its content is no {terms.bid}")
+        return replace(bid, excluded=f"its content's type is not {terms.bid}")
     if type(amount := _value_at(terms.by, content)) not in (int, float):
-        return replace(bid, excluded=f"it gives no one number for {terms.by}")
+        return replace(bid, excluded=f"it has no single number for {terms.by}")
     for place, wanted in terms.require.items():
         if (given := _value_at(place, content)) != wanted:
             return replace(bid, excluded=f"its {place} is {show(given)}, not {show(wanted)}")
     bid, part = replace(bid, amount=amount), conversation.part_of(worker)
     if part and part.state != "proposed" and worker not in conversation.winners:
-        return replace(bid, excluded=f"its part had become {part.state}")
+        return replace(bid, excluded=f"the worker's state had become {part.state}")
     if part and part.state == "proposed" and part.reply_by and now > part.reply_by:
         return replace(bid, excluded="the offer had lapsed")
     return bid

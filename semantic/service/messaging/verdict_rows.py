@@ -64,9 +64,7 @@ def require_verdict(connection: Connection, serial: int) -> Row[Any]:
 def check_replayable(transaction: Transaction, serial: int, checked: CheckedMessage) -> None:
     row = require_verdict(transaction.connection, serial)
     if row.observed:
-        raise SemanticError(
-            Code.ONLY_OBSERVED, "this was a copy of traffic that went another way, so it is never delivered"
-        )
+        raise SemanticError(Code.ONLY_OBSERVED, "this message was only observed, so it is never delivered")
     if row.replayed_as:
         raise SemanticError(Code.ALREADY_REPLAYED, f"this was replayed and delivered as {id_of(row.replayed_as)}")
     if not _same_units(row.meant, _sender_units(checked)):

@@ -198,6 +198,6 @@ class GateCache:
         try:
             gate = Gate(ours, theirs, alignment, read_rules(connection, source, target), free_text=free_text)
         except SemanticError as error:
-            fault = f"nothing passes from {source} to {target} until their rules are mended or removed: {error}"
+            fault = f"nothing passes from {source} to {target} until their rules are fixed or removed: {error}"
             return PairGate(ours, theirs, version, version.revisions(), None, fault)
         return PairGate(ours, theirs, version, version.revisions(), gate)

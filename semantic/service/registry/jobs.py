@@ -35,7 +35,7 @@ _RUNNING_AT_ONCE = 2
 _TERMS_WORTH_A_PROCESS = 600
 _INTERRUPTED = {
     "code": Code.INTERRUPTED.value,
-    "detail": "a stop or a crash cut the job off; see the log, and start it again",
+    "detail": "a stop or a crash interrupted the job; see the log, and start it again",
 }
 
 

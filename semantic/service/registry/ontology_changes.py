@@ -34,7 +34,7 @@ def follow_change(transaction: Transaction, ontology: str, revision: int, change
         for source, target in transaction.execute(pairs.where(rules.text != ""))
     ]
     if count := _reopen_mappings(transaction, ontology, revision, changed):
-        notes.append(f"{count} of its accepted mappings fell to review with this revision, since their terms changed")
+        notes.append(f"{count} of its accepted mappings went back to review, since their terms changed")
     return notes
 
 
