@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
-from typing import Any, ClassVar, Literal, NotRequired, TypeAlias, cast
+from typing import Any, ClassVar, Literal, NotRequired, TypeAlias
 
 # Before Python 3.12, pydantic can't describe the standard library's TypedDict.
 from typing_extensions import TypedDict
@@ -78,7 +78,7 @@ class Receipt(Verdict):
         return cls(verdict, body["alignment"], body["revisions"], receivers, body.get("id"))
 
     def to_json(self) -> VerdictJson:
-        body = cast(VerdictJson, self.to_dict())
+        body: VerdictJson = self.to_dict()  # type: ignore[assignment]
         body["alignment"], body["revisions"] = self.alignment, self.revisions
         if self.receivers:
             body["receivers"] = {name: own.to_json() for name, own in self.receivers.items()}
@@ -114,14 +114,8 @@ def _plain(value: object) -> Json:
     return value.value if isinstance(value, Enum) else value
 
 
-class Described:
-    __slots__ = ()
-    # Puts the docstrings of a dataclass's fields into the OpenAPI document.
-    __pydantic_config__: ClassVar = {"use_attribute_docstrings": True}
-
-
 @dataclass(frozen=True, slots=True)
-class StoredOntology(Described):
+class StoredOntology:
     name: str
     revision: int
     updated_at: str
@@ -130,8 +124,7 @@ class StoredOntology(Described):
     fields: int
     quantities: int
     warnings: list[str]
-    units: dict[str, str | None]
-    """The user's corrections."""
+    units: dict[str, str | None] = field(metadata={"description": "The user's corrections."})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -144,32 +137,30 @@ class StoredMapping(Mapping):
 
 
 @dataclass(frozen=True, slots=True)
-class Agent(Described):
+class Agent:
     name: str
     ontology: str
-    free_text: FreeText
-    """Whether a request in free text is rejected, delivered as it is, or resolved to one concept."""
-    waiting: int
-    """The number of its unacknowledged messages."""
+    free_text: FreeText = field(
+        metadata={
+            "description": "Whether a request in free text is rejected, delivered as it is, or resolved to one concept."
+        }
+    )
+    waiting: int = field(metadata={"description": "The number of its unacknowledged messages."})
 
 
 @dataclass(frozen=True, slots=True)
-class Found(Described):
+class Found:
     ontology: str
-    concept: str
-    """Its IRI."""
-    name: str
-    """Its name on the wire."""
+    concept: str = field(metadata={"description": "Its IRI."})
+    name: str = field(metadata={"description": "Its name on the wire."})
     confidence: float
     status: Status
-    doubts: list[str]
-    """Why an ontology's best concept is not accepted."""
-    agents: list[str]
-    """The agents that speak the ontology."""
+    doubts: list[str] = field(metadata={"description": "Why an ontology's best concept is not accepted."})
+    agents: list[str] = field(metadata={"description": "The agents that speak the ontology."})
 
 
 @dataclass(frozen=True, slots=True)
-class ConversationState(Described):
+class ConversationState:
     id: str
     state: str
     ended: bool
@@ -180,12 +171,15 @@ class ConversationState(Described):
 
 @dataclass(frozen=True, slots=True)
 class Conversation(ConversationState):
-    messages: list[dict[str, Json]]
-    """Envelopes with their `id` and the time `at`. The admin also gets each receiver's content, in `delivered`."""
+    messages: list[dict[str, Json]] = field(
+        metadata={
+            "description": "Envelopes with their `id` and the time `at`. The admin also gets each receiver's content, in `delivered`."
+        }
+    )
 
 
 @dataclass(frozen=True, slots=True)
-class Failure(Described):
+class Failure:
     """One kind of problem, and the number of rejected messages that have it."""
 
     source: str
@@ -199,16 +193,14 @@ class Failure(Described):
 
 
 @dataclass(frozen=True, slots=True)
-class Bid(Described):
+class Bid:
     worker: str
-    amount: int | float | None
-    """In the manager's unit."""
-    excluded: str | None
-    """Why it can't win."""
+    amount: int | float | None = field(metadata={"description": "In the manager's unit."})
+    excluded: str | None = field(metadata={"description": "Why it can't win."})
 
 
 @dataclass(frozen=True, slots=True)
-class TaskState(Described):
+class TaskState:
     """The part of a task that a worker may see."""
 
     id: str
@@ -216,24 +208,22 @@ class TaskState(Described):
     reply_by: str
     status: Literal["bidding", "awarded", "unallocated"]
     winner: str | None
-    reason: str | None
-    """Why it is unallocated."""
-    bids: list[Bid]
-    """The best first, once the bidding has closed."""
-    workers: dict[str, str]
-    """The state of each worker's part in the conversation."""
+    reason: str | None = field(metadata={"description": "Why it is unallocated."})
+    bids: list[Bid] = field(metadata={"description": "The best first, once the bidding has closed."})
+    workers: dict[str, str] = field(metadata={"description": "The state of each worker's part in the conversation."})
 
 
 @dataclass(frozen=True, slots=True)
 class Task(TaskState):
     content: Json = None
     terms: dict[str, Json] | None = None
-    passed_over: dict[str, str] = field(default_factory=dict)
-    """By ontology, why its agents were not called."""
+    passed_over: dict[str, str] = field(
+        default_factory=dict, metadata={"description": "By ontology, why its agents were not called."}
+    )
 
 
 @dataclass(frozen=True, slots=True)
-class MarkVersion(Described):
+class MarkVersion:
     key: str
     version: str
     author: str
@@ -243,15 +233,12 @@ class MarkVersion(Described):
 @dataclass(frozen=True, slots=True)
 class Mark(MarkVersion):
     status: Literal["accepted", "translated", "rejected", "removed"]
-    content: Json
-    """In the reader's vocabulary. Null if it is rejected or removed."""
-    problems: list[Problem]
-    """Why it can't be translated for the reader."""
+    content: Json = field(metadata={"description": "In the reader's vocabulary. Null if it is rejected or removed."})
+    problems: list[Problem] = field(metadata={"description": "Why it can't be translated for the reader."})
 
 
 @dataclass(frozen=True, slots=True)
-class Marks(Described):
+class Marks:
     marks: list[Mark]
-    cursor: str
-    """The `after` of the next read."""
+    cursor: str = field(metadata={"description": "The `after` of the next read."})
     more: bool

@@ -1,6 +1,6 @@
 """Making, reading, replacing and reviewing alignments."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Annotated, Literal
 
 from fastapi import Header, Query, Response
@@ -84,16 +84,19 @@ class EarlierState(RequestBody):
 class AlignmentJson(StoredAlignment):
     warnings: list[str]
     mappings: list[StoredMapping]
-    suggestions: list[StoredMapping]
-    """Weaker alternatives. A decision makes one a mapping."""
-    demoted: list[str]
-    """The ids of waiting mappings that an earlier release accepted by itself."""
+    suggestions: list[StoredMapping] = field(
+        metadata={"description": "Weaker alternatives. A decision makes one a mapping."}
+    )
+    demoted: list[str] = field(
+        metadata={"description": "The ids of waiting mappings that an earlier release accepted by itself."}
+    )
 
 
 @dataclass(frozen=True, slots=True)
 class ChangedAlignment(AlignmentJson):
-    changed: list[str]
-    """The ids of the mappings that this request accepted, or took back."""
+    changed: list[str] = field(
+        metadata={"description": "The ids of the mappings that this request accepted, or took back."}
+    )
 
 
 @router.post("/alignments", status_code=201, response_model=AlignmentJson, responses={202: {"model": Job}})

@@ -1,7 +1,7 @@
 """Conversations: the state and the messages of each."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -24,8 +24,7 @@ _STATES = select(_COLUMNS.id, _COLUMNS.state).where(_COLUMNS.id.in_(bindparam("i
 
 @dataclass(frozen=True, slots=True)
 class ConversationPage(responses.Conversation):
-    next: str | None
-    """The `after` of the next page, if there is one."""
+    next: str | None = field(metadata={"description": "The `after` of the next page, if there is one."})
 
 
 @dataclass(frozen=True, slots=True)

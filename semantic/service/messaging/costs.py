@@ -1,25 +1,23 @@
 """What the stored traffic has cost. A message counts once for each receiver, as that receiver got it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import Column, Select, func, or_, select
 
 from semantic import limits
 from semantic.model import Json
-from semantic.responses import Described, as_dict
+from semantic.responses import as_dict
 from semantic.store import Store, tables
 
 _MESSAGES, _DELIVERIES = tables.messages.c, tables.deliveries.c
 
 
 @dataclass(frozen=True, slots=True)
-class Traffic(Described):
-    messages: int
-    """One for each receiver."""
+class Traffic:
+    messages: int = field(metadata={"description": "One for each receiver."})
     bytes: int
-    tokens: int
-    """An estimate, for the text in the content."""
+    tokens: int = field(metadata={"description": "An estimate, for the text in the content."})
 
 
 @dataclass(frozen=True, slots=True)

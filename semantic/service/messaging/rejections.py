@@ -1,6 +1,6 @@
 """Stored rejections: listing them, counting their causes, and replaying them after a fix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import Row, exists, func, select
@@ -9,7 +9,7 @@ from semantic import limits
 from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Described, Failure, Receipt, VerdictJson, as_dict
+from semantic.responses import Failure, Receipt, VerdictJson, as_dict
 from semantic.store import Store, tables
 
 from ..stored_values import cut_to_page, id_of, read_stored, serial_of
@@ -22,11 +22,10 @@ _KIND = (_PROBLEMS.source, _PROBLEMS.target, _PROBLEMS.concept, _PROBLEMS.code, 
 
 
 @dataclass(frozen=True, slots=True)
-class RejectedMessage(Described):
+class RejectedMessage:
     id: str
     at: str
-    message: Json
-    """As it was sent, without the receivers that got it."""
+    message: Json = field(metadata={"description": "As it was sent, without the receivers that got it."})
     verdict: VerdictJson
     replayed_as: str | None
 
@@ -38,9 +37,10 @@ class RejectionSummary:
 
 
 @dataclass(frozen=True, slots=True)
-class ReplayPage(Described):
-    delivered: dict[str, str]
-    """The id of each new message, by the id of its rejection."""
+class ReplayPage:
+    delivered: dict[str, str] = field(
+        metadata={"description": "The id of each new message, by the id of its rejection."}
+    )
     undelivered: list[str]
     next: str | None
 

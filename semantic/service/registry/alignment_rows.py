@@ -1,6 +1,6 @@
 """Alignments as the store keeps them, inside the caller's transaction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any
 
@@ -8,7 +8,6 @@ from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
-from semantic.responses import Described
 from semantic.store import Transaction, tables
 
 from ..stored_values import require_row, timestamp
@@ -18,15 +17,14 @@ _COLUMNS = tables.alignments.c
 
 
 @dataclass(frozen=True, slots=True)
-class StoredAlignment(Described):
+class StoredAlignment:
     id: str
     source: str
     target: str
     revision: int
     current: bool
     updated_at: str
-    counts: dict[str, int]
-    """The number of its mappings, by status."""
+    counts: dict[str, int] = field(metadata={"description": "The number of its mappings, by status."})
 
 
 def current_row(connection: Connection, source: str, target: str) -> Row[Any] | None:

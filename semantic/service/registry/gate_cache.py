@@ -5,7 +5,7 @@ generation with the store's inside the transaction.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class Snapshot:
     ontologies: dict[str, OntologyVersion]
     alignments: dict[tuple[str, str], tuple[str, int]]
     rules: dict[tuple[str, str], int]
+    _versions: dict[tuple[str, str], GateVersion] = field(default_factory=dict)
 
     def ontology_of(self, agent: str) -> str:
         if agent not in self.agents:
@@ -71,10 +72,10 @@ class Snapshot:
         return self.agents[agent].ontology
 
     def version(self, source: str, target: str) -> GateVersion:
-        pair = source, target
-        return GateVersion(
-            self.ontologies.get(source), self.ontologies.get(target), self.alignments.get(pair), self.rules.get(pair)
-        )
+        if (pair := (source, target)) not in self._versions:
+            ontologies = self.ontologies.get(source), self.ontologies.get(target)
+            self._versions[pair] = GateVersion(*ontologies, self.alignments.get(pair), self.rules.get(pair))
+        return self._versions[pair]
 
 
 def _read_generation(connection: Connection) -> int:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from secrets import token_hex
 from threading import BoundedSemaphore, Thread
@@ -20,7 +20,6 @@ from sqlalchemy import insert, update
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Described
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import require_row, timestamp
@@ -40,12 +39,11 @@ _INTERRUPTED = {
 
 
 @dataclass(frozen=True, slots=True)
-class Job(Described):
+class Job:
     id: str
     source: str
     target: str
-    status: str
-    """queued, running, done or failed."""
+    status: str = field(metadata={"description": "queued, running, done or failed."})
     progress: dict[str, Json] | None
     alignment: str | None
     error: dict[str, str] | None
