@@ -172,9 +172,7 @@ class ConversationState:
 @dataclass(frozen=True, slots=True)
 class Conversation(ConversationState):
     messages: list[dict[str, Json]] = field(
-        metadata={
-            "description": "Envelopes with their `id` and the time `at`. The admin also gets each receiver's content, in `delivered`."
-        }
+        metadata={"description": "Envelopes with `id` and `at`; for the admin, also the content as `delivered`."}
     )
 
 

@@ -182,7 +182,7 @@ def test_rules_serve_one_direction_and_outlive_the_alignment(hub):
 def test_rules_that_no_longer_fit_stop_traffic_rather_than_being_skipped(hub):
     hub.rules.put("acme", "globex", semantic.load_rules(DROP_NOTE))
     hub.ontologies.put(ACME.replace(b":note", b":remark"), name="acme", replace=True)
-    assert "rules are mended" in hub.messages.dispatch(trip())["problems"][0]["detail"]
+    assert "rules are fixed" in hub.messages.dispatch(trip())["problems"][0]["detail"]
     refused("stale-rules", hub.gate, "acme", "globex")
 
 
