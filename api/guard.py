@@ -1,7 +1,6 @@
 """Checks a request's token, host, origin, rate and size before its body is read."""
 
 from hmac import compare_digest
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
@@ -9,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
+from semantic.http_server import is_loopback
 from semantic.service.registry.agents import TOKEN_PREFIX
 
 from .dependencies import AppState
@@ -75,13 +75,6 @@ class Guard:
                 Code.UNAUTHENTICATED, "send the admin's or an agent's token, as Authorization: Bearer TOKEN"
             )
         return None
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _hostname(host: bytes) -> str:

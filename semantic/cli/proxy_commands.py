@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import json
 import logging
-import os
 import re
-import signal
-import socket
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,8 +20,6 @@ from .output import counted, progress, tell, warn
 from .workspace import Workspace, model_options
 
 if TYPE_CHECKING:
-    from starlette.applications import Starlette
-
     from semantic import Alignment, Ontology
     from semantic._util.document import Document
     from semantic.bridges.mcp.server_connection import Endpoint
@@ -86,7 +80,7 @@ def mcp(
 
     if source is None and (alignment or rules or reply_rules or name):
         raise SemanticError("bad-usage", "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
-    endpoint, serve = endpoint_of(server, headers, timeout), _way_to_serve(host, port, no_auth)
+    endpoint, serve = endpoint_of(server, headers, timeout), _mcp_transport(host, port, no_auth)
     if source is None:
         serve(endpoint, validate_only)
         return
@@ -120,7 +114,7 @@ def mcp_tools(
     from .mcp_toolbox import Toolbox
 
     model_options(model, lexical)  # A clash is better told now than at the first call.
-    serve = _way_to_serve(host, port, no_auth)
+    serve = _mcp_transport(host, port, no_auth)
     with Workspace(store) as workspace:
         stored = [each.name for each in workspace.hub.ontologies.all()] if workspace.has_store else []
     box = Toolbox(store, model, lexical, reads_files=port is None)
@@ -128,18 +122,18 @@ def mcp_tools(
     serve(Endpoint(tool_server((box.align, box.validate, box.convert, box.find), instructions)), validate_only)
 
 
-def _way_to_serve(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, ToolPlanner], None]:
+def _mcp_transport(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, ToolPlanner], None]:
     from semantic.bridges.mcp.serve import serve_http, serve_stdio
 
     if port is None:
         if host or no_auth:
             raise SemanticError("bad-usage", "--host and --no-auth go with --port")
         return serve_stdio
-    http, host = import_module("semantic.api.server"), host or "127.0.0.1"
-    token = os.environ.get("SEMANTIC_TOKEN", "").strip() or None
-    http.check_exposure(host, token, no_auth)
-    listener = http.listen(host, port)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp"
+    from semantic.http_server import base_url, listen, required_token
+
+    host = host or "127.0.0.1"
+    token, listener = required_token(host, no_auth), listen(host, port)
+    url = f"{base_url(host, listener)}/mcp"
     return partial(serve_http, listener=listener, token=token, ready=partial(tell, f"Serving MCP at {url}"))
 
 
@@ -180,9 +174,15 @@ def a2a(
 ) -> None:
     """Offer an A2A agent in its callers' words, as a proxy agent."""
     from semantic.bridges.a2a import Upstream, create_app
+    from semantic.http_server import HttpServer, base_url, is_loopback, listen
 
     matching = model_options(model, lexical)
-    with _listen(host, port, no_auth, public_url) as listener:
+    if not (no_auth or is_loopback(host)):
+        raise SemanticError("bad-usage", f"on {host} others can reach the agent through the proxy; pass --no-auth")
+    if host in _EVERY_ADDRESS and not public_url:
+        detail = "the card needs one address at which callers find the proxy; pass --public-url"
+        raise SemanticError("bad-usage", detail)
+    with listen(host, port) as listener:
         upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
         there, back = (semantic.load_rules(file) if file else None for file in (rules, reply_rules))
         mappings = semantic.load_alignment(alignment) if alignment else None
@@ -199,22 +199,14 @@ def a2a(
         if mappings is None:
             mappings = _align(ours, theirs, matching)
         warn(mappings.warnings)
-        url = public_url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        url = public_url or base_url(host, listener)
         app = create_app(upstream, ours, theirs, mappings, there, reply_rules=back, url=url, free_text=free_text)
         warn(app.state.warnings)
         skills = counted(len(app.state.card.skills), "skill")
-        _serve(app, listener, f"Offering {skills} of {upstream.card.name} in the words of {ours.name} at {url}")
-
-
-def _listen(host: str, port: int, no_auth: bool, public_url: str | None) -> socket.socket:
-    if not (no_auth or import_module("semantic.api.guard").is_loopback(host)):
-        raise SemanticError("bad-usage", f"on {host} others can reach the agent through the proxy; pass --no-auth")
-    if host in _EVERY_ADDRESS and not public_url:
-        raise SemanticError(
-            "bad-usage", "the card needs one address at which callers find the proxy; pass --public-url"
-        )
-    listener: socket.socket = import_module("semantic.api.server").listen(host, port)
-    return listener
+        logging.basicConfig(handlers=[LoggedWarnings()], force=True)
+        server = HttpServer(app, _GRACE_SECONDS)
+        tell(f"Offering {skills} of {upstream.card.name} in the words of {ours.name} at {url}")
+        server.run([listener])
 
 
 def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignment:
@@ -224,18 +216,6 @@ def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignm
         alignment = semantic.align(ours, theirs, progress=report, **matching)
     tell("Using an alignment made just now, which confirms nothing. Run `semantic review`, then give --alignment.")
     return alignment
-
-
-def _serve(app: Starlette, listener: socket.socket, greeting: str) -> None:
-    import uvicorn
-
-    logging.basicConfig(handlers=[LoggedWarnings()], force=True)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS))
-    # uvicorn raises the signal again once it has shut down, and a clean stop should end with status 0.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, server.handle_exit)
-    tell(greeting)
-    server.run([listener])
 
 
 def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = limits.TOOL_SECONDS) -> Endpoint:

@@ -1,8 +1,6 @@
 """`serve`, `find`, `costs`, `token` and `store`: running the service, and looking after its agents and its store."""
 
-import os
 from dataclasses import asdict
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -48,18 +46,16 @@ def serve(
     store: Store = None,
 ) -> None:
     """Run the HTTP service, with its review page and API docs."""
+    from semantic.api.server import serve as serve_hub
+    from semantic.http_server import required_token
     from semantic.service import Hub
 
-    server = import_module("semantic.api.server")
-    token = os.environ.get("SEMANTIC_TOKEN", "").strip() or None
-    server.check_exposure(host, token, no_auth)
+    token = required_token(host, no_auth)
     for file in background or []:
         semantic.load(file)  # A fault is better told now than at the first alignment.
     matching = {**model_options(model, lexical), "background": background or []}
     with Hub(store, inbox_limit=inbox_limit, matching=matching) as hub:
-        server.serve(
-            hub, host, port, access_log=access_log, token=token, rate_limit=rate_limit, retention_days=retention
-        )
+        serve_hub(hub, host, port, access_log=access_log, token=token, rate_limit=rate_limit, retention_days=retention)
 
 
 def find(

@@ -1,7 +1,6 @@
 """Runs the proxy on standard input and output, or over HTTP."""
 
 import json
-import signal
 import socket
 import sys
 import threading
@@ -62,23 +61,13 @@ def serve_http(
     endpoint: Endpoint, planner: ToolPlanner, listener: socket.socket, token: str | None, ready: Callable[[], None]
 ) -> None:
     """Until it is told to stop. All clients share one connection to the server."""
-    import uvicorn
+    from semantic.http_server import HttpServer
 
     async def serve() -> None:
         async with open_proxy(endpoint, planner) as server:
             # On loopback, the SDK refuses the Host and Origin headers of other sites.
             app: ASGIApp = server.streamable_http_app(host=listener.getsockname()[0])
-            config = uvicorn.Config(
-                _with_token_check(app, token) if token else app,
-                log_config=None,
-                access_log=False,
-                ws="none",
-                timeout_graceful_shutdown=_GRACE_SECONDS,
-            )
-            http = uvicorn.Server(config)
-            # uvicorn raises the signal again once it has shut down, and the server behind us must still be stopped.
-            for stop in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(stop, http.handle_exit)
+            http = HttpServer(_with_token_check(app, token) if token else app, _GRACE_SECONDS)
             ready()
             await http.serve([listener])
 

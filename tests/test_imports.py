@@ -1,0 +1,20 @@
+"""What import-linter can't see: `semantic.api`, whose folder lies outside the package, and imports by name."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def files_matching(pattern, *folders):
+    files = (file for folder in folders for file in (ROOT / folder).rglob("*.py"))
+    return {file.relative_to(ROOT).as_posix() for file in files if re.search(pattern, file.read_text("utf-8"))}
+
+
+def test_only_the_serve_command_imports_the_api():
+    statement = r"(?m)^\s*(from semantic\.api\b|import semantic\.api\b|from semantic import .*\bapi\b|from \.+api\b)"
+    assert files_matching(statement, "semantic") == {"semantic/cli/service_commands.py"}
+
+
+def test_only_the_lazy_public_names_are_imported_by_a_string():
+    assert files_matching(r"\b(import_module|__import__)\(", "semantic", "api") == {"semantic/__init__.py"}
