@@ -8,7 +8,7 @@ from rich.control import Control
 from rich.text import Text
 
 from semantic._util.json_codec import write_json
-from semantic.drafting.lines import scalar
+from semantic.drafting.yaml_lines import scalar
 from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT

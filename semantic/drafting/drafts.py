@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from semantic.gate import Gate, explain_units
-from semantic.gate.confirming import how_to_confirm
+from semantic.gate.lookup import how_to_confirm
 from semantic.matching.background import Background
 from semantic.model import Alignment, Concept, Json, Kind, Mapping, Ontology, Relation, Status
 from semantic.model.wording import describe_type, listing
 
-from .conversions import propose
-from .lines import comment, rule_line, scalar
-from .places import Place, Rows, pair_up, places_of
+from .field_paths import FieldPath, Rows, field_paths, pair_up
+from .rule_options import propose
+from .yaml_lines import comment, rule_line, scalar
 
 _HEADER = """\
 # A draft of rules from {source} to {target}. An entry does nothing while it says `draft: true`.
@@ -41,21 +41,21 @@ def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str
         if targets and not concept.nested:
             likeliest = max(targets, key=lambda each: rows[concept.iri][each.iri].confidence)
             routed = gate.target_of(concept.iri)
-            entry = _Entry((source, concept), (target, routed or likeliest), rows, background)
+            entry = _DraftEntry((source, concept), (target, routed or likeliest), rows, background)
             how = how_to_confirm(source, target, alignment, "--operation", concept.name)
             entries.append(entry.text(how, concept_is_accepted=routed is not None))
     header = _HEADER.format(source=scalar(source.name), target=scalar(target.name))
     return "\n".join([header, *filter(None, entries)]) + ("" if any(entries) else "# No matched concept needs rules.\n")
 
 
-class _Entry:
+class _DraftEntry:
     def __init__(
         self, start: tuple[Ontology, Concept], end: tuple[Ontology, Concept], rows: Rows, background: Background
     ) -> None:
         self.start, self.end, self.rows, self.background = start, end, rows, background
         self.waiting: list[str] = []
         """The fields that need no rule, once their likely mappings are confirmed."""
-        self.own, self.theirs = places_of(*start), places_of(*end)
+        self.own, self.theirs = field_paths(*start), field_paths(*end)
         harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
         self.pairs = pair_up(harmless[0], harmless[1], rows)
 
@@ -69,7 +69,7 @@ class _Entry:
         head = [f"- from: {_name(*self.start)}", f"  to: {_name(*self.end)}{doubt}", "  draft: true", "  rules:"]
         return "\n".join([*head, *(f"    {line}" for line in (*reminder, *lines)), ""])
 
-    def _lines_for(self, place: Place) -> Iterator[str]:
+    def _lines_for(self, place: FieldPath) -> Iterator[str]:
         if self._is_credential(place):
             if not (place.holder and self._is_credential(place.holder)):
                 yield rule_line({"from": place.pointer(), "drop": True}, ["a credential stays with its vendor"])
@@ -79,7 +79,7 @@ class _Entry:
             always = ", and every message has it" * all(field.required for field in place.chain)
             yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
 
-    def _move(self, start: Place, end: Place) -> Iterator[str]:
+    def _move(self, start: FieldPath, end: FieldPath) -> Iterator[str]:
         row = self.rows[start.field.iri][end.field.iri]
         units = explain_units(self.start[0], start.field, self.end[0], end.field, row)
         proposal = propose(start, end, units, self.background)
@@ -98,18 +98,18 @@ class _Entry:
         keys = {"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}
         yield (_gap if proposal.open_question or not _is_confirmed_or_likely(row) else rule_line)(keys, proposal.notes)
 
-    def _rows_along(self, start: Place, end: Place) -> list[Mapping]:
+    def _rows_along(self, start: FieldPath, end: FieldPath) -> list[Mapping]:
         """The rows by which the alignment alone would lead from one place to the other, if it can."""
         if len(start.chain) != len(end.chain) or start.lists_above > end.lists_above:
             return []
         rows = [self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True)]
         return [] if None in rows else [row for row in rows if row]
 
-    def _is_outermost_unmatched(self, place: Place) -> bool:
+    def _is_outermost_unmatched(self, place: FieldPath) -> bool:
         return place not in self._read and (place.holder is None or place.holder in self._read)
 
     @cached_property
-    def _read(self) -> set[Place]:
+    def _read(self) -> set[FieldPath]:
         """The sender's places at or above a paired one."""
         return {place for place in self.own if any(start.is_within(place) for start in self.pairs)}
 
@@ -125,7 +125,7 @@ class _Entry:
                     keys = {"from": spare[:3], "join": "?"} if len(spare) > 1 else {"from": spare[0]}
                     yield comment(rule_line({**keys, "to": place.pointer()}, ["or fill it from what is unused"]))
 
-    def _is_credential(self, place: Place) -> bool:
+    def _is_credential(self, place: FieldPath) -> bool:
         is_text = place.field.value.element.kind is Kind.TEXT
         described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
         return bool(described) or any(self.background.is_credential(field.name) for field in place.chain)

@@ -2,7 +2,7 @@
 
 from .compat import Compatibility
 from .enumerations import Spellings, loosely
-from .explaining import UnitExplanation, explain_units
 from .gate import Gate
+from .unit_explanation import UnitExplanation, explain_units
 
 __all__ = ["Compatibility", "Gate", "Spellings", "UnitExplanation", "explain_units", "loosely"]

@@ -2,102 +2,200 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
-from semantic.errors import Code
-from semantic.model import Alignment, Fault, Kind, TimeFormat
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Alignment, Concept, Fault, Json, Kind, Ontology, Rules, TimeFormat
+from semantic.model.operation_rows import operations_of
+from semantic.model.wording import listing, show
 
-from .alternatives import NullStep, ReceiverUnion, SenderUnion, UntypedStep
-from .endings import Refusal
-from .judging import allows_null
-from .leaves import Leaf, leaf_for
-from .lists import ListStep, WrapStep
-from .objects import ObjectStep
-from .routes import Routes
-from .rules.reading import Leftover, ReadStep, TableStep
-from .sides import Nowhere, Side
-from .trail import Step
-from .transfer import Transfer
-from .ways import Destination, Way
+from .binding import BoundRule, bind, bind_rule
+from .constraints import allows_null
+from .context import CompileContext, Destination
+from .convert import Converter
+from .field_spec import FieldSpec, Unmapped
+from .lookup import ConceptRoute, MappingLookup
+from .rules.evaluate import RulesStep
+from .rules.read import LeftoverStep, ReadStep, TableStep
+from .state import CheckStep, RejectStep
+from .steps.list_steps import ListStep, WrapStep
+from .steps.object_steps import ObjectStep
+from .steps.scalar_steps import ScalarStep, scalar_step
+from .steps.union_steps import NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
 
-_PLAIN = Way()
+_PLAIN = CompileContext()
 _CONTAINERS = (Kind.OBJECT, Kind.LIST)
 
 
 class Compiler:
-    def __init__(self, routes: Routes) -> None:
-        self.routes = routes
-        self._steps: dict[tuple[Side, Destination, Way], Step] = {}
+    def __init__(self, lookup: MappingLookup) -> None:
+        self.lookup = lookup
+        self._steps: dict[tuple[FieldSpec, Destination, CompileContext], CheckStep] = {}
 
-    def step(self, sender: Side, receiver: Destination = None, way: Way = _PLAIN) -> Step:
-        key = sender, receiver, way
+    def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = _PLAIN) -> CheckStep:
+        key = sender, receiver, context
         return self._steps.get(key) or self._steps.setdefault(key, self._build(*key))
 
-    def for_receiver(self, receiver: Side) -> Step:
+    def for_receiver(self, receiver: FieldSpec) -> CheckStep:
         """Judges a value that is already in the receiver's words, such as a rule's constant."""
         return self._within_receiver.step(receiver, receiver)
 
     @cached_property
     def _within_receiver(self) -> Compiler:
-        return Compiler(Routes(self.routes.target, self.routes.target, Alignment(), {}))
+        return Compiler(MappingLookup(self.lookup.target, self.lookup.target, Alignment(), {}))
 
-    def _build(self, sender: Side, receiver: Destination, way: Way) -> Step:
-        if any(not cursor.rest for cursor in way.cursors):
-            return ReadStep(self, sender, receiver, way)
+    def _build(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
+        if any(not cursor.rest for cursor in context.cursors):
+            return ReadStep(self, sender, receiver, context)
         if fault := _fault_of(sender):
-            return Refusal(fault.code, f"{sender} is faulty in its ontology: {fault.detail}")
-        if isinstance(receiver, Nowhere):
-            if way.cursors and sender.kind in (*_CONTAINERS, Kind.ANY, Kind.UNION):
-                return Leftover(self._for_sender(sender, receiver, way), self.step(sender))
-            return self._refusal(sender, receiver.code, receiver.detail)
+            return RejectStep(fault.code, f"{sender} is faulty in its ontology: {fault.detail}")
+        if isinstance(receiver, Unmapped):
+            if context.cursors and sender.kind in (*_CONTAINERS, Kind.ANY, Kind.UNION):
+                return LeftoverStep(self._for_sender(sender, receiver, context), self.step(sender))
+            return self._reject_step(sender, receiver.code, receiver.detail)
         if receiver and (fault := _fault_of(receiver)):
-            return self._refusal(sender, fault.code, f"{receiver} is faulty in its ontology: {fault.detail}")
-        if receiver and way.rule and way.rule.values is not None and sender.kind is not Kind.LIST:
-            return TableStep(self, sender, receiver, way.rule)
-        step = self._for_sender(sender, receiver, way)
+            return self._reject_step(sender, fault.code, f"{receiver} is faulty in its ontology: {fault.detail}")
+        if receiver and context.rule and context.rule.values is not None and sender.kind is not Kind.LIST:
+            return TableStep(self, sender, receiver, context.rule)
+        step = self._for_sender(sender, receiver, context)
         return NullStep(step, receiver) if allows_null(sender) else step
 
-    def _for_sender(self, sender: Side, receiver: Destination, way: Way) -> Step:
+    def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if sender.kind is Kind.UNION:
-            return SenderUnion(self, sender, receiver, way)
+            return SenderUnionStep(self, sender, receiver, context)
         if sender.kind is Kind.ANY:
-            return UntypedStep(self, sender, receiver, way)
+            return UntypedStep(self, sender, receiver, context)
         if sender.kind in _CONTAINERS and sender.type.choices is not None:
-            return Leaf(sender, None)
-        if isinstance(receiver, Side):
-            return self._for_both(sender, receiver, way)
+            return ScalarStep(sender, None)
+        if isinstance(receiver, FieldSpec):
+            return self._for_both(sender, receiver, context)
         if sender.kind in _CONTAINERS:
-            return (ObjectStep if sender.kind is Kind.OBJECT else ListStep)(self, sender, receiver, way)
-        return leaf_for(sender, None)
+            return (ObjectStep if sender.kind is Kind.OBJECT else ListStep)(self, sender, receiver, context)
+        return scalar_step(sender, None)
 
-    def _for_both(self, sender: Side, receiver: Side, way: Way) -> Step:
+    def _for_both(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep:
         if receiver.kind is Kind.UNION:
-            return ReceiverUnion(self, sender, receiver, way)
+            return ReceiverUnionStep(self, sender, receiver, context)
         if sender.kind is Kind.LIST:
-            return ListStep(self, sender, receiver, way)
+            return ListStep(self, sender, receiver, context)
         if receiver.kind is Kind.LIST and receiver.takes_lone_value:
-            return WrapStep(self.step(sender, receiver.item, way), sender, receiver, way)
+            return WrapStep(self.step(sender, receiver.item, context), sender, receiver, context)
         if receiver.kind is Kind.ANY:
-            receiver = receiver.narrowed(_delivered_kind(sender, way))
+            receiver = receiver.narrowed(_delivered_kind(sender, context))
         if sender.kind is not Kind.OBJECT:
-            return leaf_for(sender, Transfer(sender, receiver, self.routes, way.rule, way.approved))
+            return scalar_step(sender, Converter(sender, receiver, self.lookup, context.rule, context.approved))
         if receiver.kind is not Kind.OBJECT or receiver.type.choices is not None:
-            return self._refusal(sender, Code.WRONG_TYPE, f"{receiver} must be {receiver.expects}, not an object")
-        if sender.unit != receiver.unit and not (way.cursors or (sender.is_map and receiver.is_map)):
+            return self._reject_step(sender, Code.WRONG_TYPE, f"{receiver} must be {receiver.expects}, not an object")
+        if sender.unit != receiver.unit and not (context.cursors or (sender.is_map and receiver.is_map)):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
-            return self._refusal(sender, Code.UNIT_MISSING, detail)
-        return ObjectStep(self, sender, receiver, way)
+            return self._reject_step(sender, Code.UNIT_MISSING, detail)
+        return ObjectStep(self, sender, receiver, context)
 
-    def _refusal(self, sender: Side, code: Code, detail: str) -> Step:
-        return Refusal(code, detail, self.step(sender))
-
-
-def _fault_of(side: Side) -> Fault | None:
-    return side.fault or (side.concept.fault if side.concept else None)
+    def _reject_step(self, sender: FieldSpec, code: Code, detail: str) -> CheckStep:
+        return RejectStep(code, detail, self.step(sender))
 
 
-def _delivered_kind(sender: Side, way: Way) -> Kind:
+def _fault_of(spec: FieldSpec) -> Fault | None:
+    return spec.fault or (spec.concept.fault if spec.concept else None)
+
+
+def _delivered_kind(sender: FieldSpec, context: CompileContext) -> Kind:
     """What a value becomes for a receiver that takes any kind."""
-    if way.rule and (way.rule.from_format or way.rule.to_format):
-        return Kind.TEXT if way.rule.to_format in (None, TimeFormat.ISO8601) else Kind.NUMBER
+    if context.rule and (context.rule.from_format or context.rule.to_format):
+        return Kind.TEXT if context.rule.to_format in (None, TimeFormat.ISO8601) else Kind.NUMBER
     return Kind.NUMBER if sender.kind is Kind.INTEGER else sender.kind
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptPlan:
+    target: Concept
+    step: CheckStep
+    rules: tuple[BoundRule, ...]
+    source_key: str
+    target_key: str
+    """The keys that name the two concepts."""
+
+
+class Planner:
+    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
+        self.entries = bind(rules, source, target)
+        self._alignment = alignment.between(source, target)
+        self._limits = {row.operation for row in self._alignment if row.operation}
+        self._ruled = {iri: each.target.iri for iri, each in self.entries.items()}
+        self.lookup = MappingLookup(source, target, self._alignment.within(), self._ruled)
+        self.compiler = Compiler(self.lookup)
+        self.unused_rows = len(alignment) - len(self._alignment)
+        self.by_name: dict[str, ConceptPlan] = {}
+
+    def named(self, name: Json) -> ConceptPlan:
+        """Raises for a concept that is unknown, faulty or has no way to the receiver."""
+        if not isinstance(name, str) or name not in self.by_name:
+            self.by_name[name] = self.for_concept(self.concept_named(name))
+        return self.by_name[name]
+
+    def for_concept(self, concept: Concept) -> ConceptPlan:
+        compiler = self._compiler_for(concept)
+        route = compiler.lookup.concept(concept)
+        if concept.fault:
+            raise SemanticError(concept.fault.code, f"the sender's {concept.name} is faulty: {concept.fault.detail}")
+        if isinstance(route, Unmapped):
+            raise SemanticError(route.code, route.detail)
+        target = route.target
+        if target.fault:
+            raise SemanticError(
+                Code.UNALIGNED_CONCEPT, f"the receiver's {target.name} is faulty: {target.fault.detail}"
+            )
+        sender = FieldSpec.root(self.lookup.source, "sender", concept)
+        receiver = FieldSpec.root(self.lookup.target, "receiver", target)
+        rules = self._rules_for(concept, route, sender, receiver)
+        step = RulesStep(compiler, sender, receiver, rules) if rules else compiler.step(sender, receiver)
+        return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
+
+    def _compiler_for(self, concept: Concept) -> Compiler:
+        """An operation with mappings of its own shares no steps with the others."""
+        if not self._limits:
+            return self.compiler
+        source, target = self.lookup.source, self.lookup.target
+        certain, possible = operations_of(source, concept)
+        route = MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled).concept(concept)
+        if isinstance(route, ConceptRoute):
+            their_certain, their_possible = operations_of(target, route.target)
+            certain, possible = certain | their_certain, possible | their_possible
+        if self._limits.isdisjoint(certain | possible):
+            return self.compiler
+        return Compiler(MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled))
+
+    def _rules_for(
+        self, concept: Concept, route: ConceptRoute, sender: FieldSpec, receiver: FieldSpec
+    ) -> tuple[BoundRule, ...]:
+        """A concept that uses an ancestor's mapping uses its rules too, or a dropped field would get through."""
+        ruled = [iri for iri in route.through if iri in self.entries]
+        rules = tuple(rule for iri in ruled for rule in self.entries[iri].rules)
+        if ruled in ([], [concept.iri]):
+            return rules
+        reason = "several of its ancestors have rules"
+        if len(ruled) == 1:
+            try:
+                return tuple(bind_rule(bound.rule, sender, receiver) for bound in rules)
+            except SemanticError as error:
+                reason = f"its ancestor's rules don't fit it ({error.detail})"
+        detail = f"{concept.name} can't be delivered: {reason}; give it an entry of its own"
+        raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+
+    def message_concepts(self) -> list[Concept]:
+        return [each for each in self.lookup.source.concepts.values() if each.is_message]
+
+    def concept_named(self, name: Json) -> Concept:
+        source = self.lookup.source
+        found = source.named(name) if isinstance(name, str) else []
+        if len(found) == 1:
+            return found[0]
+        if found:
+            detail = f"several concepts of {source.name} are called {show(name)}: {listing(c.iri for c in found)}"
+            raise SemanticError(Code.UNKNOWN_CONCEPT, detail)
+        names = [concept.name for concept in self.message_concepts()]
+        hint = (did_you_mean(name, names) if isinstance(name, str) else "") or f"; it has {listing(names) or 'none'}"
+        if name is None:
+            raise SemanticError(Code.UNKNOWN_CONCEPT, f'the content needs a "type": a concept of {source.name}{hint}')
+        raise SemanticError(Code.UNKNOWN_CONCEPT, f"{source.name} has no concept {show(name)}{hint}")

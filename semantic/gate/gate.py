@@ -11,11 +11,11 @@ from semantic.expecting import expect, one_or_many
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
 from semantic.model.wording import listing, show
 
-from .compat import Compatibility, report
-from .confirming import how_to_confirm
-from .judging import NUMBERS, identity_of
-from .plan import ConceptPlan, Plan
-from .trail import LimitError, Trail
+from .compat.report import Compatibility, report
+from .compiler import ConceptPlan, Planner
+from .constraints import NUMBERS, identity_of
+from .lookup import how_to_confirm
+from .state import CheckState, LimitError
 
 
 class Gate:
@@ -40,9 +40,9 @@ class Gate:
         expect(alignment, Alignment, "alignment must be what semantic.align or load_alignment returns")
         expect(rules, Rules, "rules must be what semantic.load_rules returns")
         units.prepare()
-        self._plan = Plan(source, target, alignment, rules)
+        self._planner = Planner(source, target, alignment, rules)
         self._free_text = free_text
-        self.warnings = _warnings(self._plan, alignment, rules)
+        self.warnings = _warnings(self._planner, alignment, rules)
 
     def check(self, message: Json) -> Verdict:
         """Judges the envelope and its content. It never raises, and never alters the message."""
@@ -59,7 +59,7 @@ class Gate:
         key = "@type" if "@type" in fields else "type"
         name = fields.pop(key, None)
         try:
-            plan = self._plan.named(name)
+            plan = self._planner.named(name)
         except SemanticError as error:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if key != plan.source_key and fields.get("type") == name:
@@ -73,7 +73,7 @@ class Gate:
         """
         name = concept.name if isinstance(concept, Concept) else concept
         try:
-            plan = self._plan.named(concept.iri if isinstance(concept, Concept) else concept)
+            plan = self._planner.named(concept.iri if isinstance(concept, Concept) else concept)
         except SemanticError as error:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if not isinstance(fields, dict):
@@ -83,25 +83,25 @@ class Gate:
     def target_of(self, concept: str) -> Concept | None:
         """The receiver's concept that one of the sender's becomes."""
         with suppress(SemanticError):
-            return self._plan.named(concept).target
+            return self._planner.named(concept).target
         return None
 
     def compat(self, concepts: Iterable[str] | None = None) -> list[Compatibility]:
         """What can pass, for the named concepts or for each one that can be a message."""
         if concepts is not None:
             names = one_or_many(concepts, str, "concepts are given by name")
-            return report(self._plan, map(self._plan.concept_named, names))
-        return report(self._plan, self._plan.message_concepts())
+            return report(self._planner, map(self._planner.concept_named, names))
+        return report(self._planner, self._planner.message_concepts())
 
     def _check(self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None) -> Verdict:
         """`content` is what was sent: the fields, with the concept's name under `type_key` if there is one."""
-        trail = Trail(content)
+        state = CheckState(content)
         try:
-            delivered = plan.step.run(fields, None, trail)
+            delivered = plan.step.run(fields, None, state)
         except LimitError:
             delivered = {}
-        if trail.problems:
-            return self._rejection(trail.problems.values(), name)
+        if state.problems:
+            return self._rejection(state.problems.values(), name)
         new_key = ""
         if type_key:
             if plan.target_key in delivered:
@@ -109,16 +109,16 @@ class Gate:
                 return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
             delivered = {plan.target_key: plan.target.name, **delivered}
             new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
-        trail.has_rules = bool(plan.rules)
+        state.has_rules = bool(plan.rules)
         if new_key or name != plan.target.name:
             renamed = f"{name} → {plan.target.name}{new_key}"
-            return Verdict("translated", delivered, lambda: [Change("/type", renamed), *trail.worded_changes()])
+            return Verdict("translated", delivered, lambda: [Change("/type", renamed), *state.changes()])
         # Rules can fire and still leave the content as it was.
-        unchanged = not trail.events or (delivered == content and identity_of(delivered) == identity_of(content))
-        return Verdict("accepted" if unchanged else "translated", delivered, trail.worded_changes)
+        unchanged = not state.events or (delivered == content and identity_of(delivered) == identity_of(content))
+        return Verdict("accepted" if unchanged else "translated", delivered, state.changes)
 
     def _rejection(self, problems: Iterable[Problem], concept: str) -> Verdict:
-        return Verdict("rejected", problems=self._plan.routes.explained(problems, concept))
+        return Verdict("rejected", problems=self._planner.lookup.explained(problems, concept))
 
     def _check_untyped(self, content: Json, performative: str) -> Verdict:
         if isinstance(content, str) and asks(performative) and not self._free_text:
@@ -133,22 +133,22 @@ class Gate:
             number = units.plain(units.exact(content))
         except SemanticError as error:
             return Verdict.rejection(error.code, "", error.detail)
-        if self._plan.routes.same_ontology:
+        if self._planner.lookup.same_ontology:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
 
 
-def _warnings(plan: Plan, alignment: Alignment, rules: Rules) -> list[str]:
-    routes, warnings = plan.routes, []
+def _warnings(plan: Planner, alignment: Alignment, rules: Rules) -> list[str]:
+    lookup, warnings = plan.lookup, []
     unused = plan.unused_rows
     if unused > 0:
-        pair = f"{routes.source.name} and {routes.target.name}"
+        pair = f"{lookup.source.name} and {lookup.target.name}"
         warnings.append(f"{unused} of the {len(alignment)} mappings name terms that {pair} don't have, and do nothing")
-    waiting = sum(row.status == Status.REVIEW for row in routes.alignment)
-    if waiting and not any(map(routes.targets, routes.source.concepts)):
-        how = how_to_confirm(routes.source, routes.target, routes.alignment)
-        pair = f"from {routes.source.name} to {routes.target.name}"
+    waiting = sum(row.status == Status.REVIEW for row in lookup.alignment)
+    if waiting and not any(map(lookup.targets, lookup.source.concepts)):
+        how = how_to_confirm(lookup.source, lookup.target, lookup.alignment)
+        pair = f"from {lookup.source.name} to {lookup.target.name}"
         warnings.append(
             f"no concept is confirmed {pair}, so nothing passes; confirm the {waiting:,} waiting rows {how}"
         )

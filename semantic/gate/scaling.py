@@ -7,7 +7,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Rule
 from semantic.units import Conversion, Sense, Unit, conversion, read_unit
 
-from .sides import Side
+from .field_spec import FieldSpec
 
 UNCHANGED = Conversion(Fraction(1), Fraction(0))
 
@@ -15,7 +15,7 @@ _SAY_WHICH = "say which it is on the mapping in `semantic review`, or state a un
 
 
 class Scaling:
-    def __init__(self, sender: Side, receiver: Side, rule: Rule, approved: bool) -> None:
+    def __init__(self, sender: FieldSpec, receiver: FieldSpec, rule: Rule, approved: bool) -> None:
         """`approved` says that a rule moves the value, or a mapping that was confirmed by itself."""
         self.sender, self.receiver, self.rule, self.approved = sender, receiver, rule, approved
         self.rescales = rule.scale is not None or rule.offset is not None
@@ -40,7 +40,7 @@ class Scaling:
     def hints_differ(self) -> bool:
         """Whether the two sides' words hint at different units or scales, and nothing settles them."""
         sender, receiver = self.sender, self.receiver
-        is_stated = any(side.unit and not side.inferred_from for side in (sender, receiver))
+        is_stated = any(spec.unit and not spec.inferred_from for spec in (sender, receiver))
         if self.rescales or is_stated or sender.hints == receiver.hints or not sender.scale:
             return False
         if sender.unit and receiver.unit:
@@ -50,13 +50,13 @@ class Scaling:
     @cached_property
     def reads_differences(self) -> bool:
         """Whether a temperature that is sent with its unit is a difference."""
-        sides = [self.sender] if self.sender.unit else [self.receiver, self.sender]
-        return sides[0].holds_temperatures and any(side.sense is Sense.DIFFERENCE for side in sides)
+        specs = [self.sender] if self.sender.unit else [self.receiver, self.sender]
+        return specs[0].holds_temperatures and any(spec.sense is Sense.DIFFERENCE for spec in specs)
 
     def ambiguity(self) -> SemanticError:
-        sides = self.sender, self.receiver
-        hinted = ", and ".join(f"{side} has {side.scale.clue}" for side in sides)
-        stated = " and ".join(f"`--unit {side.qualified_name}=UNIT` for {side.ontology.name}" for side in sides)
+        specs = self.sender, self.receiver
+        hinted = ", and ".join(f"{spec} has {spec.scale.clue}" for spec in specs)
+        stated = " and ".join(f"`--unit {spec.qualified_name}=UNIT` for {spec.ontology.name}" for spec in specs)
         detail = (
             f"their words hint at different units or scales: {hinted}. Give the field a rule with from_unit and"
             " to_unit, or with scale where it is no unit (scale: 1 if the numbers agree);"
@@ -73,7 +73,7 @@ class Scaling:
             raise self.ambiguity()
         if unit and theirs:
             return self._convert(unit, theirs)
-        if theirs and not self._may_go_unanswered(receiver):
+        if theirs and not self._may_stand_alone(receiver):
             detail = (
                 f"{receiver} is in {theirs.symbol}, and {sender} declares no unit; "
                 f'send the value with its unit, as in "5 {theirs.symbol}", or state the sender\'s unit'
@@ -81,16 +81,14 @@ class Scaling:
             raise SemanticError(Code.UNIT_MISSING, detail)
         if not unit:
             return UNCHANGED
-        if sender.unit and self._may_go_unanswered(sender):
+        if sender.unit and self._may_stand_alone(sender):
             return conversion(unit, sender.unit)
-        mend = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
-        raise SemanticError(
-            Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {mend}"
-        )
+        fix = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
+        raise SemanticError(Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {fix}")
 
-    def _may_go_unanswered(self, side: Side) -> bool:
+    def _may_stand_alone(self, spec: FieldSpec) -> bool:
         """Whether this side's unit lets a number pass though the other side has none."""
-        return self.rescales or bool(side.inferred_from and (self.approved or self._hints_agree))
+        return self.rescales or bool(spec.inferred_from and (self.approved or self._hints_agree))
 
     @cached_property
     def _hints_agree(self) -> bool:
@@ -100,10 +98,8 @@ class Scaling:
         try:
             between = conversion(unit, theirs)
         except SemanticError as error:
-            mend = (
-                f"; {_SAY_WHICH}" if unit.dimensions == theirs.dimensions and self.receiver.holds_temperatures else ""
-            )
-            raise SemanticError(error.code, f"{self.receiver} is in {theirs.symbol}: {error.detail}{mend}") from None
+            fix = f"; {_SAY_WHICH}" if unit.dimensions == theirs.dimensions and self.receiver.holds_temperatures else ""
+            raise SemanticError(error.code, f"{self.receiver} is in {theirs.symbol}: {error.detail}{fix}") from None
         if self.rescales and self._would_stack:
             place = ":".join(str(part) for part in (self.rule.file or "the rules", self.rule.line) if part)
             detail = (
@@ -123,5 +119,5 @@ class Scaling:
         return bool(own and theirs and not names_a_unit and conversion(own, theirs) != UNCHANGED)
 
     @cached_property
-    def _unclear_temperature(self) -> Side | None:
-        return next((side for side in (self.sender, self.receiver) if side.sense is Sense.UNCLEAR), None)
+    def _unclear_temperature(self) -> FieldSpec | None:
+        return next((spec for spec in (self.sender, self.receiver) if spec.sense is Sense.UNCLEAR), None)

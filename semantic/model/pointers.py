@@ -1,7 +1,7 @@
 """JSON Pointers, as tuples of unescaped keys."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Pointer: TypeAlias = tuple[str, ...]
 
@@ -19,3 +19,37 @@ def format_pointer(keys: Iterable[object]) -> str:
 
 def format_key(key: object) -> str:
     return "/" + str(key).replace("~", "~0").replace("/", "~1")
+
+
+# A place in the content as it was sent. Linking each to its parent is far cheaper than building pointers.
+KeyPath: TypeAlias = "tuple[KeyPath, str | int] | None"
+
+def keys_of(at: KeyPath) -> list[str | int]:
+    keys = []
+    while at is not None:
+        at, key = at
+        keys.append(key)
+    return keys[::-1]
+
+
+def key_above(at: Any, levels: int) -> Any:
+    """The key that leads to a place, or to the one so many levels above it."""
+    while levels:
+        at, levels = at[0], levels - 1
+    return at[1]
+
+
+def path_of(keys: Iterable[str | int], at: KeyPath = None) -> KeyPath:
+    for key in keys:
+        at = (at, key)
+    return at
+
+
+def pointer_to(at: KeyPath) -> str:
+    return pointer_to(at[0]) + format_key(at[1]) if at else ""
+
+
+def is_index(key: str) -> bool:
+    return key.isascii() and key.isdigit() and len(key) < 10
+
+

@@ -8,8 +8,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import semantic
-from semantic.gate.leaves import Leaf, NumberLeaf
-from semantic.gate.trail import Trail
+from semantic.gate.state import CheckState
+from semantic.gate.steps.scalar_steps import NumberStep, ScalarStep
 from tests.support import message
 
 from . import generated
@@ -79,9 +79,9 @@ AMOUNTS = st.one_of(
 )
 def test_the_quick_way_with_numbers_agrees_with_the_complete_one(units, kinds, bounds, amounts):
     sides = (record(x=measured(*each[:2], **each[2])) for each in zip(units, kinds, bounds, strict=True))
-    step = gate_for(*sides)._plan.named("act").step.slot("x").step
-    assume(isinstance(step, NumberLeaf))
+    step = gate_for(*sides)._planner.named("act").step.field_step("x").step
+    assume(isinstance(step, NumberStep))
     for amount in amounts:
-        quick, complete = Trail(None), Trail(None)
-        assert repr(step.run(amount, None, quick)) == repr(Leaf.run(step, amount, None, complete))
-        assert (quick.problems, quick.worded_changes()) == (complete.problems, complete.worded_changes())
+        quick, complete = CheckState(None), CheckState(None)
+        assert repr(step.run(amount, None, quick)) == repr(ScalarStep.run(step, amount, None, complete))
+        assert (quick.problems, quick.changes()) == (complete.problems, complete.changes())

@@ -9,15 +9,15 @@ from typing import Literal
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, Problem
 
-from ..alternatives import ReceiverUnion
-from ..objects import ObjectStep
-from ..plan import ConceptPlan, Plan
-from ..rules.binding import Key, format_keys
-from ..rules.reshaping import Reshaping
-from ..trail import Step
-from .coverage import Coverage
-from .outlook import Edge, Outlook, Risk
-from .steps import outlook_of
+from ..binding import Key, format_keys
+from ..compiler import ConceptPlan, Planner
+from ..rules.evaluate import RulesStep
+from ..state import CheckStep
+from ..steps.object_steps import ObjectStep
+from ..steps.union_steps import ReceiverUnionStep
+from .analysis import Analysis, Edge, Risk
+from .rule_analysis import RuleAnalyser
+from .step_analysis import analyse
 
 _ID_WORD = "id|ids|iid|uuid|guid|arn|cursor|etag"
 _IDENTIFIER = re.compile(rf"(?:^|[_\-. ])(?i:{_ID_WORD})$|[a-z](?:Ids?|IDs?|Uuid|Arn|Cursor)$|(?i:page_?token)$")
@@ -42,10 +42,10 @@ class Compatibility:
         return asdict(self)
 
 
-def report(plan: Plan, concepts: Iterable[Concept]) -> list[Compatibility]:
-    survey = Survey(plan)
-    reports = map(survey.of, concepts)
-    return [replace(each, reasons=plan.routes.explained(each.reasons, each.concept)) for each in reports]
+def report(plan: Planner, concepts: Iterable[Concept]) -> list[Compatibility]:
+    analyser = Analyser(plan)
+    reports = map(analyser.of, concepts)
+    return [replace(each, reasons=plan.lookup.explained(each.reasons, each.concept)) for each in reports]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +55,11 @@ class Visit:
     their_keys: tuple[Key, ...] | None
 
 
-class Survey:
-    def __init__(self, plan: Plan) -> None:
+class Analyser:
+    def __init__(self, plan: Planner) -> None:
         self.plan = plan
-        self._outlooks: dict[Step, Outlook] = {}
-        self._doomed: dict[Step, bool] = {}
+        self._analyses: dict[CheckStep, Analysis] = {}
+        self._failing: dict[CheckStep, bool] = {}
 
     def of(self, concept: Concept) -> Compatibility:
         try:
@@ -69,62 +69,64 @@ class Survey:
         visits = list(self._visits(plan.step))
         reasons: dict[tuple[str, str], Problem] = {}
         for visit in visits:
-            for code, detail, below in self._outlook(visit.edge.step).risks:
+            for code, detail, below in self._analysis(visit.edge.step).risks:
                 path = format_keys(visit.keys + below)
                 reasons.setdefault((path, code), Problem(str(code), path, detail))
         return Compatibility(
             concept.name,
             plan.target.name,
-            "never" if reasons and self._is_doomed(plan.step) else "sometimes" if reasons else "always",
+            "never" if reasons and self._always_fails(plan.step) else "sometimes" if reasons else "always",
             list(reasons.values()),
             _distinct(problem for visit in visits for problem in _differing_defaults(plan, visit)),
-            [] if self.plan.routes.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
+            [] if self.plan.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
         )
 
-    def _visits(self, start: Step) -> Iterator[Visit]:
+    def _visits(self, start: CheckStep) -> Iterator[Visit]:
         """Every edge once, by the shortest way to it."""
         queue, seen = deque([Visit(Edge(start), (), ())]), {start}
         yield queue[0]
         while queue:
             here = queue.popleft()
-            for edge in self._outlook(here.edge.step).edges:
+            for edge in self._analysis(here.edge.step).edges:
                 theirs = None if here.their_keys is None or edge.their_key is None else here.their_keys + edge.their_key
                 visit = Visit(edge, here.keys + edge.key, edge.rule.targets[0].keys if edge.rule else theirs)
                 if edge.step not in seen:
                     seen.add(edge.step)
                     queue.append(visit)
                     yield visit
-                elif edge.sides:
+                elif edge.specs:
                     yield visit
 
-    def _outlook(self, step: Step) -> Outlook:
-        if step not in self._outlooks:
-            if isinstance(step, Reshaping):
-                self._outlooks[step] = Coverage(step, self._outlook).assess()
-            elif isinstance(step, ReceiverUnion):
+    def _analysis(self, step: CheckStep) -> Analysis:
+        if step not in self._analyses:
+            if isinstance(step, RulesStep):
+                self._analyses[step] = RuleAnalyser(step, self._analysis).assess()
+            elif isinstance(step, ReceiverUnionStep):
                 self._choose_option(step)
             else:
-                self._outlooks[step] = outlook_of(step)
-        return self._outlooks[step]
+                self._analyses[step] = analyse(step)
+        return self._analyses[step]
 
-    def _choose_option(self, union: ReceiverUnion) -> None:
+    def _choose_option(self, union: ReceiverUnionStep) -> None:
         """One option that takes everything is enough, so the outlook is that of the best."""
         # It is noted before the options are surveyed, since they may lead back to it.
-        outlook = self._outlooks[union] = Outlook(doomed_if=[union.steps])
+        analysis = self._analyses[union] = Analysis(always_fails_if=[union.steps])
 
-        def risks(option: Step) -> int:
-            return sum(len(self._outlook(visit.edge.step).risks) for visit in self._visits(option))
+        def risks(option: CheckStep) -> int:
+            return sum(len(self._analysis(visit.edge.step).risks) for visit in self._visits(option))
 
         best = sorted(union.steps, key=risks)[:1]
-        outlook.edges += [Edge(option, certain=True) for option in best]
-        if not best or (union.exactly_one and not self.plan.routes.same_ontology):
-            outlook.risks.append(Risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}"))
+        analysis.edges += [Edge(option, certain=True) for option in best]
+        if not best or (union.exactly_one and not self.plan.lookup.same_ontology):
+            analysis.risks.append(Risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}"))
 
-    def _is_doomed(self, step: Step) -> bool:
-        if step not in self._doomed:
-            self._doomed[step] = False
-            self._doomed[step] = any(all(map(self._is_doomed, group)) for group in self._outlook(step).doomed_if)
-        return self._doomed[step]
+    def _always_fails(self, step: CheckStep) -> bool:
+        if step not in self._failing:
+            self._failing[step] = False
+            self._failing[step] = any(
+                all(map(self._always_fails, group)) for group in self._analysis(step).always_fails_if
+            )
+        return self._failing[step]
 
 
 def _distinct(problems: Iterable[Problem]) -> list[Problem]:
@@ -147,8 +149,8 @@ def _names(keys: tuple[Key, ...]) -> list[str]:
 
 
 def _scoped_id(visit: Visit) -> Iterator[Problem]:
-    sides = visit.edge.sides
+    specs = visit.edge.specs
     looked_up = visit.edge.rule and visit.edge.rule.rule.values is not None
-    if sides and not looked_up and any(_IDENTIFIER.search(side.name) for side in sides):
-        detail = f"{sides[0].name} is passed as it is, but one vendor's identifier may name nothing at another"
+    if specs and not looked_up and any(_IDENTIFIER.search(spec.name) for spec in specs):
+        detail = f"{specs[0].name} is passed as it is, but one vendor's identifier may name nothing at another"
         yield Problem("vendor-scoped-id", format_keys(visit.keys), detail)

@@ -7,9 +7,9 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Mapping, Ontology, Rule, Temperature
 from semantic.units import Conversion, Sense
 
+from .convert import number_as_text
+from .field_spec import FieldSpec
 from .scaling import UNCHANGED, Scaling
-from .sides import Side
-from .transfer import number_as_text
 
 _MOST_HOLDERS = 4
 
@@ -27,10 +27,10 @@ def explain_units(
     source: Ontology, own_field: Field, target: Ontology, their_field: Field, mapping: Mapping
 ) -> UnitExplanation:
     """As it will be once the mapping is confirmed. There are no lines where neither side speaks of a unit or scale."""
-    sender = _side_of(source, "sender", own_field).said_to_be(mapping.temperature)
-    receiver = _side_of(target, "receiver", their_field).said_to_be(mapping.temperature)
+    sender = _spec_of(source, "sender", own_field).with_temperature(mapping.temperature)
+    receiver = _spec_of(target, "receiver", their_field).with_temperature(mapping.temperature)
     scaling = Scaling(sender, receiver, Rule(), approved=not mapping.is_bulk_acceptance)
-    numbers = [side for side in (sender, receiver) if side.type.is_numeric and side.scale]
+    numbers = [spec for spec in (sender, receiver) if spec.type.is_numeric and spec.scale]
     if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):
         return UnitExplanation([], None)
     lines, refusal = [_origin(sender), _origin(receiver)], None
@@ -46,18 +46,18 @@ def explain_units(
     return UnitExplanation(lines, _temperature(sender, receiver), refusal)
 
 
-def _side_of(ontology: Ontology, role: str, field: Field) -> Side:
+def _spec_of(ontology: Ontology, role: str, field: Field) -> FieldSpec:
     """One value of the field, inside the first message that holds it."""
     chain, owner = [field], _owner(ontology, field)
     while owner and owner.nested and len(chain) <= _MOST_HOLDERS and (held := _holder(ontology, owner)):
         owner = held[0]
         chain.insert(0, held[1])
-    side = Side.root(ontology, role, owner) if owner else Side(ontology, role, "", field.value)
+    spec = FieldSpec.root(ontology, role, owner) if owner else FieldSpec(ontology, role, "", field.value)
     for each in chain:
-        side = side.member(each)
-        while side.kind is Kind.LIST:
-            side = side.item
-    return side
+        spec = spec.member(each)
+        while spec.kind is Kind.LIST:
+            spec = spec.item
+    return spec
 
 
 def _owner(ontology: Ontology, field: Field) -> Concept | None:
@@ -73,11 +73,11 @@ def _holder(ontology: Ontology, held: Concept) -> tuple[Concept, Field] | None:
     return next((pair for pair in pairs if pair[1].value.element.concept == held.iri and pair[0] is not held), None)
 
 
-def _origin(side: Side) -> str:
-    if side.unit:
-        basis = f"inferred from {side.inferred_from}" if side.inferred_from else "as declared"
-        return f"{side} is in {side.unit}, {basis}"
-    return f"{side} has no unit" + (f", only a hint: {side.scale.clue}" if side.scale else "")
+def _origin(spec: FieldSpec) -> str:
+    if spec.unit:
+        basis = f"inferred from {spec.inferred_from}" if spec.inferred_from else "as declared"
+        return f"{spec} is in {spec.unit}, {basis}"
+    return f"{spec} has no unit" + (f", only a hint: {spec.scale.clue}" if spec.scale else "")
 
 
 def _conversion(scaling: Scaling, between: Conversion) -> str:
@@ -92,12 +92,12 @@ def _exactly(number: Fraction) -> str:
     return text if Fraction(text) == number or number.denominator > 10**6 else str(number)
 
 
-def _temperature(*sides: Side) -> Temperature | None:
+def _temperature(*specs: FieldSpec) -> Temperature | None:
     """Where it is unclear, the gate converts no reading."""
-    temperatures = [side for side in sides if side.holds_temperatures]
+    temperatures = [spec for spec in specs if spec.holds_temperatures]
     if not temperatures:
         return None
     are_readings = all(
-        side.unit and side.unit.zero is not None and side.sense is not Sense.UNCLEAR for side in temperatures
+        spec.unit and spec.unit.zero is not None and spec.sense is not Sense.UNCLEAR for spec in temperatures
     )
     return Temperature.READING if are_readings else Temperature.DIFFERENCE

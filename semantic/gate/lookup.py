@@ -1,24 +1,25 @@
 """Where the alignment leads a concept, a field or an individual."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from semantic.errors import Code
 from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Problem, Relation, Status
 from semantic.model.wording import listing
 
-from .confirming import CONFIRM_IT, with_command
-from .sides import Nowhere, Side
+from .field_spec import FieldSpec, Unmapped
 
 
-class Route(NamedTuple):
+class ConceptRoute(NamedTuple):
     target: Concept
     through: list[str]
     """Whose mapping it is: the concept's own, or its nearest mapped ancestors'."""
 
 
-class Routes:
+class MappingLookup:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, ruled: dict[str, str]) -> None:
         """The alignment leads this way. `ruled` holds the pairs of concepts that a rules file maps, which beat it."""
         self.source, self.target, self._ruled = source, target, ruled
@@ -52,21 +53,21 @@ class Routes:
         rows = (row for row in self.rows(source) if row.target == target and row.status == Status.ACCEPTED)
         return any(row.is_decision and not row.in_bulk for row in rows)
 
-    def with_temperature(self, sender: Side, receiver: Side) -> tuple[Side, Side]:
+    def with_temperature(self, sender: FieldSpec, receiver: FieldSpec) -> tuple[FieldSpec, FieldSpec]:
         """Two fields, with what the row between them says that their temperatures are."""
         rows = (row for row in self.rows(sender.iri) if row.target == receiver.iri and row.status != Status.REJECTED)
         said = next((row.temperature for row in rows if row.temperature), None)
-        return sender.said_to_be(said), receiver.said_to_be(said)
+        return sender.with_temperature(said), receiver.with_temperature(said)
 
     def waiting(self, own: Field, candidates: tuple[Field, ...]) -> list[Field]:
         """The fields to which this one has a row in review."""
         targets = {row.target for row in self.rows(own.iri) if row.status == Status.REVIEW}
         return [each for each in candidates if each.iri in targets]
 
-    def concept(self, concept: Concept) -> Route | Nowhere:
+    def concept(self, concept: Concept) -> ConceptRoute | Unmapped:
         own = self._concepts_for([concept.iri])
         if len(own) == 1:
-            return Route(own[0], [concept.iri])
+            return ConceptRoute(own[0], [concept.iri])
         if own:
             names = listing(each.name for each in own)
             return _unaligned(concept, f"it maps to several concepts ({names}); reject all but one, or add a rule")
@@ -78,7 +79,7 @@ class Routes:
         in_doubt = any(_bars(row) if row.target == target.iri else row.status == Status.REVIEW for row in rows)
         return not (in_doubt or self.target.children(target.iri))
 
-    def field(self, own: Field, candidates: tuple[Field, ...], owner: str) -> Field | Nowhere:
+    def field(self, own: Field, candidates: tuple[Field, ...], owner: str) -> Field | Unmapped:
         targets = self.targets(own.iri)
         found = [each for each in candidates if each.iri in targets]
         if len(found) == 1:
@@ -88,8 +89,8 @@ class Routes:
             reason = f"it maps to several fields of {owner} ({names}); reject all but one mapping, or add a rule"
         else:
             names_by_iri = {each.iri: each.name for each in candidates}
-            reason = self._held_up(own.iri, names_by_iri, f"a field of {owner}", "leave it out, or ")
-        return Nowhere(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {reason}")
+            reason = self._why_unmapped(own.iri, names_by_iri, f"a field of {owner}", "leave it out, or ")
+        return Unmapped(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {reason}")
 
     def _concepts_for(self, iris: Iterable[str]) -> list[Concept]:
         """The most exact targets: the term itself, else equivalents, and of those the narrowest."""
@@ -102,12 +103,12 @@ class Routes:
         narrowest = [one for one in best if all(self.target.is_a(one, other) for other in best)]
         return [self.target.concepts[target] for target in narrowest or best]
 
-    def _inherited(self, concept: Concept) -> Route | Nowhere:
+    def _inherited(self, concept: Concept) -> ConceptRoute | Unmapped:
         passed = [concept.iri]
         for generation in self.source.generations(concept.iri):
             found = self._concepts_for(generation)
             if len(found) == 1 and self.may_fall_back(passed, found[0]):
-                return Route(found[0], [iri for iri in generation if found[0].iri in self.targets(iri)])
+                return ConceptRoute(found[0], [iri for iri in generation if found[0].iri in self.targets(iri)])
             if found:
                 break
             passed += generation
@@ -116,9 +117,9 @@ class Routes:
             for row in self.rows(concept.iri)
             if row.target in self.target.concepts
         }
-        return _unaligned(concept, self._held_up(concept.iri, names, f"a concept of {self.target.name}"))
+        return _unaligned(concept, self._why_unmapped(concept.iri, names, f"a concept of {self.target.name}"))
 
-    def _held_up(self, iri: str, names: dict[str, str], wanted: str, other_remedy: str = "") -> str:
+    def _why_unmapped(self, iri: str, names: dict[str, str], wanted: str, other_remedy: str = "") -> str:
         """Why the rows that the term does have can't be followed, and what to do."""
         reasons, waits = [], False
         for row in sorted(self.rows(iri), key=lambda row: not row.is_likely_guess):
@@ -145,5 +146,31 @@ def _is_overruled(row: Mapping, rows: list[Mapping]) -> bool:
     return row.status == Status.REJECTED and any(each.status == Status.ACCEPTED for each in others)
 
 
-def _unaligned(concept: Concept, reason: str) -> Nowhere:
-    return Nowhere(Code.UNALIGNED_CONCEPT, f"{concept.name} can't be delivered: {reason}")
+def _unaligned(concept: Concept, reason: str) -> Unmapped:
+    return Unmapped(Code.UNALIGNED_CONCEPT, f"{concept.name} can't be delivered: {reason}")
+
+
+CONFIRM_IT = "confirm it"
+"""Ends the detail of a problem that a review would solve. The gate then adds how."""
+
+
+def how_to_confirm(source: Ontology, target: Ontology, alignment: Alignment, *options: str) -> str:
+    if source.location is None or target.location is None:
+        return "with `semantic review`, or in Python with alignment.accept_likely(by=...)"
+    is_stored = (source.location, target.location) == (source.name, target.name)
+    if alignment.file:
+        options = ("--alignment", alignment.file, *options)
+    elif not is_stored:
+        options = ("-o", f"{source.name}-{target.name}.sssom.tsv", *options)
+    return f"with `{shlex.join(['semantic', 'review', source.location, target.location, *options])}`"
+
+
+def with_command(
+    problems: Iterable[Problem], source: Ontology, target: Ontology, alignment: Alignment, operation: str
+) -> list[Problem]:
+    return [
+        replace(each, detail=f"{each.detail} {how_to_confirm(source, target, alignment, '--operation', operation)}")
+        if each.detail.endswith(CONFIRM_IT)
+        else each
+        for each in problems
+    ]

@@ -13,11 +13,11 @@ from semantic.model.text_formats import read_instant, write_moment
 from semantic.model.wording import show
 from semantic.units import Unit, conversion, exact, plain, read_quantity, read_unit
 
+from .constraints import Amount, SentScalar, check_number, check_text, show_amount, wrong_type
 from .enumerations import Enumeration
-from .judging import Amount, Reading, judge_number, judge_text, show_amount, wrong_type
-from .routes import Routes
+from .field_spec import FieldSpec
+from .lookup import MappingLookup
 from .scaling import UNCHANGED, Scaling
-from .sides import Side
 
 TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
 _DIGIT = re.compile(r"\d")
@@ -34,13 +34,15 @@ def number_as_text(number: Fraction) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-class Transfer:
-    def __init__(self, sender: Side, receiver: Side, routes: Routes, rule: Rule | None, approved: bool) -> None:
+class Converter:
+    def __init__(
+        self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: Rule | None, approved: bool
+    ) -> None:
         self.sender, self.receiver = sender, receiver
         self.rule = rule or _NO_RULE
         self.casts = rule is not None
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
-        self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, routes)
+        self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, lookup)
         self.retimes = bool(self.rule.from_format or self.rule.to_format)
         self._may_read_numbers = self._reads_as_number("0")
 
@@ -50,29 +52,29 @@ class Transfer:
         return self.receiver.kind is Kind.TEXT and may_be_text
 
     @property
-    def doubts_digits(self) -> bool:
+    def digits_are_ambiguous(self) -> bool:
         """Whether the sender's text, where it is a number, may be on another scale than the receiver's."""
         return self.sender.kind is Kind.TEXT and not self.sender.type.format and self.scaling.hints_differ
 
     @cached_property
     def wording(self) -> tuple[str, str, str, str]:
         """The fixed parts of a change such as `2500 kB → sizeMb 2.5 MB`: unit, arrow, unit and any inference."""
-        sides = self.sender, self.receiver
-        own_unit, their_unit = (f" {side.unit.symbol}" if side.unit else "" for side in sides)
+        specs = self.sender, self.receiver
+        own_unit, their_unit = (f" {spec.unit.symbol}" if spec.unit else "" for spec in specs)
         arrow = " → " if self.sender.name == self.receiver.name else f" → {self.receiver.name} "
-        clues = "; ".join(f"{side}: unit inferred from {side.inferred_from}" for side in sides if side.inferred_from)
+        clues = "; ".join(f"{spec}: unit inferred from {spec.inferred_from}" for spec in specs if spec.inferred_from)
         return own_unit, arrow, their_unit, clues and f" ({clues})"
 
-    def carry(self, reading: Reading) -> Scalar:
+    def convert(self, reading: SentScalar) -> Scalar:
         if isinstance(reading, bool):
             if self.receiver.kind is Kind.BOOLEAN:
                 return self._choose(reading)
         elif self.retimes:
-            return self._carry_time(reading)
+            return self._convert_time(reading)
         elif isinstance(reading, Amount):
-            return self._carry_amount(reading)
+            return self._convert_amount(reading)
         elif self.reads_text_as_number(reading):
-            return self._carry_text_as_number(reading)
+            return self._convert_text_as_number(reading)
         elif self.receiver.kind is Kind.TEXT:
             return self._write_text(reading)
         raise wrong_type(self.receiver, reading)
@@ -85,12 +87,12 @@ class Transfer:
             return self.casts or self.sender.type.format == "duration"
         if self.scaling.rescales or self.rule.round:
             return True
-        if self.doubts_digits and _PLAIN_NUMBER.fullmatch(text) and _DIGIT.search(text):
+        if self.digits_are_ambiguous and _PLAIN_NUMBER.fullmatch(text) and _DIGIT.search(text):
             return True
         # Digits in a field with a unit are an amount even as text, and must not arrive unconverted.
         return self.sender.unit != self.receiver.unit and not self.sender.type.format and bool(_DIGIT.search(text))
 
-    def _carry_amount(self, amount: Amount) -> Scalar:
+    def _convert_amount(self, amount: Amount) -> Scalar:
         as_duration = self.receiver.type.format == "duration"
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
@@ -100,7 +102,7 @@ class Transfer:
             return self._write_text(f"{'-' * (number < 0)}PT{number_as_text(abs(number))}S")
         return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
 
-    def _carry_text_as_number(self, text: str) -> Scalar:
+    def _convert_text_as_number(self, text: str) -> Scalar:
         number, unit = self._read_text_as_number(text)
         amount = Amount(number, unit or self.sender.unit)
         only_cast = not self.rule.round and self.scaling.conversion_from(amount.unit) == UNCHANGED
@@ -108,7 +110,7 @@ class Transfer:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
             if not whole_enough or exact(plain(number)) != number:
                 raise wrong_type(self.receiver, text)
-        return self._carry_amount(amount)
+        return self._convert_amount(amount)
 
     def _read_text_as_number(self, text: str) -> tuple[Fraction, Unit | None]:
         try:
@@ -125,7 +127,7 @@ class Transfer:
     def _no_number(self, text: str) -> SemanticError:
         return SemanticError(Code.WRONG_TYPE, f"{self.receiver} needs a plain number, not {show(text)}")
 
-    def _carry_time(self, reading: Amount | str) -> Scalar:
+    def _convert_time(self, reading: Amount | str) -> Scalar:
         seconds = self._read_time(reading)
         if self.rule.to_format in TICKS_A_SECOND:
             number = self._round(seconds * TICKS_A_SECOND[self.rule.to_format])
@@ -174,18 +176,18 @@ class Transfer:
             raise SemanticError(Code.PRECISION_LOSS, detail)
         if receiver.kind is Kind.NUMBER and abs(number) > _LARGEST_DOUBLE:
             raise SemanticError(Code.OUT_OF_RANGE, f"{receiver} would read a number past 1.8e308 as an infinity")
-        judge_number(receiver, number)
+        check_number(receiver, number)
         delivered = plain(number)
         if isinstance(delivered, float):
             # The nearest double can land on an exclusive bound that the exact value clears.
-            judge_number(receiver, exact(delivered))
+            check_number(receiver, exact(delivered))
         return delivered
 
     def _write_text(self, text: str) -> Scalar:
         if self.receiver.kind is not Kind.TEXT:
             raise wrong_type(self.receiver, text)
         chosen = self._choose(text)
-        judge_text(self.receiver, str(chosen))
+        check_text(self.receiver, str(chosen))
         return chosen
 
     def _choose(self, value: Json) -> Scalar:

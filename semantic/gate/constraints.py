@@ -13,7 +13,7 @@ from semantic.model.text_formats import FORMATS, read_moment
 from semantic.model.wording import show
 from semantic.units import Unit, conversion, exact, read_quantity, read_unit
 
-from .sides import Side
+from .field_spec import FieldSpec
 
 NUMBERS = (int, float, Decimal, Fraction)
 _QUOTED_JSON = re.compile(r"[\[{]|(?:true|false|-?[0-9.]+)\Z")
@@ -24,7 +24,7 @@ class Amount(NamedTuple):
     unit: Unit | None = None
 
 
-Reading: TypeAlias = Amount | str | bool
+SentScalar: TypeAlias = Amount | str | bool
 
 
 def identity_of(value: Json) -> object:
@@ -47,98 +47,98 @@ def is_quantity_object(value: Json) -> bool:
     return isinstance(value, dict) and value.keys() == {"value", "unit"}
 
 
-def allows_null(side: Side) -> bool:
-    declared = side.type
+def allows_null(spec: FieldSpec) -> bool:
+    declared = spec.type
     if declared.nullable or any(choice.value is None for choice in declared.choices or ()):
         return True
     if declared.kind is Kind.LIST:
-        return not declared.demands_array and allows_null(side.item)
-    return any(map(allows_null, side.options))
+        return not declared.demands_array and allows_null(spec.item)
+    return any(map(allows_null, spec.options))
 
 
-def wrong_type(side: Side, value: Json) -> SemanticError:
-    return SemanticError(Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(value)}{_mend(side, value)}")
+def wrong_type(spec: FieldSpec, value: Json) -> SemanticError:
+    return SemanticError(Code.WRONG_TYPE, f"{spec} must be {spec.expects}, not {show(value)}{_fix(spec, value)}")
 
 
-def _mend(side: Side, value: Json) -> str:
+def _fix(spec: FieldSpec, value: Json) -> str:
     """For the slips that language models make most."""
     if value is None:
         return "; where there is no value, leave it out"
-    if isinstance(value, str) and side.kind is not Kind.TEXT and _QUOTED_JSON.match(value):
+    if isinstance(value, str) and spec.kind is not Kind.TEXT and _QUOTED_JSON.match(value):
         return "; send it as JSON, without quotes"
-    if isinstance(value, dict) and side.type.is_numeric:
+    if isinstance(value, dict) and spec.type.is_numeric:
         return '; a quantity has just two keys, a number and text, as in {"value": 5, "unit": "km"}'
     return ""
 
 
-def read(side: Side, value: Json, *, difference: bool = False) -> Reading:
+def read_scalar(spec: FieldSpec, value: Json, *, difference: bool = False) -> SentScalar:
     """What the sender means by a value, once its own ontology has judged it."""
-    if side.type.is_numeric:
-        return _read_amount(side, value, difference)
-    if side.kind is Kind.TEXT and isinstance(value, str):
-        _judge_choice(side, value)
-        judge_text(side, value)
+    if spec.type.is_numeric:
+        return _read_amount(spec, value, difference)
+    if spec.kind is Kind.TEXT and isinstance(value, str):
+        _check_choice(spec, value)
+        check_text(spec, value)
         return value
-    if side.kind is Kind.BOOLEAN and isinstance(value, bool):
-        _judge_choice(side, value)
+    if spec.kind is Kind.BOOLEAN and isinstance(value, bool):
+        _check_choice(spec, value)
         return value
-    raise wrong_type(side, value)
+    raise wrong_type(spec, value)
 
 
-def judge_text(side: Side, text: str) -> None:
-    declared = side.type
+def check_text(spec: FieldSpec, text: str) -> None:
+    declared = spec.type
     if declared.format and not FORMATS[declared.format].fits(text):
-        raise wrong_type(side, text)
+        raise wrong_type(spec, text)
     fits = declared.min_length <= len(text) <= (len(text) if declared.max_length is None else declared.max_length)
-    if not (fits and _matches(side, text) and _text_within_bounds(side, text)):
-        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show(text)}")
+    if not (fits and _matches(spec, text) and _text_within_bounds(spec, text)):
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}, not {show(text)}")
 
 
-def judge_number(side: Side, number: Fraction) -> None:
+def check_number(spec: FieldSpec, number: Fraction) -> None:
     """The number is in the side's own unit."""
-    declared = side.type
+    declared = spec.type
     fits = all(
         _respects(number, bound.value, bound, sign)
         for bound, sign in ((declared.minimum, 1), (declared.maximum, -1))
         if bound and not isinstance(bound.value, str)
     )
     if not fits or (declared.multiple_of and number % declared.multiple_of):
-        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show_amount(number, side.unit)}")
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}, not {show_amount(number, spec.unit)}")
 
 
-def judge_items(side: Side, items: Sequence[Json]) -> None:
-    declared = side.type
+def check_items(spec: FieldSpec, items: Sequence[Json]) -> None:
+    declared = spec.type
     if not items and declared.min_items and not declared.demands_array:
-        raise SemanticError(Code.MISSING_FIELD, f"{side} needs a value: {side.expects}")
+        raise SemanticError(Code.MISSING_FIELD, f"{spec} needs a value: {spec.expects}")
     if not declared.min_items <= len(items) <= (len(items) if declared.max_items is None else declared.max_items):
-        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, and has {len(items)}")
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}, and has {len(items)}")
     if declared.unique and len(set(map(identity_of, items))) < len(items):
-        raise SemanticError(Code.OUT_OF_RANGE, f"{side} may not hold a value twice")
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} may not hold a value twice")
 
 
 def show_amount(number: Json, unit: Unit | None) -> str:
     return f"{show(number)} {unit.symbol}" if unit else show(number)
 
 
-def _read_amount(side: Side, value: Json, difference: bool) -> Amount:
-    number, unit = _read_number_and_unit(side, value, difference)
+def _read_amount(spec: FieldSpec, value: Json, difference: bool) -> Amount:
+    number, unit = _read_number_and_unit(spec, value, difference)
     in_own_unit = number
-    if unit and side.unit:
+    if unit and spec.unit:
         try:
-            in_own_unit = conversion(unit, side.unit).apply(number)
+            in_own_unit = conversion(unit, spec.unit).apply(number)
         except SemanticError as error:
-            raise SemanticError(error.code, f"{side} is in {side.unit.symbol}: {error.detail}") from None
+            raise SemanticError(error.code, f"{spec} is in {spec.unit.symbol}: {error.detail}") from None
     # A quantity in another unit need only come out whole for the receiver.
-    if side.kind is Kind.INTEGER and number.denominator != 1 and unit in (None, side.unit):
+    if spec.kind is Kind.INTEGER and number.denominator != 1 and unit in (None, spec.unit):
         raise SemanticError(
-            Code.PRECISION_LOSS if unit else Code.WRONG_TYPE, f"{side} must be {side.expects}, not {show(number)}"
+            Code.PRECISION_LOSS if unit else Code.WRONG_TYPE, f"{spec} must be {spec.expects}, not {show(number)}"
         )
-    _judge_choice(side, in_own_unit)
-    judge_number(side, in_own_unit)
-    return Amount(number, unit or side.unit)
+    _check_choice(spec, in_own_unit)
+    check_number(spec, in_own_unit)
+    return Amount(number, unit or spec.unit)
 
 
-def _read_number_and_unit(side: Side, value: Json, difference: bool) -> tuple[Fraction, Unit | None]:
+def _read_number_and_unit(spec: FieldSpec, value: Json, difference: bool) -> tuple[Fraction, Unit | None]:
     try:
         if isinstance(value, NUMBERS):
             return exact(value), None
@@ -149,30 +149,30 @@ def _read_number_and_unit(side: Side, value: Json, difference: bool) -> tuple[Fr
         elif is_quantity_object(value) and isinstance(value["value"], NUMBERS) and isinstance(value["unit"], str):
             return exact(value["value"]), read_unit(value["unit"], difference=difference)
     except SemanticError as error:
-        raise SemanticError(error.code, f"{side} must be {side.expects}: {error.detail}") from None
-    raise wrong_type(side, value)
+        raise SemanticError(error.code, f"{spec} must be {spec.expects}: {error.detail}") from None
+    raise wrong_type(spec, value)
 
 
-def _judge_choice(side: Side, value: Scalar | Fraction) -> None:
-    choices = side.type.choices
+def _check_choice(spec: FieldSpec, value: Scalar | Fraction) -> None:
+    choices = spec.type.choices
     if choices is not None and identity_of(value) not in (identity_of(choice.value) for choice in choices):
         words = (choice.value for choice in choices if isinstance(choice.value, str))
         hint = did_you_mean(value, words) if isinstance(value, str) else ""
-        raise SemanticError(Code.OUT_OF_RANGE, f"{side} must be {side.expects}, not {show(value)}{hint}")
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}, not {show(value)}{hint}")
 
 
-def _matches(side: Side, text: str) -> bool:
+def _matches(spec: FieldSpec, text: str) -> bool:
     try:
-        return all(pattern.compile().search(text, timeout=limits.PATTERN_SECONDS) for pattern in side.type.patterns)
+        return all(pattern.compile().search(text, timeout=limits.PATTERN_SECONDS) for pattern in spec.type.patterns)
     except (TimeoutError, MemoryError):
-        detail = f"{side} has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
+        detail = f"{spec} has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
         raise SemanticError(Code.OUT_OF_RANGE, detail) from TimeoutError()
 
 
-def _text_within_bounds(side: Side, text: str) -> bool:
-    for bound, sign in ((side.type.minimum, 1), (side.type.maximum, -1)):
+def _text_within_bounds(spec: FieldSpec, text: str) -> bool:
+    for bound, sign in ((spec.type.minimum, 1), (spec.type.maximum, -1)):
         if bound and isinstance(bound.value, str):
-            (position, zoned), (edge, edge_zoned) = (_position(each, side.type.format) for each in (text, bound.value))
+            (position, zoned), (edge, edge_zoned) = (_position(each, spec.type.format) for each in (text, bound.value))
             # A time without an offset may lie 14 hours either way, so it must clear the bound by that much.
             doubt = 0 if zoned == edge_zoned else 14 * 3600
             if not _respects(position - sign * doubt, edge, bound, sign):

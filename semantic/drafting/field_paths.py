@@ -15,9 +15,9 @@ Rows = dict[str, dict[str, Mapping]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Place:
+class FieldPath:
     field: Field
-    holder: Place | None
+    holder: FieldPath | None
     description: str
     is_leaf: bool
 
@@ -29,7 +29,7 @@ class Place:
     def lists_above(self) -> int:
         return sum(_is_list(field) for field in self.chain[:-1])
 
-    def is_within(self, other: Place | None) -> bool:
+    def is_within(self, other: FieldPath | None) -> bool:
         return other is None or self is other or bool(self.holder and self.holder.is_within(other))
 
     def pointer(self, stars: int | None = None) -> str:
@@ -48,10 +48,10 @@ def _is_list(field: Field) -> bool:
     return field.value.kind is Kind.LIST
 
 
-def places_of(ontology: Ontology, concept: Concept) -> list[Place]:
+def field_paths(ontology: Ontology, concept: Concept) -> list[FieldPath]:
     """Shallow ones first. A concept inside itself counts as a leaf."""
-    places: list[Place] = []
-    queue: deque[tuple[Concept, Place | None, frozenset[str]]] = deque([(concept, None, frozenset([concept.iri]))])
+    places: list[FieldPath] = []
+    queue: deque[tuple[Concept, FieldPath | None, frozenset[str]]] = deque([(concept, None, frozenset([concept.iri]))])
     while queue:
         owner, holder, around = queue.popleft()
         for field in owner.fields:
@@ -59,15 +59,15 @@ def places_of(ontology: Ontology, concept: Concept) -> list[Place]:
             opens = inner and inner.fields and inner.iri not in around and len(places) < limits.DRAFT_PLACES
             term = ontology.properties.get(field.iri)
             description = " ".join(text.value for text in term.descriptions) if term else ""
-            places.append(Place(field, holder, description, is_leaf=not opens))
+            places.append(FieldPath(field, holder, description, is_leaf=not opens))
             if inner and opens:
                 queue.append((inner, places[-1], around | {inner.iri}))
     return places
 
 
-def pair_up(own: list[Place], theirs: list[Place], rows: Rows) -> dict[Place, Place]:
+def pair_up(own: list[FieldPath], theirs: list[FieldPath], rows: Rows) -> dict[FieldPath, FieldPath]:
     """One of the receiver's leaves for each of the sender's, where the mappings of their holders single it out."""
-    by_iri: dict[str, list[Place]] = {}
+    by_iri: dict[str, list[FieldPath]] = {}
     for place in theirs:
         if place.is_leaf:
             by_iri.setdefault(place.field.iri, []).append(place)
@@ -78,7 +78,7 @@ def pair_up(own: list[Place], theirs: list[Place], rows: Rows) -> dict[Place, Pl
         for target in rows.get(start.field.iri, ())
         for end in by_iri.get(target, ())
     }
-    pairs: dict[Place, Place] = {}
+    pairs: dict[FieldPath, FieldPath] = {}
     while fits:
         best = max(fits.values())
         leading = [pair for pair, fit in fits.items() if fit == best]
@@ -88,7 +88,7 @@ def pair_up(own: list[Place], theirs: list[Place], rows: Rows) -> dict[Place, Pl
     return pairs
 
 
-def _fit(start: Place, end: Place, rows: Rows) -> tuple[int, int, float, int]:
+def _fit(start: FieldPath, end: FieldPath, rows: Rows) -> tuple[int, int, float, int]:
     holders = sum(b.iri in rows.get(a.iri, ()) for a, b in product(start.chain[:-1], end.chain[:-1]))
     confidence = rows[start.field.iri][end.field.iri].confidence
     return holders, -abs(start.lists_above - end.lists_above), confidence, -abs(len(start.chain) - len(end.chain))

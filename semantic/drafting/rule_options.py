@@ -9,7 +9,7 @@ from semantic.matching.words import split_words
 from semantic.model import FieldUnit, Json, Kind, Scalar, TimeFormat, UnitBasis, ValueType
 from semantic.model.wording import describe_type, listing, show
 
-from .places import Place
+from .field_paths import FieldPath
 
 _TIME_WORDS = frozenset(["at", "date", "datetime", "epoch", "since", "time", "timestamp", "unix", "until"])
 _CASTABLE = frozenset([Kind.TEXT, Kind.NUMBER])
@@ -31,7 +31,7 @@ class Proposal:
         self.needed = self.open_question = True
 
 
-def propose(start: Place, end: Place, units: UnitExplanation, background: Background) -> Proposal:
+def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background: Background) -> Proposal:
     proposal = Proposal()
     own, theirs = start.field.value.element, end.field.value.element
     if _propose_times(proposal, start, end):
@@ -61,11 +61,11 @@ def _kinds(value: ValueType) -> set[Kind]:
     return {Kind.NUMBER if element.is_numeric else element.kind}
 
 
-def _is_epoch(place: Place) -> bool:
+def _is_epoch(place: FieldPath) -> bool:
     return bool(_EPOCH.search(f"{place.field.name} {place.description}"))
 
 
-def _time_format(place: Place, other: Place) -> TimeFormat | None:
+def _time_format(place: FieldPath, other: FieldPath) -> TimeFormat | None:
     value, words = place.field.value.element, split_words(f"{place.field.name} {place.description}")
     if value.kind is Kind.TEXT:
         beside_an_epoch = _is_epoch(other) and other.field.value.element.is_numeric and not _is_epoch(place)
@@ -79,7 +79,7 @@ def _time_format(place: Place, other: Place) -> TimeFormat | None:
     return TimeFormat.EPOCH_MS if in_milliseconds else TimeFormat.EPOCH_S
 
 
-def _propose_times(proposal: Proposal, start: Place, end: Place) -> bool:
+def _propose_times(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool:
     formats = _time_format(start, end), _time_format(end, start)
     both_epochs = _is_epoch(start) and _is_epoch(end)
     if None in formats or formats[0] == formats[1] or not (TimeFormat.ISO8601 in formats or both_epochs):

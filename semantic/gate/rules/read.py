@@ -6,19 +6,19 @@ from functools import cached_property
 
 from semantic.errors import Code
 from semantic.model import ANY, Condition, Json, Kind, Rule, ValueType
-from semantic.model.pointers import EACH
+from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.model.wording import listing, show
 
-from ..endings import Note
-from ..judging import identity_of
-from ..sides import Side
-from ..trail import FAILED, TAKEN, Actor, Place, Step, Trail
-from ..ways import Compiles, Cursor, Destination, Way, is_index
+from ..binding import RuleCursor
+from ..constraints import identity_of
+from ..context import CompileContext, Destination, StepCompiler
+from ..field_spec import FieldSpec
+from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange
 
 TEXT = ValueType(Kind.TEXT)
 TEXTS = ValueType(Kind.LIST, item=TEXT, demands_array=True)
 
-_NOTHING_TO_READ = Note("left out: it holds nothing for the rules that read inside it")
+_NOTHING_TO_READ = FixedChange("left out: it holds nothing for the rules that read inside it")
 
 
 def holds(conditions: Sequence[Condition], content: Json, indexes: Sequence[int]) -> bool:
@@ -54,14 +54,14 @@ def _values_at(value: Json, pointer: Sequence[str], indexes: Sequence[int]) -> I
     return (found for item in items for found in _values_at(item, rest, indexes[key == EACH :]))
 
 
-class Reader(Actor):
+class RuleReader(ChangeSource):
     """One rule at one of its sources."""
 
-    def __init__(self, cursor: Cursor, step: Step) -> None:
+    def __init__(self, cursor: RuleCursor, step: CheckStep) -> None:
         self.bound, self.part, self.indexes, self.step = cursor.rule, cursor.part, cursor.indexes, step
         self.when = cursor.rule.rule.when
 
-    def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+    def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         return ((at, self.wording),)
 
     @cached_property
@@ -75,55 +75,61 @@ class Reader(Actor):
 class ReadStep:
     """A value at which one or more rules' pointers end."""
 
-    def __init__(self, compiler: Compiles, sender: Side, receiver: Destination, way: Way) -> None:
-        below = replace(way, cursors=tuple(cursor for cursor in way.cursors if cursor.rest))
-        readers = [Reader(c, _step_for(compiler, sender, c, below.cursors)) for c in way.cursors if not c.rest]
+    def __init__(
+        self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> None:
+        below = replace(context, cursors=tuple(cursor for cursor in context.cursors if cursor.rest))
+        readers = [RuleReader(c, _step_for(compiler, sender, c, below.cursors)) for c in context.cursors if not c.rest]
         self.moves = [reader for reader in readers if reader.bound.targets]
         self.drops = [reader for reader in readers if not reader.bound.targets]
         self.unread = compiler.step(sender, receiver, below)
 
-    def run(self, value: Json, at: Place, trail: Trail) -> Json:
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         is_read = False
         for readers in (self.moves, self.drops):
             for reader in readers:
-                if not reader.when or holds(reader.when, trail.content, reader.indexes(at)):
-                    trail.events.append((reader, at, None, reader.step.run(value, at, trail)))
+                if not reader.when or holds(reader.when, state.content, reader.indexes(at)):
+                    state.events.append((reader, at, None, reader.step.run(value, at, state)))
                     is_read = True
             if is_read:
                 return TAKEN
-        return self.unread.run(value, at, trail)
+        return self.unread.run(value, at, state)
 
 
-def _step_for(compiler: Compiles, sender: Side, cursor: Cursor, below: tuple[Cursor, ...]) -> Step:
+def _step_for(
+    compiler: StepCompiler, sender: FieldSpec, cursor: RuleCursor, below: tuple[RuleCursor, ...]
+) -> CheckStep:
     bound, rule = cursor.rule, cursor.rule.rule
     sender = sender.with_unit(rule.from_unit)
     if not bound.targets:
-        return compiler.step(sender, None, Way(cursors=below))
+        return compiler.step(sender, None, CompileContext(cursors=below))
     if rule.split is not None:
-        return SplitStep(compiler, sender, [target.side for target in bound.targets], rule)
-    target = bound.targets[0].side
+        return SplitStep(compiler, sender, [target.spec for target in bound.targets], rule)
+    target = bound.targets[0].spec
     if rule.join is None:
         # A step's own side may stand for several fields, so the rule says which this is.
-        sender, target = compiler.routes.with_temperature(replace(sender, iri=bound.sources[0].side.iri), target)
-        return compiler.step(sender, target, Way(rule, cursors=below, unfinished=True))
+        sender, target = compiler.lookup.with_temperature(replace(sender, iri=bound.sources[0].spec.iri), target)
+        return compiler.step(sender, target, CompileContext(rule, cursors=below, unfinished=True))
     # Each part becomes text in the unit that the rule names; a table is for the joined text.
-    text = Side(target.ontology, target.role, target.name, TEXTS if len(bound.sources) == 1 else TEXT)
-    return compiler.step(sender, text.with_unit(rule.to_unit), Way(replace(rule, values=None), cursors=below))
+    text = FieldSpec(target.ontology, target.role, target.name, TEXTS if len(bound.sources) == 1 else TEXT)
+    return compiler.step(
+        sender, text.with_unit(rule.to_unit), CompileContext(replace(rule, values=None), cursors=below)
+    )
 
 
 class SplitStep:
     """Gives one value for each of the rule's targets."""
 
-    def __init__(self, compiler: Compiles, sender: Side, targets: list[Side], rule: Rule) -> None:
+    def __init__(self, compiler: StepCompiler, sender: FieldSpec, targets: list[FieldSpec], rule: Rule) -> None:
         self.separator, self.sender = rule.split, sender
         whole = replace(sender, unit=None)
-        self.as_text = compiler.step(whole, replace(whole, role="rule", type=TEXT), Way(Rule()))
+        self.as_text = compiler.step(whole, replace(whole, role="rule", type=TEXT), CompileContext(Rule()))
         self.makes_list = len(targets) == 1
         part = sender.typed(TEXTS if self.makes_list else TEXT)
-        self.part_steps = [compiler.step(part, target, Way(rule)) for target in targets]
+        self.part_steps = [compiler.step(part, target, CompileContext(rule)) for target in targets]
 
-    def run(self, value: Json, at: Place, trail: Trail) -> Json:
-        text = self.as_text.run(value, at, trail)
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        text = self.as_text.run(value, at, state)
         if not isinstance(text, str):
             return FAILED
         parts: list[Json] = text.split(self.separator) if text else []
@@ -131,24 +137,24 @@ class SplitStep:
             parts = [parts]
         elif len(parts) != len(self.part_steps):
             wanted = f"{len(self.part_steps)} parts with {show(self.separator)} between them"
-            return trail.refuse(at, Code.WRONG_TYPE, f"{self.sender} must have {wanted}, and has {len(parts)}")
-        return [run_as_one(step, part, at, trail) for step, part in zip(self.part_steps, parts, strict=True)]
+            return state.reject(at, Code.WRONG_TYPE, f"{self.sender} must have {wanted}, and has {len(parts)}")
+        return [run_as_one(step, part, at, state) for step, part in zip(self.part_steps, parts, strict=True)]
 
 
-def run_as_one(step: Step, value: Json, at: Place, trail: Trail) -> Json:
+def run_as_one(step: CheckStep, value: Json, at: KeyPath, state: CheckState) -> Json:
     """Runs a step on a value that a rule made, inside which the sent content has no places."""
-    apart = Trail(value)
+    apart = CheckState(value)
     delivered = step.run(value, None, apart)
     for problem in apart.problems.values():
-        return trail.refuse(at, problem.code, problem.detail)
-    trail.events += [(actor, at, sent, out) for actor, _, sent, out in apart.events if not actor.only_renames]
+        return state.reject(at, problem.code, problem.detail)
+    state.events += [(source, at, sent, out) for source, _, sent, out in apart.events if not source.only_renames]
     return delivered
 
 
-class TableStep(Actor):
+class TableStep(ChangeSource):
     converts_value = True
 
-    def __init__(self, compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -> None:
+    def __init__(self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, rule: Rule) -> None:
         self.sender, self.rows = sender, rule.values or ()
         # YAML reads an unquoted 800 as a number, though the sender's code may be the text "800".
         by_text: dict[object, Json] = {show(key): out for key, out in self.rows if not isinstance(key, str)}
@@ -156,44 +162,44 @@ class TableStep(Actor):
         self.table = by_text | by_number | {identity_of(key): out for key, out in self.rows}
         self.check, self.deliver = compiler.step(sender), _result_step(compiler, sender, receiver, rule)
 
-    def run(self, value: Json, at: Place, trail: Trail) -> Json:
-        if self.check.run(value, at, trail) is FAILED:
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if self.check.run(value, at, state) is FAILED:
             return FAILED
         key = None if isinstance(value, dict | list | tuple) else identity_of(value)
         if key not in self.table or (key is None and value is not None):
             known = listing(show(each) for each, _ in self.rows)
             detail = f"the rule's table for {self.sender} lacks {show(value)}; send one of {known}, or add a row"
-            return trail.refuse(at, Code.UNALIGNED_VALUE, detail)
-        delivered = run_as_one(self.deliver, self.table[key], at, trail)
-        trail.events.append((self, at, value, self.table[key]))
+            return state.reject(at, Code.UNALIGNED_VALUE, detail)
+        delivered = run_as_one(self.deliver, self.table[key], at, state)
+        state.events.append((self, at, value, self.table[key]))
         return delivered
 
-    def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+    def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         yield at, f"{show(sent)} → {show(delivered)}"
 
 
-def _result_step(compiler: Compiles, sender: Side, receiver: Side, rule: Rule) -> Step:
+def _result_step(compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, rule: Rule) -> CheckStep:
     """A table's results are in the receiver's terms, unless the rule's other keys go on to convert them."""
     further = (rule.from_unit, rule.scale, rule.offset, rule.round, rule.from_format, rule.to_format)
     if all(each is None for each in further):
         return compiler.for_receiver(receiver)
     like = sender if rule.from_unit else receiver
     result = replace(sender, type=ANY, unit=like.unit, hints=like.hints)
-    return compiler.step(result, receiver, Way(replace(rule, values=None)))
+    return compiler.step(result, receiver, CompileContext(replace(rule, values=None)))
 
 
 def _is_whole_number(key: Json) -> bool:
     return isinstance(key, str) and is_index(key) and str(int(key)) == key
 
 
-class Leftover:
+class LeftoverStep:
     """An object or list with no way to the receiver, inside which rules read."""
 
-    def __init__(self, inside: Step, check: Step) -> None:
+    def __init__(self, inside: CheckStep, check: CheckStep) -> None:
         self.inside, self.check = inside, check
 
-    def run(self, value: Json, at: Place, trail: Trail) -> Json:
-        (self.check if value is None else self.inside).run(value, at, trail)
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        (self.check if value is None else self.inside).run(value, at, state)
         if value is None or value in ([], {}):
-            trail.events.append((_NOTHING_TO_READ, at, None, None))
+            state.events.append((_NOTHING_TO_READ, at, None, None))
         return TAKEN

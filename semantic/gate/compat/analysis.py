@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from semantic.errors import Code
 
-from ..rules.binding import BoundRule, Key
-from ..sides import Side
-from ..trail import Step
+from ..binding import BoundRule, Key
+from ..field_spec import FieldSpec
+from ..state import CheckStep
 
 
 class Risk(NamedTuple):
@@ -19,7 +19,7 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Edge:
-    step: Step
+    step: CheckStep
     key: tuple[Key, ...] = ()
     their_key: tuple[Key, ...] | None = ()
     """What it adds to the sender's place and to the receiver's; None where nothing is delivered."""
@@ -29,17 +29,17 @@ class Edge:
     """Edges of one step with different branches exclude one another."""
     rule: BoundRule | None = None
     """The rule that takes the value to a place of its own."""
-    sides: tuple[Side, Side] | None = None
+    specs: tuple[FieldSpec, FieldSpec] | None = None
     """The two fields, where the edge carries a whole field."""
 
 
 @dataclass(slots=True)
-class Outlook:
+class Analysis:
     risks: list[Risk] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    doomed_if: list[list[Step]] = field(default_factory=list)
+    always_fails_if: list[list[CheckStep]] = field(default_factory=list)
     """No value passes if all the steps of any one group pass none. An empty group is certain doom."""
 
     @classmethod
-    def doomed(cls, code: Code | str, detail: str) -> "Outlook":
-        return cls([Risk(code, detail)], doomed_if=[[]])
+    def always_fails(cls, code: Code | str, detail: str) -> "Analysis":
+        return cls([Risk(code, detail)], always_fails_if=[[]])

@@ -6,44 +6,45 @@ from typing import Any, Final
 
 from semantic.errors import Code
 from semantic.model import Json
+from semantic.model.pointers import KeyPath, pointer_to
 
-from ..lists import ListStep
-from ..objects import ObjectStep
-from ..trail import FAILED, TAKEN, Place, Trail, pointer_to
-from .binding import Item, Key, format_keys
+from ..binding import ItemKey, Key, format_keys
+from ..state import FAILED, TAKEN, CheckState
+from ..steps.list_steps import ListStep
+from ..steps.object_steps import ObjectStep
 
 GAP: Final = object()
 """A position that nothing filled, before one that a rule did."""
 
-_EACH: Final = Item.EACH  # Reading an enum's member is slow, and this one is read for each item.
+_EACH: Final = ItemKey.EACH  # Reading an enum's member is slow, and this one is read for each item.
 
 
-class Assembly:
-    def __init__(self, content: Json, trail: Trail) -> None:
-        self.trail = trail
+class ContentWriter:
+    def __init__(self, content: Json, state: CheckState) -> None:
+        self.state = state
         # The content is itself an item, so that a rule can write to it like to any other place.
         self._top = [content if isinstance(content, dict) else {}]
-        self._filled_from: dict[tuple[int, Key], Place] = {}
+        self._filled_from: dict[tuple[int, Key], KeyPath] = {}
 
     @property
     def content(self) -> Json:
         return self._top[0]
 
     @cached_property
-    def origins(self) -> dict[int, tuple[ObjectStep | ListStep, Place, Any]]:
+    def origins(self) -> dict[int, tuple[ObjectStep | ListStep, KeyPath, Any]]:
         """For each object and list that came from one of the sender's: its step, its place and what it held."""
-        events = self.trail.events
+        events = self.state.events
         return {id(out): (by, at, sent) for by, at, sent, out in events if isinstance(by, ObjectStep | ListStep)}
 
     def put(
-        self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: Place, new_items: dict[int, int]
+        self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: dict[int, int]
     ) -> None:
         """`new_items` keeps the item that `-` made in each list, for the other targets of the same firing."""
         holder, key = self._reach(keys, indexes, new_items)
         if holder is not None:
             self._fill(holder, key, value, at, keys)
         elif key is not FAILED:
-            self._refuse_rivals([at], keys)
+            self._reject_conflict([at], keys)
 
     def put_default(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
         """Fills a place only if it is empty."""
@@ -64,7 +65,7 @@ class Assembly:
 
     def spread(self, keys: Sequence[Key], indexes: Sequence[int]) -> Iterator[list[int]]:
         """Completes the indexes for each item that exists where the keys have further stars."""
-        stars = [position for position, key in enumerate(keys) if key is Item.EACH]
+        stars = [position for position, key in enumerate(keys) if key is ItemKey.EACH]
         if len(indexes) >= len(stars):
             yield list(indexes)
             return
@@ -76,7 +77,7 @@ class Assembly:
     def _value_at(self, keys: Sequence[Key], indexes: Sequence[int]) -> Json:
         value, left = self.content, iter(indexes)
         for key in keys:
-            value = _member(value, next(left) if key is Item.EACH else key)
+            value = _member(value, next(left) if key is ItemKey.EACH else key)
         return value
 
     def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: dict[int, int]) -> tuple[Json, Any]:
@@ -102,7 +103,7 @@ class Assembly:
                 holder.append({} if keeps_place else GAP)
         return holder, key
 
-    def _fill(self, holder: Json, key: Any, value: Json, at: Place, keys: Sequence[Key]) -> None:
+    def _fill(self, holder: Json, key: Any, value: Json, at: KeyPath, keys: Sequence[Key]) -> None:
         present = holder.get(key, GAP) if type(holder) is dict else holder[key]
         if present is GAP or present is TAKEN:
             holder[key] = value
@@ -111,9 +112,9 @@ class Assembly:
             for name, member in value.items():
                 self._fill(present, name, member, self._places_of(value, name, at)[0], (*keys, name))
         else:
-            self._refuse_rivals([*self._places_of(holder, key, at), at], keys)
+            self._reject_conflict([*self._places_of(holder, key, at), at], keys)
 
-    def _places_of(self, holder: Json, key: Key, otherwise: Place) -> list[Place]:
+    def _places_of(self, holder: Json, key: Key, otherwise: KeyPath) -> list[KeyPath]:
         """Where in the sent content a filled place got its value."""
         if (id(holder), key) in self._filled_from:
             return [self._filled_from[id(holder), key]]
@@ -123,15 +124,15 @@ class Assembly:
         names = step.keys_for(str(key)) if isinstance(step, ObjectStep) else []
         return [(at, name) for name in names if name in sent] or [otherwise]
 
-    def _refuse_rivals(self, places: list[Place], keys: Sequence[Key]) -> None:
+    def _reject_conflict(self, places: list[KeyPath], keys: Sequence[Key]) -> None:
         paths = list(dict.fromkeys(map(pointer_to, places)))
         rivals = " and ".join(paths) if len(paths) > 1 else f"{paths[0]} and another value"
         for place in places:
             detail = f"{rivals} would fill the receiver's one field {format_keys(keys)}; send only one of them"
-            self.trail.refuse(place, Code.UNALIGNED_FIELD, detail)
+            self.state.reject(place, Code.UNALIGNED_FIELD, detail)
 
 
-def _position(items: list[Json], wanted: int | Item, new_items: dict[int, int]) -> int:
+def _position(items: list[Json], wanted: int | ItemKey, new_items: dict[int, int]) -> int:
     """For a number or `-`."""
     if not isinstance(wanted, int):
         return new_items.setdefault(id(items), len(items))

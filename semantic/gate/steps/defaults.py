@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 from semantic.errors import Code
 from semantic.model import Field, Json
-from semantic.model.pointers import NEW_LAST
+from semantic.model.pointers import NEW_LAST, KeyPath, pointer_to
 
-from .endings import Note
-from .judging import identity_of
-from .sides import Nowhere, Side
-from .trail import FAILED, Actor, LimitError, Place, Step, Trail, pointer_to
-from .ways import Compiles, Cursor, Destination, Way
+from ..binding import RuleCursor
+from ..constraints import identity_of
+from ..context import CompileContext, Destination, StepCompiler
+from ..field_spec import FieldSpec, Unmapped
+from ..state import FAILED, ChangeSource, CheckState, CheckStep, FixedChange, LimitError
 
 # Where a default can't be carried for one of these reasons, nothing shows that the same one means something else.
 _SAYS_NOTHING = (Code.UNIT_MISSING, Code.WRONG_TYPE, Code.UNALIGNED_FIELD, Code.UNALIGNED_VALUE)
@@ -24,13 +24,13 @@ _comparing: ContextVar[tuple[Defaults, ...]] = ContextVar("comparing", default=(
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Default(Actor):
+class Default(ChangeSource):
     """As an event, it asks for the field to be filled in unless the rules fill its counterpart."""
 
-    own: Side
-    theirs: Side
-    way: Way
-    cursor: Cursor | None = None
+    own: FieldSpec
+    theirs: FieldSpec
+    context: CompileContext
+    cursor: RuleCursor | None = None
     """Of the rule that moves the field, if it does not follow the alignment."""
     only_renames = True
 
@@ -43,21 +43,21 @@ class Default(Actor):
         return _default_of(self.own)
 
     def __str__(self) -> str:
-        own, theirs = (f"{side.default} {side.unit or ''}".strip() for side in (self.own, self.theirs))
+        own, theirs = (f"{spec.default} {spec.unit or ''}".strip() for spec in (self.own, self.theirs))
         return f"left out, it means {own} to the sender and {theirs} to the receiver, so it counts as sent"
 
-    def describe(self, at: Place, sent: Json, delivered: Json) -> Iterable[tuple[Place, str]]:
+    def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         return ()
 
-    def account_for(self, at: Place, trail: Trail) -> None:
+    def account_for(self, at: KeyPath, state: CheckState) -> None:
         """Says, among the changes or in its problems, why a value that was not sent is there."""
         name = "" if self.key == self.theirs.name else f" ({self.theirs.name})"
-        trail.events.append((Note(f"the sender's default is filled in{name}: {self}"), at, None, None))
+        state.events.append((FixedChange(f"the sender's default is filled in{name}: {self}"), at, None, None))
         here = pointer_to(at)
-        for path, problem in trail.problems.items():
+        for path, problem in state.problems.items():
             if path == here or path.startswith(f"{here}/"):
                 detail = problem.detail.replace("leave it out, or ", "")
-                trail.problems[path] = replace(problem, detail=f"{self}: {detail}")
+                state.problems[path] = replace(problem, detail=f"{self}: {detail}")
 
 
 class Defaults:
@@ -65,14 +65,20 @@ class Defaults:
 
     def __init__(
         self,
-        compiler: Compiles,
-        sender: Side,
+        compiler: StepCompiler,
+        sender: FieldSpec,
         receiver: Destination,
-        way: Way,
-        routes: Mapping[str, Field | Nowhere | None],
+        context: CompileContext,
+        destinations: Mapping[str, Field | Unmapped | None],
     ) -> None:
-        self.compiler, self.sender, self.receiver, self.way, self.routes = compiler, sender, receiver, way, routes
-        self.waits_for_rules = bool(way.unfinished or way.cursors)
+        self.compiler, self.sender, self.receiver, self.context, self.destinations = (
+            compiler,
+            sender,
+            receiver,
+            context,
+            destinations,
+        )
+        self.waits_for_rules = bool(context.unfinished or context.cursors)
         self.known: list[Default] | None = None
 
     def differing(self) -> list[Default]:
@@ -90,25 +96,27 @@ class Defaults:
                 yield from (each for each in self._counterparts(own) if each.theirs.default is not None)
 
     def _counterparts(self, own: Field) -> Iterator[Default]:
-        routes = self.compiler.routes
-        readers = [cursor for cursor in self.way.into_field(own.name).cursors if not cursor.rest]
+        lookup = self.compiler.lookup
+        readers = [cursor for cursor in self.context.into_field(own.name).cursors if not cursor.rest]
         for cursor in filter(_moves_to_one_field, readers):
-            start, end = routes.with_temperature(cursor.rule.sources[0].side, cursor.rule.targets[0].side)
-            yield Default(start, end, Way(cursor.rule.rule), cursor)
-        if isinstance(self.receiver, Side) and all(cursor.rule.rule.when for cursor in readers):
-            route = self.routes[own.name]
-            for theirs in [route] if isinstance(route, Field) else routes.waiting(own, self.receiver.fields):
-                start, end = routes.with_temperature(self.sender.member(own), self.receiver.member(theirs))
+            start, end = lookup.with_temperature(cursor.rule.sources[0].spec, cursor.rule.targets[0].spec)
+            yield Default(start, end, CompileContext(cursor.rule.rule), cursor)
+        if isinstance(self.receiver, FieldSpec) and all(cursor.rule.rule.when for cursor in readers):
+            route = self.destinations[own.name]
+            for theirs in [route] if isinstance(route, Field) else lookup.waiting(own, self.receiver.fields):
+                start, end = lookup.with_temperature(self.sender.member(own), self.receiver.member(theirs))
                 if theirs is not own:
                     yield Default(
-                        start, end, Way(approved=theirs is not route or routes.is_approved(own.iri, theirs.iri))
+                        start,
+                        end,
+                        CompileContext(approved=theirs is not route or lookup.is_approved(own.iri, theirs.iri)),
                     )
 
     def _differs(self, default: Default) -> bool:
         compiler, value, their_value = self.compiler, default.value, _default_of(default.theirs)
         if _tried(compiler.step(default.own), value)[1]:
             return False  # A default that its own field refuses is no value, such as null for a text.
-        meant, codes = _tried(compiler.step(default.own, default.theirs, default.way), value)
+        meant, codes = _tried(compiler.step(default.own, default.theirs, default.context), value)
         if codes:
             is_zero = value == 0 and codes == {Code.AMBIGUOUS_UNIT}
             return not (_is_same(value, their_value) and (is_zero or codes.issubset(_SAYS_NOTHING)))
@@ -116,7 +124,7 @@ class Defaults:
         return not _is_same(meant, their_value if codes else understood)
 
 
-def _moves_to_one_field(cursor: Cursor) -> bool:
+def _moves_to_one_field(cursor: RuleCursor) -> bool:
     bound = cursor.rule
     if not bound.targets or bound.spreads or bound.rule.join is not None or bound.rule.split is not None:
         return False
@@ -124,17 +132,17 @@ def _moves_to_one_field(cursor: Cursor) -> bool:
     return isinstance(bound.targets[0].keys[-1] if pointer else None, str) and NEW_LAST not in pointer
 
 
-def _default_of(side: Side) -> Json:
-    return json.loads(side.default or "null")
+def _default_of(spec: FieldSpec) -> Json:
+    return json.loads(spec.default or "null")
 
 
-def _tried(step: Step, value: Json) -> tuple[Json, set[str]]:
-    trail = Trail({})
+def _tried(step: CheckStep, value: Json) -> tuple[Json, set[str]]:
+    state = CheckState({})
     try:
-        delivered = step.run(value, None, trail)
+        delivered = step.run(value, None, state)
     except LimitError:
         delivered = FAILED
-    return delivered, {problem.code for problem in trail.problems.values()}
+    return delivered, {problem.code for problem in state.problems.values()}
 
 
 def _is_same(one: Json, other: Json) -> bool:

@@ -9,51 +9,50 @@ from typing import TypeAlias
 from semantic import limits
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
-from semantic.model.pointers import EACH, NEW_LAST, Pointer, format_pointer
+from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index, key_above
 from semantic.model.wording import listing
 
-from ..sides import Side
-from ..ways import is_index
+from .field_spec import FieldSpec
 
 
-class Item(Enum):
+class ItemKey(Enum):
     EACH = EACH
     NEW_LAST = NEW_LAST
 
 
-Key: TypeAlias = str | int | Item
+Key: TypeAlias = str | int | ItemKey
 """A field's name, or a position in a list."""
 
 
 def format_keys(keys: Iterable[Key]) -> str:
-    return format_pointer(key.value if isinstance(key, Item) else key for key in keys)
+    return format_pointer(key.value if isinstance(key, ItemKey) else key for key in keys)
 
 
 @dataclass(frozen=True, slots=True)
-class Resolved:
+class BoundPointer:
     keys: tuple[Key, ...]
-    side: Side
+    spec: FieldSpec
 
     @property
     def pointer(self) -> Pointer:
-        return tuple(key.value if isinstance(key, Item) else str(key) for key in self.keys)
+        return tuple(key.value if isinstance(key, ItemKey) else str(key) for key in self.keys)
 
     @property
     def stars(self) -> int:
-        return self.keys.count(Item.EACH)
+        return self.keys.count(ItemKey.EACH)
 
     def __str__(self) -> str:
         return format_keys(self.keys) or "the content"
 
-    def into(self, item: Item) -> "Resolved":
-        return Resolved((*self.keys, item), self.side.item)
+    def into(self, item: ItemKey) -> "BoundPointer":
+        return BoundPointer((*self.keys, item), self.spec.item)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class BoundRule:
     rule: Rule
-    sources: tuple[Resolved, ...]
-    targets: tuple[Resolved, ...]
+    sources: tuple[BoundPointer, ...]
+    targets: tuple[BoundPointer, ...]
 
     @property
     def spreads(self) -> bool:
@@ -65,7 +64,7 @@ class BoundRule:
         """Whether it joins a value from each item into one text."""
         if self.rule.join is None or len(self.sources) > 1:
             return False
-        return self.sources[0].stars > self.targets[0].stars and Item.NEW_LAST not in self.targets[0].keys
+        return self.sources[0].stars > self.targets[0].stars and ItemKey.NEW_LAST not in self.targets[0].keys
 
     def __str__(self) -> str:
         return f"the rule at line {self.rule.line}" if self.rule.line else "a rule"
@@ -82,23 +81,23 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
     entries: dict[str, BoundEntry] = {}
     for entry in rules.entries:
         if not entry.draft:
-            with _blamed_on(rules, entry):
+            with _errors_at(rules, entry):
                 start, end = _concept(source, entry.source, "sender"), _concept(target, entry.target, "receiver")
                 if start.iri in entries:
                     raise _bad(f"{start.name} has an entry already; put all its rules in one")
-            sender, receiver = Side.root(source, "sender", start), Side.root(target, "receiver", end)
+            sender, receiver = FieldSpec.root(source, "sender", start), FieldSpec.root(target, "receiver", end)
             entries[start.iri] = BoundEntry(end, tuple(_bind_each(rules, entry, sender, receiver)))
     return entries
 
 
-def _bind_each(rules: Rules, entry: RuleEntry, sender: Side, receiver: Side) -> Iterator[BoundRule]:
+def _bind_each(rules: Rules, entry: RuleEntry, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
     for rule in entry.rules:
-        with _blamed_on(rules, rule):
+        with _errors_at(rules, rule):
             yield bind_rule(replace(rule, file=rules.file), sender, receiver)
 
 
 @contextmanager
-def _blamed_on(rules: Rules, part: Rule | RuleEntry) -> Iterator[None]:
+def _errors_at(rules: Rules, part: Rule | RuleEntry) -> Iterator[None]:
     try:
         yield
     except SemanticError as error:
@@ -120,11 +119,11 @@ def _concept(ontology: Ontology, name: str, role: str) -> Concept:
     return found[0]
 
 
-def bind_rule(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
+def bind_rule(rule: Rule, sender: FieldSpec, receiver: FieldSpec) -> BoundRule:
     sources = [_with_unit(_resolve(sender, pointer), rule.from_unit) for pointer in rule.sources]
     targets = [_with_unit(_resolve(receiver, pointer), rule.to_unit) for pointer in rule.targets]
     conditions = [_resolve(sender, condition.pointer) for condition in rule.when]
-    if any(Item.NEW_LAST in each.keys for each in sources + conditions):
+    if any(ItemKey.NEW_LAST in each.keys for each in sources + conditions):
         raise _bad(f"{NEW_LAST} makes a new last item, so it belongs in `to`; read items by {EACH} or a number")
     if len(sources) == len(targets) == 1 and rule.join is None and rule.split is None:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
@@ -134,80 +133,103 @@ def bind_rule(rule: Rule, sender: Side, receiver: Side) -> BoundRule:
     return BoundRule(rule, tuple(sources), tuple(targets))
 
 
-def _with_unit(resolved: Resolved, unit: str | None) -> Resolved:
-    return replace(resolved, side=resolved.side.with_unit(unit))
+def _with_unit(resolved: BoundPointer, unit: str | None) -> BoundPointer:
+    return replace(resolved, spec=resolved.spec.with_unit(unit))
 
 
-def _with_implied_items(source: Resolved, target: Resolved) -> tuple[Resolved, Resolved]:
+def _with_implied_items(source: BoundPointer, target: BoundPointer) -> tuple[BoundPointer, BoundPointer]:
     """A list on one side stands for its items where the other side's pointer names items."""
-    names_items = target.stars == source.stars + 1 or target.keys[-1:] == (Item.NEW_LAST,)
-    if names_items and source.side.kind is Kind.LIST and target.side.kind is not Kind.LIST:
-        return source.into(Item.EACH), target
-    if source.stars > target.stars and target.side.kind is Kind.LIST and Item.NEW_LAST not in target.keys:
-        target = target.into(Item.NEW_LAST)
-        return (source.into(Item.EACH) if source.side.kind is Kind.LIST else source), target
+    names_items = target.stars == source.stars + 1 or target.keys[-1:] == (ItemKey.NEW_LAST,)
+    if names_items and source.spec.kind is Kind.LIST and target.spec.kind is not Kind.LIST:
+        return source.into(ItemKey.EACH), target
+    if source.stars > target.stars and target.spec.kind is Kind.LIST and ItemKey.NEW_LAST not in target.keys:
+        target = target.into(ItemKey.NEW_LAST)
+        return (source.into(ItemKey.EACH) if source.spec.kind is Kind.LIST else source), target
     return source, target
 
 
-def _check_kinds(rule: Rule, sources: list[Resolved], targets: list[Resolved]) -> None:
+def _check_kinds(rule: Rule, sources: list[BoundPointer], targets: list[BoundPointer]) -> None:
     changes = (rule.values, rule.join, rule.split, rule.scale, rule.offset, rule.round)
     notations = (rule.from_unit, rule.to_unit, rule.from_format, rule.to_format)
     for source in sources:
-        element = source.side.type.element
+        element = source.spec.type.element
         if element.kind is Kind.OBJECT and any(each is not None for each in (*changes, *notations)):
             raise _bad(f"{source} is an object, which a rule can only move or drop; point at a field inside it")
         if rule.to_format and not rule.from_format and element.is_numeric:
             raise _bad(f"{source} is a number, so add from_format: epoch-s or epoch-ms")
-    if rule.split is not None and len(targets) == 1 and targets[0].side.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
+    if rule.split is not None and len(targets) == 1 and targets[0].spec.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
         raise _bad(f"split gives a list, and {targets[0]} takes one value; give a `to` for each part")
-    if rule.from_format and not rule.to_format and any(each.side.type.element.is_numeric for each in targets):
+    if rule.from_format and not rule.to_format and any(each.spec.type.element.is_numeric for each in targets):
         raise _bad(f"{targets[0]} is a number, so add to_format: epoch-s or epoch-ms")
 
 
-def _resolve(root: Side, pointer: Pointer) -> Resolved:
+def _resolve(root: FieldSpec, pointer: Pointer) -> BoundPointer:
     try:
-        return _follow(Resolved((), root), pointer)
+        return _follow(BoundPointer((), root), pointer)
     except SemanticError as error:
         raise _bad(f"{format_pointer(pointer)} leads nowhere: {error.detail}") from None
 
 
-def _follow(here: Resolved, rest: Pointer) -> Resolved:
+def _follow(here: BoundPointer, rest: Pointer) -> BoundPointer:
     if not rest:
         return here
-    side, key = here.side, rest[0]
-    position = int(key) if is_index(key) else Item(key) if key in (EACH, NEW_LAST) else None
-    if side.kind is Kind.UNION:
+    spec, key = here.spec, rest[0]
+    position = int(key) if is_index(key) else ItemKey(key) if key in (EACH, NEW_LAST) else None
+    if spec.kind is Kind.UNION:
         return _follow_any_option(here, rest)
-    if side.kind is Kind.ANY:
-        side = side.narrowed(Kind.OBJECT if position is None else Kind.LIST)
-    if side.kind is Kind.OBJECT:
-        return _follow(Resolved((*here.keys, key), _member(side, key)), rest[1:])
-    if side.kind is not Kind.LIST:
-        raise _bad(f"{side} is {side.expects}, with nothing below it")
+    if spec.kind is Kind.ANY:
+        spec = spec.narrowed(Kind.OBJECT if position is None else Kind.LIST)
+    if spec.kind is Kind.OBJECT:
+        return _follow(BoundPointer((*here.keys, key), _member(spec, key)), rest[1:])
+    if spec.kind is not Kind.LIST:
+        raise _bad(f"{spec} is {spec.expects}, with nothing below it")
     if isinstance(position, int) and position > limits.RULE_INDEX:
         raise _bad(f"an index may be at most {limits.RULE_INDEX}")
     if position is not None:
-        return _follow(Resolved((*here.keys, position), side.item), rest[1:])
-    if side.type.demands_array:
-        raise _bad(f"{side} is a list; did you mean {format_pointer((*here.pointer, EACH, *rest))}?")
-    return _follow(replace(here, side=side.item), rest)
+        return _follow(BoundPointer((*here.keys, position), spec.item), rest[1:])
+    if spec.type.demands_array:
+        raise _bad(f"{spec} is a list; did you mean {format_pointer((*here.pointer, EACH, *rest))}?")
+    return _follow(replace(here, spec=spec.item), rest)
 
 
-def _follow_any_option(here: Resolved, rest: Pointer) -> Resolved:
-    failure = _bad(f"{here.side} allows nothing")
+def _follow_any_option(here: BoundPointer, rest: Pointer) -> BoundPointer:
+    failure = _bad(f"{here.spec} allows nothing")
     # Objects last, so that theirs is the error that is shown.
-    for option in sorted(here.side.options, key=lambda option: option.type.element.kind is Kind.OBJECT):
+    for option in sorted(here.spec.options, key=lambda option: option.type.element.kind is Kind.OBJECT):
         try:
-            return _follow(replace(here, side=option), rest)
+            return _follow(replace(here, spec=option), rest)
         except SemanticError as error:
             failure = error
     raise failure
 
 
-def _member(side: Side, key: str) -> Side:
-    member = side.named_member(key)
+def _member(spec: FieldSpec, key: str) -> FieldSpec:
+    member = spec.named_member(key)
     if member is None:
-        names = [own.name for own in side.fields]
+        names = [own.name for own in spec.fields]
         hint = did_you_mean(key, names) or f"; its fields are {listing(names) or 'none'}"
-        raise _bad(f"{side} has no field {key}{hint}")
+        raise _bad(f"{spec} has no field {key}{hint}")
     return member
+
+
+@dataclass(frozen=True, slots=True)
+class RuleCursor:
+    """One of a rule's `from` pointers, followed part of the way."""
+
+    rule: BoundRule
+    part: int
+    rest: Pointer
+    depth: int = 0
+    stars: tuple[int | None, ...] = ()
+    """Where in a value's place the index for each `*` stands; None for a lone value."""
+
+    @property
+    def names_item(self) -> bool:
+        return bool(self.rest) and (self.rest[0] == EACH or is_index(self.rest[0]))
+
+    def indexes(self, at: KeyPath) -> list[int]:
+        """The item that each `*` stands for on the way to this place."""
+        indexes = []
+        for star in self.stars:
+            indexes.append(0 if star is None else key_above(at, self.depth - star - 1))
+        return indexes

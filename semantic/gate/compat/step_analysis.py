@@ -1,0 +1,188 @@
+"""The outlook for each kind of step that holds others."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import singledispatch
+
+from semantic.errors import Code
+from semantic.model import Field, Kind, ValueType
+
+from ..binding import ItemKey
+from ..field_spec import FieldSpec
+from ..rules.read import LeftoverStep, ReadStep, RuleReader, SplitStep, TableStep
+from ..state import RejectStep
+from ..steps.list_steps import ListStep, WrapStep
+from ..steps.object_steps import ObjectStep
+from ..steps.scalar_steps import ScalarStep
+from ..steps.union_steps import NullStep, SenderUnionStep, UntypedStep
+from .analysis import Analysis, Edge, Risk
+from .scalar_analysis import analyse_scalar, analyse_table
+
+_EACH = (ItemKey.EACH,)
+_JSON_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.BOOLEAN, Kind.OBJECT, Kind.LIST)
+
+
+@singledispatch
+def analyse(step: object) -> Analysis:
+    raise TypeError(f"no outlook for {type(step).__name__}")
+
+
+analyse.register(ScalarStep, analyse_scalar)
+analyse.register(TableStep, analyse_table)
+
+
+@analyse.register
+def _of_refusal(step: RejectStep) -> Analysis:
+    return Analysis.always_fails(step.code, step.detail)
+
+
+@analyse.register
+def _of_nullable(step: NullStep) -> Analysis:
+    if step.passes:
+        return Analysis(edges=[Edge(step.step)])
+    risk = Risk(Code.WRONG_TYPE, f"the sender may send null, and {step.receiver} takes none; leave it out instead")
+    return Analysis([risk], [Edge(step.step, certain=True)], [[step.step]])
+
+
+@analyse.register
+def _of_untyped(step: UntypedStep) -> Analysis:
+    if step.is_free:
+        return Analysis()
+    return Analysis(edges=[Edge(step.step_for(kind), branch=kind) for kind in _JSON_KINDS])
+
+
+@analyse.register
+def _of_sender_union(step: SenderUnionStep) -> Analysis:
+    options = [option for _, _, option in step.options]
+    return Analysis(edges=[Edge(option, branch=option) for option in options], always_fails_if=[options])
+
+
+@analyse.register
+def _of_object(step: ObjectStep) -> Analysis:
+    analysis = Analysis(edges=list(_field_edges(step)))
+    analysis.always_fails_if += [[edge.step] for edge in analysis.edges if edge.certain]
+    feeders = defaultdict(list)
+    for key, route in step.destinations.items():
+        inner = step.field_step(key).step
+        if isinstance(route, Field) and not (isinstance(inner, ReadStep) and _always_read(inner)):
+            feeders[route.name].append(key)
+    filled = _assess_defaults(step, feeders, analysis)
+    for name, keys in feeders.items():
+        if len(keys) > 1:
+            detail = f"{' and '.join(keys)} would fill the receiver's one field {name}; reject a mapping or drop one"
+            analysis.risks += [Risk(Code.UNALIGNED_FIELD, detail, (key,)) for key in keys]
+            analysis.always_fails_if += [[]] * (len(step.required.intersection(keys)) > 1 and not step.unfinished)
+    for name in (name for name in step.their_fields if name in step.needed):
+        analysis.always_fails_if.append([step.field_step(key).step for key in feeders[name]])
+        if (step.required | filled).isdisjoint(feeders[name]):
+            key, detail = step.missing_for_receiver(name)
+            analysis.risks.append(Risk(Code.MISSING_FIELD, detail, (key,)))
+    return analysis
+
+
+def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], analysis: Analysis) -> set[str]:
+    """Gives the fields that every message has, as sent or by their default."""
+    defaults, filled = step.defaults, set()
+    for default in defaults.differing() if defaults and not defaults.waits_for_rules else ():
+        if set(feeders.get(default.theirs.name, ())) <= {default.key}:
+            filled.add(default.key)
+            analysis.always_fails_if.append([step.field_step(default.key).step])
+    return filled
+
+
+def _field_edges(step: ObjectStep) -> Iterator[Edge]:
+    other_keys = (step.their_fields.keys() | step.context.next_keys) - step.fields.keys() if step.is_open else ()
+    for key in (*step.fields, *sorted(other_keys)):
+        (name, inner), route, specs = step.field_step(key), step.destinations.get(key), None
+        if isinstance(route, Field) and isinstance(step.receiver, FieldSpec) and not isinstance(inner, ReadStep):
+            specs = step.sender.member(step.fields[key]), step.receiver.member(route)
+        delivers = name is not None and step.receiver is not None
+        yield Edge(inner, (key,), (str(name),) if delivers else None, key in step.required, specs=specs)
+    if step.is_open:
+        yield Edge(step.free_form_step.step, _EACH, None)
+
+
+@analyse.register
+def _of_list(step: ListStep) -> Analysis:
+    own, their_key = step.sender.type, _EACH if step.their_list else None
+    items = [Edge(step.item_step, _EACH, their_key, branch="list")]
+    items += [Edge(inner, (i,), their_key and (i,), branch="list") for i, inner in step.indexed_steps.items()]
+    lone = [Edge(step.lone_step, _EACH, branch="lone")] * (step.sender.takes_lone_value and own.min_items <= 1)
+    analysis = Analysis(edges=lone + items)
+    if step.wants_one:
+        analysis.risks.append(
+            Risk(Code.WRONG_TYPE, f"{step.sender} may be a list, and {step.receiver} takes one value")
+        )
+        analysis.always_fails_if.append([edge.step for edge in lone])
+    elif own.min_items:
+        analysis.always_fails_if.append([edge.step for edge in analysis.edges])
+    if lone and not own.demands_array and isinstance(step.lone_step, WrapStep) and step.lone_step.rejects_list_as_text:
+        analysis.risks.append(_list_as_text(step.sender))
+    if step.their_list and not _counts_fit(step, own, step.their_list.type):
+        detail = f"{step.sender} is {step.sender.expects}, but {step.their_list} must be {step.their_list.expects}"
+        analysis.risks.append(Risk(Code.OUT_OF_RANGE, detail))
+    return analysis
+
+
+def _list_as_text(sender: FieldSpec) -> Risk:
+    return Risk(Code.WRONG_TYPE, f"{sender} becomes a list of one, unless its text is itself a list in JSON")
+
+
+def _counts_fit(step: ListStep, own: ValueType, theirs: ValueType) -> bool:
+    least = 0 if step.context.cursors and _may_lose_items(step) else own.min_items
+    few_enough = theirs.max_items is None or (own.max_items is not None and own.max_items <= theirs.max_items)
+    stays_unique = own.unique and not step.context.rule and not step.context.cursors
+    return least >= theirs.min_items and few_enough and (stays_unique or not theirs.unique)
+
+
+def _may_lose_items(step: ListStep) -> bool:
+    return any(isinstance(inner, ReadStep) for inner in (step.item_step, *step.indexed_steps.values()))
+
+
+@analyse.register
+def _of_wrap(step: WrapStep) -> Analysis:
+    analysis = Analysis(edges=[Edge(step.item_step, (), (0,), certain=True)], always_fails_if=[[step.item_step]])
+    if step.rejects_list_as_text and not step.sender.in_list:
+        analysis.risks.append(_list_as_text(step.sender))
+    if step.receiver.type.min_items > 1 or step.receiver.type.max_items == 0:
+        analysis.risks.append(
+            Risk(Code.OUT_OF_RANGE, f"{step.receiver} must be {step.receiver.expects}, not one value")
+        )
+        analysis.always_fails_if += [[]] * bool(step.receiver_counts)
+    return analysis
+
+
+@analyse.register
+def _of_leftover(step: LeftoverStep) -> Analysis:
+    return Analysis(edges=[Edge(step.inside, their_key=None, certain=True)], always_fails_if=[[step.inside]])
+
+
+@analyse.register
+def _of_read(step: ReadStep) -> Analysis:
+    edges = [_reader_edge(reader) for reader in step.moves]
+    if all(reader.when for reader in step.moves):
+        edges += [Edge(each.step, their_key=None, certain=not (each.when or step.moves)) for each in step.drops]
+    if not _always_read(step):
+        edges.append(Edge(step.unread, branch="unread"))
+    return Analysis(edges=edges, always_fails_if=[[edge.step] for edge in edges if edge.certain])
+
+
+def _reader_edge(reader: RuleReader) -> Edge:
+    bound = reader.bound
+    whole_field = bound.rule.join is None and bound.rule.split is None
+    specs = (bound.sources[0].spec, bound.targets[0].spec) if whole_field else None
+    return Edge(reader.step, certain=not reader.when, branch="read", rule=bound, specs=specs)
+
+
+def _always_read(step: ReadStep) -> bool:
+    return not all(reader.when for reader in (*step.moves, *step.drops))
+
+
+@analyse.register
+def _of_split(step: SplitStep) -> Analysis:
+    inner = [step.as_text, *step.part_steps]
+    analysis = Analysis(edges=[Edge(each, their_key=None) for each in inner], always_fails_if=[[step.as_text]])
+    if not step.makes_list:
+        analysis.risks.append(Risk(Code.WRONG_TYPE, f"{step.sender} passes only with {len(step.part_steps)} parts"))
+        analysis.always_fails_if += [[each] for each in step.part_steps]
+    return analysis

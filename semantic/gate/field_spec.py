@@ -1,0 +1,262 @@
+"""One end of a value's way: what the sender or the receiver declares for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from semantic.errors import Code, SemanticError
+from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, Temperature, Term, UnitBasis, ValueType
+from semantic.model.wording import describe_type
+from semantic.units import Scale, Sense, Unit, read_scale, read_unit, scale_around, temperature_sense
+from semantic.units.unit import TEMPERATURE
+
+NameAndDescription = tuple[str, str]
+"""A name and a description."""
+
+_OUTER_OBJECTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class FieldHints:
+    """An object keeps only the words that hint at something, so that its uses can share their steps."""
+
+    names: tuple[str, ...] = ()
+    description: str = ""
+    owner: str = ""
+    """The name of the concept that has the field."""
+    outer: tuple[NameAndDescription, ...] = ()
+    """The enclosing objects, nearest first."""
+    message: NameAndDescription = ("", "")
+    unitless: bool = False
+
+    @classmethod
+    def of_message(cls, concept: Concept) -> FieldHints:
+        return cls(message=(concept.name, _described(concept)))
+
+    def of_member(self, ontology: Ontology, owner: Concept | None, field: Field) -> FieldHints:
+        term = ontology.properties.get(field.iri)
+        labels = [label.value for label in term.labels] if term else []
+        description = _sentences(_described(term), *labels, field.remarks)
+        inside = self.inside()
+        held = ontology.concepts.get(field.value.element.concept or "")
+        if held is None:
+            owner_name = owner.name if owner else ""
+            return replace(
+                inside, names=(field.name, *labels), description=description, owner=owner_name, unitless=field.unitless
+            )
+        # A schema's inner object is named after the objects around it.
+        held_name = (held.labels[0].value if held.labels else "") if held.nested else held.name
+        outer = _outer(inside.outer, (field.name, description), (held_name, _described(held)))
+        return FieldHints(outer=outer, message=self.message if read_scale(*self.message) else ("", ""))
+
+    def inside(self) -> FieldHints:
+        """For what this value holds, where it is an object."""
+        if not self.names:
+            return self
+        return FieldHints(outer=_outer(self.outer, (self.names[0], self.description)), message=self.message)
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether an enclosing object speaks against the unit in the field's own words."""
+        if not (self.outer or read_scale(*self.message)):
+            return False
+        own, whole = read_scale(self._name, self.description), self.scale(Kind.NUMBER)
+        return (own.units, own.qualifiers) != (whole.units, whole.qualifiers)
+
+    def scale(self, kind: Kind) -> Scale:
+        if self.unitless:
+            return Scale()
+        scale = read_scale(self._name, self.description)
+        for words in self.outer:
+            scale = scale.within(scale_around(self._name, *words, is_message=False))
+        general = scale_around(self._name, *self.message, is_message=True)
+        # A message's description may name the unit of any one of its fields.
+        scale = scale.within(replace(general, units=()) if scale.units else general)
+        return scale.for_text() if kind is Kind.TEXT else scale
+
+    @property
+    def sense(self) -> Sense:
+        return temperature_sense(self.names, self.description, self.outer, self.message[0])
+
+    @property
+    def _name(self) -> str:
+        return self.names[0] if self.names else ""
+
+
+def _outer(further: tuple[NameAndDescription, ...], *nearer: NameAndDescription) -> tuple[NameAndDescription, ...]:
+    telling = [(name, text) for name, text in nearer if read_scale(name, text) or _is_difference(name, text)]
+    return tuple(dict.fromkeys((*telling, *further)))[:_OUTER_OBJECTS]
+
+
+def _is_difference(name: str, description: str) -> bool:
+    return temperature_sense((name,), description) is Sense.DIFFERENCE
+
+
+def _described(term: Term | None) -> str:
+    texts = term.descriptions if term else ()
+    english = [text.value for text in texts if text.language[:2] in ("", "en")]
+    return _sentences(*(english or [text.value for text in texts]))
+
+
+def _sentences(*texts: str) -> str:
+    return ". ".join(text.rstrip(". ") for text in texts if text)
+
+
+_UNIT_FAULTS = (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT, Code.UNIT_MISMATCH)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldSpec:
+    ontology: Ontology = field(compare=False, repr=False)
+    role: str
+    """`sender` or `receiver`."""
+    name: str
+    type: ValueType
+    unit: Unit | None = None
+    unit_text: str = ""
+    inferred_from: str = ""
+    stated_sense: Sense | None = None
+    """What a person or the ontology says that its temperatures are."""
+    hints: FieldHints = field(default_factory=FieldHints)
+    iri: str = field(default="", compare=False)
+    fault: Fault | None = None
+    default: str | None = None
+    in_list: bool = False
+
+    @classmethod
+    def root(cls, ontology: Ontology, role: str, concept: Concept) -> FieldSpec:
+        return cls(
+            ontology,
+            role,
+            concept.name,
+            ValueType(Kind.OBJECT, concept=concept.iri),
+            hints=FieldHints.of_message(concept),
+        )
+
+    def __str__(self) -> str:
+        return f"the {self.role}'s {self.name}"
+
+    @property
+    def kind(self) -> Kind:
+        return self.type.kind
+
+    @property
+    def concept(self) -> Concept | None:
+        return self.ontology.concepts.get(self.type.concept or "")
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return self.concept.fields if self.concept else ()
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.hints.owner}.{self.name}" if self.hints.owner else self.name
+
+    @property
+    def scale(self) -> Scale:
+        return self.hints.scale(self.kind)
+
+    @property
+    def sense(self) -> Sense:
+        return self.stated_sense or self.hints.sense
+
+    @property
+    def holds_temperatures(self) -> bool:
+        return self.unit is not None and self.unit.dimensions == TEMPERATURE
+
+    @property
+    def expects(self) -> str:
+        return describe_type(self.type) + (f", in {self.unit.symbol}" if self.unit else "")
+
+    @property
+    def item(self) -> FieldSpec:
+        return replace(self, type=self.type.item or ANY, in_list=True)
+
+    @property
+    def takes_lone_value(self) -> bool:
+        """Whether one value may stand for this list. Inside another list, that would be a guess at its shape."""
+        return not (self.in_list and self.type.demands_array)
+
+    @property
+    def is_map(self) -> bool:
+        """A free-form object whose values are of one type, and so in the field's unit."""
+        return self.concept is None and self.type.item is not None
+
+    @property
+    def options(self) -> list[FieldSpec]:
+        return [self.typed(option) for option in self.type.options]
+
+    def typed(self, value: ValueType) -> FieldSpec:
+        return replace(self, type=value)
+
+    def narrowed(self, kind: Kind) -> FieldSpec:
+        """A side that takes any kind of value, as it judges those of one kind."""
+        return self.typed(replace(self.type, kind=kind, demands_array=kind is Kind.LIST))
+
+    def member(self, own: Field) -> FieldSpec:
+        spec = FieldSpec(
+            self.ontology,
+            self.role,
+            own.name,
+            own.value,
+            stated_sense=self.stated_sense or (Sense.DIFFERENCE if own.unit and own.unit.difference else None),
+            hints=self.hints.of_member(self.ontology, self.concept, own),
+            iri=own.iri,
+            fault=own.fault,
+            default=own.default,
+        )
+        if own.unit is None or own.unit.basis is UnitBasis.HINTED or own.fault:
+            return spec
+        is_inferred = own.unit.basis is UnitBasis.INFERRED
+        if is_inferred and spec.hints.is_contradicted:
+            return spec
+        try:
+            return spec._in_unit(own.unit.text, (own.unit.clue or "its name") if is_inferred else "")
+        except SemanticError as error:
+            return replace(spec, fault=Fault(Code(error.code), error.detail))
+
+    def other_member(self) -> FieldSpec | None:
+        """The side of keys that no field declares, where the object allows any."""
+        if self.is_map:
+            return replace(self, type=self.type.item or ANY, default=None, in_list=False)
+        allowed = self.concept.other_fields if self.concept else ANY
+        return (
+            FieldSpec(self.ontology, self.role, "free-form value", allowed, hints=self.hints.inside())
+            if allowed
+            else None
+        )
+
+    def named_member(self, name: str) -> FieldSpec | None:
+        own = next((own for own in self.fields if own.name == name), None)
+        if own:
+            return self.member(own)
+        other = self.other_member()
+        return other and replace(other, name=name)
+
+    def with_temperature(self, temperature: Temperature | None) -> FieldSpec:
+        """The side with a person's word on what its temperatures are."""
+        if temperature is None:
+            return self
+        said = replace(self, stated_sense=Sense(temperature))
+        return said._in_unit(self.unit_text, self.inferred_from) if self.unit else said
+
+    def with_unit(self, text: str | None) -> FieldSpec:
+        """The side as a rule corrects it."""
+        if text is None:
+            return self
+        fault = None if self.fault and self.fault.code in _UNIT_FAULTS else self.fault
+        return replace(self, fault=fault)._in_unit(text, "")
+
+    def _in_unit(self, text: str, inferred_from: str) -> FieldSpec:
+        unit = read_unit(text)
+        if unit.zero is not None and self.sense is Sense.DIFFERENCE:
+            unit = read_unit(text, difference=True)
+        return replace(self, unit=unit, unit_text=text, inferred_from=inferred_from)
+
+
+@dataclass(frozen=True, slots=True)
+class Unmapped:
+    """In place of a receiver's side: the value has no way there, for this reason."""
+
+    code: Code
+    detail: str

@@ -1,0 +1,1 @@
+"""One step for each kind of value. A step checks a value for both sides, and translates it."""

@@ -1,0 +1,248 @@
+"""The step for an object: each field follows its route, and both sides' required fields must be there."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from semantic import limits
+from semantic.errors import Code, did_you_mean
+from semantic.model import MINTED, Concept, Field, Json, Kind, ValueType
+from semantic.model.pointers import KeyPath, pointer_to
+from semantic.model.wording import listing, show
+
+from ..constraints import wrong_type
+from ..context import CompileContext, Destination, StepCompiler
+from ..field_spec import FieldSpec, Unmapped
+from ..lookup import ConceptRoute
+from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, RejectStep
+from .defaults import Defaults
+
+
+class FieldStep(NamedTuple):
+    name: str | None
+    """The receiver's name for the field, if it has a way there."""
+    step: CheckStep
+
+
+class ObjectStep(ChangeSource):
+    """A field's step is compiled when it is first used, so that large and recursive ontologies cost nothing."""
+
+    only_renames = True
+
+    def __init__(
+        self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> None:
+        self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
+        self.fields = {own.name: own for own in sender.fields}
+        self.their_fields = {own.name: own for own in receiver.fields} if isinstance(receiver, FieldSpec) else {}
+        self.destinations = {name: self._route(own) for name, own in self.fields.items()}
+        self.renamings = {
+            name: f"{name} → {to.name}"
+            for name, to in self.destinations.items()
+            if isinstance(to, Field) and to.name != name
+        }
+        self.renamed = set(self.renamings)
+        self.required = {name for name, own in self.fields.items() if own.required}
+        self.needed = {name for name, own in self.their_fields.items() if own.required and not context.unfinished}
+        self.unfinished = context.unfinished
+        self.is_open = sender.other_member() is not None
+        self.field_steps: dict[str, FieldStep] = {}
+        has_defaults = receiver is not None and any(own.default is not None for own in sender.fields)
+        self.defaults = Defaults(compiler, sender, receiver, context, self.destinations) if has_defaults else None
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if not isinstance(value, dict):
+            return state.reject_for(at, wrong_type(self.sender, value))
+        if at and ("type" in value or "@type" in value) and (tag := self._tag_in(value)):
+            return self._run_tagged(value, tag, at, state)
+        state.depth += 1
+        if state.depth > limits.MESSAGE_DEPTH:
+            raise state.too_deep(at)
+        out: dict[str, Json] = {}
+        field_steps = self.field_steps
+        for key, member in value.items():
+            name, step = field_steps.get(key) or self._field_step_or_rejection(key)
+            delivered = step.run(member, (at, key), state)
+            if name is not None and delivered is not TAKEN:
+                out[name] = self._reject_conflict(value, name, at, state) if name in out else delivered
+        if defaults := self.defaults:
+            self._fill_defaults(defaults, value, out, at, state)
+        state.depth -= 1
+        if not (value.keys() >= self.required and out.keys() >= self.needed):
+            self._reject_missing(value, out, at, state)
+        if self.unfinished or not self.renamed.isdisjoint(value):
+            state.events.append((self, at, tuple(value), out))
+        return out
+
+    def describe(self, at: KeyPath, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[KeyPath, str]]:
+        return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
+
+    def new_names(self, at: KeyPath, sent: tuple[str, ...]) -> Iterable[tuple[KeyPath, str]]:
+        return [((at, key), to.name) for key in sent if isinstance(to := self.destinations.get(key), Field)]
+
+    def field_step(self, key: str) -> FieldStep:
+        """For a declared field, or any key of an open object."""
+        if key not in self.field_steps:
+            if key in self.fields:
+                self.field_steps[key] = self._declared_field_step(self.fields[key])
+            elif key in self.their_fields or key in self.context.next_keys:
+                self.field_steps[key] = self._free_form_step(key)
+            else:
+                return FieldStep(None if self.free_form_step.name is None else key, self.free_form_step.step)
+        return self.field_steps[key]
+
+    @cached_property
+    def free_form_step(self) -> FieldStep:
+        return self._free_form_step(None)
+
+    def keys_for(self, their_name: str) -> list[str]:
+        """The sender's fields that the alignment leads to one of the receiver's."""
+        return [name for name, to in self.destinations.items() if isinstance(to, Field) and to.name == their_name]
+
+    def _fill_defaults(self, defaults: Defaults, value: Json, out: Json, at: KeyPath, state: CheckState) -> None:
+        for default in defaults.differing():
+            if default.key in value or (not default.cursor and default.theirs.name in out):
+                continue
+            place = at, default.key
+            if defaults.waits_for_rules:
+                state.events.append((default, place, None, out))
+            elif pointer_to(place) not in state.problems:
+                name, step = self.field_step(default.key)
+                delivered = step.run(default.value, place, state)
+                default.account_for(place, state)
+                if name is not None:
+                    out[name] = delivered
+        if defaults.known == []:
+            self.defaults = None
+
+    def _route(self, own: Field) -> Field | Unmapped | None:
+        receiver = self.receiver
+        if isinstance(receiver, Unmapped):
+            return _unread(own)
+        if receiver is None or receiver.concept is None:
+            return None
+        route = self.compiler.lookup.field(own, receiver.fields, receiver.concept.name)
+        return _unread(own) if isinstance(route, Field) and self._is_taken_apart(own, route.value) else route
+
+    def _is_taken_apart(self, own: Field, theirs: ValueType) -> bool:
+        """Whether rules read inside a field that its mapping could not carry whole, such as an object for a text."""
+        inside = [cursor for cursor in self.context.into_field(own.name).cursors if cursor.rest and cursor.rule.targets]
+        if not inside or theirs.element.kind in (Kind.ANY, Kind.UNION):
+            return False
+        if own.value.element.kind is Kind.OBJECT and theirs.element.kind is not Kind.OBJECT:
+            return True
+        return own.value.kind is Kind.LIST and theirs.kind is not Kind.LIST and any(c.names_item for c in inside)
+
+    def _declared_field_step(self, own: Field) -> FieldStep:
+        route, member = self.destinations[own.name], self.sender.member(own)
+        approved = isinstance(route, Field) and self.compiler.lookup.is_approved(own.iri, route.iri)
+        context = self.context.into_field(own.name, approved=approved)
+        if isinstance(route, Unmapped):
+            return FieldStep(None, self.compiler.step(member, route, context))
+        if not isinstance(self.receiver, FieldSpec):
+            return FieldStep(own.name, self.compiler.step(member, None, context))
+        if route is None:
+            return FieldStep(own.name, self.compiler.step(member, self.receiver.named_member(own.name), context))
+        member, theirs = self.compiler.lookup.with_temperature(member, self.receiver.member(route))
+        return FieldStep(route.name, self.compiler.step(member, theirs, context))
+
+    def _free_form_step(self, key: str | None) -> FieldStep:
+        """A free-form key has no mapping, so it can only stay a free-form key."""
+        member = self.sender.other_member()
+        assert member
+        theirs = self.receiver
+        if isinstance(theirs, FieldSpec):
+            detail = f"{theirs} takes no such free-form key; leave it out, or add a rule to move or drop it"
+            theirs = (key not in self.their_fields and theirs.other_member()) or Unmapped(Code.UNALIGNED_FIELD, detail)
+        name = None if isinstance(theirs, Unmapped) else key or ""
+        return FieldStep(
+            name, self.compiler.step(member, theirs, self.context.into_field(key, approved=self.context.approved))
+        )
+
+    def _field_step_or_rejection(self, key: Json) -> FieldStep:
+        if key in self.fields or (self.is_open and isinstance(key, str)):
+            return self.field_step(key)
+        owner = self.sender.concept.name if self.sender.concept else self.sender.name
+        hint = did_you_mean(str(key), self.fields) or f"; its fields are {listing(self.fields) or 'none'}"
+        return FieldStep(None, RejectStep(Code.UNKNOWN_FIELD, f"{owner} has no field {show(key)}{hint}"))
+
+    def _reject_conflict(self, value: Json, name: str, at: KeyPath, state: CheckState) -> Json:
+        rivals = [key for key in self.keys_for(name) if key in value]
+        for key in rivals:
+            detail = f"{' and '.join(rivals)} would fill the receiver's one field {name}; send only one of them"
+            state.reject((at, key), Code.UNALIGNED_FIELD, detail)
+        return FAILED
+
+    def _reject_missing(self, value: Json, out: Json, at: KeyPath, state: CheckState) -> None:
+        for key, detail in self._missing(value, out):
+            state.reject((at, key), Code.MISSING_FIELD, detail)
+
+    def _missing(self, value: Json, out: Json) -> Iterator[tuple[str, str]]:
+        for name, own in self.fields.items():
+            if own.required and name not in value:
+                member = self.sender.member(own)
+                yield name, f"{member} is required; add it as {member.expects}"
+        for name in self.their_fields:
+            if name in self.needed and name not in out:
+                yield self.missing_for_receiver(name)
+
+    def missing_for_receiver(self, name: str) -> tuple[str, str]:
+        """The key under which the sender would supply one of the receiver's required fields, and why it must."""
+        assert isinstance(self.receiver, FieldSpec)
+        theirs = self.receiver.member(self.their_fields[name])
+        keys = sorted(self.keys_for(name), key=lambda key: key not in self.required)
+        if keys:
+            return keys[0], f"{theirs} is required; add {keys[0]} as {self.sender.member(self.fields[keys[0]]).expects}"
+        return name, f"{theirs} is required, and nothing of the sender's fills it; accept a mapping or add a rule"
+
+    def _tag_in(self, value: Json) -> str | None:
+        """The key by which a nested object names its own concept. It need not."""
+        if self.sender.concept and not self.is_open:
+            return next((key for key in ("@type", "type") if key in value and key not in self.fields), None)
+        return None
+
+    def _run_tagged(self, value: Json, tag: str, at: KeyPath, state: CheckState) -> Json:
+        ontology, declared = self.sender.ontology, self.sender.concept
+        assert declared
+        named = ontology.named(value[tag]) if isinstance(value[tag], str) else []
+        fitting = [each for each in named if ontology.is_a(each.iri, declared.iri)]
+        if len(fitting) != 1:
+            detail = f"{self.sender} must be a {declared.name} or a kind of it, not {show(value[tag])}; leave {tag} out"
+            return state.reject((at, tag), Code.UNKNOWN_CONCEPT, detail)
+        theirs = self._their_tag(fitting[0], declared)
+        if isinstance(theirs, Unmapped):
+            return state.reject((at, tag), theirs.code, theirs.detail)
+        receiver = _as(self.receiver, theirs) if theirs and isinstance(self.receiver, FieldSpec) else self.receiver
+        rest = {key: member for key, member in value.items() if key != tag}
+        out = self.compiler.step(_as(self.sender, fitting[0]), receiver, self.context).run(rest, at, state)
+        if isinstance(out, dict) and isinstance(receiver, FieldSpec):
+            if theirs:
+                out[theirs.type_key] = theirs.name
+            if not theirs or (theirs.type_key, theirs.name) != (tag, value[tag]):
+                detail = f"{value[tag]} → {theirs.name}" if theirs else "left out: the field implies it"
+                state.events.append((FixedChange(detail), (at, tag), None, None))
+        return out
+
+    def _their_tag(self, concept: Concept, declared: Concept) -> Concept | Unmapped | None:
+        """The concept that the receiver is told of, where its field does not already imply it."""
+        lookup, expected = self.compiler.lookup, isinstance(self.receiver, FieldSpec) and self.receiver.concept
+        if not expected:
+            return None
+        route = lookup.concept(concept)
+        if isinstance(route, ConceptRoute) and lookup.target.is_a(route.target.iri, expected.iri):
+            unchanged = lookup.same_ontology and not route.target.iri.startswith(MINTED)
+            return route.target if unchanged or route.target.iri != expected.iri else None
+        if concept.iri == declared.iri or lookup.may_fall_back([concept.iri], expected):
+            return None
+        detail = f"no accepted mapping leads from {concept.name} to a kind of {expected.name}; accept one"
+        return Unmapped(Code.UNALIGNED_CONCEPT, detail)
+
+
+def _unread(own: Field) -> Unmapped:
+    detail = f"{own.name} can't be delivered: no rule reads it; leave it out, or add a rule to move or drop it"
+    return Unmapped(Code.UNALIGNED_FIELD, detail)
+
+
+def _as(spec: FieldSpec, concept: Concept) -> FieldSpec:
+    return replace(spec, type=ValueType(Kind.OBJECT, concept=concept.iri))

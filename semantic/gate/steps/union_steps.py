@@ -1,0 +1,158 @@
+"""Steps that first find out what kind of value they have: nullables, unions and untyped fields."""
+
+import math
+from collections.abc import Sequence
+
+from semantic.errors import Code, SemanticError
+from semantic.model import ANY, Json, Kind, Rule
+from semantic.model.pointers import KeyPath
+
+from ..constraints import NUMBERS, allows_null, is_quantity_object, wrong_type
+from ..context import CompileContext, Destination, StepCompiler
+from ..field_spec import FieldSpec
+from ..scaling import Scaling
+from ..state import FAILED, CheckState, CheckStep
+
+_KINDS: list[tuple[type | tuple[type, ...], Kind]] = [
+    (str, Kind.TEXT),
+    (bool, Kind.BOOLEAN),
+    (NUMBERS, Kind.NUMBER),
+    (dict, Kind.OBJECT),
+    ((list, tuple), Kind.LIST),
+]
+
+
+def kind_of(value: Json) -> Kind | None:
+    return next((kind for types, kind in _KINDS if isinstance(value, types)), None)
+
+
+def _is_native(spec: FieldSpec, kind: Kind | None) -> bool:
+    """Whether the side takes this kind of value as it stands: no quantity to read, no list to make."""
+    if spec.kind is Kind.UNION:
+        return any(_is_native(option, kind) for option in spec.options)
+    return spec.kind in (kind, Kind.ANY) or (spec.kind is Kind.INTEGER and kind is Kind.NUMBER)
+
+
+def _likeliest(failures: Sequence[CheckState]) -> CheckState:
+    """The option that the sender probably meant: the one with the fewest problems."""
+    return min(failures, key=lambda failure: len(failure.problems))
+
+
+class NullStep:
+    def __init__(self, step: CheckStep, receiver: FieldSpec | None) -> None:
+        self.step, self.receiver = step, receiver
+        self.passes = receiver is None or allows_null(receiver)
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if value is not None:
+            return self.step.run(value, at, state)
+        if self.passes:
+            return None
+        return state.reject(at, Code.WRONG_TYPE, f"{self.receiver} can't be null; leave it out, or send a value")
+
+
+class UntypedStep:
+    """The sender declares no type, so each value is taken for what it is."""
+
+    def __init__(
+        self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> None:
+        self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
+        specs = [sender, receiver] if isinstance(receiver, FieldSpec) else [sender]
+        self.expects_quantity = any(spec.unit for spec in specs)
+        self.is_free = not (context.rule or context.cursors or self.expects_quantity) and all(
+            s.type == ANY for s in specs
+        )
+        if self.is_free and isinstance(receiver, FieldSpec):
+            self.is_free = not Scaling(sender, receiver, Rule(), context.approved).hints_differ
+        self.steps: dict[Kind, CheckStep] = {}
+
+    def step_for(self, kind: Kind) -> CheckStep:
+        if kind not in self.steps:
+            self.steps[kind] = self.compiler.step(self.sender.narrowed(kind), self.receiver, self.context)
+        return self.steps[kind]
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if self.is_free and (type(value) in (str, bool) or (type(value) is float and math.isfinite(value))):
+            return value
+        kind = kind_of(value)
+        if kind is None:
+            return state.reject_for(at, wrong_type(self.sender, value))
+        if self.expects_quantity and not self.context.rule and (kind is Kind.TEXT or is_quantity_object(value)):
+            kind = Kind.NUMBER
+        return self.step_for(kind).run(value, at, state)
+
+
+class SenderUnionStep:
+    def __init__(
+        self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> None:
+        self.sender = sender
+        # Of `a text or a list of texts`, rules for the list's items read the lone text too.
+        lone_context = context.into_lone_value() if any(each.kind is Kind.LIST for each in sender.options) else context
+        self.options = [
+            (
+                each,
+                compiler.step(each),
+                compiler.step(each, receiver, context if each.kind is Kind.LIST else lone_context),
+            )
+            for each in sender.options
+        ]
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        kind = kind_of(value)
+        failures = []
+        for native in (True, False):
+            tried = [
+                (step, state.attempt(check, value, at)[1])
+                for spec, check, step in self.options
+                if _is_native(spec, kind) is native
+            ]
+            fitting = [step for step, outcome in tried if not outcome.problems]
+            if len(fitting) > 1 and native and self.sender.type.exactly_one:
+                return state.reject_for(at, _fits_several(self.sender))
+            if fitting:
+                delivered, outcome = state.attempt(fitting[0], value, at)
+                state.adopt(outcome)
+                return delivered
+            failures += [outcome for _, outcome in tried if native or self.sender.unit]
+        if not failures:
+            return state.reject_for(at, wrong_type(self.sender, value))
+        state.adopt(_likeliest(failures))
+        return FAILED
+
+
+class ReceiverUnionStep:
+    def __init__(self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> None:
+        self.receiver = receiver
+        kind = Kind.NUMBER if sender.type.is_numeric else sender.kind
+        options = sorted(receiver.options, key=lambda option: not _is_native(option, kind))
+        # Required fields tell the options apart, so they can't wait for rules that don't reach in here.
+        context = CompileContext(context.rule, context.approved, context.cursors, unfinished=bool(context.cursors))
+        self.steps = [compiler.step(sender, option, context) for option in options]
+        self.checks = [(option, compiler.step(option)) for option in options]
+        self.exactly_one = receiver.type.exactly_one and not context.unfinished
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        failures = []
+        for step in self.steps:
+            delivered, outcome = state.attempt(step, value, at)
+            if not outcome.problems:
+                state.adopt(outcome)
+                if self.exactly_one and self._count_fitting(delivered) > 1:
+                    return state.reject_for(at, _fits_several(self.receiver))
+                return delivered
+            failures.append(outcome)
+        if not failures:
+            return state.reject_for(at, wrong_type(self.receiver, value))
+        state.adopt(_likeliest(failures))
+        return FAILED
+
+    def _count_fitting(self, delivered: Json) -> int:
+        kind, state = kind_of(delivered), CheckState(delivered)
+        checks = (check for option, check in self.checks if _is_native(option, kind))
+        return sum(not state.attempt(check, delivered, None)[1].problems for check in checks)
+
+
+def _fits_several(spec: FieldSpec) -> SemanticError:
+    return SemanticError(Code.WRONG_TYPE, f"{spec} must fit exactly one of its options, and the value fits several")
