@@ -116,7 +116,7 @@ def fit(fleet: Fleet) -> tuple[float, float]:
     beta, alpha = np.polyfit(sizes, seconds, 1, w=1 / seconds)
     print(f"α = {alpha * 1e3:.2f} ms a message, β = {beta * 1e9:.1f} ns a byte; α/β = {alpha / beta:,.0f} bytes")
     for place, (size, measured) in enumerate(points):
-        held_out = "  (not fitted to)" * (place >= len(FITTED_SIZES))
+        held_out = "  (not fitted to)" if place >= len(FITTED_SIZES) else ""
         print(f"  {size:>8,} bytes: {measured * 1e3:6.2f} ms, predicted {(alpha + beta * size) * 1e3:6.2f}{held_out}")
     return alpha, beta
 

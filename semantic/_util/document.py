@@ -7,6 +7,8 @@ from pathlib import Path
 from semantic import limits
 from semantic.errors import SemanticError
 
+from .parse_errors import NOT_UTF8
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -22,7 +24,7 @@ class Document:
             return self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise SemanticError("bad-encoding", "this is not UTF-8 text; save it as UTF-8", self.name, line) from None
+            raise SemanticError("bad-encoding", NOT_UTF8, self.name, line) from None
 
 
 def read_document(path: str | PathLike[str]) -> Document:

@@ -22,7 +22,7 @@ from .json_codec import DuplicateKeyError, nests_deeper, unique_members
 
 class Position(NamedTuple):
     line: int
-    key: Any
+    key: str | int | float | bool | None
     """The key with its YAML type: `200` is a number and `"200"` is text. The parsed value has both as text."""
 
 

@@ -21,7 +21,7 @@ class Part:
     state: str = START
     reply_by: datetime | None = None
     awaited: Role | None = None
-    """Whom `reply_by` binds."""
+    """The role that must answer by `reply_by`."""
     reply_to: tuple[str, ...] = ()
     """Others whom the initiator asked the participant to answer."""
 
@@ -32,7 +32,7 @@ class Conversation:
     protocol: Protocol | None = None
     """None for a conversation that follows none, in which anyone may say anything."""
     parts: tuple[Part, ...] = ()
-    """The one that moved last comes last."""
+    """In the order of their last moves."""
     winners: tuple[str, ...] = ()
     max_winners: int = 1
     leader: str | None = None
@@ -112,7 +112,7 @@ _NEVER_LATE = frozenset({(Role.INITIATOR, "cancel"), (Role.INITIATOR, "reject-pr
 @dataclass(frozen=True, slots=True)
 class Step:
     conversation: Conversation | None
-    """As it stands once the message has reached each receiver that has no problem."""
+    """The state after delivery to each receiver that has no problem."""
     problems: Mapping[str, Problem]
     """By receiver."""
 
@@ -189,7 +189,7 @@ class _Turn:
                 moves[part] = self._move(part, Role.INITIATOR)
             except SemanticError as error:
                 problems[receiver] = _problem(error)
-        # Each is judged beside all the others, so that the order of the receivers picks no winner.
+        # The moves are checked together, so that the order of the receivers picks no winner.
         for part, reason in dict(self._broken_rules(moves)).items():
             del moves[part]
             problems[part.participant] = _problem(_violation(reason))

@@ -62,11 +62,11 @@ def read_utc(text: object) -> datetime | None:
 
 
 def envelope_problem(message: object) -> Problem | None:
-    """Why a value is not a message, or None where it is one."""
+    """Why a value is not a valid message, or None if it is."""
     if not isinstance(message, dict):
         return _malformed(f"a message is an object with performative, sender and receiver, not {shown(message)}")
     performative, sender, receiver = message.get("performative"), message.get("sender"), message.get("receiver")
-    # Every message pays for these lines, so the usual one calls no helper.
+    # This runs for every message, so the common case calls no helper.
     if not (
         isinstance(performative, str)
         and performative in PERFORMATIVES
@@ -93,7 +93,7 @@ def _required_fault(performative: object, sender: object, receiver: object) -> s
         return f"performative is text such as request or inform, not {shown(performative)}"
     if performative not in PERFORMATIVES:
         hint = did_you_mean(performative, PERFORMATIVES) or f"; use one of {', '.join(sorted(PERFORMATIVES))}"
-        return f"{shown(performative)} is no FIPA performative{hint}"
+        return f"{shown(performative)} is not a FIPA performative{hint}"
     if not (isinstance(sender, str) and sender):
         return f"sender is one agent's name, not {shown(sender)}"
     return _agents_fault("receiver", receiver)
@@ -104,7 +104,7 @@ def _optional_fault(name: object, value: object) -> str | None:
         if isinstance(name, str) and name.startswith("x_"):
             return None if _is_json(value, limits.MESSAGE_DEPTH) else f"{shown(name)} holds a value that is not JSON"
         hint = isinstance(name, str) and did_you_mean(name, _PARAMETERS)
-        return f"{shown(name)} is no FIPA parameter{hint or '; the names of your own start with x_'}"
+        return f"{shown(name)} is not a FIPA parameter{hint or '; the names of your own start with x_'}"
     if value is None:
         return None
     if name == "reply_by":

@@ -6,8 +6,7 @@ from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
-from .content_languages import WRAPPER, agent_identifier, wrapper_of, write_sl
-from .declared_names import with_nested_types
+from .content_languages import WRAPPER, agent_identifier, with_nested_types, wrapper_of, write_sl
 from .envelope import PERFORMATIVES, names_in
 from .parameters import (
     STANDARD,
@@ -45,7 +44,7 @@ def _parameter(keyword: str, value: Expression) -> str:
         return own_parameter(keyword[2:])
     if keyword.lower() not in STANDARD:
         hint = did_you_mean(keyword, STANDARD) or "; the names of your own start with X-"
-        raise ParseError(f"{shown(':' + keyword)} is no FIPA parameter{hint}", value.start)
+        raise ParseError(f"{shown(':' + keyword)} is not a FIPA parameter{hint}", value.start)
     return STANDARD[keyword.lower()]
 
 

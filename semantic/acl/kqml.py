@@ -7,8 +7,7 @@ from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
-from .content_languages import LISP
-from .declared_names import in_declared_case
+from .content_languages import LISP, in_declared_case
 from .envelope import PERFORMATIVES, names_in
 from .parameters import (
     AGENTS,
@@ -30,7 +29,7 @@ OntologyOf: TypeAlias = Callable[[str], Ontology | None]
 """Gives the ontology that an agent speaks."""
 
 ORIGINAL = "x_kqml"
-"""The parameter that keeps a KQML performative which FIPA's does not lead back to."""
+"""The parameter that keeps a KQML performative which can't be recovered from its FIPA counterpart."""
 
 _TO_KQML = {
     "inform": "tell",

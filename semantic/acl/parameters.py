@@ -123,7 +123,7 @@ def _from_text(envelope: Mapping[str, Json], text: str, language: str) -> dict[s
 def _from_group(envelope: Mapping[str, Json], group: Group, text: str, *, in_sl: bool) -> dict[str, Json]:
     found = read_sl(group) if in_sl else {"content": LISP.read(group)}
     content = found["content"]
-    # A reason such as (unknown-ontology globex) is in no vendor's ontology, and is still worth hearing.
+    # A reason such as (unknown-ontology globex) is in no vendor's ontology, so it is passed on as text.
     is_record = isinstance(content, dict) and len(content) > 1 and not content.keys() & {ARGUMENTS, CONDITION}
     return {"content": text} if envelope["performative"] in _GIVES_REASONS and not is_record else found
 

@@ -24,7 +24,7 @@ class Role(StrEnum):
 
 
 class MoveRule(StrEnum):
-    """What a move of the initiator's has to do with the other participants."""
+    """A constraint on an initiator's move that involves the other participants."""
 
     AWARDS = "awards"
     """Made to one participant in a conversation, or as many as the opening message's `x_winners` says."""

@@ -97,7 +97,7 @@ def _scan(window: "_Window", ontology: Ontology | None, *, in_array: bool) -> tu
 
 
 def _skip_message(window: "_Window") -> None:
-    """Leaves the line of a broken message, and the lines that carry it on."""
+    """Skips the line of a broken message and its continuation lines."""
     opening, margin = window.text[window.start], window.column(window.start) - 1
     while window.next_line() and opening in "{(" and _is_continuation(window.peek_line(), opening, margin):
         pass

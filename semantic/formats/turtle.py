@@ -1,12 +1,11 @@
 """Alignments as RDF: SSSOM's annotated axioms, and bare triples such as `a skos:exactMatch b`."""
 
-import json
-import re
 from collections.abc import Iterator
 
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Status
 from semantic.ontology.rdf.graph import Graph, Literal, Node, is_iri
+from semantic.ontology.turtle_writer import write_iri, write_prefixes, write_string
 
 from .cells import join_list, split_list
 from .rows import Row, alignment_of, rows_of
@@ -76,7 +75,7 @@ def write_turtle(alignment: Alignment) -> str:
     """Only a mapping that is accepted everywhere is asserted, so that no reasoner acts on the others."""
     names = {"interop:source_name": alignment.source_name, "interop:target_name": alignment.target_name}
     blocks = [
-        "\n".join(f"@prefix {prefix}: <{iri}> ." for prefix, iri in _PREFIXES.items()),
+        write_prefixes(_PREFIXES),
         " ;\n    ".join(["[] a sssom:MappingSet", *_literals(names)]) + " .",
         *(_axiom(row) for row in rows_of(alignment)),
     ]
@@ -84,7 +83,8 @@ def write_turtle(alignment: Alignment) -> str:
 
 
 def _axiom(row: Row) -> str:
-    source, predicate, target = _iri(row.source), f"skos:{local_name(row.predicate)}", _iri(row.target)
+    source, target = write_iri(row.source, verbatim=True), write_iri(row.target, verbatim=True)
+    predicate = f"skos:{local_name(row.predicate)}"
     texts = {
         "interop:status": row.status,
         "sssom:predicate_modifier": "Not" * row.negated,
@@ -113,9 +113,4 @@ def _axiom(row: Row) -> str:
 
 
 def _literals(texts: dict[str, str]) -> Iterator[str]:
-    # Every escape of JSON is one of Turtle's.
-    return (f"{predicate} {json.dumps(text, ensure_ascii=False)}" for predicate, text in texts.items() if text)
-
-
-def _iri(iri: str) -> str:
-    return "<" + re.sub(r'[\x00-\x20<>"{}|^`\\]', lambda found: f"\\u{ord(found[0]):04X}", iri) + ">"
+    return (f"{predicate} {write_string(text)}" for predicate, text in texts.items() if text)

@@ -20,7 +20,11 @@ _NOUNS = {
 
 
 def describe_type(value: ValueType) -> str:
-    """Such as `an integer, at least 1` or `a list, each one of "low", "high"`."""
+    """A type with its constraints.
+
+    >>> describe_type(ValueType(Kind.INTEGER, minimum=Bound(Fraction(1)), nullable=True))
+    'an integer, at least 1, or null'
+    """
     return ", ".join([_noun(value), *_limits(value)]) + (", or null" if value.nullable and value != ANY else "")
 
 
@@ -31,7 +35,7 @@ def show(value: Json) -> str:
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
     if isinstance(value, str):
-        text = _quoted(value[:60]) + "…" * (len(value) > 60)
+        text = _quoted(value[:60]) + ("…" if len(value) > 60 else "")
         return text.encode(errors="backslashreplace").decode()
     if value is None or isinstance(value, bool | float):
         return json.dumps(value)
@@ -67,7 +71,7 @@ def _limits(value: ValueType) -> Iterable[str]:
     if value.multiple_of:
         yield f"a multiple of {show(value.multiple_of)}"
     yield from _count(value.min_length, value.max_length, "character")
-    # A required RDF field has at least one value, which goes without saying.
+    # A required RDF field has at least one value, so that is not stated.
     implied = value.min_items == 1 and not value.demands_array
     yield from _count(0 if implied else value.min_items, value.max_items, "item")
     if value.unique:
@@ -81,7 +85,7 @@ def _bound(bound: Bound) -> str:
 
 
 def _count(least: int, most: int | None, thing: str) -> Iterable[str]:
-    things = thing + "s" * ((least if most is None else most) != 1)
+    things = thing if (least if most is None else most) == 1 else f"{thing}s"
     if most is None:
         if least:
             yield f"at least {least} {things}"

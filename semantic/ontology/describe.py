@@ -1,10 +1,9 @@
 """A concept and its fields as JSON, for `show` and the API."""
 
 from semantic import limits
-from semantic.errors import SemanticError
 from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
 from semantic.model.wording import describe_type
-from semantic.units import read_unit
+from semantic.units import unit_or_none
 
 from .examples import example_content
 
@@ -46,7 +45,6 @@ def _words(term: Term | None) -> dict[str, Json]:
 
 
 def _symbol(unit: FieldUnit) -> str:
-    try:
-        return read_unit(unit.text, difference=unit.difference).symbol
-    except SemanticError:
-        return unit.text if len(unit.text) <= limits.UNIT_LENGTH else f"{unit.text[:20]}…"
+    if known := unit_or_none(unit.text, difference=unit.difference):
+        return known.symbol
+    return unit.text if len(unit.text) <= limits.UNIT_LENGTH else f"{unit.text[:20]}…"

@@ -57,7 +57,7 @@ class _ExampleBuilder:
         yield from self._values(field.value, inside)
 
     def _values(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
-        """Different valid values, the most telling first."""
+        """Distinct valid values, the most illustrative first."""
         self._room -= 1
         if value.kind is Kind.UNION:
             yield from self._of_union(value, inside)

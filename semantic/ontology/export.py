@@ -1,7 +1,7 @@
 """Any ontology as OWL and SHACL that loads back equal.
 
-Each concept is a class with one shape for each of its fields. What neither language has words for, such as null or a
-demand for an array, is said by annotations in our `sem:` vocabulary, which other tools pass over.
+Each concept is a class with one shape for each of its fields. What neither language can express, such as null or a
+demand for an array, goes into annotations of our `sem:` vocabulary, which other tools ignore.
 """
 
 import json
@@ -50,7 +50,7 @@ _FORMAT_DATATYPES = {
 def export_turtle(ontology: Ontology) -> str:
     header = ontology.iri or minted_namespace(ontology.name).rstrip("#")
     subjects: list[tuple[str, About]] = [(header, [(RDF.type, OWL.Ontology)])]
-    # A fault that loading finds by itself is not written down, so that mending the file clears it.
+    # A fault that loading finds by itself is not written down, so that fixing the file clears it.
     found = concept_faults(ontology)
     subjects += [(iri, [*_concept(ontology, each, found.get(iri))]) for iri, each in ontology.concepts.items()]
     subjects += [(iri, [*_property(each)]) for iri, each in ontology.properties.items()]

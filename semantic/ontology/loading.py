@@ -41,7 +41,7 @@ def load(
     remote `$ref`s. `units` states or corrects units, by `"concept.field"`, `"field"` or IRI; None means no unit.
     """
     expect(name, str | None, "a name is text")
-    documents = one_or_many(imports, PATH | Document, "imports are the paths of files")
+    imported = one_or_many(imports, PATH | Document, "imports are the paths of files")
     location = None
     if isinstance(source, str | PathLike):
         source = read_document(source)
@@ -54,7 +54,8 @@ def load(
         raise SemanticError("bad-argument", "units must map the names of fields to their units", file)
     warnings = LoadWarnings()
     with collector_paused():
-        ontology = _read(source, name, file, _documents(documents), warnings)
+        documents = [each if isinstance(each, Document) else read_document(each) for each in imported]
+        ontology = _read(source, name, file, documents, warnings)
         if units:
             ontology = state_units(ontology, units, file)
         ontology = mark_faults(mark_temperature_deltas(ontology), warnings)
@@ -66,7 +67,7 @@ def load(
 def _read(source: Any, name: str, file: str, imports: list[Document], warnings: LoadWarnings) -> Ontology:
     parser = Parser(minted_namespace(name).rstrip("#"), imports, warnings)
     several = list(source) if isinstance(source, list | tuple) else [source]
-    # Whoever holds an rdflib graph has imported rdflib, and nobody else should have to.
+    # rdflib is slow to import, and a caller with an rdflib graph has already imported it.
     rdflib = sys.modules.get("rdflib")
     if isinstance(source, Document):
         parsed = parser.parse(source)
@@ -86,10 +87,6 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
     from .schemas import read_schema
 
     return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
-
-
-def _documents(given: list[str | PathLike[str] | Document]) -> list[Document]:
-    return [each if isinstance(each, Document) else read_document(each) for each in given]
 
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
@@ -130,7 +127,7 @@ class Parser:
         try:
             return read_turtle(document, self._base, self._warnings)
         except SemanticError:
-            # The content fits no format, so the name says in whose terms to tell the fault.
+            # The content fits no format, so the file's ending decides which parser's error to report.
             if PurePath(document.name).suffix.lower() in _TREE_ENDINGS and not _TURTLE.match(document.data):
                 self._tree(document)
             raise
@@ -142,7 +139,7 @@ class Parser:
         return {document.name: self._tree(document) for document in self._imports}
 
     def imported_graphs(self, graph: Graph) -> list[Graph]:
-        """Every named file that is RDF. Warns of each `owl:imports` that none of them answers."""
+        """Every named file that is RDF. Warns of each `owl:imports` that none of them satisfies."""
         parsed = (self.parse(document) for document in self._imports)
         graphs = [each for each in parsed if isinstance(each, Graph)]
         given = {iri.rstrip("#/") for each in (graph, *graphs) for iri in ontology_iris(each)}

@@ -74,7 +74,7 @@ def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None
         max_length=least_of(far.max_length, near.max_length),
         minimum=_tighter(far.minimum, near.minimum, format, 1),
         maximum=_tighter(far.maximum, near.maximum, format, -1),
-        multiple_of=_common_multiple(far.multiple_of, near.multiple_of),
+        multiple_of=common_multiple(far.multiple_of, near.multiple_of),
     )
 
 
@@ -83,7 +83,7 @@ def least_of(first: int | None, second: int | None) -> int | None:
 
 
 def amount(bound: Bound, format: str | None) -> Fraction | None:
-    """Where a bound lies among the values of its format, or None if it is no such value."""
+    """A bound as a number (seconds, for a time or duration), or None if it does not fit the format."""
     if not isinstance(bound.value, str):
         return None if format else bound.value
     if format == "duration":
@@ -98,7 +98,7 @@ def amount(bound: Bound, format: str | None) -> Fraction | None:
 
 
 def is_empty(value: ValueType) -> bool:
-    """Whether the bounds, lengths, counts or choices leave no value but null."""
+    """Whether the bounds, lengths, counts or choices exclude every value but null."""
     if value.kind is Kind.UNION:
         return all(is_empty(option) for option in value.options)
     if value.kind is Kind.LIST:
@@ -131,7 +131,7 @@ def within(value: ValueType, scalar: Scalar) -> bool:
 
 def step_of(value: ValueType) -> Fraction | None:
     """What every number of the type is a multiple of."""
-    return _common_multiple(value.multiple_of, Fraction(1) if value.kind is Kind.INTEGER else None)
+    return common_multiple(value.multiple_of, Fraction(1) if value.kind is Kind.INTEGER else None)
 
 
 def _has_room(value: ValueType, minimum: Bound | None, maximum: Bound | None) -> bool:
@@ -177,7 +177,7 @@ def _tighter(first: Bound | None, second: Bound | None, format: str | None, sign
     return max(second, first, key=lambda bound: (sign * (amount(bound, format) or 0), bound.exclusive))
 
 
-def _common_multiple(first: Fraction | None, second: Fraction | None) -> Fraction | None:
+def common_multiple(first: Fraction | None, second: Fraction | None) -> Fraction | None:
     if first is None or second is None:
         return first or second
     return Fraction(math.lcm(first.numerator, second.numerator), math.gcd(first.denominator, second.denominator))

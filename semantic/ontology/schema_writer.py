@@ -20,7 +20,7 @@ _NOT_AS_IN_ECMA = re.compile(r"\\[A-Za-z]|-\[|(?<!\[)\^.|\$")
 def write_schema(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     """The schema of a concept's fields, without the key that names it.
 
-    It takes all that a gate delivers to this ontology. What JSON Schema can't say is left out, or put in words.
+    It accepts all that a gate delivers to this ontology. What JSON Schema can't express is left out or described.
     """
     writer = _SchemaWriter(ontology)
     schema, definitions = writer.object(concept), {}
@@ -61,10 +61,13 @@ class _SchemaWriter:
             return {}
         if value.choices is not None:
             choices = [choice.value for choice in value.choices]
-            choices += [None] * (value.nullable and None not in choices)
+            if value.nullable and None not in choices:
+                choices.append(None)
             kind = None if None in choices else _TYPES.get(value.kind)
             return _present({"type": kind}) | {"enum": choices} if choices else {"not": {}}
-        options = [*self._options(value), *[{"type": "null"}] * (value.nullable and value.kind is not Kind.ANY)]
+        options = list(self._options(value))
+        if value.nullable and value.kind is not Kind.ANY:
+            options.append({"type": "null"})
         return options[0] if len(options) == 1 else {"anyOf": options}
 
     def _options(self, value: ValueType) -> Iterator[dict[str, Json]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -29,10 +29,24 @@ _LINE = 110
 
 
 def write_turtle(subjects: Iterable[tuple[str, About]]) -> str:
-    header = "".join(f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in PREFIXES.items())
-    text = header + "".join(f"\n{_iri(subject)}\n    {_about(about, 1)} .\n" for subject, about in subjects)
+    statements = (f"{_iri(subject)}\n    {_about(about, 1)} ." for subject, about in subjects)
+    text = "\n\n".join([write_prefixes(PREFIXES), *statements]) + "\n"
     # RDF has no way to hold half of a surrogate pair, which JSON can.
     return text.encode(errors="replace").decode()
+
+
+def write_prefixes(prefixes: Mapping[str, object]) -> str:
+    return "\n".join(f"@prefix {prefix}: <{namespace}> ." for prefix, namespace in prefixes.items())
+
+
+def write_string(text: str) -> str:
+    # Every escape of JSON is one of Turtle's.
+    return json.dumps(text, ensure_ascii=False)
+
+
+def write_iri(iri: str, *, verbatim: bool = False) -> str:
+    """Percent-encodes what no IRI may hold. With `verbatim` it is escaped instead, and so reads back unchanged."""
+    return "<" + _NOT_IN_IRI.sub(lambda found: f"\\u{ord(found[0]):04X}" if verbatim else quote(found[0]), iri) + ">"
 
 
 def _about(about: About, depth: int) -> str:
@@ -56,7 +70,7 @@ def _value(value: Value, depth: int) -> str:
         return _bracketed("()", _joined([_value(item, depth + 1) for item in value], "", depth + 1), depth)
     if isinstance(value, Literal):
         suffix = f"@{value.language}" if value.language else f"^^{_iri(value.datatype)}" if value.datatype else ""
-        return json.dumps(value.text, ensure_ascii=False) + suffix
+        return write_string(value.text) + suffix
     if isinstance(value, str):
         return _iri(value)
     return _fraction(value) if isinstance(value, Fraction) else json.dumps(value)
@@ -69,7 +83,7 @@ def _bracketed(brackets: str, inside: str, depth: int) -> str:
 
 
 def _iri(iri: str) -> str:
-    return prefixed(iri) or f"<{_NOT_IN_IRI.sub(lambda found: quote(found[0]), iri)}>"
+    return prefixed(iri) or write_iri(iri)
 
 
 def _fraction(number: Fraction) -> str:

@@ -54,7 +54,7 @@ def _lineage(ontology: Ontology, concept: Concept) -> list[Concept]:
 
 
 def _keys(lineage: list[Concept], field: Field) -> Iterator[str]:
-    """The most particular first. An ancestor's key does not reach a descendant that declares another unit."""
+    """The most specific first. An ancestor's key does not apply to a descendant that declares another unit."""
     for concept in lineage:
         if any(own.name == field.name and own.unit == field.unit for own in concept.fields):
             yield f"{concept.name}.{field.name}"
@@ -69,6 +69,8 @@ def _with_unit(field: Field, text: str | None) -> Field:
 
 
 def mark_temperature_deltas(ontology: Ontology) -> Ontology:
+    """Marks the temperatures that a field's words call a difference: 10 °C of warming is 18 °F, not 50."""
+
     def marked(concept: Concept) -> tuple[Field, ...]:
         for field in concept.fields:
             if id(field) not in known:
@@ -88,10 +90,7 @@ def _marked(ontology: Ontology, field: Field) -> Field:
 
 @lru_cache(maxsize=1024)
 def _is_reading(text: str) -> bool:
-    try:
-        return units.read_unit(text, difference=True) != units.read_unit(text)
-    except SemanticError:
-        return False
+    return units.unit_or_none(text, difference=True) != units.unit_or_none(text)
 
 
 def _says_difference(ontology: Ontology, field: Field) -> bool:

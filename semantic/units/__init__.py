@@ -6,7 +6,7 @@ from .guessing.temperatures import Sense, temperature_sense
 from .numbers import exact, plain
 from .quantity_parser import read_quantity
 from .unit import Unit
-from .vocabularies import prepare, read_unit
+from .vocabularies import prepare, read_unit, unit_or_none
 
 __all__ = [
     "Conversion",
@@ -26,4 +26,5 @@ __all__ = [
     "read_unit",
     "scale_around",
     "temperature_sense",
+    "unit_or_none",
 ]

@@ -44,7 +44,12 @@ _CLOCK = re.compile(r"([0-9]+):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)")
 
 
 def read_quantity(text: str, *, difference: bool = False) -> tuple[Fraction, Unit | None]:
-    """The exact amount and its unit, which is None for a bare number."""
+    """The exact amount and its unit, which is None for a bare number.
+
+    >>> amount, unit = read_quantity("5 ft 3 in")
+    >>> print(amount, unit)
+    63 inch
+    """
     if len(text) > NUMBER_DIGITS + UNIT_LENGTH:
         raise SemanticError(Code.WRONG_TYPE, f"expected a quantity such as '5 km', not {len(text)} characters of text")
     return _read(text, difference)
@@ -91,9 +96,7 @@ def _without_marks(digits: str) -> str:
     if _PLAIN.fullmatch(digits):
         return digits
     if _UNCLEAR_COMMA.fullmatch(digits):
-        detail = (
-            f"the comma in {digits!r} has two readings; write {digits.replace(',', '')} or {digits.replace(',', '.')}"
-        )
+        detail = f"the comma in {digits!r} is ambiguous; write {digits.replace(',', '')} or {digits.replace(',', '.')}"
         raise SemanticError(Code.WRONG_TYPE, detail)
     if _DECIMAL_COMMA.fullmatch(digits):
         return digits.replace(",", ".")
@@ -137,7 +140,7 @@ def _continues(first: tuple[str, str], second: tuple[str, str]) -> bool:
 
 
 def _disambiguated(names: list[str]) -> list[str]:
-    """Its neighbours settle a sign that is unclear alone: the m of 1h30m, and the marks of 5'3"."""
+    """Resolves a symbol that is ambiguous alone by its neighbours: the m of 1h30m, and the marks of 5'3"."""
     if {name.lower() for name in names} & {"d", "h", "hr", "s"}:
         return [_DURATION_LETTERS.get(name.lower(), name) for name in names]
     first, second = ("arcmin", "arcsec") if "°" in names else ("ft", "in")

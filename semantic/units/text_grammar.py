@@ -142,7 +142,7 @@ class _UnitParser:
         if isinstance(reading, Ambiguity):
             *others, last = reading.options
             choice = f"{', '.join(others)} or {last}" if others else last
-            raise SemanticError(Code.AMBIGUOUS_UNIT, f"{name!r} has several readings; write {choice}")
+            raise SemanticError(Code.AMBIGUOUS_UNIT, f"{name!r} is ambiguous; write {choice}")
         self.at += len(name)
         return reading
 

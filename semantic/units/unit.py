@@ -1,4 +1,4 @@
-"""A unit, and the products that can be made of units."""
+"""A unit, and products of units."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ class Unit:
     dimensions: Dimensions = ()
     """Those of SI, and one for each of angle, information, the things that are counted and the currencies."""
     kinds: frozenset[tuple[str, str]] = frozenset()
-    """Pairs of a family and a member, for what dimensions can't tell: Hz and Bq are rivals, and 1/s fits either."""
+    """(family, member) pairs that separate units of one dimension: Hz and Bq differ, and 1/s fits either."""
     zero: Fraction | None = None
     """Where a temperature reading has its zero, in kelvins. A difference has none."""
     _hash: int = field(init=False, compare=False, repr=False)

@@ -20,7 +20,7 @@ _WORD = re.compile(r"[^\s_\-.()]+")
 
 @dataclass(frozen=True, slots=True)
 class Ambiguity:
-    """A spelling with several readings, and the spellings that would settle it."""
+    """A spelling with several meanings. The options are their unambiguous spellings."""
 
     options: tuple[str, ...]
 

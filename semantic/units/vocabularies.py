@@ -95,7 +95,7 @@ _VOCABULARIES: list[tuple[re.Pattern[str], Callable[[str], Unit]]] = [
 
 
 def prepare() -> None:
-    """Does the slow part now: from here on, nothing needs pint."""
+    """Loads the unit tables now. Nothing needs pint afterwards."""
     unit_names()
 
 
@@ -111,6 +111,12 @@ def read_unit(text: str, *, difference: bool = False) -> Unit:
     if len(text) > UNIT_LENGTH:
         raise SemanticError(Code.UNKNOWN_UNIT, f"a unit may have at most {UNIT_LENGTH} characters")
     return _read(text.strip(), difference)
+
+
+def unit_or_none(text: str, *, difference: bool = False) -> Unit | None:
+    with suppress(SemanticError):
+        return read_unit(text, difference=difference)
+    return None
 
 
 @lru_cache(maxsize=4096)

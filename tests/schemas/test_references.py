@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import semantic
 from semantic.errors import SemanticError
 from semantic.model import ANY, Kind
-from semantic.ontology.schemas.keywords import SHAPES, UNENFORCED
+from semantic.ontology.schemas.nodes import SHAPES, UNENFORCED
 from tests.schemas.reading import concept, fields, messages, read, read_field, record
 
 COUNT = {"type": "integer"}

@@ -13,7 +13,7 @@ _Names: TypeAlias = tuple[str, ...]
 
 
 class Some(NamedTuple):
-    """So many of a field's values are of this concept, or are this value."""
+    """A qualified cardinality: how many of a field's values are of this type."""
 
     value: ValueType
     least: int = 1
@@ -33,11 +33,11 @@ class Facts(NamedTuple):
     default: Node | None = None
     name: str | None = None
     exported: Field | None = None
-    """What only an export's annotations say. Such a statement is complete, and inherits nothing."""
+    """The parts that only an export's annotations hold. Such a statement is complete, and inherits nothing."""
 
     @property
     def overridable(self) -> object:
-        """The part in which a nearer statement beats a farther one."""
+        """The part that a subclass's statement overrides."""
         return self.limits, self.units, self.quantity_kinds, self.default, self.name
 
 
@@ -78,7 +78,7 @@ class Merger:
         return merged
 
     def overlay(self, far: Facts, near: Facts) -> Facts:
-        """The nearer statement's unit, default and each of its bounds beat the farther one's."""
+        """The nearer statement's unit, default and bounds each override the farther one's."""
         if far is NO_FACTS or near is NO_FACTS:
             return near if far is NO_FACTS else far
         if near.exported:

@@ -99,7 +99,7 @@ class Graph:
         return [subject for subject, about in self.nodes.items() if kind in about.get(RDF.type, ())]
 
     def items(self, head: Node) -> list[Node]:
-        """The members of an RDF list. A list that loops is read once round."""
+        """The members of an RDF list. A list that loops is read only once."""
         cells: dict[Node, Node] = {}
         cell: Node | None = head
         while cell is not None and cell not in cells and (first := self.value(cell, RDF.first)) is not None:
@@ -113,7 +113,7 @@ class Graph:
         return [self.items(head) for head in heads] if heads else []
 
     def spend(self, steps: int) -> None:
-        """Counts the work of interpreting, which definitions that refer to each other can multiply without end."""
+        """Counts work against a limit, since definitions that refer to each other can multiply it without end."""
         self._steps += steps
         if self._steps > limits.DEFINITION_STEPS + limits.DEFINITION_STEPS_PER_TRIPLE * self.size:
             raise SemanticError("too-large", "its definitions expand into too many parts", self.file)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 
 from semantic.model import Concept, Kind, Ontology, Property
-from semantic.ontology.warnings import LoadWarnings
 
 from ..faults import field_faults
+from ..warnings import LoadWarnings
 from .facts import NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node, is_iri
 from .hierarchy import Hierarchy
@@ -78,7 +78,7 @@ class _GraphReader:
         self._check_unused_units(builder, warnings)
 
     def _check_unused_units(self, builder: FieldBuilder, warnings: LoadWarnings) -> None:
-        """Faults are found on fields, which a property without a class is not."""
+        """Faults are found on fields, so a property that no class uses needs a check of its own."""
         used = {name for said in self._statements.values() for name in said}
         for name, facts in self.properties.facts.items():
             if facts.units and name not in used:
@@ -246,7 +246,8 @@ class PropertyReader:
 
     def _stated_domains(self, iri: str) -> list[str]:
         names = self._named(iri, *_DOMAINS)
-        return [OWL.Thing] * (not TOP_CLASSES.isdisjoint(names)) + [name for name in names if not is_built_in(name)]
+        own = [name for name in names if not is_built_in(name)]
+        return own if TOP_CLASSES.isdisjoint(names) else [OWL.Thing, *own]
 
     def _named(self, iri: str, *predicates: str) -> dict[str, None]:
         """The classes and datatypes that a domain or range is made of."""

@@ -1,4 +1,4 @@
-"""An order for inheriting along parents, however deep they go and even where they loop."""
+"""A topological order of terms by their parents, at any depth and with cycles."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -40,7 +40,7 @@ class Hierarchy:
         return wanted in self.parents[own] or wanted in self._above(own)
 
     def distances(self, group: int) -> dict[int, int]:
-        """The longest way to each ancestor, so that none is nearer than one of its own descendants."""
+        """The longest path to each ancestor, so that none is nearer than one of its own descendants."""
         distances = {group: 0}
         for below in sorted(self._above(group), reverse=True):
             for parent in self.parents[below]:

@@ -11,9 +11,9 @@ from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Bound, Fault, Field, FieldUnit, Kind, ValueType
 from semantic.model.text_formats import FORMATS
-from semantic.ontology.warnings import LoadWarnings
 
 from ..narrowing import ANYTHING, amount, either, least_of
+from ..warnings import LoadWarnings
 from .datatypes import scalar
 from .facts import MANY_KINDS, NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node
@@ -130,10 +130,8 @@ def _unit_fault(facts: Facts, difference: bool) -> Fault | None:
     if not others and not facts.quantity_kinds:
         return None
     shown = [local_name(text) if "://" in text else text for text in facts.units]
-    try:
-        unit = units.read_unit(first, difference=difference)
-    except SemanticError:
-        return None  # Every reader's unreadable units are found later, alike.
+    if not (unit := units.unit_or_none(first, difference=difference)):
+        return None  # `mark_faults` reports unreadable units, for every format.
     if not all(_is_same(unit, text, difference) for text in others):
         return Fault(Code.AMBIGUOUS_UNIT, f"it is given several units ({', '.join(shown[:5])}); keep one")
     fits = [units.fits_quantity_kind(unit, kind) for kind in facts.quantity_kinds]
@@ -152,7 +150,7 @@ def _is_same(unit: "units.Unit", text: str, difference: bool) -> bool:
 
 
 Statements: TypeAlias = Mapping[str, Mapping[str, Facts]]
-"""By class and then by property, what the class itself says. owl:Thing speaks for every class."""
+"""Each class's own facts, by class and then by property. Those of owl:Thing apply to every class."""
 
 
 class _Resolved(NamedTuple):
@@ -227,7 +225,7 @@ class Inheritance:
         return _table(merged)
 
     def _by_distance(self, name: str, group: int) -> Facts:
-        """Where parents disagree, their own ancestors decide which is nearer."""
+        """Where parents disagree, the facts of the nearest ancestor win."""
         distances = self._hierarchy.distances(group)
         self._graph.spend(len(distances))
         layers: dict[int, list[Facts]] = defaultdict(list)

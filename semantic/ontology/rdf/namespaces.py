@@ -29,7 +29,7 @@ DC = Namespace("http://purl.org/dc/terms/")
 OBO = Namespace("http://purl.obolibrary.org/obo/")
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
 OURS = Namespace("urn:semantic-interop:vocabulary#")
-"""What an export says where no standard vocabulary can."""
+"""An export's annotations, for what no standard vocabulary can express."""
 
 PREFIXES = {
     "rdf": RDF,

@@ -8,9 +8,9 @@ from functools import partial
 from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, ValueType
-from semantic.ontology.warnings import LoadWarnings
 
 from ..narrowing import ANYTHING, either, enumeration
+from ..warnings import LoadWarnings
 from .datatypes import datatype, number, scalar
 from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node, is_iri
@@ -66,7 +66,7 @@ class OwlReader:
         about = self._graph.about(node)
         if _ANNOTATIONS.isdisjoint(about):
             return NO_FACTS
-        # A code or an IRI is surer than the text that is put beside it for people.
+        # A code or an IRI is more reliable than the display text beside it.
         predicates = [name for name in _UNITS[:-1] if name in about] or _UNITS[-1:]
         return Facts(
             units=tuple(self._unit(name, value) for name in predicates for value in about.get(name, ())),
@@ -236,9 +236,8 @@ class OwlReader:
             if length is None:
                 return ANYTHING
             ends = _LENGTHS[facet]
-            return ValueType(
-                min_length=length * ("min_length" in ends), max_length=length if "max_length" in ends else None
-            )
+            least = length if "min_length" in ends else 0
+            return ValueType(min_length=least, max_length=length if "max_length" in ends else None)
         if not isinstance(value, Literal):
             self.unenforced(f"{prefixed(facet)} without a literal")
             return ANYTHING

@@ -15,8 +15,8 @@ from semantic import limits
 from semantic._util.document import Document
 from semantic.errors import SemanticError
 from semantic.model import Json
-from semantic.ontology.warnings import LoadWarnings
 
+from ..warnings import LoadWarnings
 from .graph import Graph, Literal, Triple
 from .namespaces import OWL, RDF, XSD
 from .owl_xml import owl_xml_triples

@@ -8,14 +8,14 @@ from typing import TypeAlias, TypedDict
 
 from semantic import limits
 from semantic.model import Text
-from semantic.ontology.warnings import LoadWarnings
 
+from ..warnings import LoadWarnings
 from .datatypes import datatype
 from .graph import Graph, Literal, Node, is_iri
 from .namespaces import DC, OBO, OBO_IN_OWL, OWL, RDF, RDFS, SCHEMA, SH, SKOS, SKOSXL, TOP_CLASSES, XSD, local_name
 
 Relation: TypeAlias = dict[str, dict[str, None]]
-"""For each term, others in the order of the file."""
+"""For each term, the related terms in the order of the file."""
 
 _LABELS = (RDFS.label, SKOS.prefLabel, SKOSXL.prefLabel, SCHEMA.name, DC.title, SH.name, OBO.IAO_0000111)
 _SYNONYMS = (

@@ -10,8 +10,8 @@ from xml.parsers import expat
 from semantic import limits
 from semantic._util.document import Document
 from semantic.errors import SemanticError
-from semantic.ontology.warnings import LoadWarnings
 
+from ..warnings import LoadWarnings
 from .namespaces import RDF
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
@@ -90,7 +90,7 @@ class _Pass:
         self._write(f"<{name}{''.join([self._attribute(key, value) for key, value in attributes.items()])}>")
 
     def _attribute(self, key: str, value: str) -> str:
-        """Mends what RDF/XML allows, or its other readers forgive, and pyoxigraph does not."""
+        """Rewrites what pyoxigraph refuses although RDF/XML allows it or other readers tolerate it."""
         prefix, _, name = key.rpartition(":")
         if name in _RDF_ATTRIBUTES:
             value = value.strip()

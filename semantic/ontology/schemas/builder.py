@@ -10,8 +10,7 @@ from semantic.model import Concept, Ontology, Property, Text, minted_namespace
 
 from .field_reader import FieldReader, Member, unit_choosers
 from .flattening import Flattener, Parts, layout_of
-from .keywords import OF_OBJECTS
-from .nodes import SchemaNode
+from .nodes import OF_OBJECTS, SchemaNode
 from .references import References
 from .unions import NOTHING, any_of
 from .value_types import FieldName, ValueReader
@@ -50,7 +49,7 @@ class Names:
 def defined_name(parts: Parts) -> str:
     """The name under which the file defines this object, unless the object adds to that definition."""
     declaring = parts.having("properties") or parts.having("required") or list(parts.nodes)
-    # The branch that a fork chose says more than the definition that holds the fork.
+    # The chosen branch is more specific than the definition that holds the fork.
     forking = {fork.node for fork in parts.taken}
     last_fork = max((index for index, node in enumerate(parts.nodes) if node in forking), default=-1)
     for node in parts.nodes[last_fork + 1 :]:
@@ -64,7 +63,7 @@ def defined_name(parts: Parts) -> str:
 
 
 def inner_name(parts: Parts, holder: FieldName, flattener: Flattener) -> tuple[str, str]:
-    """The name that an inner object wants, and the words of it that are its own."""
+    """The preferred name of an inner object, and that name without its owner's prefix."""
     own = defined_name(parts)
     if own:
         # Each tool has its own definitions.
@@ -106,7 +105,7 @@ class _Draft:
 
 
 class Builder:
-    """A carrier first names its messages, then gives their schemas; so no inner object takes a message's name."""
+    """A format's reader names all its messages before it adds their schemas, so no inner object takes their names."""
 
     def __init__(self, name: str, root: SchemaNode, imports: Sequence[SchemaNode]) -> None:
         self.name = name
@@ -146,7 +145,7 @@ class Builder:
         return concept.iri
 
     def add_record(self, concept: Concept, schema: SchemaNode, wrapper: str) -> str:
-        """Adds a message that is just this schema, so references to it lead here. What is no object is wrapped."""
+        """Adds a message for this schema, shared by references to it. A non-object becomes the field `wrapper`."""
         variants = self.variants(schema)
         concept = _described(concept, self.flattener.flatten([schema]))
         if not variants:
@@ -183,7 +182,8 @@ class Builder:
             name = self._names.claim(wanted)
             concept = Concept(iri=self._names.iri(name), name=name, labels=(Text(own),) if own != name else ())
             self._by_schema[key] = concept.iri
-            self._waiting.append(_Draft(_described(concept, _from_definition(parts)), [parts]))
+            # The text beside a reference describes one use of the object, not the object.
+            self._waiting.append(_Draft(_described(concept, parts.without_references()), [parts]))
         return self._by_schema[key]
 
     def _read(self, draft: _Draft) -> None:
@@ -215,11 +215,6 @@ class Builder:
 def _object_key(parts: Parts) -> object:
     shaping = frozenset(node for node in parts.nodes if not OF_OBJECTS.isdisjoint(node.keywords))
     return (shaping, parts.incomplete) if shaping else parts.key
-
-
-def _from_definition(parts: Parts) -> Parts:
-    """Without the words beside a reference, which describe one use of the object."""
-    return Parts(tuple(node for node in parts.nodes if "$ref" not in node.keywords))
 
 
 def _described(concept: Concept, parts: Parts) -> Concept:

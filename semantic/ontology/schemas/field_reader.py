@@ -11,8 +11,7 @@ from semantic.model import Concept, Fault, Field, FieldUnit, Kind, Property, Uni
 from semantic.units import guess_unit
 
 from .flattening import Flattener, Parts
-from .keywords import CHOOSING
-from .nodes import SchemaNode
+from .nodes import CHOOSING, SchemaNode
 from .unions import any_of
 from .value_types import FieldName, ValueReader
 
@@ -23,7 +22,7 @@ _FORMAT_DATATYPES = {"date-time": "dateTime", "local-date-time": "dateTime", "da
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """A field that is yet to be read."""
+    """A key of an object, before its schemas are read."""
 
     name: str
     options: Sequence[Sequence[SchemaNode]]
@@ -147,7 +146,7 @@ def unit_of(
 
 
 def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> str:
-    """The words about a field's numbers, other than its own title and description."""
+    """The text about a field's numbers, other than its own title and description."""
     if {Kind.INTEGER, Kind.NUMBER}.isdisjoint(_kinds(value)):
         return ""
     nodes = _with_items_and_options(schemas, flattener)

@@ -11,8 +11,7 @@ from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Json, Text
 
-from .keywords import CHOOSING, CONDITIONAL, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, type_names
-from .nodes import Listed, SchemaNode
+from .nodes import CHOOSING, CONDITIONAL, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_names
 from .references import References
 
 _JOINING = frozenset({"$ref", "allOf"})
@@ -37,14 +36,17 @@ class Parts:
     nodes: tuple[SchemaNode, ...] = ()
     """Outermost first."""
     taken: frozenset[Fork] = frozenset()
-    """The forks that are dealt with: their chosen branch is among the nodes."""
+    """The resolved forks, whose chosen branch is among the nodes."""
     incomplete: bool = False
     """Whether something was left unread, which may declare more fields."""
 
     @cached_property
     def key(self) -> object:
-        """Equal for schemas that differ only in their words and in the references that lead to them."""
+        """Equal for schemas that differ only in their descriptions and in the references that lead to them."""
         return frozenset(node for node in self.nodes if node.keywords.keys() - _JOINING), self.taken, self.incomplete
+
+    def without_references(self) -> Parts:
+        return Parts(tuple(node for node in self.nodes if "$ref" not in node.keywords))
 
     def having(self, keyword: str) -> list[SchemaNode]:
         return [node for node in self.nodes if keyword in node.keywords]
@@ -72,7 +74,7 @@ class Parts:
 
     @cached_property
     def enumeration(self) -> list[Listed] | None:
-        """What every `enum` and `const` allows, or None where any value may do."""
+        """What every `enum` and `const` allows, or None where there is neither."""
         listings = [listing for node in self.nodes for listing in node.listings]
         return reduce(_common_members, listings) if listings else None
 
@@ -81,7 +83,7 @@ class Parts:
         """The types that `type`, `enum` and `const` allow."""
         types = EVERY_TYPE
         for node in self.having("type"):
-            names = type_names(node.keywords["type"]) + ["null"] * ("nullable" in node.keywords)
+            names = type_names(node.keywords["type"]) + (["null"] if "nullable" in node.keywords else [])
             types &= frozenset().union(*(TYPES[name] for name in names))
         return types if self.enumeration is None else types & {kind for kind, _ in self.enumeration}
 
@@ -104,7 +106,7 @@ def _common_members(one: list[Listed], other: list[Listed]) -> list[Listed]:
 
 
 class Flattener:
-    """Makes Parts, and refuses a schema whose combinations outgrow it."""
+    """Makes Parts, and refuses a schema that has too many combinations for its size."""
 
     def __init__(self, references: References) -> None:
         self.references = references

@@ -2,8 +2,7 @@
 
 from .builder import Builder, tag_of
 from .flattening import layout_of
-from .keywords import OF_OBJECTS, SHAPES
-from .nodes import SchemaNode
+from .nodes import OF_OBJECTS, SHAPES, SchemaNode
 
 _CONTAINERS = ("$defs", "definitions")
 
@@ -16,7 +15,7 @@ def is_schema(root: SchemaNode) -> bool:
 
 
 def read_plain(root: SchemaNode, builder: Builder) -> None:
-    """The root is the message. So is each definition that it does not use, or every one if it has no fields."""
+    """The root and each definition it does not use are messages. If it has no fields, every definition is one."""
     parts = builder.flattener.flatten([root])
     record = root["items"] if parts.implied_types == {"array"} and isinstance(root.get("items"), dict) else root
     own = set(builder.flattener.flatten([record]).nodes)

@@ -30,7 +30,7 @@ class References:
         return self._targets[node]
 
     def follow(self, node: SchemaNode) -> SchemaNode | None:
-        """The end of a chain of references to what is no schema, such as a parameter."""
+        """Follows a chain of references to something other than a schema, such as a parameter."""
         seen = set()
         while node.text("$ref"):
             seen.add(node)

@@ -11,8 +11,7 @@ from itertools import permutations
 from semantic.model import Choice, Kind, ValueType
 
 from .flattening import Flattener, Fork, Parts, layout_of
-from .keywords import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, type_of
-from .nodes import Listed
+from .nodes import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, Listed, type_of
 
 NOTHING = ValueType(choices=())
 ONLY_NULL = ValueType(nullable=True, choices=(Choice(None),))
@@ -91,16 +90,12 @@ def _types_of(value: ValueType) -> frozenset[str]:
     return types | {"null"} if value.nullable else types
 
 
-def _certain(parts: Parts) -> Parts:
-    """Before draft 2019-09, what stands beside a `$ref` does not count."""
-    return Parts(tuple(node for node in parts.nodes if "$ref" not in node.keywords))
-
-
 class _Branch:
-    """What we let through for one branch, and what the schema as written asks of it."""
+    """What our type for one branch accepts, and what the schema as written requires of it."""
 
     def __init__(self, option: ValueType, variant: Parts, flattener: Flattener) -> None:
-        written = _certain(variant)
+        # Before draft 2019-09, keywords beside a `$ref` are ignored.
+        written = variant.without_references()
         self.our_types = _types_of(option)
         self.types = written.types
         self.values = None if written.enumeration is None else set(written.enumeration)
@@ -108,7 +103,7 @@ class _Branch:
         self.constants: dict[str, set[Listed]] = {}
         for node in written.having("properties"):
             for member in node["properties"]:
-                listed = _certain(flattener.flatten([member])).enumeration
+                listed = flattener.flatten([member]).without_references().enumeration
                 if listed is not None:
                     self.constants[member.key] = self.constants.get(member.key, set(listed)) & set(listed)
         layout = layout_of(variant, flattener) if option.concept and not variant.forks else None

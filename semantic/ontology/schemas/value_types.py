@@ -1,6 +1,5 @@
 """Turns a schema into the type of a value, with its constraints."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -11,16 +10,16 @@ from semantic.errors import SemanticError
 from semantic.model import ANY, Bound, Choice, Dialect, Kind, Pattern, ValueType
 from semantic.model.text_formats import FORMATS
 
+from ..narrowing import common_multiple
 from .flattening import Flattener, Fork, Parts, layout_of
-from .keywords import EVERY_TYPE
-from .nodes import SchemaNode
+from .nodes import EVERY_TYPE, SchemaNode
 from .unions import KIND_TYPES, NOTHING, ONLY_NULL, any_of, one_of, with_null
 
 _ARRAY_COUNTS = frozenset({"minItems", "maxItems", "uniqueItems"})
 
 
 class FieldName(NamedTuple):
-    """Where a value stands, which names its concept if it is an object without a name."""
+    """The field that holds a value. An unnamed object is named after it."""
 
     concept: str
     field: str
@@ -73,7 +72,7 @@ class ValueReader:
             self._flattener.spend(len(parts.enumeration) // 4, parts.nodes[0])
         types = parts.implied_types
         if types == EVERY_TYPE and not parts.uses(_ARRAY_COUNTS):
-            return constrain_number(constrain_text(ANY, parts), parts)
+            return _constrain_number(_constrain_text(ANY, parts), parts)
         kinds = [kind for kind, own in KIND_TYPES.items() if types & own]
         if Kind.NUMBER in kinds:
             whole = "fraction" not in types
@@ -94,7 +93,7 @@ class ValueReader:
             value = replace(value, choices=tuple(map(Choice, listed)))
         if kind is Kind.BOOLEAN:
             return value
-        return constrain_text(value, parts) if kind is Kind.TEXT else constrain_number(value, parts)
+        return _constrain_text(value, parts) if kind is Kind.TEXT else _constrain_number(value, parts)
 
     def _object(self, parts: Parts, holder: FieldName) -> ValueType:
         layout = layout_of(parts, self._flattener)
@@ -104,7 +103,7 @@ class ValueReader:
         return ValueType(Kind.OBJECT, item=None if item == ANY else item)
 
     def _list(self, parts: Parts, holder: FieldName) -> ValueType:
-        most = least_count(parts, "maxItems")
+        most = _least_count(parts, "maxItems")
         schemas: list[SchemaNode] = []
         for node in parts.nodes:
             own, most = _item_schemas(node, most)
@@ -112,7 +111,7 @@ class ValueReader:
         return ValueType(
             Kind.LIST,
             item=self.read(self._flattener.flatten(schemas), holder),
-            min_items=greatest_count(parts, "minItems"),
+            min_items=_greatest_count(parts, "minItems"),
             max_items=most,
             unique=any(parts.values("uniqueItems")),
             demands_array=True,
@@ -154,21 +153,21 @@ _INTEGER_RANGES = {f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for b
     f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)
 }
 _TOO_LARGE = 10**limits.NUMBER_DIGITS
-# These say how a value is stored or shown, and rule none out.
+# These say how a value is stored or shown, and constrain nothing.
 _HARMLESS_FORMATS = frozenset({"", "binary", "decimal", "double", "enum", "float", "password", "path"})
 
 
-def constrain_text(value: ValueType, parts: Parts) -> ValueType:
+def _constrain_text(value: ValueType, parts: Parts) -> ValueType:
     return replace(
         value,
         format=_text_format(parts),
         patterns=tuple(dict.fromkeys(_patterns(parts))),
-        min_length=greatest_count(parts, "minLength"),
-        max_length=least_count(parts, "maxLength"),
+        min_length=_greatest_count(parts, "minLength"),
+        max_length=_least_count(parts, "maxLength"),
     )
 
 
-def constrain_number(value: ValueType, parts: Parts) -> ValueType:
+def _constrain_number(value: ValueType, parts: Parts) -> ValueType:
     lower = list(_bounds(parts, "minimum", "exclusiveMinimum"))
     upper = list(_bounds(parts, "maximum", "exclusiveMaximum"))
     for node in parts.having("format"):
@@ -186,11 +185,11 @@ def constrain_number(value: ValueType, parts: Parts) -> ValueType:
     )
 
 
-def greatest_count(parts: Parts, keyword: str) -> int:
+def _greatest_count(parts: Parts, keyword: str) -> int:
     return max(map(int, parts.values(keyword)), default=0)
 
 
-def least_count(parts: Parts, keyword: str) -> int | None:
+def _least_count(parts: Parts, keyword: str) -> int | None:
     return min(map(int, parts.values(keyword)), default=None)
 
 
@@ -237,10 +236,8 @@ def _written(number: int | float) -> Fraction:
 def _common_multiple(parts: Parts) -> Fraction | None:
     common = None
     for node in parts.having("multipleOf"):
-        step = _written(node.keywords["multipleOf"])
-        if common is not None:
-            step = Fraction(math.lcm(common.numerator, step.numerator), math.gcd(common.denominator, step.denominator))
-        if step < _TOO_LARGE:
+        step = common_multiple(common, _written(node.keywords["multipleOf"]))
+        if step and step < _TOO_LARGE:
             common = step
         else:
             node.skip("multipleOf", "with the others, it makes too large a number")

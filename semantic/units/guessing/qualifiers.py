@@ -7,11 +7,10 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from semantic.units.unit_tables import items, rows
-from semantic.units.vocabularies import read_unit
-
 from ..unit import Dimensions, Unit
-from .hint_words import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
+from ..unit_tables import items, rows
+from ..vocabularies import read_unit
+from .unit_hints import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
 
 PERCENT = "%"
 _STEPS = {10: "tenths", 100: "hundredths", 1000: "thousandths", 10**6: "millionths", 10**9: "billionths"}

@@ -6,15 +6,25 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from semantic.units.text_grammar import normalised
-from semantic.units.vocabularies import read_unit
-
 from ...limits import UNIT_LENGTH
+from ..text_grammar import normalised
 from ..unit import TIME, Unit
-from .description_hints import first_sentence, hints_in_description, mentions, unlisted_measure
-from .hint_words import MEASURES, Hint, any_unit, pattern, topics_of
-from .name_hints import hint_in_name, mentions_in_name, words_of
+from ..vocabularies import read_unit
 from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
+from .unit_hints import (
+    MEASURES,
+    Hint,
+    any_unit,
+    first_sentence,
+    hint_in_name,
+    hints_in_description,
+    mentions,
+    mentions_in_name,
+    pattern,
+    topics_of,
+    unlisted_measure,
+    words_of,
+)
 
 _DESCRIPTION_READ = 2000
 _EPOCH = re.compile(r"\b(?:1970|epoch|unix|posix|time ?stamp|since midnight)\b", re.IGNORECASE)
@@ -47,7 +57,7 @@ class FieldText:
 
 
 def guess_unit(name: str, description: str) -> UnitGuess | None:
-    """The unit that a numeric field's name or description gives away, if any."""
+    """The unit that a numeric field's name or description suggests. It is sure only if nothing contradicts it."""
     wording = FieldText(name, description)
     if not wording.hints:
         return None
@@ -198,7 +208,7 @@ def read_scale(name: str, description: str) -> Scale:
 
 
 def _weak_hints(wording: FieldText, spelt: str) -> tuple[list[Hint], list[Qualifier]]:
-    """Too faint to name a field's unit, but enough to show that two fields differ. With any unit that we don't know."""
+    """Hints too weak to name a field's unit, which can still show that two fields differ; and any unknown unit."""
     sentence = first_sentence(wording.text)
     written, unit = unlisted_measure(sentence) or ("", None)
     if unit:
