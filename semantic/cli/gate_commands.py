@@ -21,7 +21,6 @@ from .workspace import Workspace
 if TYPE_CHECKING:
     from semantic import Gate, Ontology, Verdict
     from semantic.gate import Compatibility
-    from semantic.model import Problem
 
 
 def validate(
@@ -96,11 +95,7 @@ def _worded(line: int, verdict: Verdict) -> str:
 def details_of(verdict: Verdict) -> Iterator[str]:
     for change in verdict.changes:
         yield f"{change.path}: {change.detail}" if change.path else change.detail
-    yield from map(worded_problem, verdict.problems)
-
-
-def worded_problem(problem: Problem) -> str:
-    return f"{problem.code}{' at ' * bool(problem.path)}{problem.path}: {problem.detail}"
+    yield from map(str, verdict.problems)
 
 
 def compat(
@@ -142,6 +137,6 @@ def _print_compatibility(each: Compatibility) -> None:
     print(f"{status_word(each.passes)}{' ' * (10 - len(each.passes))}", end="")
     say(f"{each.concept} → {each.target}" if each.target else each.concept)
     for reason in (*each.reasons, *each.differing_defaults):
-        paragraph(f"- {worded_problem(reason)}", 2, 2)
+        paragraph(f"- {reason}", 2, 2)
     for warning in each.warnings:
-        paragraph(f"- warning: {worded_problem(warning)}", 2, 2)
+        paragraph(f"- warning: {warning}", 2, 2)

@@ -10,11 +10,12 @@ from semantic._util.document import read_document
 from semantic._util.yaml_reader import read_yaml
 from semantic.bridges.mcp.server_connection import Tool
 from semantic.bridges.mcp.tool_list import OfferedTools
-from semantic.bridges.mcp.translate import Pairing, load_tools, translate_tools
+from semantic.bridges.mcp.translate import load_tools, translate_tools
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Ontology, Rules
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.unit_overrides import state_units
+from semantic.translator import Pair
 
 from .output import counted, tell, warn
 from .proxy_commands import ontology_name
@@ -54,7 +55,7 @@ class Pairer:
             target = self._as_stored(self._stored, tools)
             if target != self._workspace.stored(self._stored):
                 warnings.append(f"the server's tools differ from the stored {self._stored}; load them again and review")
-        plan = translate_tools(self._pairing(target), tools, strict=self._is_first)
+        plan = translate_tools(self._pairing(target), self._source_tools, tools, strict=self._is_first)
         plan.warnings += warnings
         self._is_first = False
         tell(f"Offering {counted(len(plan.offers), 'tool')} of {target.name} in the words of {self._source.name}.")
@@ -88,7 +89,7 @@ class Pairer:
                 units[field] = unit
         return load_tools(tools, name, [], units) if units else target
 
-    def _pairing(self, target: Ontology) -> Pairing:
+    def _pairing(self, target: Ontology) -> Pair:
         given, source = self._given, self._source
         alignment, rules, reply_rules = given.alignment, given.rules, given.reply_rules
         if self._stored and self._source_is_stored:
@@ -101,4 +102,4 @@ class Pairer:
             tell("Aligning now, which confirms nothing. Run `semantic load --mcp`, then `semantic review`.")
             alignment = semantic.align(source, target, **given.matching)
         warn(alignment.warnings)
-        return Pairing(source, self._source_tools, target, alignment, rules or Rules(), reply_rules or Rules())
+        return Pair(source, target, alignment, rules, reply_rules)

@@ -14,7 +14,7 @@ from semantic.errors import SemanticError
 
 from . import review_report as report
 from .alignment_commands import user_name
-from .gate_commands import open_messages, worded_problem
+from .gate_commands import open_messages
 from .options import Lexical, Model, RulesFile, Source, Store, Target
 from .output import command_line, counted, progress, tell, warn
 from .review_saving import Destination, FileDestination, existing_alignment, is_stored_pair, open_review
@@ -151,7 +151,7 @@ def _contents(source: Ontology, file: str) -> list[tuple[Concept, Json]]:
                 contents.append((named[0], content))
             else:
                 problems = [message] if isinstance(message, Problem) else alone.check(message).problems
-                warn(f"{file}, line {line} is left out: {worded_problem(problem)}" for problem in problems[:1])
+                warn(f"{file}, line {line} is left out: {problem}" for problem in problems[:1])
     if not contents:
         raise SemanticError("bad-usage", f"it holds no message with a concept of {source.name}", file)
     return contents

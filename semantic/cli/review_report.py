@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import semantic
 
-from .gate_commands import worded_problem
 from .mapping_table import term_name
 from .output import counted, printable, say, status_word, tell
 
@@ -59,7 +58,7 @@ def show_messages(view: PairView, topics: list[Topic]) -> None:
         arrives = "" if verdict.problems else f" {write_json(verdict.content)}"
         print(f"{printable(name)}: {status_word(verdict.status)}{printable(arrives)}", flush=True)
         for problem in verdict.problems:
-            say(f"  {worded_problem(problem)}")
+            say(f"  {problem}")
 
 
 def sum_up(view: PairView, before: Alignment, rows: list[Mapping], topics: list[Topic] | None, place: str) -> int:

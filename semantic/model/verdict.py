@@ -15,6 +15,9 @@ class Problem:
     path: str
     detail: str
 
+    def __str__(self) -> str:
+        return f"{self.code} at {self.path}: {self.detail}" if self.path else f"{self.code}: {self.detail}"
+
 
 @dataclass(frozen=True, slots=True)
 class Change:

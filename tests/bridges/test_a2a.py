@@ -41,7 +41,8 @@ from google.protobuf.json_format import MessageToDict
 
 from semantic import limits
 from semantic.bridges.a2a import EXTENSION
-from semantic.bridges.a2a.message_parts import Direction, deliver
+from semantic.bridges.a2a.message_parts import check_part, deliver
+from semantic.translator import Pair, Translator
 
 TRIP, RIDE = {"type": "trip", "length": 1.5}, {"type": "book_ride", "distance": 1500}
 FARE, QUOTE = {"type": "book_ride_result", "duration": 600}, {"type": "trip_result", "takes": 10}
@@ -68,8 +69,8 @@ def proxy(running):
 
 
 @pytest.fixture(scope="module")
-def there():
-    return Direction(*vocabularies(), semantic.Gate(*vocabularies(), ALIGNMENT), "request")
+def translator():
+    return Translator(Pair(*vocabularies(), ALIGNMENT))
 
 
 def state(task):
@@ -206,10 +207,10 @@ def test_numbers_that_a_double_holds_pass(fleet, proxy):
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.integers(2**53 - 9, 2**53 + 9) | st.integers(-(2**70), 2**70) | st.integers(0, 2**44), st.booleans())
-def test_an_integer_arrives_exactly_or_not_at_all(there, number, as_text):
+def test_an_integer_arrives_exactly_or_not_at_all(translator, number, as_text):
     (part,) = parts({"type": "trip", "length": f"{number} km" if as_text else 1, "order": 0 if as_text else number})
     meant = RIDE | ({"distance": number * 1000, "ref": 0} if as_text else {"distance": 1000, "ref": number})
-    verdict = there.judge(part)
+    verdict = check_part(translator, part)
     assert bool(verdict.problems) == (max(abs(meant["distance"]), abs(meant["ref"])) >= 2**53)
     if not verdict.problems:
         deliver(part, verdict)

@@ -56,8 +56,8 @@ async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
         ("timer", {"duration_ms": 1, "lable": "x"}, "unknown-field", "did you mean label?"),
         ("timer", {"duration_ms": "0.5 ms"}, "precision-loss", "an integer"),
         ("timer", None, "missing-field", "add it as an integer"),
-        ("timer", {"duration_ms": 1, "type": "timer"}, "unknown-field", "no field type"),
-        ("timer", {"duration_ms": 1, "@type": "other"}, "unknown-field", "no field @type"),
+        ("timer", {"duration_ms": 1, "type": "timer"}, "unknown-field", 'no field "type"'),
+        ("timer", {"duration_ms": 1, "@type": "other"}, "unknown-field", 'no field "@type"'),
         ("timre", {}, "unknown-concept", "did you mean timer?"),
     ],
 )

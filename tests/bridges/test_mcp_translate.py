@@ -9,13 +9,14 @@ import semantic
 from semantic.model import Alignment, Mapping, Rules
 from semantic.ontology import example_content, write_schema
 from semantic.ontology.schemas import listed_tools
+from semantic.translator import Pair
 from tests.bridges.mcp_peers import PIXEL, Vendor, answer, every_tool, proxied, record, text_of, tool
 from tests.support import refused, turtle
 
 # isort: split
 import mcp_types as types
 
-from semantic.bridges.mcp.translate import Pairing, load_tools, translate_tools
+from semantic.bridges.mcp.translate import load_tools, translate_tools
 
 pytestmark = pytest.mark.anyio
 
@@ -49,8 +50,8 @@ def planner(ours, rows, rules="", reply_rules=""):
 
     def plan(server, tools):
         target = load_tools(tools, server, [])
-        pairing = Pairing(source, listed_tools(ours) if is_list else {}, target, alignment, *both)
-        plans.append(translate_tools(pairing, tools, strict=not plans))
+        pair = Pair(source, target, alignment, *both)
+        plans.append(translate_tools(pair, listed_tools(ours) if is_list else {}, tools, strict=not plans))
         return plans[-1]
 
     return plan

@@ -11,24 +11,26 @@ from semantic.gate import Compatibility, loosely
 from semantic.model import Concept, Ontology, Text
 from semantic.model.wording import listing
 from semantic.ontology import example_content
+from semantic.translator import Translator
 
-from .message_parts import EXTENSION, JSON, Direction
+from .message_parts import EXTENSION, JSON
 from .upstream import Upstream
 
 ONTOLOGY_PATH = "/ontology.ttl"
 TURTLE = "text/turtle"
 _TEXT = "text/plain"
-_REASONS_TOLD = 5
+_MOST_REASONS = 5
 
 
-def offered(there: Direction, back: Direction, card: AgentCard) -> tuple[list[tuple[Concept, AgentSkill]], list[str]]:
+def offered_skills(translator: Translator, card: AgentCard) -> tuple[list[tuple[Concept, AgentSkill]], list[str]]:
     """The caller's concepts that can pass, each with the upstream skill that it reaches, and warnings."""
-    skills = dict(_skills_by_concept(card, there.target))
-    replies = {each.reply for side in (there.source, there.target) for each in side.concepts.values()}
-    concepts = [each for each in there.source.concepts.values() if each.is_message and each.iri not in replies]
+    pair, gate = translator.pair, translator.calls
+    skills = dict(_skills_by_concept(card, pair.target))
+    replies = {each.reply for side in (pair.source, pair.target) for each in side.concepts.values()}
+    concepts = [each for each in translator.operations if each.iri not in replies]
     found, warnings = [], []
-    for concept, report in zip(concepts, there.gate.compat(each.iri for each in concepts), strict=True):
-        target = there.gate.target_of(concept.iri)
+    for concept, report in zip(concepts, gate.compat(each.iri for each in concepts), strict=True):
+        target = gate.target_of(concept.iri)
         if target is None or report.passes == "never":
             warnings.append(f"{concept.name} is not offered: {_reasons(report)}")
         # Where no skill is named like a concept, the card can't say which concepts the agent serves.
@@ -37,15 +39,15 @@ def offered(there: Direction, back: Direction, card: AgentCard) -> tuple[list[tu
         else:
             found.append((concept, skills.get(target.iri, AgentSkill())))
             warnings += [f"{concept.name}: {each.path}: {each.detail}" for each in report.differing_defaults]
-            warnings += _doomed_reply(concept, target, back)
+            warnings += _reply_warnings(concept, target, translator)
     if not found:
-        start = f"no concept of {there.source.name} can reach a skill of the agent; `semantic compat` says more"
-        raise SemanticError("nothing-passes", "\n  ".join([start, *there.gate.warnings, *warnings[:_REASONS_TOLD]]))
+        start = f"no concept of {pair.source.name} can reach a skill of the agent; `semantic compat` says more"
+        raise SemanticError("nothing-passes", "\n  ".join([start, *gate.warnings, *warnings[:_MOST_REASONS]]))
     return found, warnings
 
 
 def proxy_card(
-    upstream: Upstream, there: Direction, skills: list[tuple[Concept, AgentSkill]], url: str, *, free_text: bool
+    upstream: Upstream, translator: Translator, skills: list[tuple[Concept, AgentSkill]], url: str, *, free_text: bool
 ) -> AgentCard:
     """It leaves out what would lead past the gate or be untrue: addresses, push notifications and signatures."""
     theirs = upstream.card
@@ -60,10 +62,10 @@ def proxy_card(
         ],
         default_input_modes=[JSON, *(mode for mode in theirs.default_input_modes if _passes(mode, free_text))],
         default_output_modes=dict.fromkeys([JSON, *theirs.default_output_modes]),
-        skills=[_skill(concept, skill, there, bool(upstream.forward_headers)) for concept, skill in skills],
+        skills=[_skill(concept, skill, translator, bool(upstream.forward_headers)) for concept, skill in skills],
     )
     card.capabilities.streaming = theirs.capabilities.streaming
-    card.capabilities.extensions.append(_extension(there.source, [concept for concept, _ in skills], url))
+    card.capabilities.extensions.append(_extension(translator.pair.source, [concept for concept, _ in skills], url))
     card.capabilities.extensions.extend(each for each in theirs.capabilities.extensions if each.uri != EXTENSION)
     if upstream.forward_headers:
         card.security_schemes.MergeFrom(theirs.security_schemes)
@@ -71,14 +73,14 @@ def proxy_card(
     return card
 
 
-def _doomed_reply(concept: Concept, target: Concept, back: Direction) -> Iterator[str]:
-    for report in back.gate.compat([target.reply] if target.reply else []):
+def _reply_warnings(concept: Concept, target: Concept, translator: Translator) -> Iterator[str]:
+    for report in translator.replies.compat([target.reply] if target.reply else []):
         if report.passes == "never":
             yield f"{concept.name} will fail after the agent acts, if it answers {report.concept}: {_reasons(report)}"
 
 
 def _reasons(report: Compatibility) -> str:
-    return listing((each.detail for each in report.reasons), most=_REASONS_TOLD)
+    return listing((each.detail for each in report.reasons), most=_MOST_REASONS)
 
 
 def _passes(mode: str, free_text: bool) -> bool:
@@ -93,8 +95,8 @@ def _skills_by_concept(card: AgentCard, ontology: Ontology) -> Iterator[tuple[st
                 yield concept.iri, skill
 
 
-def _skill(concept: Concept, theirs: AgentSkill, there: Direction, secured: bool) -> AgentSkill:
-    example = example_content(there.source, concept)
+def _skill(concept: Concept, theirs: AgentSkill, translator: Translator, secured: bool) -> AgentSkill:
+    example = example_content(translator.pair.source, concept)
     name = _first(concept.labels) or concept.name
     return AgentSkill(
         id=concept.name,
@@ -102,7 +104,7 @@ def _skill(concept: Concept, theirs: AgentSkill, there: Direction, secured: bool
         # The upstream skill's description and examples may speak of its own fields and units.
         description=_first(concept.descriptions) or name,
         tags=theirs.tags or [concept.name],
-        examples=[] if there.gate.check_content(example).problems else [write_json(example)],
+        examples=[] if translator.calls.check_content(example).problems else [write_json(example)],
         security_requirements=theirs.security_requirements if secured else [],
     )
 

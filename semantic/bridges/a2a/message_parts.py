@@ -4,7 +4,6 @@ Every number in a data part is a double, so a large integer may have been rounde
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from sys import float_info
 
@@ -13,10 +12,10 @@ from a2a.types import Part
 from google.protobuf.struct_pb2 import Value
 
 from semantic.errors import Code
-from semantic.gate import Gate
 from semantic.model import ANY, Concept, Json, Kind, Ontology, Problem, ValueType, Verdict
 from semantic.model.content import type_in
 from semantic.model.pointers import format_key
+from semantic.translator import Translator
 
 EXTENSION = "urn:semantic-interop:a2a:ontology:v1"
 JSON = "application/json"
@@ -24,35 +23,48 @@ FIRST_UNSAFE = 2**53
 """A double holds it, but 2^53 + 1 becomes the same one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Direction:
-    source: Ontology
-    target: Ontology
-    gate: Gate
-    performative: str
-
-    def judge(self, part: Part, expected: Concept | None = None) -> Verdict:
-        """Data that names no concept is read as the `expected` one."""
-        if part.HasField("data"):
-            return self._judge_data(_named(read_value(part.data), expected))
+def check_part(
+    translator: Translator, part: Part, expected: Concept | None = None, *, is_reply: bool = False
+) -> Verdict:
+    """Data that names no concept is read as the `expected` one."""
+    gate, performative = (translator.replies, "inform") if is_reply else (translator.calls, "request")
+    if not part.HasField("data"):
         if _is_json(part):
             detail = "JSON in a text or file part would arrive untranslated; send it as a data part"
             return Verdict.rejection(Code.AMBIGUOUS_CONTENT, "", detail)
-        return self.gate.check_content(part.text.strip() or None, self.performative)
+        return gate.check_content(part.text.strip() or None, performative)
+    pair, content = translator.pair, read_value(part.data)
+    sender, receiver = (pair.target, pair.source) if is_reply else (pair.source, pair.target)
+    if expected and isinstance(content, dict) and not content.keys() & {"@type", expected.type_key}:
+        concept: Concept | None = expected
+        verdict = _with_type(gate.check_fields(expected, content), gate.target_of(expected.iri))
+    else:
+        concept, verdict = concept_of(content, sender), gate.check_content(content, performative)
+    problems = {each.path: each for each in verdict.problems}
+    for path, number in _unsafe_numbers(content, sender, concept):
+        detail = f"{number:.0f} may have been rounded, as A2A carries integers exactly only below 2^53"
+        problems[path] = Problem(str(Code.PRECISION_LOSS), path, detail)
+    problems = problems or {each.path: each for each in _too_large_to_deliver(verdict, receiver)}
+    return Verdict("rejected", problems=problems.values()) if problems else verdict
 
-    def _judge_data(self, content: Json) -> Verdict:
-        verdict = self.gate.check_content(content, self.performative)
-        problems = {each.path: each for each in verdict.problems}
-        for path, number in unsafe_numbers(content, self.source, concept_of(content, self.source)):
-            detail = f"{number:.0f} may have been rounded, as A2A carries integers exactly only below 2^53"
-            problems[path] = Problem(str(Code.PRECISION_LOSS), path, detail)
-        if not problems:
-            delivered = verdict.content
-            for path, number in unsafe_numbers(delivered, self.target, concept_of(delivered, self.target)):
-                sent_at = next((each.path for each in verdict.changes if str(number)[:15] in each.detail), "")
-                detail = f"it makes the receiver's {path} too large: A2A carries integers exactly only below 2^53"
-                problems[sent_at] = Problem(str(Code.PRECISION_LOSS), sent_at, detail)
-        return Verdict("rejected", problems=problems.values()) if problems else verdict
+
+def _with_type(verdict: Verdict, target: Concept | None) -> Verdict:
+    """The receiver always gets a data part that names its concept."""
+    if verdict.problems or target is None:
+        return verdict
+    if (key := target.type_key) in verdict.content:
+        detail = f"the receiver reads {key} as the name of the concept; leave it out"
+        return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{key}", detail)
+    return Verdict(verdict.status, {key: target.name, **verdict.content}, lambda: verdict.changes)
+
+
+def _too_large_to_deliver(verdict: Verdict, receiver: Ontology) -> Iterator[Problem]:
+    for path, number in _unsafe_numbers(verdict.content, receiver, concept_of(verdict.content, receiver)):
+        # Where rules have moved values, a change knows its value but not its place.
+        causes = [each for each in verdict.changes if each.delivered_path == path]
+        causes = causes or [each for each in verdict.changes if each.delivered == number]
+        detail = f"it makes the receiver's {path} too large: A2A carries integers exactly only below 2^53"
+        yield Problem(str(Code.PRECISION_LOSS), causes[0].path if causes else "", detail)
 
 
 def concept_of(content: Json, ontology: Ontology) -> Concept | None:
@@ -72,16 +84,10 @@ def deliver(part: Part, verdict: Verdict) -> None:
 
 
 def verdict_part(verdict: Verdict, index: int) -> Part:
-    """Tells of the rejected part at `index`."""
+    """The verdict on the rejected part at `index`, as a part."""
     part = new_data_part(verdict.to_dict(), JSON)
     part.metadata[EXTENSION] = {"status": verdict.status, "part": index}
     return part
-
-
-def _named(content: Json, expected: Concept | None) -> Json:
-    if expected and isinstance(content, dict) and not content.keys() & {"@type", expected.type_key}:
-        return {expected.type_key: expected.name, **content}
-    return content
 
 
 def _is_json(part: Part) -> bool:
@@ -107,7 +113,7 @@ def read_value(value: Value) -> Json:
     return None
 
 
-def unsafe_numbers(content: Json, ontology: Ontology, concept: Concept | None) -> Iterator[tuple[str, int | float]]:
+def _unsafe_numbers(content: Json, ontology: Ontology, concept: Concept | None) -> Iterator[tuple[str, int | float]]:
     """With their paths. A field that takes fractions may hold a round number of any size, such as 6.02e23."""
     return _unsafe(content, ValueType(Kind.OBJECT, concept=concept.iri) if concept else ANY, ontology, "")
 

@@ -39,12 +39,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from semantic import limits
-from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Ontology, Rules
 from semantic.ontology import export_turtle
+from semantic.translator import Pair, Translator
 
-from .card import ONTOLOGY_PATH, TURTLE, offered, proxy_card
-from .message_parts import Direction, deliver, only, verdict_part
+from .card import ONTOLOGY_PATH, TURTLE, offered_skills, proxy_card
+from .message_parts import check_part, deliver, only, verdict_part
 from .replies import ReplyStream
 from .upstream import AgentConnection, Upstream, events_of, web_address
 
@@ -73,12 +73,12 @@ def create_app(
     The app's `state` has its `card`, and `warnings` that say what is not offered and why.
     """
     url = str(web_address(url)).rstrip("/")
-    there = Direction(source, target, Gate(source, target, alignment, rules, free_text=free_text), "request")
-    back = Direction(target, source, Gate(target, source, alignment.reversed(), reply_rules), "inform")
-    skills, warnings = offered(there, back, upstream.card)
-    card = proxy_card(upstream, there, skills, url, free_text=free_text)
+    translator = Translator(Pair(source, target, alignment, rules, reply_rules), free_text=free_text)
+    gate_warnings = translator.warnings
+    skills, warnings = offered_skills(translator, upstream.card)
+    card = proxy_card(upstream, translator, skills, url, free_text=free_text)
     connection = AgentConnection(upstream)
-    proxy = _ProxyHandler(connection, there, back, only(concept for concept, _ in skills))
+    proxy = _ProxyHandler(connection, translator, only(concept for concept, _ in skills))
     turtle = export_turtle(source)
 
     async def ontology(_request: Request) -> Response:
@@ -96,7 +96,7 @@ def create_app(
     ]
     app = Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.A2A_BYTES)
     app.state.card = card
-    app.state.warnings = list(dict.fromkeys([*there.gate.warnings, *back.gate.warnings, *warnings]))
+    app.state.warnings = list(dict.fromkeys([*gate_warnings, *warnings]))
     return app
 
 
@@ -110,10 +110,8 @@ class _RefuseBrowsers(DefaultServerCallContextBuilder):
 
 
 class _ProxyHandler(RequestHandler):
-    def __init__(
-        self, upstream: AgentConnection, there: Direction, back: Direction, sole_skill: Concept | None
-    ) -> None:
-        self._upstream, self._there, self._back = upstream, there, back
+    def __init__(self, upstream: AgentConnection, translator: Translator, sole_skill: Concept | None) -> None:
+        self._upstream, self._translator = upstream, translator
         self._sole_skill = sole_skill
         self._own: dict[str, Task] = {}
         """The latest tasks that ended here, of which the upstream agent knows nothing."""
@@ -139,7 +137,7 @@ class _ProxyHandler(RequestHandler):
             raise UnsupportedOperationError(f"Task {params.id} has ended")
         if not self._upstream.streams:
             raise UnsupportedOperationError("This agent does not stream")
-        replies = ReplyStream(self._back)
+        replies = ReplyStream(self._translator)
         with self._upstream.calling(context) as call:
             responses = self._upstream.streaming.subscribe(SubscribeToTaskRequest(id=params.id), context=call)
             async with aclosing(events_of(responses, streamed=True)) as events:
@@ -148,7 +146,7 @@ class _ProxyHandler(RequestHandler):
 
     @validate_request_params
     async def on_get_task(self, params: GetTaskRequest, context: ServerCallContext) -> Task:
-        return apply_history_length(await self._fetch(params.id, ReplyStream(self._back), context), params)
+        return apply_history_length(await self._fetch(params.id, ReplyStream(self._translator), context), params)
 
     @validate_request_params
     async def on_list_tasks(self, params: ListTasksRequest, context: ServerCallContext) -> ListTasksResponse:
@@ -158,7 +156,7 @@ class _ProxyHandler(RequestHandler):
         with self._upstream.calling(context) as call:
             page = await self._upstream.plain.list_tasks(onward, context=call)
         for task in page.tasks:
-            task.CopyFrom(apply_history_length(ReplyStream(self._back).task(task), params))
+            task.CopyFrom(apply_history_length(ReplyStream(self._translator).task(task), params))
         return page
 
     @validate_request_params
@@ -168,7 +166,7 @@ class _ProxyHandler(RequestHandler):
         params.ClearField("tenant")
         with self._upstream.calling(context) as call:
             task = await self._upstream.plain.cancel_task(params, context=call)
-        return ReplyStream(self._back).task(task)
+        return ReplyStream(self._translator).task(task)
 
     async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
         raise UnsupportedOperationError("This agent has no extended card")
@@ -182,7 +180,7 @@ class _ProxyHandler(RequestHandler):
     async def _send(
         self, params: SendMessageRequest, context: ServerCallContext, *, streamed: bool
     ) -> AsyncGenerator[Event, None]:
-        message, replies = params.message, ReplyStream(self._back)
+        message, replies = params.message, ReplyStream(self._translator)
         if params.configuration.HasField("task_push_notification_config"):
             await self._refuse_push(params, context)
         # The earlier turns bear on this one's replies, and a stream need not repeat them.
@@ -208,7 +206,7 @@ class _ProxyHandler(RequestHandler):
         """In place. Gives the verdict on each part that is rejected; with any, nothing may be sent."""
         verdicts = []
         for index, part in enumerate(message.parts):
-            verdict = self._there.judge(part, None if message.task_id else self._sole_skill)
+            verdict = check_part(self._translator, part, None if message.task_id else self._sole_skill)
             if verdict.problems:
                 verdicts.append(verdict_part(verdict, index))
             else:
@@ -216,7 +214,7 @@ class _ProxyHandler(RequestHandler):
         return verdicts
 
     def _rejection(self, message: Message, task: Task | None, verdicts: list[Part]) -> Task:
-        """A task that is under way keeps its state, so that the caller can mend the message and go on."""
+        """A task that is under way keeps its state, so that the caller can fix the message and go on."""
         if task is None:
             task = Task(id=str(uuid4()), context_id=message.context_id or str(uuid4()))
             task.status.state = TaskState.TASK_STATE_REJECTED

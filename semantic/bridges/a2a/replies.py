@@ -1,4 +1,4 @@
-"""Turns what the upstream agent answers to one call into the caller's words, in place."""
+"""Translates the upstream agent's answers to one call, in place."""
 
 from collections.abc import Iterable, Sequence
 from uuid import uuid4
@@ -8,24 +8,25 @@ from a2a.server.events import Event
 from a2a.types import Artifact, Message, Part, Role, Task, TaskState, TaskStatus, TaskStatusUpdateEvent
 
 from semantic.model import Concept
+from semantic.translator import Translator
 
-from .message_parts import EXTENSION, Direction, concept_of, deliver, only, read_value, verdict_part
+from .message_parts import EXTENSION, check_part, concept_of, deliver, read_value, verdict_part
 
 _WITHHELD = "The agent has acted and answered, but its answer can't be translated. Sending again would repeat the work."
 
 
 class ReplyStream:
-    """A part that can't be translated gives way to its verdict, and a task that so loses a result has failed."""
+    """A part that can't be translated is replaced by its verdict. A task that loses a result this way has failed."""
 
-    def __init__(self, back: Direction) -> None:
-        self._back = back
+    def __init__(self, translator: Translator) -> None:
+        self._translator, self._agent = translator, translator.pair.target
         self._asked: list[Concept] = []
         self._lost: dict[str, list[Part]] = {}
         """The verdicts in each artifact."""
 
     def note_requests(self, messages: Iterable[Message]) -> None:
         parts = (part for message in messages if message.role == Role.ROLE_USER for part in message.parts)
-        self._asked += filter(None, (concept_of(read_value(part.data), self._back.source) for part in parts))
+        self._asked += filter(None, (concept_of(read_value(part.data), self._agent) for part in parts))
 
     def translate(self, event: Event) -> Event:
         if isinstance(event, Task):
@@ -67,7 +68,7 @@ class ReplyStream:
         """Gives the verdicts that took a part's place."""
         verdicts = []
         for index, part in enumerate(parts):
-            verdict = self._back.judge(part, expected)
+            verdict = check_part(self._translator, part, expected, is_reply=True)
             if verdict.problems:
                 verdicts.append(verdict_part(verdict, index))
                 part.CopyFrom(verdicts[-1])
@@ -80,8 +81,7 @@ class ReplyStream:
 
     def _expected(self) -> Concept | None:
         """The reply that the upstream agent's schema promises to this task, where there is just one."""
-        concepts = self._back.source.concepts
-        return only(concepts[each.reply] for each in self._asked or concepts.values() if each.reply)
+        return self._translator.declared_reply(self._asked or self._agent.concepts.values())
 
 
 def _fail(status: TaskStatus, task_id: str, context_id: str, verdicts: list[Part]) -> None:

@@ -15,6 +15,7 @@ from semantic.model import Alignment, Rules, Verdict
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import listing
 from semantic.ontology import load
+from semantic.translator import Pair, Translator
 
 from .handler_chain import install
 from .records import content_of, is_record
@@ -52,8 +53,8 @@ class RejectedError(responses.RejectedError):
     verdict: Verdict
 
     def __init__(self, verdict: Verdict, what: str, is_reply: bool) -> None:
-        causes = (f"{each.code}{' at ' * bool(each.path)}{each.path}: {each.detail}" for each in verdict.problems)
-        super().__init__(verdict.problems[0].code, "\n  ".join([f"{what} was rejected:", *causes]))
+        lines = [f"{what} was rejected:", *map(str, verdict.problems)]
+        super().__init__(verdict.problems[0].code, "\n  ".join(lines))
         self.verdict = verdict
         self.is_reply = is_reply
 
@@ -76,27 +77,28 @@ def connect(
     if both := (source.agents & target.agents) | (source.topics & target.topics):
         detail = f"{listing(sorted(map(str, both)))} can't belong to both vocabularies: each gets messages in one"
         raise SemanticError("bad-argument", detail)
-    gate = Gate(source.ontology, target.ontology, alignment, rules)
-    for warning in gate.warnings:
+    translator = Translator(Pair(source.ontology, target.ontology, alignment, rules, reply_rules))
+    for warning in translator.calls.warnings:
         log.warning(warning)
-    there = Direction(source, target, gate)
-    back = Direction(target, source, Gate(target.ontology, source.ontology, alignment.reversed(), reply_rules))
+    there, back = _ClassConverter(source, target, translator.calls), _ClassConverter(target, source, translator.replies)
     install(runtime, GateHandler(there, back))
 
 
-class Direction:
+class _ClassConverter:
+    """Turns an instance of one side's class into the other side's, through that direction's gate."""
+
     def __init__(self, source: Vocabulary, target: Vocabulary, gate: Gate) -> None:
         self.source, self.target, self._gate = source, target, gate
         self._adapters: dict[str, TypeAdapter[Any]] = {each.__name__: TypeAdapter(each) for each in target.classes}
 
     def applies(self, message: object, sender: AgentId | None) -> bool:
-        """To a message that is bound for the target."""
+        """Whether a message that is bound for the target needs translating."""
         if type(message) in self.target.classes:
             return False
         return isinstance(message, self.source.classes) or _type_of(sender) in self.source.agents
 
     def translate(self, message: object, *, is_reply: bool = False) -> object:
-        verdict = self._judge(message, "inform" if is_reply else "request")
+        verdict = self._check(message, "inform" if is_reply else "request")
         if not verdict.problems and not is_record(message):
             return message
         if not verdict.problems:
@@ -104,10 +106,10 @@ class Direction:
                 return self._build(type(message).__name__, verdict.content)
             except SemanticError as error:
                 verdict = Verdict.rejection(error.code, "", error.detail)
-        what = f"{'the reply ' * is_reply}{type(message).__name__} for {self.target.ontology.name}"
-        raise RejectedError(verdict, what, is_reply)
+        what = f"{type(message).__name__} for {self.target.ontology.name}"
+        raise RejectedError(verdict, f"the reply {what}" if is_reply else what, is_reply)
 
-    def _judge(self, message: object, performative: str) -> Verdict:
+    def _check(self, message: object, performative: str) -> Verdict:
         name = type(message).__name__
         if isinstance(message, str | int | float | None):
             return self._gate.check_content(message, performative)
@@ -120,14 +122,13 @@ class Direction:
             return Verdict.rejection(error.code, "", error.detail)
         if not isinstance(fields, dict):
             return Verdict.rejection(Code.WRONG_TYPE, "", f"{name} has no fields; send a class that has")
-        return self._gate.check_content({**fields, "@type": name}, performative)
+        return self._gate.check_fields(name, fields)
 
-    def _build(self, sent: str, content: dict[str, Any]) -> object:
+    def _build(self, sent: str, fields: dict[str, Any]) -> object:
         concept = self._gate.target_of(sent)
         if concept is None or concept.name not in self._adapters:
             detail = f"{sent} maps to none of the classes of {self.target.ontology.name}, only to a part of one"
             raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
-        fields = {key: value for key, value in content.items() if key != concept.type_key}
         try:
             # From JSON, even a strict model takes text for its dates and enumerations.
             # A field whose alias is a path has its own name in the schema, and would otherwise be ignored.
@@ -140,24 +141,26 @@ class Direction:
 
 
 class GateHandler(InterventionHandler):
-    def __init__(self, *directions: Direction) -> None:
-        self._by_agent = {agent: each for each in directions for agent in each.target.agents}
-        self._by_topic = {topic: each for each in directions for topic in each.target.topics}
+    def __init__(self, *converters: _ClassConverter) -> None:
+        self._by_agent = {agent: each for each in converters for agent in each.target.agents}
+        self._by_topic = {topic: each for each in converters for topic in each.target.topics}
 
     async def on_send(self, message: Any, *, message_context: MessageContext, recipient: AgentId) -> Any:
-        return _along(self._by_agent.get(recipient.type), message, message_context.sender)
+        return _converted(self._by_agent.get(recipient.type), message, message_context.sender)
 
     async def on_publish(self, message: Any, *, message_context: MessageContext) -> Any:
         topic = message_context.topic_id
-        return _along(self._by_topic.get(topic.type) if topic else None, message, message_context.sender)
+        return _converted(self._by_topic.get(topic.type) if topic else None, message, message_context.sender)
 
     async def on_response(self, message: Any, *, sender: AgentId, recipient: AgentId | None) -> Any:
-        return _along(self._by_agent.get(_type_of(recipient)), message, sender, is_reply=True)
+        return _converted(self._by_agent.get(_type_of(recipient)), message, sender, is_reply=True)
 
 
-def _along(direction: Direction | None, message: object, sender: AgentId | None, *, is_reply: bool = False) -> object:
-    if direction and direction.applies(message, sender):
-        return direction.translate(message, is_reply=is_reply)
+def _converted(
+    converter: _ClassConverter | None, message: object, sender: AgentId | None, *, is_reply: bool = False
+) -> object:
+    if converter and converter.applies(message, sender):
+        return converter.translate(message, is_reply=is_reply)
     return message
 
 

@@ -2,60 +2,56 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from urllib.parse import unquote
 
 from semantic.model import Concept, Field, Json, Kind, Ontology, UnitBasis, ValueType
-from semantic.model.pointers import parse_pointer
+from semantic.ontology.schemas.nodes import SchemaNode, Source
+from semantic.ontology.schemas.references import References
 from semantic.units import read_unit
 
 _ANNOTATIONS = ("title", "description", "default", "examples", "deprecated")
+_APPLICATORS = ("allOf", "anyOf", "oneOf", "items", "prefixItems", "additionalProperties")
 _EXAMPLES = ("min", "s", "km", "m", "MB", "kB", "kg", "g", "°C", "°F", "km/h", "m/s")
 
 
 def with_quantities(schema: dict[str, Json], ontology: Ontology, concept: Concept) -> dict[str, Json]:
-    """A copy that takes all that `schema` takes. Clients validate against it before the gate sees a call."""
-    root = deepcopy(schema)
-    waiting = [(root, [concept])]
-    seen: set[int] = set()
+    """A copy that also accepts all that `schema` does. Clients validate against it before the gate sees a call."""
+    root = SchemaNode(deepcopy(schema), Source(None))
+    references, waiting = References(root, ()), [(root, [concept])]
+    seen: set[SchemaNode] = set()
+    quantities: list[tuple[dict[str, Json], list[Field]]] = []
     while waiting:
         start, concepts = waiting.pop()
-        for properties in _declared_properties(start, root, seen):
+        for properties in _declared_properties(start, references, seen):
             # Of a union's options, these properties belong to those that have them all.
-            owners = [each for each in concepts if properties.keys() <= {field.name for field in each.fields}]
-            for name, member in properties.items():
-                fields = [field for owner in owners for field in owner.fields if field.name == name]
-                inner = [ontology.concepts[iri] for field in fields for iri in _concepts_in(field.value)]
-                if inner:
+            owners = [each for each in concepts if properties.value.keys() <= {field.name for field in each.fields}]
+            for member in properties:
+                fields = [field for owner in owners for field in owner.fields if field.name == member.key]
+                if inner := [ontology.concepts[iri] for field in fields for iri in _concepts_in(field.value)]:
                     waiting.append((member, inner))
-                elif isinstance(member, dict) and (quantities := [field for field in fields if _is_quantity(field)]):
-                    _admit_text(member, quantities[0].value)
-                    member.update(_unit_words(member, fields))
-    return root
+                elif isinstance(member.value, dict) and any(map(_is_quantity, fields)):
+                    quantities.append((member.value, fields))
+    for quantity, fields in quantities:
+        _admit_text(quantity, next(filter(_is_quantity, fields)).value)
+        quantity.update(_unit_words(quantity, fields))
+    widened: dict[str, Json] = root.value
+    return widened
 
 
-def _declared_properties(schema: Json, root: Json, seen: set[int]) -> Iterator[dict[str, Json]]:
-    """Those of the objects that a schema describes, directly or as its items or options."""
-    waiting = [schema]
+def _declared_properties(schema: SchemaNode, references: References, seen: set[SchemaNode]) -> Iterator[SchemaNode]:
+    """The `properties` of the objects that a schema describes, directly or as its items or options."""
+    waiting: list[SchemaNode | None] = [schema]
     while waiting:
         node = waiting.pop()
-        if isinstance(node, list):
+        if node is None or node in seen:
+            continue
+        seen.add(node)
+        if isinstance(node.value, list):
             waiting += node
-        elif isinstance(node, dict) and id(node) not in seen:
-            seen.add(id(node))
-            waiting.append(_referred(node.get("$ref"), root))
-            waiting += map(node.get, ("allOf", "anyOf", "oneOf", "items", "prefixItems", "additionalProperties"))
+        elif isinstance(node.value, dict):
+            waiting += [references.target(node)] if node.text("$ref") else []
+            waiting += (node[key] for key in _APPLICATORS if key in node)
             if isinstance(node.get("properties"), dict):
                 yield node["properties"]
-
-
-def _referred(reference: Json, root: Json) -> Json:
-    if not (isinstance(reference, str) and reference.startswith("#/")):
-        return None
-    node = root
-    for key in parse_pointer(unquote(reference[1:])):
-        members = {str(index): item for index, item in enumerate(node)} if isinstance(node, list) else node
-        node = members.get(key) if isinstance(members, dict) else None
-    return node
 
 
 def _concepts_in(value: ValueType) -> Iterator[str]:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from mcp_types import CallToolResult, ContentBlock, TextContent
 
-from semantic.gate import Gate
 from semantic.model import Concept, Json, Problem, Verdict
-
-from .judging import judge, members_of
+from semantic.translator import Translator
 
 VERDICT_KEY = "semantic-interop/verdict"
 UNTRANSLATED_KEY = "semantic-interop/untranslated"
@@ -54,9 +52,8 @@ def as_text(result: CallToolResult) -> CallToolResult:
 class ResultTranslator:
     """Carries one tool's results from the server's words to the caller's."""
 
-    gate: Gate
-    theirs: Concept
-    ours: Concept
+    translator: Translator
+    operation: Concept
 
     def __call__(self, result: CallToolResult) -> CallToolResult:
         if result.is_error:
@@ -65,17 +62,17 @@ class ResultTranslator:
         if structured is None:
             objects = (each for each in map(_parsed, result.content) if isinstance(each, dict))
             structured = next(objects, None)
-        verdict = self._judge(structured)
+        verdict = self._check(structured)
         if verdict.status == "rejected":
             return _untranslatable_result(result, verdict)
-        delivered = members_of(verdict, self.ours)
-        content = self._content(result.content, structured, delivered)
-        return result.model_copy(update={"content": content, "structured_content": delivered})
+        content = self._content(result.content, structured, verdict.content)
+        return result.model_copy(update={"content": content, "structured_content": verdict.content})
 
-    def _judge(self, structured: Json) -> Verdict:
+    def _check(self, structured: Json) -> Verdict:
         if structured is None:
             return Verdict.rejection("missing-field", "", "the server declares a structured result, and sent none")
-        return judge(self.gate, self.theirs, structured if isinstance(structured, dict) else {"result": structured})
+        fields = structured if isinstance(structured, dict) else {"result": structured}
+        return self.translator.translate_reply(fields, self.operation)
 
     def _content(self, blocks: list[ContentBlock], structured: Json, delivered: Json) -> list[ContentBlock]:
         """A result holds its data twice. The copy may be spread over several blocks; prose and media stay."""
@@ -90,8 +87,8 @@ class ResultTranslator:
                     bare = other != structured and delivered.keys() == {"result"}
                     content.append(_text(delivered["result"] if bare else delivered))
                 is_written = True
-            elif isinstance(other, dict) and (verdict := self._judge(other)).status != "rejected":
-                content.append(_text(members_of(verdict, self.ours)))
+            elif isinstance(other, dict) and (verdict := self._check(other)).status != "rejected":
+                content.append(_text(verdict.content))
             elif isinstance(other, dict | list):
                 content += [block, TextContent(text=_NOT_TRANSLATED)]
             else:
@@ -130,4 +127,4 @@ def _text(value: Json) -> TextContent:
 
 
 def _lines(problems: Iterable[Problem]) -> str:
-    return "\n".join(f"- {each.code}{' at ' * bool(each.path)}{each.path}: {each.detail}" for each in problems)
+    return "\n".join(f"- {each}" for each in problems)

@@ -6,34 +6,20 @@ from dataclasses import dataclass, replace
 
 from mcp_types import CallToolResult
 
-from semantic import model
 from semantic.errors import SemanticError
 from semantic.gate import Gate
-from semantic.model import Alignment, Concept, Ontology, Problem, RuleEntry, Rules, Verdict
+from semantic.model import Alignment, Concept, Ontology, Problem, Rules, Verdict
 from semantic.ontology import load, write_schema
+from semantic.translator import Pair, Translator
 
 from .input_schemas import with_quantities
-from .judging import judge, members_of
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools
 from .tool_results import ResultTranslator, as_text, marked_untranslated
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _LONGEST_NAME = 128
-_REASONS_TOLD = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Pairing:
-    """A caller's ontology and a server's, and all that joins them."""
-
-    source: Ontology
-    source_tools: Mapping[str, Tool]
-    """By name, where the source is a tool list."""
-    target: Ontology
-    alignment: Alignment
-    rules: Rules
-    reply_rules: Rules
+_MOST_REASONS = 3
 
 
 class _Withheld(Exception):  # noqa: N818
@@ -54,38 +40,38 @@ def load_tools(
     return load({"tools": readable}, name=name, units=units)
 
 
-def translate_tools(pairing: Pairing, tools: list[Tool], *, strict: bool) -> OfferedTools:
-    """Rules that don't fit are an error if `strict`. Otherwise they only cost their own tools, as after a change."""
-    source, target = pairing.source, pairing.target
-    rules, unfit = _fitting(pairing.rules, source, target, strict)
-    reply_rules, unfit_results = _fitting(pairing.reply_rules, target, source, strict)
-    gate = Gate(source, target, pairing.alignment, rules)
-    plan = OfferedTools(warnings=list(gate.warnings))
-    offerer = _Offerer(replace(pairing, reply_rules=reply_rules), gate, tools, unfit | unfit_results, plan.warnings)
-    replies = {concept.reply for concept in source.concepts.values()}
-    for concept in source.concepts.values():
-        if concept.is_message and concept.iri not in replies:
-            name = _NOT_IN_A_NAME.sub("_", concept.name)[:_LONGEST_NAME]
-            try:
-                if name in plan.offers:
-                    raise _Withheld(f"that is {concept.iri}, whose name another concept has taken")
-                plan.offers[name] = offerer.offer(name, concept)
-            except _Withheld as reason:
-                plan.withheld[name] = str(reason)
-    return plan
+def translate_tools(pair: Pair, source_tools: Mapping[str, Tool], tools: list[Tool], *, strict: bool) -> OfferedTools:
+    """`source_tools` are the source's own by name, where it is a tool list, and `tools` are the server's.
+
+    Rules that don't fit are an error if `strict`. Otherwise only their own tools are withheld, as after a change.
+    """
+    rules, unfit = _fitting(pair.rules or Rules(), pair.source, pair.target, strict)
+    reply_rules, unfit_replies = _fitting(pair.reply_rules or Rules(), pair.target, pair.source, strict)
+    translator = Translator(replace(pair, rules=rules, reply_rules=reply_rules))
+    offered = OfferedTools(warnings=translator.warnings)
+    by_name = {tool["name"]: tool for tool in tools}
+    builder = _OfferBuilder(translator, source_tools, by_name, unfit | unfit_replies, offered.warnings)
+    for concept in translator.operations:
+        name = _NOT_IN_A_NAME.sub("_", concept.name)[:_LONGEST_NAME]
+        try:
+            if name in offered.offers:
+                raise _Withheld(f"that is {concept.iri}, whose name another concept has taken")
+            offered.offers[name] = builder.offer(name, concept)
+        except _Withheld as reason:
+            offered.withheld[name] = str(reason)
+    return offered
 
 
-class _Offerer:
-    def __init__(
-        self, pairing: Pairing, gate: Gate, tools: list[Tool], unfit: dict[tuple[str, str], str], warnings: list[str]
-    ) -> None:
-        self.pairing, self.gate, self.unfit, self.warnings = pairing, gate, unfit, warnings
-        self.tools = {tool["name"]: tool for tool in tools}
-        self.back = Gate(pairing.target, pairing.source, pairing.alignment, pairing.reply_rules)
-        self.warnings += [warning for warning in self.back.warnings if warning not in warnings]
+@dataclass(frozen=True, slots=True)
+class _OfferBuilder:
+    translator: Translator
+    source_tools: Mapping[str, Tool]
+    tools: Mapping[str, Tool]
+    unfit: Mapping[tuple[str, str], str]
+    warnings: list[str]
 
     def offer(self, name: str, concept: Concept) -> Offer:
-        gate, source = self.gate, self.pairing.source
+        gate, source = self.translator.calls, self.translator.pair.source
         self._check_rules(source, concept)
         report = gate.compat([concept.iri])[0]
         target = gate.target_of(concept.iri)
@@ -93,9 +79,9 @@ class _Offerer:
             raise _Withheld(_reasons(report.reasons))
         if target.name not in self.tools:
             raise _Withheld(f"it maps to {target.name}, which is no tool")
-        own, theirs = self.pairing.source_tools.get(concept.name, {}), self.tools[target.name]
+        own, theirs = self.source_tools.get(concept.name, {}), self.tools[target.name]
         output_schema, convert_result = self._results(concept, target, own, theirs)
-        self.warnings += [f"{name}: {each.path}: {each.detail}" for each in report.differing_defaults]
+        self.warnings.extend(f"{name}: {each.path}: {each.detail}" for each in report.differing_defaults)
         schema = own.get("inputSchema") or write_schema(source, concept)
         tool = {
             "name": name,
@@ -108,8 +94,8 @@ class _Offerer:
         }
 
         def check_call(arguments: Arguments) -> Arguments | Verdict:
-            verdict = judge(gate, concept, arguments)
-            return verdict if verdict.status == "rejected" else members_of(verdict, target)
+            verdict = self.translator.translate(arguments, concept)
+            return verdict if verdict.problems else verdict.content
 
         return Offer({key: value for key, value in tool.items() if value}, target.name, check_call, convert_result)
 
@@ -117,41 +103,24 @@ class _Offerer:
         self, concept: Concept, target: Concept, own: Tool, theirs: Tool
     ) -> tuple[Tool | None, Callable[[CallToolResult], CallToolResult]]:
         """The output schema to list, and what becomes of a result."""
-        source = self.pairing.source
-        our_reply = source.concepts.get(concept.reply or "")
-        their_reply = self.pairing.target.concepts.get(target.reply or "")
-        if their_reply is None:
-            if our_reply:
-                self.warnings.append(f"{concept.name}: results are not translated: {target.name} has no output schema")
-            return None, as_text if our_reply else marked_untranslated
-        self._check_rules(self.pairing.target, their_reply)
-        our_reply = our_reply or self.back.target_of(their_reply.iri)
-        if our_reply is None:
-            self.warnings.append(f"{concept.name}: results are not translated: {source.name} does not describe them")
+        pair, untranslated = self.translator.pair, f"{concept.name}: results are not translated"
+        sent = self.translator.declared_reply([target])
+        if sent is None:
+            if concept.reply not in pair.source.concepts:
+                return None, marked_untranslated
+            self.warnings.append(f"{untranslated}: {target.name} has no output schema")
+            return None, as_text
+        self._check_rules(pair.target, sent)
+        reply = self.translator.reply_gate(concept)
+        if reply is None:
+            self.warnings.append(f"{untranslated}: {pair.source.name} does not describe them")
             return theirs["outputSchema"], marked_untranslated
-        back = self._gate_between(their_reply, our_reply)
-        report = back.compat([their_reply.iri])[0]
+        report = reply.gate.compat([sent.iri])[0]
         if report.passes == "never":
-            raise _Withheld(f"its result, from {their_reply.name} to {our_reply.name}: {_reasons(report.reasons)}")
+            raise _Withheld(f"its result, from {sent.name} to {reply.delivered.name}: {_reasons(report.reasons)}")
         is_object = own.get("outputSchema", {}).get("type") == "object"
-        schema = own["outputSchema"] if is_object else write_schema(source, our_reply)
-        return schema, ResultTranslator(back, their_reply, our_reply)
-
-    def _gate_between(self, theirs: Concept, ours: Concept) -> Gate:
-        """Two tools that are paired pair their results, though the fields of those still need mappings."""
-        pairing, alignment = self.pairing, self.pairing.alignment
-        entries = [
-            entry
-            for entry in pairing.reply_rules.entries
-            if theirs in pairing.target.named(entry.source) and ours in pairing.source.named(entry.target)
-        ]
-        approved = [entry for entry in entries if not entry.draft] or [RuleEntry(theirs.iri, ours.iri)]
-        if [own.name for own in theirs.fields] == [own.name for own in ours.fields] == ["result"]:
-            # It is only the wrapper around a result that is no object. Nobody confirmed it by itself.
-            wrappers = model.Mapping(ours.fields[0].iri, theirs.fields[0].iri, in_bulk=True)
-            alignment = alignment.between(pairing.source, pairing.target)
-            alignment = replace(alignment, mappings=(*alignment, wrappers))
-        return Gate(pairing.target, pairing.source, alignment, replace(pairing.reply_rules, entries=tuple(approved)))
+        schema = own["outputSchema"] if is_object else write_schema(pair.source, reply.delivered)
+        return schema, ResultTranslator(self.translator, concept)
 
     def _check_rules(self, ontology: Ontology, concept: Concept) -> None:
         if reason := self.unfit.get((ontology.name, concept.iri)):
@@ -177,5 +146,5 @@ def _fitting(
 
 def _reasons(problems: Iterable[Problem]) -> str:
     details = list(dict.fromkeys(problem.detail for problem in problems))
-    more = len(details) - _REASONS_TOLD
-    return ". ".join(details[:_REASONS_TOLD]) + (f". And {more} more" if more > 0 else "")
+    more = len(details) - _MOST_REASONS
+    return ". ".join(details[:_MOST_REASONS]) + (f". And {more} more" if more > 0 else "")

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from semantic.errors import SemanticError
-from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Field, Json, Ontology, Verdict
 from semantic.ontology import load
+from semantic.translator import Pair, Translator
 
 from .input_schemas import with_quantities
-from .judging import judge, members_of
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools
 
@@ -32,20 +31,14 @@ def _checked_offer(tool: Tool, warnings: list[str]) -> Offer:
     ontology = load({"tools": [{"name": name, "inputSchema": _without_formats(tool["inputSchema"])}]}, name="server")
     ontology = _without_faults(ontology, name, warnings)
     concept = ontology.named(name)[0]
-    if any(own.name == "@type" for own in concept.fields):
-        raise SemanticError("bad-schema", "it has an argument called @type")
-    gate = Gate(ontology, ontology, Alignment())
-    free_keys = (concept.type_key, "@type") if concept.other_fields else ()
+    translator = Translator(Pair(ontology, ontology, Alignment()))
 
     def check_call(arguments: Arguments) -> Arguments | Verdict:
-        # A free-form argument may be called by a key that the gate would read as the concept's name.
-        aside = {key: arguments[key] for key in free_keys if key in arguments}
-        verdict = judge(gate, concept, {key: value for key, value in arguments.items() if key not in aside})
+        verdict = translator.translate(arguments, concept)
         if verdict.status == "rejected":
             return verdict
-        # What the gate found equal goes as it was written: 2.0 stays 2.0.
-        delivered = members_of(verdict, concept).items()
-        return arguments | {key: value for key, value in delivered if value != arguments.get(key)}
+        # A value that the gate did not change goes on as it was written: 2.0 stays 2.0.
+        return arguments | {key: value for key, value in verdict.content.items() if value != arguments.get(key)}
 
     return Offer(tool | {"inputSchema": with_quantities(tool["inputSchema"], ontology, concept)}, name, check_call)
 

@@ -17,6 +17,7 @@ from semantic.gate import Gate
 from semantic.model import Alignment, Json, Ontology, Problem, Verdict
 from semantic.responses import FreeText, Receipt, Revisions, rejected_error
 from semantic.store import Store, tables
+from semantic.translator import Pair, Translator
 
 from ..stored_values import not_found
 from .alignment_rows import read_current
@@ -193,11 +194,12 @@ class GateCache:
     def _compile(
         self, connection: Connection, version: GateVersion, source: str, target: str, free_text: bool
     ) -> PairGate:
-        """The one place where a pair's ontologies, alignment and rules are read to make a gate."""
+        """Reads the pair in one transaction. Here a reply is a call of the reversed pair, with a gate of its own."""
         ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
         alignment = read_current(connection, source, target) or Alignment()
         try:
-            gate = Gate(ours, theirs, alignment, read_rules(connection, source, target), free_text=free_text)
+            pair = Pair(ours, theirs, alignment, read_rules(connection, source, target))
+            gate = Translator(pair, free_text=free_text).calls
         except SemanticError as error:
             fault = f"nothing passes from {source} to {target} until their rules are fixed or removed: {error}"
             return PairGate(ours, theirs, version, version.revisions(), None, fault)

@@ -1,0 +1,115 @@
+"""A pair of vendors, and the gates that carry its calls one way and their replies the other."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from .errors import Code
+from .gate import Gate
+from .model import Alignment, Concept, Json, Mapping, Ontology, RuleEntry, Rules, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """All that joins two vendors. `source` calls `target`; `rules` reshape the calls and `reply_rules` the replies."""
+
+    source: Ontology
+    target: Ontology
+    alignment: Alignment
+    rules: Rules | None = None
+    reply_rules: Rules | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyGate:
+    """The gate for the reply to one operation, which the target sends as `sent` and the source gets as `delivered`."""
+
+    gate: Gate
+    sent: Concept
+    delivered: Concept
+
+
+class Translator:
+    """Content that names its concept goes through the gate `calls` or `replies`; bare fields go through the methods.
+
+    >>> from semantic import load
+    >>> def vendor(name, tool, takes, gives):
+    ...     call, reply = ({"properties": {field: {"type": "number"}}} for field in (takes, gives))
+    ...     return load({"tools": [{"name": tool, "inputSchema": call, "outputSchema": reply}]}, name=name)
+    >>> app = vendor("app", "trip", "length_km", "wait_minutes")
+    >>> fleet = vendor("fleet", "ride", "distance_meters", "eta_seconds")
+    >>> rows = {"trip": "ride", "trip.length_km": "ride.distance_meters"}
+    >>> rows["trip_result.wait_minutes"] = "ride_result.eta_seconds"
+    >>> mappings = tuple(Mapping(f"urn:semantic:app#{a}", f"urn:semantic:fleet#{b}") for a, b in rows.items())
+    >>> translator = Translator(Pair(app, fleet, Alignment(mappings)))
+    >>> [trip] = translator.operations
+    >>> translator.translate({"length_km": 1.5}, trip).content
+    {'distance_meters': 1500}
+    >>> translator.translate_reply({"eta_seconds": 90}, trip).content
+    {'wait_minutes': 1.5}
+    """
+
+    def __init__(self, pair: Pair, *, free_text: bool = False) -> None:
+        """Raises for `rules` that don't fit. With `free_text`, the target reads requests in plain text."""
+        self.pair = pair
+        self.calls = Gate(pair.source, pair.target, pair.alignment, pair.rules, free_text=free_text)
+        self._reply_gates: dict[str, ReplyGate | None] = {}
+
+    @cached_property
+    def replies(self) -> Gate:
+        """Made on first use, which raises for `reply_rules` that don't fit."""
+        return Gate(self.pair.target, self.pair.source, self.pair.alignment.reversed(), self.pair.reply_rules)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys([*self.calls.warnings, *self.replies.warnings]))
+
+    @property
+    def operations(self) -> list[Concept]:
+        """The source's concepts that can be a call."""
+        concepts = self.pair.source.concepts.values()
+        replies = {each.reply for each in concepts}
+        return [each for each in concepts if each.is_message and each.iri not in replies]
+
+    def translate(self, fields: Json, operation: Concept) -> Verdict:
+        return self.calls.check_fields(operation, fields)
+
+    def translate_reply(self, fields: Json, operation: Concept) -> Verdict:
+        """`fields` are what the target answered to a call of the source's `operation`."""
+        if reply := self.reply_gate(operation):
+            return reply.gate.check_fields(reply.sent, fields)
+        return Verdict.rejection(
+            Code.UNALIGNED_CONCEPT, "", f"the reply to {operation.name} is not known to both sides"
+        )
+
+    def declared_reply(self, called: Iterable[Concept]) -> Concept | None:
+        """The reply that the target's schema gives for these operations of its own, where there is exactly one."""
+        iris = {each.reply for each in called if each.reply}
+        return self.pair.target.concepts.get(iris.pop()) if len(iris) == 1 else None
+
+    def reply_gate(self, operation: Concept) -> ReplyGate | None:
+        """None unless the target declares a reply, and the source declares one too or has a concept mapped to it."""
+        if operation.iri not in self._reply_gates:
+            called = self.calls.target_of(operation.iri)
+            sent = self.declared_reply([called] if called else [])
+            declared = self.pair.source.concepts.get(operation.reply or "")
+            delivered = sent and (declared or self.replies.target_of(sent.iri))
+            self._reply_gates[operation.iri] = self._pair_replies(sent, delivered) if sent and delivered else None
+        return self._reply_gates[operation.iri]
+
+    def _pair_replies(self, sent: Concept, delivered: Concept) -> ReplyGate:
+        """Pairing two operations pairs their replies, though the fields of those still need mappings."""
+        source, target, alignment = self.pair.source, self.pair.target, self.pair.alignment
+        rules = self.pair.reply_rules or Rules()
+        approved = tuple(
+            entry
+            for entry in rules.entries
+            if not entry.draft and sent in target.named(entry.source) and delivered in source.named(entry.target)
+        )
+        if [each.name for each in sent.fields] == [each.name for each in delivered.fields] == ["result"]:
+            # `result` only wraps a reply that is no object. It counts as accepted in bulk, as nobody confirmed it.
+            wrappers = Mapping(delivered.fields[0].iri, sent.fields[0].iri, in_bulk=True)
+            alignment = alignment.between(source, target)
+            alignment = replace(alignment, mappings=(*alignment, wrappers))
+        rules = replace(rules, entries=approved or (RuleEntry(sent.iri, delivered.iri),))
+        return ReplyGate(Gate(target, source, alignment.reversed(), rules), sent, delivered)
