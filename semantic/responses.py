@@ -129,7 +129,10 @@ class StoredOntology:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredMapping(Mapping):
-    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a row accepted among other such rows."""
+    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a row accepted among other such rows.
+
+    `operation` is the IRI of the one operation to which the mapping is limited, if any.
+    """
 
     __pydantic_config__: ClassVar = {"json_schema_serialization_defaults_required": True}
 
