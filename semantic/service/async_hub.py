@@ -30,8 +30,8 @@ Result = TypeVar("Result")
 
 _BYTES_CHECKED_IN_THE_LOOP = 32 * 2**10
 _OFF_LOOP_SECONDS = 60
-# A pattern's timeout counts the processor time of all threads, so this thread may have used less.
-_STALL_SECONDS = limits.PATTERN_SECONDS * 0.6
+# On a busy machine, this thread gets only a part of the time after which a pattern times out.
+_STALL_SECONDS = limits.PATTERN_SECONDS * 0.2
 
 
 class AsyncHub:
