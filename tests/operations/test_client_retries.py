@@ -106,4 +106,4 @@ def test_a_rate_limit_is_waited_out(hub, tmp_path):
     with serving(tmp_path / "store.db", rate_limit=5) as http, Client(str(http.base_url)) as client:
         client.send_batch([trip()] * 10)
         assert client.agents.create_token("a").agent == "a"
-        assert 'status="429"' in client._connection.request("GET", str(http.base_url.join("/metrics"))).text
+        assert 'status="429"' in client._transport.request("GET", str(http.base_url.join("/metrics"))).text
