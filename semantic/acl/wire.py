@@ -11,8 +11,7 @@ from semantic.errors import SemanticError
 from semantic.model import Json, Ontology
 
 from .envelope import PERFORMATIVES, envelope_problem
-from .fipa import read_fipa, write_fipa
-from .kqml import OntologyOf, read_kqml, write_kqml
+from .fipa_kqml import OntologyOf, read_fipa, read_kqml, write_fipa, write_kqml
 from .s_expressions import FIPA, KQML, scan_group
 
 WireFormat: TypeAlias = Literal["json", "fipa", "kqml"]

@@ -13,10 +13,10 @@ from itertools import count, islice
 
 from semantic import limits, units
 from semantic.errors import SemanticError
-from semantic.model import ANY, Concept, Field, Json, Kind, Ontology, Pattern, ValueType
+from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, ValueType
 from semantic.model.text_formats import FORMATS, write_moment
 
-from .narrowing import amount, step_of, within
+from .narrowing import amount, choice_key, step_of, within
 
 _OPTIONAL_FIELDS = 12
 _OPTIONAL_DEPTH = 2
@@ -153,15 +153,11 @@ def _fits(value: ValueType, scalar: Json) -> bool:
         return fitting == 1 if value.exactly_one else fitting > 0
     if isinstance(scalar, dict | list):
         return value.kind is Kind.ANY or (value.kind is Kind.LIST and isinstance(scalar, list))
-    if value.choices is not None and not any(_same(choice.value, scalar) for choice in value.choices):
+    if value.choices is not None and choice_key(Choice(scalar)) not in map(choice_key, value.choices):
         return False
     if scalar is None:
         return value.nullable
     return within(value, scalar) and (not isinstance(scalar, str) or _has_form(value, scalar))
-
-
-def _same(first: Json, second: Json) -> bool:
-    return bool(first == second) and isinstance(first, bool) == isinstance(second, bool)
 
 
 def _has_form(value: ValueType, text: str) -> bool:

@@ -21,7 +21,7 @@ _KINDS = {str: Kind.TEXT, bool: Kind.BOOLEAN, int: Kind.INTEGER, float: Kind.NUM
 
 
 def enumeration(choices: Iterable[Choice]) -> ValueType:
-    distinct = tuple({(_key(choice), choice.iri): choice for choice in choices}.values())
+    distinct = tuple({(choice_key(choice), choice.iri): choice for choice in choices}.values())
     kinds = {_KINDS.get(type(choice.value), Kind.ANY) for choice in distinct}
     kinds = {Kind.NUMBER} if kinds == {Kind.INTEGER, Kind.NUMBER} else kinds
     return ValueType(kinds.pop() if len(kinds) == 1 else Kind.ANY, choices=distinct)
@@ -160,15 +160,15 @@ def _narrower_object(far: ValueType, near: ValueType, is_a: IsA) -> ValueType:
     return other if all(choice.iri for choice in other.choices) else NOTHING
 
 
-def _key(choice: Choice) -> tuple[bool, Scalar]:
+def choice_key(choice: Choice) -> tuple[bool, Scalar]:
     return isinstance(choice.value, bool), choice.value
 
 
 def _common_choices(far: tuple[Choice, ...] | None, near: tuple[Choice, ...] | None) -> tuple[Choice, ...] | None:
     if far is None or near is None:
         return near if far is None else far
-    allowed = set(map(_key, far))
-    return tuple(choice for choice in near if _key(choice) in allowed)
+    allowed = set(map(choice_key, far))
+    return tuple(choice for choice in near if choice_key(choice) in allowed)
 
 
 def _tighter(first: Bound | None, second: Bound | None, format: str | None, sign: int) -> Bound | None:

@@ -75,16 +75,15 @@ def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
     name = found[1].replace("_", "").lower() if found else ""
     if name in _MONEY:
         return any(unit.dimensions == currency.dimensions for currency in unit_names().currencies.values())
-    if name not in _units_by_kind():
-        return None
-    return any(unit.measures_like(example) for example in _units_by_kind()[name])
+    examples = _units_by_kind().get(name)
+    return any(map(unit.measures_like, examples)) if examples else None
 
 
 def measured_by(unit: Unit) -> str:
     """In words, for a refusal: `length`, `[token]/time`."""
-    for words, example in _kinds_in_words():
-        if unit.measures_like(example):
-            return words
+    for names, examples in _quantity_kinds():
+        if unit.measures_like(examples[0]):
+            return names[0]
     above = "·".join(with_power(name, power) for name, power in unit.dimensions if power > 0) or "a number"
     below = "".join(f" per {with_power(name, -power)}" for name, power in unit.dimensions if power < 0)
     return (above + below).replace("[", "").replace("]", "")
@@ -92,13 +91,9 @@ def measured_by(unit: Unit) -> str:
 
 @cache
 def _units_by_kind() -> dict[str, list[Unit]]:
-    return {
-        name.replace(" ", ""): [read_typed(unit) for unit in items(units)]
-        for names, units in rows("quantity-kinds", 2)
-        for name in items(names)
-    }
+    return {name.replace(" ", ""): units for names, units in _quantity_kinds() for name in names}
 
 
 @cache
-def _kinds_in_words() -> list[tuple[str, Unit]]:
-    return [(items(names)[0], read_typed(items(units)[0])) for names, units in rows("quantity-kinds", 2)]
+def _quantity_kinds() -> list[tuple[list[str], list[Unit]]]:
+    return [(items(names), [*map(read_typed, items(units))]) for names, units in rows("quantity-kinds", 2)]
