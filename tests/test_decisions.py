@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import semantic
 from semantic import Alignment, Mapping, Status
 from semantic.model import Method
 from semantic.model.alignment import CONFLICT, SHARED_TERM, lost_decisions, merge
@@ -56,3 +58,45 @@ def test_a_likely_row_waits_where_a_person_chose_another_target():
     guess = Mapping("a", "x", status=Status.REVIEW, method=Method.COMPOSITE, likely=True)
     assert Alignment((guess, Mapping("a", "y"))).likely_guesses() == []
     refused("bad-argument", Alignment((guess,)).accept_likely, by="")
+
+
+def test_an_acceptance_in_bulk_never_replaces_a_persons_own_word():
+    in_bulk = Mapping("a", "x").decided(Status.ACCEPTED, "bob", in_bulk=True)
+    for status in Status:
+        own = Mapping("a", "x").decided(status, "ann")
+        assert merge([own], [in_bulk]) == merge([in_bulk], [own]) == [own]
+        assert lost_decisions([own], [in_bulk]) == ([] if status == "accepted" else [own])
+
+
+def tools(name, description, *others):
+    listed = [{"name": each, "description": description, "inputSchema": {}} for each in ("delete_user", *others)]
+    return semantic.load({"tools": listed}, name=name)
+
+
+ACCOUNT, AVATAR = "Delete a user's account.", "Delete a user's avatar."
+
+
+@pytest.mark.parametrize("ending", ["tsv", "rdf", "ttl", "json"])
+def test_a_file_follows_a_schema_to_a_new_name_but_not_to_another_vendor(tmp_path, ending):
+    theirs, file = tools("c", ACCOUNT), tmp_path / f"bc.{ending}"
+    semantic.save_alignment(semantic.align(tools("b", ACCOUNT), theirs, model=None).accept_likely(by="ann"), file)
+    confirmed, stranger = semantic.load_alignment(file), tools("a", AVATAR)
+    call = {"type": "delete_user"}
+    assert semantic.Gate(tools("b-2", ACCOUNT), theirs, confirmed).check_content(call).status == "accepted"
+    assert semantic.Gate(stranger, theirs, confirmed).check_content(call).status == "rejected"
+    assert semantic.Gate(theirs, stranger, confirmed).check_content(call).status == "rejected"
+    assert semantic.align(stranger, theirs, model=None, decisions=[confirmed]).decisions == []
+
+
+def test_rows_without_fingerprints_follow_only_where_most_of_their_terms_are():
+    names = ("delete_user", "ban", "invite")
+    by_hand = Alignment(tuple(Mapping(f"urn:semantic:b#{name}", f"urn:semantic:c#{name}") for name in names))
+    theirs = tools("c", ACCOUNT, "ban", "invite")
+    assert len(by_hand.between(tools("b-2", ACCOUNT, "ban"), theirs)) == 2
+    assert len(by_hand.between(tools("a", AVATAR), theirs)) == 0
+
+
+def test_a_likely_row_is_doubted_once_its_term_has_changed():
+    ours = tools("a", AVATAR)
+    guessed = semantic.align(ours, tools("b", AVATAR), model=None)
+    assert guessed.likely_guesses() and not guessed.between(ours, tools("b", ACCOUNT)).likely_guesses()

@@ -156,6 +156,8 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
     stored, alignment = hub.alignments.get(id)
     name = f"alignment-{stored.id}.{'sssom.tsv' if format == 'tsv' else format}"
     headers = {**etag(stored.revision), "Content-Disposition": f'attachment; filename="{name}"'}
+    if stored.current:
+        alignment = alignment.stamped(hub.ontologies.get(stored.source), hub.ontologies.get(stored.target))
     text = dump_alignment(alignment, format)
     return Response(text.encode(errors="backslashreplace"), headers=headers, media_type=_MEDIA_TYPES[format])
 

@@ -279,10 +279,11 @@ def _export_alignment(workspace: Workspace, source: str, target: str, output: st
         raise SemanticError(
             "unknown-alignment", f"the pair has no alignment yet; run {command_line('align', source, target)}"
         )
+    pair = workspace.stored(source), workspace.stored(target)
     if output:
-        OutputFile(output, *map(workspace.hub.ontologies.get, (source, target)), overwrite=overwrite).write(alignment)
+        OutputFile(output, *pair, overwrite=overwrite).write(alignment)
     else:
-        _write(dump_alignment(alignment, "tsv"), None)
+        _write(dump_alignment(alignment.stamped(*pair), "tsv"), None)
 
 
 def _export_rules(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:

@@ -21,17 +21,18 @@ _RESUME = "so the last change was not saved; run the command again to go on from
 
 
 class FileDestination:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, source: Ontology, target: Ontology) -> None:
         from semantic.formats import format_of
 
         format_of(name)
         if not Path(name).parent.is_dir():
             raise SemanticError("unwritable-file", "there is no such folder", name)
-        self.name = name
+        self.name, self._pair = name, (source, target)
         self._stamp = self._stamp_now()
         self._turned = False
 
-    def read(self, source: Ontology, target: Ontology) -> Alignment | None:
+    def read(self) -> Alignment | None:
+        source, target = self._pair
         if self._stamp is None or not Path(self.name).stat().st_size:
             return None
         held = semantic.load_alignment(self.name)
@@ -48,6 +49,7 @@ class FileDestination:
     def write(self, alignment: Alignment) -> None:
         if self._stamp_now() != self._stamp:
             raise SemanticError("would-overwrite", f"something else has changed it, {_RESUME}", self.name)
+        alignment = alignment.stamped(*self._pair)
         semantic.save_alignment(alignment.reversed() if self._turned else alignment, self.name)
         self._stamp = self._stamp_now()
 
@@ -99,8 +101,8 @@ def open_review(
         stored = stored or _reported(alignments.align, *names, **options)
         store = StoreDestination(workspace.hub, stored.id, ours)
         return store.alignment, store
-    file = FileDestination(name)
-    held = file.read(ours, theirs)
+    file = FileDestination(name, ours, theirs)
+    held = file.read()
     start = held if held is not None and name == given else existing_alignment(workspace, source, target, given)
     if start is None:
         start = held if held is not None else _reported(semantic.align, ours, theirs, **options)

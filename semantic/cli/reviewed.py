@@ -25,7 +25,7 @@ class OutputFile:
         format_of(name)
         if not Path(name).parent.is_dir():
             raise SemanticError("unwritable-file", "there is no such folder", name)
-        self.name = name
+        self.name, self._pair = name, (source, target)
         held = semantic.Alignment() if overwrite else _decisions_in(name)
         self.decisions = held.between(source, target)
         if (strays := len(held) - len(self.decisions)) > 0:
@@ -41,7 +41,7 @@ class OutputFile:
         if lost := [each for each in self.decisions if (each.key, each.relation, each.status) not in kept]:
             detail = f"it holds {counted(len(lost), 'decision')} that would be lost, as on {lost[0].source}"
             raise SemanticError("would-overwrite", f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name)
-        semantic.save_alignment(alignment, self.name)
+        semantic.save_alignment(alignment.stamped(*self._pair), self.name)
         keeping = f", keeping its {counted(len(self.decisions), 'decision')}" if self.decisions else ""
         tell(f"Wrote {self.name}{keeping}.")
 

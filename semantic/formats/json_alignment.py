@@ -8,8 +8,10 @@ from semantic._util.yaml_reader import read_yaml
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Alignment, Json, Mapping
 
-from .rows import Row, alignment_of, checksum_of, written_confidence
+from .rows import Row, alignment_of, checksum_of, written_confidence, written_fingerprints
 from .sssom_reader import Terms, row_of_slots
+
+_DECIDING = {"status", "confidence", "relation", "method", "operation"}
 
 
 def mapping_to_dict(mapping: Mapping) -> dict[str, Json]:
@@ -43,7 +45,8 @@ def write_json(alignment: Alignment) -> str:
 
 
 def _written(mapping: Mapping) -> dict[str, Json]:
-    return mapping_to_dict(mapping) | {"confidence": written_confidence(mapping), "checksum": checksum_of(mapping)}
+    seals = {"fingerprints": written_fingerprints(mapping), "checksum": checksum_of(mapping)}
+    return mapping_to_dict(mapping) | {"confidence": written_confidence(mapping), **seals}
 
 
 def read_json(document: Document) -> Alignment:
@@ -66,9 +69,9 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
     texts = {key: _text(value) for key, value in mapping.items()}
     if "subject_id" in mapping:
         return row_of_slots(texts, terms, None)
-    for key in mapping:
+    for key in mapping.keys() - _DECIDING:
         # Passing over a misspelt status would accept the mapping.
-        if hint := did_you_mean(key, {"status", "confidence", "relation", "method", "operation"} - mapping.keys()):
+        if hint := did_you_mean(key, _DECIDING - mapping.keys()):
             raise SemanticError("bad-alignment", f"a mapping has no key {key[:80]!r}{hint}", terms.file)
     evidence = mapping.get("evidence") or []
     return Row(
@@ -87,6 +90,7 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
         in_bulk=texts.get("in_bulk", ""),
         temperature=texts.get("temperature", ""),
         operation=texts.get("operation", ""),
+        fingerprints=texts.get("fingerprints", ""),
         checksum=texts.get("checksum", ""),
         # An answer of the service, saved as it came.
         from_first_release="id" in mapping and "likely" not in mapping,

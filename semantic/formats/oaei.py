@@ -71,6 +71,7 @@ def _row(cell: Element, line: int) -> Row | None:
         in_bulk=parts.get("in_bulk", ""),
         temperature=parts.get("temperature", ""),
         operation=parts.get("operation", ""),
+        fingerprints=parts.get("fingerprints", ""),
         checksum=parts.get("checksum", ""),
         line=line,
     )
@@ -119,6 +120,7 @@ def _cell(row: Row) -> Iterator[str]:
         in_bulk=row.in_bulk,
         temperature=row.temperature,
         operation=row.operation,
+        fingerprints=row.fingerprints,
         checksum=row.checksum,
     )
     for evidence in row.evidence:

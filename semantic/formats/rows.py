@@ -22,6 +22,7 @@ _STATUSES = {
 # The letter keeps a spreadsheet from reading a checksum as a number, and says whose row it was.
 _MATCHERS, _DECIDED = "c", "d"
 _CHECKSUM = re.compile(rf"([{_MATCHERS}{_DECIDED}])([0-9a-f]{{8}})")
+_FINGERPRINTS = re.compile(r"f([0-9a-f]{8})-([0-9a-f]{8})")
 _YES, _NO = ("yes", "y", "true", "1"), ("", "no", "n", "false", "0")
 _NOTES_SHOWN = 10
 
@@ -46,6 +47,7 @@ class Row:
     in_bulk: str = ""
     temperature: str = ""
     operation: str = ""
+    fingerprints: str = ""
     checksum: str = ""
     """Of the row as we wrote it. Where it no longer fits, a person has changed the row."""
     from_first_release: bool = False
@@ -93,12 +95,17 @@ def _row_of(mapping: Mapping) -> Row:
         in_bulk="yes" if mapping.is_bulk_acceptance else "",
         temperature=mapping.temperature or "",
         operation=mapping.operation or "",
+        fingerprints=written_fingerprints(mapping),
         checksum=checksum_of(mapping),
     )
 
 
 def written_confidence(mapping: Mapping) -> float:
     return 0.99 if mapping.status == Status.REVIEW and mapping.confidence >= 1 else mapping.confidence
+
+
+def written_fingerprints(mapping: Mapping) -> str:
+    return "f{}-{}".format(*mapping.fingerprints) if mapping.fingerprints else ""
 
 
 def checksum_of(mapping: Mapping) -> str:
@@ -165,6 +172,7 @@ class _RowReader:
             self._note(row, f"left out, since {name[:80]} says neither equal, narrower nor broader{hint}")
             return None
         named = local_name(row.method)
+        fingerprints = _FINGERPRINTS.fullmatch(row.fingerprints.lower())
         mapping = Mapping(
             row.source,
             row.target,
@@ -180,6 +188,7 @@ class _RowReader:
             in_bulk=row.in_bulk.casefold() not in _NO,
             temperature=self._temperature(row),
             operation=row.operation or None,
+            fingerprints=(fingerprints[1], fingerprints[2]) if fingerprints else None,
         )
         return self._judge(row, mapping)
 
@@ -191,10 +200,10 @@ class _RowReader:
         is_matchers = written[1] == _MATCHERS if written else row.from_first_release
         if stated and (edited or ((stated == Status.REVIEW or row.operation) and mapping.method == PUT_ON_HOLD)):
             mapping = replace(mapping, method=Method.MANUAL)
-        elif is_matchers and _is_accepted_unreviewed(mapping):
-            mapping = replace(mapping, status=Status.REVIEW, likely=False, evidence=(*mapping.evidence, DEMOTED))
+        elif is_matchers and _is_accepted_unreviewed(row, mapping):
+            mapping = replace(mapping.as_guess(), likely=False, evidence=(*mapping.evidence, DEMOTED))
         # The matcher did not judge what a person has made of its row.
-        mapping = replace(mapping, likely=False) if edited else mapping
+        mapping = replace(mapping, likely=False, fingerprints=None) if edited else mapping
         if row.negated:
             return _Weight.NEGATED, mapping
         if mapping.status == Status.REVIEW:
@@ -246,7 +255,7 @@ def _implied_status(row: Row, mapping: Mapping) -> Status:
     return Status.ACCEPTED if asserted and row.predicate.casefold() != CLOSE_MATCH.casefold() else Status.REVIEW
 
 
-def _is_accepted_unreviewed(mapping: Mapping) -> bool:
+def _is_accepted_unreviewed(row: Row, mapping: Mapping) -> bool:
     """Only in the first release did the matcher accept rows of its own."""
-    unsigned = mapping.method == Method.COMPOSITE and mapping.decided_by is None
+    unsigned = (mapping.method == Method.COMPOSITE or not row.method) and mapping.decided_by is None
     return unsigned and mapping.status == Status.ACCEPTED and mapping.is_decision

@@ -90,7 +90,9 @@ def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
         in_bulk=first("ext_in_bulk"),
         temperature=first("ext_temperature"),
         operation=terms.expand(first("ext_operation"), line),
+        fingerprints=first("ext_fingerprints"),
         checksum=first("ext_checksum"),
+        from_first_release="ext_alternatives" in slots and slots.keys().isdisjoint(("ext_likely", "ext_checksum")),
         line=line,
     )
 

@@ -16,16 +16,9 @@ from .vocabulary import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
-    *(
-        "ext_operation",
-        "ext_status",
-        "ext_likely",
-        "confidence",
-        "comment",
-        "ext_alternatives",
-        "mapping_justification",
-    ),
-    *("mapping_justification", "reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature", "ext_checksum"),
+    *("ext_operation", "ext_status", "ext_likely", "confidence", "comment", "ext_alternatives"),
+    *("mapping_justification", "reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature"),
+    *("ext_fingerprints", "ext_checksum"),
 )
 _EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in _COLUMNS if name.startswith("ext_")))
 # Readers of YAML 1.1 take these for booleans and null.
@@ -98,6 +91,7 @@ def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str,
         row.decided_at,
         row.in_bulk,
         row.temperature,
+        row.fingerprints,
         row.checksum,
     )
 

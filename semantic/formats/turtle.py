@@ -63,6 +63,7 @@ def _described(graph: Graph, node: str) -> Row | None:
         in_bulk=text("in_bulk"),
         temperature=text("temperature"),
         operation=text("operation"),
+        fingerprints=text("fingerprints"),
         checksum=text("checksum"),
     )
 
@@ -97,6 +98,7 @@ def _axiom(row: Row) -> str:
         "interop:in_bulk": row.in_bulk,
         "interop:temperature": row.temperature,
         "interop:operation": row.operation,
+        "interop:fingerprints": row.fingerprints,
         "interop:checksum": row.checksum,
     }
     parts = [

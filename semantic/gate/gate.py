@@ -144,7 +144,8 @@ def _warnings(plan: Planner, alignment: Alignment, rules: Rules) -> list[str]:
     unused = plan.unused_rows
     if unused > 0:
         pair = f"{lookup.source.name} and {lookup.target.name}"
-        warnings.append(f"{unused} of the {len(alignment)} mappings name terms that {pair} don't have, and do nothing")
+        cause = f"name terms that {pair} don't have or describe otherwise"
+        warnings.append(f"{unused} of the {len(alignment)} mappings {cause}, and do nothing")
     waiting = sum(row.status == Status.REVIEW for row in lookup.alignment)
     if waiting and not any(map(lookup.targets, lookup.source.concepts)):
         how = how_to_confirm(lookup.source, lookup.target, lookup.alignment)

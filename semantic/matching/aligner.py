@@ -57,7 +57,8 @@ def align(
     warnings = language_warnings(source, target, model)
     if verify:
         warnings += _verified(source, target, mappings)
-    return Alignment((*mappings, *givens.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
+    alignment = Alignment((*mappings, *givens.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
+    return alignment.stamped(source, target)
 
 
 def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:

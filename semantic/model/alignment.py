@@ -71,6 +71,8 @@ class Mapping:
     """What a person says that two fields of temperatures hold. It beats what their names suggest."""
     operation: str | None = None
     """The IRI of the one operation, on either side, to whose calls and replies it is limited."""
+    fingerprints: tuple[str, str] | None = field(default=None, compare=False, repr=False)
+    """Of the two terms as they were described when it was made. Files keep them; the store tracks changes itself."""
 
     @property
     def terms(self) -> tuple[str, str]:
@@ -128,6 +130,7 @@ class Mapping:
             relation=Relation(self.relation).inverse,
             source_label=self.target_label,
             target_label=self.source_label,
+            fingerprints=self.fingerprints and self.fingerprints[::-1],
         )
 
 
@@ -215,6 +218,16 @@ class Alignment:
             suggestions=tuple(mapping.reversed() for mapping in self.suggestions),
         )
 
+    def stamped(self, source: Ontology, target: Ontology) -> Alignment:
+        """With fingerprints on the rows that lack them. It must lead from `source` to `target`."""
+        rows = (
+            row
+            if row.fingerprints
+            else replace(row, fingerprints=(source.fingerprint(row.source), target.fingerprint(row.target)))
+            for row in self
+        )
+        return replace(self, mappings=tuple(rows))
+
     def between(self, source: Ontology, target: Ontology) -> Alignment:
         """The mappings that lead from terms of `source` to terms of `target`, each turned that way."""
         return replace(
@@ -227,7 +240,9 @@ class Alignment:
 
 
 def merge(earlier: Iterable[Mapping], later: Iterable[Mapping]) -> list[Mapping]:
-    """For each key, the later rows replace the earlier ones, but only a decision replaces a decision.
+    """For each key, the later rows replace the earlier ones, unless those carry more weight.
+
+    A decision outweighs an acceptance in bulk, and that a guess.
 
     >>> rejected, guess = Mapping("a", "b", status=Status.REJECTED), Mapping("a", "b", status=Status.REVIEW)
     >>> merge([rejected], [guess]) == merge([guess], [rejected]) == [rejected]
@@ -235,7 +250,7 @@ def merge(earlier: Iterable[Mapping], later: Iterable[Mapping]) -> list[Mapping]
     """
     rows = _by_key(earlier)
     for key, newer in _by_key(later).items():
-        if any(each.is_decision for each in newer) or not any(each.is_decision for each in rows[key]):
+        if max(map(_weight, newer)) >= max(map(_weight, rows[key]), default=0):
             rows[key] = newer
     return [mapping for group in rows.values() for mapping in group]
 
@@ -246,6 +261,10 @@ def lost_decisions(earlier: Iterable[Mapping], replacement: Iterable[Mapping]) -
     said = {(each.key, each.relation, each.status) for each in newer}
     kept = (each for each in merge(earlier, newer) if each.is_decision)
     return [each for each in kept if (each.key, each.relation, each.status) not in said]
+
+
+def _weight(mapping: Mapping) -> int:
+    return 0 if not mapping.is_decision else 1 if mapping.is_bulk_acceptance else 2
 
 
 def _by_key(mappings: Iterable[Mapping]) -> dict[object, list[Mapping]]:
@@ -275,28 +294,54 @@ def _between(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) 
 def _fitting(
     mappings: tuple[Mapping, ...], source: Ontology, target: Ontology, homes: tuple[str, str]
 ) -> list[Mapping]:
-    """A schema's IRIs hold its file's name. They follow it to a new name, but never to the other side."""
-    old_source = _usual_home(mapping.source for mapping in mappings)
-    old_target = _usual_home(mapping.target for mapping in mappings)
-    source_home, target_home = homes
-
-    def moved(iri: str, old: str, new: str, other_side: str) -> str:
-        return new + iri.removeprefix(old) if old and new and old != other_side and iri.startswith(old) else iri
-
+    ours = _Renaming([mapping.source for mapping in mappings], source, *homes)
+    theirs = _Renaming([mapping.target for mapping in mappings], target, *homes[::-1])
     fitting = []
     for mapping in mappings:
-        start = moved(mapping.source, old_source, source_home, target_home)
-        end = moved(mapping.target, old_target, target_home, source_home)
-        operation = mapping.operation
-        if operation and old_source and operation.startswith(old_source):
-            operation = moved(operation, old_source, source_home, target_home)
-        elif operation:
-            operation = moved(operation, old_target, target_home, source_home)
-        has_operation = operation is None or operation in source.concepts or operation in target.concepts
-        if start in source and end in target and has_operation:
-            unmoved = (start, end, operation) == mapping.key
-            fitting.append(mapping if unmoved else replace(mapping, source=start, target=end, operation=operation))
+        before = mapping.fingerprints or (None, None)
+        start, end = ours.find(mapping.source, before[0]), theirs.find(mapping.target, before[1])
+        operation = mapping.operation and (ours.find(mapping.operation) or theirs.find(mapping.operation))
+        if start and end and bool(operation) == bool(mapping.operation):
+            if (start, end, operation) != mapping.key:
+                mapping = replace(mapping, source=start, target=end, operation=operation)
+            fitting.append(_doubted_if_changed(mapping, source, target))
     return fitting
+
+
+class _Renaming:
+    """A schema's IRIs hold its file's name. They follow it to a new name, but never to the other side.
+
+    Another vendor's schema may use the same names, so a term follows only if its fingerprint is the same, or, without
+    one, if most of its side's terms are there.
+    """
+
+    def __init__(self, iris: list[str], ontology: Ontology, home: str, other_home: str) -> None:
+        self._ontology, self._old, self._new = ontology, _usual_home(iter(iris)), home
+        if not self._new or self._old == other_home:
+            self._old = ""
+        terms = {self._moved(iri) for iri in iris} if self._old != self._new else set()
+        self._is_mostly_there = 2 * sum(iri in ontology for iri in terms) > len(terms)
+
+    def find(self, iri: str, fingerprint: str | None = None) -> str | None:
+        moved = self._moved(iri)
+        if moved not in self._ontology:
+            return None
+        if moved == iri:
+            return iri
+        is_same = fingerprint == self._ontology.fingerprint(moved) if fingerprint else self._is_mostly_there
+        return moved if is_same else None
+
+    def _moved(self, iri: str) -> str:
+        return self._new + iri.removeprefix(self._old) if self._old and iri.startswith(self._old) else iri
+
+
+def _doubted_if_changed(mapping: Mapping, source: Ontology, target: Ontology) -> Mapping:
+    if not (mapping.likely and mapping.fingerprints):
+        return mapping
+    if mapping.fingerprints == (source.fingerprint(mapping.source), target.fingerprint(mapping.target)):
+        return mapping
+    doubt = f"{DOUBT}one of its terms has changed since it was matched"
+    return replace(mapping, likely=False, evidence=(*mapping.evidence, doubt))
 
 
 def _minted_home(ontology: Ontology) -> str:

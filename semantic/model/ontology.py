@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -132,6 +133,12 @@ class Ontology:
         if name in self.concepts:
             return [self.concepts[name]]
         return self._by_name.get(name) or self._by_label.get(name) or []
+
+    def fingerprint(self, iri: str) -> str:
+        """A digest of what a term is called and says of itself, without its namespace."""
+        term = self.concepts.get(iri) or self.properties.get(iri)
+        said = [term.name, *sorted(text.value for text in term.descriptions)] if term else []
+        return blake2b("\n".join(said).encode(errors="replace"), digest_size=4).hexdigest()
 
     def children(self, iri: str) -> list[str]:
         return self._children.get(iri, [])

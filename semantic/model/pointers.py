@@ -24,6 +24,7 @@ def format_key(key: object) -> str:
 # A place in the content as it was sent. Linking each to its parent is far cheaper than building pointers.
 KeyPath: TypeAlias = "tuple[KeyPath, str | int] | None"
 
+
 def keys_of(at: KeyPath) -> list[str | int]:
     keys = []
     while at is not None:
@@ -51,5 +52,3 @@ def pointer_to(at: KeyPath) -> str:
 
 def is_index(key: str) -> bool:
     return key.isascii() and key.isdigit() and len(key) < 10
-
-

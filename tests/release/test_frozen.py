@@ -272,6 +272,16 @@ def test_an_alignment_file_says_what_its_store_does(frozen, copy, ending):
     assert set(semantic.load_alignment(frozen / f"alignment.{ending}")) == set(stored)
 
 
+@pytest.mark.parametrize("column", ["mapping_justification", "ext_checksum"])
+def test_the_first_releases_guesses_stay_guesses_without_a_column(column):
+    lines = (FROZEN / "0001/alignment.sssom.tsv").read_text("utf-8").splitlines()
+    table = [line.split("\t") for line in lines if not line.startswith("#")]
+    at = table[0].index(column)
+    kept = [line for line in lines if line.startswith("#")] + ["\t".join(row[:at] + row[at + 1 :]) for row in table]
+    alignment = semantic.load_alignment("\n".join(kept).encode())
+    assert [each.source_label for each in alignment if each.status == "accepted"] == ["timeout"]
+
+
 def test_a_rules_file_reshapes_as_it_did(frozen, copy):
     with semantic.Hub(copy) as hub:
         confirm_demoted(hub)

@@ -361,7 +361,7 @@ def _signed(mapping: Mapping, before: Mapping | None, by: str) -> Mapping:
     if not mapping.is_decision:
         return mapping
     if before and before.is_decision and before.status == mapping.status:
-        mapping = replace(mapping, in_bulk=before.in_bulk or mapping.in_bulk)
+        mapping = replace(mapping, in_bulk=before.in_bulk)
         return replace(mapping, method=before.method, decided_by=before.decided_by, decided_at=before.decided_at)
     # An edited row still carries the name of whoever decided it last.
     if mapping.decided_by and not (before and before.decided_by == mapping.decided_by):

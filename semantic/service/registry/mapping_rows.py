@@ -13,7 +13,7 @@ from semantic.store import Transaction, tables
 from ..stored_values import timestamp
 
 _COLUMNS = tables.mappings.c
-_FIELDS = [field.name for field in fields(Mapping)]
+_FIELDS = [field.name for field in fields(Mapping) if field.name in _COLUMNS]
 _IDS_AT_ONCE = 5000
 
 
