@@ -67,6 +67,10 @@ def assert_doubted(rows, words):
         ("smoking", "boolean", "Whether smoking is allowed.", "Whether smoking isn't allowed.", "not"),
         ("cleaning", "boolean", "True to clean the room.", "False to clean the room.", "False"),
         ("extras", "array", "Extras to add.", "Extras to waive.", "add waive"),
+        ("pace", "number", "Usual pace, in km/h.", "The fastest that the shuttle may go, in m/s.", "maximum"),
+        ("note", "string", "What the guest should know.", "Kept at the desk, for staff only.", "only"),
+        ("hotel", "string", "Name of the hotel without its chain.", "Name of the hotel with its chain.", "without"),
+        ("rate", "number", "Rate of each room.", "Rate of the rooms.", "each"),
     ],
 )
 def test_descriptions_that_disagree_raise_a_doubt(name, kind, ours, theirs, words):
@@ -127,11 +131,44 @@ def test_equal_descriptions_do_not_excuse_other_names(ours, theirs):
         (field("cot", "boolean", "Whether a cot is needed."), field("cot", "boolean", "True to ask for a cot.")),
         (field("phone", "string", "Phone number to ring."), field("phone_number", "string", "The phone number.")),
         (field("board", "string", enum=["half", "full"]), field("board", "string", enum=["half", "full", "none"])),
+        (field("title", "string", "A short name for it."), field("title", "string", "A one-line name for it.")),
+        (field("rate", "number", "Rate of each room."), field("rate", "number", "Rate of a room.")),
+        (field("hotel", "string", "Name of the hotel without quotes."), field("hotel", "string", "Name of the hotel.")),
+        (
+            field("plan", "string", "Dearer plans offer more comfort.", enum=["basic", "plus", "grand"]),
+            field("plan", "string", "How much comfort.", enum=["BASIC", "PLUS", "GRAND"]),
+        ),
     ],
 )
 def test_a_field_in_other_words_is_likely(ours, theirs):
     [row] = field_rows(ours, theirs)
     assert (row.likely, row.doubts) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "beside", "likely"),
+    [
+        ("How far the driver goes.", {}, True),
+        ("How far the driver goes.", field("distance_walked", "number"), False),
+        ("How far the driver goes without a break.", {}, False),
+        ("How far the guest walks.", {}, False),
+    ],
+)
+def test_declared_units_excuse_a_rewording_unless_it_contrasts_or_has_a_rival(theirs, beside, likely):
+    def side(name, description, unit, fields):
+        schema = {"type": "object", "properties": field("distance", "number", description) | fields}
+        body = json.dumps({"tools": [{"name": "book_taxi", "inputSchema": schema}]})
+        units = {f"book_taxi.{each}": unit for each in schema["properties"]}
+        return semantic.load(semantic.Document(f"{name}.json", body.encode()), units=units)
+
+    alignment = semantic.align(side("a", "How far the guest travels.", "km", {}), side("b", theirs, "m", beside))
+    assert [row.likely for row in alignment if row.target.endswith(".distance")] == [likely]
+
+
+@pytest.mark.parametrize(("ours", "theirs", "rows"), [("inkwell", "papyra", 8), ("parcelhop", "velofleet", 7)])
+def test_the_demo_vendors_paraphrase_each_other(ours, theirs, rows):
+    alignment = semantic.align(*(semantic.load(f"ontologies/{name}.ttl") for name in (ours, theirs)))
+    assert [row.doubts for row in alignment] == [[]] * rows
 
 
 def test_enclosing_fields_that_disagree_put_their_fields_in_doubt():

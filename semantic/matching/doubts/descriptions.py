@@ -6,13 +6,13 @@ from itertools import combinations, dropwhile, pairwise, takewhile
 
 from rapidfuzz.distance import LCSseq
 
-from semantic.model import MINTED, Concept, Kind
+from semantic.model import MINTED, Concept, UnitBasis
 
 from ..background import Background
 from ..background.word_lists import opposites_of
-from ..phrasing import head
+from ..phrasing import GENERIC_WORDS
 from ..values import compare_values
-from ..words import stem
+from ..words import Phrase, split_words, stem
 from .prose import READING_VERBS, Account, Keys, Word, quoted, unexplained
 
 Words = Sequence[Word]
@@ -29,10 +29,11 @@ _PROSE_OPENERS = frozenset({"in", "as", "("})
 _FIELD_OPENERS = frozenset({"in", "as", "per", "like", "such", "with", stem("relative"), *",;:(."})
 _OPERATION_OPENERS = frozenset({"and", "or", "but", "if", "as", "at", "with", "from", "for", "on", *",;:(."})
 _QUANTIFIERS = frozenset(Background.key("all every each whole entire"))
-_PROSE = frozenset(Background.key("title headline subject caption summary description comment note remark label"))
+_KEYS = frozenset(Background.key("name identifier"))
 _HARMLESS_VERBS = READING_VERBS | frozenset(Background.key("list search"))
 _PARALLEL = 0.6
 _MOST_SHARED = 25
+_FEWEST_LISTED = 3
 
 
 def description_doubts(one: Account, other: Account, *, close_in_meaning: bool = False) -> Iterator[str]:
@@ -41,12 +42,20 @@ def description_doubts(one: Account, other: Account, *, close_in_meaning: bool =
         return
     converted = one.unit is not None and other.unit is not None
     words, other_words = (each.words_but_unit if converted else each.words for each in (one, other))
-    if _are_free_definitions(one, other) and not _are_parallel(words, other_words):
+    words, other_words = _without_key_advice(one, words, other), _without_key_advice(other, other_words, one)
+    parallel = _are_parallel(words, other_words)
+    if _are_free_definitions(one, other) and not parallel:
         return
     left, other_left = _leftovers(one, words, other), _leftovers(other, other_words, one)
-    reworded = _may_be_reworded(one, other, close_in_meaning) and not _are_parallel(words, other_words)
+    contrasted = parallel or bool(_slots(words, left) & _slots(other_words, other_left))
+    if not contrasted:
+        left, other_left = unexplained(left, other.verbs_above), unexplained(other_left, one.verbs_above)
+        if not unexplained([*left, *other_left], one.shared_definitions(other)):
+            left = other_left = ()
+    measured = not parallel and _declare_one_quantity(one, other)
+    reworded = measured or (not parallel and _may_be_reworded(one, other, close_in_meaning))
     both_add = not (all(map(one.is_usual, left)) or all(map(other.is_usual, other_left)))
-    excused = reworded and not _slots(words, left) & _slots(other_words, other_left)
+    excused = measured or (reworded and not contrasted)
     if both_add and not excused and not _only_name_the_setting(one, left, other, other_left):
         yield f"the descriptions differ: one says {_quoted(left)}, the other {_quoted(other_left)}"
         return
@@ -72,10 +81,12 @@ def _are_free_definitions(*accounts: Account) -> bool:
 
 def _may_be_reworded(one: Account, other: Account, close_in_meaning: bool) -> bool:
     """Whether little is left to mistake: both hold prose or have units, or one name has one range or is a compound."""
-    if _holds_prose(one) and _holds_prose(other):
+    if one.holds_prose and other.holds_prose:
         return True
     name, other_name = one.entry.names[0], other.entry.names[0]
     if close_in_meaning and one.unit and other.unit:
+        return True
+    if close_in_meaning and set(name.stems) ^ set(other_name.stems) <= GENERIC_WORDS and _list_one_set(one, other):
         return True
     if not (close_in_meaning and name.stems == other_name.stems):
         return False
@@ -85,11 +96,29 @@ def _may_be_reworded(one: Account, other: Account, close_in_meaning: bool) -> bo
     return len(name.stems) > 1 or (bool(ranges) and all(ranges))
 
 
-def _holds_prose(account: Account) -> bool:
-    """Text for people to read has no scale or notation to mistake."""
-    name = account.entry.names[0]
-    texts = [use.value.element.kind is Kind.TEXT for use in account.entry.uses]
-    return bool(texts) and all(texts) and name.stems[head(name)] in _PROSE
+def _declare_one_quantity(*accounts: Account) -> bool:
+    """Whether both declare units that convert, and no field beside either has that dimension and a like name.
+
+    A unit that was read from a description is no evidence apart from it.
+    """
+    unit = accounts[0].unit
+    declared = (use.unit and use.unit.basis is UnitBasis.DECLARED for each in accounts for use in each.entry.uses)
+    if unit is None or not all(declared) or not all(each.is_in(unit) for each in accounts):
+        return False
+    return not any(sibling.is_in(unit) and sibling.named & each.named for each in accounts for sibling in each.siblings)
+
+
+def _list_one_set(one: Account, other: Account) -> bool:
+    """Whether both list the same words as their values, and no field beside either does."""
+    values = _listed(one)
+    if len(values) < _FEWEST_LISTED or values != _listed(other):
+        return False
+    return not any(_listed(sibling) & values for sibling in (*one.siblings, *other.siblings))
+
+
+def _listed(account: Account) -> set[Phrase]:
+    choices = (choice.value for use in account.entry.uses for choice in use.value.element.choices or ())
+    return {split_words(value) for value in choices if isinstance(value, str) and value[:1].isalpha()}
 
 
 def _slots(words: Words, left: Words) -> set[tuple[int, str]]:
@@ -106,7 +135,30 @@ def _are_parallel(words: Words, other_words: Words) -> bool:
 
 def _leftovers(account: Account, words: Words, counterpart: Account) -> Words:
     """A field may name its own concept, in its vendor's word for it: whether the concepts match is asked apart."""
-    return unexplained(words, counterpart.said | (account.named_above - counterpart.named_above))
+    known = counterpart.said | (account.named_above - counterpart.named_above)
+    if account.unit and counterpart.unit:
+        known |= account.named  # Whether the names agree is asked apart.
+    singled_out = {word for word, following in pairwise(words) if _is_said_of_one(word, following, counterpart)}
+    return [word for word in unexplained(words, known) if word not in singled_out]
+
+
+def _is_said_of_one(word: Word, following: Word, counterpart: Account) -> bool:
+    """The width of "each page" is the width of "a page"."""
+    return word.stem == "each" and f" a {following.written} " in f" {' '.join(split_words(counterpart.text))} "
+
+
+def _without_key_advice(account: Account, words: Words, counterpart: Account) -> Words:
+    """Drops the end of "name of the repo, without the suffix" where the other side is silent on it.
+
+    The field names a thing that exists, so a value that is spelt otherwise finds nothing.
+    """
+    stems = [word.stem for word in words]
+    if "without" not in stems[3:] or stems[0] not in _KEYS or stems[1] != "of" or account.holds_numbers:
+        return words
+    start = stems.index("without")
+    advice = [word for word in takewhile(lambda word: word.stem not in _KEYS, words[start:]) if word.is_telling]
+    is_own_key = not unexplained(words[2:start], account.named)
+    return words[:start] if is_own_key and unexplained(advice, counterpart.said) == advice else words
 
 
 def _only_name_the_setting(one: Account, left: Words, other: Account, other_left: Words) -> bool:
@@ -125,7 +177,7 @@ def _qualifiers(account: Account, words: Words, added: Words, counterpart: Accou
     if not (_shows_its_form(account, counterpart) or (account.only_reads and counterpart.only_reads)):
         if counterpart.text or not account.is_operation:
             marked.update(filter(_is_notation, words))
-            openers = _PROSE_OPENERS if _holds_prose(account) else _FIELD_OPENERS
+            openers = _PROSE_OPENERS if account.holds_prose else _FIELD_OPENERS
             openers = _OPERATION_OPENERS if account.is_operation else openers
             marked.update(dropwhile(lambda word: word.stem not in openers, gist))
         if account.is_operation or account.holds_flags or account.holds_numbers:
@@ -149,7 +201,9 @@ def _gist(account: Account, words: Words) -> Words:
 
 def _narrows(word: Word, known: Keys) -> bool:
     limits = word.stem in LIMITING and word.stem not in ("new", "default")
-    return limits or word.stem in _NEGATIONS or not known.isdisjoint(opposites_of(word.stem))
+    return (
+        limits or word.stem == stem("only") or word.stem in _NEGATIONS or not known.isdisjoint(opposites_of(word.stem))
+    )
 
 
 def _is_notation(word: Word) -> bool:

@@ -1,7 +1,7 @@
 """Where two names disagree."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ..background import Background
 from ..comparison import Pair
@@ -10,7 +10,7 @@ from ..phrasing import GENERIC_WORDS, direction, head, is_reversed, opposition
 from ..terms import Name
 from ..words import STOP_WORDS, split_words, stem
 from .descriptions import LIMITING
-from .prose import READING_VERBS, Account, Keys, quoted
+from .prose import READING_VERBS, Account, Keys, quoted, unexplained
 
 # In a name these stand for each other, though they are no synonyms elsewhere.
 _INTERCHANGEABLE = [frozenset(Background.key(words)) for words in ("maximum limit", "url uri", "number no")]
@@ -47,11 +47,13 @@ def wording_doubts(pair: Pair, source: Account, target: Account) -> Iterator[str
     left, other_left = _unshared(pair, source, target)
     if limits := [word for each, word in (left | other_left).items() if each in LIMITING]:
         yield f"only one name says {quoted(limits)}"
+    elif _restates(source, left, target, other_left) or _restates(target, other_left, source, left):
+        return
     elif left and other_left:
         yield f"the names differ: one says {quoted([*left.values()])}, the other {quoted([*other_left.values()])}"
     else:
         for account, added, counterpart in (source, left, target), (target, other_left, source):
-            if words := _distinctions(pair, added, counterpart) or _in_other_names(account, counterpart):
+            if words := _distinctions(pair, added, counterpart) or _in_other_names(pair, account, counterpart):
                 yield f"only {account.entry.short_name} is named with {quoted(words)}, so it may mean something else"
 
 
@@ -134,6 +136,19 @@ def _unshared(pair: Pair, source: Account, target: Account) -> tuple[Spelt, Spel
     return one, other
 
 
+def _restates(account: Account, own: Spelt, counterpart: Account, others: Spelt) -> bool:
+    """Whether a field's description is no more than the other's name: `paper_width` is "the width of a page".
+
+    Its own word may stand there only as a modifier of the other's, as `scan` does in "the scanned document".
+    """
+    stems = [word.stem for word in account.words]
+    if account.entry.is_concept or not (own and others) or not others.keys() <= set(stems):
+        return False
+    if any(each in own and following not in others for each, following in pairwise([*stems, ""])):
+        return False
+    return not unexplained(account.words, account.named | counterpart.named | _FORMS)
+
+
 def _distinctions(pair: Pair, added: Spelt, counterpart: Account) -> list[str]:
     """The words that one name adds and the other term does not bear out, as "the parcel's weight" does `parcel`."""
     if not added:
@@ -144,6 +159,8 @@ def _distinctions(pair: Pair, added: Spelt, counterpart: Account) -> list[str]:
         known = counterpart.said | counterpart.said_above
         if "same format" in pair.signals:
             known |= _FORMS
+        if counterpart.entry.names[0].stems == ("text",) and counterpart.text:
+            known |= {"input"}  # The text that an operation is given is its input.
     return [word for each, word in added.items() if known.isdisjoint(counterpart.keys_of(each))]
 
 
@@ -153,9 +170,9 @@ def _subject(operation: Account) -> Keys:
     return operation.named.union(*(word.keys for word in opening))
 
 
-def _in_other_names(account: Account, counterpart: Account) -> list[str]:
+def _in_other_names(pair: Pair, account: Account, counterpart: Account) -> list[str]:
     """The closest two names may leave out what matters: `delete-for-user` is labelled "Delete a user's avatar"."""
     if not account.is_operation or len(account.entry.names) + len(counterpart.entry.names) == 2:
         return []
-    known = _subject(counterpart)
+    known = _subject(counterpart).union(pair.likeness.source.name.stems, pair.likeness.target.name.stems)
     return [word.written for word in account.title if word.is_telling and known.isdisjoint(word.keys)]

@@ -12,6 +12,7 @@ from semantic.units import Unit, read_unit
 
 from ..background import Background
 from ..background.word_lists import read_rows
+from ..phrasing import head
 from ..terms import Entry, Side, Tie, description_of
 from ..values import are_convertible, read_if_unit, unit_of
 from ..words import STOP_WORDS, Phrase, split_words, stem
@@ -25,7 +26,23 @@ READING_VERBS = frozenset(Background.key("get fetch retrieve obtain read show vi
 _CREATING = ("new", "open")
 """What a description may say for `create`, as in "opens a new ticket"."""
 
-_SPANS_OF_TIME = frozenset(Background.key("time duration length"))
+_UPPER_BOUNDS = frozenset(Background.key("maximum limit"))
+_LIST_ITEMS = frozenset(Background.key("item entry record result element"))
+_PROSE = frozenset(
+    Background.key("title headline subject caption summary description comment note remark label reason explanation")
+)
+_BREVITY = ("short", "brief", "concise", "line")
+_LINK_FORMATS = ("uri", "uri-reference", "iri", "iri-reference")
+_LINK_WORDS = ("address", "link", "url", "fetch", "download")
+_QUANTITY_WORDS = {
+    "s": "time duration length long take spend spent",
+    "m": "size long",
+    "kg": "mass weight heavy",
+    "L": "amount volume",
+    "K": "temperature hot warm",
+    "m/s": "speed pace fast",
+}
+"""By a unit of each dimension, the words that say no more than that a value has this dimension."""
 
 _TOKEN = regex.compile(r"(?<![\w.])-?\d+(?:\.\d+)?|\w+(?:['’]\w+)?|[,;:/()=%°.]")
 # Phrases that say nothing. An example is kept, since it may be all that shows a notation.
@@ -33,6 +50,9 @@ _FILLER = regex.compile(r"\b(?:number of(?= )|how long|e\.g\.|i\.e\.|an?(?= )|th
 _IDIOMS = regex.compile(
     r"""
       \b(?P<maximum>at\ most|up\ to|no\ more\ than|upper\ (?:limit|bound)|limit\ on|cap\ on|^(?:the\ )?most)\b
+    | \b(?P<maximum>(?:longest|warmest|hottest|fastest|heaviest|widest|farthest)(?=\ that)|top(?=\ speed))\b
+    | \b(?P<minimum>(?:shortest|coldest|slowest|lightest|narrowest)(?=\ that))\b
+    | \b(?P<reason>why)\b
     | \b(?P<minimum>at\ least|no\ (?:less|fewer)\ than|lower\ (?:limit|bound))\b
     | \b(?P<width>how\ wide)\b
     | \b(?P<height>how\ (?:high|tall))\b
@@ -96,7 +116,34 @@ class Account:
     @cached_property
     def implied(self) -> frozenset[str]:
         """Words that only repeat what its unit says."""
-        return _SPANS_OF_TIME if self.unit and are_convertible(self.unit, read_unit("s")) else frozenset()
+        fitting = (words for unit, words in _QUANTITY_WORDS.items() if self.is_in(read_unit(unit)))
+        return frozenset(Background.key(next(fitting, "")))
+
+    def is_in(self, dimension: Unit) -> bool:
+        return self.unit is not None and are_convertible(self.unit, dimension)
+
+    @cached_property
+    def holds_prose(self) -> bool:
+        """Text for people to read has no scale or notation to mistake."""
+        name = self.entry.names[0]
+        texts = [use.value.element.kind is Kind.TEXT for use in self.entry.uses]
+        return bool(texts) and all(texts) and name.stems[head(name)] in _PROSE
+
+    @cached_property
+    def siblings(self) -> list["Account"]:
+        """The other fields of the concepts that use it."""
+        side = self._accounts.side
+        fields = {at for owner in self.entry.used_by for at in side.neighbours(Tie.FIELDS, owner)}
+        return [self._accounts[at] for at in sorted(fields - {self._at})]
+
+    def shared_definitions(self, other: "Account") -> Keys:
+        """The words in which the background ontology defines what both are named."""
+        background = self._accounts.background
+        ours, theirs = (
+            {s for name in each.entry.names for s in background.senses(name.stems)} for each in (self, other)
+        )
+        words = (word for sense in ours & theirs for word in self._accounts.read(background.definition(sense)))
+        return frozenset(word.stem for word in words)
 
     def keys_of(self, stemmed: str) -> Keys:
         return self._accounts.keys_of((stemmed,))[0]
@@ -126,6 +173,8 @@ class Account:
         if isinstance(self.entry.term, Concept):
             listed += [field.name for field in self.entry.term.fields if field.required]
             listed += _CREATING if self.entry.names[0].stems[0] == stem("create") else ()
+        listed += _BREVITY if self.holds_prose else ()
+        listed += _LINK_WORDS if any(use.value.element.format in _LINK_FORMATS for use in self.entry.uses) else ()
         return self.named.union(self.implied, *(word.keys for word in self.words), *map(Background.key, listed))
 
     @cached_property
@@ -135,6 +184,12 @@ class Account:
     @cached_property
     def said_above(self) -> Keys:
         return self.named_above.union(*(word.keys for each in self._above for word in each.words))
+
+    @cached_property
+    def verbs_above(self) -> frozenset[str]:
+        """What its operations do, by their names."""
+        firsts = (each.entry.names[0] for each in self._above if each.is_operation)
+        return frozenset(name.stems[0] for name in firsts if len(name.stems) > 1 and Background.is_verb(name.words[0]))
 
     @cached_property
     def only_reads(self) -> bool:
@@ -160,7 +215,7 @@ class Accounts(dict[int, Account]):
 
     def __init__(self, side: Side, background: Background) -> None:
         super().__init__()
-        self.side, self._background = side, background
+        self.side, self.background = side, background
         self._read: dict[str, tuple[Word, ...]] = {}
 
     def __missing__(self, at: int) -> Account:
@@ -193,13 +248,19 @@ class Accounts(dict[int, Account]):
 
     def keys_of(self, stems: Phrase) -> list[Keys]:
         """For each stem: itself, and the senses of the runs that it is in."""
-        keys: list[set[Hashable]] = [{each, READING_VERBS} if each in READING_VERBS else {each} for each in stems]
+        keys: list[set[Hashable]] = [{each, *_equivalents(each)} for each in stems]
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _LONGEST_RUN, len(stems)) + 1):
-                if senses := self._background.senses(stems[start:end]):
+                if senses := self.background.senses(stems[start:end]):
                     for own in keys[start:end]:
                         own.update(senses)
         return [frozenset(own) for own in keys]
+
+
+def _equivalents(stemmed: str) -> Iterator[Hashable]:
+    yield from (group for group in (READING_VERBS, _UPPER_BOUNDS, _LIST_ITEMS) if stemmed in group)
+    if stemmed.endswith("eri"):  # The stemmer keeps `delivery` apart from `deliver`.
+        yield stem(stemmed.removesuffix("i"))
 
 
 def unexplained(words: Iterable[Word], known: Keys) -> list[Word]:
