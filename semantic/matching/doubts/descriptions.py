@@ -174,6 +174,8 @@ def _qualifiers(account: Account, words: Words, added: Words, counterpart: Accou
         return added
     gist = _gist(account, words)
     marked = {word for word in gist if _narrows(word, counterpart.said)}
+    if account.holds_prose:
+        marked.update(word for word in gist if word.stem == stem("only"))  # It says who may read the text.
     if not (_shows_its_form(account, counterpart) or (account.only_reads and counterpart.only_reads)):
         if counterpart.text or not account.is_operation:
             marked.update(filter(_is_notation, words))
@@ -201,9 +203,7 @@ def _gist(account: Account, words: Words) -> Words:
 
 def _narrows(word: Word, known: Keys) -> bool:
     limits = word.stem in LIMITING and word.stem not in ("new", "default")
-    return (
-        limits or word.stem == stem("only") or word.stem in _NEGATIONS or not known.isdisjoint(opposites_of(word.stem))
-    )
+    return limits or word.stem in _NEGATIONS or not known.isdisjoint(opposites_of(word.stem))
 
 
 def _is_notation(word: Word) -> bool:
