@@ -166,7 +166,7 @@ class Flattener:
     def spend(self, steps: int, node: SchemaNode) -> None:
         self._steps += steps
         if self._steps > limits.SCHEMA_STEPS + limits.SCHEMA_STEPS_EACH * len(self._seen):
-            detail = f"the $ref, allOf, anyOf and oneOf around {node.place} combine in too many variants to be read"
+            detail = f"the $ref, allOf, anyOf and oneOf around {node.place} combine in too many ways to be read"
             raise SemanticError("too-large", detail, node.source.file)
 
 
