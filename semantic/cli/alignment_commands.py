@@ -11,12 +11,12 @@ import typer
 
 import semantic
 from semantic.errors import SemanticError
+from semantic.phrases import command_line, counted
+from semantic.resolver import Workspace, is_file
 
 from .mapping_table import print_mappings, summary
-from .options import AnyStore, AsJson, Lexical, Model, Overwrite, Source, Store, Target
-from .output import command_line, counted, progress, say, say_json, table, tell, warn
-from .reviewed import OutputFile
-from .workspace import Workspace, is_file, model_options
+from .options import AnyStore, AsJson, Lexical, Model, Overwrite, Source, Store, Target, model_options, open_workspace
+from .output import progress, say, say_json, table, tell, warn
 
 if TYPE_CHECKING:
     from semantic import Alignment, Ontology
@@ -69,13 +69,14 @@ def align(
     For two stored names the result becomes the pair's current alignment, and people's earlier decisions stand.
     """
     from semantic.formats import dump_alignment
+    from semantic.review.destinations import OutputFile
 
     options: dict[str, Any] = {**model_options(model, lexical), "verify": verify}
     if draft_rules and Path(draft_rules).is_file() and Path(draft_rules).stat().st_size:
         raise SemanticError("would-overwrite", "a draft never replaces a file; remove it, or name another", draft_rules)
     stored = not is_file(source) and not is_file(target)
-    with Workspace(store) as workspace:
-        ours, theirs = workspace.pair(source, target)
+    with open_workspace(store) as workspace:
+        ours, theirs = workspace.side(source), workspace.side(target)
         file = OutputFile(output, ours, theirs, overwrite=overwrite) if output else None
         options["background"] = [workspace.ontology(name) for name in background or []]
         options["decisions"] = [semantic.load_alignment(name) for name in decisions or []]
@@ -91,7 +92,7 @@ def align(
                 alignment = semantic.align(ours, theirs, progress=report, **options)
     # The files come first, so that a closed pipe, as with `| head`, does not lose them.
     if file:
-        file.write(file.with_decisions(alignment) if stored else alignment)
+        tell(file.write(file.with_decisions(alignment) if stored else alignment))
     if draft_rules:
         _write_draft(draft_rules, ours, theirs, alignment)
     if as_json:
@@ -148,7 +149,7 @@ def adopt(
     """Store a reviewed alignment, or rules, as a pair's own."""
     if not alignment_file and not rules_file:
         raise SemanticError("bad-usage", "give --alignment FILE, --rules FILE or both")
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         ours, theirs = workspace.stored(source), workspace.stored(target)
         alignment = semantic.load_alignment(alignment_file) if alignment_file else None
         rules = semantic.load_rules(rules_file) if rules_file else None
@@ -259,7 +260,7 @@ def export(
     """Write an ontology as OWL, or a stored alignment or rules."""
     from semantic.ontology import export_turtle
 
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         if target is not None:
             names = workspace.stored_name(source), workspace.stored_name(target)
             (_export_rules if rules else _export_alignment)(workspace, *names, output, overwrite)
@@ -273,6 +274,7 @@ def export(
 
 def _export_alignment(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:
     from semantic.formats import dump_alignment
+    from semantic.review.destinations import OutputFile
 
     alignment = workspace.hub.alignments.current(source, target)
     if alignment is None:
@@ -281,7 +283,7 @@ def _export_alignment(workspace: Workspace, source: str, target: str, output: st
         )
     pair = workspace.stored(source), workspace.stored(target)
     if output:
-        OutputFile(output, *pair, overwrite=overwrite).write(alignment)
+        tell(OutputFile(output, *pair, overwrite=overwrite).write(alignment))
     else:
         _write(dump_alignment(alignment.stamped(*pair), "tsv"), None)
 

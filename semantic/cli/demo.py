@@ -10,9 +10,8 @@ import semantic
 
 from .gate_commands import details_of
 from .mapping_table import print_mappings, summary
-from .options import AnyStore, Lexical, Model
+from .options import AnyStore, Lexical, Model, model_options
 from .output import paragraph, progress, say, status_word, table, warn, wrapped
-from .workspace import model_options
 
 if TYPE_CHECKING:
     from semantic import Gate, Hub, Ontology

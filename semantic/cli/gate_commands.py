@@ -12,15 +12,27 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import typer
 
 from semantic.errors import SemanticError
+from semantic.phrases import counted
+from semantic.resolver import PairFiles, PairResolver, Workspace
 
 from .ontology_commands import concepts_named
-from .options import AlignmentFile, AsJson, Lexical, Model, RulesFile, Source, Store, Target
-from .output import counted, paragraph, printable, say, say_json, status_word, tell, warn
-from .workspace import Workspace
+from .options import (
+    AlignmentFile,
+    AsJson,
+    Lexical,
+    Model,
+    RulesFile,
+    Source,
+    Store,
+    Target,
+    open_workspace,
+)
+from .output import paragraph, printable, say, say_json, status_word, tell, warn
 
 if TYPE_CHECKING:
-    from semantic import Gate, Ontology, Verdict
+    from semantic import Verdict
     from semantic.gate import Compatibility
+    from semantic.translator import Translator
 
 
 def validate(
@@ -47,12 +59,11 @@ def validate(
 
     counts: Counter[str] = Counter()
     with open_messages(messages) as stream:
-        with Workspace(store) as workspace:
-            gate = workspace.gate(source, target, alignment, rules, model=model, lexical=lexical, free_text=free_text)
-            spoken = workspace.ontology(source)
+        with open_workspace(store, model, lexical) as workspace:
+            translator = _translator(workspace, source, target, PairFiles.load(alignment, rules), free_text)
         # Whoever feeds a pipe may be waiting for each answer.
         live = not stream.seekable()
-        for line, verdict in verdicts(gate, stream, spoken):
+        for line, verdict in _verdicts(translator, stream):
             counts[verdict.status] += 1
             sys.stdout.write((write_json(verdict.to_dict()) if as_json else _worded(line, verdict)) + "\n")
             if live:
@@ -67,11 +78,20 @@ def validate(
         raise typer.Exit(1)
 
 
-def verdicts(gate: Gate, stream: BinaryIO, spoken: Ontology) -> Iterator[tuple[int, Verdict]]:
+def _translator(workspace: Workspace, source: str, target: str, files: PairFiles, free_text: bool) -> Translator:
+    from semantic.translator import Translator
+
+    translator = Translator(PairResolver(workspace, source, target, files).resolve(), free_text=free_text)
+    warn(translator.calls.warnings)
+    return translator
+
+
+def _verdicts(translator: Translator, stream: BinaryIO) -> Iterator[tuple[int, Verdict]]:
     from semantic.acl import read_messages
     from semantic.model import Problem, Verdict
 
-    for line, message in read_messages(stream, spoken):
+    gate = translator.calls
+    for line, message in read_messages(stream, translator.pair.source):
         yield line, Verdict("rejected", problems=[message]) if isinstance(message, Problem) else gate.check(message)
 
 
@@ -116,9 +136,9 @@ def compat(
 
     The exit status is 1 where a concept can never pass, or the two sides' defaults differ.
     """
-    with Workspace(store) as workspace:
+    with open_workspace(store, model, lexical) as workspace:
         wanted = [each.name for name in concepts or [] for each in concepts_named(workspace.ontology(source), name)]
-        gate = workspace.gate(source, target, alignment, rules, model=model, lexical=lexical)
+        gate = _translator(workspace, source, target, PairFiles.load(alignment, rules), free_text=False).calls
     report = gate.compat(wanted or None)
     for each in report:
         if as_json:

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from .output import counted, table
+from semantic.phrases import counted
+
+from .output import table
 
 if TYPE_CHECKING:
     from semantic import Alignment, Mapping, Ontology

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from semantic.errors import SemanticError, did_you_mean
+from semantic.phrases import command_line, counted
+from semantic.resolver import Workspace
 
-from .options import AsJson, Store
-from .output import command_line, counted, paragraph, progress, say, say_json, table, tell, warn
-from .proxy_commands import Headers, live_tools
-from .workspace import Workspace
+from .options import AsJson, Store, open_workspace
+from .output import paragraph, progress, say, say_json, table, tell, warn
+from .proxy_commands import Headers, endpoint_of
 
 if TYPE_CHECKING:
     from semantic._util.document import Document
@@ -64,8 +65,12 @@ def load(
 
     if headers and not mcp:
         raise SemanticError("bad-usage", "--header goes with --mcp; no file is ever fetched")
-    live = live_tools(files, headers) if mcp else None
-    files = [live.name] if live else files
+    live = None
+    if mcp:
+        from semantic.bridges.mcp.serve import fetch_tools
+
+        live = fetch_tools(endpoint_of(files, headers))
+        files = [live.name]
     if len(files) > 1 and (name is not None or units):
         raise SemanticError("bad-usage", "--name and --unit are about one file; load each by itself")
     options = {
@@ -75,7 +80,7 @@ def load(
         "imports": [read_document(file) for file in imports or []],
     }
     names = []
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         for file in files:
             try:
                 names.append(_store_one(workspace, live or read_document(file), options, as_json))
@@ -119,7 +124,7 @@ def _read_units(statements: list[str]) -> dict[str, str | None]:
 
 def list_stored(as_json: AsJson = False, store: Store = None) -> None:
     """List the stored ontologies and alignments."""
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         ontologies = workspace.hub.ontologies.all() if workspace.has_store else []
         alignments = workspace.hub.alignments.all() if ontologies else []
     if as_json:
@@ -152,7 +157,7 @@ def remove(
     store: Store = None,
 ) -> None:
     """Remove a stored ontology and its rules."""
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         workspace.stored_name(name)
         count = sum(name in (each.source, each.target) for each in workspace.hub.alignments.all())
         if count and not with_alignments:
@@ -173,7 +178,7 @@ def show(
     """Show concepts, fields, types, units and an example message."""
     from semantic.ontology.describe import describe_concept
 
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         ontology = workspace.ontology(name)
     concepts = (
         concepts_named(ontology, concept)

@@ -1,8 +1,13 @@
-"""Arguments and options that several commands share."""
+"""Arguments and options that several commands share, and the workspace that they describe."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from semantic.errors import SemanticError
+from semantic.resolver import Workspace
+
+from . import output
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's ontology: a file or a stored name.")]
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's ontology: a file or a stored name.")]
@@ -28,8 +33,22 @@ RulesFile = Annotated[
     str | None,
     typer.Option("--rules", metavar="FILE", help="Rules that reshape messages. Without it: the stored ones."),
 ]
+ReplyRulesFile = Annotated[
+    str | None,
+    typer.Option("--reply-rules", metavar="FILE", help="Rules that reshape replies. Without it: the stored ones."),
+]
 Model = Annotated[
     str | None, typer.Option("--model", metavar="NAME|FOLDER", help="Another embedding model than the default.")
 ]
 Lexical = Annotated[bool, typer.Option("--lexical", help="Match by words alone, with no embedding model.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the -o file even if decisions in it are lost.")]
+
+
+def model_options(model: str | None, lexical: bool) -> dict[str, Any]:
+    if model and lexical:
+        raise SemanticError("bad-usage", "--lexical uses no model; give it or --model, not both")
+    return {"model": model} if model or lexical else {}
+
+
+def open_workspace(store: str | None, model: str | None = None, lexical: bool = False) -> Workspace:
+    return Workspace(store, output, model_options(model, lexical))

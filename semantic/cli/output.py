@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import sys
 import textwrap
@@ -57,15 +56,6 @@ def tell(text: str, colour: str | None = None) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         tell(f"warning: {warning}", "yellow")
-
-
-def command_line(*words: str) -> str:
-    """For a hint, ready to paste."""
-    return shlex.join(["semantic", *words])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {re.sub('(?<![aeo])y$', 'ie', noun)}s"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

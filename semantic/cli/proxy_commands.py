@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import semantic
 from semantic import limits
 from semantic.errors import SemanticError
+from semantic.phrases import counted
+from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace
 
-from .options import AlignmentFile, Lexical, Model, RulesFile, Store
-from .output import counted, progress, tell, warn
-from .workspace import Workspace, model_options
+from . import output
+from .options import AlignmentFile, Lexical, Model, ReplyRulesFile, RulesFile, Store, model_options, open_workspace
+from .output import tell, warn
 
 if TYPE_CHECKING:
-    from semantic import Alignment, Ontology
-    from semantic._util.document import Document
     from semantic.bridges.mcp.server_connection import Endpoint
     from semantic.bridges.mcp.tool_list import ToolPlanner
 
@@ -55,9 +53,7 @@ def mcp(
     ] = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
-    reply_rules: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Rules that reshape results. Without it: the stored ones.")
-    ] = None,
+    reply_rules: ReplyRulesFile = None,
     name: Annotated[
         str | None,
         typer.Option(
@@ -84,18 +80,11 @@ def mcp(
     if source is None:
         serve(endpoint, validate_only)
         return
-    from .mcp_pairing import Given, Pairer
+    from semantic.bridges.mcp.translate import TranslatingPlanner
 
-    given = Given(
-        source,
-        name,
-        semantic.load_alignment(alignment) if alignment else None,
-        semantic.load_rules(rules) if rules else None,
-        semantic.load_rules(reply_rules) if reply_rules else None,
-        model_options(model, lexical),
-    )
-    with Workspace(store) as workspace:
-        serve(endpoint, Pairer(workspace, given))
+    files = PairFiles.load(alignment, rules, reply_rules)
+    with open_workspace(store, model, lexical) as workspace:
+        serve(endpoint, TranslatingPlanner(workspace, source, files, name))
 
 
 def mcp_tools(
@@ -107,19 +96,12 @@ def mcp_tools(
     store: Store = None,
 ) -> None:
     """Offer align, validate, convert and find as MCP tools."""
-    from semantic.bridges.mcp.own_tools import tool_server
+    from semantic.bridges.mcp.own_tools import own_tools_server
     from semantic.bridges.mcp.server_connection import Endpoint
     from semantic.bridges.mcp.validate_only import validate_only
 
-    from .mcp_toolbox import Toolbox
-
-    model_options(model, lexical)  # A clash is better told now than at the first call.
-    serve = _mcp_transport(host, port, no_auth)
-    with Workspace(store) as workspace:
-        stored = [each.name for each in workspace.hub.ontologies.all()] if workspace.has_store else []
-    box = Toolbox(store, model, lexical, reads_files=port is None)
-    instructions = f"Translates between vendors' vocabularies and units. Stored: {', '.join(stored) or 'no ontology'}."
-    serve(Endpoint(tool_server((box.align, box.validate, box.convert, box.find), instructions)), validate_only)
+    new_workspace = partial(Workspace, store, output, model_options(model, lexical), reads_files=port is None)
+    _mcp_transport(host, port, no_auth)(Endpoint(own_tools_server(new_workspace)), validate_only)
 
 
 def _mcp_transport(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, ToolPlanner], None]:
@@ -151,9 +133,7 @@ def a2a(
     ] = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
-    reply_rules: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Rules that reshape replies. Without it: the stored ones.")
-    ] = None,
+    reply_rules: ReplyRulesFile = None,
     free_text: Annotated[bool, typer.Option("--free-text", help="The agent reads requests in plain text.")] = False,
     forward_header: Annotated[
         list[str] | None,
@@ -176,7 +156,7 @@ def a2a(
     from semantic.bridges.a2a import Upstream, create_app
     from semantic.http_server import HttpServer, base_url, is_loopback, listen
 
-    matching = model_options(model, lexical)
+    workspace = open_workspace(store, model, lexical)
     if not (no_auth or is_loopback(host)):
         raise SemanticError("bad-usage", f"on {host} others can reach the agent through the proxy; pass --no-auth")
     if host in _EVERY_ADDRESS and not public_url:
@@ -184,38 +164,29 @@ def a2a(
         raise SemanticError("bad-usage", detail)
     with listen(host, port) as listener:
         upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
-        there, back = (semantic.load_rules(file) if file else None for file in (rules, reply_rules))
-        mappings = semantic.load_alignment(alignment) if alignment else None
-        with Workspace(store) as workspace:
-            theirs = workspace.ontology(target) if target else upstream.ontology()
-            ours = workspace.ontology(source) if source else theirs
-            if target and workspace.is_stored(target, theirs) and workspace.is_stored(source or target, ours):
-                hub = workspace.hub
-                ours, theirs = hub.ontologies.get(ours.name), hub.ontologies.get(theirs.name)
-                there = there or hub.rules.get(ours.name, theirs.name)
-                back = back or hub.rules.get(theirs.name, ours.name)
-                mappings = hub.alignments.current(ours.name, theirs.name) if mappings is None else mappings
-        warn(upstream.warnings)
-        if mappings is None:
-            mappings = _align(ours, theirs, matching)
-        warn(mappings.warnings)
+        with workspace:
+            theirs = target or LiveOntology(upstream.ontology())
+            resolver = PairResolver(workspace, source or theirs, theirs, PairFiles.load(alignment, rules, reply_rules))
+            resolver.refuse_unused_rules()
+            warn(upstream.warnings)
+            pair = resolver.resolve("Run `semantic review`, then give --alignment.")
         url = public_url or base_url(host, listener)
-        app = create_app(upstream, ours, theirs, mappings, there, reply_rules=back, url=url, free_text=free_text)
+        app = create_app(
+            upstream,
+            pair.source,
+            pair.target,
+            pair.alignment,
+            pair.rules,
+            reply_rules=pair.reply_rules,
+            url=url,
+            free_text=free_text,
+        )
         warn(app.state.warnings)
         skills = counted(len(app.state.card.skills), "skill")
         logging.basicConfig(handlers=[LoggedWarnings()], force=True)
         server = HttpServer(app, _GRACE_SECONDS)
-        tell(f"Offering {skills} of {upstream.card.name} in the words of {ours.name} at {url}")
+        tell(f"Offering {skills} of {upstream.card.name} in the words of {pair.source.name} at {url}")
         server.run([listener])
-
-
-def _align(ours: Ontology, theirs: Ontology, matching: dict[str, Any]) -> Alignment:
-    if ours is theirs:
-        return semantic.Alignment()
-    with progress() as report:
-        alignment = semantic.align(ours, theirs, progress=report, **matching)
-    tell("Using an alignment made just now, which confirms nothing. Run `semantic review`, then give --alignment.")
-    return alignment
 
 
 def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = limits.TOOL_SECONDS) -> Endpoint:
@@ -231,18 +202,6 @@ def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = l
         raise SemanticError("bad-usage", "--header is for a server at a URL; a command gets our environment instead")
     logging.lastResort = LoggedWarnings(logging.WARNING)
     return endpoint
-
-
-def ontology_name(server_name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", server_name).strip("-.")[: limits.NAME_LENGTH] or "server"
-
-
-def live_tools(server: list[str], headers: list[str] | None) -> Document:
-    from semantic._util.document import Document
-    from semantic.bridges.mcp.serve import fetch_tools
-
-    name, tools = fetch_tools(endpoint_of(server, headers))
-    return Document(f"{ontology_name(name)}.json", json.dumps({"tools": tools}, indent=1).encode())
 
 
 class LoggedWarnings(logging.Handler):

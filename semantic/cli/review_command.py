@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import semantic
 from semantic.errors import SemanticError
+from semantic.phrases import command_line
+from semantic.resolver import PairFiles, PairResolver, Workspace
 
-from . import review_report as report
 from .alignment_commands import user_name
 from .gate_commands import open_messages
-from .options import Lexical, Model, RulesFile, Source, Store, Target
-from .output import command_line, counted, progress, tell, warn
-from .review_saving import Destination, FileDestination, existing_alignment, is_stored_pair, open_review
-from .workspace import Workspace, model_options
+from .options import Lexical, Model, RulesFile, Source, Store, Target, open_workspace
+from .output import progress, tell, warn
 
 if TYPE_CHECKING:
-    from semantic import Alignment, Mapping, Ontology
-    from semantic.model import Concept, Json, Rules
-    from semantic.review import PairView, Topic
+    from semantic.model import Alignment, Concept, Json, Ontology
+    from semantic.review.destinations import Destination
+    from semantic.review.topics import Topic
+    from semantic.translator import Pair
 
 
 def review(
@@ -59,32 +59,44 @@ def review(
 
     It aligns first if need be. Each decision is written at once: to -o, else to --alignment's file, else to the store.
     """
-    options = model_options(model, lexical)
+    from semantic.review import bulk as in_bulk
+    from semantic.review.destinations import FileDestination, fitted_alignment, open_review, save_edit
+    from semantic.review.pair_view import PairView
+    from semantic.translator import Translator
+
+    from . import review_report as report
+
+    workspace = open_workspace(store, model, lexical)
     _check_mode(likely, bulk, take_back, messages)
     if by is not None and not by.strip():
         raise SemanticError("bad-usage", "--by must name who decides")
-    with Workspace(store) as workspace:
-        ours, theirs = workspace.pair(source, target)
-        topics = _topics(ours, operations, messages)
-        rules, reply_rules = _rules(workspace, source, target, rules_file)
-        subject = _Subject(ours, theirs, topics, rules)
+    file = None if bulk else output or alignment_file
+    with workspace:
+        written = FileDestination(file, workspace.ontology(source), workspace.ontology(target)) if file else None
+        files = PairFiles.load(alignment_file or (output if bulk else None), rules_file)
+        resolver = PairResolver(workspace, source, target, files)
+        topics, pair = _topics(resolver.source, operations, messages), resolver.with_alignment(None)
+        Translator(pair)  # Rules that do not fit are refused before any long work.
         if bulk:
-            existing = existing_alignment(workspace, source, target, alignment_file or output)
-            report.list_bulk(subject.view(existing or semantic.Alignment()), subject.rows(existing))
+            report.list_bulk(PairView(resolver.with_alignment(fitted_alignment(resolver))), topics)
             return
-        before, destination = open_review(workspace, source, target, alignment_file, output, options)
+        if not (file or resolver.uses_store):
+            remedy = f"add -o review.sssom.tsv, or first run {command_line('load', source, target)}"
+            raise SemanticError("bad-usage", f"there is nowhere to write the decisions; {remedy}")
+        before, destination = open_review(resolver, written)
+        pair = replace(pair, alignment=before)
         if take_back:
-            after = _saved(before, before.take_back_bulk(subject.rows(before)), destination)
-            report.list_taken_back(subject.view(before), after)
+            after = in_bulk.take_back(pair, topics, destination)
+            report.list_taken_back(PairView(pair), after)
         elif likely:
-            after = _accept_likely(subject, before, destination, by or user_name(), options)
+            after = in_bulk.accept_likely(pair, topics, destination, by or user_name(), workspace)
+            report.list_accepted(PairView(replace(pair, alignment=after)), before, topics)
         else:
-            judged = _rejudged(subject, before, destination, options)
-            after = _ask(subject, judged, destination, reply_rules=reply_rules, by=by or user_name(), **options)
-    file = destination.name if isinstance(destination, FileDestination) else None
-    after = replace(after, file=file)
-    report.show_messages(subject.view(after), topics or [])
-    waiting = report.sum_up(subject.view(after), before, subject.rows(after), topics, destination.name)
+            judged = save_edit(destination, before, in_bulk.rejudged(pair, workspace))
+            after = _ask(replace(pair, alignment=judged), topics, destination, by or user_name(), workspace)
+    view = PairView(replace(pair, alignment=replace(after, file=file)))
+    report.show_messages(view, topics or [])
+    waiting = report.sum_up(view, before, topics, destination.name)
     shared = _flags("--alignment", file) + _flags("--rules", rules_file)
     shared += _flags("--store", store if _store_was_typed(store) else None)
     if waiting:
@@ -94,26 +106,6 @@ def review(
         tell(f"Next: {command_line('validate', messages, '--from', source, '--to', target, *shared)}")
     else:
         tell(f"Next: {command_line('compat', source, target, *shared, *_flags('--concept', *operations or ()))}")
-
-
-@dataclass(frozen=True, slots=True)
-class _Subject:
-    source: Ontology
-    target: Ontology
-    topics: list[Topic] | None
-    rules: Rules | None
-
-    def view(self, alignment: Alignment) -> PairView:
-        from semantic.review import PairView
-
-        return PairView(self.source, self.target, alignment, self.rules)
-
-    def rows(self, alignment: Alignment | None) -> list[Mapping]:
-        from semantic.review import rows_for_topics
-
-        if alignment is None or self.topics is None:
-            return list(alignment or ())
-        return rows_for_topics(self.view(alignment), self.topics)
 
 
 def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None) -> None:
@@ -130,7 +122,7 @@ def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None)
 
 
 def _topics(source: Ontology, operations: list[str] | None, messages: str | None) -> list[Topic] | None:
-    from semantic.review import topics_of
+    from semantic.review.topics import topics_of
 
     if not operations and messages is None:
         return None
@@ -140,13 +132,14 @@ def _topics(source: Ontology, operations: list[str] | None, messages: str | None
 def _contents(source: Ontology, file: str) -> list[tuple[Concept, Json]]:
     from semantic.acl import read_messages
     from semantic.model import Problem
+    from semantic.model.content import type_in
 
     contents = []
     alone = semantic.Gate(source, source, semantic.Alignment())
     with open_messages(file) as stream:
         for line, message in read_messages(stream, source):
             content = message.get("content") if isinstance(message, dict) else None
-            name = content.get("@type", content.get("type")) if isinstance(content, dict) else None
+            name = type_in(content)
             if len(named := source.named(name) if isinstance(name, str) else []) == 1:
                 contents.append((named[0], content))
             else:
@@ -157,67 +150,16 @@ def _contents(source: Ontology, file: str) -> list[tuple[Concept, Json]]:
     return contents
 
 
-def _rules(workspace: Workspace, source: str, target: str, file: str | None) -> tuple[Rules | None, Rules | None]:
-    """For calls, and for replies."""
-    ours, theirs = workspace.ontology(source), workspace.ontology(target)
-    rules, reply_rules = semantic.load_rules(file) if file else None, None
-    if is_stored_pair(workspace, source, target):
-        rules = rules or workspace.hub.rules.get(ours.name, theirs.name)
-        reply_rules = workspace.hub.rules.get(theirs.name, ours.name)
-    # Rules that do not fit are refused before any long work.
-    semantic.Gate(ours, theirs, semantic.Alignment(), rules)
-    return rules, reply_rules
-
-
-def _accept_likely(
-    subject: _Subject, before: Alignment, destination: Destination, by: str, options: dict[str, Any]
-) -> Alignment:
-    judged = _rejudged(subject, before, None, options)
-    after = _saved(before, judged.accept_likely(by, subject.rows(judged)), destination)
-    report.list_accepted(subject.view(after), before, subject.rows(after))
-    return after
-
-
-def _rejudged(
-    subject: _Subject, alignment: Alignment, destination: Destination | None, options: dict[str, Any]
-) -> Alignment:
-    from semantic.matching import rejudge
-
-    if not alignment.demoted:
-        return alignment
-    tell(f"Judging again {counted(len(alignment.demoted), 'row')} that an earlier release accepted without review.")
-    with progress() as reporting:
-        judged = rejudge(alignment, subject.source, subject.target, progress=reporting, **options)
-    return _saved(alignment, judged, destination) if destination else judged
-
-
-def _ask(subject: _Subject, alignment: Alignment, destination: Destination, **options: Any) -> Alignment:
-    from semantic.review import ReviewSession
+def _ask(pair: Pair, topics: list[Topic] | None, destination: Destination, by: str, workspace: Workspace) -> Alignment:
+    from semantic.review.session import ReviewSession
 
     from .review_keys import run_review
 
-    with progress() as reporting:
-        reporting("preparing", 0, 0)
-        session = ReviewSession(
-            subject.source,
-            subject.target,
-            alignment,
-            save=destination.save,
-            topics=subject.topics,
-            rules=subject.rules,
-            **options,
-        )
+    with progress() as report:
+        report("preparing", 0, 0)
+        session = ReviewSession(pair, by=by, save=destination.save, topics=topics, **workspace.matching)
     run_review(session, destination.name)
     return session.alignment
-
-
-def _saved(before: Alignment, after: Alignment, destination: Destination) -> Alignment:
-    from semantic.review import edit_between
-
-    change = edit_between(before, after)
-    if change.added or change.removed:
-        destination.save(change)
-    return after
 
 
 def _store_was_typed(store: str | None) -> bool:

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from semantic.model import Temperature
-from semantic.review import ReviewSession
 from semantic.review.counterparts import search_options
+from semantic.review.session import ReviewSession
 
 from .review_screen import HELP, Screen, units_of
 

@@ -1,25 +1,25 @@
 """What `review` prints when it is done."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
 
-import semantic
+from semantic._util.json_codec import write_json
+from semantic.model import Alignment, Mapping
+from semantic.phrases import counted
+from semantic.review.pair_view import PairView
+from semantic.review.sheets import operation_sheet
+from semantic.review.topics import Topic, rows_for_topics
+from semantic.translator import Translator
 
 from .mapping_table import term_name
-from .output import counted, printable, say, status_word, tell
-
-if TYPE_CHECKING:
-    from semantic import Alignment, Mapping
-    from semantic.review import PairView, Topic
+from .output import printable, say, status_word, tell
 
 _MOST_OPERATIONS = 10
 _PASSES = {"always": "every call passes", "sometimes": "some calls pass", "never": "no call passes yet"}
 
 
-def list_accepted(view: PairView, before: Alignment, rows: list[Mapping]) -> None:
+def list_accepted(view: PairView, before: Alignment, topics: list[Topic] | None) -> None:
     """Also the rows that an earlier release accepted and that now wait, since their traffic stays stopped."""
+    rows = rows_for_topics(view, topics)
     decided, demoted = set(before.decisions), {row.terms for row in before.demoted}
     for row in rows:
         if row.is_bulk_acceptance and row not in decided:
@@ -31,8 +31,8 @@ def list_accepted(view: PairView, before: Alignment, rows: list[Mapping]) -> Non
             say(f"{'waits' if row.status == 'review' else row.status:<8}  {_named(view, row)}: {why}")
 
 
-def list_bulk(view: PairView, rows: list[Mapping]) -> None:
-    accepted = [row for row in rows if row.is_bulk_acceptance]
+def list_bulk(view: PairView, topics: list[Topic] | None) -> None:
+    accepted = [row for row in rows_for_topics(view, topics) if row.is_bulk_acceptance]
     for row in accepted:
         say(f"{_named(view, row)}  ({', '.join(filter(None, (row.decided_by, row.decided_at)))})")
     tell(f"{counted(len(accepted), 'row')} accepted in bulk." + " --take-back lets them wait again." * bool(accepted))
@@ -47,12 +47,10 @@ def list_taken_back(view: PairView, after: Alignment) -> None:
 
 def show_messages(view: PairView, topics: list[Topic]) -> None:
     """The user's messages, as they now arrive."""
-    from semantic._util.json_codec import write_json
-
     contents = [(topic.operation.name, content) for topic in topics for content in topic.contents]
     if not contents:
         return
-    gate = semantic.Gate(view.sender, view.receiver, view.alignment, view.rules)
+    gate = Translator(view.pair).calls
     for name, content in contents:
         verdict = gate.check_content(content)
         arrives = "" if verdict.problems else f" {write_json(verdict.content)}"
@@ -61,8 +59,8 @@ def show_messages(view: PairView, topics: list[Topic]) -> None:
             say(f"  {problem}")
 
 
-def sum_up(view: PairView, before: Alignment, rows: list[Mapping], topics: list[Topic] | None, place: str) -> int:
-    """Says what was decided and what is left, and gives how many of `rows` wait."""
+def sum_up(view: PairView, before: Alignment, topics: list[Topic] | None, place: str) -> int:
+    """Says what was decided and what is left, and gives how many questions are open."""
     earlier, after = set(before.decisions), view.alignment
     new = [row for row in after.decisions if row not in earlier]
     counts = Counter(str(row.status) for row in new)
@@ -72,8 +70,8 @@ def sum_up(view: PairView, before: Alignment, rows: list[Mapping], topics: list[
     parts = parts * bool(counts["accepted"]) + [f"rejected {counts['rejected']:,}"] * bool(counts["rejected"])
     parts += [f"took back {counted(taken_back, 'row')}"] * bool(taken_back)
     tell(f"{', '.join(parts).capitalize()}; saved in {place}." if parts else "Nothing was decided.")
-    waiting = sum(row.status == "review" for row in rows)
     if topics is None:
+        waiting = sum(row.status == "review" for row in after)
         tell(f"Still waiting: {counted(waiting, 'row')}.")
         return waiting
     return _tell_operations(view, topics)
@@ -81,9 +79,7 @@ def sum_up(view: PairView, before: Alignment, rows: list[Mapping], topics: list[
 
 def _tell_operations(view: PairView, topics: list[Topic]) -> int:
     """Gives how many questions about the calls are open."""
-    from semantic.review.sheets import operation_sheet
-
-    gate = semantic.Gate(view.sender, view.receiver, view.alignment, view.rules)
+    gate = Translator(view.pair).calls
     left = 0
     for at, topic in enumerate(topics):
         lines = operation_sheet(view, topic.operation, topic.contents).lines

@@ -14,10 +14,14 @@ from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import describe_type, listing
-from semantic.review import LineRole, Option, Preview, ReviewSession, Sheet, SheetLine
+from semantic.phrases import counted
 from semantic.review.counterparts import taken_by_others
+from semantic.review.pair_view import Option
+from semantic.review.previews import Preview
+from semantic.review.session import ReviewSession
+from semantic.review.sheets import LineRole, Sheet, SheetLine
 
-from .output import counted, printable
+from .output import printable
 
 HELP = """\
 The gate acts only on what you accept. Each decision is saved at once.

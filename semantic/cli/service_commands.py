@@ -8,10 +8,11 @@ import typer
 import semantic
 from semantic import limits
 from semantic.errors import SemanticError
+from semantic.phrases import counted
+from semantic.resolver import Workspace, is_file
 
-from .options import AsJson, Lexical, Model, Store
-from .output import counted, say, say_json, table, tell
-from .workspace import Workspace, is_file, model_options
+from .options import AsJson, Lexical, Model, Store, model_options, open_workspace
+from .output import say, say_json, table, tell
 
 _MEASURES = ("messages", "bytes", "tokens")
 token_app = typer.Typer(help="Create, list and revoke agents' tokens.", no_args_is_help=True, rich_markup_mode=None)
@@ -48,13 +49,12 @@ def serve(
     """Run the HTTP service, with its review page and API docs."""
     from semantic.api.server import serve as serve_hub
     from semantic.http_server import required_token
-    from semantic.service import Hub
 
     token = required_token(host, no_auth)
     for file in background or []:
         semantic.load(file)  # A fault is better told now than at the first alignment.
     matching = {**model_options(model, lexical), "background": background or []}
-    with Hub(store, inbox_limit=inbox_limit, matching=matching) as hub:
+    with semantic.Hub(store, inbox_limit=inbox_limit, matching=matching) as hub:
         serve_hub(hub, host, port, access_log=access_log, token=token, rate_limit=rate_limit, retention_days=retention)
 
 
@@ -73,13 +73,12 @@ def find(
     """Rank the concepts and agents that can serve a request."""
     from semantic.service import find_among
 
-    options = model_options(model, lexical)
-    with Workspace(store) as workspace:
+    with open_workspace(store, model, lexical) as workspace:
         if ontologies:
             vendors = [(workspace.ontology(name), _agents_of(name, workspace)) for name in ontologies]
-            found = find_among(request, vendors, limit, options)
+            found = find_among(request, vendors, limit, workspace.matching)
         elif workspace.has_store and workspace.hub.ontologies.all():
-            with semantic.Hub(store, matching=options) as hub:
+            with semantic.Hub(store, matching=workspace.matching) as hub:
                 found = hub.find(request, limit=limit)
         else:
             raise SemanticError("bad-usage", "no ontology is stored; name one or more files after the request")
@@ -111,7 +110,7 @@ def costs(
 ) -> None:
     """Count the messages, bytes and tokens that agents have sent."""
     rows = []
-    with Workspace(store) as workspace:
+    with open_workspace(store) as workspace:
         if workspace.has_store:
             count = workspace.hub.costs.by_conversation if by_conversation else workspace.hub.costs.by_agent
             rows = count(agent=agent, conversation=conversation)
@@ -140,9 +139,7 @@ def create_token(
     store: Store = None,
 ) -> None:
     """Print a new token for an agent. It can't be shown again."""
-    from semantic.service import Hub
-
-    with Hub(store) as hub:
+    with semantic.Hub(store) as hub:
         if ontology and agent not in (known.name for known in hub.agents.all()):
             hub.agents.put(agent, ontology)
         token, secret = hub.tokens.create(agent)
@@ -156,9 +153,7 @@ def create_token(
 @token_app.command("list")
 def list_tokens(as_json: AsJson = False, store: Store = None) -> None:
     """List tokens by their ids."""
-    from semantic.service import Hub
-
-    with Hub(store) as hub:
+    with semantic.Hub(store) as hub:
         tokens = hub.tokens.all()
     if as_json:
         for token in tokens:
@@ -172,9 +167,7 @@ def list_tokens(as_json: AsJson = False, store: Store = None) -> None:
 @token_app.command("revoke")
 def revoke_token(id: Annotated[str, typer.Argument(metavar="ID")], store: Store = None) -> None:
     """Revoke a token, on every replica."""
-    from semantic.service import Hub
-
-    with Hub(store) as hub:
+    with semantic.Hub(store) as hub:
         hub.tokens.revoke(id)
     tell(f"Revoked {id}.")
 
@@ -182,21 +175,18 @@ def revoke_token(id: Annotated[str, typer.Argument(metavar="ID")], store: Store 
 @store_app.command("export")
 def export_store(file: File, store: Store = None) -> None:
     """Write all of the store to a new file. The service may keep running."""
-    from semantic.service import Hub
     from semantic.store import store_exists
 
     if not store_exists(store):
         raise SemanticError("unreadable-file", "there is no store to export", store)
-    with Hub(store) as hub:
+    with semantic.Hub(store) as hub:
         tell(f"Exported {_summary(hub.export_to(file))} to {file}.")
 
 
 @store_app.command("import")
 def import_store(file: File, store: Store = None) -> None:
     """Fill an empty store from an export. This is also the way from SQLite to PostgreSQL."""
-    from semantic.service import Hub
-
-    with Hub(store) as hub:
+    with semantic.Hub(store) as hub:
         tell(f"Imported {_summary(hub.import_from(file))}.")
 
 

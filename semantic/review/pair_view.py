@@ -7,6 +7,7 @@ from functools import cached_property
 
 from semantic.model import Alignment, Concept, Field, Mapping, Ontology, RuleEntry, Rules, Term, ValueType
 from semantic.model.operation_rows import types_within
+from semantic.translator import Pair
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +22,9 @@ class Option:
 
 @dataclass(frozen=True)
 class PairView:
-    sender: Ontology
-    receiver: Ontology
-    alignment: Alignment
-    """It leads from the caller to the called, whichever of them sends."""
-    rules: Rules | None = None
+    """Calls go forward, and their replies come `backward`. The alignment leads from the caller either way."""
+
+    pair: Pair
     backward: bool = False
     operations: dict[str, Option] = field(default_factory=dict, repr=False)
     """The receiver's, by IRI. They are worded once, and kept when the alignment is replaced."""
@@ -35,6 +34,22 @@ class PairView:
             self.operations.update(
                 {iri: option_of(each) for iri, each in self.receiver.concepts.items() if each.is_message}
             )
+
+    @property
+    def sender(self) -> Ontology:
+        return self.pair.target if self.backward else self.pair.source
+
+    @property
+    def receiver(self) -> Ontology:
+        return self.pair.source if self.backward else self.pair.target
+
+    @property
+    def alignment(self) -> Alignment:
+        return self.pair.alignment
+
+    @property
+    def rules(self) -> Rules | None:
+        return self.pair.reply_rules if self.backward else self.pair.rules
 
     def rows(self, iri: str) -> list[Mapping]:
         """The mappings of one of the sender's terms, turned this way."""

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
+from semantic.model import Alignment, Mapping, Relation, Status, Temperature
+from semantic.translator import Pair
 
-from .changes import Edit, edit_between
 from .counterparts import CounterpartRanker, plain_guesses, taken_by_others
+from .destinations import Edit, edit_between
 from .pair_view import Option, PairView
 from .previews import Preview, preview_of
 from .sheets import LineRole, Sheet, SheetLine, loose_sheet, operation_sheet, reply_sheet
@@ -34,23 +35,18 @@ class ReviewSession:
 
     def __init__(
         self,
-        source: Ontology,
-        target: Ontology,
-        alignment: Alignment,
+        pair: Pair,
         *,
         by: str,
         save: Callable[[Edit], None],
         topics: list[Topic] | None = None,
-        rules: Rules | None = None,
-        reply_rules: Rules | None = None,
         **options: Any,
     ) -> None:
         self._by, self._save, self._ranker = by, save, CounterpartRanker(**options)
-        self._forward = PairView(source, target, alignment, rules)
-        self._backward = PairView(target, source, alignment, reply_rules, backward=True)
+        self._forward, self._backward = PairView(pair), PairView(pair, backward=True)
         self._is_narrowed = topics is not None
         self.topics = all_topics(self._forward) if topics is None else topics
-        self._state = _UndoState(alignment)
+        self._state = _UndoState(pair.alignment)
         self._history: list[_UndoState] = []
         self._shown: set[tuple[str, str]] = set()
         self._loose: list[Mapping] | None = None
@@ -239,8 +235,8 @@ class ReviewSession:
 
     def _sheet_at(self, page: int, alignment: Alignment) -> Sheet | None:
         if self._forward.alignment is not alignment:
-            self._forward = replace(self._forward, alignment=alignment)
-            self._backward = replace(self._backward, alignment=alignment)
+            pair = replace(self._forward.pair, alignment=alignment)
+            self._forward, self._backward = replace(self._forward, pair=pair), replace(self._backward, pair=pair)
         if page == 2 * len(self.topics):
             if self._loose is None:
                 self._loose = [row for row in alignment if row.status == Status.REVIEW and row.terms not in self._shown]

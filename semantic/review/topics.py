@@ -39,7 +39,10 @@ def all_topics(view: PairView) -> list[Topic]:
     return [Topic(view.sender.concepts[iri]) for iri in order]
 
 
-def rows_for_topics(view: PairView, topics: Iterable[Topic]) -> list[Mapping]:
+def rows_for_topics(view: PairView, topics: Iterable[Topic] | None) -> list[Mapping]:
+    """Without `topics`, all rows."""
+    if topics is None:
+        return list(view.alignment)
     needed: list[Mapping] = []
     for topic in topics:
         if topic.contents:

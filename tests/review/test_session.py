@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic.model import Relation, Temperature
-from semantic.review import PairView, ReviewSession, rows_for_topics, topics_of
 from semantic.review.counterparts import search_options
+from semantic.review.pair_view import PairView
+from semantic.review.session import ReviewSession
+from semantic.review.topics import rows_for_topics, topics_of
+from semantic.translator import Pair
 from tests.review.vendors import guesses, iri, pair
 from tests.support import turtle
 
@@ -30,9 +33,8 @@ class Kept:
 def session_of(*operations, alignment=GUESSES, contents=(), sides=(HEARTH, EMBER), **more):
     sent = [(sides[0].named(each["type"])[0], each) for each in contents]
     topics = topics_of(sides[0], operations, sent) if operations or sent else None
-    return ReviewSession(
-        *sides, alignment, **{"by": "ann", "save": Kept(alignment), "model": None, "topics": topics, **more}
-    )
+    pair = Pair(*sides, alignment, more.pop("rules", None))
+    return ReviewSession(pair, **{"by": "ann", "save": Kept(alignment), "model": None, "topics": topics, **more})
 
 
 def names(session):
@@ -129,7 +131,7 @@ def test_messages_need_their_own_fields_and_those_with_differing_defaults():
     content = {"type": "set_heat", "room": "hall", "level": 20}
     assert names(session_of(contents=[content])) == ["set_heat", "room", "level", "retries"]
     topics = topics_of(HEARTH, [], [(HEARTH.named("set_heat")[0], {**content, "schedule": {"starts": "now"}})])
-    assert rows_for_topics(PairView(HEARTH, EMBER, GUESSES), topics) == list(GUESSES)[:-1]
+    assert rows_for_topics(PairView(Pair(HEARTH, EMBER, GUESSES)), topics) == list(GUESSES)[:-1]
 
 
 def test_what_a_rule_settles_is_not_asked():

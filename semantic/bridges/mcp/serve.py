@@ -20,10 +20,11 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from semantic._util.document import Document
 from semantic.errors import SemanticError
 
 from .proxy import open_proxy
-from .server_connection import Endpoint, Tool, connect, leaf_of, read_pages
+from .server_connection import Endpoint, connect, leaf_of, ontology_name, read_pages
 from .tool_list import ToolPlanner
 
 T = TypeVar("T")
@@ -74,16 +75,17 @@ def serve_http(
     _run(serve)
 
 
-def fetch_tools(endpoint: Endpoint) -> tuple[str, list[Tool]]:
-    """A live server's name and tools."""
+def fetch_tools(endpoint: Endpoint) -> Document:
+    """A live server's tools, as a file that is named after it."""
 
-    async def fetch() -> tuple[str, list[Tool]]:
+    async def fetch() -> Document:
         async with connect(endpoint) as client:
             try:
                 pages = await read_pages(client.session)
             except (MCPError, ValueError) as error:
                 raise SemanticError("server-unavailable", f"{endpoint}: its tools can't be listed: {error}") from None
-            return client.server_info.name if client.server_info else "", [tool for page in pages for tool in page]
+            text = json.dumps({"tools": [tool for page in pages for tool in page]}, indent=1)
+            return Document(f"{ontology_name(client)}.json", text.encode())
 
     return _run(fetch)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -112,6 +113,12 @@ async def _declare_no_capabilities(message: MCPMessage[ClientSession], call_next
     if message.method == "initialize":
         message = replace(message, params={**message.params, "capabilities": {}})
     return await call_next(message)
+
+
+def ontology_name(client: Client) -> str:
+    """The server's name, made fit to store its tools under."""
+    name = client.server_info.name if client.server_info else ""
+    return re.sub(r"[^\w.-]+", "-", name).strip("-.")[: limits.NAME_LENGTH] or "server"
 
 
 def leaf_of(error: BaseException) -> BaseException:

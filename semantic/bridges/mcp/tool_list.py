@@ -13,7 +13,7 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json, Verdict
 from semantic.model.wording import listing, show
 
-from .server_connection import ServerConnection, Tool, read_pages, valid_tools
+from .server_connection import ServerConnection, Tool, ontology_name, read_pages, valid_tools
 from .tool_results import unchanged
 
 log = logging.getLogger(__name__)
@@ -104,9 +104,9 @@ class ToolList:
     async def _replan(self, pages: list[list[Tool]]) -> None:
         if pages == self._pages:
             return
-        info = (await self._upstream.client()).server_info
+        server = ontology_name(await self._upstream.client())
         tools = [tool for page in pages for tool in page]
-        self._plan = await anyio.to_thread.run_sync(self._planner, info.name if info else "", tools)
+        self._plan = await anyio.to_thread.run_sync(self._planner, server, tools)
         self._pages = pages
         lines = [*self._plan.warnings, *(f"{name} is not offered: {why}" for name, why in self._plan.withheld.items())]
         for line in lines:

@@ -1,15 +1,23 @@
-"""Offers a server's tools in the words of another ontology."""
+"""Offers a server's tools as the operations of another ontology, and translates their calls and results."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from mcp_types import CallToolResult
 
+from semantic._util.document import read_document
+from semantic._util.yaml_reader import read_yaml
 from semantic.errors import SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Ontology, Problem, Rules, Verdict
 from semantic.ontology import load, write_schema
+from semantic.ontology.schemas import listed_tools
+from semantic.ontology.unit_overrides import state_units
+from semantic.phrases import counted
+from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
 from .input_schemas import with_quantities
@@ -148,3 +156,61 @@ def _reasons(problems: Iterable[Problem]) -> str:
     details = list(dict.fromkeys(problem.detail for problem in problems))
     more = len(details) - _MOST_REASONS
     return ". ".join(details[:_MOST_REASONS]) + (f". And {more} more" if more > 0 else "")
+
+
+class TranslatingPlanner:
+    """Pairs `source` with the server's tools, each time that they change. They may be stored, as `stored_name`."""
+
+    def __init__(self, workspace: Workspace, source: str, files: PairFiles, stored_name: str | None) -> None:
+        self._workspace, self._given_source, self._files = workspace, source, files
+        self._source = workspace.ontology(source)
+        self._source_tools = self._read_source_tools()
+        self._stored = stored_name and workspace.stored_name(stored_name)
+        self._is_first = True
+
+    def __call__(self, server: str, tools: list[Tool]) -> OfferedTools:
+        workspace, source = self._workspace, self._source.name
+        warnings: list[str] = []
+        target = load_tools(tools, f"{server}-server" if server == source else server, warnings)
+        if self._is_first and not self._stored and workspace.is_stored(self._given_source):
+            self._stored = self._find_stored(target.name, tools)
+        if self._stored:
+            target = self._as_stored(self._stored, tools)
+            if target != workspace.stored(self._stored):
+                warnings.append(f"the server's tools differ from the stored {self._stored}; load them again and review")
+        resolver = PairResolver(workspace, self._given_source, LiveOntology(target, bool(self._stored)), self._files)
+        pair = resolver.resolve("Run `semantic load --mcp`, then `semantic review`.")
+        offered = translate_tools(pair, self._source_tools, tools, strict=self._is_first)
+        offered.warnings += warnings
+        self._is_first = False
+        count = counted(len(offered.offers), "tool")
+        workspace.reporter.tell(f"Offering {count} of {target.name} in the words of {source}.")
+        return offered
+
+    def _read_source_tools(self) -> dict[str, Tool]:
+        source = self._given_source
+        if self._source.triples or (is_file(source) and not Path(source).is_file()):  # A pipe can be read only once.
+            return {}
+        file = read_document(source) if is_file(source) else self._workspace.hub.ontologies.files(source)[0]
+        return listed_tools(read_yaml(file))
+
+    def _find_stored(self, name: str, tools: list[Tool]) -> str | None:
+        """The server's own name, or else an ontology of these very tools that is aligned with the source."""
+        hub, source = self._workspace.hub, self._source.name
+        if name in hub.ontologies:
+            return name
+        pairs = ({each.source, each.target} for each in hub.alignments.all())
+        partners = sorted({other for pair in pairs if source in pair for other in pair - {source}})
+        same = [other for other in partners if self._as_stored(other, tools) == hub.ontologies.get(other)]
+        if len(same) > 1:
+            raise SemanticError("bad-usage", f"the server's tools are stored as {' and '.join(same)}; give --name")
+        return same[0] if same else None
+
+    def _as_stored(self, name: str, tools: list[Tool]) -> Ontology:
+        """The live tools, with the units that were stated for the stored ones."""
+        target, units = load_tools(tools, name, []), {}
+        for field, unit in self._workspace.hub.ontologies.info(name).units.items():
+            with suppress(SemanticError):  # The field is gone.
+                state_units(target, {field: unit}, name)
+                units[field] = unit
+        return load_tools(tools, name, [], units) if units else target

@@ -1,0 +1,13 @@
+"""Small pieces of messages to people. It imports nothing of ours, so the command can use it at start-up."""
+
+import re
+import shlex
+
+
+def command_line(*words: str) -> str:
+    """A `semantic` command for a hint, ready to paste."""
+    return shlex.join(["semantic", *words])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {re.sub('(?<![aeo])y$', 'ie', noun)}s"

@@ -1,0 +1,196 @@
+"""Where an alignment is written, a file or the store, without losing the decisions that are already there."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from semantic.errors import SemanticError
+from semantic.formats import format_of, load_alignment, save_alignment
+from semantic.model import Alignment, Mapping, Ontology
+from semantic.phrases import counted
+from semantic.resolver import PairResolver
+
+if TYPE_CHECKING:
+    from semantic.service import Hub
+
+_RESUME = "so the last change was not saved; run the command again to go on from there"
+_WAY_OUT = "name another file, or add --overwrite"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    alignment: Alignment
+    """As it is afterwards."""
+    added: list[Mapping]
+    removed: list[Mapping]
+    """A row that was altered is in both lists."""
+
+
+def edit_between(before: Alignment, after: Alignment) -> Edit:
+    old, new = set(before), set(after)
+    return Edit(after, [row for row in after if row not in old], [row for row in before if row not in new])
+
+
+class FileDestination:
+    """Make it before the file is read: it refuses to write over any change since."""
+
+    def __init__(self, name: str, source: Ontology, target: Ontology) -> None:
+        _check_writable(name)
+        self.name, self._pair = name, (source, target)
+        self._stamp = self._stamp_now()
+        self._turned = False
+
+    def holds(self, alignment: Alignment | None) -> bool:
+        return alignment is not None and alignment.file == self.name
+
+    def read(self, resolver: PairResolver) -> Alignment | None:
+        """What it holds of the pair, if anything."""
+        if self._stamp is None or not Path(self.name).stat().st_size:
+            return None
+        (source, target), given = self._pair, resolver.files.alignment
+        held = given if given is not None and self.holds(given) else load_alignment(self.name)
+        fitting = _fitted(held, resolver)
+        strays = len(held.decisions) - len(fitting.decisions)
+        _refuse_strays(strays, self.name, source, target, "name another file with -o")
+        self._turned = held.source_name == target.name != source.name
+        return fitting
+
+    def save(self, change: Edit) -> None:
+        self.write(change.alignment)
+
+    def write(self, alignment: Alignment) -> None:
+        if self._stamp_now() != self._stamp:
+            raise SemanticError("would-overwrite", f"something else has changed it, {_RESUME}", self.name)
+        alignment = alignment.stamped(*self._pair)
+        save_alignment(alignment.reversed() if self._turned else alignment, self.name)
+        self._stamp = self._stamp_now()
+
+    def _stamp_now(self) -> tuple[int, int] | None:
+        file = Path(self.name)
+        return (file.stat().st_mtime_ns, file.stat().st_size) if file.is_file() else None
+
+
+class StoreDestination:
+    name = "the store"
+
+    def __init__(self, hub: Hub, id: str, source: Ontology) -> None:
+        self._alignments, self._id = hub.alignments, id
+        stored, alignment = hub.alignments.get(id)
+        self._revision, self._turned = stored.revision, stored.source != source.name
+        self.alignment = alignment.reversed() if self._turned else alignment
+
+    def save(self, change: Edit) -> None:
+        added, removed = (
+            [row.reversed() if self._turned else row for row in rows] for rows in (change.added, change.removed)
+        )
+        if not any((each.id, each.revision) == (self._id, self._revision) for each in self._alignments.all()):
+            touched, seen = {row.terms for row in (*added, *removed)}, set(removed)
+            for row in self._alignments.get(self._id)[1].decisions:
+                if row.terms in touched and row not in seen:
+                    detail = (
+                        f"{row.decided_by or 'someone'} has meanwhile {row.status} {row.source_label or row.source}"
+                    )
+                    raise SemanticError("would-overwrite", f"{detail}, {_RESUME}")
+        self._alignments.record(self._id, added, forget=removed)
+        self._revision += 1
+
+
+Destination = FileDestination | StoreDestination
+
+
+def save_edit(destination: Destination, before: Alignment, after: Alignment) -> Alignment:
+    """Saves what differs, if anything does, and gives `after`."""
+    if after is not before and ((edit := edit_between(before, after)).added or edit.removed):
+        destination.save(edit)
+    return after
+
+
+def open_review(resolver: PairResolver, file: FileDestination | None) -> tuple[Alignment, Destination]:
+    """The alignment from source to target, made and saved now if there is none, and the file or else the store."""
+    if file is None:
+        store = _open_store(resolver)
+        return store.alignment, store
+    held = file.read(resolver)
+    start = held if held is not None and file.holds(resolver.files.alignment) else fitted_alignment(resolver)
+    if start is None:
+        start = resolver.align() if held is None else held
+    alignment = start if held is None or held is start else start.merged(held)
+    if held is None or alignment.mappings != held.mappings:
+        file.write(alignment)
+    return alignment, file
+
+
+def fitted_alignment(resolver: PairResolver) -> Alignment | None:
+    """The pair's existing alignment, from source to target."""
+    given = resolver.files.alignment
+    return resolver.existing_alignment() if given is None else _fitted(given, resolver)
+
+
+def _open_store(resolver: PairResolver) -> StoreDestination:
+    workspace, names = resolver.workspace, (resolver.source.name, resolver.target.name)
+    alignments = workspace.hub.alignments
+    stored = next((each for each in alignments.all() if {each.source, each.target} == set(names)), None)
+    if stored is None:
+        with workspace.reporter.progress() as report:
+            stored = alignments.align(*names, progress=report, **workspace.matching)
+    return StoreDestination(workspace.hub, stored.id, resolver.source)
+
+
+def _fitted(alignment: Alignment, resolver: PairResolver) -> Alignment:
+    source, target, file = resolver.source, resolver.target, alignment.file
+    fitting, pair = alignment.between(source, target), f"between {source.name} and {target.name}"
+    if alignment and not fitting:
+        raise SemanticError("bad-alignment", f"none of its mappings is {pair}; is it for another pair?", file)
+    if (strays := len(alignment) - len(fitting)) > 0:
+        resolver.workspace.reporter.warn([f"{file}: left out {counted(strays, 'mapping')} not {pair}"])
+    # The reader warns of waiting rows, which the review is about to settle.
+    return replace(fitting, warnings=())
+
+
+class OutputFile:
+    """The file of `align -o` or `export -o`. Its name is checked, and its decisions are read, before any long work."""
+
+    def __init__(self, name: str, source: Ontology, target: Ontology, *, overwrite: bool) -> None:
+        _check_writable(name)
+        self.name, self._pair = name, (source, target)
+        held = Alignment() if overwrite else _decisions_in(name)
+        self.decisions = held.between(source, target)
+        _refuse_strays(len(held) - len(self.decisions), name, source, target, _WAY_OUT)
+
+    def with_decisions(self, alignment: Alignment) -> Alignment:
+        """With the file's decisions in the place of guesses. One against another's decision is left to `write`."""
+        return alignment.merged(self.decisions).merged(alignment.decisions)
+
+    def write(self, alignment: Alignment) -> str:
+        """Gives a line that says what was written."""
+        kept = {(each.key, each.relation, each.status) for each in alignment}
+        if lost := [each for each in self.decisions if (each.key, each.relation, each.status) not in kept]:
+            detail = f"it holds {counted(len(lost), 'decision')} that would be lost, as on {lost[0].source}"
+            raise SemanticError("would-overwrite", f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name)
+        save_alignment(alignment.stamped(*self._pair), self.name)
+        keeping = f", keeping its {counted(len(self.decisions), 'decision')}" if self.decisions else ""
+        return f"Wrote {self.name}{keeping}."
+
+
+def _decisions_in(name: str) -> Alignment:
+    try:
+        held = load_alignment(name).decisions if Path(name).is_file() and Path(name).stat().st_size else []
+    except (SemanticError, OSError) as error:
+        raise SemanticError(
+            "would-overwrite", f"{name} exists and is no alignment that can be read ({error}); fix it, {_WAY_OUT}"
+        ) from None
+    return Alignment(tuple(held))
+
+
+def _check_writable(name: str) -> None:
+    format_of(name)
+    if not Path(name).parent.is_dir():
+        raise SemanticError("unwritable-file", "there is no such folder", name)
+
+
+def _refuse_strays(count: int, file: str, source: Ontology, target: Ontology, remedy: str) -> None:
+    if count > 0:
+        detail = f"it holds {counted(count, 'decision')} on terms that {source.name} and {target.name} lack"
+        raise SemanticError("would-overwrite", f"{detail}; {remedy}", file)
