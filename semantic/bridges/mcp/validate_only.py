@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from semantic.errors import SemanticError
-from semantic.model import Alignment, Concept, Field, Json, Ontology, Verdict
+from semantic.model import Alignment, Field, Json, Ontology, Verdict
 from semantic.ontology import load
 from semantic.translator import Pair, Translator
 
@@ -61,7 +61,4 @@ def _without_faults(ontology: Ontology, tool: str, warnings: list[str]) -> Ontol
             warnings.append(f"{tool}: {own.name} is not converted: {own.fault.detail}")
         return replace(own, unit=None, fault=None) if own.fault else own
 
-    concepts: dict[str, Concept] = {
-        iri: replace(concept, fields=tuple(map(repaired, concept.fields))) for iri, concept in ontology.concepts.items()
-    }
-    return replace(ontology, concepts=concepts)
+    return ontology.with_fields(lambda concept: tuple(map(repaired, concept.fields)))
