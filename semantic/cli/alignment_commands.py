@@ -100,7 +100,7 @@ def align(
     elif alignment and not (file and len(alignment) > _MOST_ROWS_BESIDE_A_FILE):
         print_mappings(alignment, ours, theirs)
     warn(alignment.warnings)
-    tell(summary(alignment) + f" This is now the alignment of {source} and {target}." * stored)
+    tell(summary(alignment) + (f" This is now the alignment of {source} and {target}." if stored else ""))
     tell(_next_step(alignment, source, target, output, stored))
 
 

@@ -148,7 +148,8 @@ def compat(
     counts = Counter(each.passes for each in report)
     differing = sum(bool(each.differing_defaults) for each in report)
     tally = ", ".join(f"{counts[word]:,} {word}" for word in ("always", "sometimes", "never"))
-    tell(f"{counted(len(report), 'concept')}: {tally}." + f" Defaults differ in {differing:,}." * bool(differing))
+    defaults = f" Defaults differ in {differing:,}." if differing else ""
+    tell(f"{counted(len(report), 'concept')}: {tally}.{defaults}")
     if any(each.blocks for each in report):
         raise typer.Exit(1)
 

@@ -26,7 +26,7 @@ def print_mappings(alignment: Alignment, source: Ontology, target: Ontology, *, 
         )
         for indent, mapping in _grouped(alignment, source, target)
     ]
-    table((source.name, "", target.name, "conf", "status", "evidence" * evidence), rows)
+    table((source.name, "", target.name, "conf", "status", "evidence" if evidence else ""), rows)
 
 
 def summary(alignment: Alignment) -> str:

@@ -104,7 +104,7 @@ def _store_one(workspace: Workspace, document: Document, options: dict[str, Any]
             counted(stored.fields, "field"),
             counted(stored.quantities, "quantity"),
         )
-        say(f"{stored.name}: {', '.join(counts)}" + f" (revision {stored.revision})" * (stored.revision > 1))
+        say(f"{stored.name}: {', '.join(counts)}" + (f" (revision {stored.revision})" if stored.revision > 1 else ""))
         warn(f"{stored.name}: {warning}" for warning in stored.warnings)
     return stored.name
 
@@ -195,7 +195,7 @@ def show(
         )
         tell(f"For one concept's fields and an example: {command_line('show', name, 'CONCEPT')}")
     else:
-        say(f"{ontology.name}: {counted(len(concepts), 'concept')}" + " shown" * bool(concept))
+        say(f"{ontology.name}: {counted(len(concepts), 'concept')}" + (" shown" if concept else ""))
         for each in concepts:
             _show_concept(ontology, each)
         _show_example(ontology, concepts)
@@ -215,10 +215,10 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
     reply = ontology.concepts.get(concept.reply or "")
     notes = (
         f"a kind of {parents}" if (parents := _parents(ontology, concept)) else "",
-        "nested in others" * concept.nested,
+        "nested in others" if concept.nested else "",
         f"answered by {reply.name}" if reply else "",
-        "takes other fields too" * bool(concept.other_fields),
-        "deprecated" * concept.deprecated,
+        "takes other fields too" if concept.other_fields else "",
+        "deprecated" if concept.deprecated else "",
     )
     say()
     paragraph(concept.name + (f" ({'; '.join(filter(None, notes))})" if any(notes) else ""), hang=2)
@@ -226,13 +226,13 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
         paragraph(str(operation), 2)
     if concept.descriptions:
         text = " ".join(concept.descriptions[0].value.split())
-        paragraph(text[:_DESCRIPTION_LENGTH] + "…" * (len(text) > _DESCRIPTION_LENGTH), 2)
+        paragraph(f"{text[:_DESCRIPTION_LENGTH]}…" if len(text) > _DESCRIPTION_LENGTH else text, 2)
     if concept.fault:
         paragraph(f"faulty: {concept.fault.detail}", 2)
     if concept.fields:
         described = zip(concept.fields, describe_concept(ontology, concept)["fields"], strict=True)
         rows = (
-            ("  " + field.name, "yes" * field.required, _unit(words), _holds(ontology, field))
+            ("  " + field.name, "yes" if field.required else "", _unit(words), _holds(ontology, field))
             for field, words in described
         )
         table(("  field", "required", "unit", "holds"), rows)

@@ -35,7 +35,8 @@ def list_bulk(view: PairView, topics: list[Topic] | None) -> None:
     accepted = [row for row in rows_for_topics(view, topics) if row.is_bulk_acceptance]
     for row in accepted:
         say(f"{_named(view, row)}  ({', '.join(filter(None, (row.decided_by, row.decided_at)))})")
-    tell(f"{counted(len(accepted), 'row')} accepted in bulk." + " --take-back lets them wait again." * bool(accepted))
+    hint = " --take-back lets them wait again." if accepted else ""
+    tell(f"{counted(len(accepted), 'row')} accepted in bulk.{hint}")
 
 
 def list_taken_back(view: PairView, after: Alignment) -> None:
@@ -66,9 +67,13 @@ def sum_up(view: PairView, before: Alignment, topics: list[Topic] | None, place:
     counts = Counter(str(row.status) for row in new)
     in_bulk = sum(row.is_bulk_acceptance for row in new)
     taken_back = len({row.terms for row in earlier} - {row.terms for row in after.decisions})
-    parts = [f"accepted {counted(counts['accepted'], 'row')}" + f" ({in_bulk:,} in bulk)" * bool(in_bulk)]
-    parts = parts * bool(counts["accepted"]) + [f"rejected {counts['rejected']:,}"] * bool(counts["rejected"])
-    parts += [f"took back {counted(taken_back, 'row')}"] * bool(taken_back)
+    parts = []
+    if counts["accepted"]:
+        parts.append(f"accepted {counted(counts['accepted'], 'row')}" + (f" ({in_bulk:,} in bulk)" if in_bulk else ""))
+    if counts["rejected"]:
+        parts.append(f"rejected {counts['rejected']:,}")
+    if taken_back:
+        parts.append(f"took back {counted(taken_back, 'row')}")
     tell(f"{', '.join(parts).capitalize()}; saved in {place}." if parts else "Nothing was decided.")
     if topics is None:
         waiting = sum(row.status == "review" for row in after)

@@ -89,20 +89,18 @@ class Screen:
         chosen = self._wrapped(_described(sheet.view.receiver.name, each) for each in hits[at : at + 1])
         rows = max(height - len(own) - 7, 1)
         top, taken = _top(at, rows, len(hits)), taken_by_others(sheet, line)
-        listed = [
-            Text.assemble("> " if top + n == at else "  ", _offered(option, taken), style="reverse" * (top + n == at))
-            for n, option in enumerate(hits[top : top + rows])
-        ]
+        listed = [_search_hit(option, taken, n == at) for n, option in enumerate(hits[top : top + rows], top)]
         body = [*own, _rule(f"{len(hits):,} of {len(line.options):,}", width), *listed]
         body += [*[Text()] * (rows - len(listed)), _rule("", width), *(_fitted(chosen, 3, width) or [[]])[0]]
         keys = _text("type to search  ↑ ↓ choose  Enter accept  Esc back", "reverse")
         self._draw(body, Text.assemble(("Search: ", "bold"), Text(printable(query)), "_"), keys)
 
     def show_page(self, paragraphs: list[Text], top: int) -> int:
-        """Gives the line that it began with."""
+        """Gives the first line shown, which is `top` kept within bounds."""
         lines, rows = [line for block in self._wrapped(paragraphs) for line in block], self._console.height - 1
         top = max(min(top, len(lines) - rows), 0)
-        self._draw(lines[top:], _text("↑ ↓ scroll  " * (len(lines) > rows) + "any other key goes back", "reverse"))
+        scroll = "↑ ↓ scroll  " if len(lines) > rows else ""
+        self._draw(lines[top:], _text(f"{scroll}any other key goes back", "reverse"))
         return top
 
     def show_busy(self) -> None:
@@ -152,14 +150,16 @@ def units_of(sheet: Sheet, line: SheetLine) -> UnitExplanation | None:
 
 def _listed(line: SheetLine, is_current: bool, column: int, width: int) -> Text:
     word, colour = _state(line)
-    own = Text("  " * line.depth) + _text(line.own.name + "*" * bool(line.own.field and line.own.field.required))
+    star = "*" if line.own.field and line.own.field.required else ""
+    own = Text("  " * line.depth) + _text(line.own.name + star)
     own.truncate(column + 1, overflow="ellipsis", pad=True)
     theirs = Text()
     if line.row:
         sign = {Relation.EQUIVALENT: "→"}.get(line.row.relation, line.row.relation)
-        theirs = _text(f"{sign} {line.options[line.row.target].name}", "dim" * (line.status == Status.REJECTED))
+        theirs = _text(f"{sign} {line.options[line.row.target].name}", "dim" if line.status == Status.REJECTED else "")
     theirs.truncate(max(min(width - column - 19, column + 16), 1), overflow="ellipsis", pad=True)
-    return Text.assemble("> " if is_current else "  ", own, " ", theirs, " ", (word, colour), style="bold" * is_current)
+    marker, style = ("> ", "bold") if is_current else ("  ", "")
+    return Text.assemble(marker, own, " ", theirs, " ", (word, colour), style=style)
 
 
 def _state(line: SheetLine) -> tuple[str, str]:
@@ -201,7 +201,7 @@ def _described(vendor: str, option: Option) -> Text:
     facts = [describe_type(own.value), "required" if own.required else "optional"] if own else []
     facts += [f"default {own.default}"] if own and own.default is not None else []
     name = _text(f"{vendor} {option.name}", "bold")
-    return Text.assemble(name, _text(f" ({'; '.join(facts)})" * bool(facts)), ": ", _description(option))
+    return Text.assemble(name, _text(f" ({'; '.join(facts)})" if facts else ""), ": ", _description(option))
 
 
 def _description(option: Option) -> Text:
@@ -209,9 +209,13 @@ def _description(option: Option) -> Text:
 
 
 def _offered(option: Option, taken: set[str]) -> Text:
-    kind = f" ({option.field.value.kind}{', required' * option.field.required})" if option.field else ""
-    note = _text(" [taken]" * (option.iri in taken), "yellow")
+    kind = f" ({option.field.value.kind}{', required' if option.field.required else ''})" if option.field else ""
+    note = _text(" [taken]" if option.iri in taken else "", "yellow")
     return Text.assemble(_text(option.name, "bold"), kind, note, "  ", _text(option.description, "dim"))
+
+
+def _search_hit(option: Option, taken: set[str], is_current: bool) -> Text:
+    return Text.assemble("> " if is_current else "  ", _offered(option, taken), style="reverse" if is_current else "")
 
 
 def _cautions(sheet: Sheet, line: SheetLine, row: Mapping) -> Iterator[str]:
@@ -262,7 +266,7 @@ def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
     if brief and len(messages) > 1:
         passing = sum(not verdict.problems for _, verdict in messages)
         yield _text(f"{passing:,} of {counted(len(messages), 'message')} would pass; e shows each.")
-    # What stops the example stops every message, so it matters more than what stops some.
+    # With little room, the example's problems come first: they stop every message, and the others only some.
     if (compatibility := preview.compatibility) and not (brief and messages[0][1].problems):
         reasons = [*compatibility.reasons, *compatibility.differing_defaults]
         colour = "red" if compatibility.passes == "never" else "yellow" if reasons else "green"
@@ -272,7 +276,7 @@ def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
 def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -> Iterator[Text]:
     worded = [f"{each.path}: {each.detail}" for each in problems]
     if brief and worded:
-        count = f" ({len(worded)} reasons; e shows all)" * (len(worded) > 1)
+        count = f" ({len(worded)} reasons; e shows all)" if len(worded) > 1 else ""
         yield Text.assemble((heading, f"bold {colour}"), count, ": ", _text(worded[0]))
     else:
         yield Text(heading + (":" if worded else "."), f"bold {colour}")

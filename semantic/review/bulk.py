@@ -25,7 +25,7 @@ def take_back(pair: Pair, topics: list[Topic] | None, destination: Destination) 
 
 
 def rejudged(pair: Pair, workspace: Workspace) -> Alignment:
-    """With today's matcher's view of the rows that an earlier release accepted without review."""
+    """The alignment, after matching again the rows that an earlier release accepted without review."""
     if not (count := len(pair.alignment.demoted)):
         return pair.alignment
     from semantic.matching import rejudge

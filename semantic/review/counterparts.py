@@ -1,4 +1,4 @@
-"""Other counterparts for a term than the one that is shown."""
+"""Ranks and searches the terms that a reviewer could map a term to, and guesses again within one operation."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -27,7 +27,7 @@ class CounterpartRanker:
         self._found: dict[str, list[str]] = {}
 
     def fresh_guesses(self, sheet: Sheet) -> list[Mapping]:
-        """The matcher's guesses once it has only the sheet's two concepts to think of, in the alignment's direction."""
+        """The matcher's guesses from matching only the sheet's two concepts, in the alignment's direction."""
         assert sheet.concept
         assert sheet.counterpart
         view, pair = sheet.view, Mapping(sheet.concept.iri, sheet.counterpart.iri)
@@ -35,7 +35,7 @@ class CounterpartRanker:
         source, target = reversed(sides) if view.backward else sides
         decided = [row for row in view.alignment.decisions if row.source in source and row.target in target]
         fresh = align(source, target, decisions=[Alignment((view.turned(pair), *decided))], **self._options)
-        # A person's word on a temperature may stand on a row that still waits.
+        # A row that still waits may hold a person's choice between a temperature and a difference.
         marked = {row.terms for row in view.alignment if row.temperature}
         inner = (row for row in fresh if view.turned(row).source != pair.source)
         return [row for row in inner if row.status == Status.REVIEW and not row.is_decision and row.terms not in marked]
@@ -74,7 +74,7 @@ class CounterpartRanker:
 
 
 def plain_guesses(sheet: Sheet) -> list[Mapping]:
-    """What follows from the sheet's shape once its operations are confirmed. None of it is likely."""
+    """Guesses from the sheet's structure alone, once its operations are confirmed. None is marked likely."""
     head = sheet.lines[0]
     if head.role is LineRole.REPLY:
         is_broader = head.waits and head.rows[0].relation == Relation.BROADER and not head.rows[0].is_decision

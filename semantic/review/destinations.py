@@ -21,6 +21,8 @@ _WAY_OUT = "name another file, or add --overwrite"
 
 @dataclass(frozen=True, slots=True)
 class Edit:
+    """What one step of a review does to an alignment."""
+
     alignment: Alignment
     """As it is afterwards."""
     added: list[Mapping]
@@ -160,7 +162,7 @@ class OutputFile:
         _refuse_strays(len(held) - len(self.decisions), name, source, target, _WAY_OUT)
 
     def with_decisions(self, alignment: Alignment) -> Alignment:
-        """With the file's decisions in the place of guesses. One against another's decision is left to `write`."""
+        """With the file's decisions in the place of guesses. `write` refuses any that another decision overrules."""
         return alignment.merged(self.decisions).merged(alignment.decisions)
 
     def write(self, alignment: Alignment) -> str:

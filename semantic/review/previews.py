@@ -40,7 +40,7 @@ def preview_of(sheet: Sheet) -> Preview | None:
 
 
 def _passable(gate: Gate, content: Json, lines: tuple[SheetLine, ...]) -> tuple[Json, Verdict]:
-    """The example without the optional fields that can't be delivered. The compatibility names those."""
+    """The example without the optional fields that can't be delivered. The compatibility report names those."""
     optional = {tuple(own.name for own in line.chain) for line in lines if line.chain and not line.chain[-1].required}
     verdict = gate.check_content(content)
     for _ in range(_TRIES):

@@ -1,4 +1,4 @@
-"""Where a reviewer is, and what each action does. Every change is saved before it is shown."""
+"""The state of an interactive review, and its actions. Every change is saved before it is shown."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ class _UndoState:
 
 
 class ReviewSession:
-    """Without `topics` it goes through all that waits. An action gives a few words on what it did, or why not."""
+    """Without `topics` it goes through all that waits. Each action returns a status message."""
 
     def __init__(
         self,
@@ -207,7 +207,7 @@ class ReviewSession:
             self.move(next(iter(later or questions), self.cursor) - self.cursor)
 
     def _enter(self, state: _UndoState) -> None:
-        """Nothing changes here unless it was saved."""
+        """Saves first, so that the state stays as it was if saving fails."""
         if state.alignment is not self.alignment:
             change = edit_between(self.alignment, state.alignment)
             if change.added or change.removed:
@@ -255,7 +255,7 @@ class ReviewSession:
         return [at for at, line in enumerate(self.sheet.lines) if self._asks(line)]
 
     def _asks(self, line: SheetLine) -> bool:
-        """A guess is a question, and so is the lack of one where no message could pass without it."""
+        """A line needs a decision if it has a guess, or has none and no message could pass without a mapping."""
         if line.waits or line.is_settled:
             return line.waits
         if line.role is LineRole.OPERATION:

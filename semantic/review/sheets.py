@@ -27,7 +27,7 @@ class SheetLine:
     role: LineRole
     own: Option
     options: dict[str, Option] = field(repr=False)
-    """All that it could be mapped to here, by IRI."""
+    """The terms that it could be mapped to here, by IRI."""
     rows: tuple[Mapping, ...] = ()
     """Its rows to those options, the one that counts first."""
     chain: tuple[Field, ...] = ()
@@ -46,7 +46,7 @@ class SheetLine:
 
     @property
     def counterpart(self) -> Option | None:
-        """The confirmed one, else the guess."""
+        """The confirmed target, else the guessed one."""
         return self.options[self.rows[0].target] if self.status in (Status.ACCEPTED, Status.REVIEW) else None
 
     @property
@@ -59,10 +59,10 @@ class SheetLine:
 
     @property
     def path(self) -> Pointer:
-        """As a rule would point at it."""
+        """Its pointer, as a rule would write it."""
         keys: list[str] = []
         for holder in self.chain[:-1]:
-            keys += [holder.name, *[EACH] * (holder.value.element is not holder.value)]
+            keys += [holder.name, EACH] if holder.value.element is not holder.value else [holder.name]
         return (*keys, *(own.name for own in self.chain[-1:]))
 
 
@@ -71,7 +71,7 @@ class Sheet:
     view: PairView
     lines: tuple[SheetLine, ...]
     concept: Concept | None = None
-    """The first line's. A sheet of loose rows has none."""
+    """The concept of the first line. A sheet of loose rows has none."""
     counterpart: Concept | None = None
     contents: tuple[Json, ...] = ()
     """The user's own messages, where the sheet holds only what they need."""
@@ -183,7 +183,7 @@ def _ranked(rows: Iterable[Mapping]) -> tuple[Mapping, ...]:
 
 
 def _defaults_differ(line: SheetLine) -> bool:
-    """Then a message that leaves the field out needs its row too."""
+    """If they do, a message that leaves the field out needs its row too."""
     own = line.chain[-1]
     others = (line.options[row.target].field for row in line.rows if row.status != Status.REJECTED)
     return own.default is not None and any(

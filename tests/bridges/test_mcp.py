@@ -50,7 +50,7 @@ async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
 
 @both_revisions
 @pytest.mark.parametrize(
-    ("name", "arguments", "code", "mend"),
+    ("name", "arguments", "code", "fix"),
     [
         ("timer", {"duration_ms": "2 kg"}, "unit-mismatch", "is in ms"),
         ("timer", {"duration_ms": 1, "lable": "x"}, "unknown-field", "did you mean label?"),
@@ -61,12 +61,12 @@ async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
         ("timre", {}, "unknown-concept", "did you mean timer?"),
     ],
 )
-async def test_a_refusal_says_how_to_retry(mode, name, arguments, code, mend):
+async def test_a_refusal_says_how_to_retry(mode, name, arguments, code, fix):
     vendor = Vendor(TIMER, tool("other"))
     async with proxied(vendor.server, mode=mode) as client:
         result = await client.call_tool(name, arguments)
     assert result.is_error and not vendor.calls
-    assert code in text_of(result) and mend in text_of(result)
+    assert code in text_of(result) and fix in text_of(result)
     assert result.structured_content["problems"][0]["code"] == code
 
 

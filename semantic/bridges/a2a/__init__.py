@@ -1,4 +1,4 @@
-"""The gate as a proxy agent before an A2A agent."""
+"""The gate as a proxy agent in front of an A2A agent."""
 
 from .. import _require_extra
 

@@ -49,7 +49,7 @@ def offered_skills(translator: Translator, card: AgentCard) -> tuple[list[tuple[
 def proxy_card(
     upstream: Upstream, translator: Translator, skills: list[tuple[Concept, AgentSkill]], url: str, *, free_text: bool
 ) -> AgentCard:
-    """It leaves out what would lead past the gate or be untrue: addresses, push notifications and signatures."""
+    """Leaves out what would bypass the gate or be untrue: addresses, push notifications and signatures."""
     theirs = upstream.card
     card = AgentCard(
         name=theirs.name,

@@ -114,7 +114,10 @@ def read_value(value: Value) -> Json:
 
 
 def _unsafe_numbers(content: Json, ontology: Ontology, concept: Concept | None) -> Iterator[tuple[str, int | float]]:
-    """With their paths. A field that takes fractions may hold a round number of any size, such as 6.02e23."""
+    """The numbers that a double may have rounded, with their paths.
+
+    A field that takes fractions may hold a round number of any size, such as 6.02e23.
+    """
     return _unsafe(content, ValueType(Kind.OBJECT, concept=concept.iri) if concept else ANY, ontology, "")
 
 

@@ -203,7 +203,7 @@ class _ProxyHandler(RequestHandler):
                     yield apply_history_length(event, params.configuration) if isinstance(event, Task) else event
 
     def _translate(self, message: Message) -> list[Part]:
-        """In place. Gives the verdict on each part that is rejected; with any, nothing may be sent."""
+        """Translates in place. Gives the verdict on each part that is rejected; with any, nothing may be sent."""
         verdicts = []
         for index, part in enumerate(message.parts):
             verdict = check_part(self._translator, part, None if message.task_id else self._sole_skill)

@@ -53,7 +53,7 @@ class Upstream:
             self.warnings.append("the agent asks for credentials, and no header is forwarded; see --forward-header")
 
     def ontology(self) -> Ontology:
-        """The one that its card declares, else its skills, which have no fields."""
+        """The ontology that its card declares, else its skills, which have no fields."""
         extension = find_extension_by_uri(self.card, EXTENSION)
         declared = MessageToDict(extension.params) if extension else {}
         if "url" not in declared:
@@ -181,7 +181,7 @@ async def events_of(responses: AsyncIterator[StreamResponse], *, streamed: bool)
 
 
 def _cause(error: A2AClientError) -> str:
-    """Without the agent's address, which is not the caller's business."""
+    """Leaves out the agent's address, which callers must not learn."""
     cause = error.__cause__
     if isinstance(cause, httpx.HTTPStatusError):
         return f"it answered HTTP {cause.response.status_code} {cause.response.reason_phrase}"

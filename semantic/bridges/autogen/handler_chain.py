@@ -1,4 +1,4 @@
-"""Installs intervention handlers in a runtime, and mends what autogen-core 0.7 does when one refuses a message.
+"""Installs intervention handlers in a runtime, and fixes what autogen-core 0.7 does when one refuses a message.
 
 The runtime has no public way to do either, so its private members are touched here and nowhere else.
 """
@@ -12,7 +12,7 @@ from autogen_core import AgentId, DropMessage, InterventionHandler, MessageConte
 
 
 def install(runtime: SingleThreadedAgentRuntime, handler: InterventionHandler) -> None:
-    """After the handlers that it has."""
+    """Adds the handler after those that the runtime has."""
     chain = next((each for each in runtime._intervention_handlers or () if isinstance(each, HandlerChain)), None)
     (chain or HandlerChain(runtime)).handlers.append(handler)
 

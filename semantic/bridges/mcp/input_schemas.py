@@ -66,7 +66,7 @@ def _is_quantity(field: Field) -> bool:
 
 
 def _admit_text(schema: dict[str, Json], value: ValueType) -> None:
-    """In place, and as deep as it can go, so that references into the schema still lead somewhere."""
+    """Edits the innermost schema in place, so that references into the outer ones still resolve."""
     inner = schema.get("items" if value.kind is Kind.LIST else "additionalProperties")
     if value.item and isinstance(inner, dict):
         _admit_text(inner, value.item)

@@ -108,7 +108,7 @@ class NotificationRelay:
         return await self._ask(types.ListRootsRequest(), types.ListRootsResult)
 
     async def _ask(self, request: types.ServerRequest, result_type: type[types.Result]) -> types.Result:
-        # A server asks for roots as soon as it has met the proxy, which is before the proxy has met its client.
+        # A server asks for roots right after its handshake, which comes before the client's handshake with us.
         with anyio.move_on_after(_JOINING_SECONDS):
             await self._joined.wait()
         if None not in self._listeners:
@@ -121,14 +121,17 @@ def _session_id(ctx: Context) -> str | None:
 
 
 class ServerSubscriptions:
-    """The notifications themselves reach the client's message handler. A resource stays watched once it is."""
+    """Subscribes to the server's changes, which in the new revision it reports to subscribers only.
+
+    The notifications arrive at the client's message handler. A resource is never unsubscribed.
+    """
 
     def __init__(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
         self._resources: set[str] = set()
 
     async def start(self, client: Client) -> None:
-        """For each new connection."""
+        """Subscribes on a new connection."""
         capabilities = client.server_capabilities
         lists_change = any(
             each and each.list_changed for each in (capabilities.tools, capabilities.prompts, capabilities.resources)

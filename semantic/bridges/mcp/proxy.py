@@ -59,7 +59,7 @@ class _Server(Server[Any]):
 async def open_proxy(
     endpoint: Endpoint, planner: ToolPlanner, *, legacy: bool = False, client: types.ClientCapabilities | None = None
 ) -> AsyncIterator[Server[Any]]:
-    """`legacy` and `client` describe the one client, where there is only one. The server then meets its like."""
+    """`legacy` and `client` describe the one client, where there is only one. The server is told the same of us."""
     async with anyio.create_task_group() as tasks:
         yield await _Proxy(endpoint, planner, tasks, legacy, client or types.ClientCapabilities()).start()
         tasks.cancel_scope.cancel()
@@ -171,7 +171,7 @@ class _Proxy:
         self, ctx: Context, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
         for uri in params.notifications.resource_subscriptions or ():
-            with suppress(MCPError):  # A server that tells of no resources may still tell of its lists.
+            with suppress(MCPError):  # A server without resource subscriptions may still announce changed lists.
                 await self._watch(uri)
         return await self.listen(ctx, params)
 

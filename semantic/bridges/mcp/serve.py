@@ -29,13 +29,13 @@ from .tool_list import ToolPlanner
 
 T = TypeVar("T")
 
-# A client writes its first request as soon as it has started us, so that is long there.
+# A client writes its first request as soon as it has started us, so a second is plenty.
 _OPENING_SECONDS = 1
 _GRACE_SECONDS = 2
 
 
 def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
-    """Until standard input ends."""
+    """Serves until standard input ends."""
 
     async def serve() -> None:
         lines, opening = _read_input(), []
@@ -61,7 +61,7 @@ def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
 def serve_http(
     endpoint: Endpoint, planner: ToolPlanner, listener: socket.socket, token: str | None, ready: Callable[[], None]
 ) -> None:
-    """Until it is told to stop. All clients share one connection to the server."""
+    """Serves until SIGINT or SIGTERM. All clients share one connection to the server."""
     from semantic.http_server import HttpServer
 
     async def serve() -> None:
@@ -117,7 +117,7 @@ def _read_input() -> MemoryObjectReceiveStream[str]:
 
 
 def _client_of(opening: str) -> dict[str, Any]:
-    """What a client's first request says of it."""
+    """The protocol revision and capabilities that a client's first request declares."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         request = json.loads(opening)
         if request["method"] == "initialize":

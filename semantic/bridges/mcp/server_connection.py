@@ -36,7 +36,7 @@ Tool: TypeAlias = dict[str, Json]
 
 
 async def read_pages(session: ClientSession) -> list[list[Tool]]:
-    """Of two tools with one name, the first counts."""
+    """The server's whole list of tools. Of two with one name, the first counts."""
     pages: list[list[Tool]] = []
     names, cursor = set(), None
     while len(pages) < limits.TOOL_PAGES:

@@ -53,7 +53,7 @@ class ToolList:
         self._refreshing = anyio.Lock()
 
     async def refresh(self, *, only_if_stale: bool = False) -> None:
-        """Raises what the planner does."""
+        """Raises the planner's errors."""
         async with self._refreshing:
             if only_if_stale and not self.is_stale:
                 return
@@ -66,7 +66,7 @@ class ToolList:
                 raise
 
     async def page(self, cursor: str | None, version: str) -> types.ListToolsResult:
-        """An offer is on the page of the server's tool."""
+        """Each offered tool is on the same page as the server's tool that it calls."""
         if not cursor:
             await self._refresh_for_client()
         cursors = [str(number) for number in range(len(self._pages))]

@@ -1,4 +1,4 @@
-"""What the caller gets back: the server's result in the caller's words, or why there is none."""
+"""Builds the result of a tool call: the server's own, translated or marked as untranslated, or an error."""
 
 import json
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def failure(text: str) -> CallToolResult:
 
 def refusal(tool: str, verdict: Verdict, *, structured: bool) -> CallToolResult:
     """Some clients check even an error's structured content against the output schema, so it may have none."""
-    result = failure(f"{tool} was not called. Mend this and call again:\n{_lines(verdict.problems)}")
+    result = failure(f"{tool} was not called. Fix this and call again:\n{_lines(verdict.problems)}")
     result.meta = {VERDICT_KEY: verdict.to_dict()}
     if structured:
         result.structured_content = verdict.to_dict()
@@ -34,12 +34,12 @@ def unchanged(result: CallToolResult) -> CallToolResult:
 
 
 def marked_untranslated(result: CallToolResult) -> CallToolResult:
-    """For a caller that declares no words for this result. The output schema that it sees is the server's."""
+    """For a caller whose ontology does not describe this result. The output schema that it sees is the server's."""
     return result.model_copy(update={"meta": {**(result.meta or {}), UNTRANSLATED_KEY: True}})
 
 
 def as_text(result: CallToolResult) -> CallToolResult:
-    """Without structured content, which the caller would take to be in its own words."""
+    """Without structured content, which the caller would read by its own output schema."""
     content, structured = list(result.content), result.structured_content
     if structured is not None and not any(_is_copy(block, structured) for block in content):
         content.append(_text(structured))
@@ -50,7 +50,7 @@ def as_text(result: CallToolResult) -> CallToolResult:
 
 @dataclass(frozen=True, slots=True)
 class ResultTranslator:
-    """Carries one tool's results from the server's words to the caller's."""
+    """Translates the results of one tool for the caller."""
 
     translator: Translator
     operation: Concept
@@ -98,7 +98,7 @@ class ResultTranslator:
 
 def _untranslatable_result(result: CallToolResult, verdict: Verdict) -> CallToolResult:
     lead = (
-        "The call ran, so do not repeat it to get a result. Its result can't be put in your words:\n"
+        "The call ran, so do not repeat it to get a result. Its result can't be translated:\n"
         f"{_lines(verdict.problems)}\nWhat follows is the server's own answer."
     )
     own = as_text(result)

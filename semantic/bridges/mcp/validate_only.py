@@ -13,7 +13,7 @@ from .tool_list import Arguments, Offer, OfferedTools
 
 
 def validate_only(_server: str, tools: list[Tool]) -> OfferedTools:
-    """Each tool is gated against itself, and by itself, so that an odd one harms no other."""
+    """Each tool gets an ontology and a gate of its own, so that a bad schema affects no other tool."""
     plan = OfferedTools()
     for tool in tools:
         name = tool["name"]
