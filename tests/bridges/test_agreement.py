@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import anyio
 import pytest
 
 import semantic
@@ -39,11 +40,6 @@ CASES = [
 ]
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 @pytest.fixture(autouse=True)
 def stored_pair(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -71,16 +67,19 @@ def predicted(capsys, source, target, options):
     return json.loads(capsys.readouterr().out)
 
 
-@pytest.mark.anyio
+async def through_mcp(source, options):
+    async with client_of("mcp", "--as", source, *options.split(), "--", sys.executable, "echo.py") as client:
+        return json.loads((await client.call_tool("trip", CALL)).content[0].text)
+
+
 @pytest.mark.parametrize(("source", "options", "ref"), CASES)
-async def test_both_proxies_deliver_what_validate_shows(capsys, fleet, source, options, ref):
+def test_both_proxies_deliver_what_validate_shows(capsys, fleet, source, options, ref):
     arguments = {"distance": 2000, "ref": ref}
     assert predicted(capsys, source, "fleet", options)["content"] == {"type": "book_ride", **arguments}
     with command(fleet.url, "--as", source, "--to", "fleet", *options.split()) as (proxy, _):
         send(proxy, {"type": "trip", **CALL})
     assert fleet.heard == [[{"type": "book_ride", **arguments}]]
-    async with client_of("mcp", "--as", source, *options.split(), "--", sys.executable, "echo.py") as client:
-        assert json.loads((await client.call_tool("trip", CALL)).content[0].text) == arguments
+    assert anyio.run(through_mcp, source, options) == arguments
 
 
 def test_two_files_with_an_alignment_use_no_stored_rules_and_a_proxy_says_so_first(capsys, fleet):
