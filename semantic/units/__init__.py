@@ -1,4 +1,4 @@
-"""Meaning units and quantities, and converting between them exactly."""
+"""Reads units and quantities, and converts between them exactly."""
 
 from .converter import Conversion, conversion, convert, fits_quantity_kind
 from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around

@@ -12,8 +12,7 @@ from .field_reader import FieldReader, Member, unit_choosers
 from .flattening import Flattener, Parts, layout_of
 from .nodes import OF_OBJECTS, SchemaNode
 from .references import References
-from .unions import NOTHING, any_of
-from .value_types import FieldName, ValueReader
+from .value_types import NOTHING, FieldName, ValueReader, any_of
 
 _DEFINITIONS = ("$defs", "definitions", "schemas")
 _LONGEST = 120

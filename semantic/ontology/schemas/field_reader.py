@@ -12,8 +12,7 @@ from semantic.units import guess_unit
 
 from .flattening import Flattener, Parts
 from .nodes import CHOOSING, SchemaNode
-from .unions import any_of
-from .value_types import FieldName, ValueReader
+from .value_types import FieldName, ValueReader, any_of
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _DATATYPES = {Kind.TEXT: "string", Kind.BOOLEAN: "boolean", Kind.INTEGER: "integer", Kind.NUMBER: "decimal"}

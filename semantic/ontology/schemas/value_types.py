@@ -1,8 +1,9 @@
-"""Turns a schema into the type of a value, with its constraints."""
+"""Turns a schema into the type of a value: its kind, its constraints, and the options of a union."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import permutations
 from typing import NamedTuple
 
 from semantic import limits
@@ -12,8 +13,7 @@ from semantic.model.text_formats import FORMATS
 
 from ..narrowing import common_multiple
 from .flattening import Flattener, Fork, Parts, layout_of
-from .nodes import EVERY_TYPE, SchemaNode
-from .unions import KIND_TYPES, NOTHING, ONLY_NULL, any_of, one_of, with_null
+from .nodes import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, Listed, SchemaNode, type_of
 
 _ARRAY_COUNTS = frozenset({"minItems", "maxItems", "uniqueItems"})
 
@@ -42,7 +42,7 @@ class ValueReader:
             value = self._forked(parts, parts.forks[0], holder) if parts.forks else self._unforked(parts, holder)
             self._open.remove(parts.key)
             if parts.wraps_nullable and not parts.taken:
-                value = with_null(value)
+                value = _with_null(value)
             self._known[parts.key] = None if _is_oversized(value) else value
         return self._known[parts.key] or self._give_up(parts, "it has too many combinations")
 
@@ -65,7 +65,7 @@ class ValueReader:
         options = [self.read(variant, holder) for variant in variants]
         if fork.keyword == "anyOf" or len(variants) == 1:
             return any_of(options)
-        return one_of(fork, options, variants, self._flattener)
+        return _one_of(fork, options, variants, self._flattener)
 
     def _unforked(self, parts: Parts, holder: FieldName) -> ValueType:
         if parts.enumeration:
@@ -73,14 +73,14 @@ class ValueReader:
         types = parts.implied_types
         if types == EVERY_TYPE and not parts.uses(_ARRAY_COUNTS):
             return _constrain_number(_constrain_text(ANY, parts), parts)
-        kinds = [kind for kind, own in KIND_TYPES.items() if types & own]
+        kinds = [kind for kind, own in _KIND_TYPES.items() if types & own]
         if Kind.NUMBER in kinds:
             whole = "fraction" not in types
             kinds = [kind for kind in kinds if kind is not (Kind.NUMBER if whole else Kind.INTEGER)]
         options = [self._of_kind(kind, parts, holder) for kind in kinds]
         if len(options) == 1 and "null" not in types:
             return options[0]
-        return any_of([*options, ONLY_NULL if "null" in types else NOTHING])
+        return any_of([*options, _ONLY_NULL if "null" in types else NOTHING])
 
     def _of_kind(self, kind: Kind, parts: Parts, holder: FieldName) -> ValueType:
         if kind is Kind.OBJECT:
@@ -89,7 +89,7 @@ class ValueReader:
             return self._list(parts, holder)
         value = ValueType(kind)
         if parts.enumeration is not None:
-            listed = [member for type_name, member in parts.enumeration if type_name in KIND_TYPES[kind]]
+            listed = [member for type_name, member in parts.enumeration if type_name in _KIND_TYPES[kind]]
             value = replace(value, choices=tuple(map(Choice, listed)))
         if kind is Kind.BOOLEAN:
             return value
@@ -242,3 +242,125 @@ def _common_multiple(parts: Parts) -> Fraction | None:
         else:
             node.skip("multipleOf", "with the others, it makes too large a number")
     return common
+
+
+NOTHING = ValueType(choices=())
+_ONLY_NULL = ValueType(nullable=True, choices=(Choice(None),))
+
+_KIND_TYPES = {
+    Kind.TEXT: TYPES["string"],
+    Kind.NUMBER: TYPES["number"],
+    Kind.INTEGER: TYPES["integer"],
+    Kind.BOOLEAN: TYPES["boolean"],
+    Kind.OBJECT: TYPES["object"],
+    Kind.LIST: TYPES["array"],
+}
+_INEXACT = UNENFORCED | {*CHOOSING, "format", "contentEncoding"}
+
+
+def any_of(options: Iterable[ValueType]) -> ValueType:
+    """The simplest type that allows what any option does. Constants become one enumeration."""
+    options = list(options)
+    inner = (each for option in options for each in (_any_options(option) or [option]))
+    joined: dict[object, list[ValueType]] = {}
+    for option in inner:
+        if option not in (NOTHING, _ONLY_NULL):
+            shape = replace(option, nullable=False, choices=None if option.choices is None else ())
+            joined.setdefault(shape, []).append(option)
+    distinct = [_join_choices(group) for group in joined.values()]
+    return _union(distinct, nullable=any(option.nullable for option in options), exactly_one=False)
+
+
+def _one_of(fork: Fork, options: list[ValueType], variants: list[Parts], flattener: Flattener) -> ValueType:
+    """The type of a `oneOf`, given each branch with the parts around it, and our type for that.
+
+    Our objects are closed and our formats are checked, so a value that fits one of our options may fit two of the
+    schema's. Counting ours is then not enough, unless a type, a constant or a required key tells them apart.
+    """
+    branches = [_Branch(option, variant, flattener) for option, variant in zip(options, variants, strict=True)]
+    flattener.spend(len(branches) ** 2 // 64, fork.node)
+    if all(one.excludes(other) for one, other in permutations(branches, 2)):
+        return any_of(options)
+    plain = all(_is_plain(flattener.flatten([branch])) for branch in fork.branches)
+    if not plain or any(branch.our_types & {"object", "array"} for branch in branches):
+        fork.skip("its options overlap, so a value that fits several may pass")
+    possible = [replace(option, nullable=False) for option in options if option not in (NOTHING, _ONLY_NULL)]
+    return _union(possible, nullable=sum(option.nullable for option in options) == 1, exactly_one=True)
+
+
+def _with_null(value: ValueType) -> ValueType:
+    return _ONLY_NULL if value == NOTHING else replace(value, nullable=True)
+
+
+def _any_options(value: ValueType) -> tuple[ValueType, ...]:
+    return () if value.exactly_one else value.options
+
+
+def _join_choices(group: list[ValueType]) -> ValueType:
+    if group[0].choices is None:
+        return replace(group[0], nullable=False)
+    choices = {(type_of(choice.value), choice.value): choice for option in group for choice in option.choices or ()}
+    return replace(group[0], nullable=False, choices=tuple(choices.values()))
+
+
+def _union(options: list[ValueType], *, nullable: bool, exactly_one: bool) -> ValueType:
+    if len(options) > 1:
+        value = ValueType(Kind.UNION, options=tuple(options), exactly_one=exactly_one)
+    else:
+        value = options[0] if options else NOTHING
+    return _with_null(value) if nullable else value
+
+
+def _is_plain(parts: Parts) -> bool:
+    return not parts.incomplete and not parts.uses(_INEXACT) and all(len(n.keywords) == 1 for n in parts.having("$ref"))
+
+
+def _types_of(value: ValueType) -> frozenset[str]:
+    if value.kind is Kind.UNION:
+        types = frozenset[str]().union(*map(_types_of, value.options))
+    elif value.choices is not None:
+        types = frozenset(type_of(choice.value) for choice in value.choices)
+    else:
+        types = _KIND_TYPES.get(value.kind, EVERY_TYPE) - {"null"}
+    return types | {"null"} if value.nullable else types
+
+
+class _Branch:
+    """What our type for one branch accepts, and what the schema as written requires of it."""
+
+    def __init__(self, option: ValueType, variant: Parts, flattener: Flattener) -> None:
+        # Before draft 2019-09, keywords beside a `$ref` are ignored.
+        written = variant.without_references()
+        self.our_types = _types_of(option)
+        self.types = written.types
+        self.values = None if written.enumeration is None else set(written.enumeration)
+        self.required = {name for names in written.values("required") for name in names}
+        self.constants: dict[str, set[Listed]] = {}
+        for node in written.having("properties"):
+            for member in node["properties"]:
+                listed = flattener.flatten([member]).without_references().enumeration
+                if listed is not None:
+                    self.constants[member.key] = self.constants.get(member.key, set(listed)) & set(listed)
+        layout = layout_of(variant, flattener) if option.concept and not variant.forks else None
+        self.our_keys = set(layout.members) if layout and layout.others is None else None
+        self.key_limits = [
+            set(node.keywords.get("properties", ()))
+            for node in written.nodes
+            if node.keywords.get("additionalProperties") is False and "patternProperties" not in node.keywords
+        ]
+
+    def excludes(self, other: "_Branch") -> bool:
+        """Whether nothing that we let through here can satisfy the other branch as written."""
+        shared = self.our_types & other.types
+        if not shared:
+            return True
+        if self.values is not None and other.values is not None:
+            return self.values.isdisjoint(other.values)
+        if shared != {"object"}:
+            return False
+        if self.our_keys is not None and not other.required <= self.our_keys:
+            return True
+        if any(not self.required <= allowed for allowed in other.key_limits):
+            return True
+        tags = self.constants.keys() & other.constants.keys() & (self.required | other.required)
+        return any(self.constants[name].isdisjoint(other.constants[name]) for name in tags)
