@@ -5,7 +5,7 @@ from os import PathLike
 from types import UnionType
 from typing import Any
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 PATH: Any = str | PathLike
 
@@ -13,7 +13,7 @@ PATH: Any = str | PathLike
 def expect(value: object, kind: type | UnionType, rule: str) -> None:
     """`rule` says what is wanted, as in "a name is text"."""
     if not isinstance(value, kind):
-        raise SemanticError("bad-argument", f"{rule}, not {type(value).__name__}")
+        raise SemanticError(Code.BAD_ARGUMENT, f"{rule}, not {type(value).__name__}")
 
 
 def one_or_many(values: object, kind: type | UnionType, rule: str) -> list[Any]:

@@ -5,7 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .parse_errors import NOT_UTF8
 
@@ -24,7 +24,7 @@ class Document:
             return self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise SemanticError("bad-encoding", NOT_UTF8, self.name, line) from None
+            raise SemanticError(Code.BAD_ENCODING, NOT_UTF8, self.name, line) from None
 
 
 def read_document(path: str | PathLike[str]) -> Document:
@@ -38,11 +38,11 @@ def read_document(path: str | PathLike[str]) -> Document:
             return Document(name, file.read(-1 if size else limits.FILE_BYTES + 1))
     except FileNotFoundError:
         remote = "; nothing is fetched, so download it first" if "://" in name else ""
-        raise SemanticError("unreadable-file", f"there is no such file{remote}", name) from None
+        raise SemanticError(Code.UNREADABLE_FILE, f"there is no such file{remote}", name) from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise SemanticError("unreadable-file", f"it can't be read: {cause.lower()}", name[:200]) from None
+        raise SemanticError(Code.UNREADABLE_FILE, f"it can't be read: {cause.lower()}", name[:200]) from None
 
 
 def _too_large(name: str) -> SemanticError:
-    return SemanticError("too-large", f"a file may hold at most {limits.FILE_BYTES >> 20} MiB", name)
+    return SemanticError(Code.TOO_LARGE, f"a file may hold at most {limits.FILE_BYTES >> 20} MiB", name)

@@ -27,12 +27,12 @@ class ParseError(Exception):
 
 
 class TooDeepError(ParseError):
-    code = "too-deep"
+    code = Code.TOO_DEEP
 
 
 def decoded(data: bytes | str) -> str:
     if not isinstance(data, bytes | bytearray | str):
-        raise SemanticError("bad-argument", f"expected text or bytes, not a {type(data).__name__}")
+        raise SemanticError(Code.BAD_ARGUMENT, f"expected text or bytes, not a {type(data).__name__}")
     text = data if isinstance(data, str) else data.decode("utf-8-sig", "surrogateescape")
     if not text.isascii() and (stray := SURROGATE.search(text)):
         raise ParseError(NOT_UTF8, stray.start()).located_in(text)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .document import Document
 from .json_codec import DuplicateKeyError, nests_deeper, unique_members
@@ -33,7 +33,7 @@ def read_yaml(document: Document) -> Any:
         return _read_json(text, document.name)
     except json.JSONDecodeError as error:
         if _JSON_START.match(text) and not document.name.lower().endswith((".yaml", ".yml")):
-            raise SemanticError("bad-syntax", _json_fault(error), document.name, error.lineno) from None
+            raise SemanticError(Code.BAD_SYNTAX, _json_fault(error), document.name, error.lineno) from None
     return _YamlReader(text, document.name).read()
 
 
@@ -71,7 +71,7 @@ def _line_of_repeat(text: str, file: str) -> int | None:
     try:
         _YamlReader(text, file).read()
     except SemanticError as error:
-        return error.line if error.code == "duplicate-key" else None
+        return error.line if error.code == Code.DUPLICATE_KEY else None
     return None
 
 
@@ -86,21 +86,21 @@ def _json_fault(error: json.JSONDecodeError) -> str:
 
 
 def _refuse_constant(word: str, file: str) -> None:
-    raise SemanticError("bad-syntax", f"JSON has no number {word}", file)
+    raise SemanticError(Code.BAD_SYNTAX, f"JSON has no number {word}", file)
 
 
 def _integer(digits: str, base: int, file: str, line: int | None) -> int:
     if len(digits) > limits.NUMBER_DIGITS:
-        raise SemanticError("too-large", f"a number may have at most {limits.NUMBER_DIGITS} digits", file, line)
+        raise SemanticError(Code.TOO_LARGE, f"a number may have at most {limits.NUMBER_DIGITS} digits", file, line)
     return int(digits, base)
 
 
 def _too_deep(file: str, line: int | None) -> SemanticError:
-    return SemanticError("too-deep", f"values may nest at most {limits.FILE_DEPTH} deep", file, line)
+    return SemanticError(Code.TOO_DEEP, f"values may nest at most {limits.FILE_DEPTH} deep", file, line)
 
 
 def _repeated_key(key: str, file: str, line: int | None) -> SemanticError:
-    return SemanticError("duplicate-key", f"the key {key[:100]!r} appears twice in one object; keep one", file, line)
+    return SemanticError(Code.DUPLICATE_KEY, f"the key {key[:100]!r} appears twice in one object; keep one", file, line)
 
 
 _WORDS: dict[str, Any] = {
@@ -143,10 +143,10 @@ class _YamlReader:
             start = error.context_mark.line + 1 if error.context_mark else line
             context = f" ({error.context} from line {start})" if error.context and start != line else ""
             detail = f"this is not valid YAML: {error.problem}{context}"
-            raise SemanticError("bad-syntax", detail, self._file, line) from None
+            raise SemanticError(Code.BAD_SYNTAX, detail, self._file, line) from None
         except yaml.reader.ReaderError as error:
             line = self._text.encode().count(b"\n", 0, error.position) + 1
-            raise SemanticError("bad-syntax", f"this is not valid YAML: {error.reason}", self._file, line) from None
+            raise SemanticError(Code.BAD_SYNTAX, f"this is not valid YAML: {error.reason}", self._file, line) from None
         roots = [(value, event) for value, event in roots if value is not None]
         if len(roots) > 1:
             raise self._fault("a second YAML document starts here; a file holds one", roots[1][1])
@@ -214,7 +214,7 @@ class _YamlReader:
         self._repeated += anchored.size
         if self._repeated > limits.ALIASED_VALUES:
             detail = f"aliases may repeat at most {limits.ALIASED_VALUES:,} values"
-            raise SemanticError("too-large", detail, self._file, _line(event))
+            raise SemanticError(Code.TOO_LARGE, detail, self._file, _line(event))
         return anchored.value
 
     def _reach(self, depth: int, event: Any) -> None:
@@ -236,7 +236,7 @@ class _YamlReader:
         return float(text if number["decimal"] else text.replace(".", ""))
 
     def _fault(self, detail: str, event: Any) -> SemanticError:
-        return SemanticError("bad-syntax", detail, self._file, _line(event))
+        return SemanticError(Code.BAD_SYNTAX, detail, self._file, _line(event))
 
 
 def _line(event: Any) -> int:

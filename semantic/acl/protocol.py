@@ -8,7 +8,7 @@ from functools import cached_property
 
 from semantic import limits
 from semantic._util.parse_errors import shown
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json
 
 from .envelope import PERFORMATIVES
@@ -163,4 +163,4 @@ def _name(value: Json, place: str) -> str:
 
 
 def _bad(detail: str) -> SemanticError:
-    return SemanticError("bad-protocol", detail)
+    return SemanticError(Code.BAD_PROTOCOL, detail)

@@ -33,7 +33,7 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
     `ontology` is the senders'; it lets KQML content spell names in any case.
     """
     if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
-        raise SemanticError("bad-argument", 'messages are read from a binary stream, such as open(path, "rb")')
+        raise SemanticError(Code.BAD_ARGUMENT, 'messages are read from a binary stream, such as open(path, "rb")')
     unreadable = 0
     for line, message in _messages(_Window(stream), ontology):
         unreadable = unreadable + 1 if isinstance(message, Problem) else 0

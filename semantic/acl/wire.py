@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 from semantic import limits
 from semantic._util.json_codec import scan_json, write_json
 from semantic._util.parse_errors import ParseError, decoded, shown
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology
 
 from .envelope import PERFORMATIVES, envelope_problem
@@ -33,7 +33,7 @@ def read_message(data: bytes | str, format: WireFormat | None = None, ontology_o
         _check_format(format)
     text = decoded(data)
     if len(data) > limits.MESSAGE_BYTES:
-        raise SemanticError("too-large", f"a message may have {limits.MESSAGE_BYTES} bytes at most")
+        raise SemanticError(Code.TOO_LARGE, f"a message may have {limits.MESSAGE_BYTES} bytes at most")
     try:
         message, end = scan_message(text, _skip_whitespace(text, 0), format, ontology_of)
         if _skip_whitespace(text, end) < len(text):
@@ -94,4 +94,4 @@ def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ont
 
 def _check_format(format: str) -> None:
     if format not in get_args(WireFormat):
-        raise SemanticError("unknown-format", f"a message's format is json, fipa or kqml, not {shown(format)}")
+        raise SemanticError(Code.UNKNOWN_FORMAT, f"a message's format is json, fipa or kqml, not {shown(format)}")

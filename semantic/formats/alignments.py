@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from semantic._util.document import Document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.expecting import PATH, expect
 from semantic.model import Alignment
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
@@ -38,10 +38,10 @@ def load_alignment(source: Source) -> Alignment:
 
 def _read(document: Document) -> Alignment:
     if not document.data.strip():
-        raise SemanticError("bad-alignment", "the file is empty", document.name)
+        raise SemanticError(Code.BAD_ALIGNMENT, "the file is empty", document.name)
     if document.data.startswith(_WORKBOOK):
         raise SemanticError(
-            "unknown-format", "this is a workbook or an archive; save the sheet as CSV, in UTF-8", document.name
+            Code.UNKNOWN_FORMAT, "this is a workbook or an archive; save the sheet as CSV, in UTF-8", document.name
         )
     if _JSON.match(document.data):
         return read_json(document)
@@ -57,7 +57,7 @@ def _read(document: Document) -> Alignment:
 
 def dump_alignment(alignment: Alignment, format: str) -> str:
     if format not in _WRITERS:
-        raise SemanticError("unknown-format", f"an alignment is written as one of {', '.join(_WRITERS)}")
+        raise SemanticError(Code.UNKNOWN_FORMAT, f"an alignment is written as one of {', '.join(_WRITERS)}")
     return _WRITERS[format](alignment)
 
 
@@ -65,7 +65,7 @@ def format_of(path: str | PathLike[str]) -> str:
     format = Path(path).suffix.lower().removeprefix(".")
     if format not in _WRITERS:
         detail = "the name must end in .tsv (SSSOM), .rdf (the OAEI format), .ttl or .json"
-        raise SemanticError("unknown-format", detail, fspath(path))
+        raise SemanticError(Code.UNKNOWN_FORMAT, detail, fspath(path))
     return format
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from semantic._util.document import Document, read_document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 Source: TypeAlias = str | PathLike[str] | bytes | Document
 
@@ -17,7 +17,7 @@ def document_of(source: Source, name_if_bytes: str) -> Document:
     if isinstance(source, bytes):
         return Document(name_if_bytes, source)
     if not isinstance(source, str | PathLike):
-        raise SemanticError("unreadable-file", f"expected a path or bytes, not {type(source).__name__}")
+        raise SemanticError(Code.UNREADABLE_FILE, f"expected a path or bytes, not {type(source).__name__}")
     return read_document(source)
 
 
@@ -30,7 +30,7 @@ def write_text(path: str | PathLike[str], text: str) -> None:
             _replace(Path(path).resolve(), data)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise SemanticError("unwritable-file", f"it can't be written: {cause.lower()}", fspath(path)) from None
+        raise SemanticError(Code.UNWRITABLE_FILE, f"it can't be written: {cause.lower()}", fspath(path)) from None
 
 
 def _replace(file: Path, data: bytes) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from semantic._util.document import Document
 from semantic._util.yaml_reader import read_yaml
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json, Mapping
 
 from .rows import Row, alignment_of, checksum_of, written_confidence, written_fingerprints
@@ -61,7 +61,7 @@ def read_json(document: Document) -> Alignment:
 
 def _rows(mappings: Json, terms: Terms) -> list[Row]:
     if not isinstance(mappings, list) or not all(isinstance(mapping, dict) for mapping in mappings):
-        raise SemanticError("bad-alignment", 'this JSON is no alignment: it needs a list of "mappings"', terms.file)
+        raise SemanticError(Code.BAD_ALIGNMENT, 'this JSON is no alignment: it needs a list of "mappings"', terms.file)
     return [_row(mapping, terms) for mapping in mappings]
 
 
@@ -72,7 +72,7 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
     for key in mapping.keys() - _DECIDING:
         # Passing over a misspelt status would accept the mapping.
         if hint := did_you_mean(key, _DECIDING - mapping.keys()):
-            raise SemanticError("bad-alignment", f"a mapping has no key {key[:80]!r}{hint}", terms.file)
+            raise SemanticError(Code.BAD_ALIGNMENT, f"a mapping has no key {key[:80]!r}{hint}", terms.file)
     evidence = mapping.get("evidence") or []
     return Row(
         texts.get("source", ""),

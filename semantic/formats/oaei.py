@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from xml.sax.saxutils import escape, quoteattr
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Alignment
 from semantic.ontology.rdf.xml_prepass import Markup
 
@@ -44,7 +44,7 @@ def _elements(markup: Markup, file: str) -> list[tuple[Element, int]]:
             elements += ((event[-1], line) for event in parser.read_events() if isinstance(event[-1], Element))
         except ParseError as error:
             cause = str(error).partition(":")[0]
-            raise SemanticError("bad-syntax", f"this is not valid XML: {cause}", file, line) from None
+            raise SemanticError(Code.BAD_SYNTAX, f"this is not valid XML: {cause}", file, line) from None
     return elements
 
 

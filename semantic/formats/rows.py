@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Mapping, Method, Relation, Status, Temperature
 from semantic.model.alignment import DEMOTED
 
@@ -244,7 +244,7 @@ class _RowReader:
 
     def _error(self, row: Row, detail: str) -> SemanticError:
         which = "" if row.line else f" (the mapping of {row.source[:200] or row.target[:200] or 'no term'})"
-        return SemanticError("bad-alignment", detail + which, self._file, row.line)
+        return SemanticError(Code.BAD_ALIGNMENT, detail + which, self._file, row.line)
 
     def _note(self, row: Row, detail: str) -> None:
         self._notes.append(str(self._error(row, detail)))

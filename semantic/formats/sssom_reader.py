@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from semantic._util.document import Document
 from semantic._util.yaml_reader import read_yaml
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json
 
 from .cells import split_list, unguarded
@@ -30,7 +30,7 @@ def read_sssom(document: Document) -> Alignment:
         metadata = _metadata([_comment(line, separator) for line in lines[:start]], document.name)
     except csv.Error as error:
         raise SemanticError(
-            "bad-alignment", f"the lines above the table can't be read: {error}", document.name
+            Code.BAD_ALIGNMENT, f"the lines above the table can't be read: {error}", document.name
         ) from None
     terms = Terms(metadata.get("curie_map"), document.name)
     rows = (row_of_slots(slots, terms, line) for line, slots in _records(lines, start, separator, document.name))
@@ -44,7 +44,7 @@ class Terms:
     def __init__(self, curie_map: Json, file: str) -> None:
         declared = curie_map or {}
         if not isinstance(declared, dict) or not all(isinstance(iri, str) for iri in declared.values()):
-            raise SemanticError("bad-alignment", "curie_map must give an IRI for each prefix", file)
+            raise SemanticError(Code.BAD_ALIGNMENT, "curie_map must give an IRI for each prefix", file)
         self.file = file
         self._namespaces: dict[str, str] = declared | BUILT_IN_PREFIXES
         self._folded = {prefix.casefold(): iri for prefix, iri in self._namespaces.items()}
@@ -58,7 +58,7 @@ class Terms:
             return namespace + name
         hint = did_you_mean(prefix, self._namespaces) or "; were the # lines above the table lost?"
         cause = f"has a prefix that curie_map does not declare{hint}" if colon else "is no IRI and no prefix:name"
-        raise SemanticError("bad-alignment", f"{term[:200]!r} {cause}", self.file, line)
+        raise SemanticError(Code.BAD_ALIGNMENT, f"{term[:200]!r} {cause}", self.file, line)
 
 
 def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
@@ -68,7 +68,7 @@ def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
     modifier = first("predicate_modifier")
     if modifier.casefold() not in ("", "not"):
         raise SemanticError(
-            "bad-alignment", f"predicate_modifier is Not or empty, not {modifier[:80]!r}", terms.file, line
+            Code.BAD_ALIGNMENT, f"predicate_modifier is Not or empty, not {modifier[:80]!r}", terms.file, line
         )
     predicate, method = first("predicate_id"), first("mapping_justification", "match_type")
     # The author of a guess decided nothing.
@@ -104,7 +104,7 @@ def _find_heading(lines: list[str], file: str) -> tuple[int, str]:
             if "subject_id" in map(_column, line.split(separator)):
                 return index, separator
     raise SemanticError(
-        "bad-alignment",
+        Code.BAD_ALIGNMENT,
         f"this is no JSON, RDF or SSSOM alignment: no line names the columns {', '.join(_REQUIRED)}",
         file,
     )
@@ -128,10 +128,10 @@ def _metadata(comments: list[str], file: str) -> dict[str, Json]:
             inside = re.compile(rf"$| {{{key.start(1) + 1}}}").match
             block = "\n".join([comment, *takewhile(inside, (comments[n] for n in range(index + 1, len(comments))))])
             if key[1] in metadata:
-                raise SemanticError("bad-alignment", f"{key[1]} is given twice", file, index + 1)
+                raise SemanticError(Code.BAD_ALIGNMENT, f"{key[1]} is given twice", file, index + 1)
             tree = read_yaml(Document(file, ("\n" * index + block).encode()))
             if not isinstance(tree, dict) or key[1] not in tree:
-                raise SemanticError("bad-alignment", f"a space must follow {key[1]}:", file, index + 1)
+                raise SemanticError(Code.BAD_ALIGNMENT, f"a space must follow {key[1]}:", file, index + 1)
             metadata[key[1]] = tree[key[1]]
     return metadata
 
@@ -147,13 +147,13 @@ def _records(lines: list[str], start: int, separator: str, file: str) -> Iterato
             cells = [cell.strip() for cell in cells]
             if any(cells[len(columns) :]):
                 detail = f"this row has more cells than the {len(columns)} columns; quote any that holds {separator!r}"
-                raise SemanticError("bad-alignment", detail, file, line)
+                raise SemanticError(Code.BAD_ALIGNMENT, detail, file, line)
             if any(cells) and not _is_aside(cells, columns):
                 yield line, dict(zip(columns, map(unguarded, cells), strict=False))
             line = start + reader.line_num + 1
     except csv.Error as error:
         detail = f"this row can't be read ({error}); a cell that opens a quote must end by closing it"
-        raise SemanticError("bad-alignment", detail, file, line) from None
+        raise SemanticError(Code.BAD_ALIGNMENT, detail, file, line) from None
 
 
 def _is_aside(cells: list[str], columns: list[str]) -> bool:
@@ -166,10 +166,10 @@ def _is_aside(cells: list[str], columns: list[str]) -> bool:
 def _check_columns(columns: list[str], file: str, line: int) -> None:
     for name in _REQUIRED:
         if name not in columns:
-            raise SemanticError("bad-alignment", f"the column {name} is missing", file, line)
+            raise SemanticError(Code.BAD_ALIGNMENT, f"the column {name} is missing", file, line)
     for name in (*_REQUIRED, *_DECIDING):
         if columns.count(name) > 1:
-            raise SemanticError("bad-alignment", f"there are two columns named {name}; keep one", file, line)
+            raise SemanticError(Code.BAD_ALIGNMENT, f"there are two columns named {name}; keep one", file, line)
         # Passing over a misspelt one would turn its guesses and rejections into accepted rows.
         if name not in columns and (near := get_close_matches(name, columns, n=1, cutoff=0.85)):
-            raise SemanticError("bad-alignment", f"SSSOM has no column {near[0]}; did you mean {name}?", file, line)
+            raise SemanticError(Code.BAD_ALIGNMENT, f"SSSOM has no column {near[0]}; did you mean {name}?", file, line)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
 from semantic.ontology.rdf.graph import Graph, Literal, Node, is_iri
 from semantic.ontology.turtle_writer import write_iri, write_prefixes, write_string
@@ -27,7 +27,9 @@ def read_graph(graph: Graph) -> Alignment:
     ]
     sets = graph.typed(SSSOM + "MappingSet")
     if not described and not bare and not sets:
-        raise SemanticError("bad-alignment", "this RDF holds no mappings, such as skos:exactMatch triples", graph.file)
+        raise SemanticError(
+            Code.BAD_ALIGNMENT, "this RDF holds no mappings, such as skos:exactMatch triples", graph.file
+        )
     names = (graph.text(sets[0], f"{EXTENSIONS}{side}_name") or "" for side in ("source", "target") if sets)
     return alignment_of(described + bare, graph.file, *names)
 
@@ -39,7 +41,7 @@ def _described(graph: Graph, node: str) -> Row | None:
         values = next((said[name] for name in names if name in said), [""])
         if len(values) > 1 and names[0] not in ("comment", "reviewer_label"):
             raise SemanticError(
-                "bad-alignment", f"a mapping has more than one {names[0]}: {_text(values[0])}", graph.file
+                Code.BAD_ALIGNMENT, f"a mapping has more than one {names[0]}: {_text(values[0])}", graph.file
             )
         return "|".join(map(_text, values))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .ontology import MINTED, Ontology
 
@@ -112,7 +112,7 @@ class Mapping:
     def decided(self, status: Status, by: str, *, in_bulk: bool = False) -> Mapping:
         """With a person's decision, made now."""
         if not isinstance(by, str) or not by.strip():
-            raise SemanticError("bad-argument", "by must name who decides")
+            raise SemanticError(Code.BAD_ARGUMENT, "by must name who decides")
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         return replace(self, status=status, method=Method.MANUAL, decided_by=by, decided_at=now, in_bulk=in_bulk)
 

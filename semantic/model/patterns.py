@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 
 class Dialect(StrEnum):
@@ -45,7 +45,7 @@ def _compile(pattern: Pattern) -> "regex.Pattern[str]":
             text = rf"\A(?:{text})\Z"
         return regex.compile(f"(?V1{pattern.flags}){text}")
     except (regex.error, ValueError, OverflowError, RecursionError) as error:
-        raise SemanticError("bad-pattern", f"the pattern {pattern.text[:100]} can't be read: {error}") from None
+        raise SemanticError(Code.BAD_PATTERN, f"the pattern {pattern.text[:100]} can't be read: {error}") from None
 
 
 def _translate(pattern: Pattern) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from semantic._util.document import Document, read_document
 from semantic._util.yaml_reader import read_yaml
 from semantic.collecting import collector_paused
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.expecting import PATH, expect, one_or_many
 from semantic.model import Json, Ontology, minted_namespace
 
@@ -51,7 +51,7 @@ def load(
         source = Document(name, bytes(source))
     file = source.name if isinstance(source, Document) else name
     if not isinstance(units, Mapping | None):
-        raise SemanticError("bad-argument", "units must map the names of fields to their units", file)
+        raise SemanticError(Code.BAD_ARGUMENT, "units must map the names of fields to their units", file)
     warnings = LoadWarnings()
     with collector_paused():
         documents = [each if isinstance(each, Document) else read_document(each) for each in imported]
@@ -81,7 +81,7 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
         parsed = parser.parse_tree(source, file)
     else:
         expected = "a path, bytes, an rdflib graph, a parsed schema, or pydantic models or dataclasses"
-        raise SemanticError("bad-argument", f"an ontology is loaded from {expected}, not a {type(source).__name__}")
+        raise SemanticError(Code.BAD_ARGUMENT, f"an ontology is loaded from {expected}, not a {type(source).__name__}")
     if isinstance(parsed, Graph):
         return read_graph(parsed, name, parser.imported_graphs(parsed), warnings)
     from .schemas import read_schema
@@ -177,4 +177,4 @@ def _is_json_ld(tree: Json) -> bool:
 def _refuse_unread(document: Document) -> None:
     for start, detail in _UNREAD:
         if re.match(start, document.data):
-            raise SemanticError("unknown-format", f"this is {detail}", document.name)
+            raise SemanticError(Code.UNKNOWN_FORMAT, f"this is {detail}", document.name)

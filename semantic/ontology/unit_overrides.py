@@ -34,7 +34,7 @@ def state_units(ontology: Ontology, stated: Mapping[str, str | None], file: str)
 
 def _check(key: object, text: object, file: str) -> None:
     if not isinstance(key, str) or not isinstance(text, str | None):
-        raise SemanticError("bad-argument", f"units must map names of fields to text or None, unlike {key!r}", file)
+        raise SemanticError(Code.BAD_ARGUMENT, f"units must map names of fields to text or None, unlike {key!r}", file)
     try:
         if text is not None:
             units.read_unit(text)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias, TypeGuard, cast
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .namespaces import RDF, usual_spelling
 
@@ -116,4 +116,4 @@ class Graph:
         """Counts work against a limit, since definitions that refer to each other can multiply it without end."""
         self._steps += steps
         if self._steps > limits.DEFINITION_STEPS + limits.DEFINITION_STEPS_PER_TRIPLE * self.size:
-            raise SemanticError("too-large", "its definitions expand into too many parts", self.file)
+            raise SemanticError(Code.TOO_LARGE, "its definitions expand into too many parts", self.file)

@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .graph import Literal, Node, Triple
 from .namespaces import OWL, PREFIXES, RDF, RDFS, XSD
@@ -64,13 +64,15 @@ def owl_xml_triples(markup: Markup, file: str, base: str) -> list[Triple]:
                 depth += 1 if event == "start" else -1
                 translator = translator or _Translator(element, base)
                 if depth > limits.FILE_DEPTH:
-                    raise SemanticError("too-deep", f"it nests more than {limits.FILE_DEPTH} levels deep", file, line)
+                    raise SemanticError(
+                        Code.TOO_DEEP, f"it nests more than {limits.FILE_DEPTH} levels deep", file, line
+                    )
                 if event == "end" and depth == 1:
                     translator.read(element)
                     element.clear()
         except (ParseError, LookupError, ValueError) as error:
             cause = f"{error} is missing or undeclared" if isinstance(error, KeyError) else "an axiom is malformed"
-            raise SemanticError("bad-syntax", f"this is not valid OWL/XML: {cause}", file, line) from None
+            raise SemanticError(Code.BAD_SYNTAX, f"this is not valid OWL/XML: {cause}", file, line) from None
     return translator.triples if translator else []
 
 

@@ -13,7 +13,7 @@ from pyoxigraph import RdfFormat
 
 from semantic import limits
 from semantic._util.document import Document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from ..warnings import LoadWarnings
@@ -37,7 +37,9 @@ def read_turtle(document: Document, base: str, warnings: LoadWarnings) -> Graph:
     data = document.data.removeprefix("\N{BOM}".encode())
     # pyoxigraph recurses on nested triple terms until the process dies.
     if data.count(b"<<(") > limits.TRIPLE_TERMS:
-        raise SemanticError("too-large", f"a file may hold at most {limits.TRIPLE_TERMS} triple terms", document.name)
+        raise SemanticError(
+            Code.TOO_LARGE, f"a file may hold at most {limits.TRIPLE_TERMS} triple terms", document.name
+        )
     try:
         return _read(document.name, data, RdfFormat.TURTLE, base, warnings, _reported_line)
     except SemanticError as error:
@@ -59,7 +61,7 @@ def read_xml(document: Document, base: str, warnings: LoadWarnings) -> Graph:
         return Graph(document.name, owl_xml_triples(markup, document.name, base))
     if markup.root != RDF.RDF and not markup.uses_rdf:
         detail = f"this XML is neither RDF/XML nor OWL/XML: its root element is {markup.root[:100]}"
-        raise SemanticError("unknown-format", detail, document.name, markup.lines[0])
+        raise SemanticError(Code.UNKNOWN_FORMAT, detail, document.name, markup.lines[0])
 
     def find_line(_: Exception, lenient: bool) -> int:
         return _failing_line(markup, base, lenient)
@@ -73,7 +75,7 @@ def read_json_ld(tree: Json, file: str, base: str, contexts: Callable[[str], Jso
     try:
         data = json.dumps(_Inliner(file, contexts, warnings).inline(tree, 0)).encode()
     except (TypeError, ValueError) as error:
-        raise SemanticError("bad-syntax", f"this is not JSON-LD: {error}", file) from None
+        raise SemanticError(Code.BAD_SYNTAX, f"this is not JSON-LD: {error}", file) from None
     return _read(file, data, RdfFormat.JSON_LD, base, warnings, lambda *_: None)
 
 
@@ -98,7 +100,7 @@ def _read(
     """Strictly if it can, else forgiving the bad IRIs and language tags that real files have."""
 
     def refusal(cause: str, line: int | None) -> SemanticError:
-        return SemanticError("bad-syntax", f"this is not valid {syntax.name}: {cause}", file, line)
+        return SemanticError(Code.BAD_SYNTAX, f"this is not valid {syntax.name}: {cause}", file, line)
 
     try:
         return Graph(file, _triples(io.BytesIO(data), syntax, base, lenient=False))
@@ -185,7 +187,7 @@ class _Inliner:
 
     def inline(self, tree: Json, depth: int) -> Json:
         if depth > limits.FILE_DEPTH:
-            raise SemanticError("too-deep", f"it nests more than {limits.FILE_DEPTH} levels deep", self._file)
+            raise SemanticError(Code.TOO_DEEP, f"it nests more than {limits.FILE_DEPTH} levels deep", self._file)
         if isinstance(tree, list):
             return [self.inline(item, depth + 1) for item in tree]
         if not isinstance(tree, Mapping):
@@ -209,7 +211,9 @@ class _Inliner:
             return []
         self._inlined += 1
         if self._inlined > limits.CONTEXTS:
-            raise SemanticError("too-large", f"it uses remote contexts more than {limits.CONTEXTS} times", self._file)
+            raise SemanticError(
+                Code.TOO_LARGE, f"it uses remote contexts more than {limits.CONTEXTS} times", self._file
+            )
         return self._context(found.get("@context", found), depth + 1)
 
     def _check_chains(self, context: Json) -> None:
@@ -221,7 +225,7 @@ class _Inliner:
             generation = {used for term in generation for used in uses[term]}
             if not generation:
                 return
-        raise SemanticError("too-deep", "the terms of its context are defined by each other, too deeply", self._file)
+        raise SemanticError(Code.TOO_DEEP, "the terms of its context are defined by each other, too deeply", self._file)
 
 
 def _uses(term: str, definition: Json) -> set[str]:

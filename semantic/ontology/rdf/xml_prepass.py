@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from semantic import limits
 from semantic._util.document import Document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from ..warnings import LoadWarnings
 from .namespaces import RDF
@@ -66,9 +66,9 @@ class _Pass:
         except expat.ExpatError as error:
             cause = expat.errors.messages[error.code]
             cause = "it ends too soon, as if cut off" if cause in _CUT_OFF else cause
-            raise self._error("bad-syntax", f"this is not valid XML: {cause}") from None
+            raise self._error(Code.BAD_SYNTAX, f"this is not valid XML: {cause}") from None
         except (ValueError, LookupError) as error:
-            raise self._error("bad-encoding", f"its encoding can't be read ({error}); save it as UTF-8") from None
+            raise self._error(Code.BAD_ENCODING, f"its encoding can't be read ({error}); save it as UTF-8") from None
         return self._markup
 
     def _error(self, code: str, detail: str) -> SemanticError:
@@ -77,7 +77,7 @@ class _Pass:
     def _write(self, piece: str) -> None:
         self._room -= len(piece)
         if self._room < 0:
-            raise self._error("too-large", f"its entities make it more than {limits.XML_GROWTH} times as large")
+            raise self._error(Code.TOO_LARGE, f"its entities make it more than {limits.XML_GROWTH} times as large")
         self._markup.pieces.append(piece)
         self._markup.lines.append(self._parser.CurrentLineNumber + self._lines_skipped)
 
@@ -86,7 +86,7 @@ class _Pass:
             self._note_root(name, attributes)
         self._depth += 1
         if self._depth > limits.RDF_XML_DEPTH:
-            raise self._error("too-deep", f"its elements nest more than {limits.RDF_XML_DEPTH} levels deep")
+            raise self._error(Code.TOO_DEEP, f"its elements nest more than {limits.RDF_XML_DEPTH} levels deep")
         self._write(f"<{name}{''.join([self._attribute(key, value) for key, value in attributes.items()])}>")
 
     def _attribute(self, key: str, value: str) -> str:
@@ -121,9 +121,9 @@ class _Pass:
         sizes = self._entity_sizes
         sizes[name] = len(value) + sum(sizes.get(used, 0) for used in _REFERENCE.findall(value))
         if sizes[name] > limits.ENTITY_LENGTH:
-            raise self._error("too-large", f"the entity {name} expands past {limits.ENTITY_LENGTH} characters")
+            raise self._error(Code.TOO_LARGE, f"the entity {name} expands past {limits.ENTITY_LENGTH} characters")
         if len(sizes) > limits.ENTITIES:
-            raise self._error("too-large", f"it declares more than {limits.ENTITIES} entities")
+            raise self._error(Code.TOO_LARGE, f"it declares more than {limits.ENTITIES} entities")
 
     def _unread_entity(self, name: str) -> None:
         self._warnings.add("an entity from outside the file is never read, and counts as empty", f"&{name};")

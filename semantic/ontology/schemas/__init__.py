@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology
 
 from .builder import Builder
@@ -37,7 +37,7 @@ def read_schema(
         read_plain(root, builder)
     else:
         raise SemanticError(
-            "unknown-format",
+            Code.UNKNOWN_FORMAT,
             "this is no JSON Schema, OpenAPI document, MCP tool list, A2A agent card, OASF skill or JSON-LD",
             file,
         )
@@ -61,4 +61,4 @@ def _as_json(tree: Json, file: str | None) -> Json:
     try:
         return json.loads(json.dumps(tree, default=str))
     except (ValueError, TypeError, RecursionError) as error:
-        raise SemanticError("bad-schema", f"this can't be written as JSON: {error}", file) from None
+        raise SemanticError(Code.BAD_SCHEMA, f"this can't be written as JSON: {error}", file) from None

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Text
 
 from .nodes import CHOOSING, CONDITIONAL, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_names
@@ -167,7 +167,7 @@ class Flattener:
         self._steps += steps
         if self._steps > limits.SCHEMA_STEPS + limits.SCHEMA_STEPS_EACH * len(self._seen):
             detail = f"the $ref, allOf, anyOf and oneOf around {node.place} combine in too many ways to be read"
-            raise SemanticError("too-large", detail, node.source.file)
+            raise SemanticError(Code.TOO_LARGE, detail, node.source.file)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Scalar, Text
 from semantic.model.pointers import Pointer, format_pointer
 
@@ -245,4 +245,4 @@ class SchemaNode:
         self.source.warnings[f"{self.place} {predicate}"] = None
 
     def fault(self, predicate: str) -> SemanticError:
-        return SemanticError("bad-schema", f"{self.place} {predicate}", self.source.file)
+        return SemanticError(Code.BAD_SCHEMA, f"{self.place} {predicate}", self.source.file)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 from .field_reader import UNIT_KEY
@@ -19,16 +19,16 @@ def schemas_of(classes: Sequence[type]) -> Json:
     by_name: dict[str, type] = {}
     for each in classes:
         if not isinstance(each, type) or not (issubclass(each, BaseModel) or dataclasses.is_dataclass(each)):
-            raise SemanticError("bad-schema", f"{each!r:.100} is neither a pydantic model class nor a dataclass")
+            raise SemanticError(Code.BAD_SCHEMA, f"{each!r:.100} is neither a pydantic model class nor a dataclass")
         if by_name.setdefault(each.__name__, each) is not each:
-            raise SemanticError("bad-schema", f"two classes are called {each.__name__}; a message could mean either")
+            raise SemanticError(Code.BAD_SCHEMA, f"two classes are called {each.__name__}; a message could mean either")
     try:
         schemas, shared = TypeAdapter.json_schemas(
             [(name, "validation", TypeAdapter(each)) for name, each in by_name.items()], schema_generator=_Generator
         )
     except (PydanticUserError, PydanticUndefinedAnnotation) as error:
         cause = error.message.partition("\n")[0]
-        raise SemanticError("bad-schema", f"pydantic can't describe {', '.join(by_name)}: {cause}") from None
+        raise SemanticError(Code.BAD_SCHEMA, f"pydantic can't describe {', '.join(by_name)}: {cause}") from None
     return {"classes": {name: schema for (name, _), schema in schemas.items()}, **shared}
 
 
