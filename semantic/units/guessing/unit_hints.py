@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 from ..unit import LENGTH, TIME, Unit, product
 from ..unit_tables import items, rows
@@ -252,14 +253,16 @@ def mentions(text: str, topics: set[str], rivals_of: Unit | None = None) -> list
     """Units that stand outside any phrase, as in "(lb in the US)". With `rivals_of`, only others of its dimension."""
     found = []
     tokens = list(_TOKEN.finditer(text))
-    for before, token in zip([None, *tokens], tokens, strict=False):
+    for index, token in enumerate(tokens):
         word = token[0]
         listed = _listed(word, topics) if len(word) > 1 and word.lower() not in ("us", "second") else None
         is_plain = listed and (listed[1] or (len(word) > 3 and word.endswith("s")))
         if not (listed and is_plain) or NOT_THE_UNIT.search(text[max(0, token.start() - 20) : token.start()]):
             continue
         unit = listed[0]
-        is_part = rivals_of and before and unit_or_none(f"{before[0]} {word}") == rivals_of
+        # The "degrees" of "degrees Fahrenheit" is no rival to it.
+        pairs = pairwise(each[0] for each in tokens[max(0, index - 1) : index + 2])
+        is_part = rivals_of and any(unit_or_none(" ".join(pair)) == rivals_of for pair in pairs)
         is_wanted = not rivals_of or (unit != rivals_of and unit.measures_like(rivals_of))
         if is_wanted and not is_part and not _NOT_OF_THE_VALUE.match(text, token.end()):
             found.append(Hint(unit, False, f"the word “{word}”"))
