@@ -12,9 +12,9 @@ from pathlib import Path
 import semantic
 from benchmarks.matching_fit import Example, fit, prepare
 from benchmarks.matching_tasks import Task, read_tasks
+from semantic.matching.anchors import Anchors
 from semantic.matching.embeddings import DEFAULT_MODEL, open_model
 from semantic.matching.evaluation import Score
-from semantic.matching.givens import Givens
 from semantic.matching.proposals import propose
 from semantic.matching.scoring import Weights
 
@@ -22,7 +22,7 @@ Results = list[tuple[Task, list[semantic.Mapping]]]
 
 FOLDS = 6
 BANDS = (0.3, 0.5, 0.7, 0.85, 0.95, 1.0)
-# A signal is of a kind when its name has one of these words.
+# A feature is of a kind when its name has one of these words.
 KINDS = {
     "embeddings": ("meaning", "fits"),
     "descriptions": ("description", "described"),
@@ -30,7 +30,7 @@ KINDS = {
     "datatypes, units and enumerations": ("datatypes", "units", "choices", "enumeration", "format", "list", "alone"),
     "hierarchy and links": ("parents", "ancestors", "children", "links", "subclasses"),
     "fields, owners and ranges": ("fields", "owners", "ranges", "holders", "siblings", "records"),
-    "habits learned from the alignment": ("habitual",),
+    "substitutions learned from the alignment": ("habitual",),
     "the kind of ontologies": ("size", "formal", "overlap"),
 }
 
@@ -70,8 +70,8 @@ def ablation(examples: list[Example]) -> None:
 def aligned(examples: list[Example], weights: Weights) -> Results:
     results = []
     for example in examples:
-        givens = Givens(example.task.source, example.task.target, ())
-        results.append((example.task, propose(example.comparison, example.comparison.judge(weights), givens)[0]))
+        anchors = Anchors(example.task.source, example.task.target, ())
+        results.append((example.task, propose(example.comparison, example.comparison.score(weights), anchors)[0]))
     return results
 
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.matching_fit DATA_FOLDER
 
-The fit maximises the likelihood of the reference alignments, with a ridge, and no signal may count against what it
+The fit maximises the likelihood of the reference alignments, with a ridge, and no feature may count against what it
 plainly speaks for.
 """
 
@@ -16,22 +16,18 @@ from scipy.optimize import lsq_linear
 
 from benchmarks.matching_tasks import Task, read_tasks
 from semantic.matching.background import Background
+from semantic.matching.candidates import Features
 from semantic.matching.comparison import Comparison
 from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
-from semantic.matching.scoring import VETOES, Signals, Weights
+from semantic.matching.features import AGAINST, EITHER_WAY
+from semantic.matching.scoring import VETOES, Weights
 
 # One large task must not drown the others, and a reference that is known to be incomplete counts for less.
 TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.3, "mse": 0.1}
 CLASSES_ONLY = {"anatomy", "dh", "mse"}
-AGAINST = {
-    *("word unexplained", "subclasses differ in number", "one has subclasses", "numbers differ"),
-    *("datatypes clash", "one enumeration", "one list"),
-    *("name lags", "meaning in place lags", "word meaning lags", "owners match others", "ranges match others"),
-}
-EITHER_WAY = {"any pair", "size", "formal", "both described", "neither described", "name within name", "both records"}
 RIDGE = 0.3
 TOGETHER = 1.0
-"""How hard a signal's weights for concepts and for fields are pulled towards each other."""
+"""How hard a feature's weights for concepts and for fields are pulled towards each other."""
 
 StageWeights = dict[str, tuple[float, float]]
 
@@ -55,27 +51,27 @@ def prepare(task: Task, embedder: Embedder | None) -> Example:
 
 
 def fit(examples: list[Example], without: Collection[str] = ()) -> Weights:
-    first = [example.comparison.signals for example in examples]
+    first = [example.comparison.features for example in examples]
     alone = _improve(examples, first, {"any pair": (-6, -6), "letters": (6, 6)}, without, steps=12)
     weights = {"alone": alone, "among neighbours": alone}
     for _ in range(3):
-        later = [example.comparison.judge(weights).signals for example in examples]
+        later = [example.comparison.score(weights).features for example in examples]
         weights["among neighbours"] = _improve(examples, later, weights["among neighbours"], without, steps=6)
     return weights
 
 
 def _improve(
-    examples: list[Example], signals: list[Signals], start: StageWeights, without: Collection[str], steps: int
+    examples: list[Example], features: list[Features], start: StageWeights, without: Collection[str], steps: int
 ) -> StageWeights:
     """Newton's method, with each step kept short and within the signs."""
-    names = sorted(set().union(*signals) - VETOES.keys() - set(without))
+    names = sorted(set().union(*features) - VETOES.keys() - set(without))
     weights = np.array([start.get(name, (0.0, 0.0)) for name in names], dtype=float).T.ravel()
     signs = np.tile([0 if name in EITHER_WAY else -1 if name in AGAINST else 1 for name in names], 2)
     strength = np.diag([0.01 if name == "any pair" else 1 for name in names])
     penalty = np.kron(RIDGE * np.eye(2) + TOGETHER * np.array([[1, -1], [-1, 1]]), strength)
     for _ in range(steps):
         slope, curvature = -penalty @ weights, penalty.copy()
-        for example, own in zip(examples, signals, strict=True):
+        for example, own in zip(examples, features, strict=True):
             _add_derivatives(example, own, _named(names, weights), slope, curvature)
         root = np.linalg.cholesky(curvature)
         bounds = np.where(signs > 0, -weights, -np.inf), np.where(signs < 0, -weights, np.inf)
@@ -85,14 +81,14 @@ def _improve(
 
 
 def _add_derivatives(
-    example: Example, signals: Signals, weights: StageWeights, slope: np.ndarray, curvature: np.ndarray
+    example: Example, features: Features, weights: StageWeights, slope: np.ndarray, curvature: np.ndarray
 ) -> None:
     comparison, track = example.comparison, example.task.track
-    probabilities = comparison.probabilities(signals, weights)
+    probabilities = comparison.probabilities(features, weights)
     concepts = comparison.candidates.rows < len(comparison.source.concepts)
     for kind, chosen in enumerate([concepts] if track in CLASSES_ONLY else [concepts, ~concepts]):
         at = np.flatnonzero(chosen & ((probabilities > 1e-4) | (example.truth > 0)))
-        table = np.array([signals[name][at] if name in signals else np.zeros(len(at)) for name in weights])
+        table = np.array([features[name][at] if name in features else np.zeros(len(at)) for name in weights])
         likely, part = probabilities[at], slice(kind * len(weights), (kind + 1) * len(weights))
         slope[part] += TRACK_WEIGHTS[track] * table @ (example.truth[at] - likely)
         curvature[part, part] += TRACK_WEIGHTS[track] * (table * (likely * (1 - likely) + 1e-4)) @ table.T
@@ -103,16 +99,16 @@ def _named(names: list[str], weights: np.ndarray) -> StageWeights:
 
 
 def rows(mode: str, weights: Weights) -> Iterable[str]:
-    for stage, signals in weights.items():
-        for signal, pair in signals.items():
-            yield "\t".join([mode, stage, signal, *(f"{weight:z.2f}" for weight in pair)])
+    for stage, features in weights.items():
+        for feature, pair in features.items():
+            yield "\t".join([mode, stage, feature, *(f"{weight:z.2f}" for weight in pair)])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     tasks = list(read_tasks(parser.parse_args().folder))
-    lines = ["# Log odds, written by benchmarks/matching_fit.py.", "# mode\tstage\tsignal\tconcepts\tfields"]
+    lines = ["# Log odds, written by benchmarks/matching_fit.py.", "# mode\tstage\tfeature\tconcepts\tfields"]
     for mode, embedder in ("model", open_model(DEFAULT_MODEL)), ("lexical", None):
         lines += rows(mode, fit([prepare(task, embedder) for task in tasks]))
     (Path(__file__).parents[1] / "data/matcher-weights.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")

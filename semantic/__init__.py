@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from .errors import SemanticError
     from .formats import load_alignment, load_rules, save_alignment
     from .gate import Compatibility, Gate
-    from .matching import Found, align, find
+    from .intent import Found, find
+    from .matching import align
     from .model import (
         Alignment,
         Change,
@@ -42,7 +43,7 @@ _HOMES = {
     "Concept": "model",
     "Document": "_util.document",
     "Field": "model",
-    "Found": "matching",
+    "Found": "intent",
     "Gate": "gate",
     "Hub": "service",
     "Mapping": "model",
@@ -60,7 +61,7 @@ _HOMES = {
     "Verdict": "model",
     "align": "matching",
     "convert": "units",
-    "find": "matching",
+    "find": "intent",
     "load": "ontology",
     "load_alignment": "formats",
     "load_rules": "formats",

@@ -7,6 +7,7 @@ from functools import cached_property
 from semantic.gate import Gate, explain_units
 from semantic.gate.lookup import how_to_confirm
 from semantic.matching.background import Background
+from semantic.matching.words import is_credential
 from semantic.model import Alignment, Concept, Json, Kind, Mapping, Ontology, Relation, Status
 from semantic.model.wording import describe_type, listing
 
@@ -128,7 +129,7 @@ class _DraftEntry:
     def _is_credential(self, place: FieldPath) -> bool:
         is_text = place.field.value.element.kind is Kind.TEXT
         described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
-        return bool(described) or any(self.background.is_credential(field.name) for field in place.chain)
+        return bool(described) or any(is_credential(field.name) for field in place.chain)
 
 
 def _is_confirmed_or_likely(row: Mapping) -> bool:

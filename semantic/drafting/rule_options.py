@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
-from semantic.matching.words import split_words
+from semantic.matching.words import opposite_words, phrase_key, split_words
 from semantic.model import FieldUnit, Json, Kind, Scalar, TimeFormat, UnitBasis, ValueType
 from semantic.model.wording import describe_type, listing, show
 
@@ -125,11 +125,11 @@ def _spelt_alike(value: Scalar, options: list[Scalar], spellings: Spellings) -> 
 
 
 def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
-    if not (isinstance(value, str) and isinstance(other, str)) or background.opposition(value, other):
+    if not (isinstance(value, str) and isinstance(other, str)) or opposite_words(value, other):
         return False
     if loosely(value) == loosely(other):
         return False  # Their case may be the meaning.
-    one, another = background.key(value), background.key(other)
+    one, another = phrase_key(value), phrase_key(other)
     shorter, longer = sorted((one, another), key=len)
     # CREATED_AT and created: one is the other with a word to spare.
     extends = longer[: len(shorter)] == shorter and len(longer) <= len(shorter) + 1

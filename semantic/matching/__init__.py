@@ -1,7 +1,5 @@
-"""Aligning two ontologies, and finding the concept that a sentence asks for."""
+"""Aligns two ontologies: anchors → candidates → features → score → doubts → repair."""
 
 from .aligner import align, rejudge
-from .embeddings import DEFAULT_MODEL
-from .requests import Found, find, resolve
 
-__all__ = ["DEFAULT_MODEL", "Found", "align", "find", "rejudge", "resolve"]
+__all__ = ["align", "rejudge"]

@@ -1,4 +1,4 @@
-"""Aligning, from two ontologies to an alignment that explains itself."""
+"""The entry point: runs the matcher's stages on two ontologies."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,13 +12,15 @@ from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
 from semantic.ontology import load
 
+from .anchors import Anchors, identities
 from .background import Background
 from .comparison import Comparison, Progress
 from .embeddings import DEFAULT_MODEL, open_model
-from .givens import Givens, identities
-from .languages import language_warnings
 from .proposals import propose
 from .scoring import fitted_weights
+from .term_index import language_of
+
+_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def align(
@@ -44,25 +46,25 @@ def align(
         raise SemanticError("bad-argument", "progress is a function of a stage, the work done and the work in all")
     extras = one_or_many(background, Ontology | PATH, "background holds ontologies or their paths")
     reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
-    givens = Givens(source, target, reviewed)
+    anchors = Anchors(source, target, reviewed)
     if source == target:
         return Alignment(
-            (*givens.with_decisions(identities(source, target)), *givens.limited), source.name, target.name
+            (*anchors.with_decisions(identities(source, target)), *anchors.limited), source.name, target.name
         )
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     with collector_paused():
-        comparison = Comparison(source, target, known, embedder, givens.leanings(), progress or _quietly)
-        mappings, suggestions = propose(comparison, comparison.judge(fitted_weights(embedder is not None)), givens)
-    warnings = language_warnings(source, target, model)
+        comparison = Comparison(source, target, known, embedder, anchors.priors(), progress or _no_progress)
+        mappings, suggestions = propose(comparison, comparison.score(fitted_weights(embedder is not None)), anchors)
+    warnings = _language_warnings(source, target, model)
     if verify:
-        warnings += _verified(source, target, mappings)
-    alignment = Alignment((*mappings, *givens.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
+        warnings += _reasoner_warnings(source, target, mappings)
+    alignment = Alignment((*mappings, *anchors.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
     return alignment.stamped(source, target)
 
 
 def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:
-    """With today's judgement on each row that an earlier release accepted by itself. `options` are `align`'s.
+    """Matches anew each row that an earlier release accepted by itself. `options` are `align`'s.
 
     The alignment must lead from `source` to `target`. No row is added, since a person may have deleted it.
     """
@@ -78,12 +80,29 @@ def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options:
     return alignment.merged(map(judged_again, demoted))
 
 
-def _quietly(stage: str, done: int, total: int) -> None:
+def _no_progress(stage: str, done: int, total: int) -> None:
     pass
 
 
-def _verified(source: Ontology, target: Ontology, mappings: list[Mapping]) -> list[str]:
-    from .reasoner import unsatisfiable  # owlready2 is slow to import.
+def _reasoner_warnings(source: Ontology, target: Ontology, mappings: list[Mapping]) -> list[str]:
+    from .repair.reasoner import unsatisfiable  # owlready2 is slow to import.
 
     live = [mapping for mapping in mappings if mapping.status != Status.REJECTED]
     return [f"HermiT finds that {iri} can have no member" for iri in unsatisfiable(source, target, live)]
+
+
+def _language_warnings(source: Ontology, target: Ontology, model: object) -> list[str]:
+    ones, others = _languages(source), _languages(target)
+    if ones & others or model not in (None, DEFAULT_MODEL):
+        return []
+    return [
+        f"the two sides share no language ({source.name}: {', '.join(sorted(ones))}; "
+        f"{target.name}: {', '.join(sorted(others))}), so most matches will be missed; install the "
+        f"sentence-transformers extra and pass the model {_MULTILINGUAL_MODEL}"
+    ]
+
+
+def _languages(ontology: Ontology) -> set[str]:
+    """Names without a language tag count as English where no name has one."""
+    terms = [*ontology.concepts.values(), *ontology.properties.values()]
+    return {language_of(text) for term in terms for text in term.labels + term.synonyms} - {""} or {"en"}

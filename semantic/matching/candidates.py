@@ -1,21 +1,30 @@
-"""Sets of pairs of terms, and nearest neighbours without ever holding a full matrix."""
+"""Chooses the pairs of terms that are worth scoring, without ever holding a full matrix."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from .term_index import TermIndex, Via, are_mappable
+from .words import Phrase
+
 Indexes = NDArray[np.int_]
 Scores = NDArray[np.float64]
+Features = dict[str, Scores]
+"""For each feature by name, a number for each candidate pair."""
 Rows = Any
 """A dense or sparse matrix with a row for each term of one side."""
 
 _BLOCK_CELLS = 2**22
 _BLOCK_PAIRS = 2**13
+_NEAREST = 3
+_NEIGHBOUR_PAIRS = 30_000
+_NAMESAKES = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +54,7 @@ class Candidates:
         return products
 
     def both(self, ones: Rows, others: Rows) -> Scores:
-        """1 where both terms have a quality."""
+        """1 where both terms' flags are set."""
         both: Scores = np.logical_and(ones[self.rows], others[self.columns]).astype(float)
         return both
 
@@ -104,3 +113,67 @@ def _nearest_to_each(ones: Rows, others: Rows, count: int) -> Iterator[tuple[Ind
             alike = block[rows, best] > 0
             yield rows[alike] + start, best[alike]
             block[rows, best] = 0
+
+
+def find_candidates(
+    source: TermIndex,
+    target: TermIndex,
+    spaces: list[tuple[Rows, Rows]],
+    priors: Mapping[tuple[int, int], float],
+    large: bool,
+) -> Candidates:
+    """Namesakes and nearest neighbours in each space, then the fields of close concepts and those fields' ranges."""
+    # A pair that is ruled out must not be a candidate, or the next best would still lag behind it.
+    ruled_out = {pair for pair, prior in priors.items() if prior < 0}
+    namesakes = _namesakes(source, target) - ruled_out
+    settled = _unrivalled(namesakes) if large else set()
+    kinds = [
+        (np.setdiff1d(rows, [row for row, _ in settled]), np.setdiff1d(columns, [column for _, column in settled]))
+        for rows, columns in ((source.concepts, target.concepts), (source.properties, target.properties))
+    ]
+    found = namesakes | (priors.keys() - ruled_out)
+    likely = set(found)
+    for space in spaces:
+        for rows, columns in kinds:
+            found.update(nearest(*space, rows, columns, _NEAREST))
+        if len(source.properties) and len(target.properties):
+            likely.update(nearest(*space, *kinds[0], 1))
+    found.update(_neighbours(source, target, likely, Via.FIELDS))
+    found.update(_neighbours(source, target, set(found), Via.RANGES))
+    return Candidates.of(
+        pair for pair in found - ruled_out if are_mappable(source.entries[pair[0]].term, target.entries[pair[1]].term)
+    )
+
+
+def _namesakes(source: TermIndex, target: TermIndex) -> set[tuple[int, int]]:
+    ones, others = _by_name(source), _by_name(target)
+    shared = (name for name in ones.keys() & others.keys() if len(ones[name]) * len(others[name]) <= _NAMESAKES)
+    return {pair for name in shared for pair in product(ones[name], others[name])}
+
+
+def _by_name(side: TermIndex) -> dict[tuple[bool, Phrase], set[int]]:
+    index = defaultdict(set)
+    for at, entry in enumerate(side.entries):
+        for name in entry.names:
+            index[entry.is_concept, name.stems].add(at)
+    return index
+
+
+def _unrivalled(pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    rows, columns = Counter(row for row, _ in pairs), Counter(column for _, column in pairs)
+    return {(row, column) for row, column in pairs if rows[row] == columns[column] == 1}
+
+
+def _neighbours(
+    source: TermIndex, target: TermIndex, pairs: set[tuple[int, int]], kind: Via
+) -> Iterator[tuple[int, int]]:
+    """Every pair of neighbours, the smallest groups first. Once the budget is spent, only namesakes are paired."""
+    groups = [(source.neighbours(kind, row), target.neighbours(kind, column)) for row, column in sorted(pairs)]
+    budget = _NEIGHBOUR_PAIRS
+    for ones, others in sorted(groups, key=lambda group: len(group[0]) * len(group[1])):
+        budget -= len(ones) * len(others)
+        if budget >= 0:
+            yield from product(ones, others)
+        else:
+            by_name = {target.entries[other].names[0].stems: other for other in others}
+            yield from ((one, by_name[name]) for one in ones if (name := source.entries[one].names[0].stems) in by_name)

@@ -1,4 +1,4 @@
-"""Two ontologies side by side: the candidate pairs, their evidence, and how likely each is."""
+"""Compares two ontologies: finds the candidates, computes their features and scores them."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -10,17 +10,13 @@ import numpy as np
 from semantic.model import Ontology
 
 from .background import Background
-from .candidates import Scores, tf_idf
+from .candidates import Features, Scores, find_candidates, tf_idf
 from .embeddings import Embedder
-from .lexicon import Lexicon, Likeness
-from .scoring import Signals, Weights, compete, log_odds, tabulate
-from .search import find_candidates
-from .signals.fields import value_signals
-from .signals.habits import Habits
-from .signals.meaning import Meaning
-from .signals.names import name_signals
-from .signals.structure import neighbour_signals, setting_signals
-from .terms import Entry, Side
+from .features import FeatureInput, Substitutions, neighbour_features, pair_features
+from .name_similarity import Lexicon, NameSimilarity
+from .scoring import Weights, compete, log_odds
+from .term_index import TermEntry, TermIndex
+from .term_vectors import TermVectors
 
 Progress = Callable[[str, int, int], None]
 
@@ -31,21 +27,21 @@ _REPORT_EVERY = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Scoring:
     probabilities: Scores
-    signals: Signals
+    features: Features
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
-    """One candidate, with all that is known of it."""
+class ScoredPair:
+    """One candidate, with its non-zero features and its probability."""
 
     row: int
     column: int
-    source: Entry
-    target: Entry
-    likeness: Likeness
-    signals: dict[str, float]
+    source: TermEntry
+    target: TermEntry
+    similarity: NameSimilarity
+    features: dict[str, float]
     probability: float
 
     @property
@@ -60,75 +56,59 @@ class Comparison:
         target: Ontology,
         background: Background,
         embedder: Embedder | None,
-        leanings: Mapping[tuple[str, str], float],
+        priors: Mapping[tuple[str, str], float],
         progress: Progress,
     ) -> None:
-        """`leanings` are added to some pairs' log odds. A negative one rules its pair out."""
-        self.source, self.target = sides = Side(source), Side(target)
+        """`priors` are added to some pairs' log odds. A negative one rules its pair out."""
+        self.source, self.target = sides = TermIndex(source), TermIndex(target)
         self.background = background
         large = sum(map(len, sides)) > _LARGE
         # The model works outside the interpreter's lock, so the words are read meanwhile.
-        with ThreadPoolExecutor(1) as meanwhile:
-            reading = meanwhile.submit(Lexicon, *sides, background)
-            meaning = embedder and Meaning(*sides, embedder, large, partial(progress, "embedding"))
-        lexicon = reading.result()
+        with ThreadPoolExecutor(1) as pool:
+            building = pool.submit(Lexicon, *sides, background)
+            vectors = TermVectors(*sides, embedder, large, partial(progress, "embedding")) if embedder else None
+        lexicon = building.result()
 
         progress("finding candidates", 0, 1)
         split = len(self.source)
         letters = tf_idf(map(_trigrams, self.source.entries), map(_trigrams, self.target.entries), split)
         spaces = [tf_idf(lexicon.source.documents(), lexicon.target.documents(), split)]
-        if meaning:
-            spaces += [(meaning.source.in_place, meaning.target.in_place)]
+        if vectors:
+            spaces += [(vectors.source.in_place, vectors.target.in_place)]
         if not large:
             spaces += [letters, tf_idf(lexicon.source.names(), lexicon.target.names(), split)]
-            spaces += [(meaning.source.names, meaning.target.names)] if meaning else []
-        leaning = {at: lean for iris, lean in leanings.items() for at in self._positions(*iris)}
-        self.candidates = candidates = find_candidates(*sides, spaces, leaning, large)
-        self._leanings = np.array([leaning.get(pair, 0.0) for pair in candidates])
+            spaces += [(vectors.source.names, vectors.target.names)] if vectors else []
+        by_position = {at: prior for iris, prior in priors.items() for at in self._positions(*iris)}
+        self.candidates = candidates = find_candidates(*sides, spaces, by_position, large)
+        self._priors = np.array([by_position.get(pair, 0.0) for pair in candidates])
         progress("finding candidates", 1, 1)
 
-        self.likenesses = [lexicon.compare(row, column) for row, column in self._reported(progress)]
-        self._habits = Habits(self.likenesses)
-        named = (name_signals(lexicon, each, *pair) for each, pair in zip(self.likenesses, candidates, strict=True))
-        self.signals = tabulate(named, len(candidates))
-        self.signals |= value_signals(*sides, candidates) | setting_signals(*sides, candidates)
-        if meaning:
-            self.signals |= meaning.signals(candidates, self.likenesses)
-            # A record is known by its fields, so a rival with a closer name counts for less.
-            self.signals["meaning lags between records"] = (
-                self.signals["meaning in place lags"] * self.signals["both records"]
-            )
-        name = np.array([likeness.score for likeness in self.likenesses])
-        descriptions = tf_idf(lexicon.source.descriptions, lexicon.target.descriptions, split)
-        self.signals |= {
-            "name lags": candidates.lag(name),
-            "name leads": (candidates.lag(name) == 0) * 1.0,
-            "letters": candidates.products(*letters),
-            "description words": candidates.products(*descriptions),
-        }
+        self.similarities = [lexicon.compare(row, column) for row, column in self._reported(progress)]
+        self._substitutions = Substitutions(self.similarities)
+        self.features = pair_features(FeatureInput(*sides, candidates, self.similarities, lexicon, letters, vectors))
 
-    def judge(self, weights: Weights) -> Judgement:
-        """A first opinion on each pair alone, then rounds in which it also draws on its neighbours' opinions."""
-        signals = self.signals
-        probabilities = self.probabilities(signals, weights["alone"])
+    def score(self, weights: Weights) -> Scoring:
+        """Scores each pair alone, then in rounds that add its neighbours' probabilities."""
+        features = self.features
+        probabilities = self.probabilities(features, weights["alone"])
         for _ in range(_ROUNDS):
-            signals = (
-                self.signals
-                | neighbour_signals(self.source, self.target, self.candidates, self.signals, probabilities)
-                | self._habits.signals(probabilities)
+            features = (
+                self.features
+                | neighbour_features(self.source, self.target, self.candidates, self.features, probabilities)
+                | self._substitutions.features(probabilities)
             )
-            probabilities = self.probabilities(signals, weights["among neighbours"])
-        return Judgement(probabilities, signals)
+            probabilities = self.probabilities(features, weights["among neighbours"])
+        return Scoring(probabilities, features)
 
-    def probabilities(self, signals: Signals, weights: Mapping[str, tuple[float, float]]) -> Scores:
-        odds = log_odds(signals, weights, self.candidates.rows < len(self.source.concepts))
-        return compete(odds + self._leanings, self.candidates)
+    def probabilities(self, features: Features, weights: Mapping[str, tuple[float, float]]) -> Scores:
+        odds = log_odds(features, weights, self.candidates.rows < len(self.source.concepts))
+        return compete(odds + self._priors, self.candidates)
 
-    def pair(self, at: int, judgement: Judgement) -> Pair:
+    def pair(self, at: int, scoring: Scoring) -> ScoredPair:
         row, column = int(self.candidates.rows[at]), int(self.candidates.columns[at])
         entries = self.source.entries[row], self.target.entries[column]
-        signals = {name: float(values[at]) for name, values in judgement.signals.items() if values[at]}
-        return Pair(row, column, *entries, self.likenesses[at], signals, float(judgement.probabilities[at]))
+        features = {name: float(values[at]) for name, values in scoring.features.items() if values[at]}
+        return ScoredPair(row, column, *entries, self.similarities[at], features, float(scoring.probabilities[at]))
 
     def _positions(self, source: str, target: str) -> Iterator[tuple[int, int]]:
         """An IRI may name both a concept and a property."""
@@ -144,7 +124,7 @@ class Comparison:
         progress("comparing", len(self.candidates), len(self.candidates))
 
 
-def _trigrams(entry: Entry) -> Iterator[Hashable]:
+def _trigrams(entry: TermEntry) -> Iterator[Hashable]:
     for name in entry.names:
         text = f" {' '.join(name.words)} "
         yield from (text[at : at + 3] for at in range(len(text) - 2))

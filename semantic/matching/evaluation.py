@@ -1,4 +1,4 @@
-"""Scoring an alignment against a reference."""
+"""Measures an alignment against a reference."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -51,10 +51,10 @@ def evaluate(alignment: Iterable[Mapping], reference: Iterable[Mapping]) -> Eval
     if _runs_backwards(truth.values(), found.values()):
         truth = _live(mapping.reversed() for mapping in truth.values())
     # A reference of equivalences alone says nothing about narrower and broader.
-    judged = (
+    relations = (
         set(Relation) if any(row.relation != Relation.EQUIVALENT for row in truth.values()) else {Relation.EQUIVALENT}
     )
-    scored = {key: row for key, row in found.items() if row.relation in judged}
+    scored = {key: row for key, row in found.items() if row.relation in relations}
     accepted = {key for key, row in scored.items() if _is_sure(row)}
     wrong = [row for key, row in scored.items() if key not in truth]
     return Evaluation(

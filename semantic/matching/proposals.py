@@ -1,4 +1,4 @@
-"""From judged pairs to mappings: which are proposed, and which are only suggested."""
+"""Decides which scored pairs are proposed as mappings, and which are only suggested."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,39 +6,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from semantic.model import Mapping, Status
+from semantic.model import Choice, Field, Mapping, Method, Status
+from semantic.model.alignment import DOUBT
 
-from .choices import choice_mappings
-from .comparison import Comparison, Judgement, Pair
-from .doubts import Doubter
-from .givens import Givens
-from .judging import Judge
+from .anchors import Anchors
+from .background import Background, Link
+from .comparison import Comparison, ScoredPair, Scoring
+from .doubts import DoubtFinder
+from .evidence import Explainer
 from .repair import repair
 from .subsumptions import subsumptions
+from .words import phrase_key, split_words
 
 PROPOSED = 0.3
-"""Below even odds, since a person sees these rows, and rejects a false one sooner than finds a missed one."""
+"""Below even odds, since rejecting a false row costs a reviewer less than finding a missed one."""
 _SUGGESTED = 0.01
 _SUGGESTIONS = 3
 _DOUBTS_OF_A_SUGGESTION = 1
 """Suggestions far outnumber mappings, and are never likely."""
 _SUBSUMPTION_CONFIDENCE = 0.5
+_HIGHEST_FOR_A_CHOICE = 0.8
 
 
-def propose(comparison: Comparison, judgement: Judgement, givens: Givens) -> tuple[list[Mapping], list[Mapping]]:
+def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple[list[Mapping], list[Mapping]]:
     """All the mappings, repaired, and the next best candidates."""
-    ranked = np.argsort(-judgement.probabilities, kind="stable")
-    pairs = [comparison.pair(at, judgement) for at in ranked[judgement.probabilities[ranked] >= _SUGGESTED]]
+    ranked = np.argsort(-scoring.probabilities, kind="stable")
+    pairs = [comparison.pair(at, scoring) for at in ranked[scoring.probabilities[ranked] >= _SUGGESTED]]
     chosen = [pair for pair in pairs if pair.probability >= PROPOSED]
-    doubter = Doubter(comparison)
-    judge = Judge(comparison, givens, doubter, chosen)
-    equivalences = [judge.mapping(pair) for pair in chosen]
-    equivalences += [mapping for pair in chosen for mapping in choice_mappings(pair, comparison.background)]
+    finder = DoubtFinder(comparison)
+    explainer = Explainer(comparison, anchors, finder, chosen)
+    equivalences = [explainer.mapping(pair) for pair in chosen]
+    equivalences += [mapping for pair in chosen for mapping in _choice_mappings(pair, comparison.background)]
     # They enter repair without a confidence, so that they never displace an equivalence.
-    proposed = subsumptions(comparison, judge.matches)
-    extras = dict.fromkeys(mapping for mapping in proposed if not givens.has_rival((mapping.source, mapping.target)))
+    proposed = subsumptions(comparison, explainer.matches)
+    extras = dict.fromkeys(mapping for mapping in proposed if not anchors.has_rival((mapping.source, mapping.target)))
     repaired = repair(
-        givens.with_decisions([*equivalences, *extras]), comparison.source.ontology, comparison.target.ontology
+        anchors.with_decisions([*equivalences, *extras]), comparison.source.ontology, comparison.target.ontology
     )
     mappings = [
         replace(mapping, confidence=_SUBSUMPTION_CONFIDENCE) if mapping in extras else mapping
@@ -48,21 +51,56 @@ def propose(comparison: Comparison, judgement: Judgement, givens: Givens) -> tup
     lost = {mapping.terms for mapping in mappings if mapping.status == Status.REJECTED}
     kept = [pair for pair in chosen if pair.iris not in lost]
     if len(kept) < len(chosen):
-        mappings = _with_fields_judged_again(mappings, kept, Judge(comparison, givens, doubter, kept), givens)
+        mappings = _with_fields_explained_again(mappings, kept, Explainer(comparison, anchors, finder, kept), anchors)
     mapped = {(mapping.source, mapping.target) for mapping in mappings}
     others = _next_best([pair for pair in pairs if pair.iris not in mapped])
-    return mappings, [judge.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
+    return mappings, [explainer.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
 
 
-def _with_fields_judged_again(mappings: list[Mapping], kept: list[Pair], judge: Judge, givens: Givens) -> list[Mapping]:
-    """A field must not stay likely on the strength of concepts that repair has parted."""
-    fields = {pair.iris: pair for pair in kept if not pair.source.is_concept and not givens.settles(pair.iris)}
-    return [judge.mapping(pair) if (pair := fields.get((each.source, each.target))) else each for each in mappings]
+def _with_fields_explained_again(
+    mappings: list[Mapping], kept: list[ScoredPair], explainer: Explainer, anchors: Anchors
+) -> list[Mapping]:
+    """A field must not stay likely because of a concept mapping that repair rejected."""
+    fields = {pair.iris: pair for pair in kept if not pair.source.is_concept and not anchors.settles(pair.iris)}
+    return [explainer.mapping(pair) if (pair := fields.get((each.source, each.target))) else each for each in mappings]
 
 
-def _next_best(ranked: list[Pair]) -> Iterator[Pair]:
+def _next_best(ranked: list[ScoredPair]) -> Iterator[ScoredPair]:
     offered: Counter[int] = Counter()
     for pair in ranked:
         offered[pair.row] += 1
         if offered[pair.row] <= _SUGGESTIONS:
             yield pair
+
+
+def _choice_mappings(pair: ScoredPair, background: Background) -> Iterator[Mapping]:
+    """Mappings between the individuals of two enumerations, where the gate could not pair them by spelling."""
+    if not (pair.source.uses and pair.target.uses):
+        return
+    ones, others = _individuals(pair.source.uses[0]), _individuals(pair.target.uses[0])
+    for words in sorted(ones.keys() - others):
+        one, key = ones[words], phrase_key(words)
+        alike = [
+            others[other]
+            for other in others.keys() - ones
+            if phrase_key(other) == key or background.link(key, phrase_key(other)) is Link.SAME
+        ]
+        if len(alike) == 1 and one.iri and alike[0].iri:
+            yield Mapping(
+                one.iri,
+                alike[0].iri,
+                confidence=min(round(pair.probability, 3), _HIGHEST_FOR_A_CHOICE),
+                status=Status.REVIEW,
+                evidence=(
+                    f"“{one.value}” and “{alike[0].value}” are synonyms or forms of one word",
+                    f"they are values of fields that match: {pair.source.label} = {pair.target.label}",
+                    DOUBT + "they are spelt differently, and only a person can say that they are one value",
+                ),
+                method=Method.COMPOSITE,
+                source_label=str(one.value),
+                target_label=str(alike[0].value),
+            )
+
+
+def _individuals(field: Field) -> dict[str, Choice]:
+    return {" ".join(split_words(str(choice.value))): choice for choice in field.value.element.choices or ()}

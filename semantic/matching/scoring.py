@@ -1,19 +1,17 @@
-"""From evidence to the probability that a pair belongs to the alignment."""
+"""Turns features into the probability that each pair belongs to the alignment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .background.word_lists import read_rows
-from .candidates import Candidates, Indexes, Scores
+from .candidates import Candidates, Features, Indexes, Scores
+from .words import read_rows
 
-Signals = dict[str, Scores]
-"""For each piece of evidence, a number for each candidate pair."""
 Weights = Mapping[str, Mapping[str, tuple[float, float]]]
-"""For each stage and signal, its weight between concepts and its weight between fields."""
+"""For each stage and feature, its weight between concepts and its weight between fields."""
 
 VETOES = {"reversed": -12.0, "opposed": -12.0, "units clash": -4.0}
 """Log odds that are chosen, not fitted: the references have too few such pairs."""
@@ -26,33 +24,23 @@ _STRONGEST = 25
 def fitted_weights(with_model: bool) -> Weights:
     """As benchmarks/matching_fit.py writes them."""
     weights: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    for mode, stage, signal, concepts, fields in read_rows("matcher-weights.tsv"):
+    for mode, stage, feature, concepts, fields in read_rows("matcher-weights.tsv"):
         if (mode == "model") == with_model:
-            weights[stage][signal] = float(concepts), float(fields)
+            weights[stage][feature] = float(concepts), float(fields)
     return dict(weights)
 
 
-def tabulate(pairs: Iterable[Mapping[str, float]], count: int) -> Signals:
-    """Each pair's signals as columns. One that a pair lacks is zero."""
-    columns: Signals = defaultdict(lambda: np.zeros(count))
-    for at, signals in enumerate(pairs):
-        for name, value in signals.items():
-            if value:
-                columns[name][at] = value
-    return dict(columns)
-
-
-def log_odds(signals: Signals, weights: Mapping[str, tuple[float, float]], concepts: NDArray[np.bool_]) -> Scores:
+def log_odds(features: Features, weights: Mapping[str, tuple[float, float]], concepts: NDArray[np.bool_]) -> Scores:
     odds = np.zeros(len(concepts))
-    for name in sorted(signals):
-        odds += signals[name] * (VETOES[name] if name in VETOES else np.where(concepts, *weights.get(name, (0, 0))))
+    for name in sorted(features):
+        odds += features[name] * (VETOES[name] if name in VETOES else np.where(concepts, *weights.get(name, (0, 0))))
     return odds
 
 
 def compete(odds: Scores, candidates: Candidates) -> Scores:
     """Each pair's probability, given its log odds and that a term has at most one equivalent.
 
-    This is belief propagation over matchings: a rival lowers a pair only as far as that rival is itself free.
+    This is belief propagation over matchings: a rival lowers a pair only if the rival's other term is free.
     """
     strength = np.exp(np.clip(odds, -_STRONGEST, _STRONGEST))
     column_free = np.ones(len(odds))
@@ -64,6 +52,6 @@ def compete(odds: Scores, candidates: Candidates) -> Scores:
 
 
 def _free(claims: Scores, terms: Indexes) -> Scores:
-    """For each pair, how far its term is free of all other claims."""
+    """For each pair, the probability that no rival pair takes its term."""
     free: Scores = 1 / (1 + np.maximum(np.bincount(terms, claims)[terms] - claims, 0))
     return free

@@ -1,19 +1,19 @@
-"""Narrower and broader terms, for those that have no equivalent."""
+"""Proposes narrower and broader mappings for the terms that have no equivalent."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from semantic.model import Mapping, Method, Relation, Status
 
-from .background import Background, Link
+from .background import Background, Link, is_action_verb
 from .comparison import Comparison
-from .lexicon import Kinship, Likeness, Reading
-from .phrasing import GENERIC_WORDS, head, is_reversed, opposition
-from .terms import Tie
+from .name_similarity import KeyedName, NameSimilarity, WordMatch
+from .names import GENERIC_WORDS, head, is_reversed, opposition
+from .term_index import Via
 
 
 @dataclass(frozen=True, slots=True)
-class _Claim:
+class _Subsumption:
     row: int
     column: int
     relation: Relation
@@ -25,10 +25,10 @@ def subsumptions(comparison: Comparison, matches: dict[int, list[int]]) -> Itera
     """For each term without an equivalent, the nearest broader one on the other side. A person must confirm it."""
     matched = {(row, column) for row, columns in matches.items() for column in columns}
     taken = {Relation.NARROWER: {row for row, _ in matched}, Relation.BROADER: {column for _, column in matched}}
-    nearest: dict[tuple[Relation, int], _Claim] = {}
-    for (row, column), likeness in zip(comparison.candidates, comparison.likenesses, strict=True):
-        for relation, reason in _readings(likeness, comparison.background):
-            claim = _Claim(row, column, relation, reason, likeness.score)
+    nearest: dict[tuple[Relation, int], _Subsumption] = {}
+    for (row, column), similarity in zip(comparison.candidates, comparison.similarities, strict=True):
+        for relation, reason in _relations(similarity, comparison.background):
+            claim = _Subsumption(row, column, relation, reason, similarity.score)
             narrower = row if relation is Relation.NARROWER else column
             rival = nearest.get((relation, narrower))
             is_nearer = rival is None or claim.closeness > rival.closeness
@@ -50,48 +50,48 @@ def subsumptions(comparison: Comparison, matches: dict[int, list[int]]) -> Itera
             )
 
 
-def _readings(likeness: Likeness, background: Background) -> Iterator[tuple[Relation, str]]:
-    one, other = likeness.source, likeness.target
+def _relations(similarity: NameSimilarity, background: Background) -> Iterator[tuple[Relation, str]]:
+    one, other = similarity.source, similarity.target
     turns = (
-        (Relation.NARROWER, one, likeness.source_credit, other, likeness.target_credit),
-        (Relation.BROADER, other, likeness.target_credit, one, likeness.source_credit),
+        (Relation.NARROWER, one, similarity.source_credit, other, similarity.target_credit),
+        (Relation.BROADER, other, similarity.target_credit, one, similarity.source_credit),
     )
     for relation, narrow, credit, broad, broad_credit in turns:
         if background.link(narrow.name.stems, broad.name.stems) is Link.NARROWER:
             yield relation, f"the background ontology has “{narrow.name.text}” as a kind of “{broad.name.text}”"
         elif (
-            min(broad_credit) >= Kinship.SYNONYM.value
-            and _heads_meet(likeness)
+            min(broad_credit) >= WordMatch.SYNONYM.value
+            and _heads_match(similarity)
             and _qualifies(narrow, credit, broad, background)
         ):
             yield relation, f"the name “{narrow.name.text}” adds a qualifier to “{broad.name.text}”"
 
 
-def _heads_meet(likeness: Likeness) -> bool:
+def _heads_match(similarity: NameSimilarity) -> bool:
     """A `review paper` is a paper, and a `paper review` is not."""
-    one, other = head(likeness.source.name), head(likeness.target.name)
-    return any(one in range(*span) and other in range(*other_span) for span, other_span, _ in likeness.links)
+    one, other = head(similarity.source.name), head(similarity.target.name)
+    return any(one in range(*span) and other in range(*other_span) for span, other_span, _ in similarity.links)
 
 
-def _qualifies(narrow: Reading, credit: list[float], broad: Reading, background: Background) -> bool:
+def _qualifies(narrow: KeyedName, credit: list[float], broad: KeyedName, background: Background) -> bool:
     added = {word for word, earned in zip(narrow.name.stems, credit, strict=True) if not earned}
-    if background.is_verb(narrow.name.words[0]) and not credit[0]:
+    if is_action_verb(narrow.name.words[0]) and not credit[0]:
         return False  # `write file` is no file.
     if added <= GENERIC_WORDS or GENERIC_WORDS.issuperset(broad.name.stems):
         return False
     return not (is_reversed(narrow.name, broad.name) or opposition(narrow.name, broad.name))
 
 
-def _share_owners(comparison: Comparison, claim: _Claim, matched: set[tuple[int, int]]) -> bool:
+def _share_owners(comparison: Comparison, claim: _Subsumption, matched: set[tuple[int, int]]) -> bool:
     return comparison.source.entries[claim.row].is_concept or any(
         (row, column) in matched
-        for row in comparison.source.neighbours(Tie.OWNERS, claim.row)
-        for column in comparison.target.neighbours(Tie.OWNERS, claim.column)
+        for row in comparison.source.neighbours(Via.OWNERS, claim.row)
+        for column in comparison.target.neighbours(Via.OWNERS, claim.column)
     )
 
 
-def _is_implied(comparison: Comparison, claim: _Claim, matched: set[tuple[int, int]]) -> bool:
+def _is_implied(comparison: Comparison, claim: _Subsumption, matched: set[tuple[int, int]]) -> bool:
     """Whether an ancestor of the narrower term already equals the broader."""
     if claim.relation is Relation.NARROWER:
-        return any((row, claim.column) in matched for row in comparison.source.neighbours(Tie.ANCESTORS, claim.row))
-    return any((claim.row, column) in matched for column in comparison.target.neighbours(Tie.ANCESTORS, claim.column))
+        return any((row, claim.column) in matched for row in comparison.source.neighbours(Via.ANCESTORS, claim.row))
+    return any((claim.row, column) in matched for column in comparison.target.neighbours(Via.ANCESTORS, claim.column))

@@ -8,7 +8,8 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from semantic.errors import SemanticError
-from semantic.matching import align, find
+from semantic.intent import find
+from semantic.matching import align
 from semantic.matching.words import split_words
 from semantic.model import Alignment, Mapping, Relation, Status
 from semantic.model.operation_rows import excerpt

@@ -116,7 +116,7 @@ def find_among(
 
     Accepted concepts come first, and an ontology has at most one.
     """
-    from semantic.matching import find
+    from semantic.intent import find
 
     found = [
         Found(ontology.name, each.concept, each.name, each.confidence, each.status, list(each.doubts), sorted(agents))

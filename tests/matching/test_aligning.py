@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import semantic
-from semantic.matching import DEFAULT_MODEL
+from semantic.matching.embeddings import DEFAULT_MODEL
 from semantic.matching.repair import repair
 from tests.matching.pairs import NAMES, outline, parse_pair, read_pair
 from tests.support import PREFIXES, message, turtle

@@ -5,14 +5,14 @@ import rdflib
 from rdflib.namespace import RDF, SKOS
 
 from semantic.matching.background import Background, Link
-from semantic.matching.background.word_lists import read_rows
+from semantic.matching.words import expand, is_credential, opposite_words, phrase_key, read_rows
 from semantic.model import Concept, Ontology, Text
 
 BUNDLED = Background()
 
 
 def link(first, second, background=BUNDLED):
-    return background.link(background.key(first), background.key(second))
+    return background.link(phrase_key(first), phrase_key(second))
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_links(first, second, expected):
 
 
 def test_look_ups():
-    key = BUNDLED.key
+    key = phrase_key
     (sense,) = BUNDLED.senses(key("surname"))
     assert (BUNDLED.name(sense), BUNDLED.definition(sense)) == ("family name", "The name that a family shares.")
     assert BUNDLED.synonyms(key("surname")) == {key("last name"), key("family name")}
@@ -50,7 +50,7 @@ def test_look_ups():
 
 
 def test_abbreviations_and_spellings():
-    assert BUNDLED.expand(("qty", "colours", "analysing", "tz", "temp")) == (
+    assert expand(("qty", "colours", "analysing", "tz", "temp")) == (
         ("quantity", "colors", "analyzing", "time", "zone", "temp")
     )
 
@@ -73,14 +73,14 @@ def test_abbreviations_and_spellings():
     ],
 )
 def test_opposites(first, second, words):
-    assert BUNDLED.opposition(first, second) == words
-    assert BUNDLED.opposition(second, first) == (words and words[::-1])
+    assert opposite_words(first, second) == words
+    assert opposite_words(second, first) == (words and words[::-1])
 
 
 def test_credentials():
     secrets = ["apiKey", "x-api-key", "apikey", "db_pwd", "client_secret", "accessTokens", "Token", "credentials"]
     others = ["max_tokens", "page_token", "tokens", "key", "sort_key", "author", "gpio_pin", "secretary"]
-    assert [name for name in secrets + others if BUNDLED.is_credential(name)] == secrets
+    assert [name for name in secrets + others if is_credential(name)] == secrets
 
 
 def test_a_users_ontology_adds_to_the_bundled_one():
@@ -113,4 +113,4 @@ def test_the_bundled_ontology_is_sound_skos():
 def test_one_step_reaches_the_final_words(file_name):
     rows = read_rows(file_name)
     assert len(dict(rows)) == len(rows)
-    assert [long for _, long in rows if BUNDLED.expand(tuple(long.split())) != tuple(long.split())] == []
+    assert [long for _, long in rows if expand(tuple(long.split())) != tuple(long.split())] == []

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic import SemanticError
-from semantic.matching.reasoner import unsatisfiable
 from semantic.matching.repair import repair
+from semantic.matching.repair.reasoner import unsatisfiable
 from semantic.model import Concept, Mapping, Method, Ontology, Relation, Status
 from tests.support import SHARED, need, turtle
 

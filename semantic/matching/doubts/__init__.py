@@ -1,31 +1,31 @@
-"""Reasons for which a person must see a pair, however probable it is. A difference is a doubt until it is explained."""
+"""The reasons why a person must check a pair, however probable. A difference is a doubt until it is explained."""
 
 from collections.abc import Iterator
 
-from ..comparison import Comparison, Pair
-from .descriptions import description_doubts
-from .names import name_doubts, wording_doubts
-from .prose import Accounts
-from .values import value_doubts
+from ..comparison import Comparison, ScoredPair
+from .description_doubts import description_doubts
+from .name_doubts import name_doubts, wording_doubts
+from .term_profiles import TermProfiles
+from .value_doubts import value_doubts
 
 _CLOSE_DESCRIPTIONS = 0.1
 
 
-class Doubter:
+class DoubtFinder:
     def __init__(self, comparison: Comparison) -> None:
-        self._source = Accounts(comparison.source, comparison.background)
-        self._target = Accounts(comparison.target, comparison.background)
+        self._source = TermProfiles(comparison.source, comparison.background)
+        self._target = TermProfiles(comparison.target, comparison.background)
 
-    def doubts(self, pair: Pair, *, names_vouched_for: bool) -> Iterator[str]:
-        """Found as they are asked for, the cheapest first. One may come twice."""
-        accounts = self._source[pair.row], self._target[pair.column]
+    def doubts(self, pair: ScoredPair, *, names_vouched_for: bool) -> Iterator[str]:
+        """Lazily, the cheapest first. A doubt may be repeated."""
+        profiles = self._source[pair.row], self._target[pair.column]
         yield from (f"{each.short_name} is deprecated" for each in (pair.source, pair.target) if each.term.deprecated)
         yield from name_doubts(pair)
         if not names_vouched_for:
-            yield from wording_doubts(pair, *accounts)
+            yield from wording_doubts(pair, *profiles)
         yield from value_doubts(pair)
-        close = pair.signals.get("description meaning", 0) >= _CLOSE_DESCRIPTIONS
-        yield from description_doubts(*accounts, close_in_meaning=close)
+        close = pair.features.get("description meaning", 0) >= _CLOSE_DESCRIPTIONS
+        yield from description_doubts(*profiles, close_in_meaning=close)
 
     def disagreement(self, row: int, column: int) -> str | None:
         """How the descriptions of two terms disagree, if they do."""

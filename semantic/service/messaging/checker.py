@@ -142,7 +142,7 @@ class MessageChecker:
         return gate.check(content, performative), gate
 
     def _resolve(self, text: str, performative: str, gate: PairGate) -> Verdict:
-        from semantic.matching import resolve
+        from semantic.intent import resolve
 
         resolved = resolve(text, gate.target, **self._model)
         verdict = resolved if resolved.status == "rejected" else gate.check(resolved.content, performative)
