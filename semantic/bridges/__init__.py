@@ -6,7 +6,7 @@ from semantic.errors import SemanticError
 from semantic.installation import command_to_install
 
 
-def _require_extra(extra: str, module: str) -> None:
+def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
         detail = f"the {extra} bridge is not installed; run: {command_to_install(extra)}"
         raise SemanticError("missing-extra", detail)

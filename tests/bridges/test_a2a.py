@@ -200,6 +200,13 @@ def test_one_bad_part_rejects_the_task_with_its_verdict(fleet, proxy, content, p
     assert task.status.message.parts[0].metadata[EXTENSION]["part"] == 1
 
 
+def test_a_number_that_a_rule_makes_too_large_is_reported_where_it_was_sent():
+    rules = semantic.load_rules(b"- {from: trip, to: book_ride, rules: [{from: /order, to: /ref, scale: 1000}]}")
+    (part,) = parts(TRIP | {"order": 2**50})
+    verdict = check_part(Translator(Pair(*vocabularies(), ALIGNMENT, rules)), part)
+    assert [(each.code, each.path) for each in verdict.problems] == [("precision-loss", "/order")]
+
+
 def test_numbers_that_a_double_holds_pass(fleet, proxy):
     send(proxy, TRIP | {"order": 2**53 - 1, "stops": [7.0], "load": 5.97e24})
     assert fleet.heard == [[RIDE | {"ref": 2**53 - 1, "via": [7], "mass": 5.97e27}]]

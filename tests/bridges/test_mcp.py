@@ -85,6 +85,12 @@ LEG = record(wait_ms=INTEGER)
     [
         (record(type=TEXT, wait_ms=INTEGER), {"type": "t", "wait_ms": "1 s"}, {"type": "t", "wait_ms": 1000}),
         (record(waits_ms={"type": "array", "items": INTEGER}), {"waits_ms": ["1 s", 2]}, {"waits_ms": [1000, 2]}),
+        (
+            record(job={"$ref": "#job"}) | {"$defs": {"job": record(wait_ms=INTEGER) | {"$anchor": "job"}}},
+            {"job": {"wait_ms": "1 s"}},
+            {"job": {"wait_ms": 1000}},
+        ),
+        (record(**{"@type": TEXT}, wait_ms=INTEGER), {"@type": "t", "wait_ms": "1 s"}, {"@type": "t", "wait_ms": 1000}),
         (record(wait_ms={"anyOf": [INTEGER, {"type": "null"}]}), {"wait_ms": "PT1S"}, {"wait_ms": 1000}),
         (
             record(waits_ms={"type": ["array", "null"], "items": INTEGER}),

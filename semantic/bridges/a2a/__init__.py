@@ -1,8 +1,8 @@
 """The gate as a proxy agent in front of an A2A agent."""
 
-from .. import _require_extra
+from .. import require_extra
 
-_require_extra("a2a", "a2a")
+require_extra("a2a", "a2a")
 
 from .message_parts import EXTENSION  # noqa: E402
 from .proxy_agent import create_app  # noqa: E402

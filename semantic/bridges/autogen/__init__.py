@@ -1,8 +1,8 @@
 """The gate as an intervention handler in an AutoGen runtime."""
 
-from .. import _require_extra
+from .. import require_extra
 
-_require_extra("autogen", "autogen_core")
+require_extra("autogen", "autogen_core")
 
 from .intervention import (  # noqa: E402
     RejectedError,

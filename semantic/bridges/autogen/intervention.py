@@ -12,7 +12,7 @@ from semantic import responses
 from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
-from semantic.model import Alignment, Concept, Field, Ontology, Rules, Verdict
+from semantic.model import Alignment, Concept, Field, Rules, Verdict
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import listing
 from semantic.ontology import load
@@ -45,7 +45,7 @@ class Vocabulary:
         self.classes = tuple(classes)
         self.agents = frozenset([name] if agents is None else agents)
         self.topics = frozenset(topics)
-        self.ontology = load(self.classes, name=name, units=units)
+        self.ontology = load(self.classes, name=name, units=units).with_fields(_without_none_defaults)
 
 
 class RejectedError(responses.RejectedError):
@@ -78,21 +78,16 @@ def connect(
     if both := (source.agents & target.agents) | (source.topics & target.topics):
         detail = f"{listing(sorted(map(str, both)))} can't belong to both vocabularies: each gets messages in one"
         raise SemanticError("bad-argument", detail)
-    ontologies = _without_none_defaults(source.ontology), _without_none_defaults(target.ontology)
-    translator = Translator(Pair(*ontologies, alignment, rules, reply_rules))
+    translator = Translator(Pair(source.ontology, target.ontology, alignment, rules, reply_rules))
     for warning in translator.calls.warnings:
         log.warning(warning)
     there, back = _ClassConverter(source, target, translator.calls), _ClassConverter(target, source, translator.replies)
     install(runtime, GateHandler(there, back))
 
 
-def _without_none_defaults(ontology: Ontology) -> Ontology:
+def _without_none_defaults(concept: Concept) -> tuple[Field, ...]:
     """In a class, a default of None marks a field as optional. The gate would take it for a null that was meant."""
-
-    def fields_of(concept: Concept) -> tuple[Field, ...]:
-        return tuple(replace(each, default=None) if each.default == "null" else each for each in concept.fields)
-
-    return ontology.with_fields(fields_of)
+    return tuple(replace(each, default=None) if each.default == "null" else each for each in concept.fields)
 
 
 class _ClassConverter:
