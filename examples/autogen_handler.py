@@ -4,7 +4,7 @@ pip install 'semantic-interop[autogen]' && python examples/autogen_handler.py
 """
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autogen_core import AgentId, MessageContext, RoutedAgent, SingleThreadedAgentRuntime, message_handler
 from pydantic import BaseModel, Field
@@ -45,8 +45,9 @@ async def main() -> None:
     fleet = Vocabulary("fleet", [TaxiBooking, QuotedFare])
 
     runtime = SingleThreadedAgentRuntime()
-    alignment = semantic.align(planner.ontology, fleet.ontology, model=None)
-    connect(runtime, planner, fleet, alignment.accept_likely(by="example"))
+    guesses = semantic.align(planner.ontology, fleet.ontology, model=None)
+    # These few were read and are right. Real code loads an alignment that a person has reviewed.
+    connect(runtime, planner, fleet, semantic.Alignment(tuple(replace(row, status="accepted") for row in guesses)))
     await Fleet.register(runtime, "fleet", lambda: Fleet("Books taxis"))
     runtime.start()
     for booking in (BookTaxi(12.5), BookTaxi(500)):
