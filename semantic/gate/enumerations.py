@@ -3,12 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Choice, Json, Scalar, Status
 from semantic.model.wording import show
-from semantic.units import Unit, read_unit
+from semantic.units import Unit, read_unit, readings
 
 from .constraints import identity_of
 from .field_spec import FieldSpec
@@ -37,7 +37,22 @@ class Spellings:
     def of(self, value: str) -> list[str]:
         # Where the sender itself tells `m` from `M`, the spelling carries meaning.
         found = self._theirs.get(loosely(value), []) if self._own[loosely(value)] <= 1 else []
-        return [] if any(case_may_matter(value, each, self._sides) for each in found) else found
+        return [] if any(self._may_differ(value, each) for each in found) else found
+
+    def _may_differ(self, one: str, other: str) -> bool:
+        return _sign_may_matter(one, other, self._sides) or _case_may_matter(one, other, self._sides, self._is_recased)
+
+    @cached_property
+    def _is_recased(self) -> bool:
+        """Whether one side is the other in upper or lower case throughout, which some harmless word shows."""
+        pairs = [(own, theirs) for own in self._sides[0] for theirs in self._theirs.get(loosely(own), ())]
+        is_uniform = any(
+            all(recase(value) == value for value in side)
+            for side in zip(*pairs, strict=True)
+            for recase in (str.upper, str.lower)
+        )
+        runs = (run for pair in pairs for run in _recased_runs(*pair))
+        return is_uniform and any(not (_are_different_symbols(*run) or _are_formulas(*run)) for run in runs)
 
 
 class Enumeration:
@@ -81,23 +96,67 @@ _LONGEST_SYMBOL = 4
 _PERIODS_AND_MULTIPLES = frozenset("hdwyk")
 
 
-def case_may_matter(one: str, other: str, enumerations: Sequence[Sequence[str]]) -> bool:
+_NUMBER_AFTER_WORD = re.compile(r"(?P<word>[^\W\d_]+)(?P<joint>[-+_ ]*)(?P<number>\d[\d.:]*)")
+# What a signed number is counted from.
+_ORIGINS = re.compile(
+    r"utc?|gmt|[ecmp][sd]t|ces?t|tz|zone|offset|delta|shift|now|today|day|week|month|year|ev|gain|temp|head|[a-z]",
+    re.IGNORECASE,
+)
+_FORMULA = re.compile(
+    "(?:(?:A[cglmrstu]|B[aehikr]?|C[adeflmnorsu]?|D[bsy]|E[rsu]|F[elmr]?|G[ade]|H[efgos]?|I[nr]?|Kr?|L[airuv]|M[cdgnot]"
+    "|N[abdehiop]?|O[gs]?|P[abdmortu]?|R[abefghnu]|S[bcegimnr]?|T[abcehilms]|U|V|W|Xe|Yb?|Z[nr]))+"
+)
+
+
+def _sign_may_matter(one: str, other: str, enumerations: Sequence[Sequence[str]]) -> bool:
+    """Whether a `-` before a number, which only one spelling has, may be a minus: `UTC-5`, but not `utf-8`."""
+    for pair in zip(_NUMBER_AFTER_WORD.finditer(one), _NUMBER_AFTER_WORD.finditer(other), strict=False):
+        if (pair[0]["joint"][-1:] == "-") != (pair[1]["joint"][-1:] == "-"):
+            side = 0 if pair[0]["joint"].endswith("-") else 1
+            if _may_be_signed(pair[side], enumerations[side]):
+                return True
+    return False
+
+
+def _may_be_signed(found: re.Match[str], values: Sequence[str]) -> bool:
+    word, joint, number = found.groups()
+    if len(joint) > 1 or ":" in number or re.match(r"0\.|0\d{3}$", number):
+        return True
+    # Beside `floor2` or `floor+2`, the `-` of `floor-1` is no separator.
+    siblings = (each for value in values for each in _NUMBER_AFTER_WORD.finditer(value) if each["word"] == word)
+    is_small = len(number.split(".")[0]) <= 2
+    return any(each["joint"] != joint for each in siblings) or bool(is_small and _ORIGINS.fullmatch(word))
+
+
+def _case_may_matter(one: str, other: str, enumerations: Sequence[Sequence[str]], is_recased: bool) -> bool:
     """For two spellings that differ only by case and separators, among both sides' values."""
     if _FLAG.findall(one) != _FLAG.findall(other):
         return True
-    runs = zip(_LETTERS.findall(one), _LETTERS.findall(other), strict=False)
-    rivals = [(a, b) for a, b in runs if a != b and a.lower() == b.lower() and _are_different_symbols(a, b)]
-    for pair in rivals:
-        has_inner_capital = any(not (run.isupper() or run.islower() or run.istitle()) for run in pair)
-        follows_number = re.search(rf"\d[\s_-]?{re.escape(pair[0])}(?![^\W\d_])", one)
-        if has_inner_capital or follows_number or any(_are_units(values, pair[0]) for values in enumerations):
+    for pair in _recased_runs(one, other):
+        if _are_formulas(*pair) and not is_recased:
             return True
+        if _are_different_symbols(*pair):
+            has_inner_capital = any(not (run.isupper() or run.islower() or run.istitle()) for run in pair)
+            follows_number = re.search(rf"\d[\s_-]?{re.escape(pair[0])}(?![^\W\d_])", one)
+            among_units = any(_are_units(values, pair[0]) for values in enumerations)
+            if has_inner_capital or follows_number or among_units or not is_recased:
+                return True
     return False
+
+
+def _recased_runs(one: str, other: str) -> list[tuple[str, str]]:
+    runs = zip(_LETTERS.findall(one), _LETTERS.findall(other), strict=False)
+    return [(a, b) for a, b in runs if a != b and a.lower() == b.lower()]
+
+
+def _are_formulas(one: str, other: str) -> bool:
+    """As `Co`, cobalt, and `CO`, carbon monoxide."""
+    return bool(_FORMULA.fullmatch(one) and _FORMULA.fullmatch(other))
 
 
 @lru_cache(maxsize=1024)
 def _are_different_symbols(one: str, other: str) -> bool:
-    if len(one) > _LONGEST_SYMBOL:
+    if len(one) > _LONGEST_SYMBOL or {one, other} == {"pm", "PM"}:  # The afternoon; a petametre is `Pm`.
         return False
     if _BITS_OR_BYTES.fullmatch(one) and ("b" in one) != ("b" in other):
         return True
@@ -115,7 +174,17 @@ def _are_different_symbols(one: str, other: str) -> bool:
 def _are_units(values: Sequence[str], symbol: str) -> bool:
     if len(symbol) == 1:
         return any(value.lower() in _PERIODS_AND_MULTIPLES or value.lower().endswith(("ms", "kb")) for value in values)
-    return 2 * sum(map(_is_unit, values)) > len(values)
+    # `gb` beside `mb` is a size, and beside `us` a country. A mixed case, as in `Mb`, is itself a sign of a unit.
+    own = readings(symbol)
+    alike = {
+        value.lower()
+        for value in values
+        if any(
+            unit.measures_like(each) for run in _LETTERS.findall(value)[:1] for unit in readings(run) for each in own
+        )
+    }
+    is_plain = symbol.islower() or symbol.isupper()
+    return 2 * sum(map(_is_unit, values)) > len(values) and (len(alike) > 1 or not is_plain)
 
 
 @lru_cache(maxsize=4096)

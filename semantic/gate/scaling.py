@@ -41,7 +41,7 @@ class Scaling:
         """Whether the two sides' words hint at different units or scales, and nothing settles them."""
         sender, receiver = self.sender, self.receiver
         is_stated = any(spec.unit and not spec.inferred_from for spec in (sender, receiver))
-        if self.rescales or is_stated or sender.hints == receiver.hints or not sender.scale:
+        if self.rescales or is_stated or sender.hints == receiver.hints:
             return False
         if sender.unit and receiver.unit:
             return len(sender.unit.dimensions) == 1 and sender.scale.is_per_another(receiver.scale)
@@ -55,7 +55,7 @@ class Scaling:
 
     def ambiguity(self) -> SemanticError:
         specs = self.sender, self.receiver
-        hinted = ", and ".join(f"{spec} has {spec.scale.clue}" for spec in specs)
+        hinted = ", and ".join(f"{spec} has {spec.scale.clue or spec.scale.candidates.clue}" for spec in specs)
         stated = " and ".join(f"`--unit {spec.qualified_name}=UNIT` for {spec.ontology.name}" for spec in specs)
         detail = (
             f"their words hint at different units or scales: {hinted}. Give the field a rule with from_unit and"

@@ -3,6 +3,7 @@
 from .converter import Conversion, conversion, convert, fits_quantity_kind
 from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
 from .guessing.temperatures import Sense, temperature_sense
+from .guessing.unit_hints import readings
 from .numbers import exact, plain
 from .quantity_parser import read_quantity
 from .unit import Unit
@@ -24,6 +25,7 @@ __all__ = [
     "read_quantity",
     "read_scale",
     "read_unit",
+    "readings",
     "scale_around",
     "temperature_sense",
     "unit_or_none",

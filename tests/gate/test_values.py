@@ -168,9 +168,56 @@ def test_a_common_slip_is_told_its_mend(value, mend):
         (["Ms", "Mr", "Dr"], ["MS", "MR", "DR"], True),
         (["ml", "fr", "de"], ["ML", "FR", "DE"], True),
         (["720p", "1080p"], ["720P", "1080P"], True),
+        (["gb", "us"], ["GB", "US"], True),
+        (["GB", "US"], ["gb", "us"], True),
+        (["pt", "us", "gb"], ["PT", "US", "GB"], True),
+        (["pm", "am"], ["PM", "AM"], True),
+        (["No", "Yes"], ["NO", "YES"], True),
+        (["Co", "Fe"], ["CO", "FE"], True),
+        (["co", "br"], ["CO", "BR"], True),
+        (["Ok"], ["OK"], True),
+        (["mb", "gb"], ["MB", "GB"], False),
+        (["gb"], ["GB"], False),
+        (["gb", "us"], ["GB", "us"], False),
+        (["m"], ["M"], False),
+        (["Mb", "s"], ["MB", "S"], False),
+        (["mg", "ml"], ["MG", "ML"], False),
+        (["Co"], ["CO"], False),
+        (["Hf", "Fe"], ["HF", "Fe"], False),
+        (["No", "Ni"], ["NO", "NI"], False),
+        (["CoCl2"], ["COCl2"], False),
+        (["Cs2", "H2O"], ["CS2", "H2O"], False),
     ],
 )
 def test_case_is_ignored_unless_it_may_be_the_meaning(own, theirs, passes):
+    got = outcome(gate_for(record(x={"enum": own}), record(x={"enum": theirs})), {"x": own[0]})
+    assert got == ({"x": theirs[0]} if passes else Rejected({"/x": "unaligned-value"}))
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "passes"),
+    [
+        (["UTC-5"], ["UTC5"], False),
+        (["Etc/GMT-3"], ["ETC/GMT_3"], False),
+        (["gmt8"], ["GMT-8"], False),
+        (["T-1"], ["T1"], False),
+        (["now-1d"], ["now1d"], False),
+        (["floor-1", "floor2"], ["FLOOR1", "FLOOR2"], False),
+        (["pitch-2", "pitch+2"], ["pitch2", "pitch+2"], False),
+        (["band_-5"], ["band_5"], False),
+        (["bias-0.5"], ["bias0.5"], False),
+        (["local-03:30"], ["local03:30"], False),
+        (["1e-5"], ["1e5"], False),
+        (["UTC-5"], ["utc-5"], True),
+        (["utf-8", "utf-16"], ["UTF8", "UTF16"], True),
+        (["sha-256"], ["SHA256"], True),
+        (["h-264"], ["H264"], True),
+        (["tier-1", "tier-2"], ["TIER_1", "TIER_2"], True),
+        (["us-east-1"], ["US_EAST_1"], True),
+        (["tls-1.2"], ["TLS1.2"], True),
+    ],
+)
+def test_a_hyphen_before_a_number_is_kept_where_it_may_be_a_minus(own, theirs, passes):
     got = outcome(gate_for(record(x={"enum": own}), record(x={"enum": theirs})), {"x": own[0]})
     assert got == ({"x": theirs[0]} if passes else Rejected({"/x": "unaligned-value"}))
 

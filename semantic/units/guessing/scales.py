@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
 from ...limits import UNIT_LENGTH
 from ..text_grammar import normalised
 from ..unit import TIME, Unit
 from ..vocabularies import read_unit
+from .candidates import Candidates, candidates_in
 from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
 from .unit_hints import (
     MEASURES,
+    NOT_THE_UNIT,
     Hint,
     any_unit,
     first_sentence,
@@ -21,6 +24,7 @@ from .unit_hints import (
     mentions,
     mentions_in_name,
     pattern,
+    readings,
     topics_of,
     unlisted_measure,
     words_of,
@@ -131,6 +135,7 @@ class Scale:
     first_index: int | None = None
     per: tuple[Fraction, Unit] | None = None
     clue: str = field(default="", compare=False)
+    candidates: Candidates = field(default=Candidates(), compare=False)
 
     def __bool__(self) -> bool:
         return self != _NOTHING
@@ -146,6 +151,13 @@ class Scale:
             or {self.first_index, other.first_index} == {0, 1}
             or self.is_per_another(other)
             or is_reversed
+            or self._may_be_another_unit(other)
+            or other._may_be_another_unit(self)
+        )
+
+    def _may_be_another_unit(self, other: "Scale") -> bool:
+        return not self.gives_size and self.candidates.are_rivalled_by(
+            other.candidates, other.units, gives_size=other.gives_size
         )
 
     def is_per_another(self, other: "Scale") -> bool:
@@ -154,7 +166,7 @@ class Scale:
     def within(self, outer: "Scale") -> "Scale":
         """With what the enclosing object says of its numbers."""
         if not (self and outer):
-            return self or outer
+            return self or replace(outer, candidates=self.candidates)
         rivals = (unit for unit in outer.units if not self.units or unit.measures_like(self.units[0]))
         merged = replace(
             self,
@@ -168,7 +180,7 @@ class Scale:
     def for_text(self) -> "Scale":
         """What holds for a number that is written as text. Ranges and characters are then about its length."""
         units = tuple(unit for unit in self.units if not any(unit.measures_like(read_unit(each)) for each in _OF_TEXT))
-        return Scale(units, self.qualifiers, self.is_whole, clue=self.clue)
+        return Scale(units, self.qualifiers, self.is_whole, clue=self.clue, candidates=self.candidates.of_measures())
 
     @property
     def gives_size(self) -> bool:
@@ -204,7 +216,8 @@ def read_scale(name: str, description: str) -> Scale:
     first_index = int((index[1] or index[2]).lower() in ("1", "one")) if index else None
     said = [clue for clue in dict.fromkeys(clues) if not any(clue != each and clue[1:-1] in each for each in clues)]
     qualifiers = frozenset(each.meaning for each in found if each.meaning)
-    return Scale(units, qualifiers, bool(whole), span, ends, first_index, per, " and ".join(said[:3] or clues[:1]))
+    clue, candidates = " and ".join(said[:3] or clues[:1]), candidates_in(wording.name, wording.text)
+    return Scale(units, qualifiers, bool(whole), span, ends, first_index, per, clue, candidates)
 
 
 def _weak_hints(wording: FieldText, spelt: str) -> tuple[list[Hint], list[Qualifier]]:
@@ -214,11 +227,28 @@ def _weak_hints(wording: FieldText, spelt: str) -> tuple[list[Hint], list[Qualif
     if unit:
         return [Hint(unit, False, f"the phrase “in {written}”")], []
     found = [*mentions_in_name(wording.name_words), *mentions(sentence, wording.topics)]
+    found = found or [*_attributes(wording.name_words), *_attributes(sentence.lower().split())][:1]
     if not found and (unix := _UNIX_TIME.search(f"{spelt} {wording.text}")):
         found = [Hint(read_unit("s"), False, f"“{unix[0]}”, which usually counts seconds")]
     subject = topics_of([*wording.name_words, *sentence.lower().split()[:2]])
     is_unknown = written and subject & MEASURES and (not found or re.match("[0-9]", written))
     return found, [Qualifier(written.lower(), f"in {written}")] if is_unknown else []
+
+
+def _attributes(words: list[str]) -> Iterator[Hint]:
+    """A unit before what it measures: "Dollar amount", `kilogram_weight`. A "frame size" is not in frames."""
+    for index, (word, noun) in enumerate(pairwise(words)):
+        topics = topics_of([noun.rstrip(".,:;")])
+        is_quantity = NOT_THE_UNIT.search(" ".join([*words[max(0, index - 2) : index], ""]))
+        if len(word) < 3 or is_quantity or word == "second" or topics_of([word]) & {"ordinary", "statistic"}:
+            continue
+        measures = [read_unit(unit).dimensions for topic, unit in _UNITS_BY_TOPIC.items() if topic in topics]
+        units = [any_unit(word)] if any_unit(word) else sorted(readings(word), key=str)
+        for unit in filter(None, units):
+            is_money = unit.is_counted and unit.symbol.isupper()
+            fits = "money" in topics if is_money else unit.plain_dimensions in measures
+            if fits or ("figure" in topics and (is_money or (any_unit(word) and not unit.is_counted))):
+                yield Hint(unit, False, f"the words “{word} {noun.rstrip('.,:;')}”")
 
 
 def _range(wording: FieldText, units: tuple[Unit, ...]) -> tuple[Span | None, tuple[str, str] | None, str]:

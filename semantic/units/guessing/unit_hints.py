@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from ..unit import LENGTH, TIME, Unit, product
+from ..unit_names import Ambiguity, unit_names
 from ..unit_tables import items, rows
 from ..vocabularies import read_unit, unit_or_none
 
@@ -52,6 +53,26 @@ def any_unit(word: str) -> Unit | None:
     return read_unit(found[-1][0]) if found and word != "in" else None
 
 
+@lru_cache(maxsize=4096)
+def readings(written: str) -> frozenset[Unit]:
+    """Every unit that a word may stand for, in any field."""
+    meaning = unit_names().look_up(written) or unit_names().currencies.get(written.upper())
+    if isinstance(meaning, Unit) and not written.islower():
+        return frozenset([meaning])
+    options = meaning.options if isinstance(meaning, Ambiguity) else ()
+    listed = [row[0] for row in _rows_by_word().get(written.lower(), ())]
+    found = [meaning, *(unit_or_none(each.split(" (")[0]) for each in (*options, *listed))]
+    return frozenset(unit for unit in found if isinstance(unit, Unit))
+
+
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3
+
+
+def is_prose(word: str) -> bool:
+    return bool(_GOES_ON_AS_PROSE.fullmatch(word))
+
+
 def in_its_case(written: str, unit: Unit) -> Unit:
     """The table ignores case, but `mHz` is not `MHz`."""
     exact = None if written.islower() else unit_or_none(written)
@@ -74,7 +95,10 @@ def _rows_by_word() -> dict[str, list[list[str]]]:
 
 @cache
 def _words_by_topic() -> dict[str, frozenset[str]]:
-    return {topic: frozenset(items(words)) for topic, words in rows("hint-topics", 2)}
+    found: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for topic, words in rows("hint-topics", 2):
+        found[topic] |= frozenset(items(words))
+    return dict(found)
 
 
 # Digits stay with their letters: `p99_ms` ends in a unit, and `temperature_2m` does not.
@@ -94,9 +118,11 @@ def hint_in_name(name: str) -> Hint | None:
         unit, sure, start = found
         suffix = name[list(_WORD.finditer(name))[start].start() :]
         clue = f"the suffix {suffix}" if start else f"the name {name}"
+        is_set_apart = not name.isupper() and not name.removesuffix(suffix)[-1:].isalnum()
         # In `rateMBps` the capital may mean bytes, or only begin a word.
         leftover = "Bps" if "Bps" in suffix else _leftover(words[:start])
-        is_set_apart = not name.isupper() and not name.removesuffix(suffix)[-1:].isalnum()
+        if is_set_apart and _CASE_TELLS.fullmatch(suffix):
+            leftover = leftover or suffix
         cased = in_its_case(suffix, unit) if is_set_apart else unit
         return Hint(cased, sure and not leftover and cased == unit, clue, leftover)
     leading = listed_unit(words[0], set()) if words and len(words[0]) > 3 else None
@@ -160,9 +186,9 @@ def _in_context(before: list[str], unit: Unit, sure: bool) -> tuple[Unit, bool, 
     ):
         return None  # clicks_last_7_days counts clicks.
     # `requests_sec` is a rate.
-    is_plural = previous.endswith("s") and not previous.endswith(("ss", "us", "is")) and len(previous) > 3
     names_the_measure = topics_of([previous[:-1]]) & {"time", "length"}
-    is_rate = is_plural and unit.plain_dimensions in (TIME, LENGTH) and unit.scale >= 1 and not names_the_measure
+    is_per = unit.plain_dimensions in (TIME, LENGTH) and unit.scale >= 1
+    is_rate = is_plural(previous) and is_per and not names_the_measure
     is_altered = is_rate or previous.isdigit() or topics_of([previous]) & {"modifier", "variety"}
     neighbour = listed_unit(previous, set()) if previous else None
     return unit, sure and not is_altered and not neighbour, start
@@ -212,7 +238,7 @@ _COMPOUND = pattern(r"[/·^] | \bper\b | ^(?:square|cubic|sq|cu)\b | ^[0-9.]+\s?
 # The `in` of "m/s in open water" is no inch.
 _PROSE = pattern(r"(?<!per) \s (?:in|are|as|at|am|each|one|us|min) \b")
 _BITS_OR_BYTES = pattern(r"[kmgt]?i?b(?:ps)?")
-_CASE_TELLS = re.compile(r"[KMGT]b|[kKMGT]?Bps")
+_CASE_TELLS = re.compile(r"[KMGT]i?b|[kKMGT]?Bps")
 
 _UNIT_GOES_ON = pattern(
     r"""\s? (?: / | [x×*]\s?[0-9] | (?:per|squared|times|multiplied|divided|scaled)\b | of\s(?:mercury|water|arc)\b
@@ -273,11 +299,11 @@ def unlisted_measure(sentence: str) -> tuple[str, Unit | None] | None:
     """What a field is "in", where that may be a unit that the table of hints lacks: "in SEK", "in blocks"."""
     for found in _MEASURED_IN.finditer(sentence):
         written = found[1]
-        is_plural = written.endswith("s") and not written.endswith(("ss", "us", "is"))
-        unit = unit_or_none(written) if is_plural or not (written.islower() or written[0].isdigit()) else None
+        ends_in_s = written.endswith("s") and not written.endswith(("ss", "us", "is"))
+        unit = unit_or_none(written) if ends_in_s or not (written.islower() or written[0].isdigit()) else None
         # "In requests" says where a field is, and "in %s" is a template's gap.
-        is_place = unit and unit.is_counted and is_plural
-        if (unit or is_plural) and not is_place and "%" not in written:
+        is_place = unit and unit.is_counted and ends_in_s
+        if (unit or ends_in_s) and not is_place and "%" not in written:
             return written, unit
     return None
 
@@ -330,7 +356,7 @@ def _rated(lead: re.Match[str], written: str, unit: Unit, sure: bool) -> Hint | 
     is_altered = lead["scaled"] or lead["alternative"] or _UNIT_GOES_ON.match(rest)
     leftover = written if _CASE_TELLS.fullmatch(written) else ""
     following = _NEXT_WORD.match(rest) if lead[0].lower().startswith(("in ", "as ")) else None
-    if following and not _GOES_ON_AS_PROSE.fullmatch(following[1]):
+    if following and not is_prose(following[1]):
         leftover = following[1].lower()
     return Hint(unit, sure and not (is_altered or leftover), f"the phrase “{lead[0]}{written}{closing}”", leftover)
 

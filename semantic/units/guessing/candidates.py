@@ -1,0 +1,159 @@
+"""Words that stand where a unit would: the `min` of `cook_min`, the "ether" of "Value in ether".
+
+Alone, such a word says nothing. It is a hint once the other side of a mapping has a rival to it.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+from ..unit import Unit
+from .unit_hints import MEASURES, first_sentence, is_plural, is_prose, pattern, readings, topics_of, words_of
+
+_MEASURES = MEASURES | {"temperature", "figure"}
+_NAME = r"(?P<name> [^\W\d_][\w-]* (?:\s[^\W\d_]+)?? )"
+_END = r"(?= [.!?]?$ | \s?[,;:()] | \.\s | \s(?:of|for|to|from|at|since|per|that|which|with|on|by|if|when|or|and)\b )"
+_NO_DETERMINER = r"(?! (?:the|an?|this|that|these|those|its|all|any|each|every|one|your|their|our|which)\b )"
+_STATED = pattern(
+    rf"""(?: \b (?:expressed|measured|denominated|counted|priced|quoted) \s in \s | \bin\sunits\sof\s
+           | \b (?:units?|denomination) \s? [:=] \s? ) {_NO_DETERMINER} {_NAME} {_END}"""
+)
+_IN = pattern(rf"(?<!-) \bin\s {_NO_DETERMINER} {_NAME} {_END}")
+_BRACKET = pattern(r"(?<!\S) [(\[] (?P<name> [^\W\d_]+ ) [)\]]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_BEFORE_ANY_UNIT = pattern(r"\bin\s | [(\[,:;]")
+_SET_APART = re.compile(r"[_\s-]([^\W\d_]+)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    written: str
+    clue: str
+    readings: frozenset[Unit]
+    """The units that it may stand for."""
+    follows_measure: bool
+    """Whether it comes after a word such as "amount" or "length"."""
+    is_ordinary: bool = False
+    """Whether it is also a common word in fields, as `min` is."""
+
+    @property
+    def key(self) -> str:
+        return _key(self.written)
+
+    @property
+    def names_a_unit(self) -> bool:
+        return not self.is_ordinary and any(not unit.is_counted or unit.symbol.isupper() for unit in self.readings)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """Those of one field."""
+
+    name: tuple[str, ...] = ()
+    subject: frozenset[str] = frozenset()
+    """The words for what the field is."""
+    suffix: Candidate | None = None
+    phrase: Candidate | None = None
+
+    @property
+    def clue(self) -> str:
+        found = (each for each in (self.suffix, self.phrase) if each and (each.readings or not each.is_ordinary))
+        return " and ".join(each.clue for each in found)
+
+    def of_measures(self) -> "Candidates":
+        suffix, phrase = (each if each and each.follows_measure else None for each in (self.suffix, self.phrase))
+        return replace(self, suffix=suffix, phrase=phrase)
+
+    def are_rivalled_by(self, other: "Candidates", units: tuple[Unit, ...], *, gives_size: bool) -> bool:
+        """`units` are those that the other side hints at, and `gives_size` says whether it hints at any or a factor."""
+        theirs = [each for each in (other.suffix, other.phrase) if each]
+        rivals = {*units, *(unit for each in theirs for unit in each.readings)}
+        for own in filter(None, (self.suffix, self.phrase)):
+            if namesakes := [each for each in theirs if each.key == own.key]:
+                if all(_case_tells_apart(own, each) for each in namesakes):
+                    return True
+            elif own.readings & rivals:
+                continue
+            elif any(unit.measures_like(rival) for unit in own.readings for rival in rivals):
+                return True
+            elif not (own.is_ordinary or own.key in other.subject):
+                has_rival = self._suffix_has_rival if own is self.suffix else self._phrase_has_rival
+                if has_rival(own, other, gives_size):
+                    return True
+        return False
+
+    def _phrase_has_rival(self, own: Candidate, other: "Candidates", gives_size: bool) -> bool:
+        suffix = other.suffix
+        return (
+            gives_size
+            or self._is_news(other.phrase)
+            or bool(suffix and suffix.follows_measure and self._is_news(suffix))
+        )
+
+    def _suffix_has_rival(self, own: Candidate, other: "Candidates", gives_size: bool) -> bool:
+        theirs, stem = other.suffix, self.name[:-1]
+        if not (theirs and self._is_news(theirs)):
+            return gives_size and own.follows_measure and other.name == stem
+        is_known = gives_size or theirs.names_a_unit
+        if other.name[:-1] == stem:
+            return own.follows_measure or bool(own.readings and theirs.readings) or theirs.names_a_unit
+        return is_known and own.follows_measure and theirs.follows_measure
+
+    def _is_news(self, theirs: Candidate | None) -> bool:
+        return bool(theirs and not theirs.is_ordinary and theirs.key not in self.subject)
+
+
+def candidates_in(name: str, text: str) -> Candidates:
+    suffix, stem = _suffix(name)
+    about = _LETTERS.findall(_BEFORE_ANY_UNIT.split(first_sentence(text), maxsplit=1)[0])
+    words = (*stem, suffix.written.lower()) if suffix else tuple(stem)
+    return Candidates(words, frozenset(map(_key, (*stem, *about))), suffix, _phrase(text, words))
+
+
+def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
+    """With the words before it. Only a suffix that is set apart, as in `energy_mJ`, keeps its case."""
+    apart = None if name.isupper() else _SET_APART.search(name)
+    if apart and (len(words_of(apart[1])) == 1 or readings(apart[1])):
+        stem, written = words_of(name[: apart.start()]), apart[1]
+    else:
+        *stem, written = [word.lower() for word in words_of(name)] or [""]
+    stem = [word.lower() for word in stem]
+    if not (stem and written.isalpha()):
+        return None, [*stem, written.lower()]
+    is_measure = bool(topics_of([word for word in stem if word != "in"][-1:]) & _MEASURES)
+    is_ordinary = len(written) == 1 or _is_ordinary(written.lower())
+    return Candidate(written, f"the suffix {written}", readings(written), is_measure, is_ordinary), stem
+
+
+def _phrase(text: str, name_words: tuple[str, ...]) -> Candidate | None:
+    if stated := _STATED.search(text):
+        return Candidate(stated["name"], f"the phrase “{stated[0]}”", readings(stated["name"]), True)
+    sentence = first_sentence(text)
+    for found in (*_IN.finditer(sentence), *_BRACKET.finditer(sentence)):
+        written, before = found["name"], _LETTERS.findall(sentence[: found.start()].lower())
+        topics = topics_of([*name_words[-1:], *before, *(word.removesuffix("s") for word in before)])
+        is_measure, last = bool(topics & _MEASURES), written.split()[-1].lower()
+        # "Items in cart" and "Issue in GitHub" say where something is, but "Quantity in pallets" does not.
+        is_name = not (written.islower() or written.isupper())
+        is_place = is_plural("".join(before[-1:])) or (not is_plural(last) and (is_name or "count" in topics))
+        may_be_unit = is_measure or (found.re is _IN and not is_place)
+        if may_be_unit and not _is_ordinary(last) and "position" not in topics_of(before[-1:] + before[:2]):
+            return Candidate(written, f"the phrase “{found[0]}”", readings(written), is_measure)
+    return None
+
+
+def _is_ordinary(word: str) -> bool:
+    # A word of some topic says what the field is about. Units, such as `bytes`, have topics too.
+    topics = topics_of([word, word.removesuffix("s")])
+    return bool(topics & {"ordinary", "statistic", "count"} or ((topics or is_prose(word)) and not readings(word)))
+
+
+def _case_tells_apart(one: Candidate, other: Candidate) -> bool:
+    """As `mJ` and `MJ`, or `b` and `B`."""
+    return one.readings != other.readings and any(
+        own != theirs and own.measures_like(theirs) for own in one.readings for theirs in other.readings
+    )
+
+
+def _key(word: str) -> str:
+    word = word.lower()
+    return word.removesuffix("s") if is_plural(word) else word
