@@ -95,7 +95,7 @@ class Candidates:
             return gives_size and own.follows_measure and other.name == stem
         is_known = gives_size or theirs.names_a_unit
         if other.name[:-1] == stem:
-            return own.follows_measure or bool(own.readings and theirs.readings) or theirs.names_a_unit
+            return own.follows_measure or bool(own.readings and theirs.readings) or is_known
         return is_known and own.follows_measure and theirs.follows_measure
 
     def _is_news(self, theirs: Candidate | None) -> bool:
@@ -119,7 +119,8 @@ def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
     stem = [word.lower() for word in stem]
     if not (stem and written.isalpha()):
         return None, [*stem, written.lower()]
-    is_measure = bool(topics_of([word for word in stem if word != "in"][-1:]) & _MEASURES)
+    # `total_seats` says what is counted.
+    is_measure = bool(topics_of([word for word in stem if word not in ("in", "total")][-1:]) & _MEASURES)
     is_ordinary = len(written) == 1 or _is_ordinary(written.lower())
     return Candidate(written, f"the suffix {written}", readings(written), is_measure, is_ordinary), stem
 
@@ -144,13 +145,15 @@ def _phrase(text: str, name_words: tuple[str, ...]) -> Candidate | None:
 def _is_ordinary(word: str) -> bool:
     # A word of some topic says what the field is about. Units, such as `bytes`, have topics too.
     topics = topics_of([word, word.removesuffix("s")])
-    return bool(topics & {"ordinary", "statistic", "count"} or ((topics or is_prose(word)) and not readings(word)))
+    is_plain = topics or is_prose(word) or word.endswith(("able", "ible", "ive"))
+    return bool(topics & {"ordinary", "statistic", "count"} or (is_plain and not readings(word)))
 
 
 def _case_tells_apart(one: Candidate, other: Candidate) -> bool:
     """As `mJ` and `MJ`, or `b` and `B`."""
+    are_cased = not (one.written.islower() or other.written.islower())
     return one.readings != other.readings and any(
-        own != theirs and own.measures_like(theirs) for own in one.readings for theirs in other.readings
+        are_cased or (own != theirs and own.measures_like(theirs)) for own in one.readings for theirs in other.readings
     )
 
 
