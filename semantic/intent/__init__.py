@@ -1,6 +1,6 @@
 """Requests in plain English: which concept one asks for, and its typed content where nothing must be guessed."""
 
 from .ranking import Found, find
-from .resolver import resolve
+from .typed_content import resolve
 
 __all__ = ["Found", "find", "resolve"]

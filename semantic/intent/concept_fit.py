@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from semantic.matching.background import Link, is_action_verb
 from semantic.matching.embeddings import Embedder
-from semantic.matching.words import Phrase, opposite_words, stem
+from semantic.matching.words import Phrase, opposite_words, stem, words_of
 
 from . import english
 from .concept_index import ConceptEntry
-from .english import bundled_background, content_words, is_change, is_verb, words_of
+from .english import bundled_background, content_words, is_change, is_verb
 from .request_parser import ParsedRequest
 
 _LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.85, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}

@@ -14,10 +14,10 @@ import numpy as np
 
 from semantic.matching.embeddings import Embedder
 from semantic.matching.encoders import Vectors
-from semantic.matching.words import Phrase, phrase_key, stem
+from semantic.matching.words import Phrase, phrase_key, stem, words_of
 from semantic.model import Concept, Ontology
 
-from .english import LOOK_UP_VERBS, WRAPPERS, bundled_background, content_words, is_carrier, is_change, words_of
+from .english import LOOK_UP_VERBS, WRAPPERS, bundled_background, content_words, is_carrier, is_change
 
 # Enough for a description to say what it does; what follows is mostly about its arguments.
 _DESCRIPTION_CHARACTERS = 300
@@ -129,25 +129,19 @@ def _entries(ontology: Ontology) -> list[ConceptEntry]:
     ]
 
 
-def _unfit(concept: Concept, ontology: Ontology, is_part: bool) -> str | None:
-    if concept.deprecated:
-        return f"{concept.name} is deprecated"
-    if ontology.children(concept.iri):
-        return f"{concept.name} is a family of concepts"
-    return f"{concept.name} is a part of other messages" if is_part else None
-
-
 def _entry(concept: Concept, ontology: Ontology, senses: set[str], is_part: bool) -> ConceptEntry:
     own, known = _own_names(concept), bundled_background()
     every = [*own, *(name for sense in sorted(senses) for name in known.names(sense))]
     descriptions = [text.value for text in concept.descriptions] or [*map(known.definition, sorted(senses)[:1])]
+    is_family = bool(ontology.children(concept.iri))
+    faults = {"deprecated": concept.deprecated, "a family of concepts": is_family, "a part of other messages": is_part}
     return ConceptEntry(
         concept=concept,
         own_names=_distinct(own),
         names=_distinct(every),
         description=" ".join(descriptions)[:_DESCRIPTION_CHARACTERS],
-        unfit=_unfit(concept, ontology, is_part),
-        is_heading=bool(ontology.children(concept.iri)) and not any(ontology.generations(concept.iri)),
+        unfit=next((f"{concept.name} is {fault}" for fault, applies in faults.items() if applies), None),
+        is_heading=is_family and not any(ontology.generations(concept.iri)),
     )
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from itertools import takewhile
 
 from semantic.matching.background import Background, is_action_verb
-from semantic.matching.words import STOP_WORDS, Phrase, expand, read_rows, split_words
+from semantic.matching.words import STOP_WORDS, Phrase, read_rows
 
 from . import english
 
@@ -40,10 +40,6 @@ VERBS = _CLASSES["verb"] | LIGHT_VERBS | CONVERTING_VERBS | LOOK_UP_VERBS
 
 PARTICLES = frozenset({"on", "off", "up", "down", "in", "out", "back"})
 FUNCTION_WORDS = STOP_WORDS | COURTESIES | DETERMINERS | PRONOUNS | PREPOSITIONS | AUXILIARIES | QUESTION_WORDS
-
-
-def words_of(text: str) -> Phrase:
-    return expand(split_words(text))
 
 
 def is_carrier(word: str) -> bool:

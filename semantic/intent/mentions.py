@@ -1,7 +1,6 @@
 """The values that a request spells out, such as quotations, times and numbers, and whether one fits a field."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -97,17 +96,16 @@ class SlotValue:
     """After the unit, where a number has one."""
 
 
-def slot_values(mention: Mention, text: str, field: Field) -> Iterator[SlotValue]:
-    """The field's value for a mention, or nothing where it does not fit. Bounds and patterns are left to the gate."""
-    wanted = field.value.element
+def slot_value_of(mention: Mention, text: str, field: Field) -> SlotValue | None:
+    """The field's value for a mention, if it fits. Bounds and patterns are left to the gate."""
     if field.unit:
-        if mention.kind == "number" and field.unit.basis is not UnitBasis.HINTED:
-            yield from _quantity(mention, text, field.unit)
-    elif (value := _plain(mention, wanted, field.name)) is not None and not _runs_on(mention, text):
-        yield SlotValue(value, mention.start, mention.end)
+        is_quantity = mention.kind == "number" and field.unit.basis is not UnitBasis.HINTED
+        return _quantity(mention, text, field.unit) if is_quantity else None
+    value = _plain(mention, field.value.element, field.name)
+    return None if value is None or _runs_on(mention, text) else SlotValue(value, mention.start, mention.end)
 
 
-def _quantity(mention: Mention, text: str, unit: FieldUnit) -> list[SlotValue]:
+def _quantity(mention: Mention, text: str, unit: FieldUnit) -> SlotValue | None:
     """The number with the most words after it that make a unit of the field's kind. A bare number is a guess."""
     ends = [mention.end]
     while len(ends) <= _MOST_UNIT_WORDS and (word := _UNIT_WORD.match(text, ends[-1])):
@@ -116,8 +114,8 @@ def _quantity(mention: Mention, text: str, unit: FieldUnit) -> list[SlotValue]:
         written = text[mention.start : end]
         # `5 in the morning` holds no inches.
         if written.split()[-1] not in english.FUNCTION_WORDS and _converts(written, unit):
-            return [SlotValue(written, mention.start, end)]
-    return []
+            return SlotValue(written, mention.start, end)
+    return None
 
 
 def _converts(written: str, unit: FieldUnit) -> bool:

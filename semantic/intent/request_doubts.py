@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from semantic.matching.words import Phrase, stem
+from semantic.matching.words import Phrase, stem, words_of
 
 from . import english
 from .concept_fit import ConceptFit
@@ -77,7 +77,7 @@ def _is_light_verb(verb: str, fit: ConceptFit) -> bool:
 
 def _both_convert(verb: str, fit: ConceptFit) -> bool:
     """`Put it into French` is explained by `Converts text to another language`."""
-    own_verbs = {stem(word) for word in english.words_of(fit.entry.description)[:1] + fit.entry.own_names[0][:1]}
+    own_verbs = {stem(word) for word in words_of(fit.entry.description)[:1] + fit.entry.own_names[0][:1]}
     has_goal = not {"to", "into", "as"}.isdisjoint(fit.request.words)
     return has_goal and verb in english.CONVERTING_VERBS and not own_verbs.isdisjoint(("convert", "turn", "translat"))
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import dropwhile, pairwise, takewhile
 
-from semantic.matching.words import Phrase, phrase_key, stem
+from semantic.matching.words import Phrase, phrase_key, stem, words_of
 
 from . import english
-from .english import bundled_background, content_words, is_verb, words_of
+from .english import bundled_background, content_words, is_verb
 from .mentions import without_mentions
 
 _CONTRACTIONS = {"n't": " not", "'d": " would", "'ll": " will", "'m": " am", "'re": " are", "'ve": " have", "'s": ""}

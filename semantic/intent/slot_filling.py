@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from semantic.matching.words import Phrase, opposite_words, phrase_key, split_words, stem
+from semantic.matching.words import Phrase, opposite_words, phrase_key, split_words, stem, words_of
 from semantic.model import Field, Json, Kind
 
 from . import english
 from .concept_fit import ConceptFit
-from .english import bundled_background, words_of
-from .mentions import Mention, SlotValue, find_mentions, slot_values
+from .english import bundled_background
+from .mentions import Mention, SlotValue, find_mentions, slot_value_of
 
 # A word before a value may stand for a word of its field's name.
 _CUES = {
@@ -142,7 +142,7 @@ class SlotFilling:
         options = [
             FilledSlot(own, slot_value, self._cues(own, near, mention, slot_value))
             for own in self._fields
-            for slot_value in slot_values(mention, self._text, own)
+            if (slot_value := slot_value_of(mention, self._text, own))
         ]
         meant = self._meant([each for each in options if self._agrees(each, near, mention)], mention)
         if len(meant) == 1 and self._is_free(meant[0].field):

@@ -54,7 +54,7 @@ def align(
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     with collector_paused():
-        comparison = Comparison(source, target, known, embedder, anchors.priors(), progress or _no_progress)
+        comparison = Comparison(source, target, known, embedder, anchors.priors(), progress or (lambda *_: None))
         mappings, suggestions = propose(comparison, comparison.score(fitted_weights(embedder is not None)), anchors)
     warnings = _language_warnings(source, target, model)
     if verify:
@@ -78,10 +78,6 @@ def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options:
         return judged.get((row.terms, row.relation)) or replace(row, evidence=evidence)
 
     return alignment.merged(map(judged_again, demoted))
-
-
-def _no_progress(stage: str, done: int, total: int) -> None:
-    pass
 
 
 def _reasoner_warnings(source: Ontology, target: Ontology, mappings: list[Mapping]) -> list[str]:

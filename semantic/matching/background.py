@@ -58,9 +58,6 @@ class Background:
         """The senses that have the phrase as a name."""
         return self._named.get(key, frozenset())
 
-    def name(self, sense: str) -> str:
-        return self._senses[sense].names[0]
-
     def names(self, sense: str) -> tuple[str, ...]:
         return self._senses[sense].names
 
@@ -81,7 +78,7 @@ class Background:
         return spans
 
     def synonyms(self, key: Phrase) -> set[Phrase]:
-        return self._keys(self.senses(key)) - {key}
+        return {phrase for sense in self.senses(key) for phrase in self._senses[sense].keys} - {key}
 
     def link(self, first: Phrase, second: Phrase) -> Link | None:
         left, right = self.senses(first), self.senses(second)
@@ -93,13 +90,7 @@ class Background:
             return Link.NARROWER
         if left & self._ancestors(right):
             return Link.BROADER
-        return Link.RELATED if right & self._related_to(left) else None
-
-    def _keys(self, senses: Iterable[str]) -> set[Phrase]:
-        return {phrase for sense in senses for phrase in self._senses[sense].keys}
-
-    def _related_to(self, senses: Iterable[str]) -> set[str]:
-        return {other for sense in senses for other in self._near.get(sense, ())}
+        return Link.RELATED if any(right.intersection(self._near.get(sense, ())) for sense in left) else None
 
     def _ancestors(self, senses: Iterable[str]) -> set[str]:
         found: set[str] = set()

@@ -1,6 +1,6 @@
 """Compares two ontologies: finds the candidates, computes their features and scores them."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -15,10 +15,11 @@ from .embeddings import Embedder
 from .features import FeatureInput, Substitutions, neighbour_features, pair_features
 from .name_similarity import Lexicon, NameSimilarity
 from .scoring import Weights, compete, log_odds
-from .term_index import TermEntry, TermIndex
+from .term_index import TermEntry, TermIndex, Via
 from .term_vectors import TermVectors
 
 Progress = Callable[[str, int, int], None]
+Positions = tuple[int, int]
 
 _LARGE = 2000
 """Past this many terms in all, a term with just one namesake gets no other candidate, and words are embedded singly."""
@@ -104,24 +105,45 @@ class Comparison:
         odds = log_odds(features, weights, self.candidates.rows < len(self.source.concepts))
         return compete(odds + self._priors, self.candidates)
 
-    def pair(self, at: int, scoring: Scoring) -> ScoredPair:
-        row, column = int(self.candidates.rows[at]), int(self.candidates.columns[at])
-        entries = self.source.entries[row], self.target.entries[column]
-        features = {name: float(values[at]) for name, values in scoring.features.items() if values[at]}
-        return ScoredPair(row, column, *entries, self.similarities[at], features, float(scoring.probabilities[at]))
+    def ranked_pairs(self, scoring: Scoring, least: float) -> Iterator[ScoredPair]:
+        """The pairs with at least this probability, the most probable first."""
+        ranked = np.argsort(-scoring.probabilities, kind="stable")
+        for at in ranked[scoring.probabilities[ranked] >= least]:
+            row, column = int(self.candidates.rows[at]), int(self.candidates.columns[at])
+            entries = self.source.entries[row], self.target.entries[column]
+            features = {name: float(values[at]) for name, values in scoring.features.items() if values[at]}
+            yield ScoredPair(row, column, *entries, self.similarities[at], features, float(scoring.probabilities[at]))
 
-    def _positions(self, source: str, target: str) -> Iterator[tuple[int, int]]:
+    def _positions(self, source: str, target: str) -> Iterator[Positions]:
         """An IRI may name both a concept and a property."""
         for ones, others in zip(self.source.positions, self.target.positions, strict=True):
             if source in ones and target in others:
                 yield ones[source], others[target]
 
-    def _reported(self, progress: Progress) -> Iterator[tuple[int, int]]:
+    def _reported(self, progress: Progress) -> Iterator[Positions]:
         for done, pair in enumerate(self.candidates):
             if done % _REPORT_EVERY == 0:
                 progress("comparing", done, len(self.candidates))
             yield pair
         progress("comparing", len(self.candidates), len(self.candidates))
+
+
+class Matches:
+    """The chosen pairs, by the positions of their terms."""
+
+    def __init__(self, comparison: Comparison, chosen: list[ScoredPair]) -> None:
+        self._source, self._target = comparison.source, comparison.target
+        self.columns_of: dict[int, list[int]] = {}
+        for pair in chosen:
+            self.columns_of.setdefault(pair.row, []).append(pair.column)
+
+    def among(self, rows: Iterable[int], columns: Iterable[int]) -> list[Positions]:
+        others = set(columns)
+        return [(row, column) for row in rows for column in self.columns_of.get(row, ()) if column in others]
+
+    def around(self, row: int, column: int, via: Via, other_via: Via | None = None) -> list[Positions]:
+        """The matches among two terms' neighbours. `other_via` gives the target another kind of neighbour."""
+        return self.among(self._source.neighbours(via, row), self._target.neighbours(other_via or via, column))
 
 
 def _trigrams(entry: TermEntry) -> Iterator[Hashable]:

@@ -1,8 +1,9 @@
 """Words a pair's evidence and doubts, and decides whether it is likely."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
+from typing import Any
 
 from semantic.model import Field, Mapping, Method, Status
 from semantic.model.alignment import DOUBT
@@ -10,13 +11,11 @@ from semantic.model.wording import describe_type, listing
 from semantic.units import conversion, plain
 
 from .anchors import Anchors
-from .comparison import Comparison, ScoredPair
+from .comparison import Comparison, Matches, Positions, ScoredPair
 from .doubts import DoubtFinder
 from .name_similarity import NameSimilarity, WordMatch
-from .term_index import Via
+from .term_index import TermEntry, Via
 from .value_agreement import Agreement, compare_values, unit_of
-
-Match = tuple[int, int]
 
 SURE = 0.8
 _HIGHEST = 0.999
@@ -47,9 +46,7 @@ class Explainer:
     def __init__(self, comparison: Comparison, anchors: Anchors, finder: DoubtFinder, chosen: list[ScoredPair]) -> None:
         self._source, self._target = comparison.source, comparison.target
         self._anchors, self._finder = anchors, finder
-        self.matches: dict[int, list[int]] = defaultdict(list)
-        for pair in chosen:
-            self.matches[pair.row].append(pair.column)
+        self.matches = Matches(comparison, chosen)
 
     def mapping(self, pair: ScoredPair, most_doubts: int | None = None) -> Mapping:
         """It is likely only if it is probable, has evidence besides its names, and raises no doubt."""
@@ -61,7 +58,7 @@ class Explainer:
         if self._anchors.has_rival(pair.iris):
             doubted.append("a person has mapped one of them to another term")
         if owners := self._matching_owners(pair):
-            support.append(f"they belong to concepts that match: {listing(self._describe(owners), 3)}")
+            support.append(f"they belong to concepts that match: {self._describe(owners)}")
             doubted += self._enclosure_doubts(owners) if not doubted else ()
         elif not pair.source.is_concept:
             doubted.append("they don't belong to concepts that match")
@@ -72,62 +69,60 @@ class Explainer:
         if pair.probability < SURE and not doubted:
             doubted.append(f"the evidence is too weak: a likely row needs a confidence of {SURE}")
         evidence = [*_name_evidence(pair), *support] or ["it is the best fit among the terms that are left"]
-        return Mapping(
-            *pair.iris,
-            confidence=min(round(pair.probability, 3), _HIGHEST),
-            status=Status.REVIEW,
-            likely=not doubted,
-            evidence=(*evidence, *(DOUBT + doubt for doubt in doubted)),
-            method=Method.COMPOSITE,
-            source_label=pair.source.label,
-            target_label=pair.target.label,
-        )
+        evidence += [DOUBT + doubt for doubt in doubted]
+        confidence = min(round(pair.probability, 3), _HIGHEST)
+        return guess(pair.source, pair.target, confidence, evidence, likely=not doubted)
 
     def _support(self, pair: ScoredPair) -> Iterator[str]:
         yield from _text_evidence(pair)
         if pair.source.uses and pair.target.uses:
             yield from _value_evidence(pair.source.uses[0], pair.target.uses[0])
         for kind, wording in _NEIGHBOURS.items():
-            if matches := self._between(
-                self._source.neighbours(kind, pair.row), self._target.neighbours(kind, pair.column)
-            ):
-                yield f"{wording}: {listing(self._describe(matches), 3)}"
+            if matches := self.matches.around(pair.row, pair.column, kind):
+                yield f"{wording}: {self._describe(matches)}"
 
     def _are_loose_groups(self, pair: ScoredPair) -> bool:
         sides = (self._source, pair.row), (self._target, pair.column)
         groups = all(side.neighbours(Via.CHILDREN, at) and not side.neighbours(Via.FIELDS, at) for side, at in sides)
         return groups and "identical names" not in pair.features
 
-    def _matching_owners(self, pair: ScoredPair) -> list[Match]:
+    def _matching_owners(self, pair: ScoredPair) -> list[Positions]:
         """One vendor may nest what the other keeps flat, so an enclosing concept will do on one side."""
-        rows, columns = (
-            self._source.neighbours(Via.OWNERS, pair.row),
-            self._target.neighbours(Via.OWNERS, pair.column),
-        )
+        around = partial(self.matches.around, pair.row, pair.column)
         return (
-            self._between(rows, columns)
-            or self._between(pair.source.used_by, pair.target.used_by)
-            or self._between(rows, self._target.neighbours(Via.ENCLOSERS, pair.column))
-            or self._between(self._source.neighbours(Via.ENCLOSERS, pair.row), columns)
+            around(Via.OWNERS)
+            or self.matches.among(pair.source.used_by, pair.target.used_by)
+            or around(Via.OWNERS, Via.ENCLOSERS)
+            or around(Via.ENCLOSERS, Via.OWNERS)
         )
 
-    def _enclosure_doubts(self, owners: list[Match]) -> Iterator[str]:
+    def _enclosure_doubts(self, owners: list[Positions]) -> Iterator[str]:
         """A `length` in an object described as in inches is no `length` in one described as in centimetres."""
         for row, column in owners[:_OWNERS_CHECKED]:
             holders = self._source.neighbours(Via.HOLDERS, row), self._target.neighbours(Via.HOLDERS, column)
             if all(len(each) == 1 for each in holders):
                 holder = holders[0][0], holders[1][0]
                 if disagreement := self._finder.disagreement(*holder):
-                    yield f"the fields that enclose them ({self._describe([holder])[0]}) disagree: {disagreement}"
+                    yield f"the fields that enclose them ({self._describe([holder])}) disagree: {disagreement}"
 
-    def _between(self, rows: Iterable[int], columns: Iterable[int]) -> list[Match]:
-        """The matches among these terms."""
-        others = set(columns)
-        return [(row, column) for row in rows for column in self.matches.get(row, ()) if column in others]
-
-    def _describe(self, matches: list[Match]) -> list[str]:
+    def _describe(self, matches: list[Positions]) -> str:
         ours, theirs = self._source.entries, self._target.entries
-        return [f"{ours[row].short_name} = {theirs[column].short_name}" for row, column in matches]
+        return listing([f"{ours[row].short_name} = {theirs[column].short_name}" for row, column in matches], 3)
+
+
+def guess(source: TermEntry, target: TermEntry, confidence: float, evidence: list[str], **more: Any) -> Mapping:
+    """A row for review. `more` holds further fields of `Mapping`."""
+    return Mapping(
+        source.term.iri,
+        target.term.iri,
+        confidence=confidence,
+        status=Status.REVIEW,
+        evidence=tuple(evidence),
+        method=Method.COMPOSITE,
+        source_label=source.label,
+        target_label=target.label,
+        **more,
+    )
 
 
 def _name_evidence(pair: ScoredPair) -> Iterator[str]:

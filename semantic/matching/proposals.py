@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from semantic.model import Choice, Field, Mapping, Method, Status
+from semantic.model import Choice, Field, Mapping, Status
 from semantic.model.alignment import DOUBT
 
 from .anchors import Anchors
 from .background import Background, Link
 from .comparison import Comparison, ScoredPair, Scoring
 from .doubts import DoubtFinder
-from .evidence import Explainer
+from .evidence import Explainer, guess
 from .repair import repair
 from .subsumptions import subsumptions
 from .words import phrase_key, split_words
@@ -30,8 +28,7 @@ _HIGHEST_FOR_A_CHOICE = 0.8
 
 def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple[list[Mapping], list[Mapping]]:
     """All the mappings, repaired, and the next best candidates."""
-    ranked = np.argsort(-scoring.probabilities, kind="stable")
-    pairs = [comparison.pair(at, scoring) for at in ranked[scoring.probabilities[ranked] >= _SUGGESTED]]
+    pairs = list(comparison.ranked_pairs(scoring, _SUGGESTED))
     chosen = [pair for pair in pairs if pair.probability >= PROPOSED]
     finder = DoubtFinder(comparison)
     explainer = Explainer(comparison, anchors, finder, chosen)
@@ -39,7 +36,7 @@ def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple
     equivalences += [mapping for pair in chosen for mapping in _choice_mappings(pair, comparison.background)]
     # They enter repair without a confidence, so that they never displace an equivalence.
     proposed = subsumptions(comparison, explainer.matches)
-    extras = dict.fromkeys(mapping for mapping in proposed if not anchors.has_rival((mapping.source, mapping.target)))
+    extras = dict.fromkeys(mapping for mapping in proposed if not anchors.has_rival(mapping.terms))
     repaired = repair(
         anchors.with_decisions([*equivalences, *extras]), comparison.source.ontology, comparison.target.ontology
     )
@@ -52,7 +49,7 @@ def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple
     kept = [pair for pair in chosen if pair.iris not in lost]
     if len(kept) < len(chosen):
         mappings = _with_fields_explained_again(mappings, kept, Explainer(comparison, anchors, finder, kept), anchors)
-    mapped = {(mapping.source, mapping.target) for mapping in mappings}
+    mapped = {mapping.terms for mapping in mappings}
     others = _next_best([pair for pair in pairs if pair.iris not in mapped])
     return mappings, [explainer.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
 
@@ -62,7 +59,7 @@ def _with_fields_explained_again(
 ) -> list[Mapping]:
     """A field must not stay likely because of a concept mapping that repair rejected."""
     fields = {pair.iris: pair for pair in kept if not pair.source.is_concept and not anchors.settles(pair.iris)}
-    return [explainer.mapping(pair) if (pair := fields.get((each.source, each.target))) else each for each in mappings]
+    return [explainer.mapping(pair) if (pair := fields.get(each.terms)) else each for each in mappings]
 
 
 def _next_best(ranked: list[ScoredPair]) -> Iterator[ScoredPair]:
@@ -86,20 +83,14 @@ def _choice_mappings(pair: ScoredPair, background: Background) -> Iterator[Mappi
             if phrase_key(other) == key or background.link(key, phrase_key(other)) is Link.SAME
         ]
         if len(alike) == 1 and one.iri and alike[0].iri:
-            yield Mapping(
-                one.iri,
-                alike[0].iri,
-                confidence=min(round(pair.probability, 3), _HIGHEST_FOR_A_CHOICE),
-                status=Status.REVIEW,
-                evidence=(
-                    f"“{one.value}” and “{alike[0].value}” are synonyms or forms of one word",
-                    f"they are values of fields that match: {pair.source.label} = {pair.target.label}",
-                    DOUBT + "they are spelt differently, and only a person can say that they are one value",
-                ),
-                method=Method.COMPOSITE,
-                source_label=str(one.value),
-                target_label=str(alike[0].value),
-            )
+            evidence = [
+                f"“{one.value}” and “{alike[0].value}” are synonyms or forms of one word",
+                f"they are values of fields that match: {pair.source.label} = {pair.target.label}",
+                DOUBT + "they are spelt differently, and only a person can say that they are one value",
+            ]
+            row = guess(pair.source, pair.target, min(round(pair.probability, 3), _HIGHEST_FOR_A_CHOICE), evidence)
+            labels = str(one.value), str(alike[0].value)
+            yield replace(row, source=one.iri, target=alike[0].iri, source_label=labels[0], target_label=labels[1])
 
 
 def _individuals(field: Field) -> dict[str, Choice]:

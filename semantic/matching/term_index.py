@@ -15,7 +15,7 @@ from semantic.model import MINTED, Concept, Field, Ontology, Property, Term, Tex
 from semantic.units import guess_unit
 
 from .names import Name
-from .words import Phrase, expand, phrase_key, split_words
+from .words import Phrase, phrase_key, split_words, words_of
 
 _CODE = regex.compile(r"\d|^\P{L}*$|(\p{Ll}\p{Lu}\p{Ll}?\p{Lu}.*){2}")
 _META_VOCABULARIES = tuple(
@@ -172,7 +172,7 @@ def _entry(term: Term, users: dict[int, Field]) -> TermEntry:
     names: dict[Phrase, Name] = {}
     for text in sorted([*own, *term.synonyms], key=_foreign)[:_NAMES]:
         written = text.value[:_NAME_LENGTH]
-        if words := expand(split_words(written)):
+        if words := words_of(written):
             names.setdefault(words, Name(written, words, phrase_key(written), language_of(text)))
     description = description_of(term)[:_DESCRIPTION_LENGTH]
     unnamed = Name(term.name, (term.iri,), (term.iri,), "")

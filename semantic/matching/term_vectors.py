@@ -12,7 +12,7 @@ from .encoders import Vectors
 from .name_similarity import KeyedName, NameSimilarity
 from .names import Name
 from .term_index import TermEntry, TermIndex, Via
-from .words import STOP_WORDS, Phrase, expand, phrase_key, split_words, stem
+from .words import STOP_WORDS, Phrase, phrase_key, stem, words_of
 
 # What these have in common is the model's own bias, which differs from model to model.
 _UNRELATED = ("river", "invoice", "to jump", "blue", "protein", "violin", "parliament", "Tuesday", "a broken window")
@@ -130,7 +130,7 @@ def _closest(cosines: Sequence[float]) -> float:
 
 def _words(entry: TermEntry, with_description: bool) -> Phrase:
     names = [name for name in entry.names if name.language in ("", entry.names[0].language)]
-    words = expand(split_words(entry.description)) if with_description else ()
+    words = words_of(entry.description) if with_description else ()
     return (*(word for name in names for word in name.words), *(word for word in words if word not in STOP_WORDS))
 
 

@@ -70,10 +70,10 @@ def read_rows(file_name: str) -> list[list[str]]:
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
-def expand(words: Phrase) -> Phrase:
-    """The words with abbreviations spelt out, in American spelling."""
+def words_of(text: str) -> Phrase:
+    """Its words with abbreviations spelt out, in American spelling."""
     spelt_out = _expansions()
-    return tuple(part for word in words for part in spelt_out.get(word, (word,)))
+    return tuple(part for word in split_words(text) for part in spelt_out.get(word, (word,)))
 
 
 def phrase_key(text: str) -> Phrase:
@@ -82,7 +82,7 @@ def phrase_key(text: str) -> Phrase:
     >>> phrase_key("msgColours"), phrase_key("logged_in")
     (('messag', 'color'), ('log', 'in'))
     """
-    return tuple(map(stem, _meaningful(expand(split_words(text)))))
+    return tuple(map(stem, _meaningful(words_of(text))))
 
 
 def _meaningful(words: Phrase) -> Phrase:
@@ -115,7 +115,7 @@ class _Stemmed(NamedTuple):
 @lru_cache(maxsize=2**14)
 def _stemmed(text: str) -> tuple[_Stemmed, ...]:
     """All its words, and those that carry meaning. Cached, since each name is compared with many."""
-    every = expand(split_words(text))
+    every = words_of(text)
     return tuple(
         _Stemmed(words, {stem(word): word for word in words}, _is_negated(words))
         for words in (every, _meaningful(every))
@@ -140,7 +140,7 @@ def _is_negated(words: Phrase) -> bool:
 
 
 def is_credential(text: str) -> bool:
-    words = tuple(word.removesuffix("s") for word in expand(split_words(text)))
+    words = tuple(word.removesuffix("s") for word in words_of(text))
     if text.casefold() in _SECRETS_ALONE:
         return True
     return any(words[start : start + size] in _credentials() for size in (1, 2) for start in range(len(words)))

@@ -5,7 +5,7 @@ import rdflib
 from rdflib.namespace import RDF, SKOS
 
 from semantic.matching.background import Background, Link
-from semantic.matching.words import expand, is_credential, opposite_words, phrase_key, read_rows
+from semantic.matching.words import is_credential, opposite_words, phrase_key, read_rows, words_of
 from semantic.model import Concept, Ontology, Text
 
 BUNDLED = Background()
@@ -44,15 +44,13 @@ def test_links(first, second, expected):
 def test_look_ups():
     key = phrase_key
     (sense,) = BUNDLED.senses(key("surname"))
-    assert (BUNDLED.name(sense), BUNDLED.definition(sense)) == ("family name", "The name that a family shares.")
+    assert (BUNDLED.names(sense)[0], BUNDLED.definition(sense)) == ("family name", "The name that a family shares.")
     assert BUNDLED.synonyms(key("surname")) == {key("last name"), key("family name")}
     assert BUNDLED.spans(key("frob_zip_code_qty")) == [key("frob"), key("zip code"), key("quantity")]
 
 
 def test_abbreviations_and_spellings():
-    assert expand(("qty", "colours", "analysing", "tz", "temp")) == (
-        ("quantity", "colors", "analyzing", "time", "zone", "temp")
-    )
+    assert words_of("qty colours analysing tz temp") == (("quantity", "colors", "analyzing", "time", "zone", "temp"))
 
 
 @pytest.mark.parametrize(
@@ -113,4 +111,4 @@ def test_the_bundled_ontology_is_sound_skos():
 def test_one_step_reaches_the_final_words(file_name):
     rows = read_rows(file_name)
     assert len(dict(rows)) == len(rows)
-    assert [long for _, long in rows if expand(tuple(long.split())) != tuple(long.split())] == []
+    assert [long for _, long in rows if words_of(long) != tuple(long.split())] == []

@@ -125,7 +125,7 @@ def _unshared(pair: ScoredPair, source: TermProfile, target: TermProfile) -> tup
             for rest, keyed, run in (left, similarity.source, span), (other_left, similarity.target, other_span):
                 for each in keyed.name.stems[slice(*run)]:
                     rest.pop(each, None)
-    ignored = set(GENERIC_WORDS | source.brand | target.brand)
+    ignored = set(GENERIC_WORDS | source.profiles.brand | target.profiles.brand)
     ignored |= source.implied & target.implied
     for group in [*_INTERCHANGEABLE, READING_VERBS] if source.is_operation else _INTERCHANGEABLE:
         if left.keys() & group and other_left.keys() & group:
@@ -161,7 +161,7 @@ def _unmentioned(pair: ScoredPair, added: Spelt, counterpart: TermProfile) -> li
             known |= _FORMS
         if counterpart.entry.names[0].stems == ("text",) and counterpart.text:
             known |= {"input"}  # The text that an operation is given is its input.
-    return [word for each, word in added.items() if known.isdisjoint(counterpart.keys_of(each))]
+    return [word for each, word in added.items() if known.isdisjoint(counterpart.profiles.keys_of((each,))[0])]
 
 
 def _subject(operation: TermProfile) -> Keys:
@@ -175,4 +175,4 @@ def _in_other_names(pair: ScoredPair, profile: TermProfile, counterpart: TermPro
     if not profile.is_operation or len(profile.entry.names) + len(counterpart.entry.names) == 2:
         return []
     known = _subject(counterpart).union(pair.similarity.source.name.stems, pair.similarity.target.name.stems)
-    return [word.written for word in profile.title if word.is_content and known.isdisjoint(word.keys)]
+    return [word.written for word in unexplained(profile.profiles.read(profile.entry.names[0].text), known)]

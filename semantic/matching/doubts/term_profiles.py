@@ -14,7 +14,7 @@ from ..background import Background, is_action_verb
 from ..names import head
 from ..term_index import TermEntry, TermIndex, Via, description_of
 from ..value_agreement import are_convertible, read_if_unit, unit_of
-from ..words import STOP_WORDS, Phrase, expand, phrase_key, read_rows, split_words, stem
+from ..words import STOP_WORDS, Phrase, phrase_key, read_rows, stem, words_of
 
 Keys = frozenset[Hashable]
 """Stems, and the senses that runs of them have in the background ontology."""
@@ -93,7 +93,7 @@ class TermProfile:
     """One term's words and what follows from them, computed on first use."""
 
     def __init__(self, profiles: "TermProfiles", at: int) -> None:
-        self._profiles, self._at = profiles, at
+        self.profiles, self._at = profiles, at
         self.entry: TermEntry = profiles.side.entries[at]
         term = self.entry.term
         self.text = description_of(term)[:_LONGEST_TEXT]
@@ -131,39 +131,31 @@ class TermProfile:
     @cached_property
     def siblings(self) -> list["TermProfile"]:
         """The other fields of the concepts that use it."""
-        side = self._profiles.side
+        side = self.profiles.side
         fields = {at for owner in self.entry.used_by for at in side.neighbours(Via.FIELDS, owner)}
-        return [self._profiles[at] for at in sorted(fields - {self._at})]
+        return [self.profiles[at] for at in sorted(fields - {self._at})]
 
     def shared_definitions(self, other: "TermProfile") -> Keys:
         """The words in which the background ontology defines what both are named."""
-        background = self._profiles.background
+        background = self.profiles.background
         ours, theirs = (
-            {s for name in each.entry.names for s in background.senses(name.stems)} for each in (self, other)
+            {sense for name in each.entry.names for sense in background.senses(name.stems)} for each in (self, other)
         )
-        words = (word for sense in ours & theirs for word in self._profiles.read(background.definition(sense)))
+        words = (word for sense in ours & theirs for word in self.profiles.read(background.definition(sense)))
         return frozenset(word.stem for word in words)
-
-    def keys_of(self, stemmed: str) -> Keys:
-        return self._profiles.keys_of((stemmed,))[0]
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
-        return self._profiles.read(self.text)
+        return self.profiles.read(self.text)
 
     @cached_property
     def words_but_unit(self) -> tuple[Word, ...]:
-        return self._profiles.read(_without(self.unit, self.text)) if self.unit else self.words
-
-    @cached_property
-    def title(self) -> tuple[Word, ...]:
-        """The words of its best name."""
-        return self._profiles.read(self.entry.names[0].text)
+        return self.profiles.read(_without(self.unit, self.text)) if self.unit else self.words
 
     @cached_property
     def named(self) -> Keys:
         phrases = [name.stems for name in self.entry.names]
-        return frozenset(key for phrase in phrases for keys in self._profiles.keys_of(phrase) for key in keys)
+        return frozenset(key for phrase in phrases for keys in self.profiles.keys_of(phrase) for key in keys)
 
     @cached_property
     def mentioned(self) -> Keys:
@@ -196,17 +188,13 @@ class TermProfile:
 
     def is_usual(self, word: Word) -> bool:
         """Whether the vendor says it of many operations, as one says `repository` and another `project`."""
-        return self.is_operation and word.stem in self._profiles.usual_words and word != self.words[0]
-
-    @property
-    def brand(self) -> frozenset[str]:
-        return self._profiles.brand
+        return self.is_operation and word.stem in self.profiles.usual_words and word != self.words[0]
 
     @property
     def _owners(self) -> list["TermProfile"]:
-        side = self._profiles.side
+        side = self.profiles.side
         above = side.context(self._at) + side.neighbours(Via.HOLDERS, self._at)[:3]
-        return [self._profiles[at] for at in above]
+        return [self.profiles[at] for at in above]
 
 
 class TermProfiles(dict[int, TermProfile]):
@@ -273,10 +261,10 @@ def quoted(words: Sequence[str], most: int = 5) -> str:
 
 @lru_cache(maxsize=2**15)
 def _parts(token: str) -> tuple[tuple[str, str, bool], ...]:
-    """A token's words: each as written, its stem, and whether it is telling."""
+    """A token's words: each as written, its stem, and whether it is a content word."""
     if not any(map(str.isalpha, token)):
         return ((token, token, token[-1].isdigit() or token == "%"),)
-    words = expand(split_words(token))
+    words = words_of(token)
     return tuple((token, stem(word), word not in STOP_WORDS and stem(word) not in PLAIN_WORDS) for word in words)
 
 

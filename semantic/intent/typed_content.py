@@ -29,7 +29,8 @@ def resolve(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | No
     if hazard := candidates[0].fit.request.hazard:
         return _ambiguous([hazard], found)
     concept, filling = candidates[0].fit.entry.concept, SlotFilling(text, candidates[0].fit)
-    reasons = [*(found[0].doubts or _losses(concept, filling)), *_gaps(concept, filling)]
+    reasons = list(found[0].doubts or _losses(concept, filling))
+    reasons += [f"{concept.name} needs {own.name}, as {_expected(own)}" for own in filling.missing]
     if reasons:
         return _ambiguous(reasons, found)
     changes = [Change("", f"the text → {concept.name}")]
@@ -42,11 +43,6 @@ def _losses(concept: Concept, filling: SlotFilling) -> Iterator[str]:
         yield f"no single field of {concept.name} clearly takes {listing(map(show, filling.unplaced))}"
     if filling.unread:
         yield f"{listing(map(show, filling.unread))} would be lost"
-
-
-def _gaps(concept: Concept, filling: SlotFilling) -> Iterator[str]:
-    for own in filling.missing:
-        yield f"{concept.name} needs {own.name}, as {_expected(own)}"
 
 
 def _expected(own: Field) -> str:
