@@ -12,7 +12,7 @@ from . import installation
 if TYPE_CHECKING:
     from ._util.document import Document
     from .errors import SemanticError
-    from .formats import load_alignment, load_rules, save_alignment
+    from .formats import load_alignment, save_alignment
     from .gate import Compatibility, Gate
     from .intent import Found, find
     from .matching import align
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     )
     from .ontology import load
     from .responses import Agent, RejectedError, StoredOntology
+    from .rules import load_rules
     from .service import Hub, StoredAlignment, Token, mapping_id
     from .units import convert
 
@@ -64,7 +65,7 @@ _HOMES = {
     "find": "intent",
     "load": "ontology",
     "load_alignment": "formats",
-    "load_rules": "formats",
+    "load_rules": "rules",
     "mapping_id": "service",
     "save_alignment": "formats",
 }

@@ -131,7 +131,8 @@ class PairFiles:
 
     @classmethod
     def load(cls, alignment: str | None = None, rules: str | None = None, reply_rules: str | None = None) -> Self:
-        from .formats import load_alignment, load_rules
+        from .formats import load_alignment
+        from .rules import load_rules
 
         both_rules = [load_rules(file) if file else None for file in (rules, reply_rules)]
         return cls(load_alignment(alignment) if alignment else None, *both_rules)

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 from semantic import model
 from semantic._util.document import Document
 from semantic.errors import Code, SemanticError
-from semantic.formats import load_rules
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
 from semantic.model.operation_rows import rows_for_operations
 from semantic.responses import VerdictJson
+from semantic.rules import load_rules
 from semantic.service import mapping_id
 
 from .. import openapi, openapi_examples

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -303,9 +304,9 @@ def _export_rules(workspace: Workspace, source: str, target: str, output: str | 
 
 def rules_schema() -> None:
     """Print the JSON Schema of rules files, for an editor."""
-    from importlib.resources import files
+    from semantic import rules
 
-    _write((files("semantic._data") / "rules.schema.json").read_text(encoding="utf-8"), None)
+    _write(json.dumps(rules.rules_schema(), indent=2) + "\n", None)
 
 
 def _write(text: str, output: str | None) -> None:

@@ -10,10 +10,11 @@ from semantic._util.document import Document, read_document
 from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.expecting import one_or_many
-from semantic.formats import dump_alignment, load_rules
+from semantic.formats import dump_alignment
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
 from semantic.responses import Agent, FreeText, StoredMapping, StoredOntology
+from semantic.rules import load_rules
 
 from .transport import Transport, parse_as, path_of
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
 from semantic.matching.words import opposite_words, phrase_key, split_words
-from semantic.model import FieldUnit, Json, Kind, Scalar, TimeFormat, UnitBasis, ValueType
+from semantic.model import FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
 from semantic.model.wording import describe_type, listing, show
+from semantic.rules import TimeFormat
 
 from .field_paths import FieldPath
 

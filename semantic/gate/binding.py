@@ -1,9 +1,10 @@
 """Checks a rules file against both ontologies, and resolves its pointers to their fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import TypeAlias
 
 from semantic import limits
@@ -11,6 +12,7 @@ from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index, key_above
 from semantic.model.wording import listing
+from semantic.rules import Operand, RuleKind
 
 from .field_spec import FieldSpec
 
@@ -26,6 +28,10 @@ Key: TypeAlias = str | int | ItemKey
 
 def format_keys(keys: Iterable[Key]) -> str:
     return format_pointer(key.value if isinstance(key, ItemKey) else key for key in keys)
+
+
+def star_positions(keys: Sequence[Key]) -> list[int]:
+    return [position for position, key in enumerate(keys) if key is ItemKey.EACH]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,27 +53,66 @@ class BoundPointer:
     def into(self, item: ItemKey) -> "BoundPointer":
         return BoundPointer((*self.keys, item), self.spec.item)
 
+    def path(self, indexes: Sequence[int]) -> KeyPath:
+        """With an index for each star, as far as the indexes reach."""
+        path: KeyPath = None
+        left = list(indexes)
+        for key in self.keys:
+            if key is ItemKey.NEW_LAST or (key is ItemKey.EACH and not left):
+                break
+            path = path, left.pop(0) if isinstance(key, ItemKey) else key
+        return path
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class BoundRule:
-    rule: Rule
+    rule: RuleKind
     sources: tuple[BoundPointer, ...]
     targets: tuple[BoundPointer, ...]
 
-    @property
+    @cached_property
     def spreads(self) -> bool:
         """Whether it writes into each item that other rules and the alignment have made."""
         return any(target.stars > max((s.stars for s in self.sources), default=0) for target in self.targets)
 
     @property
     def gathers(self) -> bool:
-        """Whether it joins a value from each item into one text."""
-        if self.rule.join is None or len(self.sources) > 1:
+        """Whether it combines a value from each item of a list."""
+        if not self.rule.combines or len(self.sources) > 1:
             return False
         return self.sources[0].stars > self.targets[0].stars and ItemKey.NEW_LAST not in self.targets[0].keys
 
+    @cached_property
+    def change(self) -> str:
+        """Such as `moved to /title by the rule at line 4`."""
+        return f"{self.rule.describe(' and '.join(map(str, self.targets)))} by {self}"
+
     def __str__(self) -> str:
         return f"the rule at line {self.rule.line}" if self.rule.line else "a rule"
+
+
+@dataclass(frozen=True, slots=True)
+class RuleCursor:
+    """One of a rule's `from` pointers, followed part of the way."""
+
+    bound: BoundRule
+    part: int
+    """The number of the pointer among the rule's sources."""
+    rest: Pointer
+    depth: int = 0
+    stars: tuple[int | None, ...] = ()
+    """Where in a value's path the index for each `*` stands; None for a lone value."""
+
+    @property
+    def names_item(self) -> bool:
+        return bool(self.rest) and (self.rest[0] == EACH or is_index(self.rest[0]))
+
+    def indexes(self, at: KeyPath) -> list[int]:
+        """The item that each `*` stands for on the way to this path."""
+        indexes = []
+        for star in self.stars:
+            indexes.append(0 if star is None else key_above(at, self.depth - star - 1))
+        return indexes
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +137,7 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
 
 def _bind_each(rules: Rules, entry: RuleEntry, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
     for rule in entry.rules:
+        assert isinstance(rule, RuleKind)
         with _errors_at(rules, rule):
             yield bind_rule(replace(rule, file=rules.file), sender, receiver)
 
@@ -119,22 +165,18 @@ def _concept(ontology: Ontology, name: str, role: str) -> Concept:
     return found[0]
 
 
-def bind_rule(rule: Rule, sender: FieldSpec, receiver: FieldSpec) -> BoundRule:
-    sources = [_with_unit(_resolve(sender, pointer), rule.from_unit) for pointer in rule.sources]
-    targets = [_with_unit(_resolve(receiver, pointer), rule.to_unit) for pointer in rule.targets]
+def bind_rule(rule: RuleKind, sender: FieldSpec, receiver: FieldSpec) -> BoundRule:
+    sources = [_resolve(sender, pointer, rule.from_unit) for pointer in rule.sources]
+    targets = [_resolve(receiver, pointer, rule.to_unit) for pointer in rule.targets]
     conditions = [_resolve(sender, condition.pointer) for condition in rule.when]
     if any(ItemKey.NEW_LAST in each.keys for each in sources + conditions):
         raise _bad(f"{NEW_LAST} makes a new last item, so it belongs in `to`; read items by {EACH} or a number")
-    if len(sources) == len(targets) == 1 and rule.join is None and rule.split is None:
+    if len(sources) == len(targets) == 1 and not rule.computes:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
-    _check_kinds(rule, sources, targets)
-    if (rule.scale is not None or rule.offset is not None) and (rule.from_format or rule.to_format):
-        raise _bad("a time can't take `scale` or `offset`; from_format and to_format say all")
+    operands = ([Operand(str(each), each.spec.type) for each in pointers] for pointers in (sources, targets))
+    for detail in rule.check(*operands):
+        raise _bad(detail)
     return BoundRule(rule, tuple(sources), tuple(targets))
-
-
-def _with_unit(resolved: BoundPointer, unit: str | None) -> BoundPointer:
-    return replace(resolved, spec=resolved.spec.with_unit(unit))
 
 
 def _with_implied_items(source: BoundPointer, target: BoundPointer) -> tuple[BoundPointer, BoundPointer]:
@@ -148,26 +190,12 @@ def _with_implied_items(source: BoundPointer, target: BoundPointer) -> tuple[Bou
     return source, target
 
 
-def _check_kinds(rule: Rule, sources: list[BoundPointer], targets: list[BoundPointer]) -> None:
-    changes = (rule.values, rule.join, rule.split, rule.scale, rule.offset, rule.round)
-    notations = (rule.from_unit, rule.to_unit, rule.from_format, rule.to_format)
-    for source in sources:
-        element = source.spec.type.element
-        if element.kind is Kind.OBJECT and any(each is not None for each in (*changes, *notations)):
-            raise _bad(f"{source} is an object, which a rule can only move or drop; point at a field inside it")
-        if rule.to_format and not rule.from_format and element.is_numeric:
-            raise _bad(f"{source} is a number, so add from_format: epoch-s or epoch-ms")
-    if rule.split is not None and len(targets) == 1 and targets[0].spec.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
-        raise _bad(f"split gives a list, and {targets[0]} takes one value; give a `to` for each part")
-    if rule.from_format and not rule.to_format and any(each.spec.type.element.is_numeric for each in targets):
-        raise _bad(f"{targets[0]} is a number, so add to_format: epoch-s or epoch-ms")
-
-
-def _resolve(root: FieldSpec, pointer: Pointer) -> BoundPointer:
+def _resolve(root: FieldSpec, pointer: Pointer, unit: str | None = None) -> BoundPointer:
     try:
-        return _follow(BoundPointer((), root), pointer)
+        found = _follow(BoundPointer((), root), pointer)
     except SemanticError as error:
         raise _bad(f"{format_pointer(pointer)} leads nowhere: {error.detail}") from None
+    return replace(found, spec=found.spec.with_unit(unit))
 
 
 def _follow(here: BoundPointer, rest: Pointer) -> BoundPointer:
@@ -210,26 +238,3 @@ def _member(spec: FieldSpec, key: str) -> FieldSpec:
         hint = did_you_mean(key, names) or f"; its fields are {listing(names) or 'none'}"
         raise _bad(f"{spec} has no field {key}{hint}")
     return member
-
-
-@dataclass(frozen=True, slots=True)
-class RuleCursor:
-    """One of a rule's `from` pointers, followed part of the way."""
-
-    rule: BoundRule
-    part: int
-    rest: Pointer
-    depth: int = 0
-    stars: tuple[int | None, ...] = ()
-    """Where in a value's place the index for each `*` stands; None for a lone value."""
-
-    @property
-    def names_item(self) -> bool:
-        return bool(self.rest) and (self.rest[0] == EACH or is_index(self.rest[0]))
-
-    def indexes(self, at: KeyPath) -> list[int]:
-        """The item that each `*` stands for on the way to this place."""
-        indexes = []
-        for star in self.stars:
-            indexes.append(0 if star is None else key_above(at, self.depth - star - 1))
-        return indexes

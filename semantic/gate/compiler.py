@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError, did_you_mean
-from semantic.model import Alignment, Concept, Fault, Json, Kind, Ontology, Rules, TimeFormat
+from semantic.model import Alignment, Concept, Fault, Json, Kind, Ontology, Rules
 from semantic.model.operation_rows import operations_of
 from semantic.model.wording import listing, show
 
@@ -16,8 +16,9 @@ from .context import CompileContext, Destination
 from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
 from .lookup import ConceptRoute, MappingLookup
-from .rules.evaluate import RulesStep
-from .rules.read import LeftoverStep, ReadStep, TableStep
+from .rules.apply import RulesStep
+from .rules.evaluate import TableStep
+from .rules.read import LeftoverStep, ReadStep
 from .state import CheckStep, RejectStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
@@ -56,7 +57,7 @@ class Compiler:
             return self._reject_step(sender, receiver.code, receiver.detail)
         if receiver and (fault := _fault_of(receiver)):
             return self._reject_step(sender, fault.code, f"{receiver} is faulty in its ontology: {fault.detail}")
-        if receiver and context.rule and context.rule.values is not None and sender.kind is not Kind.LIST:
+        if receiver and context.rule and context.rule.values and sender.kind is not Kind.LIST:
             return TableStep(self, sender, receiver, context.rule)
         step = self._for_sender(sender, receiver, context)
         return NullStep(step, receiver) if allows_null(sender) else step
@@ -102,8 +103,8 @@ def _fault_of(spec: FieldSpec) -> Fault | None:
 
 def _delivered_kind(sender: FieldSpec, context: CompileContext) -> Kind:
     """What a value becomes for a receiver that takes any kind."""
-    if context.rule and (context.rule.from_format or context.rule.to_format):
-        return Kind.TEXT if context.rule.to_format in (None, TimeFormat.ISO8601) else Kind.NUMBER
+    if context.rule and context.rule.retimes:
+        return Kind.NUMBER if context.rule.writes_epoch else Kind.TEXT
     return Kind.NUMBER if sender.kind is Kind.INTEGER else sender.kind
 
 

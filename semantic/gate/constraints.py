@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from semantic import limits
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Bound, Json, Kind, Scalar
+from semantic.model.content import NUMBERS, identity_of
 from semantic.model.text_formats import FORMATS, read_moment
 from semantic.model.wording import show
 from semantic.units import Unit, conversion, exact, read_quantity, read_unit
 
 from .field_spec import FieldSpec
 
-NUMBERS = (int, float, Decimal, Fraction)
 _QUOTED_JSON = re.compile(r"[\[{]|(?:true|false|-?[0-9.]+)\Z")
 
 
@@ -25,22 +24,6 @@ class Amount(NamedTuple):
 
 
 SentScalar: TypeAlias = Amount | str | bool
-
-
-def identity_of(value: Json) -> object:
-    """A hashable key that is equal for equal JSON values: 1 is 1.0, but not true."""
-    if isinstance(value, dict):
-        return frozenset((key, identity_of(member)) for key, member in value.items())
-    if isinstance(value, list | tuple):
-        return tuple(map(identity_of, value))
-    if isinstance(value, bool):
-        return bool, value
-    if isinstance(value, NUMBERS):
-        try:
-            return exact(value)
-        except SemanticError:
-            return object()
-    return value if value is None or isinstance(value, str) else object()
 
 
 def is_quantity_object(value: Json) -> bool:

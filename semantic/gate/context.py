@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeAlias
 
-from semantic.model import Rule
 from semantic.model.pointers import EACH, is_index
+from semantic.rules import RuleKind
 
 from .binding import RuleCursor
 from .field_spec import FieldSpec, Unmapped
@@ -19,7 +19,7 @@ Destination: TypeAlias = FieldSpec | Unmapped | None
 
 @dataclass(frozen=True, slots=True)
 class CompileContext:
-    rule: Rule | None = None
+    rule: RuleKind | None = None
     """The rule that moves this very value."""
     approved: bool = False
     cursors: tuple[RuleCursor, ...] = ()
@@ -45,7 +45,7 @@ class CompileContext:
                 c,
                 rest=c.rest[1:] if c.names_item else c.rest,
                 depth=c.depth + 1,
-                stars=c.stars + (c.depth,) * (c.rest[0] == EACH),
+                stars=(*c.stars, c.depth) if c.rest[0] == EACH else c.stars,
             )
             for c in self.cursors
             if not is_index(c.rest[0]) or int(c.rest[0]) == index
@@ -55,7 +55,7 @@ class CompileContext:
     def into_lone_value(self) -> CompileContext:
         """A lone value is its list's first item, and is also reached by a pointer that names no item."""
         cursors = (
-            replace(c, rest=c.rest[1:], stars=c.stars + (None,) * (c.rest[0] == EACH))
+            replace(c, rest=c.rest[1:], stars=(*c.stars, None) if c.rest[0] == EACH else c.stars)
             if c.rest[0] in (EACH, "0")
             else c
             for c in self.cursors

@@ -1,17 +1,15 @@
 """Carries one value that the sender has judged to the receiver: units, casts, time formats and rounding."""
 
-import math
 import re
 import sys
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Kind, Rounding, Rule, Scalar, TimeFormat
-from semantic.model.text_formats import read_instant, write_moment
+from semantic.model import Json, Kind, Scalar
 from semantic.model.wording import show
-from semantic.units import Unit, conversion, exact, plain, read_quantity, read_unit
+from semantic.rules import PLAIN_MOVE, RuleKind
+from semantic.units import Unit, conversion, decimal_text, exact, plain, read_quantity, read_unit
 
 from .constraints import Amount, SentScalar, check_number, check_text, show_amount, wrong_type
 from .enumerations import Enumeration
@@ -19,31 +17,26 @@ from .field_spec import FieldSpec
 from .lookup import MappingLookup
 from .scaling import UNCHANGED, Scaling
 
-TICKS_A_SECOND = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
 _DIGIT = re.compile(r"\d")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
-_NO_RULE = Rule()
 _LARGEST_DOUBLE = int(sys.float_info.max)
 
 
 def number_as_text(number: Fraction) -> str:
-    """Without an exponent, and in full where the decimal ends."""
-    places = number.denominator.bit_length()
-    digits, endless = divmod(number.numerator * 10**places, number.denominator)
-    text = f"{Decimal(repr(plain(number)) if endless else f'{digits}e-{places}'):f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    """Without an exponent: in full where the decimal ends, and else as the nearest double."""
+    return decimal_text(number) or decimal_text(exact(plain(number)))
 
 
 class Converter:
     def __init__(
-        self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: Rule | None, approved: bool
+        self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: RuleKind | None, approved: bool
     ) -> None:
         self.sender, self.receiver = sender, receiver
-        self.rule = rule or _NO_RULE
+        self.rule = rule or PLAIN_MOVE
         self.casts = rule is not None
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, lookup)
-        self.retimes = bool(self.rule.from_format or self.rule.to_format)
+        self.retimes = self.rule.retimes
         self._may_read_numbers = self._reads_as_number("0")
 
     @property
@@ -85,7 +78,7 @@ class Converter:
     def _reads_as_number(self, text: str) -> bool:
         if self.receiver.type.is_numeric:
             return self.casts or self.sender.type.format == "duration"
-        if self.scaling.rescales or self.rule.round:
+        if self.scaling.rescales or self.rule.rounds:
             return True
         if self.digits_are_ambiguous and _PLAIN_NUMBER.fullmatch(text) and _DIGIT.search(text):
             return True
@@ -97,15 +90,15 @@ class Converter:
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
-        number = self._round(self.scaling.conversion_from(amount.unit).apply(amount.number))
+        number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number))
         if as_duration:
-            return self._write_text(f"{'-' * (number < 0)}PT{number_as_text(abs(number))}S")
+            return self._write_text(f"{'-' if number < 0 else ''}PT{number_as_text(abs(number))}S")
         return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
 
     def _convert_text_as_number(self, text: str) -> Scalar:
         number, unit = self._read_text_as_number(text)
         amount = Amount(number, unit or self.sender.unit)
-        only_cast = not self.rule.round and self.scaling.conversion_from(amount.unit) == UNCHANGED
+        only_cast = not self.rule.rounds and self.scaling.conversion_from(amount.unit) == UNCHANGED
         if only_cast and not unit and self.receiver.type.is_numeric:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
             if not whole_enough or exact(plain(number)) != number:
@@ -120,47 +113,25 @@ class Converter:
                 raise
             raise self._no_number(text) from None
         # `007` and `1,000` would not come back from a number as they were sent. A space may follow a separator.
-        if not unit and not _PLAIN_NUMBER.fullmatch(text.strip() if self.rule.split else text):
+        if not unit and not _PLAIN_NUMBER.fullmatch(text.strip() if self.rule.distributes else text):
             raise self._no_number(text)
         return number, unit
 
     def _no_number(self, text: str) -> SemanticError:
         return SemanticError(Code.WRONG_TYPE, f"{self.receiver} needs a plain number, not {show(text)}")
 
-    def _convert_time(self, reading: Amount | str) -> Scalar:
-        seconds = self._read_time(reading)
-        if self.rule.to_format in TICKS_A_SECOND:
-            number = self._round(seconds * TICKS_A_SECOND[self.rule.to_format])
-            as_text = self.receiver.kind is Kind.TEXT
-            return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
-        try:
-            return self._write_text(write_moment(self._round(seconds)))
-        except OverflowError:
-            detail = f"as {self.rule.from_format}, the value lies outside the years 1 to 9999"
-            raise SemanticError(Code.OUT_OF_RANGE, detail) from None
-
-    def _read_time(self, reading: Amount | str) -> Fraction:
-        if self.rule.from_format in TICKS_A_SECOND:
-            number, unit = self._read_text_as_number(reading) if isinstance(reading, str) else reading
-            if unit and unit != self.sender.unit:
-                return conversion(unit, read_unit("s")).apply(number)
-            return number / TICKS_A_SECOND[self.rule.from_format]
-        moment = read_instant(reading) if isinstance(reading, str) else None
-        if moment is None:
-            sent = reading.number if isinstance(reading, Amount) else reading
-            detail = f"{self.sender} must be a time with an offset, such as 2030-01-01T12:00:00Z, not {show(sent)}"
-            raise SemanticError(Code.WRONG_TYPE, detail)
-        return moment.seconds
-
-    def _round(self, number: Fraction) -> Fraction:
-        match self.rule.round:
-            case Rounding.DOWN:
-                return Fraction(math.floor(number))
-            case Rounding.UP:
-                return Fraction(math.ceil(number))
-            case Rounding.NEAREST:
-                return Fraction(math.floor(abs(number) + Fraction(1, 2)) * (1 if number > 0 else -1))
-        return number
+    def _convert_time(self, sent: Amount | str) -> Scalar:
+        rule = self.rule
+        if isinstance(sent, str) and rule.reads_epoch:
+            sent = Amount(*self._read_text_as_number(sent))
+        if isinstance(sent, Amount) and rule.reads_epoch and sent.unit and sent.unit != self.sender.unit:
+            seconds = conversion(sent.unit, read_unit("s")).apply(sent.number)
+        else:
+            seconds = rule.read_time(sent.number if isinstance(sent, Amount) else sent, self.sender)
+        time = rule.write_time(seconds)
+        if isinstance(time, str):
+            return self._write_text(time)
+        return self._write_text(number_as_text(time)) if self.receiver.kind is Kind.TEXT else self._write_number(time)
 
     def _write_number(self, number: Fraction) -> Scalar:
         receiver = self.receiver

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Choice, Json, Scalar, Status
+from semantic.model.content import identity_of
 from semantic.model.wording import show
 from semantic.units import Unit, read_unit, readings
 
-from .constraints import identity_of
 from .field_spec import FieldSpec
 from .lookup import MappingLookup
 

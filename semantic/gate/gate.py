@@ -9,11 +9,11 @@ from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
 from semantic.expecting import expect, one_or_many
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
+from semantic.model.content import NUMBERS, identity_of, type_key_in
 from semantic.model.wording import listing, show
 
 from .compat.report import Compatibility, report
 from .compiler import ConceptPlan, Planner
-from .constraints import NUMBERS, identity_of
 from .lookup import how_to_confirm
 from .state import CheckState, LimitError
 
@@ -56,7 +56,7 @@ class Gate:
         if not isinstance(content, dict):
             return self._check_untyped(content, performative)
         fields = dict(content)
-        key = "@type" if "@type" in fields else "type"
+        key = type_key_in(fields)
         name = fields.pop(key, None)
         try:
             plan = self._planner.named(name)
@@ -109,12 +109,12 @@ class Gate:
                 return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
             delivered = {plan.target_key: plan.target.name, **delivered}
             new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
-        state.has_rules = bool(plan.rules)
         if new_key or name != plan.target.name:
             renamed = f"{name} → {plan.target.name}{new_key}"
             return Verdict("translated", delivered, lambda: [Change("/type", renamed), *state.changes()])
         # Rules can fire and still leave the content as it was.
-        unchanged = not state.events or (delivered == content and identity_of(delivered) == identity_of(content))
+        untouched = not (state.events or plan.rules)
+        unchanged = untouched or (delivered == content and identity_of(delivered) == identity_of(content))
         return Verdict("accepted" if unchanged else "translated", delivered, state.changes)
 
     def _rejection(self, problems: Iterable[Problem], concept: str) -> Verdict:

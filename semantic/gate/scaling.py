@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Rule
+from semantic.rules import RuleKind
 from semantic.units import Conversion, Sense, Unit, conversion, read_unit
 
 from .field_spec import FieldSpec
@@ -15,10 +15,10 @@ _SAY_WHICH = "say which it is on the mapping in `semantic review`, or state a un
 
 
 class Scaling:
-    def __init__(self, sender: FieldSpec, receiver: FieldSpec, rule: Rule, approved: bool) -> None:
+    def __init__(self, sender: FieldSpec, receiver: FieldSpec, rule: RuleKind, approved: bool) -> None:
         """`approved` says that a rule moves the value, or a mapping that was confirmed by itself."""
         self.sender, self.receiver, self.rule, self.approved = sender, receiver, rule, approved
-        self.rescales = rule.scale is not None or rule.offset is not None
+        self.rescales = rule.rescales
         self.their_unit = read_unit("s") if receiver.type.format == "duration" else receiver.unit
 
     def conversion_from(self, unit: Unit | None) -> Conversion:
@@ -31,10 +31,7 @@ class Scaling:
 
     def _from(self, unit: Unit | None) -> Conversion:
         between = self._between_units(unit)
-        if not self.rescales:
-            return between
-        scale = Fraction(1) if self.rule.scale is None else self.rule.scale
-        return Conversion(between.scale * scale, between.offset * scale + (self.rule.offset or 0))
+        return self.rule.rescaled(between) if self.rescales else between
 
     @cached_property
     def hints_differ(self) -> bool:
@@ -115,8 +112,7 @@ class Scaling:
     @cached_property
     def _would_stack(self) -> bool:
         own, theirs = self.sender.unit, self.their_unit
-        names_a_unit = self.rule.from_unit or self.rule.to_unit
-        return bool(own and theirs and not names_a_unit and conversion(own, theirs) != UNCHANGED)
+        return bool(own and theirs and not self.rule.names_a_unit and conversion(own, theirs) != UNCHANGED)
 
     @cached_property
     def _unclear_temperature(self) -> FieldSpec | None:

@@ -1,15 +1,18 @@
-"""What checking one message leaves behind: its changes and its problems."""
+"""The state of one message's check: its changes, its problems and what its rules have read."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Final, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
 from semantic.model.pointers import KeyPath, format_key, pointer_to
+
+from .binding import RuleCursor
 
 FAILED: Final = object()
 """Stands in for a refused value, so that its field is not reported as missing too."""
@@ -44,8 +47,32 @@ class LimitError(Exception):
     """Ends the check at once. The trail already holds the reason."""
 
 
+class RuleInputs(NamedTuple):
+    """What the walk over the sent content collects for the rules."""
+
+    values: list[tuple[RuleCursor, KeyPath, Json]]
+    empty_lists: list[tuple[RuleCursor, KeyPath]]
+    """Those that a `*` met."""
+    omitted: list[tuple[Any, KeyPath, Json]]
+    """Each field that was left out and has a differing `Default`, with the object that it would fill."""
+
+
+class PartialObject(dict[str, Json]):
+    """A translated object that rules may still add to. `origin` is its step, its path and what was sent."""
+
+    __slots__ = ("origin",)
+    origin: tuple[CheckStep, KeyPath, Json]
+
+
+class PartialList(list[Json]):
+    """The same for a list. The final check turns both into plain containers."""
+
+    __slots__ = ("origin",)
+    origin: tuple[CheckStep, KeyPath, Json]
+
+
 class CheckState:
-    __slots__ = ("content", "depth", "events", "has_rules", "problems", "trials")
+    __slots__ = ("content", "depth", "events", "problems", "rule_inputs", "trials")
 
     def __init__(self, content: Json) -> None:
         self.content = content
@@ -54,7 +81,7 @@ class CheckState:
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]] = {}
         self.depth = 0
-        self.has_rules = False
+        self.rule_inputs: RuleInputs | None = None
 
     def reject(self, at: KeyPath, code: str, detail: str) -> Json:
         """Notes a problem, unless the place has one."""
@@ -92,11 +119,16 @@ class CheckState:
     def branch(self) -> CheckState:
         branch = CheckState(self.content)
         branch.depth, branch.trials = self.depth, self.trials
+        branch.rule_inputs = self.rule_inputs and RuleInputs([], [], [])
         return branch
 
     def adopt(self, branch: CheckState) -> None:
         self.events += branch.events
         self.problems = branch.problems | self.problems
+        if self.rule_inputs and branch.rule_inputs:
+            self.rule_inputs.values.extend(branch.rule_inputs.values)
+            self.rule_inputs.empty_lists.extend(branch.rule_inputs.empty_lists)
+            self.rule_inputs.omitted.extend(branch.rule_inputs.omitted)
 
     def changes(self) -> list[Change]:
         names = dict(pair for source, at, sent, _ in self.events for pair in source.new_names(at, sent))
@@ -109,7 +141,7 @@ class CheckState:
         paths = set()
         for source, at, sent, delivered in self.events:
             values = (sent, delivered) if source.converts_value else ()
-            is_located = not self.has_rules and (source.converts_value or source.only_renames)
+            is_located = not self.rule_inputs and (source.converts_value or source.only_renames)
             for place, detail in source.describe(at, sent, delivered):
                 path = pointer_to(place)
                 # A value's own change comes first, and gives its new name too.
@@ -117,6 +149,14 @@ class CheckState:
                     changes[path, detail] = Change(path, detail, delivered_path(place) if is_located else None, *values)
                     paths.add(path)
         return list(changes.values())
+
+
+def dry_run(step: CheckStep, value: Json) -> tuple[Json, list[Problem]]:
+    """What a step makes of a value that is not part of a message, and its problems."""
+    state, delivered = CheckState(value), FAILED
+    with suppress(LimitError):
+        delivered = step.run(value, None, state)
+    return delivered, list(state.problems.values())
 
 
 @dataclass(frozen=True, slots=True)

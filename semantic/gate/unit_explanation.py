@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Concept, Field, Kind, Mapping, Ontology, Rule, Temperature
+from semantic.model import Concept, Field, Kind, Mapping, Ontology, Temperature
+from semantic.rules import PLAIN_MOVE
 from semantic.units import Conversion, Sense
 
 from .convert import number_as_text
@@ -29,7 +30,7 @@ def explain_units(
     """As it will be once the mapping is confirmed. There are no lines where neither side speaks of a unit or scale."""
     sender = _spec_of(source, "sender", own_field).with_temperature(mapping.temperature)
     receiver = _spec_of(target, "receiver", their_field).with_temperature(mapping.temperature)
-    scaling = Scaling(sender, receiver, Rule(), approved=not mapping.is_bulk_acceptance)
+    scaling = Scaling(sender, receiver, PLAIN_MOVE, approved=not mapping.is_bulk_acceptance)
     numbers = [spec for spec in (sender, receiver) if spec.type.is_numeric and spec.scale]
     if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):
         return UnitExplanation([], None)

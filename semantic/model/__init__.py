@@ -3,7 +3,7 @@
 from .alignment import Alignment, Mapping, Method, Relation, Status, Temperature
 from .ontology import MINTED, Concept, Fault, Field, Ontology, Property, Term, Text, minted_namespace
 from .patterns import Dialect, Pattern
-from .rules import Condition, Rounding, Rule, RuleEntry, Rules, TimeFormat
+from .rules import Rule, RuleEntry, Rules
 from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
 from .verdict import Change, Problem, Verdict
 
@@ -15,7 +15,6 @@ __all__ = [
     "Change",
     "Choice",
     "Concept",
-    "Condition",
     "Dialect",
     "Fault",
     "Field",
@@ -29,7 +28,6 @@ __all__ = [
     "Problem",
     "Property",
     "Relation",
-    "Rounding",
     "Rule",
     "RuleEntry",
     "Rules",
@@ -38,7 +36,6 @@ __all__ = [
     "Temperature",
     "Term",
     "Text",
-    "TimeFormat",
     "UnitBasis",
     "ValueType",
     "Verdict",

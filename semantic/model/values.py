@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -79,6 +80,12 @@ class ValueType:
     @property
     def is_numeric(self) -> bool:
         return self.kind in (Kind.INTEGER, Kind.NUMBER)
+
+    @property
+    def interval(self) -> tuple[float | Fraction, float | Fraction]:
+        """The bounds of its numbers, with an infinity for one that it lacks."""
+        low, high = (bound.value if bound else None for bound in (self.minimum, self.maximum))
+        return low if isinstance(low, Fraction) else -math.inf, high if isinstance(high, Fraction) else math.inf
 
 
 ANY = ValueType(nullable=True)

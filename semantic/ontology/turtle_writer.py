@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 from urllib.parse import quote
+
+from semantic.units import decimal_text
 
 from .rdf.graph import Literal
 from .rdf.namespaces import OWL, PREFIXES, RDF, prefixed
@@ -87,9 +88,4 @@ def _iri(iri: str) -> str:
 
 
 def _fraction(number: Fraction) -> str:
-    places = number.denominator.bit_length() - 1
-    digits = number * 10**places
-    if digits.denominator != 1:
-        return _value(Literal(str(number), OWL.rational), 0)
-    text = f"{Decimal(f'{digits.numerator}e-{places}'):f}"
-    return text.rstrip("0") if places else text
+    return decimal_text(number) or _value(Literal(str(number), OWL.rational), 0)

@@ -49,6 +49,18 @@ def plain(amount: Fraction) -> int | float:
     return nearest
 
 
+def decimal_text(amount: Fraction) -> str:
+    """All its digits, without an exponent. Empty where the decimal never ends.
+
+    >>> decimal_text(Fraction(1, 8)), decimal_text(Fraction(1, 3))
+    ('0.125', '')
+    """
+    places = amount.denominator.bit_length() - 1
+    digits, remainder = divmod(amount.numerator * 10**places, amount.denominator)
+    text = "" if remainder else f"{Decimal(f'{digits}e-{places}'):f}"
+    return text.rstrip("0") if places else text
+
+
 def _past_the_limit() -> SemanticError:
     detail = f"a number may have at most {NUMBER_DIGITS} digits, and an exponent below {NUMBER_DIGITS}"
     return SemanticError(Code.OUT_OF_RANGE, detail)

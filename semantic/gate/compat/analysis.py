@@ -1,13 +1,25 @@
 """What is known of one step without a message: how it can fail, and which steps it hands values to."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import singledispatch
+from typing import NamedTuple, Self
 
 from semantic.errors import Code
+from semantic.model import Field, Kind, ValueType
 
-from ..binding import BoundRule, Key
+from ..binding import BoundRule, ItemKey, Key
 from ..field_spec import FieldSpec
-from ..state import CheckStep
+from ..rules.evaluate import EvaluateStep, Evaluator
+from ..rules.read import LeftoverStep, ReadStep, RuleReader
+from ..state import CheckStep, RejectStep
+from ..steps.list_steps import ListStep, WrapStep
+from ..steps.object_steps import ObjectStep
+from ..steps.union_steps import NullStep, SenderUnionStep, UntypedStep
+
+_EACH = (ItemKey.EACH,)
+_JSON_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.BOOLEAN, Kind.OBJECT, Kind.LIST)
 
 
 class Risk(NamedTuple):
@@ -40,6 +52,170 @@ class Analysis:
     always_fails_if: list[list[CheckStep]] = field(default_factory=list)
     """No value passes if all the steps of any one group pass none. An empty group is certain doom."""
 
-    @classmethod
-    def always_fails(cls, code: Code | str, detail: str) -> "Analysis":
-        return cls([Risk(code, detail)], always_fails_if=[[]])
+    def add_risk(self, code: Code | str, detail: str, *below: Key, is_certain: object = False) -> Self:
+        """With `is_certain`, no value passes."""
+        self.risks.append(Risk(code, detail, below))
+        if is_certain:
+            self.always_fails_if.append([])
+        return self
+
+
+@singledispatch
+def analyse(step: object) -> Analysis:
+    raise TypeError(f"no analysis for {type(step).__name__}")
+
+
+@analyse.register
+def _of_rejection(step: RejectStep) -> Analysis:
+    return Analysis().add_risk(step.code, step.detail, is_certain=True)
+
+
+@analyse.register
+def _of_nullable(step: NullStep) -> Analysis:
+    if step.passes:
+        return Analysis(edges=[Edge(step.step)])
+    risk = Risk(Code.WRONG_TYPE, f"the sender may send null, and {step.receiver} takes none; leave it out instead")
+    return Analysis([risk], [Edge(step.step, certain=True)], [[step.step]])
+
+
+@analyse.register
+def _of_untyped(step: UntypedStep) -> Analysis:
+    if step.is_free:
+        return Analysis()
+    return Analysis(edges=[Edge(step.step_for(kind), branch=kind) for kind in _JSON_KINDS])
+
+
+@analyse.register
+def _of_sender_union(step: SenderUnionStep) -> Analysis:
+    options = [option for _, _, option in step.options]
+    return Analysis(edges=[Edge(option, branch=option) for option in options], always_fails_if=[options])
+
+
+@analyse.register
+def _of_object(step: ObjectStep) -> Analysis:
+    analysis = Analysis(edges=list(_field_edges(step)))
+    analysis.always_fails_if += [[edge.step] for edge in analysis.edges if edge.certain]
+    feeders = defaultdict(list)
+    for key, route in step.destinations.items():
+        inner = step.field_step(key).step
+        if isinstance(route, Field) and not (isinstance(inner, ReadStep) and _always_read(inner)):
+            feeders[route.name].append(key)
+    filled = _assess_defaults(step, feeders, analysis)
+    for name, keys in feeders.items():
+        if len(keys) > 1:
+            detail = f"{' and '.join(keys)} would fill the receiver's one field {name}; reject a mapping or drop one"
+            both_are_sent = len(step.required.intersection(keys)) > 1 and not step.unfinished
+            for key in keys:
+                analysis.add_risk(Code.UNALIGNED_FIELD, detail, key, is_certain=both_are_sent)
+    for name in (name for name in step.their_fields if name in step.needed):
+        analysis.always_fails_if.append([step.field_step(key).step for key in feeders[name]])
+        if (step.required | filled).isdisjoint(feeders[name]):
+            key, detail = step.missing_for_receiver(name)
+            analysis.add_risk(Code.MISSING_FIELD, detail, key)
+    return analysis
+
+
+def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], analysis: Analysis) -> set[str]:
+    """Gives the fields that every message has, as sent or by their default."""
+    defaults, filled = step.defaults, set()
+    for default in defaults.differing() if defaults and not defaults.waits_for_rules else ():
+        if set(feeders.get(default.theirs.name, ())) <= {default.key}:
+            filled.add(default.key)
+            analysis.always_fails_if.append([step.field_step(default.key).step])
+    return filled
+
+
+def _field_edges(step: ObjectStep) -> Iterator[Edge]:
+    other_keys = (step.their_fields.keys() | step.context.next_keys) - step.fields.keys() if step.is_open else ()
+    for key in (*step.fields, *sorted(other_keys)):
+        (name, inner), route, specs = step.field_step(key), step.destinations.get(key), None
+        if isinstance(route, Field) and isinstance(step.receiver, FieldSpec) and not isinstance(inner, ReadStep):
+            specs = step.sender.member(step.fields[key]), step.receiver.member(route)
+        delivers = name is not None and step.receiver is not None
+        yield Edge(inner, (key,), (str(name),) if delivers else None, key in step.required, specs=specs)
+    if step.is_open:
+        yield Edge(step.free_form_step.step, _EACH, None)
+
+
+@analyse.register
+def _of_list(step: ListStep) -> Analysis:
+    own, their_key = step.sender.type, _EACH if step.their_list else None
+    items = [Edge(step.item_step, _EACH, their_key, branch="list")]
+    items += [Edge(inner, (i,), their_key and (i,), branch="list") for i, inner in step.indexed_steps.items()]
+    lone = [Edge(step.lone_step, _EACH, branch="lone")] if step.sender.takes_lone_value and own.min_items <= 1 else []
+    analysis = Analysis(edges=lone + items)
+    if step.wants_one:
+        analysis.add_risk(Code.WRONG_TYPE, f"{step.sender} may be a list, and {step.receiver} takes one value")
+        analysis.always_fails_if.append([edge.step for edge in lone])
+    elif own.min_items:
+        analysis.always_fails_if.append([edge.step for edge in analysis.edges])
+    if lone and not own.demands_array and isinstance(step.lone_step, WrapStep) and step.lone_step.rejects_list_as_text:
+        analysis.risks.append(_list_as_text(step.sender))
+    if step.their_list and not _counts_fit(step, own, step.their_list.type):
+        detail = f"{step.sender} is {step.sender.expects}, but {step.their_list} must be {step.their_list.expects}"
+        analysis.add_risk(Code.OUT_OF_RANGE, detail)
+    return analysis
+
+
+def _list_as_text(sender: FieldSpec) -> Risk:
+    return Risk(Code.WRONG_TYPE, f"{sender} becomes a list of one, unless its text is itself a list in JSON")
+
+
+def _counts_fit(step: ListStep, own: ValueType, theirs: ValueType) -> bool:
+    least = 0 if step.context.cursors and _may_lose_items(step) else own.min_items
+    few_enough = theirs.max_items is None or (own.max_items is not None and own.max_items <= theirs.max_items)
+    stays_unique = own.unique and not step.context.rule and not step.context.cursors
+    return least >= theirs.min_items and few_enough and (stays_unique or not theirs.unique)
+
+
+def _may_lose_items(step: ListStep) -> bool:
+    return any(isinstance(inner, ReadStep) for inner in (step.item_step, *step.indexed_steps.values()))
+
+
+@analyse.register
+def _of_wrap(step: WrapStep) -> Analysis:
+    analysis = Analysis(edges=[Edge(step.item_step, (), (0,), certain=True)], always_fails_if=[[step.item_step]])
+    if step.rejects_list_as_text and not step.sender.in_list:
+        analysis.risks.append(_list_as_text(step.sender))
+    if step.receiver.type.min_items > 1 or step.receiver.type.max_items == 0:
+        detail = f"{step.receiver} must be {step.receiver.expects}, not one value"
+        analysis.add_risk(Code.OUT_OF_RANGE, detail, is_certain=step.receiver_counts)
+    return analysis
+
+
+@analyse.register
+def _of_leftover(step: LeftoverStep) -> Analysis:
+    return Analysis(edges=[Edge(step.inside, their_key=None, certain=True)], always_fails_if=[[step.inside]])
+
+
+@analyse.register
+def _of_read(step: ReadStep) -> Analysis:
+    edges = [_reader_edge(reader) for reader in step.moves]
+    if all(reader.rule.when for reader in step.moves):
+        edges += [Edge(each.step, their_key=None, certain=not (each.rule.when or step.moves)) for each in step.drops]
+    if not _always_read(step):
+        edges.append(Edge(step.unread, branch="unread"))
+    return Analysis(edges=edges, always_fails_if=[[edge.step] for edge in edges if edge.certain])
+
+
+def _reader_edge(reader: RuleReader) -> Edge:
+    bound = reader.bound
+    specs = None if bound.rule.computes else (bound.sources[0].spec, bound.targets[0].spec)
+    return Edge(reader.step, certain=not reader.rule.when, branch="read", rule=bound, specs=specs)
+
+
+def _always_read(step: ReadStep) -> bool:
+    return not all(reader.rule.when for reader in (*step.moves, *step.drops))
+
+
+@analyse.register
+def _of_evaluate(step: EvaluateStep) -> Analysis:
+    evaluator, rule = step.evaluator, step.evaluator.bound.rule
+    edges = [Edge(each, their_key=None) for each in (step.cast, *evaluator.result_steps)]
+    # A list of results may be empty, and so pass whatever its items would do.
+    gives_list = rule.result_type and rule.result_type.kind is Kind.LIST
+    return Analysis(evaluation_risks(evaluator), edges, [[step.cast]] if gives_list else [[e.step] for e in edges])
+
+
+def evaluation_risks(evaluator: Evaluator, below: tuple[Key, ...] = ()) -> list[Risk]:
+    return [Risk(code, f"{evaluator.subject} {detail}", below) for code, detail in evaluator.bound.rule.risks()]

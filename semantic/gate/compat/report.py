@@ -11,13 +11,15 @@ from semantic.model import Concept, Json, Problem
 
 from ..binding import Key, format_keys
 from ..compiler import ConceptPlan, Planner
-from ..rules.evaluate import RulesStep
+from ..rules.apply import RulesStep
+from ..rules.evaluate import TableStep
 from ..state import CheckStep
 from ..steps.object_steps import ObjectStep
+from ..steps.scalar_steps import ScalarStep
 from ..steps.union_steps import ReceiverUnionStep
-from .analysis import Analysis, Edge, Risk
+from .analysis import Analysis, Edge, analyse
 from .rule_analysis import RuleAnalyser
-from .step_analysis import analyse
+from .scalar_analysis import analyse_scalar
 
 _ID_WORD = "id|ids|iid|uuid|guid|arn|cursor|etag"
 _IDENTIFIER = re.compile(rf"(?:^|[_\-. ])(?i:{_ID_WORD})$|[a-z](?:Ids?|IDs?|Uuid|Arn|Cursor)$|(?i:page_?token)$")
@@ -103,6 +105,8 @@ class Analyser:
                 self._analyses[step] = RuleAnalyser(step, self._analysis).assess()
             elif isinstance(step, ReceiverUnionStep):
                 self._choose_option(step)
+            elif isinstance(step, ScalarStep | TableStep):
+                self._analyses[step] = analyse_scalar(step)
             else:
                 self._analyses[step] = analyse(step)
         return self._analyses[step]
@@ -118,7 +122,7 @@ class Analyser:
         best = sorted(union.steps, key=risks)[:1]
         analysis.edges += [Edge(option, certain=True) for option in best]
         if not best or (union.exactly_one and not self.plan.lookup.same_ontology):
-            analysis.risks.append(Risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}"))
+            analysis.add_risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}")
 
     def _always_fails(self, step: CheckStep) -> bool:
         if step not in self._failing:
@@ -138,7 +142,7 @@ def _differing_defaults(plan: ConceptPlan, visit: Visit) -> Iterator[Problem]:
     constants = [_names(rule.targets[0].keys) for rule in plan.rules if not (rule.sources or rule.rule.when)]
     for default in step.defaults.differing() if isinstance(step, ObjectStep) and step.defaults else ():
         theirs = (
-            default.cursor.rule.targets[0].keys if default.cursor else (*(visit.their_keys or ()), default.theirs.name)
+            default.cursor.bound.targets[0].keys if default.cursor else (*(visit.their_keys or ()), default.theirs.name)
         )
         if _names(theirs) not in constants:
             yield Problem("differing-default", format_keys((*visit.keys, default.key)), str(default))
@@ -150,7 +154,7 @@ def _names(keys: tuple[Key, ...]) -> list[str]:
 
 def _scoped_id(visit: Visit) -> Iterator[Problem]:
     specs = visit.edge.specs
-    looked_up = visit.edge.rule and visit.edge.rule.rule.values is not None
+    looked_up = visit.edge.rule and visit.edge.rule.rule.values
     if specs and not looked_up and any(_IDENTIFIER.search(spec.name) for spec in specs):
         detail = f"{specs[0].name} is passed as it is, but one vendor's identifier may name nothing at another"
         yield Problem("vendor-scoped-id", format_keys(visit.keys), detail)

@@ -1,21 +1,21 @@
 """The outlook for a concept with rules: do its writes fill what the receiver requires, and never collide?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 from semantic.errors import Code
 from semantic.model import ANY, Kind
 
-from ..binding import BoundRule, ItemKey, Key, format_keys
+from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..field_spec import FieldSpec
-from ..rules.evaluate import RulesStep
+from ..rules.apply import RulesStep
 from ..rules.read import ReadStep
-from ..state import CheckState, CheckStep
+from ..state import CheckStep, dry_run
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from ..steps.union_steps import ReceiverUnionStep, SenderUnionStep, UntypedStep
-from .analysis import Analysis, Edge, Risk
+from .analysis import Analysis, Edge, evaluation_risks
 
 Keys = tuple[Key, ...]
 EdgeChain = tuple[Edge, ...]
@@ -80,7 +80,7 @@ def _may_meet(key: Key, other: Key) -> bool:
 
 class RuleAnalyser:
     def __init__(self, step: RulesStep, analyse: Callable[[CheckStep], Analysis]) -> None:
-        self.step, self.analyse, self.root = step, analyse, step.shape.spec
+        self.step, self.analyse, self.root = step, analyse, step.requirements.spec
         self.analysis = Analysis(edges=[Edge(step.walk, certain=True)], always_fails_if=[[step.walk]])
         self.targets = {rule: [self._in_full(target.keys) for target in rule.targets] for rule in step.writers}
         self.writes = [PossibleWrite((), ())]
@@ -88,7 +88,12 @@ class RuleAnalyser:
         self.writes += [PossibleWrite(keys[0], (), rule) for rule, keys in self.targets.items() if not rule.sources]
 
     def assess(self) -> Analysis:
-        self.analysis.risks += [*self._rule_risks(), *self._collisions()]
+        for rule in self.step.writers:
+            if rule.sources:
+                self._assess_rule(rule)
+            else:
+                self._assess_constant(rule)
+        self._assess_collisions()
         for place in dict.fromkeys(write.keys[:end] for write in self.writes for end in range(len(write.keys) + 1)):
             self._assess_place(place)
         return self.analysis
@@ -118,54 +123,53 @@ class RuleAnalyser:
         """What no rule touches is judged like a value of a concept without rules."""
         write = PossibleWrite((), chain)
         self.analysis.edges.append(Edge(finished, write.source, None))
-        self.analysis.always_fails_if += [[finished]] * write.follows_from(())
+        if write.follows_from(()):
+            self.analysis.always_fails_if.append([finished])
 
     def _collect_rule(self, rule: BoundRule, chain: EdgeChain) -> None:
         lists = [end for end, edge in enumerate(chain, 1) if edge.branch in ("list", "lone")]
         for keys in self.targets[rule]:
             self.writes.append(PossibleWrite(keys, chain, rule))
-            stars = [end for end, key in enumerate(keys, 1) if key is ItemKey.EACH]
-            for star, item in zip(stars, lists, strict=False):
+            for star, item in zip(star_positions(keys), lists, strict=False):
                 # A later item makes room for this one, whatever this one holds.
                 if chain[item - 1].branch == "list":
-                    self.writes.append(PossibleWrite(keys[:star], chain[:item], rule, only_makes_room=True))
-        moves_whole = rule.rule.join is None and rule.rule.split is None
-        self._collect(chain[-1].step, chain, self.targets[rule][0] if moves_whole else None)
+                    self.writes.append(PossibleWrite(keys[: star + 1], chain[:item], rule, only_makes_room=True))
+        self._collect(chain[-1].step, chain, None if rule.rule.computes else self.targets[rule][0])
 
-    def _rule_risks(self) -> Iterator[Risk]:
-        for rule in self.step.writers:
-            own = [write for write in self.writes if write.rule is rule and not write.only_makes_room]
-            source = rule.sources[0].keys if rule.sources else ()
-            if not rule.sources:
-                yield from self._constant_risks(rule)
-            elif rule.rule.join is not None:
-                self.analysis.edges.append(Edge(self.step.final_steps[rule], source, None))
-                yield from _absent_parts(rule, own)
-            if rule.sources and rule.spreads:
-                yield Risk(Code.UNALIGNED_FIELD, f"{rule} needs at least one of {rule.targets[0]}", source)
-            appends = all(ItemKey.NEW_LAST in target.keys for target in rule.targets)
-            # A pointer may also pass through a list without a star.
-            lists = [sum(edge.branch == "list" and ItemKey.EACH in edge.key for edge in write.chain) for write in own]
-            stars = max((each.stars for each in rule.sources), default=0)
-            if max(lists, default=0) > stars or (stars > rule.targets[0].stars and not (appends or rule.gathers)):
-                yield Risk(Code.UNALIGNED_FIELD, f"{rule} puts several values into {rule.targets[0]}", source)
+    def _assess_rule(self, rule: BoundRule) -> None:
+        own = [write for write in self.writes if write.rule is rule and not write.only_makes_room]
+        analysis, source, target = self.analysis, rule.sources[0].keys, rule.targets[0]
+        if rule.rule.combines:
+            analysis.edges += [Edge(step, source, None) for step in self.step.evaluators[rule].result_steps]
+            analysis.risks += evaluation_risks(self.step.evaluators[rule], source)
+            for part in own:
+                if not all(part.excludes(other) or part.follows_from(other.chain) for other in own):
+                    detail = f"{rule} combines it with others, so it must be sent whenever they are"
+                    analysis.add_risk(Code.MISSING_FIELD, detail, *part.source)
+        if rule.spreads:
+            analysis.add_risk(Code.UNALIGNED_FIELD, f"{rule} needs at least one of {target}", *source)
+        appends = all(ItemKey.NEW_LAST in each.keys for each in rule.targets)
+        # A pointer may also pass through a list without a star.
+        lists = [sum(edge.branch == "list" and ItemKey.EACH in edge.key for edge in write.chain) for write in own]
+        stars = max(each.stars for each in rule.sources)
+        if max(lists, default=0) > stars or (stars > target.stars and not (appends or rule.gathers)):
+            analysis.add_risk(Code.UNALIGNED_FIELD, f"{rule} puts several values into {target}", *source)
 
-    def _constant_risks(self, rule: BoundRule) -> Iterator[Risk]:
-        state = CheckState(None)
-        self.step.final_steps[rule].run(rule.rule.value, None, state)
-        for problem in state.problems.values():
-            yield Risk(problem.code, f"the constant of {rule} is refused: {problem.detail}", rule.targets[0].keys)
-            rivals = [write for write in self.writes if _reaches(write.keys, self.targets[rule][0])]
-            self.analysis.always_fails_if += [[]] * (len(rivals) == 1 and not rule.rule.when and not rule.spreads)
+    def _assess_constant(self, rule: BoundRule) -> None:
+        rivals = [write for write in self.writes if _reaches(write.keys, self.targets[rule][0])]
+        always_set = len(rivals) == 1 and not rule.rule.when and not rule.spreads
+        for problem in dry_run(self.step.evaluators[rule].result_steps[0], rule.rule.evaluate([])[0])[1]:
+            detail = f"the constant of {rule} is refused: {problem.detail}"
+            self.analysis.add_risk(problem.code, detail, *rule.targets[0].keys, is_certain=always_set)
 
-    def _collisions(self) -> Iterator[Risk]:
+    def _assess_collisions(self) -> None:
         values = [w for w in self.writes if w.chain and not w.only_makes_room and ItemKey.NEW_LAST not in w.keys]
         for one, other in combinations(values, 2):
             same_place = len(one.keys) == len(other.keys) and _reaches(one.keys, other.keys)
             if same_place and one.rule is not other.rule and not (one.excludes(other) or self._only_merges(one, other)):
                 both = f"{format_keys(one.source)} and {format_keys(other.source)}"
                 detail = f"{both} would fill the receiver's one field {format_keys(one.keys)} if both are sent"
-                yield Risk(Code.UNALIGNED_FIELD, detail, other.source)
+                self.analysis.add_risk(Code.UNALIGNED_FIELD, detail, *other.source)
 
     def _only_merges(self, one: PossibleWrite, other: PossibleWrite) -> bool:
         """An aligned object merges with a moved one where none of their fields are the same."""
@@ -181,7 +185,7 @@ class RuleAnalyser:
             write for write in makers if not write.spreads or ItemKey.EACH not in write.keys[max(len(place) - 1, 0) :]
         ]
         if spec.kind is Kind.UNION and below:
-            self.analysis.risks.append(Risk(Code.WRONG_TYPE, f"what rules build must fit an option of {spec}"))
+            self.analysis.add_risk(Code.WRONG_TYPE, f"what rules build must fit an option of {spec}")
         if spec.kind is Kind.OBJECT and (below or not place or self._is_left_unfinished(place)):
             for own in spec.fields:
                 if own.required:
@@ -217,7 +221,7 @@ class RuleAnalyser:
         too_many = declared.max_items is not None and (count is None or count > declared.max_items)
         if too_few or too_many or (declared.unique and count != 1):
             spec = self._spec_at(holder)
-            self.analysis.risks.append(Risk(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}", makers[0].source))
+            self.analysis.add_risk(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}", *makers[0].source)
 
     def _require(self, place: Keys, makers: list[PossibleWrite]) -> None:
         """The place must be filled whenever one of the makers writes."""
@@ -228,12 +232,11 @@ class RuleAnalyser:
         needed = f"the receiver requires {format_keys(place)}"
         if not fillers:
             detail = f"{needed}, and nothing fills it; accept a mapping, or add a rule that moves a value or sets one"
-            self.analysis.risks.append(Risk(Code.MISSING_FIELD, detail, place))
-            always_made = any(maker.is_unavoidable for maker in makers)
-            self.analysis.always_fails_if += [[]] * (always_made and isinstance(place[-1], str))
+            always_needed = isinstance(place[-1], str) and any(maker.is_unavoidable for maker in makers)
+            self.analysis.add_risk(Code.MISSING_FIELD, detail, *place, is_certain=always_needed)
         elif not all(any(write.comes_with(maker, place) for write in sure) for maker in makers):
             detail = f"{needed}, which the sender may leave out; always send it, or add a rule that sets a value"
-            self.analysis.risks.append(Risk(Code.MISSING_FIELD, detail, fillers[0].source or place))
+            self.analysis.add_risk(Code.MISSING_FIELD, detail, *(fillers[0].source or place))
 
     def _in_full(self, keys: Keys) -> Keys:
         """With an index for each list that the pointer passes as a lone value."""
@@ -248,10 +251,3 @@ class RuleAnalyser:
         for key in keys:
             spec = (spec.named_member(key) or spec.typed(ANY)) if isinstance(key, str) else spec.item
         return spec
-
-
-def _absent_parts(rule: BoundRule, parts: list[PossibleWrite]) -> Iterator[Risk]:
-    for part in parts:
-        if not all(part.excludes(other) or part.follows_from(other.chain) for other in parts):
-            detail = f"{rule} joins it with others, so it must be sent whenever they are"
-            yield Risk(Code.MISSING_FIELD, detail, part.source)

@@ -1,1 +1,1 @@
-"""Rules: bound to the two ontologies once, then read from and placed into each message."""
+"""Runs rules on a message: `read` takes their inputs, `evaluate` computes, `write` places. `apply` does all in turn."""

@@ -10,19 +10,18 @@ from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Json, Kind
 from semantic.model.pointers import KeyPath, format_pointer, keys_of, path_of, pointer_to
 
-from ..binding import BoundPointer, BoundRule, ItemKey, Key
+from ..binding import BoundRule, ItemKey, Key
 from ..constraints import check_items
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
-from ..state import FAILED, TAKEN, CheckStep
+from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject, dry_run
 from ..steps.object_steps import ObjectStep
-from .read import run_as_one
-from .write import GAP, ContentWriter
+from .write import GAP, origin_of
 
 # The objects and lists on the way to a value in the receiver's content, each with the key that leads on.
 Ancestry: TypeAlias = "tuple[Ancestry, Json, str | int] | None"
 
-_SCALARS = (Kind.TEXT, Kind.NUMBER, Kind.INTEGER, Kind.BOOLEAN)
+_CONTAINERS = frozenset([dict, list, PartialObject, PartialList])
 
 
 class Requirements:
@@ -35,8 +34,6 @@ class Requirements:
         self.union_step: CheckStep | None = compiler.for_receiver(spec) if spec.kind is Kind.UNION else None
         # A lone value is a list of one, which only a minimum above one can refuse.
         self.counted = {own.name for own in spec.fields if own.value.min_items > 1}
-        closed = spec.kind is Kind.OBJECT and spec.other_member() is None
-        self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in spec.fields)
         self._members: dict[str | None, Requirements] = {}
         self._names = {own.name for own in spec.fields}
 
@@ -52,83 +49,60 @@ class Requirements:
         return self._members[key]
 
     def below(self, keys: Sequence[Key]) -> Requirements:
-        shape = self
+        wanted = self
         for key in keys:
-            shape = shape.member(key) if isinstance(key, str) else shape.item
-        return shape
-
-
-def filled_in(resolved: BoundPointer, indexes: Sequence[int]) -> list[str | int]:
-    """The keys with an index for each star, as far as the indexes reach."""
-    keys: list[str | int] = []
-    left = list(indexes)
-    for key in resolved.keys:
-        if key is ItemKey.NEW_LAST or (key is ItemKey.EACH and not left):
-            break
-        keys.append(left.pop(0) if isinstance(key, ItemKey) else key)
-    return keys
+            wanted = wanted.member(key) if isinstance(key, str) else wanted.item
+        return wanted
 
 
 class FinalCheck:
-    def __init__(self, writer: ContentWriter, rules: Sequence[BoundRule]) -> None:
-        self.writer, self.rules, self.state = writer, rules, writer.state
+    def __init__(self, rules: Sequence[BoundRule], state: CheckState) -> None:
+        self.rules, self.state = rules, state
 
-    def run(self, shape: Requirements) -> None:
-        self._inspect(self.writer.content, shape, None)
-
-    def _inspect(self, value: Json, shape: Requirements, ancestry: Ancestry) -> None:
-        if type(value) is list:
-            self._inspect_list(value, shape, ancestry)
-        elif shape.is_list:
-            self._check_items([value], shape, ancestry)
-            if type(value) is dict:
-                self._inspect(value, shape.item, ancestry)
+    def finish(self, value: Json, wanted: Requirements, ancestry: Ancestry) -> Json:
+        """Checks a value, and gives it in plain containers and without what the rules took."""
+        if isinstance(value, list):
+            finished: Json = self._finish_list(value, wanted, ancestry)
+        elif wanted.is_list:
+            self._check_items([value], wanted, ancestry)
+            finished = self.finish(value, wanted.item, ancestry) if isinstance(value, dict) else value
         else:
-            self._inspect_object(value, shape, ancestry)
-        if shape.union_step and not self.state.problems:
-            apart = self.state.branch()
-            run_as_one(shape.union_step, value, self._sent_place(value, ancestry), apart)
-            self.state.problems |= apart.problems
+            finished = self._finish_object(value, wanted, ancestry)
+        if wanted.union_step and not self.state.problems:
+            for problem in dry_run(wanted.union_step, finished)[1][:1]:
+                self.state.reject(self._sent_path(value, ancestry), problem.code, problem.detail)
+        return finished
 
-    def _inspect_object(self, value: dict[str, Json], shape: Requirements, ancestry: Ancestry) -> None:
-        emptied = []
-        for name, member in value.items():
-            if type(member) is dict or type(member) is list or name in shape.counted:
-                below = shape.member(name)
-                if not below.demands_nothing:
-                    self._inspect(member, below, (ancestry, value, name))
-                if not member and name not in shape.required and self._held_something(member):
-                    emptied.append(name)
-        for name in emptied:
-            del value[name]
-        if not value.keys() >= shape.required:
-            for own in shape.spec.fields:
-                if own.required and own.name not in value:
-                    self._reject_missing(shape.spec.member(own), (ancestry, value, own.name))
+    def _finish_object(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Json:
+        finished = members.copy()
+        for name, member in members.items():
+            if type(member) in _CONTAINERS or name in wanted.counted:
+                finished[name] = self.finish(member, wanted.member(name), (ancestry, members, name))
+                # An optional container is left out if it is empty only because rules took all that it held.
+                if not finished[name] and name not in wanted.required and origin_of(member)[2]:
+                    del finished[name]
+        if not members.keys() >= wanted.required:
+            for own in wanted.spec.fields:
+                if own.required and own.name not in members:
+                    self._reject_missing(wanted.spec.member(own), (ancestry, members, own.name))
+        return finished
 
-    def _inspect_list(self, items: list[Json], shape: Requirements, ancestry: Ancestry) -> None:
-        of_objects = shape.item.spec.kind is Kind.OBJECT
+    def _finish_list(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> Json:
         for index, item in enumerate(items):
-            if of_objects and type(item) is dict:
-                self._inspect_object(item, shape.item, (ancestry, items, index))
-            elif type(item) is dict or type(item) is list:
-                self._inspect(item, shape.item, (ancestry, items, index))
+            if type(item) in _CONTAINERS:
+                items[index] = self.finish(item, wanted.item, (ancestry, items, index))
             elif item is GAP:
-                self._reject_missing(shape.spec.item, (ancestry, items, index))
-        if TAKEN in items:
-            items[:] = [item for item in items if item is not TAKEN]
-        self._check_items(items, shape, ancestry)
+                self._reject_missing(wanted.spec.item, (ancestry, items, index))
+        items[:] = finished = [item for item in items if item is not TAKEN]
+        self._check_items(items, wanted, ancestry)
+        return finished
 
-    def _check_items(self, items: list[Json], shape: Requirements, ancestry: Ancestry) -> None:
+    def _check_items(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> None:
         try:
-            check_items(shape.spec, items)
+            check_items(wanted.spec, items)
         except SemanticError as error:
             if FAILED not in items:
-                self.state.reject_for(self._sent_place(items, ancestry), error)
-
-    def _held_something(self, container: Json) -> bool:
-        """Whether it is empty only because rules took all that it held."""
-        return id(container) in self.writer.origins and bool(self.writer.origins[id(container)][2])
+                self.state.reject_for(self._sent_path(items, ancestry), error)
 
     def _reject_missing(self, theirs: FieldSpec, ancestry: Ancestry) -> None:
         required = [own for own in theirs.fields if own.required]
@@ -146,7 +120,7 @@ class FinalCheck:
         """Whether the sender has no such object, but only values that rules put into it."""
         assert ancestry
         keys = _keys_of(ancestry)
-        step = self.writer.origins.get(id(ancestry[1]), (None,))[0]
+        step = origin_of(ancestry[1])[0]
         if isinstance(step, ObjectStep) and step.keys_for(str(keys[-1])):
             return False
         targets = [rule.targets[0] for rule, _ in self._writers(keys)]
@@ -162,9 +136,9 @@ class FinalCheck:
         needed = f"the receiver requires {format_pointer(keys)}"
         options = []
         for rule, indexes in self._writers(keys):
-            places = [(path_of(filled_in(source, indexes)), source.spec) for source in rule.sources]
+            places = [(source.path(indexes), source.spec) for source in rule.sources]
             options.append([(at, f"{needed}, which {rule} fills from here; add it as {s.expects}") for at, s in places])
-        step, at, _ = self.writer.origins.get(id(holder), (None, None, None))
+        step, at, _ = origin_of(holder)
         if isinstance(step, ObjectStep) and key in step.their_fields and step.keys_for(str(key)):
             name, detail = step.missing_for_receiver(str(key))
             options.append([((at, name), detail)])
@@ -183,18 +157,19 @@ class FinalCheck:
                     found.append((rule, [int(key) for wanted, key in pairs if wanted is ItemKey.EACH]))
         return found
 
-    def _sent_place(self, value: Json, ancestry: Ancestry) -> KeyPath:
-        if id(value) in self.writer.origins:
-            return self.writer.origins[id(value)][1]
+    def _sent_path(self, value: Json, ancestry: Ancestry) -> KeyPath:
+        step, at, _ = origin_of(value)
+        if step:
+            return at
         for rule, indexes in self._writers(_keys_of(ancestry)):
-            return path_of(filled_in(rule.sources[0], indexes))
+            return rule.sources[0].path(indexes)
         return self._under_nearest_origin(ancestry)
 
     def _under_nearest_origin(self, ancestry: Ancestry) -> KeyPath:
         keys: list[str | int] = []
         while ancestry is not None:
             ancestry, holder, key = ancestry
-            step, at, _ = self.writer.origins.get(id(holder), (None, None, None))
+            step, at, _ = origin_of(holder)
             own = step.keys_for(str(key)) if isinstance(step, ObjectStep) else []
             keys.insert(0, own[0] if own else key)
             if step:

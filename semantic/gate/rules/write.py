@@ -1,15 +1,14 @@
 """Builds the receiver's content from what the alignment delivered and what the rules read."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, Final
 
 from semantic.errors import Code
 from semantic.model import Json
 from semantic.model.pointers import KeyPath, pointer_to
 
-from ..binding import ItemKey, Key, format_keys
-from ..state import FAILED, TAKEN, CheckState
+from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
+from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 
@@ -18,40 +17,39 @@ GAP: Final = object()
 
 _EACH: Final = ItemKey.EACH  # Reading an enum's member is slow, and this one is read for each item.
 
+_NewItems = dict[KeyPath, int]
+"""The item that `-` made in each list, which the targets of one evaluation share."""
+
 
 class ContentWriter:
     def __init__(self, content: Json, state: CheckState) -> None:
         self.state = state
-        # The content is itself an item, so that a rule can write to it like to any other place.
-        self._top = [content if isinstance(content, dict) else {}]
-        self._filled_from: dict[tuple[int, Key], KeyPath] = {}
+        self.content = content if isinstance(content, dict) else {}
+        self._sent_paths: dict[KeyPath, KeyPath] = {}
+        """For each place that a rule filled, where the value was sent."""
 
-    @property
-    def content(self) -> Json:
-        return self._top[0]
-
-    @cached_property
-    def origins(self) -> dict[int, tuple[ObjectStep | ListStep, KeyPath, Any]]:
-        """For each object and list that came from one of the sender's: its step, its place and what it held."""
-        events = self.state.events
-        return {id(out): (by, at, sent) for by, at, sent, out in events if isinstance(by, ObjectStep | ListStep)}
-
-    def put(
-        self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: dict[int, int]
-    ) -> None:
-        """`new_items` keeps the item that `-` made in each list, for the other targets of the same firing."""
-        holder, key = self._reach(keys, indexes, new_items)
-        if holder is not None:
-            self._fill(holder, key, value, at, keys)
-        elif key is not FAILED:
+    def put(self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: _NewItems) -> None:
+        holder, path = self._reach(keys, indexes, new_items)
+        if path:
+            self._fill(holder, path, value, at, keys)
+        elif holder is not FAILED:
             self._reject_conflict([at], keys)
 
-    def put_default(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
-        """Fills a place only if it is empty."""
-        holder, key = self._reach(keys, indexes, {})
-        if holder is None or not _is_empty(_member(holder, key)):
+    def put_results(self, bound: BoundRule, indexes: Sequence[int], results: list[Json], at: KeyPath) -> None:
+        """One result for each of the rule's targets. A further star in a target gives each item a copy."""
+        new_items: _NewItems = {}
+        for target, result in zip(bound.targets, results, strict=True):
+            every = list(self.spread(target.keys, indexes))
+            for completed in every:
+                self.put(target.keys, completed, _copy(result), at, new_items)
+            if not every:
+                self.state.reject(at, Code.UNALIGNED_FIELD, f"{bound} puts it into each of {target}, and there is none")
+
+    def put_if_empty(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
+        holder, path = self._reach(keys, indexes, {})
+        if not path or not _is_empty(_member(holder, path[1])):
             return False
-        holder[key] = value
+        holder[path[1]] = value
         return True
 
     def is_filled(self, keys: Sequence[Key], indexes: Sequence[int]) -> bool:
@@ -60,12 +58,12 @@ class ContentWriter:
     def keep_list(self, keys: Sequence[Key], indexes: Sequence[int]) -> None:
         """Gives an object that exists an empty list, unless it has a value there."""
         holder = self._value_at(keys[:-1], indexes)
-        if type(holder) is dict:
+        if isinstance(holder, dict):
             holder.setdefault(keys[-1], [])
 
     def spread(self, keys: Sequence[Key], indexes: Sequence[int]) -> Iterator[list[int]]:
         """Completes the indexes for each item that exists where the keys have further stars."""
-        stars = [position for position, key in enumerate(keys) if key is ItemKey.EACH]
+        stars = star_positions(keys)
         if len(indexes) >= len(stars):
             yield list(indexes)
             return
@@ -80,49 +78,44 @@ class ContentWriter:
             value = _member(value, next(left) if key is ItemKey.EACH else key)
         return value
 
-    def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: dict[int, int]) -> tuple[Json, Any]:
-        """The holder and key of a place, made as needed. Without a holder, the key is the value in the way."""
-        holder: Json = self._top
-        key: Any = 0
+    def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: _NewItems) -> tuple[Json, KeyPath]:
+        """The holder of a place, made as needed, and the place's path. Or else the value in the way, and None."""
+        holder: Json = self.content
+        path: KeyPath = None
         left = iter(indexes)
-        for position, wanted in enumerate(keys, 1):
-            child = holder.get(key, GAP) if type(holder) is dict else holder[key]
-            if isinstance(wanted, str):
+        key: Any = keys[0]
+        for position in range(1, len(keys)):
+            wanted: Any = keys[position]
+            path = path, key
+            child = holder.get(key, GAP) if type(key) is str else holder[key]
+            if type(wanted) is str:
                 if child is GAP or child is TAKEN:
                     child = holder[key] = {}
-                elif type(child) is not dict:
-                    return None, child
+                elif not isinstance(child, dict):
+                    return child, None
                 holder, key = child, wanted
                 continue
-            if type(child) is not list:
+            if not isinstance(child, list):
                 child = holder[key] = [] if _is_empty(child) else [child]
-            holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, new_items)
+            holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, path, new_items)
             while len(holder) <= key:
-                # An object keeps its place among its fellows even if no rule finds anything for it.
-                keeps_place = wanted is _EACH and position < len(keys) and isinstance(keys[position], str)
-                holder.append({} if keeps_place else GAP)
-        return holder, key
+                # An object keeps its position in the list even if no rule finds anything for it.
+                following = keys[position + 1 : position + 2]
+                holder.append({} if wanted is _EACH and following and isinstance(following[0], str) else GAP)
+        return holder, (path, key)
 
-    def _fill(self, holder: Json, key: Any, value: Json, at: KeyPath, keys: Sequence[Key]) -> None:
-        present = holder.get(key, GAP) if type(holder) is dict else holder[key]
+    def _fill(self, holder: Json, path: Any, value: Json, at: KeyPath, keys: Sequence[Key]) -> None:
+        key = path[1]
+        present = holder.get(key, GAP) if type(key) is str else holder[key]
         if present is GAP or present is TAKEN:
             holder[key] = value
-            self._filled_from[id(holder), key] = at
-        elif type(present) is dict and type(value) is dict:
+            self._sent_paths[path] = at
+        elif isinstance(present, dict) and isinstance(value, dict):
             for name, member in value.items():
-                self._fill(present, name, member, self._places_of(value, name, at)[0], (*keys, name))
+                self._fill(present, (path, name), member, _aligned_from(value, name, at)[0], (*keys, name))
         else:
-            self._reject_conflict([*self._places_of(holder, key, at), at], keys)
-
-    def _places_of(self, holder: Json, key: Key, otherwise: KeyPath) -> list[KeyPath]:
-        """Where in the sent content a filled place got its value."""
-        if (id(holder), key) in self._filled_from:
-            return [self._filled_from[id(holder), key]]
-        step, at, sent = self.origins.get(id(holder), (None, None, ()))
-        if isinstance(step, ListStep) and isinstance(key, int):
-            return [(at, key)]
-        names = step.keys_for(str(key)) if isinstance(step, ObjectStep) else []
-        return [(at, name) for name in names if name in sent] or [otherwise]
+            earlier = [self._sent_paths[path]] if path in self._sent_paths else _aligned_from(holder, key, at)
+            self._reject_conflict([*earlier, at], keys)
 
     def _reject_conflict(self, places: list[KeyPath], keys: Sequence[Key]) -> None:
         paths = list(dict.fromkeys(map(pointer_to, places)))
@@ -132,10 +125,24 @@ class ContentWriter:
             self.state.reject(place, Code.UNALIGNED_FIELD, detail)
 
 
-def _position(items: list[Json], wanted: int | ItemKey, new_items: dict[int, int]) -> int:
+def origin_of(container: Json) -> tuple[CheckStep | None, KeyPath, Json]:
+    """Its step, its path and what was sent there. The step is None for a container that a rule made."""
+    return container.origin if isinstance(container, PartialObject | PartialList) else (None, None, ())
+
+
+def _aligned_from(holder: Json, key: Key, otherwise: KeyPath) -> list[KeyPath]:
+    """Where a member that followed the alignment was sent."""
+    step, at, sent = origin_of(holder)
+    if isinstance(step, ListStep) and isinstance(key, int):
+        return [(at, key)]
+    names = step.keys_for(str(key)) if isinstance(step, ObjectStep) else []
+    return [(at, name) for name in names if name in sent] or [otherwise]
+
+
+def _position(items: list[Json], wanted: int | ItemKey, path: KeyPath, new_items: _NewItems) -> int:
     """For a number or `-`."""
     if not isinstance(wanted, int):
-        return new_items.setdefault(id(items), len(items))
+        return new_items.setdefault(path, len(items))
     # Closing up after items that rules took would shift this one from its stated position.
     items[:wanted] = [GAP if item is TAKEN else item for item in items[:wanted]]
     return wanted
@@ -150,3 +157,9 @@ def _member(holder: Json, key: Key) -> Json:
         return holder.get(key, GAP) if isinstance(holder, dict) else GAP
     items = holder if isinstance(holder, list) else [holder]
     return items[key] if isinstance(key, int) and key < len(items) else GAP
+
+
+def _copy(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _copy(member) for key, member in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, list) else value

@@ -2,18 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable
 from functools import cached_property
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind
-from semantic.model.pointers import KeyPath, is_index
+from semantic.model.pointers import EACH, KeyPath, is_index
 
 from ..constraints import check_items, wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec
-from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange
+from ..state import FAILED, TAKEN, CheckState, CheckStep, FixedChange, PartialList
 
 _WRAPPED = FixedChange("one value → a list of one", wraps_value=True)
 _PYTHON_LIST = re.compile(r"\s*\[\s*'.*'\s*\]\s*", re.DOTALL)
@@ -33,9 +32,7 @@ def _is_counted(spec: FieldSpec) -> bool:
     return bool(spec.type.min_items or spec.type.max_items is not None or spec.type.unique)
 
 
-class ListStep(ChangeSource):
-    only_renames = True
-
+class ListStep:
     def __init__(
         self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
     ) -> None:
@@ -76,12 +73,12 @@ class ListStep(ChangeSource):
             self._check(value, out, items_are_sound=len(state.problems) == problems)
         except SemanticError as error:
             return state.reject_for(at, error)
-        if self.context.unfinished or self.context.cursors:
-            state.events.append((self, at, bool(value), out))
+        if not value and state.rule_inputs:
+            state.rule_inputs.empty_lists.extend((each, at) for each in self.context.cursors if each.rest[0] == EACH)
+        if self.context.unfinished:
+            out = PartialList(out)
+            out.origin = self, at, value
         return out
-
-    def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
-        return ()
 
     def _check(self, items: Json, out: list[Json], *, items_are_sound: bool) -> None:
         if self.sender_counts:
@@ -112,7 +109,7 @@ class WrapStep:
         # An enumerated value or a format is never meant as a list.
         is_free_text = sender.kind is Kind.TEXT and sender.type.choices is None and not sender.type.format
         self.rejects_list_as_text = (
-            is_free_text and receiver.type.demands_array and not (context.rule and context.rule.join is not None)
+            is_free_text and receiver.type.demands_array and not (context.rule and context.rule.combines)
         )
         self.receiver_counts = _is_counted(receiver) and not context.unfinished
 

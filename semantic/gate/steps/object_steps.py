@@ -15,7 +15,7 @@ from ..constraints import wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
 from ..lookup import ConceptRoute
-from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, RejectStep
+from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, PartialObject, RejectStep
 from .defaults import Defaults
 
 
@@ -38,9 +38,7 @@ class ObjectStep(ChangeSource):
         self.their_fields = {own.name: own for own in receiver.fields} if isinstance(receiver, FieldSpec) else {}
         self.destinations = {name: self._route(own) for name, own in self.fields.items()}
         self.renamings = {
-            name: f"{name} → {to.name}"
-            for name, to in self.destinations.items()
-            if isinstance(to, Field) and to.name != name
+            name: to.name for name, to in self.destinations.items() if isinstance(to, Field) and to.name != name
         }
         self.renamed = set(self.renamings)
         self.required = {name for name, own in self.fields.items() if own.required}
@@ -60,6 +58,9 @@ class ObjectStep(ChangeSource):
         if state.depth > limits.MESSAGE_DEPTH:
             raise state.too_deep(at)
         out: dict[str, Json] = {}
+        if self.unfinished:
+            out = PartialObject()
+            out.origin = self, at, value
         field_steps = self.field_steps
         for key, member in value.items():
             name, step = field_steps.get(key) or self._field_step_or_rejection(key)
@@ -71,15 +72,15 @@ class ObjectStep(ChangeSource):
         state.depth -= 1
         if not (value.keys() >= self.required and out.keys() >= self.needed):
             self._reject_missing(value, out, at, state)
-        if self.unfinished or not self.renamed.isdisjoint(value):
-            state.events.append((self, at, tuple(value), out))
+        if not self.renamed.isdisjoint(value):
+            state.events.append((self, at, tuple(value), None))
         return out
 
     def describe(self, at: KeyPath, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[KeyPath, str]]:
-        return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
+        return [((at, key), f"{key} → {self.renamings[key]}") for key in sent if key in self.renamed]
 
     def new_names(self, at: KeyPath, sent: tuple[str, ...]) -> Iterable[tuple[KeyPath, str]]:
-        return [((at, key), to.name) for key in sent if isinstance(to := self.destinations.get(key), Field)]
+        return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
 
     def field_step(self, key: str) -> FieldStep:
         """For a declared field, or any key of an open object."""
@@ -106,11 +107,12 @@ class ObjectStep(ChangeSource):
                 continue
             place = at, default.key
             if defaults.waits_for_rules:
-                state.events.append((default, place, None, out))
+                assert state.rule_inputs
+                state.rule_inputs.omitted.append((default, place, out))
             elif pointer_to(place) not in state.problems:
                 name, step = self.field_step(default.key)
                 delivered = step.run(default.value, place, state)
-                default.account_for(place, state)
+                default.explain(place, state)
                 if name is not None:
                     out[name] = delivered
         if defaults.known == []:
@@ -127,7 +129,9 @@ class ObjectStep(ChangeSource):
 
     def _is_taken_apart(self, own: Field, theirs: ValueType) -> bool:
         """Whether rules read inside a field that its mapping could not carry whole, such as an object for a text."""
-        inside = [cursor for cursor in self.context.into_field(own.name).cursors if cursor.rest and cursor.rule.targets]
+        inside = [
+            cursor for cursor in self.context.into_field(own.name).cursors if cursor.rest and cursor.bound.targets
+        ]
         if not inside or theirs.element.kind in (Kind.ANY, Kind.UNION):
             return False
         if own.value.element.kind is Kind.OBJECT and theirs.element.kind is not Kind.OBJECT:

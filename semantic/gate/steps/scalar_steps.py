@@ -9,12 +9,13 @@ from functools import lru_cache
 
 from semantic.errors import SemanticError
 from semantic.model import Json, Kind, Scalar, ValueType
+from semantic.model.content import NUMBERS
 from semantic.model.pointers import KeyPath
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import show
 from semantic.units import Conversion, Sense, exact
 
-from ..constraints import NUMBERS, read_scalar
+from ..constraints import read_scalar
 from ..convert import Converter
 from ..field_spec import FieldSpec
 from ..scaling import UNCHANGED
@@ -164,7 +165,7 @@ def scalar_step(sender: FieldSpec, converter: Converter | None) -> ScalarStep:
     types = [sender.type, converter.receiver.type] if converter else [sender.type]
     if sender.kind is Kind.TEXT and sender.type.choices is not None:
         return CachedScalarStep(sender, converter)
-    if converter and (converter.retimes or converter.rule.round):
+    if converter and (converter.retimes or converter.rule.rounds):
         return ScalarStep(sender, converter)
     if all(each.is_numeric and each.choices is None and not each.multiple_of for each in types):
         with suppress(SemanticError):

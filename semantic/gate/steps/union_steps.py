@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Json, Kind, Rule
+from semantic.model import ANY, Json, Kind
+from semantic.model.content import NUMBERS
 from semantic.model.pointers import KeyPath
+from semantic.rules import PLAIN_MOVE
 
-from ..constraints import NUMBERS, allows_null, is_quantity_object, wrong_type
+from ..constraints import allows_null, is_quantity_object, wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec
 from ..scaling import Scaling
@@ -64,7 +66,7 @@ class UntypedStep:
             s.type == ANY for s in specs
         )
         if self.is_free and isinstance(receiver, FieldSpec):
-            self.is_free = not Scaling(sender, receiver, Rule(), context.approved).hints_differ
+            self.is_free = not Scaling(sender, receiver, PLAIN_MOVE, context.approved).hints_differ
         self.steps: dict[Kind, CheckStep] = {}
 
     def step_for(self, kind: Kind) -> CheckStep:

@@ -3,9 +3,9 @@
 from sqlalchemy import Connection, select
 
 from semantic._util.document import Document
-from semantic.formats import load_rules
 from semantic.gate import Gate
 from semantic.model import Alignment, Rules
+from semantic.rules import load_rules
 from semantic.store import Store, tables
 
 from .alignment_rows import read_current

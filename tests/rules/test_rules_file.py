@@ -1,6 +1,5 @@
 import json
 from fractions import Fraction
-from importlib.resources import files
 
 import jsonschema
 import pytest
@@ -8,9 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semantic import SemanticError, load_rules
-from semantic.model import Condition, Rule, RuleEntry
+from semantic.model import RuleEntry
+from semantic.rules import rules_schema
+from semantic.rules.kinds import ConstantRule, DropRule, JoinRule, MoveRule, SplitRule
+from semantic.rules.modifiers import Condition
 
-SCHEMA = json.loads((files("semantic._data") / "rules.schema.json").read_text())
+SCHEMA = json.loads(json.dumps(rules_schema()))
 ENTRY = "- from: a\n  to: b\n  rules:\n"
 
 
@@ -19,18 +21,21 @@ def rule(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "parts"),
+    ("text", "expected"),
     [
-        ("{from: /a/*/b~1c, to: /d/-}", {"sources": (("a", "*", "b/c"),), "targets": (("d", "-"),)}),
-        ("{from: /a, drop: true, when: /b}", {"sources": (("a",),), "when": (Condition(("b",)),)}),
-        ("{to: /a, value: null, when: {/b: no}}", {"targets": (("a",),), "when": (Condition(("b",), True, "no"),)}),
-        ("{from: [/a, /b], to: /c, join: /}", {"sources": (("a",), ("b",)), "targets": (("c",),), "join": "/"}),
-        ("{from: /a, to: /c, join: ''}", {"sources": (("a",),), "targets": (("c",),), "join": ""}),
-        ("{from: /a, to: [/b, /c], split: ','}", {"sources": (("a",),), "targets": (("b",), ("c",)), "split": ","}),
+        ("{from: /a/*/b~1c, to: /d/-}", MoveRule((("a", "*", "b/c"),), (("d", "-"),), 4)),
+        ("{from: /a, drop: true, when: /b}", DropRule((("a",),), (), 4, when=(Condition(("b",)),))),
+        (
+            "{to: /a, value: null, when: {/b: no}}",
+            ConstantRule((), (("a",),), 4, when=(Condition(("b",), True, "no"),)),
+        ),
+        ("{from: [/a, /b], to: /c, join: /}", JoinRule((("a",), ("b",)), (("c",),), 4, join="/")),
+        ("{from: /a, to: /c, join: ''}", JoinRule((("a",),), (("c",),), 4, join="")),
+        ("{from: /a, to: [/b, /c], split: ','}", SplitRule((("a",),), (("b",), ("c",)), 4, split=",")),
     ],
 )
-def test_kinds_of_rule(text, parts):
-    assert rule(text) == Rule(**parts, line=4)
+def test_kinds_of_rule(text, expected):
+    assert rule(text) == expected
 
 
 def test_numbers_are_exact():
@@ -41,7 +46,7 @@ def test_numbers_are_exact():
 def test_a_tables_keys_keep_their_types_even_through_an_alias():
     text = ENTRY + "    - {from: /a, to: /b, values: &t {true: a, 1: b, '2': c, no: d, null: e}}\n"
     rules = load_rules(f"{text}    - {{from: /c, to: /d, values: *t}}".encode()).entries[0].rules
-    assert [[repr(key) for key, _ in each.values] for each in rules] == [["True", "1", "'2'", "'no'", "None"]] * 2
+    assert [[repr(key) for key, _ in each.values.rows] for each in rules] == [["True", "1", "'2'", "'no'", "None"]] * 2
 
 
 def test_entries_without_rules_drafts_and_empty_files(tmp_path):
@@ -78,7 +83,7 @@ def test_entries_without_rules_drafts_and_empty_files(tmp_path):
         ("drop /a", "has keys such as"),
     ],
 )
-def test_a_bad_rule_gives_its_line_and_a_mend(text, cause):
+def test_a_bad_rule_gives_its_line_and_a_fix(text, cause):
     with pytest.raises(SemanticError, match=cause) as raised:
         rule(text)
     assert (raised.value.code, raised.value.line) == ("bad-rules", 4)
