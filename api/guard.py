@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
+from semantic._util.http_server import is_loopback
 from semantic.errors import Code, SemanticError
-from semantic.http_server import is_loopback
 from semantic.service.registry.agents import TOKEN_PREFIX
 
 from .dependencies import AppState

@@ -98,7 +98,7 @@ class RequestRecorder:
         except ClientDisconnect:
             pass
         except Exception:
-            log.exception("internal-error")
+            log.exception(Code.INTERNAL_ERROR)
             if status == _CLIENT_LEFT:
                 await problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")(
                     scope, receive, noting

@@ -4,7 +4,7 @@ import logging
 import shlex
 from typing import Any
 
-from semantic.http_server import HttpServer, base_url, is_loopback, listen
+from semantic._util.http_server import HttpServer, base_url, is_loopback, listen
 from semantic.service import Hub
 
 from .app import create_app

@@ -7,12 +7,12 @@ first use, so that start-up stays quick.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import installation
+from ._util import installation
 
 if TYPE_CHECKING:
     from ._util.document import Document
+    from .alignment_files import load_alignment, save_alignment
     from .errors import SemanticError
-    from .formats import load_alignment, save_alignment
     from .gate import Compatibility, Gate
     from .intent import Found, find
     from .matching import align
@@ -64,10 +64,10 @@ _HOMES = {
     "convert": "units",
     "find": "intent",
     "load": "ontology",
-    "load_alignment": "formats",
+    "load_alignment": "alignment_files",
     "load_rules": "rules",
     "mapping_id": "service",
-    "save_alignment": "formats",
+    "save_alignment": "alignment_files",
 }
 
 __all__ = [

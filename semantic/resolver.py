@@ -12,8 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from .errors import SemanticError, did_you_mean
-from .phrases import command_line, counted
+from semantic._util.phrases import command_line, counted
+
+from .errors import Code, SemanticError, did_you_mean
 
 if TYPE_CHECKING:
     from .model import Alignment, Ontology, Rules
@@ -102,7 +103,7 @@ class Workspace:
         else:
             hint = "; nothing is fetched, so download it first" if "://" in name else did_you_mean(name, known)
             detail = f"there is no such file, and no stored ontology of that name{hint}"
-        raise SemanticError("unknown-ontology", detail, name)
+        raise SemanticError(Code.UNKNOWN_ONTOLOGY, detail, name)
 
     def is_stored(self, name: str) -> bool:
         """A file counts as the stored ontology of its name while the two are equal."""
@@ -131,7 +132,7 @@ class PairFiles:
 
     @classmethod
     def load(cls, alignment: str | None = None, rules: str | None = None, reply_rules: str | None = None) -> Self:
-        from .formats import load_alignment
+        from .alignment_files import load_alignment
         from .rules import load_rules
 
         both_rules = [load_rules(file) if file else None for file in (rules, reply_rules)]
@@ -212,7 +213,9 @@ class PairResolver:
         ):
             if given is None and self.workspace.hub.rules.get(sender, receiver):
                 cause = f"rules are stored from {sender} to {receiver}, but two files with --alignment use no store"
-                raise SemanticError("bad-usage", f"{cause}; give the stored names, or {flag} FILE, which may be empty")
+                raise SemanticError(
+                    Code.BAD_USAGE, f"{cause}; give the stored names, or {flag} FILE, which may be empty"
+                )
 
     @cached_property
     def _stored_alignment(self) -> Alignment | None:

@@ -94,12 +94,18 @@ class Translator:
             sent = self.declared_reply([called] if called else [])
             declared = self.pair.source.concepts.get(operation.reply or "")
             delivered = sent and (declared or self.replies.target_of(sent.iri))
-            self._reply_gates[operation.iri] = self._pair_replies(sent, delivered) if sent and delivered else None
+            gate = (
+                self._pair_replies(sent, delivered, {operation.iri, called.iri})
+                if called and sent and delivered
+                else None
+            )
+            self._reply_gates[operation.iri] = gate
         return self._reply_gates[operation.iri]
 
-    def _pair_replies(self, sent: Concept, delivered: Concept) -> ReplyGate:
+    def _pair_replies(self, sent: Concept, delivered: Concept, operations: set[str]) -> ReplyGate:
         """Pairing two operations pairs their replies, though the fields of those still need mappings."""
-        source, target, alignment = self.pair.source, self.pair.target, self.pair.alignment
+        source, target = self.pair.source, self.pair.target
+        alignment = self.pair.alignment.between(source, target).within(operations)
         rules = self.pair.reply_rules or Rules()
         approved = tuple(
             entry
@@ -109,7 +115,6 @@ class Translator:
         if [each.name for each in sent.fields] == [each.name for each in delivered.fields] == ["result"]:
             # `result` only wraps a reply that is no object. It counts as accepted in bulk, as nobody confirmed it.
             wrappers = Mapping(delivered.fields[0].iri, sent.fields[0].iri, in_bulk=True)
-            alignment = alignment.between(source, target)
             alignment = replace(alignment, mappings=(*alignment, wrappers))
         rules = replace(rules, entries=approved or (RuleEntry(sent.iri, delivered.iri),))
         return ReplyGate(Gate(target, source, alignment.reversed(), rules), sent, delivered)

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from semantic import limits, model
 from semantic._util.document import Document
+from semantic.alignment_files import dump_alignment, load_alignment, mapping_to_dict
 from semantic.errors import SemanticError
-from semantic.formats import dump_alignment, load_alignment, mapping_to_dict
 from semantic.responses import StoredMapping
 from semantic.service import Hub, StoredAlignment, mapping_id
 from semantic.service.registry.jobs import Job

@@ -14,7 +14,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from . import (
     alignment_commands,
@@ -89,7 +89,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         if sys.stdout is None:
-            raise SemanticError("unwritable-file", "standard output is closed")
+            raise SemanticError(Code.UNWRITABLE_FILE, "standard output is closed")
         app(arguments, prog_name="semantic")
     except SemanticError as error:
         _fail(str(error))

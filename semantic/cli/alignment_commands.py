@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import semantic
-from semantic.errors import SemanticError
-from semantic.phrases import command_line, counted
+from semantic._util.phrases import command_line, counted
+from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace, is_file
 
 from .mapping_table import print_mappings, summary
@@ -69,12 +69,14 @@ def align(
 
     For two stored names the result becomes the pair's current alignment, and people's earlier decisions stand.
     """
-    from semantic.formats import dump_alignment
+    from semantic.alignment_files import dump_alignment
     from semantic.review.destinations import OutputFile
 
     options: dict[str, Any] = {**model_options(model, lexical), "verify": verify}
     if draft_rules and Path(draft_rules).is_file() and Path(draft_rules).stat().st_size:
-        raise SemanticError("would-overwrite", "a draft never replaces a file; remove it, or name another", draft_rules)
+        raise SemanticError(
+            Code.WOULD_OVERWRITE, "a draft never replaces a file; remove it, or name another", draft_rules
+        )
     stored = not is_file(source) and not is_file(target)
     with open_workspace(store) as workspace:
         ours, theirs = workspace.side(source), workspace.side(target)
@@ -106,8 +108,8 @@ def align(
 
 
 def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Alignment) -> None:
+    from semantic._util.document import write_text
     from semantic.drafting import draft_rules
-    from semantic.formats import write_text
 
     write_text(name, draft_rules(source, target, alignment))
     tell(f"Wrote {name}. An entry acts once you remove its `draft: true`.")
@@ -149,7 +151,7 @@ def adopt(
 ) -> None:
     """Store a reviewed alignment, or rules, as a pair's own."""
     if not alignment_file and not rules_file:
-        raise SemanticError("bad-usage", "give --alignment FILE, --rules FILE or both")
+        raise SemanticError(Code.BAD_USAGE, "give --alignment FILE, --rules FILE or both")
     with open_workspace(store) as workspace:
         ours, theirs = workspace.stored(source), workspace.stored(target)
         alignment = semantic.load_alignment(alignment_file) if alignment_file else None
@@ -177,7 +179,7 @@ def user_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
-        raise SemanticError("bad-usage", "your user has no name; say who reviewed it with --by") from None
+        raise SemanticError(Code.BAD_USAGE, "your user has no name; say who reviewed it with --by") from None
 
 
 def evaluate(
@@ -187,14 +189,14 @@ def evaluate(
     _store: AnyStore = None,
 ) -> None:
     """Score an alignment against a reference, and list its errors."""
-    from semantic.formats import mapping_to_dict
+    from semantic.alignment_files import mapping_to_dict
     from semantic.matching import evaluation
 
     found, truth = semantic.load_alignment(alignment), semantic.load_alignment(reference)
     warn((*found.warnings, *truth.warnings))
     result = evaluation.evaluate(found, truth)
     if not result.overall.expected:
-        raise SemanticError("bad-alignment", "the reference holds no mappings to score against", reference)
+        raise SemanticError(Code.BAD_ALIGNMENT, "the reference holds no mappings to score against", reference)
     if as_json:
         errors = {"wrong": [*map(mapping_to_dict, result.wrong)], "missed": [*map(mapping_to_dict, result.missed)]}
         say_json(
@@ -267,20 +269,20 @@ def export(
             (_export_rules if rules else _export_alignment)(workspace, *names, output, overwrite)
             return
         if rules:
-            raise SemanticError("bad-usage", "rules belong to a pair; name TARGET too")
+            raise SemanticError(Code.BAD_USAGE, "rules belong to a pair; name TARGET too")
         if output and is_file(source) and is_file(output) and Path(output).samefile(source):
-            raise SemanticError("would-overwrite", "this is the file being read; name another", output)
+            raise SemanticError(Code.WOULD_OVERWRITE, "this is the file being read; name another", output)
         _write(export_turtle(workspace.ontology(source)), output)
 
 
 def _export_alignment(workspace: Workspace, source: str, target: str, output: str | None, overwrite: bool) -> None:
-    from semantic.formats import dump_alignment
+    from semantic.alignment_files import dump_alignment
     from semantic.review.destinations import OutputFile
 
     alignment = workspace.hub.alignments.current(source, target)
     if alignment is None:
         raise SemanticError(
-            "unknown-alignment", f"the pair has no alignment yet; run {command_line('align', source, target)}"
+            Code.UNKNOWN_ALIGNMENT, f"the pair has no alignment yet; run {command_line('align', source, target)}"
         )
     pair = workspace.stored(source), workspace.stored(target)
     if output:
@@ -294,10 +296,10 @@ def _export_rules(workspace: Workspace, source: str, target: str, output: str | 
 
     rules = workspace.hub.rules.get(source, target)
     if rules is None:
-        raise SemanticError("unknown-rules", f"no rules are stored from {source} to {target}")
+        raise SemanticError(Code.UNKNOWN_RULES, f"no rules are stored from {source} to {target}")
     if output and is_file(output) and not overwrite and read_document(output).text() not in ("", rules.text):
         raise SemanticError(
-            "would-overwrite", "it differs from the stored rules; name another file, or add --overwrite", output
+            Code.WOULD_OVERWRITE, "it differs from the stored rules; name another file, or add --overwrite", output
         )
     _write(rules.text, output)
 
@@ -310,7 +312,7 @@ def rules_schema() -> None:
 
 
 def _write(text: str, output: str | None) -> None:
-    from semantic.formats import write_text
+    from semantic._util.document import write_text
 
     if output:
         write_text(output, text)

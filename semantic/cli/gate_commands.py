@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from semantic.errors import SemanticError
-from semantic.phrases import counted
+from semantic._util.phrases import counted
+from semantic.errors import Code, SemanticError
 from semantic.resolver import PairFiles, PairResolver, Workspace
 
 from .ontology_commands import concepts_named
@@ -97,11 +97,11 @@ def _verdicts(translator: Translator, stream: BinaryIO) -> Iterator[tuple[int, V
 
 def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
     if name == "-" and not sys.stdin:
-        raise SemanticError("unreadable-file", "standard input is closed")
+        raise SemanticError(Code.UNREADABLE_FILE, "standard input is closed")
     try:
         return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
     except OSError as error:
-        raise SemanticError("unreadable-file", f"it can't be read: {str(error.strerror).lower()}", name) from None
+        raise SemanticError(Code.UNREADABLE_FILE, f"it can't be read: {str(error.strerror).lower()}", name) from None
 
 
 def _worded(line: int, verdict: Verdict) -> str:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from semantic.phrases import counted
+from semantic._util.phrases import counted
 
 from .output import table
 

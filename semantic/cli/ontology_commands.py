@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from semantic.errors import SemanticError, did_you_mean
-from semantic.phrases import command_line, counted
+from semantic._util.phrases import command_line, counted
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.resolver import Workspace
 
 from .options import AsJson, Store, open_workspace
@@ -64,7 +64,7 @@ def load(
     from semantic._util.document import read_document
 
     if headers and not mcp:
-        raise SemanticError("bad-usage", "--header goes with --mcp; no file is ever fetched")
+        raise SemanticError(Code.BAD_USAGE, "--header goes with --mcp; no file is ever fetched")
     live = None
     if mcp:
         from semantic.bridges.mcp.serve import fetch_tools
@@ -72,7 +72,7 @@ def load(
         live = fetch_tools(endpoint_of(files, headers))
         files = [live.name]
     if len(files) > 1 and (name is not None or units):
-        raise SemanticError("bad-usage", "--name and --unit are about one file; load each by itself")
+        raise SemanticError(Code.BAD_USAGE, "--name and --unit are about one file; load each by itself")
     options = {
         "name": name,
         "replace": replace,
@@ -115,10 +115,10 @@ def _read_units(statements: list[str]) -> dict[str, str | None]:
         field, _, unit = (part.strip() for part in statement.rpartition("="))
         if not field:
             raise SemanticError(
-                "bad-usage", f"--unit takes CONCEPT.FIELD=UNIT, such as ocr.timeout=ms, not {statement!r}"
+                Code.BAD_USAGE, f"--unit takes CONCEPT.FIELD=UNIT, such as ocr.timeout=ms, not {statement!r}"
             )
         if units.setdefault(field, unit or None) != (unit or None):
-            raise SemanticError("bad-usage", f"--unit gives {field} two units")
+            raise SemanticError(Code.BAD_USAGE, f"--unit gives {field} two units")
     return units
 
 
@@ -162,7 +162,7 @@ def remove(
         count = sum(name in (each.source, each.target) for each in workspace.hub.alignments.all())
         if count and not with_alignments:
             raise SemanticError(
-                "in-use",
+                Code.IN_USE,
                 f"{name} has {counted(count, 'alignment')}, which would go too; if so, add --with-alignments",
             )
         workspace.hub.ontologies.remove(name)
@@ -206,7 +206,7 @@ def concepts_named(ontology: Ontology, name: str) -> list[Concept]:
     if concepts := ontology.named(name):
         return concepts
     hint = did_you_mean(name, (concept.name for concept in ontology.concepts.values()))
-    raise SemanticError("unknown-concept", f"{ontology.name} has no concept {name!r}{hint}")
+    raise SemanticError(Code.UNKNOWN_CONCEPT, f"{ontology.name} has no concept {name!r}{hint}")
 
 
 def _show_concept(ontology: Ontology, concept: Concept) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace
 
 from . import output
@@ -46,7 +46,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the -o fil
 
 def model_options(model: str | None, lexical: bool) -> dict[str, Any]:
     if model and lexical:
-        raise SemanticError("bad-usage", "--lexical uses no model; give it or --model, not both")
+        raise SemanticError(Code.BAD_USAGE, "--lexical uses no model; give it or --model, not both")
     return {"model": model} if model or lexical else {}
 
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from semantic import limits
-from semantic.errors import SemanticError
-from semantic.phrases import counted
+from semantic._util.phrases import counted
+from semantic.errors import Code, SemanticError
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace
 
 from . import output
@@ -75,7 +75,7 @@ def mcp(
     from semantic.bridges.mcp.validate_only import validate_only
 
     if source is None and (alignment or rules or reply_rules or name):
-        raise SemanticError("bad-usage", "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
+        raise SemanticError(Code.BAD_USAGE, "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
     endpoint, serve = endpoint_of(server, headers, timeout), _mcp_transport(host, port, no_auth)
     if source is None:
         serve(endpoint, validate_only)
@@ -109,9 +109,9 @@ def _mcp_transport(host: str | None, port: int | None, no_auth: bool) -> Callabl
 
     if port is None:
         if host or no_auth:
-            raise SemanticError("bad-usage", "--host and --no-auth go with --port")
+            raise SemanticError(Code.BAD_USAGE, "--host and --no-auth go with --port")
         return serve_stdio
-    from semantic.http_server import base_url, listen, required_token
+    from semantic._util.http_server import base_url, listen, required_token
 
     host = host or "127.0.0.1"
     token, listener = required_token(host, no_auth), listen(host, port)
@@ -153,15 +153,15 @@ def a2a(
     store: Store = None,
 ) -> None:
     """Offer an A2A agent in its callers' words, as a proxy agent."""
+    from semantic._util.http_server import HttpServer, base_url, is_loopback, listen
     from semantic.bridges.a2a import Upstream, create_app
-    from semantic.http_server import HttpServer, base_url, is_loopback, listen
 
     workspace = open_workspace(store, model, lexical)
     if not (no_auth or is_loopback(host)):
-        raise SemanticError("bad-usage", f"on {host} others can reach the agent through the proxy; pass --no-auth")
+        raise SemanticError(Code.BAD_USAGE, f"on {host} others can reach the agent through the proxy; pass --no-auth")
     if host in _EVERY_ADDRESS and not public_url:
         detail = "the card needs one address at which callers find the proxy; pass --public-url"
-        raise SemanticError("bad-usage", detail)
+        raise SemanticError(Code.BAD_USAGE, detail)
     with listen(host, port) as listener:
         upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
         with workspace:
@@ -194,12 +194,12 @@ def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = l
 
     pairs = [found for header in headers or [] if (found := _HEADER.fullmatch(header))]
     if len(pairs) < len(headers or []):
-        raise SemanticError("bad-usage", "--header takes NAME: VALUE in ASCII, such as 'Authorization: Bearer abc'")
+        raise SemanticError(Code.BAD_USAGE, "--header takes NAME: VALUE in ASCII, such as 'Authorization: Bearer abc'")
     endpoint = Endpoint(server, {pair[1]: pair[2] for pair in pairs}, timeout)
     if endpoint.url and len(server) > 1:
-        raise SemanticError("bad-usage", "nothing may follow a server's URL; put the options before it")
+        raise SemanticError(Code.BAD_USAGE, "nothing may follow a server's URL; put the options before it")
     if headers and not endpoint.url:
-        raise SemanticError("bad-usage", "--header is for a server at a URL; a command gets our environment instead")
+        raise SemanticError(Code.BAD_USAGE, "--header is for a server at a URL; a command gets our environment instead")
     logging.lastResort = LoggedWarnings(logging.WARNING)
     return endpoint
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import semantic
-from semantic.errors import SemanticError
-from semantic.phrases import command_line
+from semantic._util.phrases import command_line
+from semantic.errors import Code, SemanticError
 from semantic.resolver import PairFiles, PairResolver, Workspace
 
 from .alignment_commands import user_name
@@ -69,7 +69,7 @@ def review(
     workspace = open_workspace(store, model, lexical)
     _check_mode(likely, bulk, take_back, messages)
     if by is not None and not by.strip():
-        raise SemanticError("bad-usage", "--by must name who decides")
+        raise SemanticError(Code.BAD_USAGE, "--by must name who decides")
     file = None if bulk else output or alignment_file
     with workspace:
         written = FileDestination(file, workspace.ontology(source), workspace.ontology(target)) if file else None
@@ -82,7 +82,7 @@ def review(
             return
         if not (file or resolver.uses_store):
             remedy = f"add -o review.sssom.tsv, or first run {command_line('load', source, target)}"
-            raise SemanticError("bad-usage", f"there is nowhere to write the decisions; {remedy}")
+            raise SemanticError(Code.BAD_USAGE, f"there is nowhere to write the decisions; {remedy}")
         before, destination = open_review(resolver, written)
         pair = replace(pair, alignment=before)
         if take_back:
@@ -110,15 +110,16 @@ def review(
 
 def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None) -> None:
     if likely + bulk + take_back > 1:
-        raise SemanticError("bad-usage", "give only one of --likely, --bulk and --take-back")
+        raise SemanticError(Code.BAD_USAGE, "give only one of --likely, --bulk and --take-back")
     if likely or bulk or take_back:
         return
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SemanticError(
-            "bad-usage", "review asks its questions in a terminal; without one, add --likely to accept the likely rows"
+            Code.BAD_USAGE,
+            "review asks its questions in a terminal; without one, add --likely to accept the likely rows",
         )
     if messages == "-":
-        raise SemanticError("bad-usage", "keys are read from standard input, so give --messages a file")
+        raise SemanticError(Code.BAD_USAGE, "keys are read from standard input, so give --messages a file")
 
 
 def _topics(source: Ontology, operations: list[str] | None, messages: str | None) -> list[Topic] | None:
@@ -146,7 +147,7 @@ def _contents(source: Ontology, file: str) -> list[tuple[Concept, Json]]:
                 problems = [message] if isinstance(message, Problem) else alone.check(message).problems
                 warn(f"{file}, line {line} is left out: {problem}" for problem in problems[:1])
     if not contents:
-        raise SemanticError("bad-usage", f"it holds no message with a concept of {source.name}", file)
+        raise SemanticError(Code.BAD_USAGE, f"it holds no message with a concept of {source.name}", file)
     return contents
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from semantic._util.json_codec import write_json
+from semantic._util.phrases import counted
 from semantic.model import Alignment, Mapping
-from semantic.phrases import counted
 from semantic.review.pair_view import PairView
 from semantic.review.sheets import operation_sheet
 from semantic.review.topics import Topic, rows_for_topics

@@ -8,13 +8,13 @@ from rich.control import Control
 from rich.text import Text
 
 from semantic._util.json_codec import write_json
+from semantic._util.phrases import counted
 from semantic.drafting.yaml_lines import scalar
 from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT
 from semantic.model.pointers import format_pointer
 from semantic.model.wording import describe_type, listing
-from semantic.phrases import counted
 from semantic.review.counterparts import taken_by_others
 from semantic.review.pair_view import Option
 from semantic.review.previews import Preview

@@ -7,8 +7,8 @@ import typer
 
 import semantic
 from semantic import limits
-from semantic.errors import SemanticError
-from semantic.phrases import counted
+from semantic._util.phrases import counted
+from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace, is_file
 
 from .options import AsJson, Lexical, Model, Store, model_options, open_workspace
@@ -47,8 +47,8 @@ def serve(
     store: Store = None,
 ) -> None:
     """Run the HTTP service, with its review page and API docs."""
+    from semantic._util.http_server import required_token
     from semantic.api.server import serve as serve_hub
-    from semantic.http_server import required_token
 
     token = required_token(host, no_auth)
     for file in background or []:
@@ -81,7 +81,7 @@ def find(
             with semantic.Hub(store, matching=workspace.matching) as hub:
                 found = hub.find(request, limit=limit)
         else:
-            raise SemanticError("bad-usage", "no ontology is stored; name one or more files after the request")
+            raise SemanticError(Code.BAD_USAGE, "no ontology is stored; name one or more files after the request")
     if as_json:
         for each in found:
             say_json(each)
@@ -178,7 +178,7 @@ def export_store(file: File, store: Store = None) -> None:
     from semantic.store import store_exists
 
     if not store_exists(store):
-        raise SemanticError("unreadable-file", "there is no store to export", store)
+        raise SemanticError(Code.UNREADABLE_FILE, "there is no store to export", store)
     with semantic.Hub(store) as hub:
         tell(f"Exported {_summary(hub.export_to(file))} to {file}.")
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
 
+from semantic._util.argcheck import one_or_many
 from semantic._util.document import Document, read_document
 from semantic._util.json_codec import write_json
+from semantic.alignment_files import dump_alignment
 from semantic.errors import Code, SemanticError
-from semantic.expecting import one_or_many
-from semantic.formats import dump_alignment
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
 from semantic.responses import Agent, FreeText, StoredMapping, StoredOntology

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from semantic import units
+from semantic._util.argcheck import expect, one_or_many
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
-from semantic.expecting import expect, one_or_many
 from semantic.model import Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
 from semantic.model.content import NUMBERS, identity_of, type_key_in
 from semantic.model.wording import listing, show

@@ -5,9 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from semantic.collecting import collector_paused
+from semantic._util.argcheck import PATH, one_or_many
+from semantic._util.gc_pause import collector_paused
 from semantic.errors import SemanticError
-from semantic.expecting import PATH, one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
 from semantic.ontology import load

@@ -13,10 +13,9 @@ from threading import Lock
 
 import numpy as np
 
+from semantic._util.argcheck import PATH, expect
+from semantic._util.installation import cache_folder, command_to_install
 from semantic.errors import SemanticError
-from semantic.expecting import PATH, expect
-from semantic.folders import cache_folder
-from semantic.installation import command_to_install
 
 from .encoders import Encoder, OnnxEncoder, TransformerEncoder, Vectors
 

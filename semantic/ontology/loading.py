@@ -9,11 +9,11 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from semantic._util.argcheck import PATH, expect, one_or_many
 from semantic._util.document import Document, read_document
+from semantic._util.gc_pause import collector_paused
 from semantic._util.yaml_reader import read_yaml
-from semantic.collecting import collector_paused
 from semantic.errors import Code, SemanticError
-from semantic.expecting import PATH, expect, one_or_many
 from semantic.model import Json, Ontology, minted_namespace
 
 from .faults import mark_faults

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from semantic._util.phrases import counted
 from semantic.model import Alignment
-from semantic.phrases import counted
 from semantic.resolver import Workspace
 from semantic.translator import Pair
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from semantic.errors import SemanticError
-from semantic.formats import format_of, load_alignment, save_alignment
+from semantic._util.phrases import counted
+from semantic.alignment_files import format_of, load_alignment, save_alignment
+from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Mapping, Ontology
-from semantic.phrases import counted
 from semantic.resolver import PairResolver
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class FileDestination:
 
     def write(self, alignment: Alignment) -> None:
         if self._stamp_now() != self._stamp:
-            raise SemanticError("would-overwrite", f"something else has changed it, {_RESUME}", self.name)
+            raise SemanticError(Code.WOULD_OVERWRITE, f"something else has changed it, {_RESUME}", self.name)
         alignment = alignment.stamped(*self._pair)
         save_alignment(alignment.reversed() if self._turned else alignment, self.name)
         self._stamp = self._stamp_now()
@@ -94,7 +94,7 @@ class StoreDestination:
                     detail = (
                         f"{row.decided_by or 'someone'} has meanwhile {row.status} {row.source_label or row.source}"
                     )
-                    raise SemanticError("would-overwrite", f"{detail}, {_RESUME}")
+                    raise SemanticError(Code.WOULD_OVERWRITE, f"{detail}, {_RESUME}")
         self._alignments.record(self._id, added, forget=removed)
         self._revision += 1
 
@@ -144,7 +144,7 @@ def _fitted(alignment: Alignment, resolver: PairResolver) -> Alignment:
     source, target, file = resolver.source, resolver.target, alignment.file
     fitting, pair = alignment.between(source, target), f"between {source.name} and {target.name}"
     if alignment and not fitting:
-        raise SemanticError("bad-alignment", f"none of its mappings is {pair}; is it for another pair?", file)
+        raise SemanticError(Code.BAD_ALIGNMENT, f"none of its mappings is {pair}; is it for another pair?", file)
     if (strays := len(alignment) - len(fitting)) > 0:
         resolver.workspace.reporter.warn([f"{file}: left out {counted(strays, 'mapping')} not {pair}"])
     # The reader warns of waiting rows, which the review is about to settle.
@@ -170,7 +170,9 @@ class OutputFile:
         kept = {(each.key, each.relation, each.status) for each in alignment}
         if lost := [each for each in self.decisions if (each.key, each.relation, each.status) not in kept]:
             detail = f"it holds {counted(len(lost), 'decision')} that would be lost, as on {lost[0].source}"
-            raise SemanticError("would-overwrite", f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name)
+            raise SemanticError(
+                Code.WOULD_OVERWRITE, f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name
+            )
         save_alignment(alignment.stamped(*self._pair), self.name)
         keeping = f", keeping its {counted(len(self.decisions), 'decision')}" if self.decisions else ""
         return f"Wrote {self.name}{keeping}."
@@ -181,7 +183,7 @@ def _decisions_in(name: str) -> Alignment:
         held = load_alignment(name).decisions if Path(name).is_file() and Path(name).stat().st_size else []
     except (SemanticError, OSError) as error:
         raise SemanticError(
-            "would-overwrite", f"{name} exists and is no alignment that can be read ({error}); fix it, {_WAY_OUT}"
+            Code.WOULD_OVERWRITE, f"{name} exists and is no alignment that can be read ({error}); fix it, {_WAY_OUT}"
         ) from None
     return Alignment(tuple(held))
 
@@ -189,10 +191,10 @@ def _decisions_in(name: str) -> Alignment:
 def _check_writable(name: str) -> None:
     format_of(name)
     if not Path(name).parent.is_dir():
-        raise SemanticError("unwritable-file", "there is no such folder", name)
+        raise SemanticError(Code.UNWRITABLE_FILE, "there is no such folder", name)
 
 
 def _refuse_strays(count: int, file: str, source: Ontology, target: Ontology, remedy: str) -> None:
     if count > 0:
         detail = f"it holds {counted(count, 'decision')} on terms that {source.name} and {target.name} lack"
-        raise SemanticError("would-overwrite", f"{detail}; {remedy}", file)
+        raise SemanticError(Code.WOULD_OVERWRITE, f"{detail}; {remedy}", file)

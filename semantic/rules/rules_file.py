@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from semantic._util.document import Source, document_of
 from semantic._util.yaml_reader import read_positions, read_yaml
 from semantic.errors import SemanticError, did_you_mean
-from semantic.formats.files import Source, document_of
 from semantic.model import Json, RuleEntry, Rules
 
 from .keys import POINTERS, SOME_TEXT, FileValue, declared_keys

@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy import Column, Connection, Row, select
 
 from semantic import limits
+from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_decimal, read_json, write_json
 from semantic.errors import Code, SemanticError, did_you_mean
-from semantic.expecting import expect
 from semantic.model import Json
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")

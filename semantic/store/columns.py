@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
 
-from semantic.expecting import expect
+from semantic._util.argcheck import expect
 
 # SQLite keeps a table in the order of its key only where that is spelt INTEGER.
 Serial = BigInteger().with_variant(Integer, "sqlite")

@@ -16,8 +16,8 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Executable, Row, Table, exc, insert, make_url, select, update
 
 from semantic import limits
+from semantic._util.argcheck import PATH, expect
 from semantic.errors import Code, SemanticError
-from semantic.expecting import PATH, expect
 
 from . import migrations
 from .backend import Backend

@@ -9,8 +9,8 @@ from sqlalchemy import URL, Connection, create_engine, event, text
 from sqlalchemy.exc import DBAPIError
 
 from semantic import limits
+from semantic._util.installation import command_to_install
 from semantic.errors import Code, SemanticError
-from semantic.installation import command_to_install
 
 from .change_feed import REGISTRY, ChangeFeed
 

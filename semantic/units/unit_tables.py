@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..folders import cache_folder
+from semantic._util.installation import cache_folder
 
 
 def rows(table: str, columns: int) -> list[list[str]]:

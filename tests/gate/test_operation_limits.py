@@ -7,6 +7,7 @@ import pytest
 
 import semantic
 from semantic import Alignment, Document, Gate, Mapping, Status
+from semantic.translator import Pair, Translator
 
 
 def api(name, *user_fields):
@@ -58,6 +59,16 @@ def test_a_reply_that_several_operations_share_follows_neither_row():
     back = Gate(THEIRS, OURS, Alignment((*NAMESAKES, TO_ACCOUNT, replace(TO_LOGIN, operation=A + "ban"))))
     reply = THEIRS.concepts[B + "ban"].reply
     assert [back.check_content({"type": reply, key: "7"}).status for key in ("login", "account")] == ["rejected"] * 2
+
+
+def test_a_translator_knows_which_operation_a_shared_reply_answers():
+    translator = Translator(
+        Pair(OURS, THEIRS, Alignment((*NAMESAKES, TO_ACCOUNT, replace(TO_LOGIN, operation=A + "ban"))))
+    )
+    ban, bill = OURS.concepts[A + "ban"], OURS.concepts[A + "bill"]
+    assert translator.translate_reply({"login": "7"}, ban).content == {"id": "7"}
+    assert translator.translate_reply({"account": "7"}, ban).status == "rejected"
+    assert translator.translate_reply({"account": "7"}, bill).content == {"id": "7"}
 
 
 def test_a_limited_rejection_stops_one_operation():

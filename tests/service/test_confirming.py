@@ -6,8 +6,8 @@ import pytest
 
 import semantic
 from semantic import Alignment, Status, mapping_id
+from semantic.alignment_files import dump_alignment
 from semantic.client import Client
-from semantic.formats import dump_alignment
 from tests.serving import proposed, serving, trip, vendor
 from tests.support import refused
 

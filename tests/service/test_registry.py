@@ -6,7 +6,7 @@ import pytest
 import semantic
 import semantic.matching
 from semantic._util.document import Document
-from semantic.formats import dump_alignment
+from semantic.alignment_files import dump_alignment
 from semantic.model import Alignment, Rules, Status
 from semantic.service import mapping_id
 from tests.serving import VENDORS, proposed, trip, vendor

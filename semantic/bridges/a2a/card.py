@@ -6,7 +6,7 @@ from a2a.types import AgentCard, AgentExtension, AgentInterface, AgentSkill
 from a2a.utils.constants import PROTOCOL_VERSION_0_3, PROTOCOL_VERSION_1_0, TransportProtocol
 
 from semantic._util.json_codec import write_json
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility, loosely
 from semantic.model import Concept, Ontology, Text
 from semantic.model.wording import listing
@@ -42,7 +42,7 @@ def offered_skills(translator: Translator, card: AgentCard) -> tuple[list[tuple[
             warnings += _reply_warnings(concept, target, translator)
     if not found:
         start = f"no concept of {pair.source.name} can reach a skill of the agent; `semantic compat` says more"
-        raise SemanticError("nothing-passes", "\n  ".join([start, *gate.warnings, *warnings[:_MOST_REASONS]]))
+        raise SemanticError(Code.NOTHING_PASSES, "\n  ".join([start, *gate.warnings, *warnings[:_MOST_REASONS]]))
     return found, warnings
 
 

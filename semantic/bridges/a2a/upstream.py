@@ -19,7 +19,7 @@ from google.protobuf.json_format import MessageToDict, ParseError
 
 from semantic import limits
 from semantic._util.document import Document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import load
 
@@ -68,23 +68,25 @@ class Upstream:
         try:
             return parse_agent_card(self._get(url).json())
         except (ValueError, RecursionError, ParseError) as error:
-            raise SemanticError("server-unavailable", f"this is no A2A agent card: {error}", str(url)) from None
+            raise SemanticError(Code.SERVER_UNAVAILABLE, f"this is no A2A agent card: {error}", str(url)) from None
 
     def _get(self, url: httpx.URL) -> httpx.Response:
         try:
             with httpx.Client(transport=httpx.HTTPTransport(), timeout=self.timeout) as http:
                 response = http.get(url)
         except httpx.HTTPError as error:
-            raise SemanticError("server-unavailable", f"the agent does not answer: {error}", str(url)) from None
+            raise SemanticError(Code.SERVER_UNAVAILABLE, f"the agent does not answer: {error}", str(url)) from None
         if not response.is_success:
             moved = f", and leads to {response.headers['location']}" if response.has_redirect_location else ""
-            raise SemanticError("server-unavailable", f"the answer is HTTP {response.status_code}{moved}", str(url))
+            raise SemanticError(Code.SERVER_UNAVAILABLE, f"the answer is HTTP {response.status_code}{moved}", str(url))
         return response
 
     def _pin_interfaces(self) -> None:
         usable = [each for each in self.card.supported_interfaces if each.protocol_binding in BINDINGS]
         if not usable:
-            raise SemanticError("server-unavailable", "its card offers neither JSON-RPC nor HTTP+JSON", str(self._url))
+            raise SemanticError(
+                Code.SERVER_UNAVAILABLE, "its card offers neither JSON-RPC nor HTTP+JSON", str(self._url)
+            )
         for interface in usable:
             interface.url = str(self._pinned(interface.url))
 
@@ -93,7 +95,9 @@ class Upstream:
         try:
             named = self._url.join(address)
         except httpx.InvalidURL as error:
-            raise SemanticError("server-unavailable", f"its card has a bad address: {error}", str(self._url)) from None
+            raise SemanticError(
+                Code.SERVER_UNAVAILABLE, f"its card has a bad address: {error}", str(self._url)
+            ) from None
         pinned = self._url.copy_with(raw_path=named.raw_path)
         if (named.scheme, named.netloc) != (pinned.scheme, pinned.netloc):
             self.warnings.append(f"the agent's card names {named}; {pinned} is used instead")
@@ -104,22 +108,22 @@ def web_address(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text)
     except httpx.InvalidURL as error:
-        raise SemanticError("bad-argument", f"this is no address: {error}", text) from None
+        raise SemanticError(Code.BAD_ARGUMENT, f"this is no address: {error}", text) from None
     if url.userinfo:
-        raise SemanticError("bad-argument", "an agent's address may not hold a user name or password")
+        raise SemanticError(Code.BAD_ARGUMENT, "an agent's address may not hold a user name or password")
     if url.scheme not in ("http", "https") or not url.host:
-        raise SemanticError("bad-argument", "an agent's address starts with http:// or https:// and a host", text)
+        raise SemanticError(Code.BAD_ARGUMENT, "an agent's address starts with http:// or https:// and a host", text)
     return url
 
 
 def _header_names(given: Iterable[str]) -> frozenset[str]:
     if isinstance(given, str):
-        raise SemanticError("bad-argument", "give forward_headers as a list, even of one")
+        raise SemanticError(Code.BAD_ARGUMENT, "give forward_headers as a list, even of one")
     names = frozenset(name.lower() for name in given)
     if not all(map(_HEADER_NAME.fullmatch, names)):
-        raise SemanticError("bad-argument", "name a header to forward without its value, as in Authorization")
+        raise SemanticError(Code.BAD_ARGUMENT, "name a header to forward without its value, as in Authorization")
     if own := names & _OWN_HEADERS:
-        raise SemanticError("bad-argument", f"{min(own)} can't be forwarded: the proxy writes its own")
+        raise SemanticError(Code.BAD_ARGUMENT, f"{min(own)} can't be forwarded: the proxy writes its own")
     return names
 
 
@@ -145,7 +149,7 @@ class AgentConnection:
         try:
             self.plain, self.streaming = (ClientFactory(config).create(upstream.card) for config in configs)
         except ValueError:
-            raise SemanticError("server-unavailable", "the agent speaks neither A2A 1.0 nor 0.3") from None
+            raise SemanticError(Code.SERVER_UNAVAILABLE, "the agent speaks neither A2A 1.0 nor 0.3") from None
 
     @contextmanager
     def calling(self, caller: ServerCallContext) -> Iterator[ClientCallContext]:

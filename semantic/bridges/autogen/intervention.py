@@ -41,7 +41,7 @@ class Vocabulary:
         units: Mapping[str, str | None] | None = None,
     ) -> None:
         if isinstance(classes, type) or isinstance(agents, str) or isinstance(topics, str):
-            raise SemanticError("bad-argument", "give classes, agents and topics as lists, even of one")
+            raise SemanticError(Code.BAD_ARGUMENT, "give classes, agents and topics as lists, even of one")
         self.classes = tuple(classes)
         self.agents = frozenset([name] if agents is None else agents)
         self.topics = frozenset(topics)
@@ -74,10 +74,10 @@ def connect(
     `rules` lead from `source` to `target`, and `reply_rules` back.
     """
     if not isinstance(runtime, SingleThreadedAgentRuntime):
-        raise SemanticError("bad-argument", "only a SingleThreadedAgentRuntime takes intervention handlers")
+        raise SemanticError(Code.BAD_ARGUMENT, "only a SingleThreadedAgentRuntime takes intervention handlers")
     if both := (source.agents & target.agents) | (source.topics & target.topics):
         detail = f"{listing(sorted(map(str, both)))} can't belong to both vocabularies: each gets messages in one"
-        raise SemanticError("bad-argument", detail)
+        raise SemanticError(Code.BAD_ARGUMENT, detail)
     translator = Translator(Pair(source.ontology, target.ontology, alignment, rules, reply_rules))
     for warning in translator.calls.warnings:
         log.warning(warning)

@@ -11,8 +11,8 @@ from mcp_types import ToolAnnotations
 from pydantic import Field
 
 import semantic
+from semantic.alignment_files import mapping_to_dict
 from semantic.errors import SemanticError
-from semantic.formats import mapping_to_dict
 from semantic.model import Json
 from semantic.resolver import PairFiles, PairResolver, Workspace
 from semantic.service import find_among

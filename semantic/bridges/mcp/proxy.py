@@ -16,7 +16,7 @@ from mcp_types.methods import MONOLITH_REQUESTS, MONOLITH_RESULTS
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import TypeAdapter
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 
 from .notifications import Context, NotificationRelay, ServerSubscriptions
@@ -90,7 +90,7 @@ class _Proxy:
                 await self.tool_list.refresh()
             except MCPError as error:
                 detail = f"{self.upstream.endpoint}: its tools can't be listed: {error}"
-                raise SemanticError("server-unavailable", detail) from None
+                raise SemanticError(Code.SERVER_UNAVAILABLE, detail) from None
         return server
 
     def _register(self, server: Server[Any], capabilities: types.ServerCapabilities) -> None:

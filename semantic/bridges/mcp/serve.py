@@ -21,7 +21,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic._util.document import Document
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 
 from .proxy import open_proxy
 from .server_connection import Endpoint, connect, leaf_of, ontology_name, read_pages
@@ -62,7 +62,7 @@ def serve_http(
     endpoint: Endpoint, planner: ToolPlanner, listener: socket.socket, token: str | None, ready: Callable[[], None]
 ) -> None:
     """Serves until SIGINT or SIGTERM. All clients share one connection to the server."""
-    from semantic.http_server import HttpServer
+    from semantic._util.http_server import HttpServer
 
     async def serve() -> None:
         async with open_proxy(endpoint, planner) as server:
@@ -83,7 +83,9 @@ def fetch_tools(endpoint: Endpoint) -> Document:
             try:
                 pages = await read_pages(client.session)
             except (MCPError, ValueError) as error:
-                raise SemanticError("server-unavailable", f"{endpoint}: its tools can't be listed: {error}") from None
+                raise SemanticError(
+                    Code.SERVER_UNAVAILABLE, f"{endpoint}: its tools can't be listed: {error}"
+                ) from None
             text = json.dumps({"tools": [tool for page in pages for tool in page]}, indent=1)
             return Document(f"{ontology_name(client)}.json", text.encode())
 

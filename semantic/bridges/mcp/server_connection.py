@@ -23,7 +23,7 @@ from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 from pydantic import ValidationError
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 log = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ async def connect(endpoint: Endpoint, *, legacy: bool = False, **callbacks: Any)
                 fault = leaf_of(error)
                 is_final = not isinstance(fault, MCPError) or fault.code == REQUEST_TIMEOUT
                 if is_final or (mode == "auto") == legacy:
-                    raise SemanticError("server-unavailable", f"{endpoint}: {_cause(fault, endpoint)}") from None
+                    raise SemanticError(Code.SERVER_UNAVAILABLE, f"{endpoint}: {_cause(fault, endpoint)}") from None
         yield client
 
 

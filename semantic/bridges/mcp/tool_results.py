@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mcp_types import CallToolResult, ContentBlock, TextContent
 
+from semantic.errors import Code
 from semantic.model import Concept, Json, Problem, Verdict
 from semantic.translator import Translator
 
@@ -70,7 +71,7 @@ class ResultTranslator:
 
     def _check(self, structured: Json) -> Verdict:
         if structured is None:
-            return Verdict.rejection("missing-field", "", "the server declares a structured result, and sent none")
+            return Verdict.rejection(Code.MISSING_FIELD, "", "the server declares a structured result, and sent none")
         fields = structured if isinstance(structured, dict) else {"result": structured}
         return self.translator.translate_reply(fields, self.operation)
 

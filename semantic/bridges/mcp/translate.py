@@ -9,14 +9,14 @@ from pathlib import Path
 from mcp_types import CallToolResult
 
 from semantic._util.document import read_document
+from semantic._util.phrases import counted
 from semantic._util.yaml_reader import read_yaml
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Concept, Ontology, Problem, Rules, Verdict
 from semantic.ontology import load, write_schema
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.unit_overrides import state_units
-from semantic.phrases import counted
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
@@ -203,7 +203,7 @@ class TranslatingPlanner:
         partners = sorted({other for pair in pairs if source in pair for other in pair - {source}})
         same = [other for other in partners if self._as_stored(other, tools) == hub.ontologies.get(other)]
         if len(same) > 1:
-            raise SemanticError("bad-usage", f"the server's tools are stored as {' and '.join(same)}; give --name")
+            raise SemanticError(Code.BAD_USAGE, f"the server's tools are stored as {' and '.join(same)}; give --name")
         return same[0] if same else None
 
     def _as_stored(self, name: str, tools: list[Tool]) -> Ontology:

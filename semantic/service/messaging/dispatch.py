@@ -10,11 +10,11 @@ from typing import Any
 from sqlalchemy import Table, bindparam, insert, select, update
 
 from semantic import limits
+from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_json, write_json
 from semantic.acl import Conversation
 from semantic.acl.envelope import cost_of
 from semantic.errors import Code, SemanticError
-from semantic.expecting import expect
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt, VerdictJson
 from semantic.store import Store, Transaction, tables

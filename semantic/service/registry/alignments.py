@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select
 
+from semantic._util.argcheck import one_or_many
 from semantic.errors import Code, SemanticError
-from semantic.expecting import one_or_many
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
 from semantic.model.operation_rows import operation_named, rows_for_operations

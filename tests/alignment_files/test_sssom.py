@@ -6,7 +6,7 @@ import re
 import pytest
 
 from semantic import Alignment, Mapping, SemanticError, load_alignment, save_alignment
-from semantic.formats import dump_alignment
+from semantic.alignment_files import dump_alignment
 from semantic.model import Method, Relation, Status
 from tests.support import need
 

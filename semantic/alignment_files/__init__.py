@@ -1,8 +1,7 @@
 """Alignment files."""
 
-from .alignments import dump_alignment, format_of, load_alignment, save_alignment
-from .files import write_text
 from .json_alignment import mapping_to_dict
+from .load_save import dump_alignment, format_of, load_alignment, save_alignment
 
 __all__ = [
     "dump_alignment",
@@ -10,5 +9,4 @@ __all__ = [
     "load_alignment",
     "mapping_to_dict",
     "save_alignment",
-    "write_text",
 ]

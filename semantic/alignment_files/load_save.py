@@ -5,20 +5,19 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from semantic._util.document import Document
+from semantic._util.argcheck import PATH, expect
+from semantic._util.document import Document, Source, document_of, write_text
 from semantic.errors import Code, SemanticError
-from semantic.expecting import PATH, expect
 from semantic.model import Alignment
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
 from semantic.ontology.rdf.xml_prepass import read_markup
 from semantic.ontology.warnings import LoadWarnings
 
-from .files import Source, document_of, write_text
 from .json_alignment import read_json, write_json
 from .oaei import is_oaei, read_oaei, write_oaei
+from .rdf_alignment import read_graph, write_turtle
 from .sssom_reader import read_sssom
 from .sssom_writer import write_sssom
-from .turtle import read_graph, write_turtle
 
 _WRITERS = {"tsv": write_sssom, "rdf": write_oaei, "ttl": write_turtle, "json": write_json}
 

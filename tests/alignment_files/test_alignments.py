@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semantic import Alignment, Mapping, SemanticError, load_alignment, save_alignment
-from semantic.formats import dump_alignment
+from semantic.alignment_files import dump_alignment
 from semantic.model import Method, Relation, Status, Temperature
 
 FORMATS = ["tsv", "rdf", "ttl", "json"]

@@ -7,9 +7,9 @@ from semantic.model import Alignment, Status
 from semantic.ontology.rdf.graph import Graph, Literal, Node, is_iri
 from semantic.ontology.turtle_writer import write_iri, write_prefixes, write_string
 
-from .cells import join_list, split_list
+from .predicates import BUILT_IN_PREFIXES, EXTENSIONS, OWL, RDF, RELATIONS, SSSOM, local_name
 from .rows import Row, alignment_of, rows_of
-from .vocabulary import BUILT_IN_PREFIXES, EXTENSIONS, OWL, RDF, RELATIONS, SSSOM, local_name
+from .spreadsheets import join_list, split_list
 
 _PREFIXES = BUILT_IN_PREFIXES | {"interop": EXTENSIONS}
 _SUBJECTS = (OWL + "annotatedSource", RDF + "subject", SSSOM + "subject_id")

@@ -9,7 +9,7 @@ from typing import Any
 
 import uvicorn
 
-from .errors import Code, SemanticError
+from semantic.errors import Code, SemanticError
 
 
 def is_loopback(host: str) -> bool:

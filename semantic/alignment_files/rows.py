@@ -11,8 +11,8 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Mapping, Method, Relation, Status, Temperature
 from semantic.model.alignment import DEMOTED
 
-from .dates import read_date
-from .vocabulary import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
+from .predicates import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
+from .spreadsheets import read_date
 
 _STATUSES = {
     **{status.value: status for status in Status},

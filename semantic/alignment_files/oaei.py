@@ -9,8 +9,8 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Alignment
 from semantic.ontology.rdf.xml_prepass import Markup
 
+from .predicates import EXTENSIONS, RDF, RELATIONS, XSD
 from .rows import Row, alignment_of, rows_of
-from .vocabulary import EXTENSIONS, RDF, RELATIONS, XSD
 
 _NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _INCOMPATIBLE = "%"

@@ -1,12 +1,13 @@
 """What depends on how the package is installed."""
 
+import os
 import shlex
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # As package-dir in pyproject.toml: a wheel has these folders inside the package, and a clone beside it.
 _FOLDERS = {"semantic.api": "api", "semantic._data": "data", "semantic._ontologies": "ontologies"}
 
@@ -27,3 +28,10 @@ def find_sibling_folders() -> None:
 def command_to_install(extra: str) -> str:
     """Names this Python, whose pip reads the extra from the installed package. Another would search an index for it."""
     return shlex.join([sys.executable, "-m", "pip", "install", f"semantic-interop[{extra}]"])
+
+
+def cache_folder() -> Path:
+    """Where we keep what can be worked out again."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop"))

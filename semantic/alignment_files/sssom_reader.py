@@ -12,9 +12,9 @@ from semantic._util.yaml_reader import read_yaml
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json
 
-from .cells import split_list, unguarded
+from .predicates import BUILT_IN_PREFIXES, SSSOM
 from .rows import Row, alignment_of
-from .vocabulary import BUILT_IN_PREFIXES, SSSOM
+from .spreadsheets import split_list, unguarded
 
 _REQUIRED = ("subject_id", "predicate_id", "object_id")
 _DECIDING = ("ext_status", "ext_operation", "predicate_modifier", "confidence", "mapping_justification")

@@ -10,9 +10,9 @@ from itertools import count
 
 from semantic.model import Alignment
 
-from .cells import guarded, join_list, quoted
+from .predicates import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
 from .rows import Row, rows_of
-from .vocabulary import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
+from .spreadsheets import guarded, join_list, quoted
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
