@@ -1,4 +1,4 @@
-"""A first draft of a rules file, for a person to mend and approve."""
+"""A first draft of a rules file, for a person to correct and approve."""
 
 from .drafts import draft_rules
 

@@ -77,7 +77,7 @@ class _DraftEntry:
         elif place in self.pairs:
             yield from self._move(place, self.pairs[place])
         elif self._is_outermost_unmatched(place):
-            always = ", and every message has it" * all(field.required for field in place.chain)
+            always = ", and every message has it" if all(field.required for field in place.chain) else ""
             yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
 
     def _move(self, start: FieldPath, end: FieldPath) -> Iterator[str]:
@@ -89,7 +89,8 @@ class _DraftEntry:
             proposal.notes.append("only the first item has a place there")
         rows = self._rows_along(start, end)
         if not proposal.needed and rows and all(_is_confirmed_or_likely(each) for each in rows):
-            self.waiting += [start.pointer()] * any(each.status == Status.REVIEW for each in rows)
+            if any(each.status == Status.REVIEW for each in rows):
+                self.waiting.append(start.pointer())
             return
         if row.status == Status.REVIEW:
             how_sure = "is likely, and waits" if row.is_likely_guess else "waits"

@@ -1,4 +1,4 @@
-"""Chooses the step for a sender's value and its destination."""
+"""Compiles a pair of ontologies, lazily: a plan for each of the sender's concepts, and a step for each value."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Compiler:
         return self._steps.get(key) or self._steps.setdefault(key, self._build(*key))
 
     def for_receiver(self, receiver: FieldSpec) -> CheckStep:
-        """Judges a value that is already in the receiver's words, such as a rule's constant."""
+        """Checks a value that is already in the receiver's terms, such as a rule's constant."""
         return self._within_receiver.step(receiver, receiver)
 
     @cached_property
@@ -130,7 +130,7 @@ class Planner:
         self.by_name: dict[str, ConceptPlan] = {}
 
     def named(self, name: Json) -> ConceptPlan:
-        """Raises for a concept that is unknown, faulty or has no way to the receiver."""
+        """Raises for a concept that is unknown, faulty or unmapped."""
         if not isinstance(name, str) or name not in self.by_name:
             self.by_name[name] = self.for_concept(self.concept_named(name))
         return self.by_name[name]

@@ -1,4 +1,4 @@
-"""Judges a single value against one side's declarations. Each function raises `SemanticError` to refuse."""
+"""Checks a single value against one side's constraints. Each check raises `SemanticError` to reject."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def wrong_type(spec: FieldSpec, value: Json) -> SemanticError:
 
 
 def _fix(spec: FieldSpec, value: Json) -> str:
-    """For the slips that language models make most."""
+    """Advice for the mistakes that language models make most."""
     if value is None:
         return "; where there is no value, leave it out"
     if isinstance(value, str) and spec.kind is not Kind.TEXT and _QUOTED_JSON.match(value):
@@ -55,7 +55,7 @@ def _fix(spec: FieldSpec, value: Json) -> str:
 
 
 def read_scalar(spec: FieldSpec, value: Json, *, difference: bool = False) -> SentScalar:
-    """What the sender means by a value, once its own ontology has judged it."""
+    """Checks a sent value against the sender's spec, and gives it with a number made exact and paired with its unit."""
     if spec.type.is_numeric:
         return _read_amount(spec, value, difference)
     if spec.kind is Kind.TEXT and isinstance(value, str):

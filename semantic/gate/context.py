@@ -1,4 +1,4 @@
-"""What the compiler knows about a value besides its two sides, and what steps may ask of the compiler."""
+"""What the compiler knows about a value besides its two specs, and what steps may ask of the compiler."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .lookup import MappingLookup
 from .state import CheckStep
 
 Destination: TypeAlias = FieldSpec | Unmapped | None
-"""None where only the sender judges the value."""
+"""None where the value is checked for the sender only."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +22,11 @@ class CompileContext:
     rule: RuleKind | None = None
     """The rule that moves this very value."""
     approved: bool = False
+    """Whether the field's mapping was confirmed individually, and not in bulk."""
     cursors: tuple[RuleCursor, ...] = ()
     """Rules that read this value, or something below it."""
     unfinished: bool = False
-    """Rules may yet add to the result, so the receiver's required fields and counts are judged later."""
+    """Rules may yet add to the result, so the receiver's required fields and counts are checked later."""
 
     @property
     def next_keys(self) -> set[str]:

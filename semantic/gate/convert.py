@@ -1,4 +1,4 @@
-"""Carries one value that the sender has judged to the receiver: units, casts, time formats and rounding."""
+"""Converts one value that is valid for the sender into the receiver's form: units, casts, time formats and rounding."""
 
 import re
 import sys

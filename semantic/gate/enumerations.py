@@ -1,4 +1,4 @@
-"""Which of the receiver's enumerated values a sent one becomes."""
+"""Translates enumerated values: by mapping, or by spelling where case and separators carry no meaning."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,7 +19,11 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_ ]+(?=\d)")
 
 
 def loosely(text: str) -> str:
-    """Without case and separators. But `1-2` is not `12`, and the `-` of `-1`, `A-` or `-created` is a sign."""
+    """Without case and separators. But `1-2` is not `12`, and the `-` of `-1`, `A-` or `-created` is a sign.
+
+    >>> loosely("IN_PROGRESS") == loosely("inProgress"), loosely("1-2") == loosely("12")
+    (True, False)
+    """
     parts = _BETWEEN_DIGITS.split(text.strip().strip("_"))
     return "-".join(_SEPARATORS.sub("", part) for part in parts).casefold()
 
@@ -129,7 +133,7 @@ def _may_be_signed(found: re.Match[str], values: Sequence[str]) -> bool:
 
 
 def _case_may_matter(one: str, other: str, enumerations: Sequence[Sequence[str]], is_recased: bool) -> bool:
-    """For two spellings that differ only by case and separators, among both sides' values."""
+    """Whether letter case may be the meaning of two like spellings: `1m` and `1M`, `Mb` and `MB`, `-v` and `-V`."""
     if _FLAG.findall(one) != _FLAG.findall(other):
         return True
     for pair in _recased_runs(one, other):
@@ -189,7 +193,7 @@ def _are_units(values: Sequence[str], symbol: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_unit(text: str) -> bool:
-    """Also one with several readings."""
+    """Also one that is ambiguous."""
     try:
         return bool(text and read_unit(text))
     except SemanticError as error:

@@ -1,4 +1,4 @@
-"""One end of a value's way: what the sender or the receiver declares for it."""
+"""What the sender or the receiver declares for a value, and what the words around it hint about its numbers."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class FieldHints:
 
     @property
     def is_contradicted(self) -> bool:
-        """Whether an enclosing object speaks against the unit in the field's own words."""
+        """Whether an enclosing object contradicts the unit in the field's own words."""
         if not (self.outer or read_scale(*self.message)):
             return False
         own, whole = read_scale(self._name, self.description), self.scale(Kind.NUMBER)
@@ -190,7 +190,7 @@ class FieldSpec:
         return replace(self, type=value)
 
     def narrowed(self, kind: Kind) -> FieldSpec:
-        """A side that takes any kind of value, as it judges those of one kind."""
+        """An untyped spec, restricted to one kind of value."""
         return self.typed(replace(self.type, kind=kind, demands_array=kind is Kind.LIST))
 
     def member(self, own: Field) -> FieldSpec:
@@ -216,7 +216,7 @@ class FieldSpec:
             return replace(spec, fault=Fault(Code(error.code), error.detail))
 
     def other_member(self) -> FieldSpec | None:
-        """The side of keys that no field declares, where the object allows any."""
+        """The spec of keys that no field declares, where the object allows any."""
         if self.is_map:
             return replace(self, type=self.type.item or ANY, default=None, in_list=False)
         allowed = self.concept.other_fields if self.concept else ANY
@@ -234,14 +234,14 @@ class FieldSpec:
         return other and replace(other, name=name)
 
     def with_temperature(self, temperature: Temperature | None) -> FieldSpec:
-        """The side with a person's word on what its temperatures are."""
+        """With a reviewer's decision that its temperatures are readings or differences."""
         if temperature is None:
             return self
         said = replace(self, stated_sense=Sense(temperature))
         return said._in_unit(self.unit_text, self.inferred_from) if self.unit else said
 
     def with_unit(self, text: str | None) -> FieldSpec:
-        """The side as a rule corrects it."""
+        """With the unit that a rule states."""
         if text is None:
             return self
         fault = None if self.fault and self.fault.code in _UNIT_FAULTS else self.fault
@@ -256,7 +256,7 @@ class FieldSpec:
 
 @dataclass(frozen=True, slots=True)
 class Unmapped:
-    """In place of a receiver's side: the value has no way there, for this reason."""
+    """Stands for the receiver's spec where a value has no destination, and says why."""
 
     code: Code
     detail: str

@@ -45,14 +45,14 @@ class Gate:
         self.warnings = _warnings(self._planner, alignment, rules)
 
     def check(self, message: Json) -> Verdict:
-        """Judges the envelope and its content. It never raises, and never alters the message."""
+        """Checks the envelope and its content. It never raises, and never alters the message."""
         problem = envelope_problem(message)
         if problem:
             return Verdict("rejected", problems=[problem])
         return self.check_content(message.get("content"), message["performative"])
 
     def check_content(self, content: Json, performative: str = "request") -> Verdict:
-        """Judges content that comes without an envelope, such as a tool call."""
+        """Checks content that comes without an envelope, and names its concept."""
         if not isinstance(content, dict):
             return self._check_untyped(content, performative)
         fields = dict(content)
@@ -122,7 +122,7 @@ class Gate:
 
     def _check_untyped(self, content: Json, performative: str) -> Verdict:
         if isinstance(content, str) and asks(performative) and not self._free_text:
-            detail = f'a {performative} in plain text has no one reading; send an object whose "type" names a concept'
+            detail = f'a {performative} in plain text is ambiguous; send an object whose "type" names a concept'
             return Verdict.rejection(Code.AMBIGUOUS_CONTENT, "", detail)
         if content is None or isinstance(content, str | bool):
             return Verdict("accepted", content)
@@ -139,9 +139,9 @@ class Gate:
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
 
 
-def _warnings(plan: Planner, alignment: Alignment, rules: Rules) -> list[str]:
-    lookup, warnings = plan.lookup, []
-    unused = plan.unused_rows
+def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]:
+    lookup, warnings = planner.lookup, []
+    unused = planner.unused_rows
     if unused > 0:
         pair = f"{lookup.source.name} and {lookup.target.name}"
         cause = f"name terms that {pair} don't have or describe otherwise"

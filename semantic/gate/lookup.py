@@ -1,4 +1,4 @@
-"""Where the alignment leads a concept, a field or an individual."""
+"""Looks up the mapping for a concept, a field or an individual, or explains why there is none."""
 
 import shlex
 from collections import defaultdict
@@ -16,12 +16,12 @@ from .field_spec import FieldSpec, Unmapped
 class ConceptRoute(NamedTuple):
     target: Concept
     through: list[str]
-    """Whose mapping it is: the concept's own, or its nearest mapped ancestors'."""
+    """The concepts whose mapping is used: this one, or its nearest mapped ancestors."""
 
 
 class MappingLookup:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, ruled: dict[str, str]) -> None:
-        """The alignment leads this way. `ruled` holds the pairs of concepts that a rules file maps, which beat it."""
+        """The alignment runs from source to target. `ruled` holds the concepts that rules map, which overrides it."""
         self.source, self.target, self._ruled = source, target, ruled
         self.same_ontology = source is target or source == target
         self.alignment = alignment
@@ -49,7 +49,7 @@ class MappingLookup:
         return with_command(problems, self.source, self.target, self.alignment, concept)
 
     def is_approved(self, source: str, target: str) -> bool:
-        """Whether the mapping was confirmed by itself, and not in bulk."""
+        """Whether the mapping was confirmed individually, and not in bulk."""
         rows = (row for row in self.rows(source) if row.target == target and row.status == Status.ACCEPTED)
         return any(row.is_decision and not row.in_bulk for row in rows)
 
@@ -74,7 +74,7 @@ class MappingLookup:
         return self._inherited(concept)
 
     def may_fall_back(self, passed: list[str], target: Concept) -> bool:
-        """Whether these concepts may go as their ancestor does. A target with subclasses is only a family."""
+        """Whether these concepts may use their ancestor's mapping. A target with subclasses is too general for that."""
         rows = (row for iri in passed for row in self.rows(iri))
         in_doubt = any(_bars(row) if row.target == target.iri else row.status == Status.REVIEW for row in rows)
         return not (in_doubt or self.target.children(target.iri))
@@ -141,7 +141,7 @@ def _bars(row: Mapping) -> bool:
 
 
 def _is_overruled(row: Mapping, rows: list[Mapping]) -> bool:
-    """Who accepts one relation between two terms rejects the others, and not the pair."""
+    """Accepting one relation between two terms rejects their other relations, but not the pair itself."""
     others = (each for each in rows if each.target == row.target and each.relation != row.relation)
     return row.status == Status.REJECTED and any(each.status == Status.ACCEPTED for each in others)
 

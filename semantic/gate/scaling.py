@@ -1,4 +1,4 @@
-"""Whether the conversion between two sides' numbers is settled, and what it is."""
+"""Works out the unit conversion between two fields' numbers, or rejects it as missing or ambiguous."""
 
 from fractions import Fraction
 from functools import cached_property
@@ -16,7 +16,7 @@ _SAY_WHICH = "say which it is on the mapping in `semantic review`, or state a un
 
 class Scaling:
     def __init__(self, sender: FieldSpec, receiver: FieldSpec, rule: RuleKind, approved: bool) -> None:
-        """`approved` says that a rule moves the value, or a mapping that was confirmed by itself."""
+        """`approved` says that a rule moves the value, or a mapping that was confirmed individually."""
         self.sender, self.receiver, self.rule, self.approved = sender, receiver, rule, approved
         self.rescales = rule.rescales
         self.their_unit = read_unit("s") if receiver.type.format == "duration" else receiver.unit

@@ -15,20 +15,20 @@ from semantic.model.pointers import KeyPath, format_key, pointer_to
 from .binding import RuleCursor
 
 FAILED: Final = object()
-"""Stands in for a refused value, so that its field is not reported as missing too."""
+"""Stands in for a rejected value, so that its field is not reported as missing too."""
 
 TAKEN: Final = object()
 """What is left of a value that a rule has moved or dropped."""
 
 
 class CheckStep(Protocol):
-    """Judges one value for the sender and the receiver, and gives it as the receiver should read it."""
+    """Checks one value against both sides' declarations, and gives it translated."""
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json: ...
 
 
 class ChangeSource:
-    """What caused an event, and can word it as changes."""
+    """Logs events during a check, and words them as changes if the caller asks."""
 
     __slots__ = ()
     only_renames = False
@@ -44,7 +44,7 @@ class ChangeSource:
 
 
 class LimitError(Exception):
-    """Ends the check at once. The trail already holds the reason."""
+    """Ends the check at once. The state already holds the reason."""
 
 
 class RuleInputs(NamedTuple):
@@ -77,14 +77,14 @@ class CheckState:
     def __init__(self, content: Json) -> None:
         self.content = content
         self.events: list[tuple[ChangeSource, KeyPath, Any, Any]] = []
-        """Each with its place, what was sent and what is delivered."""
+        """The change log: each event with its path, what was sent and what is delivered."""
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]] = {}
         self.depth = 0
         self.rule_inputs: RuleInputs | None = None
 
     def reject(self, at: KeyPath, code: str, detail: str) -> Json:
-        """Notes a problem, unless the place has one."""
+        """Notes a problem, unless the path has one."""
         path = pointer_to(at)
         self.problems.setdefault(path, Problem(str(code), path, detail))
         if len(self.problems) >= limits.PROBLEMS:
@@ -103,7 +103,7 @@ class CheckState:
         return LimitError()
 
     def attempt(self, step: CheckStep, value: Json, at: KeyPath) -> tuple[Json, CheckState]:
-        """Runs a step on a trail of its own. Outcomes are remembered, or nested unions would take exponential time."""
+        """Runs a step on a state of its own. Outcomes are remembered, or nested unions would take exponential time."""
         if (step, at) not in self.trials:
             branch = self.branch()
             try:
@@ -161,7 +161,7 @@ def dry_run(step: CheckStep, value: Json) -> tuple[Json, list[Problem]]:
 
 @dataclass(frozen=True, slots=True)
 class RejectStep:
-    """Refuses every value, though the sender's own objection comes first."""
+    """Rejects every value. A problem with the sender's own declaration is reported first."""
 
     code: Code
     detail: str

@@ -10,6 +10,10 @@ NEW_LAST = "-"
 
 
 def parse_pointer(text: str) -> Pointer:
+    """
+    >>> parse_pointer("/labels/*/a~1b")
+    ('labels', '*', 'a/b')
+    """
     return tuple(key.replace("~1", "/").replace("~0", "~") for key in text.split("/")[1:])
 
 
@@ -21,7 +25,7 @@ def format_key(key: object) -> str:
     return "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
-# A place in the content as it was sent. Linking each to its parent is far cheaper than building pointers.
+# A path into content, as a linked list. Linking each key to its parent is far cheaper than building pointers.
 KeyPath: TypeAlias = "tuple[KeyPath, str | int] | None"
 
 

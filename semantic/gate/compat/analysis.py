@@ -1,4 +1,4 @@
-"""What is known of one step without a message: how it can fail, and which steps it hands values to."""
+"""Static analysis of one step: how it can fail, and which steps it hands values to."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ class Analysis:
     risks: list[Risk] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     always_fails_if: list[list[CheckStep]] = field(default_factory=list)
-    """No value passes if all the steps of any one group pass none. An empty group is certain doom."""
+    """No value passes if all the steps of any one group pass none. An empty group means that none ever does."""
 
     def add_risk(self, code: Code | str, detail: str, *below: Key, is_certain: object = False) -> Self:
         """With `is_certain`, no value passes."""

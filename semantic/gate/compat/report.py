@@ -44,10 +44,10 @@ class Compatibility:
         return asdict(self)
 
 
-def report(plan: Planner, concepts: Iterable[Concept]) -> list[Compatibility]:
-    analyser = Analyser(plan)
+def report(planner: Planner, concepts: Iterable[Concept]) -> list[Compatibility]:
+    analyser = Analyser(planner)
     reports = map(analyser.of, concepts)
-    return [replace(each, reasons=plan.lookup.explained(each.reasons, each.concept)) for each in reports]
+    return [replace(each, reasons=planner.lookup.explained(each.reasons, each.concept)) for each in reports]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +58,14 @@ class Visit:
 
 
 class Analyser:
-    def __init__(self, plan: Planner) -> None:
-        self.plan = plan
+    def __init__(self, planner: Planner) -> None:
+        self.planner = planner
         self._analyses: dict[CheckStep, Analysis] = {}
         self._failing: dict[CheckStep, bool] = {}
 
     def of(self, concept: Concept) -> Compatibility:
         try:
-            plan = self.plan.for_concept(concept)
+            plan = self.planner.for_concept(concept)
         except SemanticError as error:
             return Compatibility(concept.name, None, "never", [Problem(error.code, "/type", error.detail)])
         visits = list(self._visits(plan.step))
@@ -80,7 +80,7 @@ class Analyser:
             "never" if reasons and self._always_fails(plan.step) else "sometimes" if reasons else "always",
             list(reasons.values()),
             _distinct(problem for visit in visits for problem in _differing_defaults(plan, visit)),
-            [] if self.plan.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
+            [] if self.planner.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
         )
 
     def _visits(self, start: CheckStep) -> Iterator[Visit]:
@@ -112,8 +112,8 @@ class Analyser:
         return self._analyses[step]
 
     def _choose_option(self, union: ReceiverUnionStep) -> None:
-        """One option that takes everything is enough, so the outlook is that of the best."""
-        # It is noted before the options are surveyed, since they may lead back to it.
+        """One option that takes everything is enough, so the analysis is that of the best."""
+        # It is noted before the options are analysed, since they may lead back to it.
         analysis = self._analyses[union] = Analysis(always_fails_if=[union.steps])
 
         def risks(option: CheckStep) -> int:
@@ -121,7 +121,7 @@ class Analyser:
 
         best = sorted(union.steps, key=risks)[:1]
         analysis.edges += [Edge(option, certain=True) for option in best]
-        if not best or (union.exactly_one and not self.plan.lookup.same_ontology):
+        if not best or (union.exactly_one and not self.planner.lookup.same_ontology):
             analysis.add_risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}")
 
     def _always_fails(self, step: CheckStep) -> bool:

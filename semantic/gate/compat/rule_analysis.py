@@ -1,4 +1,4 @@
-"""The outlook for a concept with rules: do its writes fill what the receiver requires, and never collide?"""
+"""Static analysis of a concept with rules: whether its writes fill all required fields, and never collide."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -120,7 +120,7 @@ class RuleAnalyser:
             self._collect(edge.step, onward, inner)
 
     def _hand_over(self, finished: CheckStep, chain: EdgeChain) -> None:
-        """What no rule touches is judged like a value of a concept without rules."""
+        """What no rule touches is analysed like a value of a concept without rules."""
         write = PossibleWrite((), chain)
         self.analysis.edges.append(Edge(finished, write.source, None))
         if write.follows_from(()):

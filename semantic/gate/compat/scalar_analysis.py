@@ -1,4 +1,4 @@
-"""The outlook for a single value: does all that the sender allows fit the receiver?"""
+"""Static analysis of a single value: whether all that the sender allows fits the receiver."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Once every rule has written: the receiver's required fields and counts, reported in the sender's words."""
+"""Checks the receiver's required fields and item counts after all rules have written, at the sender's paths."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
 from ..state import CheckState, FixedChange, dry_run
 
-# Where a default can't be carried for one of these reasons, nothing shows that the same one means something else.
+# Where a default can't be carried for one of these reasons, an equal default is taken to mean the same.
 _SAYS_NOTHING = (Code.UNIT_MISSING, Code.WRONG_TYPE, Code.UNALIGNED_FIELD, Code.UNALIGNED_VALUE)
 # A default may hold an object of the very concept whose defaults are being compared.
 _comparing: ContextVar[tuple[Defaults, ...]] = ContextVar("comparing", default=())
@@ -57,7 +57,7 @@ class Default:
 
 
 class Defaults:
-    """Those of one object. They are compared when a message first needs it."""
+    """The defaults of one object's fields. They are compared when a message first needs them."""
 
     def __init__(
         self,

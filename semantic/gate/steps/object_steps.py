@@ -1,4 +1,4 @@
-"""The step for an object: each field follows its route, and both sides' required fields must be there."""
+"""The step for an object: each field follows its mapping, and both sides' required fields must be there."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ from .defaults import Defaults
 
 class FieldStep(NamedTuple):
     name: str | None
-    """The receiver's name for the field, if it has a way there."""
+    """The receiver's name for the field, if it has a destination."""
     step: CheckStep
 
 

@@ -1,4 +1,4 @@
-"""Steps for single values. `Leaf` is complete; its subclasses answer the common cases sooner, and agree with it."""
+"""Steps for single values. `ScalarStep` is complete; its subclasses are fast paths that agree with it."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -27,7 +27,7 @@ _SIX_PLACES_RANGE = 1e9
 
 
 class ScalarStep(ChangeSource):
-    """Without a transfer, it judges for the sender alone."""
+    """Without a converter, it checks for the sender only."""
 
     __slots__ = ("converter", "difference", "sender")
     converts_value = True
@@ -122,7 +122,7 @@ class NumberStep(CachedScalarStep):
 
 
 def _sure_range(declared: ValueType, conversion: Conversion) -> tuple[Fraction, Fraction]:
-    """The sent numbers that surely meet these bounds after `way`. It stays well clear of an exclusive one."""
+    """The sent numbers that surely meet these bounds after the conversion. It stays well clear of an exclusive one."""
     edges = [-_FAST_RANGE, _FAST_RANGE]
     for end, (bound, inward) in enumerate(((declared.minimum, 1), (declared.maximum, -1))):
         if bound and not isinstance(bound.value, str):
