@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from semantic import limits
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
-from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index, key_above
+from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind
 
@@ -111,7 +111,11 @@ class RuleCursor:
         """The item that each `*` stands for on the way to this path."""
         indexes = []
         for star in self.stars:
-            indexes.append(0 if star is None else key_above(at, self.depth - star - 1))
+            above: Any = at
+            levels = 0 if star is None else self.depth - star - 1
+            while levels:
+                above, levels = above[0], levels - 1
+            indexes.append(0 if star is None else above[1])
         return indexes
 
 

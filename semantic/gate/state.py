@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, Protocol
@@ -10,7 +10,7 @@ from typing import Any, Final, NamedTuple, Protocol
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
-from semantic.model.pointers import KeyPath, format_key, pointer_to
+from semantic.model.pointers import KeyPath, path_of, pointer_to
 
 from .binding import RuleCursor
 
@@ -35,11 +35,10 @@ class ChangeSource:
     converts_value = False
     """Whether its events hold a single value, as sent and as delivered."""
     wraps_value = False
+    renamings: Mapping[str, str]
+    """The new name of each renamed field, where it `only_renames`."""
 
     def describe(self, at: KeyPath, sent: Any, delivered: Any) -> Iterable[tuple[KeyPath, str]]:
-        return ()
-
-    def new_names(self, at: KeyPath, sent: Any) -> Iterable[tuple[KeyPath, str]]:
         return ()
 
 
@@ -131,23 +130,33 @@ class CheckState:
             self.rule_inputs.omitted.extend(branch.rule_inputs.omitted)
 
     def changes(self) -> list[Change]:
-        names = dict(pair for source, at, sent, _ in self.events for pair in source.new_names(at, sent))
-        wrapped = [at for source, at, _, _ in self.events if source.wraps_value]
+        new_names: dict[KeyPath, Mapping[Any, str]] = {}
+        wrappings: dict[KeyPath, list[int]] = {}
+        for source, at, _, _ in () if self.rule_inputs else self.events:
+            if source.only_renames:
+                new_names[at] = source.renamings
+            elif source.wraps_value:
+                wrappings.setdefault(at, []).append(0)
 
-        def delivered_path(at: KeyPath) -> str:
-            return delivered_path(at[0]) + format_key(names.get(at, at[1])) + "/0" * wrapped.count(at) if at else ""
+        def delivered_path(at: Any) -> KeyPath:
+            holder, key = at
+            path = holder and delivered_path(holder), new_names[holder].get(key, key) if holder in new_names else key
+            return path_of(wrappings[at], path) if at in wrappings else path
 
+        changed: set[KeyPath] = set()
         changes: dict[tuple[str, str], Change] = {}
-        paths = set()
         for source, at, sent, delivered in self.events:
-            values = (sent, delivered) if source.converts_value else ()
-            is_located = not self.rule_inputs and (source.converts_value or source.only_renames)
             for place, detail in source.describe(at, sent, delivered):
-                path = pointer_to(place)
                 # A value's own change comes first, and gives its new name too.
-                if not (source.only_renames and path in paths):
-                    changes[path, detail] = Change(path, detail, delivered_path(place) if is_located else None, *values)
-                    paths.add(path)
+                if source.only_renames and place in changed:
+                    continue
+                changed.add(place)
+                path = pointer_to(place)
+                change = changes[path, detail] = Change(path, detail)
+                if source.converts_value:
+                    change.sent, change.delivered = sent, delivered
+                if not self.rule_inputs and (source.converts_value or source.only_renames):
+                    change.delivered_path = pointer_to(delivered_path(place))
         return list(changes.values())
 
 

@@ -1,7 +1,7 @@
 """JSON Pointers, as tuples of unescaped keys."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 Pointer: TypeAlias = tuple[str, ...]
 
@@ -37,13 +37,6 @@ def keys_of(at: KeyPath) -> list[str | int]:
     return keys[::-1]
 
 
-def key_above(at: Any, levels: int) -> Any:
-    """The key that leads to a place, or to the one so many levels above it."""
-    while levels:
-        at, levels = at[0], levels - 1
-    return at[1]
-
-
 def path_of(keys: Iterable[str | int], at: KeyPath = None) -> KeyPath:
     for key in keys:
         at = (at, key)
@@ -51,7 +44,12 @@ def path_of(keys: Iterable[str | int], at: KeyPath = None) -> KeyPath:
 
 
 def pointer_to(at: KeyPath) -> str:
-    return pointer_to(at[0]) + format_key(at[1]) if at else ""
+    pointer = ""
+    while at:
+        at, key = at
+        needs_no_escape = type(key) is int or (type(key) is str and key.isidentifier())
+        pointer = f"/{key}{pointer}" if needs_no_escape else format_key(key) + pointer
+    return pointer
 
 
 def is_index(key: str) -> bool:

@@ -19,7 +19,7 @@ class Problem:
         return f"{self.code} at {self.path}: {self.detail}" if self.path else f"{self.code}: {self.detail}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Change:
     path: str
     detail: str

@@ -21,6 +21,7 @@ from .write import GAP, origin_of
 # The objects and lists on the way to a value in the receiver's content, each with the key that leads on.
 Ancestry: TypeAlias = "tuple[Ancestry, Json, str | int] | None"
 
+_SCALARS = (Kind.TEXT, Kind.NUMBER, Kind.INTEGER, Kind.BOOLEAN)
 _CONTAINERS = frozenset([dict, list, PartialObject, PartialList])
 
 
@@ -34,6 +35,9 @@ class Requirements:
         self.union_step: CheckStep | None = compiler.for_receiver(spec) if spec.kind is Kind.UNION else None
         # A lone value is a list of one, which only a minimum above one can refuse.
         self.counted = {own.name for own in spec.fields if own.value.min_items > 1}
+        self.is_object = spec.kind is Kind.OBJECT
+        closed = self.is_object and spec.other_member() is None
+        self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in spec.fields)
         self._members: dict[str | None, Requirements] = {}
         self._names = {own.name for own in spec.fields}
 
@@ -77,7 +81,9 @@ class FinalCheck:
         finished = members.copy()
         for name, member in members.items():
             if type(member) in _CONTAINERS or name in wanted.counted:
-                finished[name] = self.finish(member, wanted.member(name), (ancestry, members, name))
+                below = wanted.member(name)
+                if type(member) is not dict or not below.demands_nothing:
+                    finished[name] = self.finish(member, below, (ancestry, members, name))
                 # An optional container is left out if it is empty only because rules took all that it held.
                 if not finished[name] and name not in wanted.required and origin_of(member)[2]:
                     del finished[name]
@@ -88,9 +94,12 @@ class FinalCheck:
         return finished
 
     def _finish_list(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> Json:
+        below = wanted.item
         for index, item in enumerate(items):
-            if type(item) in _CONTAINERS:
-                items[index] = self.finish(item, wanted.item, (ancestry, items, index))
+            if below.is_object and isinstance(item, dict):
+                items[index] = self._finish_object(item, below, (ancestry, items, index))
+            elif type(item) in _CONTAINERS:
+                items[index] = self.finish(item, below, (ancestry, items, index))
             elif item is GAP:
                 self._reject_missing(wanted.spec.item, (ancestry, items, index))
         items[:] = finished = [item for item in items if item is not TAKEN]

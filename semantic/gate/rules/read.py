@@ -39,7 +39,7 @@ class ReadStep:
         self.unread = compiler.step(sender, receiver, replace(context, cursors=below))
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        assert state.rule_inputs
+        assert state.rule_inputs is not None
         is_read = False
         for readers in (self.moves, self.drops):
             for reader in readers:

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from semantic.errors import Code
 from semantic.model import Json
-from semantic.model.pointers import KeyPath, pointer_to
+from semantic.model.pointers import KeyPath, keys_of, pointer_to
 
 from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject
@@ -25,8 +25,8 @@ class ContentWriter:
     def __init__(self, content: Json, state: CheckState) -> None:
         self.state = state
         self.content = content if isinstance(content, dict) else {}
-        self._sent_paths: dict[KeyPath, KeyPath] = {}
-        """For each place that a rule filled, where the value was sent."""
+        self._sent_paths: list[tuple[KeyPath, KeyPath]] = []
+        """The path of each place that a rule filled, and where the value was sent."""
 
     def put(self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: _NewItems) -> None:
         holder, path = self._reach(keys, indexes, new_items)
@@ -84,8 +84,8 @@ class ContentWriter:
         path: KeyPath = None
         left = iter(indexes)
         key: Any = keys[0]
-        for position in range(1, len(keys)):
-            wanted: Any = keys[position]
+        wanted: Any
+        for wanted in keys[1:]:
             path = path, key
             child = holder.get(key, GAP) if type(key) is str else holder[key]
             if type(wanted) is str:
@@ -100,7 +100,7 @@ class ContentWriter:
             holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, path, new_items)
             while len(holder) <= key:
                 # An object keeps its position in the list even if no rule finds anything for it.
-                following = keys[position + 1 : position + 2]
+                following = keys[len(keys_of(path)) + 1 :]
                 holder.append({} if wanted is _EACH and following and isinstance(following[0], str) else GAP)
         return holder, (path, key)
 
@@ -109,12 +109,12 @@ class ContentWriter:
         present = holder.get(key, GAP) if type(key) is str else holder[key]
         if present is GAP or present is TAKEN:
             holder[key] = value
-            self._sent_paths[path] = at
+            self._sent_paths.append((path, at))
         elif isinstance(present, dict) and isinstance(value, dict):
             for name, member in value.items():
                 self._fill(present, (path, name), member, _aligned_from(value, name, at)[0], (*keys, name))
         else:
-            earlier = [self._sent_paths[path]] if path in self._sent_paths else _aligned_from(holder, key, at)
+            earlier = [sent for filled, sent in self._sent_paths if filled == path] or _aligned_from(holder, key, at)
             self._reject_conflict([*earlier, at], keys)
 
     def _reject_conflict(self, places: list[KeyPath], keys: Sequence[Key]) -> None:

@@ -79,9 +79,6 @@ class ObjectStep(ChangeSource):
     def describe(self, at: KeyPath, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         return [((at, key), f"{key} → {self.renamings[key]}") for key in sent if key in self.renamed]
 
-    def new_names(self, at: KeyPath, sent: tuple[str, ...]) -> Iterable[tuple[KeyPath, str]]:
-        return [((at, key), self.renamings[key]) for key in sent if key in self.renamed]
-
     def field_step(self, key: str) -> FieldStep:
         """For a declared field, or any key of an open object."""
         if key not in self.field_steps:
