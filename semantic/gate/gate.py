@@ -17,6 +17,8 @@ from .compiler import ConceptPlan, Planner
 from .lookup import how_to_confirm
 from .state import CheckState, LimitError
 
+_PAST_A_LIMIT = "the translated content passed a limit on problems, depth or time; send fewer or simpler values"
+
 
 class Gate:
     """Passes, translates or rejects messages from agents that speak `source` to agents that speak `target`.
@@ -100,6 +102,9 @@ class Gate:
             delivered = plan.step.run(fields, None, state)
         except LimitError:
             delivered = {}
+            if not state.problems:
+                # The limit was reached on a value that a rule made, or while trying a union's other options.
+                return Verdict.rejection(Code.OUT_OF_RANGE, "", _PAST_A_LIMIT)
         if state.problems:
             return self._rejection(state.problems.values(), name)
         new_key = ""

@@ -43,7 +43,7 @@ class ChangeSource:
 
 
 class LimitError(Exception):
-    """Ends the check at once. The state already holds the reason."""
+    """Ends the check at once, and the message is rejected."""
 
 
 class RuleInputs(NamedTuple):

@@ -238,3 +238,13 @@ def test_a_join_leaves_out_the_items_that_another_rule_took():
     rules = [{"from": "/names/0", "to": "/first"}, {"from": ["/names"], "to": "/rest", "join": " "}]
     gate = gate_for(record(names=array(TEXT)), record(first=TEXT, rest=TEXT), rules)
     assert outcome(gate, {"names": ["a", "b", "c"]}) == {"first": "a", "rest": "b c"}
+
+
+def test_a_split_with_more_bad_parts_than_the_limit_on_problems_is_rejected():
+    gate = gate_for(record(ids=TEXT), record(ids=array(INTEGER)), [{"from": "/ids", "to": "/ids", "split": ","}])
+    assert outcome(gate, {"ids": ",".join("x" * 1001)}) == Rejected({"": "out-of-range"})
+
+
+def test_a_table_may_give_a_list():
+    rules = [{"from": "/a", "to": "/a", "values": {"all": [1, 2]}}]
+    assert outcome(gate_for(record(a=TEXT), record(a=array(INTEGER)), rules), {"a": "all"}) == {"a": [1, 2]}

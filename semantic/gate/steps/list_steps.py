@@ -52,7 +52,7 @@ class ListStep:
     @cached_property
     def indexed_steps(self) -> dict[int, CheckStep]:
         """For the items that a rule names by number."""
-        indexes = (int(key) for key in self.context.next_keys if is_index(key))
+        indexes = (int(key) for key in sorted(self.context.next_keys) if is_index(key))
         return {i: self.compiler.step(self.sender.item, self.their_item, self.context.into_item(i)) for i in indexes}
 
     @cached_property
