@@ -1,8 +1,9 @@
 """What is delivered between look-alike tools once every likely row is accepted unread.
 
-    python -m benchmarks.matching_traps DATA
+    python -m benchmarks.matching_traps [FILE]
 
-Each line of DATA/cases/traps/traps.jsonl has a `kind` (`trap` or `control`), a `source` and a `target` tool, the
+FILE is by default look_alikes.jsonl, our own model-labelled set.
+Each line has a `kind` (`trap` or `control`), a `source` and a `target` tool, the
 `content` of a call, and as `right` the content that may arrive, if any may.
 """
 
@@ -24,11 +25,11 @@ def outcome(case: dict[str, Any]) -> str:
     return "delivered right" if verdict.content == case.get("right") else "delivered wrong"
 
 
-def main(data: Path) -> None:
-    cases = map(json.loads, (data / "cases/traps/traps.jsonl").read_text(encoding="utf-8").splitlines())
+def main(file: Path) -> None:
+    cases = map(json.loads, file.read_text(encoding="utf-8").splitlines())
     for (kind, result), count in sorted(Counter((case["kind"], outcome(case)) for case in cases).items()):
         print(f"{kind}s {result}: {count}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("look_alikes.jsonl"))

@@ -10,7 +10,7 @@ from semantic.model import Json, Problem
 
 from .envelope import names_in, read_utc, receivers_of
 from .fipa_protocols import PROTOCOLS
-from .protocol import START, Move, MoveRule, Protocol, Role
+from .protocol import START, Move, MoveConstraint, Protocol, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -244,37 +244,37 @@ class _Turn:
     def _broken_rules(self, moves: Mapping[Part, Move]) -> Iterator[tuple[Part, str]]:
         conversation, performative = self.conversation, self.message["performative"]
         won = f"{' and '.join(conversation.winners)} already won"
-        winners = len(conversation.winners) + len(_under(MoveRule.AWARDS, moves))
-        for part in _under(MoveRule.TO_FIRST, moves):
+        winners = len(conversation.winners) + len(_under(MoveConstraint.AWARDS, moves))
+        for part in _under(MoveConstraint.TO_FIRST, moves):
             first = next((other for other in conversation.parts if other.state == part.state), part)
             if first != part:
                 yield part, f"{performative} goes to the first whose part became {part.state}: {first.participant}"
-        for part in _under(MoveRule.TO_LEADER, moves):
+        for part in _under(MoveConstraint.TO_LEADER, moves):
             if part.participant != conversation.leader:
                 yield part, f"{performative} goes only to the leader, and {conversation.leader or 'nobody'} leads"
-        if len(leaders := _under(MoveRule.GIVES_LEAD, moves)) > 1:
+        if len(leaders := _under(MoveConstraint.GIVES_LEAD, moves)) > 1:
             yield from ((part, f"only one participant leads; send {performative} to one") for part in leaders)
         if conversation.winners:
             yield from (
-                (part, f"{won}, so no {performative} may follow") for part in _under(MoveRule.BEFORE_AWARD, moves)
+                (part, f"{won}, so no {performative} may follow") for part in _under(MoveConstraint.BEFORE_AWARD, moves)
             )
         if winners > conversation.max_winners:
             reason = (
                 f"{won if conversation.winners else f'this would make {winners} winners'}, and this conversation "
                 f"allows {conversation.max_winners}; for more, open it with x_winners"
             )
-            yield from ((part, reason) for part in _under(MoveRule.AWARDS, moves))
+            yield from ((part, reason) for part in _under(MoveConstraint.AWARDS, moves))
 
     def _after(self, moves: Mapping[Part, Move]) -> Conversation:
         conversation = self.conversation
         waiting = (part for part in conversation.parts if part not in moves)
-        leaders = _under(MoveRule.GIVES_LEAD, moves)
+        leaders = _under(MoveConstraint.GIVES_LEAD, moves)
         return replace(
             conversation,
             parts=(*waiting, *(self._moved(part, move) for part, move in moves.items())),
-            winners=(*conversation.winners, *(part.participant for part in _under(MoveRule.AWARDS, moves))),
+            winners=(*conversation.winners, *(part.participant for part in _under(MoveConstraint.AWARDS, moves))),
             leader=leaders[0].participant if leaders else conversation.leader,
-            entry_closed=conversation.entry_closed or bool(_under(MoveRule.CLOSES_ENTRY, moves)),
+            entry_closed=conversation.entry_closed or bool(_under(MoveConstraint.CLOSES_ENTRY, moves)),
         )
 
     def _moved(self, part: Part, move: Move) -> Part:
@@ -285,7 +285,7 @@ class _Turn:
         return Part(part.participant, move.end, reply_by, Role.PARTICIPANT, reply_to)
 
 
-def _under(rule: MoveRule, moves: Mapping[Part, Move]) -> list[Part]:
+def _under(rule: MoveConstraint, moves: Mapping[Part, Move]) -> list[Part]:
     return [part for part, move in moves.items() if rule in move.rules]
 
 

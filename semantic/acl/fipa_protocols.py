@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from .protocol import START, Move, MoveRule, Protocol, Role
+from .protocol import START, Move, MoveConstraint, Protocol, Role
 
 INITIATOR, PARTICIPANT = Role
 
@@ -61,20 +61,23 @@ CONTRACT_NET = Protocol(
         Move("called", PARTICIPANT, "refuse", "refused"),
         Move("called", PARTICIPANT, "failure", "failed"),
         Move("proposed", INITIATOR, "reject-proposal", "rejected"),
-        Move("proposed", INITIATOR, "accept-proposal", "awarded", (MoveRule.AWARDS,)),
+        Move("proposed", INITIATOR, "accept-proposal", "awarded", (MoveConstraint.AWARDS,)),
         *_outcome("awarded"),
     ),
 )
 
 ITERATED_CONTRACT_NET = Protocol(
     "fipa-iterated-contract-net",
-    (*CONTRACT_NET.moves, Move("proposed", INITIATOR, "cfp", "called", (MoveRule.BEFORE_AWARD, MoveRule.CLOSES_ENTRY))),
+    (
+        *CONTRACT_NET.moves,
+        Move("proposed", INITIATOR, "cfp", "called", (MoveConstraint.BEFORE_AWARD, MoveConstraint.CLOSES_ENTRY)),
+    ),
 )
 
 _ROUNDS = (
     Move(START, INITIATOR, "inform", "waiting"),
-    Move("waiting", INITIATOR, "cfp", "called", (MoveRule.BEFORE_AWARD,)),
-    Move("called", INITIATOR, "cfp", "called", (MoveRule.BEFORE_AWARD,)),
+    Move("waiting", INITIATOR, "cfp", "called", (MoveConstraint.BEFORE_AWARD,)),
+    Move("called", INITIATOR, "cfp", "called", (MoveConstraint.BEFORE_AWARD,)),
     Move("called", PARTICIPANT, "propose", "proposed"),
     Move("called", INITIATOR, "inform", "closed"),
 )
@@ -83,10 +86,16 @@ ENGLISH_AUCTION = Protocol(
     "fipa-auction-english",
     (
         *_ROUNDS,
-        Move("proposed", INITIATOR, "accept-proposal", "waiting", (MoveRule.BEFORE_AWARD, MoveRule.GIVES_LEAD)),
+        Move(
+            "proposed",
+            INITIATOR,
+            "accept-proposal",
+            "waiting",
+            (MoveConstraint.BEFORE_AWARD, MoveConstraint.GIVES_LEAD),
+        ),
         Move("proposed", INITIATOR, "reject-proposal", "waiting"),
         Move("waiting", INITIATOR, "inform", "closed"),
-        Move("closed", INITIATOR, "request", "requested", (MoveRule.TO_LEADER, MoveRule.AWARDS)),
+        Move("closed", INITIATOR, "request", "requested", (MoveConstraint.TO_LEADER, MoveConstraint.AWARDS)),
         *_ANSWER,
     ),
     ends=("closed", "requested"),
@@ -96,7 +105,7 @@ DUTCH_AUCTION = Protocol(
     "fipa-auction-dutch",
     (
         *_ROUNDS,
-        Move("proposed", INITIATOR, "accept-proposal", "awarded", (MoveRule.AWARDS, MoveRule.TO_FIRST)),
+        Move("proposed", INITIATOR, "accept-proposal", "awarded", (MoveConstraint.AWARDS, MoveConstraint.TO_FIRST)),
         Move("proposed", INITIATOR, "reject-proposal", "rejected"),
     ),
 )

@@ -23,7 +23,7 @@ class Role(StrEnum):
     PARTICIPANT = "participant"
 
 
-class MoveRule(StrEnum):
+class MoveConstraint(StrEnum):
     """A constraint on an initiator's move that involves the other participants."""
 
     AWARDS = "awards"
@@ -46,7 +46,7 @@ class Move:
     by: Role
     performative: str
     end: str
-    rules: tuple[MoveRule, ...] = ()
+    rules: tuple[MoveConstraint, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,10 @@ def _read_move(row: Json, place: str) -> Move:
         Role(_one_of(row["by"], list(Role), f"{place}: by")),
         _one_of(row["performative"], PERFORMATIVES, f"{place}: performative"),
         _name(row["to"], f"{place}: to"),
-        tuple(MoveRule(_one_of(rule, list(MoveRule), f"{place}: rules")) for rule in _listed(row, "rules", place)),
+        tuple(
+            MoveConstraint(_one_of(rule, list(MoveConstraint), f"{place}: rules"))
+            for rule in _listed(row, "rules", place)
+        ),
     )
     if move.by is Role.PARTICIPANT and (move.rules or move.start == START):
         raise _bad(f"{place}: only the initiator moves from {START}, and only its moves have rules")

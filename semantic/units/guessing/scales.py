@@ -11,7 +11,7 @@ from ...limits import UNIT_LENGTH
 from ..text_grammar import normalised
 from ..unit import TIME, Unit
 from ..vocabularies import read_unit
-from .candidates import Candidates, candidates_in
+from .possible_units import PossibleUnits, candidates_in
 from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
 from .unit_hints import (
     MEASURES,
@@ -135,7 +135,7 @@ class Scale:
     first_index: int | None = None
     per: tuple[Fraction, Unit] | None = None
     clue: str = field(default="", compare=False)
-    candidates: Candidates = field(default=Candidates(), compare=False)
+    candidates: PossibleUnits = field(default=PossibleUnits(), compare=False)
 
     def __bool__(self) -> bool:
         return self != _NOTHING

@@ -45,7 +45,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
-class Candidates:
+class PossibleUnits:
     """Those of one field."""
 
     name: tuple[str, ...] = ()
@@ -59,11 +59,11 @@ class Candidates:
         found = (each for each in (self.suffix, self.phrase) if each and (each.readings or not each.is_ordinary))
         return " and ".join(each.clue for each in found)
 
-    def of_measures(self) -> "Candidates":
+    def of_measures(self) -> "PossibleUnits":
         suffix, phrase = (each if each and each.follows_measure else None for each in (self.suffix, self.phrase))
         return replace(self, suffix=suffix, phrase=phrase)
 
-    def are_rivalled_by(self, other: "Candidates", units: tuple[Unit, ...], *, gives_size: bool) -> bool:
+    def are_rivalled_by(self, other: "PossibleUnits", units: tuple[Unit, ...], *, gives_size: bool) -> bool:
         """`units` are those that the other side hints at, and `gives_size` says whether it hints at any or a factor."""
         theirs = [each for each in (other.suffix, other.phrase) if each]
         rivals = {*units, *(unit for each in theirs for unit in each.readings)}
@@ -81,7 +81,7 @@ class Candidates:
                     return True
         return False
 
-    def _phrase_has_rival(self, own: Candidate, other: "Candidates", gives_size: bool) -> bool:
+    def _phrase_has_rival(self, own: Candidate, other: "PossibleUnits", gives_size: bool) -> bool:
         suffix = other.suffix
         return (
             gives_size
@@ -89,7 +89,7 @@ class Candidates:
             or bool(suffix and suffix.follows_measure and self._is_news(suffix))
         )
 
-    def _suffix_has_rival(self, own: Candidate, other: "Candidates", gives_size: bool) -> bool:
+    def _suffix_has_rival(self, own: Candidate, other: "PossibleUnits", gives_size: bool) -> bool:
         theirs, stem = other.suffix, self.name[:-1]
         if not (theirs and self._is_news(theirs)):
             return gives_size and own.follows_measure and other.name == stem
@@ -102,11 +102,11 @@ class Candidates:
         return bool(theirs and not theirs.is_ordinary and theirs.key not in self.subject)
 
 
-def candidates_in(name: str, text: str) -> Candidates:
+def candidates_in(name: str, text: str) -> PossibleUnits:
     suffix, stem = _suffix(name)
     about = _LETTERS.findall(_BEFORE_ANY_UNIT.split(first_sentence(text), maxsplit=1)[0])
     words = (*stem, suffix.written.lower()) if suffix else tuple(stem)
-    return Candidates(words, frozenset(map(_key, (*stem, *about))), suffix, _phrase(text, words))
+    return PossibleUnits(words, frozenset(map(_key, (*stem, *about))), suffix, _phrase(text, words))
 
 
 def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
