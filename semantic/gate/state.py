@@ -138,9 +138,11 @@ class CheckState:
             elif source.wraps_value:
                 wrappings.setdefault(at, []).append(0)
 
-        def delivered_path(at: Any) -> KeyPath:
+        def delivered_path(at: KeyPath) -> KeyPath:
+            if at is None:
+                return None
             holder, key = at
-            path = holder and delivered_path(holder), new_names[holder].get(key, key) if holder in new_names else key
+            path = delivered_path(holder), new_names[holder].get(key, key) if holder in new_names else key
             return path_of(wrappings[at], path) if at in wrappings else path
 
         changed: set[KeyPath] = set()

@@ -65,12 +65,12 @@ class RuleKind(Modifiers, Rule):
     def without_table(self) -> Self:
         return replace(self, values=None)
 
-    def only_table(self) -> "MoveRule":
-        return MoveRule(values=self.values)
+    def only_table(self) -> "FieldMoveRule":
+        return FieldMoveRule(values=self.values)
 
 
 @dataclass(frozen=True)
-class MoveRule(RuleKind):
+class FieldMoveRule(RuleKind):
     title = "a move"
 
     def describe(self, targets: str) -> str:
@@ -165,8 +165,8 @@ class SplitRule(RuleKind):
         return f"split into {targets}"
 
 
-KINDS: tuple[type[RuleKind], ...] = (DropRule, ConstantRule, JoinRule, SplitRule, MoveRule)
+KINDS: tuple[type[RuleKind], ...] = (DropRule, ConstantRule, JoinRule, SplitRule, FieldMoveRule)
 """A rule is of the first kind whose marker it has, and else a move."""
 
-PLAIN_MOVE = MoveRule()
+PLAIN_MOVE = FieldMoveRule()
 """Casts a value and does nothing more."""

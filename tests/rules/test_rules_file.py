@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from semantic import SemanticError, load_rules
 from semantic.model import RuleEntry
 from semantic.rules import rules_schema
-from semantic.rules.kinds import ConstantRule, DropRule, JoinRule, MoveRule, SplitRule
+from semantic.rules.kinds import ConstantRule, DropRule, FieldMoveRule, JoinRule, SplitRule
 from semantic.rules.modifiers import Condition
 
 SCHEMA = json.loads(json.dumps(rules_schema()))
@@ -23,7 +23,7 @@ def rule(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("{from: /a/*/b~1c, to: /d/-}", MoveRule((("a", "*", "b/c"),), (("d", "-"),), 4)),
+        ("{from: /a/*/b~1c, to: /d/-}", FieldMoveRule((("a", "*", "b/c"),), (("d", "-"),), 4)),
         ("{from: /a, drop: true, when: /b}", DropRule((("a",),), (), 4, when=(Condition(("b",)),))),
         (
             "{to: /a, value: null, when: {/b: no}}",

@@ -1,4 +1,4 @@
-"""What can pass before any traffic, read off the same steps that judge the traffic."""
+"""Static analysis of what can pass, made from the same steps that check the messages."""
 
 from .report import Compatibility, report
 
