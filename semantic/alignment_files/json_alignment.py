@@ -8,7 +8,7 @@ from semantic._util.yaml_reader import read_yaml
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json, Mapping
 
-from .rows import Row, alignment_of, checksum_of, written_confidence, written_fingerprints
+from .rows import EXTENSIONS, Row, alignment_of, extensions_of, written_confidence
 from .sssom_reader import Terms, row_of_slots
 
 _DECIDING = {"status", "confidence", "relation", "method", "operation"}
@@ -45,8 +45,8 @@ def write_json(alignment: Alignment) -> str:
 
 
 def _written(mapping: Mapping) -> dict[str, Json]:
-    seals = {"fingerprints": written_fingerprints(mapping), "checksum": checksum_of(mapping)}
-    return mapping_to_dict(mapping) | {"confidence": written_confidence(mapping), **seals}
+    shown = mapping_to_dict(mapping) | {"confidence": written_confidence(mapping)}
+    return shown | {name: text for name, text in extensions_of(mapping).items() if name not in shown}
 
 
 def read_json(document: Document) -> Alignment:
@@ -86,12 +86,7 @@ def _row(mapping: dict[str, Json], terms: Terms) -> Row:
         target_label=texts.get("target_label", ""),
         decided_by=texts.get("decided_by", ""),
         decided_at=texts.get("decided_at", ""),
-        likely=texts.get("likely", ""),
-        in_bulk=texts.get("in_bulk", ""),
-        temperature=texts.get("temperature", ""),
-        operation=texts.get("operation", ""),
-        fingerprints=texts.get("fingerprints", ""),
-        checksum=texts.get("checksum", ""),
+        extensions={name: texts.get(name, "") for name in EXTENSIONS},
         # An answer of the service, saved as it came.
         from_first_release="id" in mapping and "likely" not in mapping,
     )

@@ -9,8 +9,8 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Alignment
 from semantic.ontology.rdf.xml_prepass import Markup
 
-from .predicates import EXTENSIONS, RDF, RELATIONS, XSD
-from .rows import Row, alignment_of, rows_of
+from .predicates import INTEROP, RDF, RELATIONS, XSD
+from .rows import EXTENSIONS, Row, alignment_of, rows_of
 
 _NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _INCOMPATIBLE = "%"
@@ -67,12 +67,7 @@ def _row(cell: Element, line: int) -> Row | None:
         target_label=parts.get("target_label", ""),
         decided_by=parts.get("decided_by", ""),
         decided_at=parts.get("decided_at", ""),
-        likely=parts.get("likely", ""),
-        in_bulk=parts.get("in_bulk", ""),
-        temperature=parts.get("temperature", ""),
-        operation=parts.get("operation", ""),
-        fingerprints=parts.get("fingerprints", ""),
-        checksum=parts.get("checksum", ""),
+        extensions={name: parts.get(name, "") for name in EXTENSIONS},
         line=line,
     )
 
@@ -91,7 +86,7 @@ def _text(element: Element) -> str:
 def write_oaei(alignment: Alignment) -> str:
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',
-        f'<rdf:RDF xmlns="{_NAMESPACE}"\n  xmlns:rdf="{RDF}"\n  xmlns:interop="{EXTENSIONS}">',
+        f'<rdf:RDF xmlns="{_NAMESPACE}"\n  xmlns:rdf="{RDF}"\n  xmlns:interop="{INTEROP}">',
         "<Alignment>\n  <xml>yes</xml>\n  <level>0</level>\n  <type>**</type>",
         *_extensions("  ", source_name=alignment.source_name, target_name=alignment.target_name),
         *(line for row in rows_of(alignment) for line in _cell(row)),
@@ -116,12 +111,7 @@ def _cell(row: Row) -> Iterator[str]:
         target_label=row.target_label,
         decided_by=row.decided_by,
         decided_at=row.decided_at,
-        likely=row.likely,
-        in_bulk=row.in_bulk,
-        temperature=row.temperature,
-        operation=row.operation,
-        fingerprints=row.fingerprints,
-        checksum=row.checksum,
+        **row.extensions,
     )
     for evidence in row.evidence:
         yield from _extensions("      ", evidence=evidence)

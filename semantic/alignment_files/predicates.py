@@ -11,7 +11,7 @@ SEMAPV = "https://w3id.org/semapv/vocab/"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 SSSOM = "https://w3id.org/sssom/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
-EXTENSIONS = "urn:semantic-interop:alignment#"
+INTEROP = "urn:semantic-interop:alignment#"
 """What SSSOM and the OAEI format have no word for."""
 
 BUILT_IN_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "semapv": SEMAPV, "skos": SKOS, "sssom": SSSOM, "xsd": XSD}

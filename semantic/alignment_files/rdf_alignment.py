@@ -7,11 +7,11 @@ from semantic.model import Alignment, Status
 from semantic.ontology.rdf.graph import Graph, Literal, Node, is_iri
 from semantic.ontology.turtle_writer import write_iri, write_prefixes, write_string
 
-from .predicates import BUILT_IN_PREFIXES, EXTENSIONS, OWL, RDF, RELATIONS, SSSOM, local_name
-from .rows import Row, alignment_of, rows_of
+from .predicates import BUILT_IN_PREFIXES, INTEROP, OWL, RDF, RELATIONS, SSSOM, local_name
+from .rows import EXTENSIONS, Row, alignment_of, rows_of
 from .spreadsheets import join_list, split_list
 
-_PREFIXES = BUILT_IN_PREFIXES | {"interop": EXTENSIONS}
+_PREFIXES = BUILT_IN_PREFIXES | {"interop": INTEROP}
 _SUBJECTS = (OWL + "annotatedSource", RDF + "subject", SSSOM + "subject_id")
 
 
@@ -30,7 +30,7 @@ def read_graph(graph: Graph) -> Alignment:
         raise SemanticError(
             Code.BAD_ALIGNMENT, "this RDF holds no mappings, such as skos:exactMatch triples", graph.file
         )
-    names = (graph.text(sets[0], f"{EXTENSIONS}{side}_name") or "" for side in ("source", "target") if sets)
+    names = (graph.text(sets[0], f"{INTEROP}{side}_name") or "" for side in ("source", "target") if sets)
     return alignment_of(described + bare, graph.file, *names)
 
 
@@ -61,12 +61,7 @@ def _described(graph: Graph, node: str) -> Row | None:
         target_label=text("object_label"),
         decided_by=text("reviewer_label"),
         decided_at=text("decided_at", "review_date"),
-        likely=text("likely"),
-        in_bulk=text("in_bulk"),
-        temperature=text("temperature"),
-        operation=text("operation"),
-        fingerprints=text("fingerprints"),
-        checksum=text("checksum"),
+        extensions={name: text(name) for name in EXTENSIONS},
     )
 
 
@@ -96,12 +91,7 @@ def _axiom(row: Row) -> str:
         "rdfs:comment": join_list(row.evidence),
         "sssom:reviewer_label": row.decided_by,
         "interop:decided_at": row.decided_at,
-        "interop:likely": row.likely,
-        "interop:in_bulk": row.in_bulk,
-        "interop:temperature": row.temperature,
-        "interop:operation": row.operation,
-        "interop:fingerprints": row.fingerprints,
-        "interop:checksum": row.checksum,
+        **{f"interop:{name}": text for name, text in row.extensions.items()},
     }
     parts = [
         "[] a owl:Axiom",
@@ -112,7 +102,11 @@ def _axiom(row: Row) -> str:
         f"sssom:mapping_justification semapv:{row.method}",
         *_literals(texts),
     ]
-    asserted = f"{source} {predicate} {target} .\n" if row.status == Status.ACCEPTED and not row.operation else ""
+    asserted = (
+        f"{source} {predicate} {target} .\n"
+        if row.status == Status.ACCEPTED and not row.extensions["operation"]
+        else ""
+    )
     return asserted + " ;\n    ".join(parts) + " ."
 
 

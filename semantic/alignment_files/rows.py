@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from semantic.errors import Code, SemanticError, did_you_mean
@@ -13,6 +13,9 @@ from semantic.model.alignment import DEMOTED
 
 from .predicates import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
 from .spreadsheets import read_date
+
+EXTENSIONS = ("operation", "likely", "in_bulk", "temperature", "fingerprints", "checksum")
+"""What every format keeps under these very names. Where the checksum no longer fits, a person has changed the row."""
 
 _STATUSES = {
     **{status.value: status for status in Status},
@@ -43,13 +46,8 @@ class Row:
     target_label: str = ""
     decided_by: str = ""
     decided_at: str = ""
-    likely: str = ""
-    in_bulk: str = ""
-    temperature: str = ""
-    operation: str = ""
-    fingerprints: str = ""
-    checksum: str = ""
-    """Of the row as we wrote it. Where it no longer fits, a person has changed the row."""
+    extensions: dict[str, str] = field(default_factory=lambda: dict.fromkeys(EXTENSIONS, ""))
+    """By their names in `EXTENSIONS`."""
     from_first_release: bool = False
     """Whether its shape, though it has no checksum, shows that it was written when the matcher accepted rows."""
     line: int | None = None
@@ -90,28 +88,25 @@ def _row_of(mapping: Mapping) -> Row:
         target_label=mapping.target_label,
         decided_by=mapping.decided_by or "",
         decided_at=mapping.decided_at or "",
-        # Not `true`, which a spreadsheet would translate.
-        likely="yes" if mapping.likely else "",
-        in_bulk="yes" if mapping.is_bulk_acceptance else "",
-        temperature=mapping.temperature or "",
-        operation=mapping.operation or "",
-        fingerprints=written_fingerprints(mapping),
-        checksum=checksum_of(mapping),
+        extensions=extensions_of(mapping),
     )
+
+
+def extensions_of(mapping: Mapping) -> dict[str, str]:
+    whose = _DECIDED if mapping.is_decision else _MATCHERS
+    return {
+        "operation": mapping.operation or "",
+        # Not `true`, which a spreadsheet would translate.
+        "likely": "yes" if mapping.likely else "",
+        "in_bulk": "yes" if mapping.is_bulk_acceptance else "",
+        "temperature": mapping.temperature or "",
+        "fingerprints": "f{}-{}".format(*mapping.fingerprints) if mapping.fingerprints else "",
+        "checksum": "" if mapping.method == Method.MANUAL else whose + _checksum(mapping),
+    }
 
 
 def written_confidence(mapping: Mapping) -> float:
     return 0.99 if mapping.status == Status.REVIEW and mapping.confidence >= 1 else mapping.confidence
-
-
-def written_fingerprints(mapping: Mapping) -> str:
-    return "f{}-{}".format(*mapping.fingerprints) if mapping.fingerprints else ""
-
-
-def checksum_of(mapping: Mapping) -> str:
-    if mapping.method == Method.MANUAL:
-        return ""
-    return (_DECIDED if mapping.is_decision else _MATCHERS) + _checksum(mapping)
 
 
 def _checksum(mapping: Mapping) -> str:
@@ -127,7 +122,7 @@ def alignment_of(
     by_pair: dict[tuple[frozenset[str], str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
     for row in rows:
         if weighed := reader.read(row):
-            by_pair[frozenset((row.source, row.target)), row.operation].append(weighed)
+            by_pair[frozenset((row.source, row.target)), row.extensions["operation"]].append(weighed)
     mappings = tuple(mapping for rivals in by_pair.values() for mapping in _prevailing(rivals))
     return Alignment(mappings, source_name, target_name, warnings=(*reader.warnings(), *_waiting(mappings, file)))
 
@@ -172,7 +167,7 @@ class _RowReader:
             self._note(row, f"left out, since {name[:80]} says neither equal, narrower nor broader{hint}")
             return None
         named = local_name(row.method)
-        fingerprints = _FINGERPRINTS.fullmatch(row.fingerprints.lower())
+        fingerprints = _FINGERPRINTS.fullmatch(row.extensions["fingerprints"].lower())
         mapping = Mapping(
             row.source,
             row.target,
@@ -184,10 +179,10 @@ class _RowReader:
             target_label=row.target_label,
             decided_by=row.decided_by or None,
             decided_at=self._date(row),
-            likely=row.likely.casefold() in _YES,
-            in_bulk=row.in_bulk.casefold() not in _NO,
+            likely=row.extensions["likely"].casefold() in _YES,
+            in_bulk=row.extensions["in_bulk"].casefold() not in _NO,
             temperature=self._temperature(row),
-            operation=row.operation or None,
+            operation=row.extensions["operation"] or None,
             fingerprints=(fingerprints[1], fingerprints[2]) if fingerprints else None,
         )
         return self._judge(row, mapping)
@@ -195,10 +190,12 @@ class _RowReader:
     def _judge(self, row: Row, mapping: Mapping) -> tuple[_Weight, Mapping]:
         stated = self._stated_status(row)
         mapping = replace(mapping, status=stated or _implied_status(row, mapping))
-        written = _CHECKSUM.fullmatch(row.checksum.lower())
+        written = _CHECKSUM.fullmatch(row.extensions["checksum"].lower())
         edited = written is not None and written[2] != _checksum(mapping)
         is_matchers = written[1] == _MATCHERS if written else row.from_first_release
-        if stated and (edited or ((stated == Status.REVIEW or row.operation) and mapping.method == PUT_ON_HOLD)):
+        if stated and (
+            edited or ((stated == Status.REVIEW or row.extensions["operation"]) and mapping.method == PUT_ON_HOLD)
+        ):
             mapping = replace(mapping, method=Method.MANUAL)
         elif is_matchers and _is_accepted_unreviewed(row, mapping):
             mapping = replace(mapping.as_guess(), likely=False, evidence=(*mapping.evidence, DEMOTED))
@@ -212,17 +209,20 @@ class _RowReader:
         return _Weight.DECIDED if is_explicit else _Weight.IMPLIED, mapping
 
     def _temperature(self, row: Row) -> Temperature | None:
-        if row.temperature.casefold() not in ("", *Temperature):
-            raise self._error(row, f"a temperature is a reading or a difference, not {row.temperature[:80]!r}")
-        return Temperature(row.temperature.casefold()) if row.temperature else None
+        word = row.extensions["temperature"].casefold()
+        if word not in ("", *Temperature):
+            raise self._error(row, f"a temperature is a reading or a difference, not {word[:80]!r}")
+        return Temperature(word) if word else None
 
     def _stated_status(self, row: Row) -> Status | None:
         status = _STATUSES.get(row.status.casefold())
         if row.status and status is None:
             hint = did_you_mean(row.status, Status)
             raise self._error(row, f"the status {row.status[:80]!r} is not accepted, review or rejected{hint}")
-        if row.negated and status not in (None, Status.REJECTED):
-            self._note(row, f"rejected, since Not beats its status {status}; to change that, clear predicate_modifier")
+        if row.negated and status == Status.ACCEPTED:
+            raise self._error(row, "its status is accepted, but Not rejects it; change it, or clear predicate_modifier")
+        if row.negated and status == Status.REVIEW:
+            self._note(row, "rejected, since Not beats its status review; to change that, clear predicate_modifier")
         return Status.REJECTED if row.negated else status
 
     def _confidence(self, row: Row) -> float:
@@ -239,7 +239,7 @@ class _RowReader:
     def _date(self, row: Row) -> str | None:
         date = read_date(row.decided_at) if row.decided_at else None
         if row.decided_at and date is None:
-            self._note(row, f"the date {row.decided_at[:80]!r} has no one reading and is left out; write YYYY-MM-DD")
+            self._note(row, f"the date {row.decided_at[:80]!r} is ambiguous and is left out; write YYYY-MM-DD")
         return date
 
     def _error(self, row: Row, detail: str) -> SemanticError:

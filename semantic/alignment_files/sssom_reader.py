@@ -13,7 +13,7 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json
 
 from .predicates import BUILT_IN_PREFIXES, SSSOM
-from .rows import Row, alignment_of
+from .rows import EXTENSIONS, Row, alignment_of
 from .spreadsheets import split_list, unguarded
 
 _REQUIRED = ("subject_id", "predicate_id", "object_id")
@@ -73,25 +73,24 @@ def row_of_slots(slots: dict[str, str], terms: Terms, line: int | None) -> Row:
     predicate, method = first("predicate_id"), first("mapping_justification", "match_type")
     # The author of a guess decided nothing.
     by_hand = "manual" in method.casefold()
+    extensions = {name: first(f"ext_{name}") for name in EXTENSIONS}
+    status = first("ext_status", "status")
+    # SSSOM's agreement runs from -1 to 1, and 0 is "unsure".
+    disputed = not modifier and not re.fullmatch(r"|\+?[0.,]*[1-9][\d.,]*%?", first("reviewer_agreement"))
     return Row(
         terms.expand(first("subject_id"), line),
         terms.expand(first("object_id"), line),
         predicate if predicate in ("=", "<", ">") else terms.expand(predicate, line),
         negated=bool(modifier),
         confidence=first("confidence"),
-        status=first("ext_status", "status"),
+        status="review" if disputed and not status.casefold().startswith("reject") else status,
         method=method,
         evidence=split_list(first("comment")),
         source_label=first("subject_label"),
         target_label=first("object_label"),
         decided_by=first("reviewer_label", "reviewer_id") or first("author_label", "author_id") * by_hand,
         decided_at=first("ext_decided_at", "review_date") or first("mapping_date") * by_hand,
-        likely=first("ext_likely"),
-        in_bulk=first("ext_in_bulk"),
-        temperature=first("ext_temperature"),
-        operation=terms.expand(first("ext_operation"), line),
-        fingerprints=first("ext_fingerprints"),
-        checksum=first("ext_checksum"),
+        extensions=extensions | {"operation": terms.expand(extensions["operation"], line)},
         from_first_release="ext_alternatives" in slots and slots.keys().isdisjoint(("ext_likely", "ext_checksum")),
         line=line,
     )

@@ -10,15 +10,14 @@ from itertools import count
 
 from semantic.model import Alignment
 
-from .predicates import BUILT_IN_PREFIXES, EXTENSIONS, SSSOM, local_name
-from .rows import Row, rows_of
+from .predicates import BUILT_IN_PREFIXES, INTEROP, SSSOM, local_name
+from .rows import EXTENSIONS, Row, rows_of
 from .spreadsheets import guarded, join_list, quoted
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
-    *("ext_operation", "ext_status", "ext_likely", "confidence", "comment", "ext_alternatives"),
-    *("mapping_justification", "reviewer_label", "ext_decided_at", "ext_in_bulk", "ext_temperature"),
-    *("ext_fingerprints", "ext_checksum"),
+    *("ext_status", "confidence", "comment", "ext_alternatives", "mapping_justification", "reviewer_label"),
+    *(f"ext_{name}" for name in ("decided_at", *EXTENSIONS)),
 )
 _EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in _COLUMNS if name.startswith("ext_")))
 # Readers of YAML 1.1 take these for booleans and null.
@@ -49,9 +48,9 @@ class _Prefixes:
     """Names a prefix for each namespace as it is met."""
 
     def __init__(self) -> None:
-        self._known = {iri: prefix for prefix, iri in BUILT_IN_PREFIXES.items()} | {EXTENSIONS: "interop"}
+        self._known = {iri: prefix for prefix, iri in BUILT_IN_PREFIXES.items()} | {INTEROP: "interop"}
         self._taken = {*self._known.values(), *_NOT_TEXT, "http", "https", "urn"}
-        self.used = {"interop": EXTENSIONS, **{name: BUILT_IN_PREFIXES[name] for name in ("semapv", "skos")}}
+        self.used = {"interop": INTEROP, **{name: BUILT_IN_PREFIXES[name] for name in ("semapv", "skos")}}
 
     def compact(self, iri: str) -> str:
         name = local_name(iri)
@@ -80,19 +79,14 @@ def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str,
         "Not" if row.negated else "",
         prefixes.compact(row.target),
         row.target_label,
-        prefixes.compact(row.operation),
         row.status,
-        row.likely,
         row.confidence,
         join_list(row.evidence),
         join_list(map(prefixes.compact, alternatives)),
         f"semapv:{row.method}",
         row.decided_by,
         row.decided_at,
-        row.in_bulk,
-        row.temperature,
-        row.fingerprints,
-        row.checksum,
+        *(row.extensions | {"operation": prefixes.compact(row.extensions["operation"])}).values(),
     )
 
 

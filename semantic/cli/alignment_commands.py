@@ -159,12 +159,7 @@ def adopt(
         # Rules that do not fit are refused before anything is stored.
         gate = semantic.Gate(ours, theirs, alignment or semantic.Alignment(), rules)
         if alignment_file and alignment is not None:
-            try:
-                id = workspace.hub.alignments.put(
-                    source, target, alignment, by=by or user_name(), overwrite=overwrite
-                ).id
-            except SemanticError as error:
-                raise SemanticError(error.code, error.detail, error.file or alignment_file) from None
+            id = workspace.hub.alignments.put(source, target, alignment, by=by or user_name(), overwrite=overwrite).id
             _, alignment = workspace.hub.alignments.get(id)
             warn(alignment.warnings)
             say(f"Stored the alignment of {source} and {target}. {summary(alignment)}")

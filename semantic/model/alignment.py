@@ -218,6 +218,16 @@ class Alignment:
             suggestions=tuple(mapping.reversed() for mapping in self.suggestions),
         )
 
+    def fitted(self, source: Ontology, target: Ontology) -> Alignment:
+        """As `between`, with a warning of the rows that it leaves out. It refuses another pair's alignment."""
+        fitting = self.between(source, target)
+        strays, pair = len(self) - len(fitting), f"between {source.name} and {target.name}"
+        if strays > 0 and not fitting:
+            detail = f"none of its {strays} mappings is {pair}; is it for another pair?"
+            raise SemanticError(Code.BAD_ALIGNMENT, detail, self.file)
+        left_out = (f"{strays} of {len(self)} mappings are left out: they are not {pair}",) if strays > 0 else ()
+        return replace(fitting, warnings=(*self.warnings, *left_out))
+
     def stamped(self, source: Ontology, target: Ontology) -> Alignment:
         """With fingerprints on the rows that lack them. It must lead from `source` to `target`."""
         rows = (

@@ -141,13 +141,9 @@ def _open_store(resolver: PairResolver) -> StoreDestination:
 
 
 def _fitted(alignment: Alignment, resolver: PairResolver) -> Alignment:
-    source, target, file = resolver.source, resolver.target, alignment.file
-    fitting, pair = alignment.between(source, target), f"between {source.name} and {target.name}"
-    if alignment and not fitting:
-        raise SemanticError(Code.BAD_ALIGNMENT, f"none of its mappings is {pair}; is it for another pair?", file)
-    if (strays := len(alignment) - len(fitting)) > 0:
-        resolver.workspace.reporter.warn([f"{file}: left out {counted(strays, 'mapping')} not {pair}"])
     # The reader warns of waiting rows, which the review is about to settle.
+    fitting = replace(alignment, warnings=()).fitted(resolver.source, resolver.target)
+    resolver.workspace.reporter.warn(f"{alignment.file}: {warning}" for warning in fitting.warnings)
     return replace(fitting, warnings=())
 
 

@@ -8,7 +8,7 @@ import pytest
 from semantic import Alignment, Mapping, SemanticError, load_alignment, save_alignment
 from semantic.alignment_files import dump_alignment
 from semantic.model import Method, Relation, Status
-from tests.support import need
+from tests.support import need, refused
 
 A, B = "https://example.org/a#", "urn:semantic:b%20c#"
 HEAD = f"#curie_map:\n#  a: {A}\n#  b: {B}\n"
@@ -77,9 +77,9 @@ def test_not_beats_a_row_written_the_other_way_round():
 
 
 def test_accepting_a_negated_row_says_what_else_to_change():
-    alignment = read("skos:exactMatch _ _ Not accepted")
-    assert alignment.mappings[0].status == "rejected"
-    assert "line 5: rejected, since Not" in alignment.warnings[0]
+    error = refused("bad-alignment", read, "skos:exactMatch _ _ Not accepted")
+    assert error.line == 5 and "clear predicate_modifier" in error.detail
+    assert [each.status for each in read("skos:exactMatch _ _ Not review")] == ["rejected"]
 
 
 def test_a_predicate_that_is_no_relation_is_reported():
@@ -197,3 +197,12 @@ def test_sssom_py_validates_it_and_no_guess_comes_back_from_it_as_a_decision(tmp
     write_table(table, tmp_path / "theirs.sssom.tsv")
     statuses = {mapping.source: mapping.status for mapping in load_alignment(tmp_path / "theirs.sssom.tsv")}
     assert statuses == {A + "p": "review", A + "q": "review", A + "r": "rejected", A + "s": "review"}
+
+
+@pytest.mark.parametrize(
+    ("agreement", "status"),
+    [("", "accepted"), ("1", "accepted"), ("0,5", "accepted"), ("0.0", "review"), ("-1", "review"), ("no", "review")],
+)
+def test_a_row_whose_reviewer_does_not_agree_is_not_accepted(agreement, status):
+    table = f"subject_id\tpredicate_id\tobject_id\treviewer_agreement\n{A}p\t=\t{A}q\t{agreement}\n"
+    assert [each.status for each in load_alignment(table.encode())] == [status]

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, or_, select
 
 from semantic._util.argcheck import one_or_many
+from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
 from semantic.model.alignment import lost_decisions, merge
@@ -84,7 +85,7 @@ class Alignments:
         """
         with self._store.read() as connection:
             ontologies, digests = self._pair(connection, source, target)
-        reviewed = _restricted(alignment, *ontologies)
+        reviewed = alignment.fitted(*ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
             if row := current_row(transaction.connection, source, target):
@@ -102,7 +103,7 @@ class Alignments:
         with self._store.read() as connection:
             row = require_current(connection, id)
             ontologies, digests = self._pair(connection, row.source, row.target)
-        reviewed = _restricted(alignment, *ontologies)
+        reviewed = alignment.fitted(*ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
             row = require_current(transaction.connection, id)
@@ -271,12 +272,9 @@ class Alignments:
 def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:
     stored = read_alignment(transaction.connection, row)
     if not overwrite and (lost := lost_decisions(stored, reviewed)):
-        count = "1 stored decision" if len(lost) == 1 else f"{len(lost):,} stored decisions"
-        detail = f"it would undo {count} that it lacks, as on {lost[0].source}; start from the stored alignment"
-        raise SemanticError(
-            Code.WOULD_OVERWRITE,
-            f"{detail} (`semantic export`, or `align -o`), or pass --overwrite (over HTTP, ?overwrite=true)",
-        )
+        cause = f"it would undo {counted(len(lost), 'stored decision')} that it lacks, as on {lost[0].source}"
+        fix = "start from `semantic export` or `align -o`, or pass --overwrite (over HTTP, ?overwrite=true)"
+        raise SemanticError(Code.WOULD_OVERWRITE, f"{cause}; {fix}", reviewed.file)
     rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
     mapping_rows.clear(transaction, row.id)
     mapping_rows.append(transaction, rows)
@@ -319,15 +317,6 @@ def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:
             raise SemanticError(
                 Code.ONTOLOGY_CHANGED, f"{name} was replaced meanwhile, so nothing was stored; try again"
             )
-
-
-def _restricted(alignment: Alignment, source: Ontology, target: Ontology) -> Alignment:
-    fitting = alignment.between(source, target)
-    strays, pair = len(alignment) - len(fitting), f"between {source.name} and {target.name}"
-    if strays > 0 and not fitting:
-        raise SemanticError(Code.BAD_ALIGNMENT, f"none of its {strays} mappings is {pair}; is it for another pair?")
-    left_out = (f"{strays} of {len(alignment)} mappings are left out: they are not {pair}",) if strays > 0 else ()
-    return replace(fitting, warnings=(*fitting.warnings, *left_out))
 
 
 def _label(ontology: Ontology, iri: str) -> str:
