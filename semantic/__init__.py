@@ -36,39 +36,21 @@ if TYPE_CHECKING:
     from .service import Hub, StoredAlignment, Token, mapping_id
     from .units import convert
 
-_HOMES = {
-    "Agent": "responses",
-    "Alignment": "model",
-    "Change": "model",
-    "Compatibility": "gate",
-    "Concept": "model",
-    "Document": "_util.document",
-    "Field": "model",
-    "Found": "intent",
-    "Gate": "gate",
-    "Hub": "service",
-    "Mapping": "model",
-    "Ontology": "model",
-    "Problem": "model",
-    "RejectedError": "responses",
-    "Relation": "model",
-    "Rules": "model",
-    "SemanticError": "errors",
-    "Status": "model",
-    "StoredAlignment": "service",
-    "StoredOntology": "responses",
-    "Temperature": "model",
-    "Token": "service",
-    "Verdict": "model",
-    "align": "matching",
-    "convert": "units",
-    "find": "intent",
-    "load": "ontology",
-    "load_alignment": "alignment_files",
-    "load_rules": "rules",
-    "mapping_id": "service",
-    "save_alignment": "alignment_files",
+_NAMES_BY_MODULE = {
+    "_util.document": "Document",
+    "alignment_files": "load_alignment save_alignment",
+    "errors": "SemanticError",
+    "gate": "Compatibility Gate",
+    "intent": "Found find",
+    "matching": "align",
+    "model": "Alignment Change Concept Field Mapping Ontology Problem Relation Rules Status Temperature Verdict",
+    "ontology": "load",
+    "responses": "Agent RejectedError StoredOntology",
+    "rules": "load_rules",
+    "service": "Hub StoredAlignment Token mapping_id",
+    "units": "convert",
 }
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
     "Agent",

@@ -54,8 +54,8 @@ class Alignments:
         """As `align`. `finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
         from semantic.matching import align
 
+        ontologies, digests = self._pair(source, target)
         with self._store.read() as connection:
-            ontologies, digests = self._pair(connection, source, target)
             decisions = [*_decisions_near(connection, *ontologies), *options.pop("decisions", ())]
         proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
         # In short transactions while it is not yet current, so that dispatch is not kept waiting.
@@ -83,8 +83,7 @@ class Alignments:
 
         It may replace a stored decision by another, but may not omit one unless `overwrite`.
         """
-        with self._store.read() as connection:
-            ontologies, digests = self._pair(connection, source, target)
+        ontologies, digests = self._pair(source, target)
         reviewed = alignment.fitted(*ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
@@ -100,9 +99,7 @@ class Alignments:
         self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None, overwrite: bool = False
     ) -> StoredAlignment:
         """As `put`, for one alignment, which must still be current. Giving `if_revision` implies `overwrite`."""
-        with self._store.read() as connection:
-            row = require_current(connection, id)
-            ontologies, digests = self._pair(connection, row.source, row.target)
+        ontologies, digests = self._pair(*self.pair_of(id))
         reviewed = alignment.fitted(*ontologies)
         with self._store.write() as transaction:
             _check_unchanged(transaction.connection, digests)
@@ -141,12 +138,9 @@ class Alignments:
 
     def rejudge(self, id: str, **options: Any) -> list[Mapping]:
         """Runs the matcher again on the rows that an earlier release accepted without review, and returns them."""
-        with self._store.read() as connection:
-            row = require_current(connection, id)
-            stored = read_alignment(connection, row)
-            if not stored.demoted:
-                return []
-            (ours, theirs), digests = self._pair(connection, row.source, row.target)
+        if not (stored := self.get(id)[1]).demoted:
+            return []
+        (ours, theirs), digests = self._pair(*self.pair_of(id))
         from semantic.matching import rejudge
 
         judged = {each.terms: each for each in rejudge(stored, ours, theirs, **{**self._options, **options})}
@@ -191,24 +185,10 @@ class Alignments:
 
         return narrowed
 
-    def restore(
-        self,
-        id: str,
-        mapping_id: str,
-        *,
-        status: str,
-        method: str,
-        decided_by: str | None,
-        decided_at: str | None,
-        suggested: bool,
-        in_bulk: bool,
-        temperature: Temperature | None,
-    ) -> Mapping:
-        """Undoes a decision. A second decision would not do, as it would leave a person's name on a guess."""
+    def restore(self, id: str, mapping_id: str, *, suggested: bool, **earlier: Any) -> Mapping:
+        """Undoes a decision, given the mapping's earlier members. Deciding again would leave a name on a guess."""
         with self._store.write() as transaction:
-            mapping = _require_mapping(transaction.connection, id, mapping_id)
-            mapping = replace(mapping, status=_one_of(Status, status), method=method, in_bulk=in_bulk)
-            mapping = replace(mapping, decided_by=decided_by, decided_at=decided_at, temperature=temperature)
+            mapping = replace(_require_mapping(transaction.connection, id, mapping_id), **earlier)
             mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
         return mapping
 
@@ -220,9 +200,7 @@ class Alignments:
         self, id: str, source: str, target: str, relation: str = "=", *, by: str, operation: str | None = None
     ) -> Mapping:
         """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
-        with self._store.read() as connection:
-            row = require_current(connection, id)
-            (ours, theirs), digests = self._pair(connection, row.source, row.target)
+        (ours, theirs), digests = self._pair(*self.pair_of(id))
         new = Mapping(
             source,
             target,
@@ -263,10 +241,11 @@ class Alignments:
             query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
             return [summary_of(connection, row) for row in connection.execute(query).all()]
 
-    def _pair(self, connection: Connection, *names: str) -> tuple[list[Ontology], dict[str, str]]:
+    def _pair(self, *names: str) -> tuple[list[Ontology], dict[str, str]]:
         """The ontologies, and their digests for `_check_unchanged`."""
-        digests = {name: require_ontology(connection, name).digest for name in names}
-        return [self._ontologies.read(connection, name) for name in names], digests
+        with self._store.read() as connection:
+            digests = {name: require_ontology(connection, name).digest for name in names}
+            return [self._ontologies.read(connection, name) for name in names], digests
 
 
 def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:
