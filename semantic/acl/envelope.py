@@ -31,6 +31,10 @@ PERFORMATIVES = _ASKING | {
     "reject-proposal",
 }
 
+ACTOR = "x_sl_actor"
+"""The parameter that keeps the actor of an SL action, where the performative implies another or none."""
+_ORDERS = frozenset({"request", "request-when", "request-whenever"})
+
 TEXT_PARAMETERS = ("language", "encoding", "ontology", "protocol", "conversation_id", "reply_with", "in_reply_to")
 _LARGEST: int = 10**limits.NUMBER_DIGITS
 _TEXT = frozenset(TEXT_PARAMETERS)
@@ -82,6 +86,14 @@ def envelope_problem(message: object) -> Problem | None:
             if not (name in _TEXT and isinstance(value, str) and value) and (fault := _optional_fault(name, value)):
                 return _malformed(fault)
     return None
+
+
+def actor_problem(message: Mapping[str, Json]) -> Problem | None:
+    """A receiver would take an order as its own, whoever the actor is."""
+    actor, performative = message.get(ACTOR), message["performative"]
+    if actor is None or performative not in _ORDERS or receivers_of(message) == [actor]:
+        return None
+    return _malformed(f"the actor of a {performative} is its receiver; send this one to {shown(actor)} alone")
 
 
 def _required_fault(performative: object, sender: object, receiver: object) -> str | None:

@@ -7,34 +7,28 @@ from semantic._util.parse_errors import ParseError, shown
 from semantic.errors import did_you_mean
 from semantic.model import Json, Ontology
 
-from .content_languages import (
-    LISP,
-    WRAPPER,
-    agent_identifier,
-    in_declared_case,
-    with_nested_types,
-    wrapper_of,
-    write_sl,
-)
+from .content import Written, read_content, write_content
 from .envelope import PERFORMATIVES, names_in
+from .languages import language_of
+from .notations import LISP
 from .parameters import (
     AGENTS,
     STANDARD,
-    Written,
     add_parameter,
-    language_of,
     one_or_list,
     own_parameter,
     plain_parameters,
-    read_content,
-    write_content,
     written_own,
     written_standard,
 )
-from .s_expressions import FIPA, KQML, Atom, Expression, Group, slots, text_of
+from .s_expressions import FIPA, KQML, Atom, Expression, Group, is_nil, slots, text_of
+from .sl import agent_identifier, agent_name, parts_of, with_nested_types, write_sl
+
+OntologyOf: TypeAlias = Callable[[str], Ontology | None]
+"""Gives the ontology that an agent speaks."""
 
 
-def read_fipa(group: Group, source: str) -> dict[str, Json]:
+def read_fipa(group: Group, source: str, ontology_of: OntologyOf | None) -> dict[str, Json]:
     if group.head not in PERFORMATIVES:
         hint = did_you_mean(group.head, PERFORMATIVES)
         raise ParseError(f"expected a FIPA performative, not {shown(group.head)}{hint}", group.start + 1)
@@ -43,10 +37,17 @@ def read_fipa(group: Group, source: str) -> dict[str, Json]:
         add_parameter(values, _fipa_parameter(keyword, value), value)
     message: dict[str, Json] = {"performative": group.head}
     if "sender" in values:
-        message["sender"] = _fipa_agent(values["sender"], source)
+        message["sender"] = agent_name(values["sender"], source)
     message |= {name: _fipa_agents(values[name], source) for name in ("receiver", "reply_to") if name in values}
     message |= plain_parameters(values, source)
-    return message | read_content(message, values["content"], source, FIPA) if "content" in values else message
+    if "content" in values:
+        message |= read_content(message, values["content"], source, FIPA, _senders_ontology(message, ontology_of))
+    return message
+
+
+def _senders_ontology(message: Mapping[str, Json], ontology_of: OntologyOf | None) -> Ontology | None:
+    sender = message.get("sender")
+    return ontology_of(sender) if ontology_of and isinstance(sender, str) else None
 
 
 def _fipa_parameter(keyword: str, value: Expression) -> str:
@@ -60,17 +61,8 @@ def _fipa_parameter(keyword: str, value: Expression) -> str:
 
 def _fipa_agents(expression: Expression, source: str) -> str | list[str]:
     if isinstance(expression, Group) and expression.head == "set":
-        return one_or_list([_fipa_agent(item, source) for item in expression.items[1:]])
-    return _fipa_agent(expression, source)
-
-
-def _fipa_agent(expression: Expression, source: str) -> str:
-    """Only the name: the service delivers by inbox, and has no use for addresses or resolvers."""
-    if isinstance(expression, Group) and expression.head == "agent-identifier":
-        for keyword, value in slots(expression.items[1:], fold_case=True).items():
-            if keyword.lower() == "name":
-                return text_of(value, source)
-    raise ParseError("expected (agent-identifier :name NAME)", expression.start)
+        return one_or_list([agent_name(item, source) for item in expression.items[1:]])
+    return agent_name(expression, source)
 
 
 def write_fipa(message: Mapping[str, Json], ontology: Ontology | None) -> str:
@@ -82,8 +74,8 @@ def write_fipa(message: Mapping[str, Json], ontology: Ontology | None) -> str:
         written = write_content(message, FIPA, lambda content: _in_sl(message, content, ontology))
         parts.append(f":content {written.text}")
         message = {**message, "language": written.language}
-        if language_of(message) == "sl" and isinstance(written.means, dict) and wrapper_of(message):
-            del message[WRAPPER]
+        if language_of(message) == "sl" and isinstance(written.means, dict):
+            message |= dict.fromkeys(parts_of(message))
     parts += written_standard(message, FIPA)
     parts += (f":X-{keyword} {value}" for keyword, value in written_own(message, FIPA))
     return f"({' '.join(parts)})"
@@ -94,9 +86,6 @@ def _in_sl(message: Mapping[str, Json], content: dict[str, Json], ontology: Onto
     language = message["language"] if language_of(message) == "sl" else "fipa-sl"
     return Written(language, FIPA.quote(write_sl(message, typed)), typed)
 
-
-OntologyOf: TypeAlias = Callable[[str], Ontology | None]
-"""Gives the ontology that an agent speaks."""
 
 ORIGINAL = "x_kqml"
 """The parameter that keeps a KQML performative which can't be recovered from its FIPA counterpart."""
@@ -122,17 +111,17 @@ def read_kqml(group: Group, source: str, ontology_of: OntologyOf | None) -> dict
     values: dict[str, Expression] = {}
     for keyword, value in slots(group.items[1:], fold_case=True).items():
         add_parameter(values, STANDARD.get(keyword.lower()) or own_parameter(keyword.lower().removeprefix("x-")), value)
+    values = {name: value for name, value in values.items() if name.startswith("x_") or not is_nil(value)}
     message: dict[str, Json] = {"performative": _kqml_performative(group)}
     message |= {name: _kqml_agents(values[name], source) for name in AGENTS if name in values}
     message |= plain_parameters(values, source)
     if group.head in ("ask-all", "reply", "request"):
         message[ORIGINAL] = group.head
+    ontology = _senders_ontology(message, ontology_of)
+    if ontology and message.get("ontology") == ontology.name.upper():
+        message["ontology"] = ontology.name
     if "content" in values:
-        message |= read_content(message, values["content"], source, KQML)
-        sender = message.get("sender")
-        if isinstance(values["content"], Group) and ontology_of and isinstance(sender, str):
-            ontology = ontology_of(sender)
-            message["content"] = in_declared_case(message["content"], ontology) if ontology else message["content"]
+        message |= read_content(message, values["content"], source, KQML, ontology)
     return message
 
 
@@ -160,7 +149,7 @@ def write_kqml(message: Mapping[str, Json]) -> str:
         f":{name.replace('_', '-')} {_written_kqml_agents(message[name])}" for name in AGENTS if message.get(name)
     )
     if message.get("content") is not None:
-        language = None if language_of(message) == "sl" else message.get("language")
+        language = message["language"] if language_of(message) == "lisp" else None
         written = write_content(message, KQML, lambda content: Written(language, LISP.write(content), content))
         parts.append(f":content {written.text}")
         message = {**message, "language": written.language}

@@ -52,7 +52,7 @@ class Syntax:
     quote: Callable[[str], str]
 
     def word_or_string(self, text: str) -> str:
-        return text if is_word(text) else self.quote(text)
+        return text if is_word(text) and text.lower() != "nil" else self.quote(text)
 
 
 def _counted(text: str) -> str:
@@ -130,6 +130,10 @@ def _atom(token: re.Match[str], syntax: Syntax) -> tuple[Atom, int]:
     return Atom(counted, True, token.start("length") - 1), start + len(counted)
 
 
+def is_nil(expression: Expression) -> bool:
+    return isinstance(expression, Atom) and not expression.quoted and expression.text.lower() == "nil"
+
+
 def slots(items: list[Expression], *, fold_case: bool) -> dict[str, Expression]:
     """Reads `:name value` pairs."""
     found: dict[str, Expression] = {}
@@ -158,13 +162,13 @@ DATE_TOKEN = re.compile(r"([+-]?)(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})([
 
 
 def iso_of(token: str) -> str | None:
-    """The ISO 8601 form of an absolute date token. Only one that ends in Z has an offset."""
+    """The ISO 8601 form of an absolute date token. It is in UTC with a Z, and local without a letter."""
     match = DATE_TOKEN.fullmatch(token)
-    if not match or match[1]:
+    if not match or match[1] or match[9] not in ("", "Z"):
         return None
     _, year, month, day, hour, minute, second, milliseconds, zone = match.groups()
     fraction = "" if milliseconds == "000" else f".{milliseconds}"
-    return f"{year}-{month}-{day}T{hour}:{minute}:{second}{fraction}{'Z' if zone == 'Z' else ''}"
+    return f"{year}-{month}-{day}T{hour}:{minute}:{second}{fraction}{zone}"
 
 
 def token_of(instant: datetime) -> str:

@@ -26,7 +26,7 @@ _FIRST_AGENT = re.compile(
 def read_message(data: bytes | str, format: WireFormat | None = None, ontology_of: OntologyOf | None = None) -> Json:
     """The envelope, which `envelope_problem` may still refuse. Without a format, the text tells which it is.
 
-    `ontology_of(sender)` lets KQML content spell names in any case. Raises `malformed-message` with the fault's line
+    `ontology_of(sender)` settles what KQML's words stand for. Raises `malformed-message` with the fault's line
     and column, `too-large` or `too-deep`.
     """
     if format is not None:
@@ -55,7 +55,7 @@ def scan_message(
     is_fipa = format == "fipa" or (format is None and _looks_like_fipa(text, start))
     group = scan_group(text, start, FIPA if is_fipa else KQML, among_messages=among_messages)
     try:
-        return read_fipa(group, text) if is_fipa else read_kqml(group, text, ontology_of), group.end
+        return (read_fipa if is_fipa else read_kqml)(group, text, ontology_of), group.end
     except ParseError as error:
         # A lost quote lets a message run into the next ones, so its end is only trusted where no line opens in it.
         error.resume = None if text.find("\n(", start, group.end) >= 0 else group.end
@@ -78,12 +78,15 @@ def _skip_whitespace(text: str, start: int) -> int:
 def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ontology | None = None) -> str:
     """`ontology` is the reader's; with it, FIPA content that nests objects can be SL rather than JSON.
 
-    The `id` of a message from an inbox becomes the parameter `X-id`. Raises `malformed-message`.
+    The `id` of a message from an inbox becomes the parameter `X-id`, and the sender's own `X-sent-id`.
+    Raises `malformed-message`.
     """
     _check_format(format)
     text = write_json(message)
     envelope: Json = dict(message) if isinstance(message, dict) else message
     if isinstance(envelope, dict) and "id" in envelope:
+        if "x_id" in envelope:
+            envelope["x_sent_id"] = envelope["x_id"]
         envelope["x_id"] = envelope.pop("id")
     if problem := envelope_problem(envelope):
         raise SemanticError(problem.code, problem.detail)

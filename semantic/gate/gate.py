@@ -14,6 +14,7 @@ from semantic.model.wording import listing, show
 
 from .compat.report import Compatibility, report
 from .compiler import ConceptPlan, Planner
+from .envelopes import check_in_envelope
 from .lookup import how_to_confirm
 from .state import CheckState, LimitError
 
@@ -43,6 +44,7 @@ class Gate:
         expect(rules, Rules, "rules must be what semantic.load_rules returns")
         units.prepare()
         self._planner = Planner(source, target, alignment, rules)
+        self._source = source
         self._free_text = free_text
         self.warnings = _warnings(self._planner, alignment, rules)
 
@@ -51,6 +53,9 @@ class Gate:
         problem = envelope_problem(message)
         if problem:
             return Verdict("rejected", problems=[problem])
+        # Three parameters are required, so any that speaks of the content is a fifth.
+        if len(message) > 4:
+            return check_in_envelope(message, self._source, self.check_content)
         return self.check_content(message.get("content"), message["performative"])
 
     def check_content(self, content: Json, performative: str = "request") -> Verdict:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from kqml import KQMLPerformative
 
@@ -54,16 +54,19 @@ def test_every_sample_parses_to_its_expected_values(name, syntax):
 @pytest.mark.parametrize(
     ("sl", "parameters"),
     [
-        (f"({ACTION})", {"content": OCR}),
-        (f"({ACTION} true)", {"content": OCR}),
-        ("((ocr :pages 5L))", {"content": OCR}),
+        (f"({ACTION})", {"content": OCR, "x_sl_actor": "b"}),
+        (f"({ACTION} true)", {"content": OCR, "x_sl_actor": "b"}),
+        ("((ocr :pages 5L))", {"content": OCR, "x_sl_suffixes": "L/pages"}),
         ("(ocr :pages 5)", {"content": OCR}),
-        (f"((done {ACTION}))", {"content": OCR, "x_sl": "done"}),
-        (f"((result {ACTION} (text :words 9)))", {"content": {"type": "text", "words": 9}}),
-        ("((costs tea 1.5F))", {"content": {"type": "costs", "arguments": ["tea", 1.5]}}),
+        (f"((done {ACTION}))", {"content": OCR, "x_sl": "done", "x_sl_actor": "b"}),
+        (
+            f"((result {ACTION.replace(':name b', ':name a')} (text :words 9)))",
+            {"content": {"type": "text", "words": 9}},
+        ),
+        ("((costs tea 1.5))", {"content": {"type": "costs", "arguments": ["tea", 1.5]}}),
         ("((iota ?x (costs tea ?x)))", {"content": {"type": "costs", "arguments": ["tea", "?x"]}, "x_sl": "iota ?x"}),
         ("((= (iota ?x (costs tea ?x)) 12.5))", {"content": 12.5}),
-        (f"({ACTION} (idle :cpu 2))", {"content": OCR | {"condition": {"@type": "idle", "cpu": 2}}}),
+        (f"({ACTION} (idle :cpu 2))", {"content": OCR | {"condition": {"@type": "idle", "cpu": 2}}, "x_sl_actor": "b"}),
         ("((= (price tea) 2))", {"content": {"type": "=", "arguments": [{"@type": "price", "arguments": ["tea"]}, 2]}}),
         ("((job :type fast))", {"content": {"@type": "job", "type": "fast"}}),
         ("((action :name x))", {"content": {"type": "action", "name": "x"}}),
@@ -77,7 +80,8 @@ def test_every_sample_parses_to_its_expected_values(name, syntax):
     ],
 )
 def test_sl_becomes_content(sl, parameters):
-    assert read_message(fipa(sl)) == message(None, "inform", language="fipa-sl") | parameters
+    read = read_message(fipa(sl, rest=":language fipa-sl :in-reply-to q"))
+    assert read == message(None, "inform", language="fipa-sl", in_reply_to="q") | parameters
 
 
 @pytest.mark.parametrize(
@@ -89,7 +93,7 @@ def test_sl_becomes_content(sl, parameters):
         (fipa("12", rest=":language text"), "12"),
         (fipa("1234", rest=":X-JADE-Encoding Base64"), "1234"),
         (fipa("(maybe) later", rest=""), "(maybe) later"),
-        (fipa(f'({ACTION} (busy "now"))', "refuse"), f'({ACTION} (busy "now"))'),
+        (fipa(f'({ACTION} (busy "now"))', "refuse"), OCR),
         (fipa(r"C:\new", rest=""), r"C:\new"),
         (f'(inform {AGENTS} :content #4"5 µ :language text)', "5 µ"),
         (f'(inform {AGENTS} :content #3"5 µ :language text)', "5 µ"),
@@ -123,6 +127,10 @@ def test_content_is_read_by_its_language_or_its_look(text, content):
         (fipa("((ocr :pages 5 :pages 6))"), "in the content, at character 16: ':pages' is given twice"),
         (fipa("((ocr :pages 5)"), "in the content, at character 1: this ( is never closed"),
         (fipa('{"type": ocr}', rest=""), "in the content, at character 10: bad JSON"),
+        (fipa(f"((result {ACTION} 9))"), "say what it answers with :conversation-id"),
+        (fipa(f"((result {ACTION} 9))", rest=":in-reply-to q"), "an action of 'b'"),
+        (fipa("((action (someone) (ocr)))"), "expected (agent-identifier"),
+        (fipa(f"({ACTION})", rest=":X-sl-actor c"), "contradicts the content"),
         (fipa(f"((ocr :pages {'9' * 5000}))"), "too long"),
         ("(tell :content " + "(" * 100_000, "nest more than"),
         ('{"a": 1,\n "b": }', "(line 2, column 7)"),
@@ -191,6 +199,13 @@ def test_a_request_is_written_as_jade_expects():
         ("inform", "((done (action (agent-identifier :name a) (ocr :pages 5))))"),
         ("query-ref", "((iota ?x (costs (book :on 20300101T120000250Z) ?x)))"),
         ("request-when", f"({ACTION} (idle cpu))"),
+        ("inform", "((done (action (agent-identifier :name c) (ocr :pages 5))))"),
+        ("inform", f"({ACTION})"),
+        ("agree", f"({ACTION})"),
+        ("propose", "((action (agent-identifier :name a) (ocr :pages 5)))"),
+        ("failure", '((action (agent-identifier :name a) (ocr :pages 5)) (internal-error "no paper"))'),
+        ("refuse", f"({ACTION} (busy))"),
+        ("inform", '((note :text "?x"))'),
     ],
 )
 def test_sl_is_written_back_as_it_came(performative, sl):
@@ -258,6 +273,8 @@ MESSAGES = st.fixed_dictionaries(
 
 @given(MESSAGES, st.sampled_from(["json", "fipa", "kqml"]))
 def test_what_is_written_reads_back_the_same(sent, format):
+    # Text in a content language reads back as what it says.
+    assume(not isinstance(sent.get("content"), str) or sent.get("language") in (None, "English"))
     read = read_message(write_message(sent, format).encode())
     # In Python 1 == True, so equality would not notice one becoming the other.
     assert write_json(read.get("content")).count("true") == write_json(sent.get("content")).count("true")

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic import SemanticError
-from semantic.service.coordination.boards import apply_patch, patch_between
+from semantic.model.content import identity_of
+from semantic.service.coordination.deltas import merged
 from semantic.store import export_store, import_store
 from tests.service.markets import ontology_file
 
@@ -169,9 +170,13 @@ def test_marks_and_tasks_survive_export_and_import(boards, market, tmp_path):
         assert copy.tasks.get(task["id"]) == task
 
 
-OBJECTS = st.recursive(st.integers(0, 2), lambda inner: st.dictionaries(st.sampled_from("abc"), inner))
+VALUES = st.recursive(
+    st.integers(0, 2) | st.none() | st.booleans(),
+    lambda inner: st.dictionaries(st.sampled_from("abc"), inner) | st.lists(inner, max_size=3),
+    max_leaves=8,
+)
 
 
-@given(OBJECTS, OBJECTS)
-def test_a_difference_makes_one_value_the_other(before, after):
-    assert apply_patch(before, patch_between(before, after)) == after
+@given(VALUES, VALUES)
+def test_a_change_to_a_mark_that_is_read_whole_is_made_in_full(before, after):
+    assert identity_of(merged(before, before, after)) == identity_of(after)

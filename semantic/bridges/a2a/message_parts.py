@@ -11,11 +11,14 @@ from a2a.helpers import new_data_part
 from a2a.types import Part
 from google.protobuf.struct_pb2 import Value
 
+from semantic.acl.languages import holds_data
 from semantic.errors import Code
 from semantic.model import ANY, Concept, Json, Kind, Ontology, Problem, ValueType, Verdict
 from semantic.model.content import type_in
 from semantic.model.pointers import format_key
 from semantic.translator import Translator
+
+from ..doubles import within_doubles
 
 EXTENSION = "urn:semantic-interop:a2a:ontology:v1"
 JSON = "application/json"
@@ -29,8 +32,8 @@ def check_part(
     """Data that names no concept is read as the `expected` one."""
     gate, performative = (translator.replies, "inform") if is_reply else (translator.calls, "request")
     if not part.HasField("data"):
-        if _is_json(part):
-            detail = "JSON in a text or file part would arrive untranslated; send it as a data part"
+        if holds_data(part.media_type):
+            detail = "JSON, XML or YAML in a text or file part would arrive untranslated; send it as a data part"
             return Verdict.rejection(Code.AMBIGUOUS_CONTENT, "", detail)
         return gate.check_content(part.text.strip() or None, performative)
     pair, content = translator.pair, read_value(part.data)
@@ -45,7 +48,7 @@ def check_part(
         detail = f"{number:.0f} may have been rounded, as A2A carries integers exactly only below 2^53"
         problems[path] = Problem(str(Code.PRECISION_LOSS), path, detail)
     problems = problems or {each.path: each for each in _too_large_to_deliver(verdict, receiver)}
-    return Verdict("rejected", problems=problems.values()) if problems else verdict
+    return Verdict("rejected", problems=problems.values()) if problems else within_doubles(verdict)
 
 
 def _with_type(verdict: Verdict, target: Concept | None) -> Verdict:
@@ -88,11 +91,6 @@ def verdict_part(verdict: Verdict, index: int) -> Part:
     part = new_data_part(verdict.to_dict(), JSON)
     part.metadata[EXTENSION] = {"status": verdict.status, "part": index}
     return part
-
-
-def _is_json(part: Part) -> bool:
-    media_type = part.media_type.partition(";")[0].strip().lower()
-    return media_type == JSON or media_type.endswith("+json")
 
 
 def read_value(value: Value) -> Json:

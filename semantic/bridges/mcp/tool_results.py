@@ -10,6 +10,8 @@ from semantic.errors import Code
 from semantic.model import Concept, Json, Problem, Verdict
 from semantic.translator import Translator
 
+from ..doubles import within_doubles
+
 VERDICT_KEY = "semantic-interop/verdict"
 UNTRANSLATED_KEY = "semantic-interop/untranslated"
 
@@ -73,7 +75,7 @@ class ResultTranslator:
         if structured is None:
             return Verdict.rejection(Code.MISSING_FIELD, "", "the server declares a structured result, and sent none")
         fields = structured if isinstance(structured, dict) else {"result": structured}
-        return self.translator.translate_reply(fields, self.operation)
+        return within_doubles(self.translator.translate_reply(fields, self.operation))
 
     def _content(self, blocks: list[ContentBlock], structured: Json, delivered: Json) -> list[ContentBlock]:
         """A result holds its data twice. The copy may be spread over several blocks; prose and media stay."""

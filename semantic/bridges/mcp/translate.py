@@ -20,6 +20,7 @@ from semantic.ontology.unit_overrides import state_units
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
+from ..doubles import within_doubles
 from .input_schemas import with_quantities
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools
@@ -102,7 +103,7 @@ class _OfferBuilder:
         }
 
         def check_call(arguments: Arguments) -> Arguments | Verdict:
-            verdict = self.translator.translate(arguments, concept)
+            verdict = within_doubles(self.translator.translate(arguments, concept))
             return verdict if verdict.problems else verdict.content
 
         return Offer({key: value for key, value in tool.items() if value}, target.name, check_call, convert_result)

@@ -7,6 +7,7 @@ from semantic.model import Alignment, Field, Json, Ontology, Verdict
 from semantic.ontology import load
 from semantic.translator import Pair, Translator
 
+from ..doubles import within_doubles
 from .input_schemas import with_quantities
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools
@@ -34,7 +35,7 @@ def _checked_offer(tool: Tool, warnings: list[str]) -> Offer:
     translator = Translator(Pair(ontology, ontology, Alignment()))
 
     def check_call(arguments: Arguments) -> Arguments | Verdict:
-        verdict = translator.translate(arguments, concept)
+        verdict = within_doubles(translator.translate(arguments, concept))
         if verdict.status == "rejected":
             return verdict
         # A value that the gate did not change goes on as it was written: 2.0 stays 2.0.

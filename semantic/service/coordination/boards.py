@@ -27,6 +27,7 @@ from ..stored_values import (
     time_after,
     timestamp,
 )
+from .deltas import apply_patch, merged, reads_alike
 
 _ABSENT = "0"
 """The version of a key that holds no mark."""
@@ -159,19 +160,24 @@ class Boards:
             raise SemanticError(
                 Code.BAD_REQUEST, "a delta changes the fields of one concept; write the whole mark instead"
             )
-        key = type_key_in(seen)
-        original = {name: value for name, value in written.items() if name != type_key_in(written)}
+        wanted = apply_patch(seen, delta)
+        fields = {name: value for name, value in written.items() if name != type_key_in(written)}
         if writer == row.ontology:
-            return apply_patch({key: seen[key], **original}, delta)
-        gate_back = self._gates.get(snapshot, writer, row.ontology)
-        before, after = gate_back.translate(seen), gate_back.translate(apply_patch(seen, delta))
-        own = self._content_for(row, row.ontology, snapshot)
-        if type_in(after) != type_in(own):
-            detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
-            raise rejected_error(
-                gate_back.receipt(Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", detail)), as_dict=True
+            return merged({type_key_in(seen): type_in(seen), **fields}, seen, wanted)
+        gate_back, own = self._gates.get(snapshot, writer, row.ontology), self._content_for(row, row.ontology, snapshot)
+        before, after = gate_back.translate(seen), gate_back.translate(wanted)
+        try:
+            if type_in(after) != type_in(own):
+                detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
+                raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+            changed = merged({type_key_in(own): type_in(own), **fields}, before, after)
+            _check_reads_back(changed, after, self._gates.get(snapshot, row.ontology, writer), gate_back)
+        except SemanticError as error:
+            verdict = Verdict.rejection(
+                error.code, "/type" if error.code == Code.UNALIGNED_CONCEPT else "", error.detail
             )
-        return apply_patch({"@type": type_in(own), **original}, patch_between(before, after))
+            raise rejected_error(gate_back.receipt(verdict), as_dict=True) from None
+        return changed
 
     def _gate_for(self, row: Row[Any], content: Json, reader: str, snapshot: Snapshot) -> PairGate | None:
         """None if the mark's terms or units have changed since it was written."""
@@ -194,6 +200,16 @@ class Boards:
         gate = self._gate_for(row, content, reader, snapshot)
         verdict = gate.check(content, "inform") if gate else _stale(row)
         return Mark(*version, verdict.status, verdict.content, verdict.problems)
+
+
+def _check_reads_back(changed: Json, meant: Json, gate: PairGate, gate_back: PairGate) -> None:
+    """What the delta's writer now reads must mean what it wrote. The two are compared in the author's vocabulary."""
+    verdict = gate.check(changed, "inform")
+    verdict = verdict if verdict.problems else gate_back.check(verdict.content, "inform")
+    if verdict.problems or not reads_alike(verdict.content, meant):
+        outcome = f"be unreadable ({verdict.problems[0]})" if verdict.problems else "read otherwise"
+        detail = f"beside the rest as {gate.source.name} wrote it, this change would {outcome}; write the whole mark"
+        raise SemanticError(Code.UNALIGNED_VALUE, detail)
 
 
 def _stale(row: Row[Any]) -> Verdict:
@@ -273,26 +289,3 @@ def forget_removals(store: Store, before: str) -> None:
 
 def _horizon(connection: Connection, board: str) -> int:
     return connection.scalar(select(_HORIZONS.version).where(_HORIZONS.board == board)) or 0
-
-
-def apply_patch(value: Json, delta: Json) -> Json:
-    """A JSON merge patch (RFC 7386): objects are merged, null removes a member, and any other value replaces."""
-    if not isinstance(delta, dict):
-        return delta
-    members = dict(value) if isinstance(value, dict) else {}
-    for name, change in delta.items():
-        if change is None:
-            members.pop(name, None)
-        else:
-            members[name] = apply_patch(members.get(name), change)
-    return members
-
-
-def patch_between(before: Json, after: Json) -> Json:
-    """The merge patch that turns `before` into `after`."""
-    if not (isinstance(before, dict) and isinstance(after, dict)):
-        return after
-    changed = {name: value for name, value in after.items() if name not in before or before[name] != value}
-    return dict.fromkeys(before.keys() - after.keys()) | {
-        name: patch_between(before.get(name), value) for name, value in changed.items()
-    }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 from uuid import uuid4
 
@@ -13,7 +14,8 @@ from semantic._util.json_codec import write_json
 from semantic.acl import Conversation
 from semantic.acl.envelope import receivers_of
 from semantic.errors import Code, SemanticError
-from semantic.model import Json
+from semantic.model import Json, Ontology
+from semantic.model.content import identity_of
 from semantic.responses import Bid, Receipt, Task, TaskState, as_dict
 from semantic.store import Store, Transaction, tables
 
@@ -22,7 +24,7 @@ from ..messaging.conversations import read_states
 from ..messaging.dispatch import Dispatcher, Submission, as_receipts
 from ..registry.gate_cache import AgentSettings, GateCache, Snapshot
 from ..stored_values import check_name, checked_content, not_found, read_stored, require_row, time_after, timestamp
-from .bids import BidTerms, Preference, RankedBid, ranked_bids
+from .bids import BidTerms, Preference, RankedBid, delivered_in, ranked_bids
 
 _COLUMNS = tables.tasks.c
 _PROTOCOL = "fipa-contract-net"
@@ -134,34 +136,46 @@ class Tasks:
         if silent and not conversation.winners and timestamp(now) <= task.reply_by:
             detail = f"{len(silent)} of the workers have not answered, and may until {task.reply_by}"
             raise SemanticError(Code.BIDDING_OPEN, detail)
-        bids = ranked_bids(transaction.connection, task.id, conversation, BidTerms(**task.terms), now)
-        if not self._terms_hold(task, self._gates.snapshot_at(transaction.generation)):
-            bids = [replace(bid, amount=None, excluded="the manager's ontology changed meanwhile") for bid in bids]
+        own = self._ontology_of_terms(task, self._gates.snapshot_at(transaction.generation))
+        bids = ranked_bids(transaction.connection, task.id, conversation, BidTerms(**task.terms), own, now)
         # The manager may have accepted a bid by a message of its own.
         winner = next(iter(conversation.winners), None) or self._accept_best(transaction, task, bids)
         waiting = {part.participant for part in conversation.parts if part.state == "proposed"} - {winner}
         self._post(transaction, [_answer("reject-proposal", task, bid) for bid in bids if bid.worker in waiting])
         return _outcome(winner, bids, None if winner else _why_unallocated(conversation, bids))
 
-    def _terms_hold(self, task: Row[Any], snapshot: Snapshot) -> bool:
-        """Bids that were translated before and after a change of unit can't be compared."""
+    def _ontology_of_terms(self, task: Row[Any], snapshot: Snapshot) -> Ontology | None:
+        """The manager's, if it still fits: bids from before and after a change of unit can't be compared."""
         terms = BidTerms(**task.terms)
         try:
-            own = snapshot.ontology_of(task.manager)
-            return terms.under(self._gates.get(snapshot, own, own, free_text=True).source) == terms
+            name = snapshot.ontology_of(task.manager)
+            own = self._gates.get(snapshot, name, name, free_text=True).source
+            return own if terms.under(own) == terms else None
         except SemanticError:
-            return False
+            return None
 
     def _accept_best(self, transaction: Transaction, task: Row[Any], bids: list[RankedBid]) -> str | None:
         """Returns the winner. A bid whose award can't be delivered is marked as excluded, and the next is tried."""
         content = read_stored(task.content)
         for place, bid in enumerate(bids):
             if bid.excluded is None:
-                [unreached] = self._post(transaction, [_answer("accept-proposal", task, bid) | {"content": content}])
+                award = _answer("accept-proposal", task, bid) | {"content": content}
+                if self._differs_from_call(transaction, award):
+                    bids[place] = replace(bid, excluded="the task now translates otherwise than in its call")
+                    continue
+                [unreached] = self._post(transaction, [award])
                 if not unreached:
                     return bid.worker
                 bids[place] = replace(bid, excluded=unreached[bid.worker])
         return None
+
+    def _differs_from_call(self, transaction: Transaction, award: dict[str, Json]) -> bool:
+        """An ontology or a rule may have changed during the bidding, and the worker bid for what it heard then."""
+        worker, snapshot = award["receiver"], self._gates.snapshot_at(transaction.generation)
+        verdict = self._checker.check(award, snapshot).verdicts[worker]
+        calls = delivered_in(transaction.connection, award["conversation_id"], worker, "cfp")
+        heard = [identity_of(call.get("content")) for call in calls]
+        return not (verdict.problems or isinstance(award["content"], str) or identity_of(verdict.content) in heard)
 
     def _post(self, transaction: Transaction, messages: Sequence[dict[str, Json]]) -> list[dict[str, str]]:
         """For each message, the receivers that it did not reach, and why."""
@@ -201,8 +215,18 @@ def _why_unallocated(conversation: Conversation, bids: list[RankedBid]) -> str:
 
 
 def _outcome(winner: str | None, bids: list[RankedBid], reason: str | None) -> dict[str, Json]:
-    listed = [{"worker": bid.worker, "amount": bid.amount, "excluded": bid.excluded} for bid in bids]
+    listed = [{"worker": bid.worker, "amount": _stored_amount(bid.amount), "excluded": bid.excluded} for bid in bids]
     return {"status": "awarded" if winner else "unallocated", "winner": winner, "reason": reason, "bids": listed}
+
+
+def _stored_amount(amount: Json) -> Json:
+    """As text where a double would lose digits."""
+    return str(amount) if isinstance(amount, Decimal) else amount
+
+
+def _read_bid(stored: dict[str, Json]) -> Bid:
+    amount: Json = Decimal(stored["amount"]) if isinstance(stored["amount"], str) else stored["amount"]
+    return Bid(stored["worker"], amount, stored["excluded"])
 
 
 def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
@@ -212,7 +236,7 @@ def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
     ours = conversation and conversation.initiator == task.manager
     workers = conversation.summary()["participants"] if conversation and ours else {}
     common = id, task.manager, task.reply_by, outcome["status"]
-    winner, bids = outcome["winner"], [Bid(**bid) for bid in outcome["bids"]]
+    winner, bids = outcome["winner"], list(map(_read_bid, outcome["bids"]))
     if viewer is None or viewer == task.manager:
         content = read_stored(task.content)
         return Task(*common, winner, outcome["reason"], bids, workers, content, task.terms, task.passed_over)

@@ -7,8 +7,11 @@ from typing import Any
 from semantic import limits
 from semantic._util.json_codec import write_json
 from semantic.acl import envelope_problem
+from semantic.acl.content import is_free_text
 from semantic.acl.envelope import asks, receivers_of
+from semantic.acl.java_numbers import SUFFIXES
 from semantic.errors import Code
+from semantic.gate.envelopes import check_in_envelope
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt
 
@@ -60,7 +63,8 @@ class CheckedMessage:
             envelope["receiver"] = receiver
         if "content" in envelope or verdict.content is not None:
             envelope["content"] = verdict.content
-        if envelope.get("ontology") and gate.source.name != gate.target.name:
+        envelope.pop(SUFFIXES, None)
+        if envelope.get("ontology") and self.snapshot.ontology_of(envelope["sender"]) != gate.target.name:
             envelope["ontology"] = gate.target.name
         return envelope
 
@@ -125,13 +129,13 @@ class MessageChecker:
         gate = self._gates.get(self._gates.snapshot(), source, target)
         if problem := _malformed(message):
             return gate.receipt(Verdict("rejected", problems=[problem]))
-        return gate.receipt(gate.check(message.get("content"), message["performative"]))
+        return gate.receipt(check_in_envelope(message, gate.source, gate.check))
 
     def _check_for(
         self, message: Json, snapshot: Snapshot, source: str, receiver: AgentSettings, may_block: bool
     ) -> tuple[Verdict, PairGate]:
         content, performative = message.get("content"), message["performative"]
-        if receiver.free_text == "resolve" and isinstance(content, str) and asks(performative):
+        if receiver.free_text == "resolve" and asks(performative) and is_free_text(message):
             if not may_block:
                 raise WouldBlockError
             own = self._gates.get(snapshot, receiver.ontology, receiver.ontology)
@@ -139,7 +143,7 @@ class MessageChecker:
         lookup = self._gates.get if may_block else self._gates.get_cached
         if (gate := lookup(snapshot, source, receiver.ontology, receiver.free_text == "read")) is None:
             raise WouldBlockError
-        return gate.check(content, performative), gate
+        return check_in_envelope(message, gate.source, gate.check), gate
 
     def _resolve(self, text: str, performative: str, gate: PairGate) -> Verdict:
         from semantic.intent import resolve
