@@ -18,7 +18,7 @@ from .proxy_commands import Headers, endpoint_of
 
 if TYPE_CHECKING:
     from semantic._util.document import Document
-    from semantic.model import Concept, Field, FieldUnit, Json, Ontology
+    from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
 
 _MOST_IN_FULL = 200
 _DESCRIPTION_LENGTH = 300
@@ -215,6 +215,8 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
     reply = ontology.concepts.get(concept.reply or "")
     notes = (
         f"a kind of {parents}" if (parents := _parents(ontology, concept)) else "",
+        _links(ontology, concept),
+        "a quantity" if concept.quantity else "",
         "nested in others" if concept.nested else "",
         f"answered by {reply.name}" if reply else "",
         "takes other fields too" if concept.other_fields else "",
@@ -257,16 +259,28 @@ def _parents(ontology: Ontology, concept: Concept) -> str:
     return ", ".join(ontology.concepts[iri].name for iri in concept.parents if iri in ontology.concepts)
 
 
+def _links(ontology: Ontology, term: Term | None) -> str:
+    """What the term is asserted to equal, and a property to be a kind of."""
+    if term is None:
+        return ""
+    matches = ((one, other) for one, kind, other in ontology.assertions if kind == "same")
+    same = sorted({*term.equivalents, *(iri for pair in matches if term.iri in pair for iri in pair)} - {term.iri})
+    broader = () if term.iri in ontology.concepts else term.parents
+    return "; ".join([*(f"the same as {iri}" for iri in same), *(f"a kind of {iri}" for iri in broader)])
+
+
 def _unit(described: Json) -> str:
     return described["unit"] or "" if described["unit_basis"] != "hinted" else ""
 
 
 def _holds(ontology: Ontology, field: Field) -> str:
-    from semantic.model.wording import describe_type
+    from semantic.model.quantity_wording import describe_value
 
     inner = ontology.concepts.get(field.value.element.concept or "")
     notes = (
-        describe_type(field.value) + (f": {inner.name}" if inner else ""),
+        describe_value(ontology, field.value, field.quantity_kinds) + (f": {inner.name}" if inner else ""),
+        "or the IRI of one" if inner and inner.has_individuals else "",
+        _links(ontology, ontology.properties.get(field.iri)),
         f"default {field.default}" if field.default else "",
         _unit_note(field.unit),
         f"faulty: {field.fault.detail}" if field.fault else "",

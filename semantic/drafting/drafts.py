@@ -9,6 +9,7 @@ from semantic.gate.lookup import how_to_confirm
 from semantic.matching.background import Background
 from semantic.matching.words import is_credential
 from semantic.model import Alignment, Concept, Json, Kind, Mapping, Ontology, Relation, Status
+from semantic.model.flattening import flattened
 from semantic.model.wording import describe_type, listing
 
 from .field_paths import FieldPath, Rows, field_paths, pair_up
@@ -36,6 +37,7 @@ def draft_rules(source: Ontology, target: Ontology, alignment: Alignment) -> str
         if row.status != Status.REJECTED and row.relation != Relation.BROADER:
             rows.setdefault(row.source, {})[row.target] = row
     gate, background = Gate(source, target, alignment), Background()
+    source, target = flattened(source), flattened(target)
     entries = []
     for concept in source.concepts.values():
         targets = [target.concepts[iri] for iri in rows.get(concept.iri, ()) if iri in target.concepts]

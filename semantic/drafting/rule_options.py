@@ -7,6 +7,7 @@ from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
 from semantic.matching.words import opposite_words, phrase_key, split_words
 from semantic.model import FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
+from semantic.model.quantities import lists_units
 from semantic.model.wording import describe_type, listing, show
 from semantic.rules import TimeFormat
 
@@ -37,7 +38,10 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
     own, theirs = start.field.value.element, end.field.value.element
     if _propose_times(proposal, start, end):
         return proposal
-    if theirs.choices is not None:
+    if lists_units(own) and lists_units(theirs):
+        if own.choices != theirs.choices:
+            proposal.ask("these are units: drop it, and give the numbers that it measures from_unit and to_unit")
+    elif theirs.choices is not None:
         _propose_table(proposal, own, theirs, background)
     elif extra := _kinds(own) - _kinds(theirs):
         # A move casts between text and numbers, which may make texts of identifiers.
@@ -46,7 +50,8 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
             proposal.ask(f"{kinds}; the rule casts, so check that the meaning stays")
         else:
             proposal.ask(kinds, values={})
-    _propose_units(proposal, start.field.unit, end.field.unit, units)
+    if units.refusal or not (start.field.names_unit or end.field.names_unit):
+        _propose_units(proposal, start.field.unit, end.field.unit, units)
     if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
         proposal.notes.append("a list is rejected there; `join` would make it one text")
     return proposal

@@ -177,7 +177,7 @@ def bind_rule(rule: RuleKind, sender: FieldSpec, receiver: FieldSpec) -> BoundRu
         raise _bad(f"{NEW_LAST} makes a new last item, so it belongs in `to`; read items by {EACH} or a number")
     if len(sources) == len(targets) == 1 and not rule.computes:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
-    operands = ([Operand(str(each), each.spec.type) for each in pointers] for pointers in (sources, targets))
+    operands = ([Operand(str(each), each.spec.flat_type) for each in pointers] for pointers in (sources, targets))
     for detail in rule.check(*operands):
         raise _bad(detail)
     return BoundRule(rule, tuple(sources), tuple(targets))

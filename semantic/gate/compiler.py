@@ -15,13 +15,16 @@ from .constraints import allows_null
 from .context import CompileContext, Destination
 from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
-from .lookup import ConceptRoute, MappingLookup
+from .lookup import ConceptRoute, MappingLookup, with_reference_rows
+from .node_rules import as_whole_quantities
 from .rules.apply import RulesStep
 from .rules.evaluate import TableStep
 from .rules.read import LeftoverStep, ReadStep
 from .state import CheckStep, RejectStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
+from .steps.quantity_steps import quantity_step
+from .steps.reference_steps import IndividualStep
 from .steps.scalar_steps import ScalarStep, scalar_step
 from .steps.union_steps import NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
 
@@ -58,8 +61,12 @@ class Compiler:
         if receiver and (fault := _fault_of(receiver)):
             return self._reject_step(sender, fault.code, f"{receiver} is faulty in its ontology: {fault.detail}")
         if receiver and context.rule and context.rule.values and sender.kind is not Kind.LIST:
-            return TableStep(self, sender, receiver, context.rule)
+            table = TableStep(self, sender, receiver, context.rule)
+            is_listed = any(choice.iri for choice in sender.type.choices or ())
+            return IndividualStep(table, sender, receiver) if is_listed else table
         step = self._for_sender(sender, receiver, context)
+        if any(choice.iri for choice in sender.type.choices or ()):
+            step = IndividualStep(step, sender, receiver)
         return NullStep(step, receiver) if allows_null(sender) else step
 
     def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
@@ -67,6 +74,8 @@ class Compiler:
             return SenderUnionStep(self, sender, receiver, context)
         if sender.kind is Kind.ANY:
             return UntypedStep(self, sender, receiver, context)
+        if quantity := quantity_step(self, sender, receiver, context):
+            return quantity
         if sender.kind in _CONTAINERS and sender.type.choices is not None:
             return ScalarStep(sender, None)
         if isinstance(receiver, FieldSpec):
@@ -88,7 +97,9 @@ class Compiler:
             return scalar_step(sender, Converter(sender, receiver, self.lookup, context.rule, context.approved))
         if receiver.kind is not Kind.OBJECT or receiver.type.choices is not None:
             return self._reject_step(sender, Code.WRONG_TYPE, f"{receiver} must be {receiver.expects}, not an object")
-        if sender.unit != receiver.unit and not (context.cursors or (sender.is_map and receiver.is_map)):
+        if sender.unit != receiver.unit and not (
+            sender.is_taken_apart or context.cursors or (sender.is_map and receiver.is_map)
+        ):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
             return self._reject_step(sender, Code.UNIT_MISSING, detail)
         return ObjectStep(self, sender, receiver, context)
@@ -122,11 +133,13 @@ class Planner:
     def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
         self.entries = bind(rules, source, target)
         self._alignment = alignment.between(source, target)
+        self.unused_rows = len(alignment) - len(self._alignment)
+        if self.unused_rows > 0:
+            self._alignment = with_reference_rows(self._alignment, alignment, source, target)
         self._limits = {row.operation for row in self._alignment if row.operation}
         self._ruled = {iri: each.target.iri for iri, each in self.entries.items()}
         self.lookup = MappingLookup(source, target, self._alignment.within(), self._ruled)
         self.compiler = Compiler(self.lookup)
-        self.unused_rows = len(alignment) - len(self._alignment)
         self.by_name: dict[str, ConceptPlan] = {}
 
     def named(self, name: Json) -> ConceptPlan:
@@ -149,7 +162,7 @@ class Planner:
             )
         sender = FieldSpec.root(self.lookup.source, "sender", concept)
         receiver = FieldSpec.root(self.lookup.target, "receiver", target)
-        rules = self._rules_for(concept, route, sender, receiver)
+        rules = as_whole_quantities(self._rules_for(concept, route, sender, receiver), sender, receiver)
         step = RulesStep(compiler, sender, receiver, rules) if rules else compiler.step(sender, receiver)
         return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
 

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from semantic.errors import Code, SemanticError
 from semantic.model import Choice, Json, Scalar, Status
 from semantic.model.content import identity_of
+from semantic.model.quantities import lists_units
 from semantic.model.wording import show
 from semantic.units import Unit, read_unit, readings
 
@@ -64,10 +65,17 @@ class Enumeration:
         self._receiver, self._routes = receiver, lookup
         self._own = {identity_of(choice.value): choice for choice in sender.type.choices or ()}
         self._theirs = {identity_of(choice.value): choice for choice in receiver.type.choices or ()}
+        self._lists_units = lists_units(receiver.type)
         self._spellings = Spellings(self._own, self._theirs)
 
     def translate(self, value: Json) -> Scalar:
         found = self._candidates(value)
+        if len(found) != 1 and self._lists_units:
+            detail = (
+                f"{show(value)} is a unit, and {self._receiver} is {self._receiver.expects}; "
+                "drop it by a rule, and give the numbers that it measures from_unit and to_unit"
+            )
+            raise SemanticError(Code.UNIT_MISMATCH, detail)
         if len(found) != 1:
             detail = (
                 f"{show(value)} has no single counterpart: {self._receiver} is {self._receiver.expects}; "
@@ -81,7 +89,7 @@ class Enumeration:
         iri = self._own[key].iri if key in self._own else None
         if not iri:
             return self._by_spelling(key)
-        targets = self._routes.targets(iri)
+        targets = self._routes.individuals_for(iri)
         refused = {row.target for row in self._routes.rows(iri) if row.status != Status.REVIEW}
         mapped = [choice for choice in self._theirs.values() if choice.iri in targets]
         return mapped or [choice for choice in self._by_spelling(key) if choice.iri not in refused]

@@ -5,9 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Concept, Fault, Field, Kind, Ontology, Temperature, Term, UnitBasis, ValueType
-from semantic.model.wording import describe_type
-from semantic.units import Scale, Sense, Unit, read_scale, read_unit, scale_around, temperature_sense
+from semantic.model import ANY, MINTED, Concept, Fault, Field, Kind, Ontology, Temperature, Term, UnitBasis, ValueType
+from semantic.model.flattening import flat_value
+from semantic.model.quantities import Companion, QuantityNode
+from semantic.model.quantity_wording import describe_value
+from semantic.units import (
+    Scale,
+    Sense,
+    Unit,
+    is_quantity_datatype,
+    read_scale,
+    read_unit,
+    scale_around,
+    temperature_sense,
+)
 from semantic.units.unit import TEMPERATURE
 
 NameAndDescription = tuple[str, str]
@@ -39,7 +50,11 @@ class FieldHints:
         description = _sentences(_described(term), *labels, field.remarks)
         inside = self.inside()
         held = ontology.concepts.get(field.value.element.concept or "")
-        if held is None:
+        if held and held.quantity:
+            numbers = (each.iri for each in held.fields if each.name == held.quantity.number_keys[0])
+            own_words = [_described(ontology.properties.get(iri)) for iri in numbers if iri.startswith(MINTED)]
+            description = _sentences(description, *own_words)
+        if held is None or held.quantity:
             owner_name = owner.name if owner else ""
             return replace(
                 inside, names=(field.name, *labels), description=description, owner=owner_name, unitless=field.unitless
@@ -122,6 +137,13 @@ class FieldSpec:
     fault: Fault | None = None
     default: str | None = None
     in_list: bool = False
+    quantity_kinds: tuple[str, ...] = ()
+    is_taken_apart: bool = False
+    """Whether a quantity node counts as a plain object, whose numbers are in `unit`."""
+    is_rival_option: bool = False
+    """Whether it is one of a union's several quantity nodes, so that only a named unit tells them apart."""
+    node_part: str = ""
+    """`number` or `unit`, for those keys of a quantity node."""
 
     @classmethod
     def root(cls, ontology: Ontology, role: str, concept: Concept) -> FieldSpec:
@@ -149,6 +171,29 @@ class FieldSpec:
         return self.concept.fields if self.concept else ()
 
     @property
+    def node(self) -> QuantityNode | None:
+        return None if self.is_taken_apart else self.ontology.quantity_of(self.type)
+
+    @property
+    def is_quantity_text(self) -> bool:
+        return self.kind is Kind.TEXT and any(map(is_quantity_datatype, self.quantity_kinds))
+
+    @property
+    def flat_type(self) -> ValueType:
+        """With a number in place of a quantity's node or text."""
+        return flat_value(self.ontology, self.type, any(map(is_quantity_datatype, self.quantity_kinds)))
+
+    @property
+    def has_quantity_form(self) -> bool:
+        """Whether it is a quantity that takes more than a flat field's conversion."""
+        is_held_to_kind = self.quantity_kinds and self.type.is_numeric and not self.unit
+        return bool(self.node or is_held_to_kind or self.is_quantity_text)
+
+    @property
+    def takes_references(self) -> bool:
+        return self.concept is not None and self.concept.has_individuals
+
+    @property
     def qualified_name(self) -> str:
         return f"{self.hints.owner}.{self.name}" if self.hints.owner else self.name
 
@@ -166,7 +211,9 @@ class FieldSpec:
 
     @property
     def expects(self) -> str:
-        return describe_type(self.type) + (f", in {self.unit.symbol}" if self.unit else "")
+        return describe_value(self.ontology, self.type, self.quantity_kinds) + (
+            f", in {self.unit.symbol}" if self.unit else ""
+        )
 
     @property
     def item(self) -> FieldSpec:
@@ -184,7 +231,10 @@ class FieldSpec:
 
     @property
     def options(self) -> list[FieldSpec]:
-        return [self.typed(option) for option in self.type.options]
+        options = [self.typed(option) for option in self.type.options]
+        if len({each.node for each in options} - {None}) > 1:
+            return [replace(each, is_rival_option=bool(each.node)) for each in options]
+        return options
 
     def typed(self, value: ValueType) -> FieldSpec:
         return replace(self, type=value)
@@ -204,7 +254,10 @@ class FieldSpec:
             iri=own.iri,
             fault=own.fault,
             default=own.default,
+            quantity_kinds=own.quantity_kinds,
         )
+        if self.concept and (node := self.concept.quantity) and (inner := self._in_node(node, spec, own)):
+            return inner
         if own.unit is None or own.unit.basis is UnitBasis.HINTED or own.fault:
             return spec
         is_inferred = own.unit.basis is UnitBasis.INFERRED
@@ -214,6 +267,23 @@ class FieldSpec:
             return spec._in_unit(own.unit.text, (own.unit.clue or "its name") if is_inferred else "")
         except SemanticError as error:
             return replace(spec, fault=Fault(Code(error.code), error.detail))
+
+    def _in_node(self, node: QuantityNode, member: FieldSpec, own: Field) -> FieldSpec | None:
+        """The node's number, its bounds and its uncertainty are in the node's unit."""
+        assert self.concept
+        is_number, companion = own.name in node.number_keys, dict(node.companions).get(own.name)
+        if own.name in node.own_keys and not is_number:
+            return replace(member, node_part="unit")
+        has_own_unit = own.unit and own.unit.basis is UnitBasis.DECLARED
+        if not is_number and (has_own_unit or companion in (None, Companion.TIME, Companion.RELATIVE_UNCERTAINTY)):
+            return None
+        is_spread = companion in (Companion.UNCERTAINTY, Companion.STANDARD_UNCERTAINTY)
+        sense = Sense.DIFFERENCE if is_spread else self.stated_sense
+        member = replace(
+            member, hints=self.hints, stated_sense=sense, quantity_kinds=(), node_part="number" * is_number
+        )
+        texts = [self.unit_text, *([] if self.is_taken_apart else self.concept.fixed_units)]
+        return member if own.fault else member.with_unit(next(filter(None, texts), None))
 
     def other_member(self) -> FieldSpec | None:
         """The spec of keys that no field declares, where the object allows any."""

@@ -8,13 +8,14 @@ from semantic._util.argcheck import expect, one_or_many
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
-from semantic.model import Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
+from semantic.model import MINTED, Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
 from semantic.model.content import NUMBERS, identity_of, type_key_in
 from semantic.model.wording import listing, show
 
 from .compat.report import Compatibility, report
 from .compiler import ConceptPlan, Planner
 from .envelopes import check_in_envelope
+from .json_ld import JsonLdReading, may_be_json_ld
 from .lookup import how_to_confirm
 from .state import CheckState, LimitError
 
@@ -46,6 +47,9 @@ class Gate:
         self._planner = Planner(source, target, alignment, rules)
         self._source = source
         self._free_text = free_text
+        # To a schema, "@context" is a key like any other.
+        self._reads_json_ld = not all(iri.startswith(MINTED) for iri in source.concepts)
+        self._has_contexts = bool(source.contexts)
         self.warnings = _warnings(self._planner, alignment, rules)
 
     def check(self, message: Json) -> Verdict:
@@ -62,6 +66,21 @@ class Gate:
         """Checks content that comes without an envelope, and names its concept."""
         if not isinstance(content, dict):
             return self._check_untyped(content, performative)
+        if "@context" in content and self._reads_json_ld:
+            return self._check_json_ld(content)
+        verdict = self._check_object(content)
+        if verdict.problems and self._reads_json_ld and (self._has_contexts or may_be_json_ld(content)):
+            as_json_ld = self._check_json_ld(content)
+            return verdict if as_json_ld.problems and not may_be_json_ld(content) else as_json_ld
+        return verdict
+
+    def _check_json_ld(self, content: dict[str, Json]) -> Verdict:
+        reading = JsonLdReading(self._planner.lookup.source, content)
+        if reading.problems:
+            return Verdict("rejected", problems=reading.problems)
+        return reading.explained(self._check_object(reading.content))
+
+    def _check_object(self, content: dict[str, Json]) -> Verdict:
         fields = dict(content)
         key = type_key_in(fields)
         name = fields.pop(key, None)
@@ -155,9 +174,11 @@ def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]
     if unused > 0:
         pair = f"{lookup.source.name} and {lookup.target.name}"
         cause = f"name terms that {pair} don't have or describe otherwise"
-        warnings.append(f"{unused} of the {len(alignment)} mappings {cause}, and do nothing")
+        warnings.append(
+            f"{unused} of the {len(alignment)} mappings {cause}, and do nothing unless a message refers to them"
+        )
     waiting = sum(row.status == Status.REVIEW for row in lookup.alignment)
-    if waiting and not any(map(lookup.targets, lookup.source.concepts)):
+    if waiting and not any(lookup.targets_among(iri, lookup.target.concepts) for iri in lookup.source.concepts):
         how = how_to_confirm(lookup.source, lookup.target, lookup.alignment)
         pair = f"from {lookup.source.name} to {lookup.target.name}"
         warnings.append(

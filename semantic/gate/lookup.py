@@ -2,12 +2,13 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from semantic.errors import Code
 from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Problem, Relation, Status
+from semantic.model.links import AssertedLinks
 from semantic.model.wording import listing
 
 from .field_spec import FieldSpec, Unmapped
@@ -26,8 +27,13 @@ class MappingLookup:
         self.same_ontology = source is target or source == target
         self.alignment = alignment
         self._rows: dict[str, list[Mapping]] = defaultdict(list)
+        # An asserted link holds only as long as the ontologies assert it, whatever an older alignment repeats.
         for row in self.alignment:
-            self._rows[row.source].append(row)
+            if not row.is_asserted:
+                self._rows[row.source].append(row)
+        self._links = (
+            None if self.same_ontology or not (source.triples or target.triples) else AssertedLinks(source, target)
+        )
 
     def rows(self, iri: str) -> list[Mapping]:
         return self._rows.get(iri, [])
@@ -37,12 +43,35 @@ class MappingLookup:
         if iri in self._ruled:
             return {self._ruled[iri]: Relation.EQUIVALENT}
         rows = self.rows(iri)
-        found = {row.target: row.relation for row in rows if row.status == Status.ACCEPTED}
+        found = {row.target: row.relation for row in rows if row.status == Status.ACCEPTED and not self._clash(row)}
         # Two schemas can mint one IRI for unrelated terms.
         if iri in self.target and (self.same_ontology or not iri.startswith(MINTED)):
             found.setdefault(iri, Relation.EQUIVALENT)
+        return self._unbarred(iri, found)
+
+    def targets_among(self, iri: str, candidates: Container[str]) -> dict[str, Relation]:
+        """Those of `targets`. Where no accepted row leads to a candidate, the links that the ontologies assert do."""
+        found = {target: relation for target, relation in self.targets(iri).items() if target in candidates}
+        if self._links is None or found.keys() - {iri} or iri in self._ruled or not self._links.of(iri):
+            return found
+        linked = {target: relation for target, relation in self._links.of(iri).items() if target in candidates}
+        # The best is chosen first, so that rejecting it does not open the way to its equivalents.
+        return self._unbarred(iri, self._links.nearest(iri, found | linked)) or found
+
+    def individuals_for(self, iri: str) -> list[str]:
+        """The receiver's own for one of the sender's individuals."""
+        mapped = [target for target in self.targets(iri) if target != iri]
+        return mapped or list(self.targets_among(iri, self.target))
+
+    def _unbarred(self, iri: str, found: dict[str, Relation]) -> dict[str, Relation]:
+        rows = self.rows(iri)
         barred = {row.target for row in rows if _bars(row) and not _is_overruled(row, rows)}
         return {target: relation for target, relation in found.items() if target not in barred}
+
+    def _clash(self, row: Mapping) -> tuple[str, str] | None:
+        """The disjoint terms that rule a row out. Only a person who accepted this very row overrides them."""
+        is_personal = row.decided_by is not None and not row.in_bulk
+        return None if self._links is None or is_personal else self._links.clash(row.source, row.target)
 
     def explained(self, problems: Iterable[Problem], concept: str) -> list[Problem]:
         """With the command that confirms the rows for which the problems wait."""
@@ -80,7 +109,7 @@ class MappingLookup:
         return not (in_doubt or self.target.children(target.iri))
 
     def field(self, own: Field, candidates: tuple[Field, ...], owner: str) -> Field | Unmapped:
-        targets = self.targets(own.iri)
+        targets = self.targets_among(own.iri, {each.iri for each in candidates})
         found = [each for each in candidates if each.iri in targets]
         if len(found) == 1:
             return found[0]
@@ -96,9 +125,8 @@ class MappingLookup:
         """The most exact targets: the term itself, else equivalents, and of those the narrowest."""
         ranks: dict[str, int] = {}
         for iri in iris:
-            for target, relation in self.targets(iri).items():
-                if target in self.target.concepts:
-                    ranks[target] = 0 if target == iri else 1 if relation == Relation.EQUIVALENT else 2
+            for target, relation in self.targets_among(iri, self.target.concepts).items():
+                ranks[target] = 0 if target == iri else 1 if relation == Relation.EQUIVALENT else 2
         best = [target for target, rank in ranks.items() if rank == min(ranks.values())]
         narrowest = [one for one in best if all(self.target.is_a(one, other) for other in best)]
         return [self.target.concepts[target] for target in narrowest or best]
@@ -108,7 +136,7 @@ class MappingLookup:
         for generation in self.source.generations(concept.iri):
             found = self._concepts_for(generation)
             if len(found) == 1 and self.may_fall_back(passed, found[0]):
-                return ConceptRoute(found[0], [iri for iri in generation if found[0].iri in self.targets(iri)])
+                return ConceptRoute(found[0], [iri for iri in generation if self._concepts_for([iri]) == found])
             if found:
                 break
             passed += generation
@@ -124,7 +152,9 @@ class MappingLookup:
         reasons, waits = [], False
         for row in sorted(self.rows(iri), key=lambda row: not row.is_likely_guess):
             if row.target in names:
-                if row.status == Status.REJECTED:
+                if clash := self._clash(row):
+                    reasons.append(f"it can't be {names[row.target]}, as {clash[0]} and {clash[1]} are disjoint")
+                elif row.status == Status.REJECTED:
                     reasons.append(f"its mapping to {names[row.target]} was rejected")
                 elif row.relation == Relation.BROADER:
                     reasons.append(f"it is broader than {names[row.target]}")
@@ -134,6 +164,18 @@ class MappingLookup:
                     waits = True
         reason = listing(reasons, most=3) or f"no accepted mapping leads to {wanted}"
         return f"{reason}; {other_remedy}{CONFIRM_IT if waits else 'accept a mapping or add a rule for it'}"
+
+
+def with_reference_rows(fitting: Alignment, given: Alignment, source: Ontology, target: Ontology) -> Alignment:
+    """With the rows between individuals that neither file need declare, turned to lead from `source`."""
+    is_turned = (given.source_name, given.target_name) == (target.name, source.name) and source.name != target.name
+    rows = []
+    for row in given:
+        is_term = any(iri in side.concepts or iri in side.properties for iri in row.terms for side in (source, target))
+        forward, backward = row.source in source or row.target in target, row.source in target or row.target in source
+        if not is_term and not any(iri.startswith(MINTED) for iri in row.terms):
+            rows.append(row.reversed() if (is_turned if forward == backward else backward) else row)
+    return replace(fitting, mappings=tuple(dict.fromkeys((*fitting, *rows))))
 
 
 def _bars(row: Mapping) -> bool:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Mapping, Ontology, Temperature
+from semantic.model.flattening import flat_field, flattened
 from semantic.rules import PLAIN_MOVE
 from semantic.units import Conversion, Sense
 
@@ -28,8 +29,15 @@ def explain_units(
     source: Ontology, own_field: Field, target: Ontology, their_field: Field, mapping: Mapping
 ) -> UnitExplanation:
     """As it will be once the mapping is confirmed. There are no lines where neither side speaks of a unit or scale."""
+    own_field, their_field = flat_field(source, own_field), flat_field(target, their_field)
+    source, target = flattened(source), flattened(target)
     sender = _spec_of(source, "sender", own_field).with_temperature(mapping.temperature)
     receiver = _spec_of(target, "receiver", their_field).with_temperature(mapping.temperature)
+    if (own_field.names_unit and (their_field.names_unit or receiver.unit)) or (their_field.names_unit and sender.unit):
+        lines = [
+            _origin(spec) if spec.unit else f"{spec} names its unit in each message" for spec in (sender, receiver)
+        ]
+        return UnitExplanation([*lines, "the unit is checked, and the number converted where need be"], None)
     scaling = Scaling(sender, receiver, PLAIN_MOVE, approved=not mapping.is_bulk_acceptance)
     numbers = [spec for spec in (sender, receiver) if spec.type.is_numeric and spec.scale]
     if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):

@@ -10,6 +10,7 @@ from semantic._util.gc_pause import collector_paused
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
+from semantic.model.flattening import flattened
 from semantic.ontology import load
 
 from .anchors import Anchors, identities
@@ -47,6 +48,7 @@ def align(
     extras = one_or_many(background, Ontology | PATH, "background holds ontologies or their paths")
     reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
     anchors = Anchors(source, target, reviewed)
+    source, target = flattened(source), flattened(target)
     if source == target:
         return Alignment(
             (*anchors.with_decisions(identities(source, target)), *anchors.limited), source.name, target.name

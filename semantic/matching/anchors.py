@@ -1,11 +1,15 @@
-"""The pairs that are settled before any comparing: shared terms and people's decisions."""
+"""The pairs that are settled before any comparing: shared terms, asserted links and people's decisions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from semantic.model import MINTED, Alignment, Mapping, Method, Ontology, Relation, Status
-from semantic.model.alignment import SHARED_TERM, merge
+from semantic.model.alignment import CONFLICT, SHARED_TERM, merge
+from semantic.model.flattening import flattened
+from semantic.model.links import AssertedLinks
 
+from .asserted_links import asserted
 from .term_index import are_mappable, label_of
 
 IriPair = tuple[str, str]
@@ -24,9 +28,12 @@ class Anchors:
         self.limited = [mapping for mapping in self.decided if mapping.operation]
         """Decisions limited to one operation. They are kept, but are no evidence."""
         self.decided = [mapping for mapping in self.decided if not mapping.operation]
-        self.shared = list(identities(source, target))
+        self._links = AssertedLinks(source, target)
+        flat = flattened(source), flattened(target)
+        self.shared = [*identities(*flat), *asserted(*flat)]
         self._settled = {mapping.terms for mapping in (*self.decided, *self.shared)}
-        accepted = [mapping for mapping in self.decided if mapping.status == Status.ACCEPTED]
+        accepted = [each for each in self.decided if each.status == Status.ACCEPTED]
+        accepted += [each for each in self.shared if each.is_asserted and each.relation == Relation.EQUIVALENT]
         self._accepted_terms = {mapping.source for mapping in accepted}, {mapping.target for mapping in accepted}
         self.chains = _chains(source, target, [mapping for alignment in alignments for mapping in alignment.within()])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""
@@ -41,15 +48,25 @@ class Anchors:
     def priors(self) -> dict[IriPair, float]:
         """What is added to each pair's log odds. A settled pair takes part too, as evidence for its neighbours."""
         priors = {pair: _CHAINED if equal else -_CERTAIN for pair, (_, equal) in self.chains.items()}
-        priors |= {mapping.terms: _CERTAIN for mapping in self.shared}
+        priors |= {each.terms: _CERTAIN if each.relation == Relation.EQUIVALENT else -_CERTAIN for each in self.shared}
         for mapping in sorted(self.decided, key=lambda each: each.status == Status.ACCEPTED):
             if mapping.status != Status.REVIEW:
                 holds = mapping.status == Status.ACCEPTED and mapping.relation == Relation.EQUIVALENT
                 priors[mapping.terms] = _CERTAIN if holds else -_CERTAIN
         return priors
 
+    def rules_out(self, pair: IriPair) -> bool:
+        return self._links.clash(*pair) is not None
+
+    def _unless_disjoint(self, guess: Mapping) -> Mapping:
+        clash = self._links.clash(*guess.terms)
+        if clash is None:
+            return guess
+        reason = f"{CONFLICT}the ontologies link them to {clash[0]} and {clash[1]}, which are disjoint"
+        return replace(guess, status=Status.REJECTED, likely=False, evidence=(*guess.evidence, reason))
+
     def with_decisions(self, proposed: Iterable[Mapping]) -> list[Mapping]:
-        one_a_pair = {mapping.terms: mapping for mapping in (*proposed, *self.shared)}
+        one_a_pair = {mapping.terms: mapping for mapping in (*map(self._unless_disjoint, proposed), *self.shared)}
         return sorted(merge(one_a_pair.values(), self.decided), key=lambda mapping: mapping.terms)
 
 

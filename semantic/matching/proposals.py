@@ -50,7 +50,7 @@ def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple
     if len(kept) < len(chosen):
         mappings = _with_fields_explained_again(mappings, kept, Explainer(comparison, anchors, finder, kept), anchors)
     mapped = {mapping.terms for mapping in mappings}
-    others = _next_best([pair for pair in pairs if pair.iris not in mapped])
+    others = _next_best([pair for pair in pairs if pair.iris not in mapped and not anchors.rules_out(pair.iris)])
     return mappings, [explainer.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
 
 

@@ -71,7 +71,7 @@ def _datatype_fit(one: ValueType, other: ValueType) -> Agreement:
 
 
 def _unit_fit(one: Field, other: Field) -> Agreement:
-    if not (one.unit or other.unit):
+    if not (one.unit or other.unit) or one.names_unit or other.names_unit:
         return Agreement.UNKNOWN
     unit, other_unit = unit_of(one), unit_of(other)
     if unit is None or other_unit is None:

@@ -16,6 +16,7 @@ from .ontology import MINTED, Ontology
 DOUBT = "doubt: "
 CONFLICT = "conflict: "
 SHARED_TERM = "both ontologies have this very term"
+ASSERTED = "the ontologies assert this link"
 DEMOTED = DOUBT + "an earlier release accepted it without review, and the matcher has not judged it since"
 
 
@@ -92,10 +93,15 @@ class Mapping:
             return False
         if self.method != Method.COMPOSITE:
             return True
-        # Our matcher settles only two kinds of row: a term that both sides share, and one that repair rejects.
+        # Our matcher settles only shared terms, asserted links, and the rows that repair rejects.
         if self.status == Status.ACCEPTED:
-            return not (self.source == self.target and SHARED_TERM in self.evidence)
+            return not (ASSERTED in self.evidence or (self.source == self.target and SHARED_TERM in self.evidence))
         return not any(line.startswith(CONFLICT) for line in self.evidence)
+
+    @property
+    def is_asserted(self) -> bool:
+        """Whether it only repeats what the ontologies said when they were aligned."""
+        return self.status == Status.ACCEPTED and ASSERTED in self.evidence and not self.is_decision
 
     @property
     def is_likely_guess(self) -> bool:

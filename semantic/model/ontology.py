@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import quote
 
 from semantic.errors import Code
+from semantic.units import is_quantity_datatype, unit_or_none
 
 from .operation import Operation
-from .values import ANY, FieldUnit, ValueType
+from .quantities import QuantityNode
+from .values import ANY, FieldUnit, Json, UnitBasis, ValueType
 
 MINTED = "urn:semantic:"
 
@@ -21,6 +24,18 @@ MINTED = "urn:semantic:"
 def minted_namespace(ontology_name: str) -> str:
     """The namespace for the terms of a schema, which has no IRIs of its own."""
     return f"{MINTED}{quote(ontology_name, safe='')}#"
+
+
+def namespace_of(iri: str) -> str:
+    return iri[: iri.rfind("#") + 1 or iri.rfind("/") + 1 or iri.rfind(":") + 1]
+
+
+class LinkKind(StrEnum):
+    SAME = "same"
+    DISJOINT = "disjoint"
+
+
+Assertion: TypeAlias = tuple[str, LinkKind, str]
 
 
 class Text(NamedTuple):
@@ -52,6 +67,10 @@ class Field:
     """What a schema says of its numbers outside its description: on its items or options, or by a format."""
     unitless: bool = False
     """Whether the user stated that it has no unit, whatever its words hint at."""
+    quantity_kinds: tuple[str, ...] = ()
+    """The IRIs of what its unit must measure. That of a `cdt:` datatype also says that it is written as text."""
+    names_unit: bool = False
+    """In a flattened ontology: whether each message names its unit."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,6 +113,23 @@ class Concept(Term):
     declared: bool = True
     """False for a class that the file only uses or imports."""
     fault: Fault | None = None
+    quantity: QuantityNode | None = None
+    """Where it is a quantity node."""
+
+    @property
+    def fixed_units(self) -> list[str]:
+        """A quantity node's, by its one listed unit or by that of its number."""
+        if self.quantity is None:
+            return []
+        stated = (own.unit for own in self.fields if own.name == self.quantity.number_keys[0])
+        declared = [unit.text for unit in stated if unit and unit.basis is UnitBasis.DECLARED]
+        listed = self.quantity.fixed_unit
+        return [listed, *declared] if listed and unit_or_none(listed) else declared
+
+    @property
+    def has_individuals(self) -> bool:
+        """Whether a reference may stand for one of it. A schema's object, a shape and a quantity have none."""
+        return not (self.nested or self.quantity or self.iri.startswith(MINTED))
 
     @property
     def is_message(self) -> bool:
@@ -120,12 +156,17 @@ class Ontology:
     """How a command names it: by its file's path or its stored name. None for one that is only in memory."""
     operations: Mapping[str, Operation] = field(default_factory=dict)
     """How concepts are called over HTTP, by their IRIs. A term means the same wherever it is served."""
+    individuals: frozenset[str] = frozenset()
+    assertions: frozenset[Assertion] = frozenset()
+    """The links between IRIs that no term's parents, equivalents or disjoint classes hold."""
+    contexts: Mapping[str, Json] = field(default_factory=dict, compare=False)
+    """The JSON-LD contexts that were named at loading, by their files' stems."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"
 
     def __contains__(self, iri: object) -> bool:
-        """Whether the IRI is a concept, a property or an individual of an enumeration."""
+        """Whether the IRI is a concept, a property or an individual."""
         return iri in self.concepts or iri in self.properties or iri in self._individuals
 
     def named(self, name: str) -> list[Concept]:
@@ -139,6 +180,29 @@ class Ontology:
         term = self.concepts.get(iri) or self.properties.get(iri)
         said = [term.name, *sorted(text.value for text in term.descriptions)] if term else []
         return blake2b("\n".join(said).encode(errors="replace"), digest_size=4).hexdigest()
+
+    def quantity_of(self, value: ValueType) -> QuantityNode | None:
+        concept = self.concepts.get(value.concept) if value.concept else None
+        return concept.quantity if concept else None
+
+    @property
+    def has_quantity_forms(self) -> bool:
+        """Whether any quantity is written as a node or as text."""
+        return self._has_quantity_forms
+
+    @cached_property
+    def _has_quantity_forms(self) -> bool:
+        tuples = {id(each.fields): each.fields for each in self.concepts.values()}
+        kinds = (kind for fields in tuples.values() for own in fields for kind in own.quantity_kinds)
+        return any(each.quantity for each in self.concepts.values()) or any(map(is_quantity_datatype, kinds))
+
+    def owns(self, iri: str) -> bool:
+        """Whether the file declares this concept, or concepts in the namespace of this other term."""
+        return self.concepts[iri].declared if iri in self.concepts else namespace_of(iri) in self._namespaces
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        return {namespace_of(iri) for iri, each in self.concepts.items() if each.declared}
 
     def children(self, iri: str) -> list[str]:
         return self._children.get(iri, [])
@@ -197,4 +261,4 @@ class Ontology:
     @cached_property
     def _individuals(self) -> set[str]:
         types = (own.value.element for concept in self.concepts.values() for own in concept.fields)
-        return {choice.iri for value in types for choice in value.choices or () if choice.iri}
+        return {choice.iri for value in types for choice in value.choices or () if choice.iri} | self.individuals

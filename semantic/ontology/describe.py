@@ -2,7 +2,7 @@
 
 from semantic import limits
 from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
-from semantic.model.wording import describe_type
+from semantic.model.quantity_wording import describe_value
 from semantic.units import unit_or_none
 
 from .examples import example_content
@@ -26,7 +26,7 @@ def _describe_field(ontology: Ontology, field: Field) -> dict[str, Json]:
         "name": field.name,
         "iri": field.iri,
         **_words(ontology.properties.get(field.iri)),
-        "type": describe_type(field.value),
+        "type": describe_value(ontology, field.value, field.quantity_kinds),
         "holds": field.value.element.concept,
         "values": [{"value": each.value, "iri": each.iri} for each in field.value.element.choices or ()],
         "required": field.required,

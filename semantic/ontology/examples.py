@@ -10,12 +10,14 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count, islice
+from urllib.parse import quote
 
 from semantic import limits, units
 from semantic.errors import SemanticError
 from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, ValueType
 from semantic.model.text_formats import FORMATS, write_moment
 
+from .example_quantities import example_quantity_text, example_unit_keys
 from .narrowing import amount, choice_key, step_of, within
 
 _OPTIONAL_FIELDS = 12
@@ -36,9 +38,13 @@ class _ExampleBuilder:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._room = _VALUES
+        self._holder: Field | None = None
+        """The field whose value is being made."""
 
     def members(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
         """An object, and whether it is valid."""
+        if concept.quantity:
+            return self._quantity(concept, inside)
         members, valid = {}, True
         optional = _OPTIONAL_FIELDS if len(inside) < _OPTIONAL_DEPTH and concept.iri not in inside else 0
         for field in concept.fields:
@@ -50,7 +56,19 @@ class _ExampleBuilder:
                     valid = valid and bool(found)
         return members, valid
 
+    def _quantity(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
+        node = concept.quantity
+        assert node
+        numbers = self._values(node.number, inside) if node.number.is_numeric else iter(["1"])
+        members = {node.number_keys[0]: next(numbers, None), **example_unit_keys(concept, self._holder)}
+        for field in (each for each in concept.fields if each.required and each.name not in members):
+            members[field.name] = next(self._for_field(field, (*inside, concept.iri)), None)
+        return members, None not in members.values()
+
     def _for_field(self, field: Field, inside: tuple[str, ...]) -> Iterator[Json]:
+        self._holder = field
+        if text := example_quantity_text(field):
+            yield text
         default = json.loads(field.default or "null")
         if isinstance(default, str | int | float) and _fits(field.value, default):
             yield default
@@ -93,6 +111,8 @@ class _ExampleBuilder:
         concept = self._ontology.concepts.get(value.concept or "")
         if concept is None:
             yield {}
+        elif concept.has_individuals and not concept.fields:
+            yield {"@id": f"https://example.org/{quote(concept.name, safe='', errors='replace')}/1"}
         elif inside.count(concept.iri) < 2 and len(inside) < limits.MESSAGE_DEPTH // 2 and self._room > 0:
             members, valid = self.members(concept, inside)
             if valid:

@@ -31,6 +31,7 @@ from semantic.model import (
 from semantic.model.operation import Operation, Parameter, Response
 
 from .faults import concept_faults, field_faults
+from .rdf.assertions import PREDICATES
 from .rdf.datatypes import FORMAT_DATATYPES
 from .rdf.graph import Literal
 from .rdf.namespaces import OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name
@@ -55,6 +56,8 @@ def export_turtle(ontology: Ontology) -> str:
     subjects += [(iri, [*_concept(ontology, each, found.get(iri))]) for iri, each in ontology.concepts.items()]
     subjects += [(iri, [*_property(each)]) for iri, each in ontology.properties.items()]
     subjects += [(iri, [(SKOS.notation, Literal(name))]) for iri, name in _renamed_individuals(ontology).items()]
+    subjects += [(iri, [(RDF.type, OWL.NamedIndividual)]) for iri in sorted(ontology.individuals)]
+    subjects += [(one, [(PREDICATES[kind], other)]) for one, kind, other in sorted(ontology.assertions)]
     return write_turtle(subjects)
 
 
@@ -123,6 +126,7 @@ def _field(field: Field, usual_name: str, found: Fault | None) -> _Pairs:
     else:
         yield from _value(value)
     yield from _unit(field.unit) if field.unit else ()
+    yield from ((QUDT.hasQuantityKind, kind) for kind in field.quantity_kinds)
     yield OURS.remarks, Literal(field.remarks) if field.remarks else None
     yield OURS.unitless, field.unitless or None
     yield SH.defaultValue, None if field.default is None else _default(field.default)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from semantic import units
 from semantic.errors import Code, SemanticError
-from semantic.model import Concept, Fault, Field, Kind, Ontology, UnitBasis
+from semantic.model import Concept, Fault, Field, Ontology, UnitBasis
+from semantic.model.ontology import namespace_of
 from semantic.model.wording import describe_type, listing
 
 from .narrowing import is_empty
@@ -61,7 +62,7 @@ _TWO_FIELDS = Fault(Code.UNKNOWN_FIELD, "several fields of the concept have this
 
 
 def _unit_fault(field: Field) -> Fault | None:
-    if not field.unit or field.unit.basis is UnitBasis.HINTED or field.value.element.kind is Kind.OBJECT:
+    if not field.unit or field.unit.basis is UnitBasis.HINTED:
         return None
     try:
         units.read_unit(field.unit.text, difference=field.unit.difference)
@@ -82,3 +83,33 @@ def _value_fault(field: Field) -> Fault | None:
     if repeated := sorted(str(name) for name, count in individuals.items() if count > 1):
         return Fault(Code.OUT_OF_RANGE, f"several of its values are called {repeated[0]}")
     return None
+
+
+def says_difference(kinds: tuple[str, ...]) -> bool:
+    return any(kind.endswith(("Difference", "TemperatureInterval", "TemperatureChange")) for kind in kinds)
+
+
+def unit_fault(texts: tuple[str, ...], kinds: tuple[str, ...], difference: bool) -> Fault | None:
+    """For the units and quantity kinds that are all stated of one field."""
+    first, *others = texts
+    if not others and not kinds:
+        return None
+    shown = [text.removeprefix(namespace_of(text)) if "://" in text else text for text in texts]
+    if not (unit := units.unit_or_none(first, difference=difference)):
+        return None  # `mark_faults` reports unreadable units, for every format.
+    if not all(_is_same(unit, text, difference) for text in others):
+        return Fault(Code.AMBIGUOUS_UNIT, f"it is given several units ({', '.join(shown[:5])}); keep one")
+    fits = [units.fits_quantity_kind(unit, kind) for kind in kinds]
+    if False in fits and True not in fits:
+        kind = kinds[fits.index(False)]
+        kind = kind.removeprefix(namespace_of(kind))
+        return Fault(Code.UNIT_MISMATCH, f"its unit {unit.symbol} does not measure its quantity kind, {kind}")
+    return None
+
+
+def _is_same(unit: units.Unit, text: str, difference: bool) -> bool:
+    try:
+        conversion = units.conversion(unit, units.read_unit(text, difference=difference))
+    except SemanticError:
+        return False
+    return conversion.scale == 1 and conversion.offset == 0

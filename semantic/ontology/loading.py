@@ -17,6 +17,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, minted_namespace
 
 from .faults import mark_faults
+from .quantity_nodes import mark_quantity_nodes
 from .rdf.graph import Graph, is_iri
 from .rdf.graph_reader import ontology_iris, read_graph
 from .rdf.namespaces import OWL, local_name
@@ -55,7 +56,7 @@ def load(
     warnings = LoadWarnings()
     with collector_paused():
         documents = [each if isinstance(each, Document) else read_document(each) for each in imported]
-        ontology = _read(source, name, file, documents, warnings)
+        ontology = mark_quantity_nodes(_read(source, name, file, documents, warnings))
         if units:
             ontology = state_units(ontology, units, file)
         ontology = mark_faults(mark_temperature_deltas(ontology), warnings)
@@ -83,7 +84,7 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
         expected = "a path, bytes, an rdflib graph, a parsed schema, or pydantic models or dataclasses"
         raise SemanticError(Code.BAD_ARGUMENT, f"an ontology is loaded from {expected}, not a {type(source).__name__}")
     if isinstance(parsed, Graph):
-        return read_graph(parsed, name, parser.imported_graphs(parsed), warnings)
+        return replace(read_graph(parsed, name, parser.imported_graphs(parsed), warnings), contexts=parser.contexts())
     from .schemas import read_schema
 
     return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
@@ -151,6 +152,11 @@ class Parser:
                         "this import is not fetched, so its terms are unknown; name its file to use it", iri
                     )
         return graphs
+
+    def contexts(self) -> dict[str, Json]:
+        """Those of the JSON-LD files that have been parsed, for messages to name."""
+        trees = ((document, tree) for document, tree in self._trees.items() if isinstance(tree, dict))
+        return {PurePath(document.name).stem: tree["@context"] for document, tree in trees if "@context" in tree}
 
     def _tree(self, document: Document) -> Json:
         if document not in self._trees:

@@ -63,6 +63,9 @@ class _SchemaWriter:
             choices = [choice.value for choice in value.choices]
             if value.nullable and None not in choices:
                 choices.append(None)
+            iris = [choice.iri for choice in value.choices if choice.iri]
+            if iris and not value.nullable:
+                return {"anyOf": [{"enum": choices}, *_references({"enum": iris})]}
             kind = None if None in choices else _TYPES.get(value.kind)
             return _present({"type": kind}) | {"enum": choices} if choices else {"not": {}}
         options = list(self._options(value))
@@ -81,6 +84,8 @@ class _SchemaWriter:
             yield _present({"type": "array", "items": item, **counts, "uniqueItems": value.unique or None})
         elif value.concept and value.concept in self.ontology.concepts:
             yield {"$ref": "#/$defs" + quote(format_key(self._name(self.ontology.concepts[value.concept])))}
+            if self.ontology.concepts[value.concept].has_individuals:
+                yield from _references({"type": "string", "format": "iri"})
         elif value.kind is Kind.OBJECT:
             yield {"type": "object"} | _present({"additionalProperties": value.item and self._value(value.item)})
         else:
@@ -91,6 +96,10 @@ class _SchemaWriter:
             self.names[concept.iri] = concept.name if self.ontology.named(concept.name) == [concept] else concept.iri
             self.waiting.append(concept)
         return self.names[concept.iri]
+
+
+def _references(iri: dict[str, Json]) -> list[dict[str, Json]]:
+    return [iri, {"type": "object", "properties": {"@id": iri}, "required": ["@id"], "additionalProperties": False}]
 
 
 def _scalar(value: ValueType) -> dict[str, Json]:

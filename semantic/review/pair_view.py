@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from semantic.model import Alignment, Concept, Field, Mapping, Ontology, RuleEntry, Rules, Term, ValueType
+from semantic.model.flattening import flat_field
 from semantic.model.operation_rows import types_within
 from semantic.translator import Pair
 
@@ -90,7 +91,7 @@ def option_of(term: Term) -> Option:
 
 def field_option(ontology: Ontology, own: Field) -> Option:
     term = ontology.properties.get(own.iri)
-    return Option(own.iri, own.name, option_of(term).description if term else "", own)
+    return Option(own.iri, own.name, option_of(term).description if term else "", flat_field(ontology, own))
 
 
 def option_for(ontology: Ontology, iri: str) -> Option:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, ValueType
+from semantic.model.flattening import flat_field
 from semantic.model.operation_rows import leading_rows, types_within
 from semantic.model.pointers import EACH, NEW_LAST, Pointer
 
@@ -144,7 +145,7 @@ class _FieldWalk:
 
     def _inside(self, line: SheetLine, theirs: Field, values: list[Json] | None) -> Iterator[SheetLine]:
         sender, receiver = self._direction.sender, self._direction.receiver
-        own = line.chain[-1]
+        own = flat_field(sender, line.chain[-1])
         their_values = individual_options(theirs.value)
         for value in individual_options(own.value).values():
             if values is None or value.name in values or value.iri in values:

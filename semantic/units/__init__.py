@@ -1,9 +1,10 @@
 """Reads units and quantities, and converts between them exactly."""
 
-from .converter import Conversion, conversion, convert, fits_quantity_kind
+from .converter import Conversion, conversion, convert, example_unit, fits_quantity_kind, is_quantity_datatype
 from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
 from .guessing.temperatures import Sense, temperature_sense
 from .guessing.unit_hints import readings
+from .notations import Notation, identify, is_unit_iri, is_written_in, written
 from .numbers import decimal_text, exact, plain
 from .quantity_parser import read_quantity
 from .unit import Unit
@@ -11,6 +12,7 @@ from .vocabularies import prepare, read_unit, unit_or_none
 
 __all__ = [
     "Conversion",
+    "Notation",
     "Scale",
     "Sense",
     "Unit",
@@ -19,8 +21,13 @@ __all__ = [
     "convert",
     "decimal_text",
     "exact",
+    "example_unit",
     "fits_quantity_kind",
     "guess_unit",
+    "identify",
+    "is_quantity_datatype",
+    "is_unit_iri",
+    "is_written_in",
     "plain",
     "prepare",
     "read_quantity",
@@ -30,4 +37,5 @@ __all__ = [
     "scale_around",
     "temperature_sense",
     "unit_or_none",
+    "written",
 ]

@@ -62,11 +62,18 @@ def _mismatch(source: Unit, target: Unit, cause: str) -> SemanticError:
     return SemanticError(Code.UNIT_MISMATCH, f"{source} can't be converted to {target}: {cause}")
 
 
+_DATATYPES = r"w3id\.org/(?:cdt/|lindt/custom_datatypes#)"
+_DATATYPE_IRI = re.compile(rf"https?://{_DATATYPES}(?!ucumunit)\w+")
 _KIND_IRI = re.compile(
-    r"https?://(?:www\.)?(?:qudt\.org/(?:[0-9.]+/)?vocab/quantity(?:kind)?[/#]"
+    rf"https?://(?:www\.)?(?:{_DATATYPES}|qudt\.org/(?:[0-9.]+/)?vocab/quantity(?:kind)?[/#]"
     r"|ontology-of-units-of-measure\.org/resource/om-2/|wurvoc\.org/vocabularies/om-1\.[0-9]/)(\w+)"
 )
 _MONEY = ("currency", "amountofmoney", "cost")
+
+
+def is_quantity_datatype(iri: str) -> bool:
+    """Whether it is a `cdt:` datatype, whose text is a number and a UCUM code. It names a quantity kind too."""
+    return bool(_DATATYPE_IRI.fullmatch(iri))
 
 
 def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
@@ -77,6 +84,12 @@ def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
         return any(unit.dimensions == currency.dimensions for currency in unit_names().currencies.values())
     examples = _units_by_kind().get(name)
     return any(map(unit.measures_like, examples)) if examples else None
+
+
+def example_unit(kind_iri: str) -> Unit | None:
+    """A unit that measures the quantity kind, if we know the kind."""
+    found = _KIND_IRI.fullmatch(kind_iri)
+    return next(iter(_units_by_kind().get(found[1].replace("_", "").lower(), ())), None) if found else None
 
 
 def measured_by(unit: Unit) -> str:

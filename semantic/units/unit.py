@@ -66,6 +66,14 @@ class Unit:
     def measures_like(self, other: "Unit") -> bool:
         return self.plain_dimensions == other.plain_dimensions and not self.rival_kinds(other)
 
+    def is_as_large_as(self, other: "Unit") -> bool:
+        """Whether a number means the same in both, though one may say more of what it is for."""
+        return self.measures_like(other) and (self.scale, self.dimensions, self.zero) == (
+            other.scale,
+            other.dimensions,
+            other.zero,
+        )
+
     def prefixed(self, prefix: "Unit") -> "Unit":
         return replace(self, symbol=prefix.symbol + self.symbol, scale=prefix.scale * self.scale)
 

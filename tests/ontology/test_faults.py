@@ -60,7 +60,6 @@ def test_messages_without_the_faulty_field_pass():
         f":x rdfs:range {between('xsd:decimal', 1, 2)}",
         f":x qudt:hasUnit unit:GM ; qudt:hasQuantityKind {MASS}",
         ":x qudt:hasUnit unit:GM ; qudt:hasQuantityKind :OurOwnKind",
-        ":x a owl:ObjectProperty ; rdfs:range :Part ; qudt:hasUnit unit:NoSuchThing",
         ':y rdfs:domain :Other ; skos:notation "x"',
     ],
 )

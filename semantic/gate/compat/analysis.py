@@ -112,6 +112,12 @@ def _of_object(step: ObjectStep) -> Analysis:
         if (step.required | filled).isdisjoint(feeders[name]):
             key, detail = step.missing_for_receiver(name)
             analysis.add_risk(Code.MISSING_FIELD, detail, key)
+    # A reference may stand for any object but the message itself.
+    if step.reference and step.sender.iri:
+        if step.reference.passes:
+            analysis.always_fails_if.clear()
+        else:
+            analysis.add_risk(*step.reference.refusal)
     return analysis
 
 

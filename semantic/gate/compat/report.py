@@ -15,9 +15,11 @@ from ..rules.apply import RulesStep
 from ..rules.evaluate import TableStep
 from ..state import CheckStep
 from ..steps.object_steps import ObjectStep
+from ..steps.quantity_steps import QuantityStep
 from ..steps.scalar_steps import ScalarStep
 from ..steps.union_steps import ReceiverUnionStep
 from .analysis import Analysis, Edge, analyse
+from .quantity_analysis import analyse_quantity
 from .rule_analysis import RuleAnalyser
 from .scalar_analysis import analyse_scalar
 
@@ -105,6 +107,8 @@ class Analyser:
                 self._analyses[step] = RuleAnalyser(step, self._analysis).assess()
             elif isinstance(step, ReceiverUnionStep):
                 self._choose_option(step)
+            elif isinstance(step, QuantityStep):
+                self._analyses[step] = analyse_quantity(step)
             elif isinstance(step, ScalarStep | TableStep):
                 self._analyses[step] = analyse_scalar(step)
             else:

@@ -15,8 +15,10 @@ from ..constraints import wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
 from ..lookup import ConceptRoute
+from ..quantity_forms import counterpart_in_node
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, PartialObject, RejectStep
 from .defaults import Defaults
+from .reference_steps import ReferenceStep, referred_to
 
 
 class FieldStep(NamedTuple):
@@ -51,7 +53,11 @@ class ObjectStep(ChangeSource):
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, dict):
+            if self.reference and referred_to(value):
+                return self.reference.run(value, at, state)
             return state.reject_for(at, wrong_type(self.sender, value))
+        if at and "@id" in value and len(value) == 1 and self.reference:
+            return self.reference.run(value, at, state)
         if at and ("type" in value or "@type" in value) and (tag := self._tag_in(value)):
             return self._run_tagged(value, tag, at, state)
         state.depth += 1
@@ -63,7 +69,7 @@ class ObjectStep(ChangeSource):
             out.origin = self, at, value
         field_steps = self.field_steps
         for key, member in value.items():
-            name, step = field_steps.get(key) or self._field_step_or_rejection(key)
+            name, step = field_steps.get(key) or self.field_step_or_rejection(key)
             delivered = step.run(member, (at, key), state)
             if name is not None and delivered is not TAKEN:
                 out[name] = self._reject_conflict(value, name, at, state) if name in out else delivered
@@ -89,6 +95,12 @@ class ObjectStep(ChangeSource):
             else:
                 return FieldStep(None if self.free_form_step.name is None else key, self.free_form_step.step)
         return self.field_steps[key]
+
+    @cached_property
+    def reference(self) -> ReferenceStep | None:
+        """For an IRI in the object's place."""
+        receiver = _unread_inside(self.sender) if self.context.cursors and self.receiver else self.receiver
+        return ReferenceStep(self.compiler.lookup, self.sender, receiver) if self.sender.takes_references else None
 
     @cached_property
     def free_form_step(self) -> FieldStep:
@@ -121,7 +133,9 @@ class ObjectStep(ChangeSource):
             return _unread(own)
         if receiver is None or receiver.concept is None:
             return None
-        route = self.compiler.lookup.field(own, receiver.fields, receiver.concept.name)
+        route = counterpart_in_node(self.sender, own, receiver) or self.compiler.lookup.field(
+            own, receiver.fields, receiver.concept.name
+        )
         return _unread(own) if isinstance(route, Field) and self._is_taken_apart(own, route.value) else route
 
     def _is_taken_apart(self, own: Field, theirs: ValueType) -> bool:
@@ -129,6 +143,8 @@ class ObjectStep(ChangeSource):
         inside = [
             cursor for cursor in self.context.into_field(own.name).cursors if cursor.rest and cursor.bound.targets
         ]
+        if node := self.sender.ontology.quantity_of(own.value.element):
+            inside = [cursor for cursor in inside if cursor.rest[-1] in node.own_keys]
         if not inside or theirs.element.kind in (Kind.ANY, Kind.UNION):
             return False
         if own.value.element.kind is Kind.OBJECT and theirs.element.kind is not Kind.OBJECT:
@@ -161,9 +177,11 @@ class ObjectStep(ChangeSource):
             name, self.compiler.step(member, theirs, self.context.into_field(key, approved=self.context.approved))
         )
 
-    def _field_step_or_rejection(self, key: Json) -> FieldStep:
+    def field_step_or_rejection(self, key: Json) -> FieldStep:
         if key in self.fields or (self.is_open and isinstance(key, str)):
             return self.field_step(key)
+        if key == "@id" and self.sender.concept and not self.sender.concept.iri.startswith(MINTED):
+            return FieldStep(key, ReferenceStep(self.compiler.lookup, self.sender, self.receiver, is_id=True))
         owner = self.sender.concept.name if self.sender.concept else self.sender.name
         hint = did_you_mean(str(key), self.fields) or f"; its fields are {listing(self.fields) or 'none'}"
         return FieldStep(None, RejectStep(Code.UNKNOWN_FIELD, f"{owner} has no field {show(key)}{hint}"))
@@ -243,6 +261,10 @@ class ObjectStep(ChangeSource):
 def _unread(own: Field) -> Unmapped:
     detail = f"{own.name} can't be delivered: no rule reads it; leave it out, or add a rule to move or drop it"
     return Unmapped(Code.UNALIGNED_FIELD, detail)
+
+
+def _unread_inside(spec: FieldSpec) -> Unmapped:
+    return Unmapped(Code.UNALIGNED_FIELD, f"rules read inside {spec}; send the object's own fields, not a reference")
 
 
 def _as(spec: FieldSpec, concept: Concept) -> FieldSpec:

@@ -61,7 +61,7 @@ class UntypedStep:
     ) -> None:
         self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
         specs = [sender, receiver] if isinstance(receiver, FieldSpec) else [sender]
-        self.expects_quantity = any(spec.unit for spec in specs)
+        self.expects_quantity = any(spec.unit or spec.has_quantity_form for spec in specs)
         self.is_free = not (context.rule or context.cursors or self.expects_quantity) and all(
             s.type == ANY for s in specs
         )
@@ -90,6 +90,7 @@ class SenderUnionStep:
         self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
     ) -> None:
         self.sender = sender
+        self.has_nodes = any(each.node for each in sender.options)
         # Of `a text or a list of texts`, rules for the list's items read the lone text too.
         lone_context = context.into_lone_value() if any(each.kind is Kind.LIST for each in sender.options) else context
         self.options = [
@@ -117,7 +118,7 @@ class SenderUnionStep:
                 delivered, outcome = state.attempt(fitting[0], value, at)
                 state.adopt(outcome)
                 return delivered
-            failures += [outcome for _, outcome in tried if native or self.sender.unit]
+            failures += [outcome for _, outcome in tried if native or self.sender.unit or self.has_nodes]
         if not failures:
             return state.reject_for(at, wrong_type(self.sender, value))
         state.adopt(_likeliest(failures))

@@ -7,7 +7,7 @@ from itertools import product
 
 from semantic.model import Field, Kind, UnitBasis, ValueType
 from semantic.model.wording import describe_type
-from semantic.units import guess_unit
+from semantic.units import example_unit, fits_quantity_kind, guess_unit
 
 from ..comparison import ScoredPair
 from ..term_index import TermEntry
@@ -110,6 +110,8 @@ def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
     unit, other_unit = unit_of(one), unit_of(other)
     if unit and other_unit and compare_values(one, other).unit is Agreement.CLASH:
         yield f"{unit.symbol} can't be converted to {other_unit.symbol}"
+    if one.names_unit and other.names_unit and not _may_share_kind(one, other):
+        yield "they measure different quantity kinds"
     if unit and unit == other_unit and one.unit and other.unit and one.unit.basis is other.unit.basis:
         return  # Two equal hints, right or wrong, leave nothing to convert.
     for field, known, counterpart in (one, unit, other), (other, other_unit, one):
@@ -119,13 +121,27 @@ def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
             yield f"the unit of {field.name} is only a hint: {field.unit.text}, from {field.unit.clue}"
         elif known is None:
             yield f"the unit of {field.name} can't be read"
+        elif counterpart.names_unit:
+            if {fits_quantity_kind(known, kind) for kind in counterpart.quantity_kinds} - {None} == {False}:
+                yield f"{known.symbol} does not measure the quantity kind of {counterpart.name}"
         elif counterpart.unit is None:
             yield f"only one side gives a unit: {field.name} is in {known.symbol}"
 
 
+def _may_share_kind(one: Field, other: Field) -> bool:
+    examples = filter(None, map(example_unit, one.quantity_kinds))
+    return {fits_quantity_kind(unit, kind) for unit in examples for kind in other.quantity_kinds} - {None} != {False}
+
+
 def _undeclared_units(source: TermEntry, one: Field, target: TermEntry, other: Field) -> Iterator[str]:
     """The gate would pass these numbers on as they are, so any sign of a unit must be the same on both sides."""
-    if one.unit or other.unit or not (one.value.element.is_numeric or other.value.element.is_numeric):
+    if (
+        one.unit
+        or other.unit
+        or one.names_unit
+        or other.names_unit
+        or not (one.value.element.is_numeric or other.value.element.is_numeric)
+    ):
         return
     guesses = _guess_unit(one.name, source.description), _guess_unit(other.name, target.description)
     if len({guess and guess.text for guess in guesses}) > 1:

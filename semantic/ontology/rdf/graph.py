@@ -68,6 +68,10 @@ class Graph:
                 for value in values:
                     yield subject, predicate, value
 
+    @property
+    def predicates(self) -> Iterable[str]:
+        return self._predicates.values()
+
     def about(self, node: Node) -> Mapping[str, Sequence[Node]]:
         return self._by_node.get(node, _SILENT)
 

@@ -9,6 +9,7 @@ from semantic.model import Concept, Kind, Ontology, Property
 
 from ..faults import field_faults
 from ..warnings import LoadWarnings
+from .assertions import read_assertions, read_individuals
 from .facts import NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node, is_iri
 from .hierarchy import Hierarchy
@@ -31,7 +32,16 @@ def read_graph(graph: Graph, name: str, imported: Sequence[Graph], warnings: Loa
     properties = reader.properties.properties(reader.shapes.shapes_of)
     exports = reader.shapes.exports
     operations = {iri: exports.operation(node) for iri, node in graph.having(OURS.operation) if iri in concepts}
-    return Ontology(name, concepts, properties, headers[0] if headers else None, triples, operations=operations)
+    return Ontology(
+        name,
+        concepts,
+        properties,
+        headers[0] if headers else None,
+        triples,
+        operations=operations,
+        individuals=read_individuals(graph, concepts),
+        assertions=read_assertions(graph, properties),
+    )
 
 
 def ontology_iris(graph: Graph) -> list[str]:

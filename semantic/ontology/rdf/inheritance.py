@@ -7,22 +7,21 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
-from semantic import units
-from semantic.errors import Code, SemanticError
-from semantic.model import Bound, Fault, Field, FieldUnit, Kind, ValueType
+from semantic.model import Bound, Field, FieldUnit, Kind, ValueType
 from semantic.model.text_formats import FORMATS
 
+from ..faults import says_difference, unit_fault
 from ..narrowing import ANYTHING, amount, either, least_of
 from ..warnings import LoadWarnings
 from .datatypes import scalar
 from .facts import MANY_KINDS, NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node
 from .hierarchy import Hierarchy
-from .namespaces import OWL, RDF, XSD, local_name
+from .namespaces import OWL, RDF, XSD
 from .term_reader import wire_name
+from .unit_statements import unclear_unit
 
 _DECLARED = FieldUnit("")
-_DIFFERENCES = ("Difference", "TemperatureInterval", "TemperatureChange")
 
 
 class FieldBuilder:
@@ -48,12 +47,14 @@ class FieldBuilder:
         default = None if facts.default is None else self._default(facts.default, value.element, bool(facts.exported))
         exported = facts.exported
         unit, fault = None, exported.fault if exported else None
-        if facts.units and (exported or value.element.kind is not Kind.OBJECT):
-            difference = any(local_name(kind).endswith(_DIFFERENCES) for kind in facts.quantity_kinds)
+        if unclear := unclear_unit(facts.units):
+            fault = fault or unclear
+        elif facts.units:
             said = exported.unit if exported and exported.unit else _DECLARED
-            unit = FieldUnit(facts.units[0], said.basis, said.clue, said.difference or difference)
-            fault = fault or _unit_fault(facts, unit.difference)
-        field = Field(iri, name, value, least > 0, unit, default, fault)
+            difference = said.difference or says_difference(facts.quantity_kinds)
+            unit = FieldUnit(facts.units[0], said.basis, said.clue, difference)
+            fault = fault or unit_fault(facts.units, facts.quantity_kinds, difference)
+        field = Field(iri, name, value, least > 0, unit, default, fault, quantity_kinds=facts.quantity_kinds)
         return replace(field, remarks=exported.remarks, unitless=exported.unitless) if exported else field
 
     def _element(self, name: str, facts: Facts) -> tuple[ValueType, int, int | None]:
@@ -123,30 +124,6 @@ def _is_ordered(value: ValueType, bound: Bound) -> bool:
         as_midnight = value.format in ("date-time", "local-date-time") and FORMATS["zoned-date"].fits(bound.value)
         return bool(fits or as_midnight) and amount(bound, value.format) is not None
     return value.is_numeric or value.kind is Kind.ANY
-
-
-def _unit_fault(facts: Facts, difference: bool) -> Fault | None:
-    first, *others = facts.units
-    if not others and not facts.quantity_kinds:
-        return None
-    shown = [local_name(text) if "://" in text else text for text in facts.units]
-    if not (unit := units.unit_or_none(first, difference=difference)):
-        return None  # `mark_faults` reports unreadable units, for every format.
-    if not all(_is_same(unit, text, difference) for text in others):
-        return Fault(Code.AMBIGUOUS_UNIT, f"it is given several units ({', '.join(shown[:5])}); keep one")
-    fits = [units.fits_quantity_kind(unit, kind) for kind in facts.quantity_kinds]
-    if False in fits and True not in fits:
-        kind = local_name(facts.quantity_kinds[fits.index(False)])
-        return Fault(Code.UNIT_MISMATCH, f"its unit {unit.symbol} does not measure its quantity kind, {kind}")
-    return None
-
-
-def _is_same(unit: "units.Unit", text: str, difference: bool) -> bool:
-    try:
-        conversion = units.conversion(unit, units.read_unit(text, difference=difference))
-    except SemanticError:
-        return False
-    return conversion.scale == 1 and conversion.offset == 0
 
 
 Statements: TypeAlias = Mapping[str, Mapping[str, Facts]]

@@ -25,6 +25,7 @@ SH = Namespace("http://www.w3.org/ns/shacl#")
 SCHEMA = Namespace("https://schema.org/")
 QUDT = Namespace("http://qudt.org/schema/qudt/")
 OM = Namespace("http://www.ontology-of-units-of-measure.org/resource/om-2/")
+SAREF = Namespace("https://saref.etsi.org/core/")
 DC = Namespace("http://purl.org/dc/terms/")
 OBO = Namespace("http://purl.obolibrary.org/obo/")
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
@@ -56,6 +57,8 @@ _OTHER_SPELLINGS = {
     "http://qudt.org/2.1/schema/qudt/": QUDT,
     "http://data.nasa.gov/qudt/owl/qudt#": QUDT,
     "https://www.ontology-of-units-of-measure.org/resource/om-2/": OM,
+    "https://w3id.org/saref#": SAREF,
+    "http://saref.etsi.org/core/": SAREF,
 }
 
 

@@ -8,19 +8,22 @@ from functools import partial
 from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, ValueType
+from semantic.units import is_quantity_datatype
 
 from ..narrowing import ANYTHING, either, enumeration
 from ..warnings import LoadWarnings
 from .datatypes import datatype, number, scalar
 from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node, is_iri
-from .namespaces import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name, prefixed
+from .namespaces import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SAREF, SCHEMA, SH, SKOS, XSD, local_name, prefixed
 from .term_reader import is_built_in, is_datatype, members, wire_name
+from .unit_statements import ForeignUnits
 
-_UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SCHEMA.unitCode, SCHEMA.unitText)
+_UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SAREF.isMeasuredIn, SCHEMA.unitCode, SCHEMA.unitText)
 _QUANTITY_KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
 _DEFAULTS = (SH.defaultValue, SCHEMA.defaultValue)
-_ANNOTATIONS = frozenset((*_UNITS, *_QUANTITY_KINDS, *_DEFAULTS))
+_MEASURING = frozenset((*_UNITS, *_QUANTITY_KINDS))
+_ANNOTATIONS = _MEASURING | {*_DEFAULTS}
 _BOUNDS = {
     f"{namespace}{end}{edge}": (f"{end}imum", edge == "Exclusive")
     for namespace in (XSD, SH)
@@ -39,6 +42,9 @@ _AT_MOST = (OWL.cardinality, OWL.maxCardinality, OWL.qualifiedCardinality, OWL.m
 class OwlReader:
     def __init__(self, graph: Graph, merger: Merger, warnings: LoadWarnings) -> None:
         self._graph, self._merger, self._warnings = graph, merger, warnings
+        self._foreign = ForeignUnits(graph)
+        self._annotating = _ANNOTATIONS | self._foreign.predicates
+        self._classes_are_annotated = self._foreign.names_units() or not _MEASURING.isdisjoint(graph.predicates)
         self._open: set[Node] = set()
         self._ranges: dict[tuple[Node, bool], Facts] = {}
         self.mentioned: dict[str, None] = {}
@@ -64,12 +70,15 @@ class OwlReader:
     def annotations(self, node: Node) -> Facts:
         """The unit, quantity kind and default on a property, restriction, datatype or shape."""
         about = self._graph.about(node)
-        if _ANNOTATIONS.isdisjoint(about):
+        if self._annotating.isdisjoint(about):
             return NO_FACTS
         # A code or an IRI is more reliable than the display text beside it.
         predicates = [name for name in _UNITS[:-1] if name in about] or _UNITS[-1:]
+        stated = tuple(self._unit(name, value) for name in predicates for value in about.get(name, ()))
+        if not (stated := stated or self._foreign.of(node)) and _ANNOTATIONS.isdisjoint(about):
+            return NO_FACTS
         return Facts(
-            units=tuple(self._unit(name, value) for name in predicates for value in about.get(name, ())),
+            units=stated,
             quantity_kinds=tuple(kind for name in _QUANTITY_KINDS for kind in about.get(name, ()) if is_iri(kind)),
             default=next((value for name in _DEFAULTS for value in about.get(name, ())), None),
         )
@@ -187,6 +196,8 @@ class OwlReader:
             return NO_FACTS
         if known := datatype(node):
             return Facts(known)
+        if is_quantity_datatype(node):
+            return Facts(ValueType(Kind.TEXT), quantity_kinds=(node,))
         graph = self._graph
         of_data = is_datatype(graph, node) or (of_data and CLASS_TYPES.isdisjoint(graph.values(node, RDF.type)))
         if is_iri(node) and not of_data and not is_built_in(node):
@@ -203,7 +214,17 @@ class OwlReader:
         for definition in (iri, *graph.values(iri, OWL.equivalentClass), *unnamed):
             for listed in graph.lists(definition, OWL.oneOf):
                 return Facts(self.choices(listed))
-        return Facts(ValueType(Kind.OBJECT, concept=iri))
+        said = self._said_of_class(iri) if self._classes_are_annotated else NO_FACTS
+        return Facts(ValueType(Kind.OBJECT, concept=iri), units=said.units, quantity_kinds=said.quantity_kinds)
+
+    def _said_of_class(self, iri: str) -> Facts:
+        """The unit and quantity kind on a class of values, or else on its nearest ancestor."""
+        said, lineage = NO_FACTS, [iri]
+        for each in lineage:
+            said = self._merger.overlay(self.annotations(each), said)
+            lineage += [up for up in self._graph.values(each, RDFS.subClassOf) if is_iri(up) and up not in lineage]
+            self._graph.spend(1)
+        return said
 
     def _definition(self, node: str, of_data: bool) -> Iterator[Facts]:
         graph, about = self._graph, self._graph.about(node)

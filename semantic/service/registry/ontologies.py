@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Row, delete, insert, or_, select
 from semantic._util.document import Document, read_document
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
+from semantic.model.flattening import flat_field
 from semantic.ontology import export_turtle, load
 from semantic.responses import StoredOntology
 from semantic.store import Store, Transaction, tables
@@ -176,7 +177,7 @@ def _summary(ontology: Ontology, notes: list[str]) -> dict[str, Any]:
         "triples": ontology.triples,
         "concepts": sum(concept.declared for concept in ontology.concepts.values()),
         "fields": len({field.iri for field in fields}),
-        "quantities": len({field.iri for field in fields if field.unit}),
+        "quantities": len({field.iri for field in fields if field.unit or flat_field(ontology, field).names_unit}),
         "warnings": [*ontology.warnings, *notes],
     }
 

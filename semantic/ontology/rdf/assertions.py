@@ -1,0 +1,36 @@
+"""A graph's individuals, and the links that no term's parents or equivalents hold."""
+
+from collections.abc import Container
+from itertools import combinations
+
+from semantic import limits
+from semantic.model.ontology import Assertion, LinkKind
+
+from .graph import Graph, is_iri
+from .namespaces import OWL, RDF, SKOS
+
+PREDICATES = {LinkKind.SAME: SKOS.exactMatch, LinkKind.DISJOINT: OWL.propertyDisjointWith}
+_KINDS = {OWL.sameAs: LinkKind.SAME} | {predicate: kind for kind, predicate in PREDICATES.items()}
+
+
+def read_assertions(graph: Graph, properties: Container[str]) -> frozenset[Assertion]:
+    found = [(one, kind, other) for predicate, kind in _KINDS.items() for one, other in graph.having(predicate)]
+    # A file of links alone need not declare the properties that it joins.
+    unknown = (pair for pair in graph.having(OWL.equivalentProperty) if not any(each in properties for each in pair))
+    found += [(one, LinkKind.SAME, other) for one, other in unknown]
+    for node, head in graph.having(OWL.members):
+        if OWL.AllDisjointProperties in graph.values(node, RDF.type):
+            members = [each for each in graph.items(head) if is_iri(each)]
+            graph.spend(len(members) ** 2 // 10)
+            if len(members) ** 2 <= limits.DISJOINT_PAIRS:
+                found += [(one, LinkKind.DISJOINT, other) for one, other in combinations(members, 2)]
+    return frozenset((one, kind, other) for one, kind, other in found if is_iri(one) and is_iri(other) and one != other)
+
+
+def read_individuals(graph: Graph, concepts: Container[str]) -> frozenset[str]:
+    named = (node for node in graph.nodes if node[:1] != "_" and node not in concepts)
+    return frozenset(
+        node
+        for node in named
+        if any(kind == OWL.NamedIndividual or kind in concepts for kind in graph.values(node, RDF.type))
+    )

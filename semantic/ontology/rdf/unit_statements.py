@@ -1,0 +1,52 @@
+"""Units that a vocabulary which we don't know gives to a property, a restriction or a shape."""
+
+import re
+from collections.abc import Iterator
+
+from semantic.errors import Code
+from semantic.model import Fault
+from semantic.units import is_unit_iri
+
+from .graph import Graph, Node, is_iri
+from .namespaces import OURS, OWL, QUDT, RDF, RDFS, SH, SKOS, XSD, local_name
+
+_STRUCTURAL = tuple(map(str, (RDF, RDFS, OWL, XSD, SH, SKOS, OURS)))
+_SAYS_UNIT = re.compile(
+    "(?:has|in)?(?:(?:measurement|engineering)?units?(?:ofmeasure(?:ment)?)?|uom)|(?:is)?(?:measured|expressed)in"
+)
+_UNCLEAR = "unclear:"
+
+
+class ForeignUnits:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        # QUDT lists the units that a kind of quantity could have, which says nothing of a value.
+        self.predicates = {name for name in graph.predicates if not name.startswith(_STRUCTURAL)} - {
+            QUDT.applicableUnit
+        }
+
+    def names_units(self) -> bool:
+        return any(_says_unit(local_name(predicate)) for predicate in self.predicates)
+
+    def of(self, node: Node) -> tuple[str, ...]:
+        """One whose predicate may mean something else, such as `displayUnit`, is marked for `unclear_unit`."""
+        found = list(self._pointing(node))
+        plain = [unit for name, unit in found if _says_unit(name)]
+        return tuple(plain or (f"{_UNCLEAR}{name} {local_name(unit)}" for name, unit in found))
+
+    def _pointing(self, node: Node) -> Iterator[tuple[str, str]]:
+        for predicate, values in self._graph.about(node).items():
+            if predicate in self.predicates:
+                yield from ((local_name(predicate), each) for each in values if is_iri(each) and is_unit_iri(each))
+
+
+def _says_unit(name: str) -> bool:
+    return bool(_SAYS_UNIT.fullmatch(re.sub("[-_]", "", name.lower())))
+
+
+def unclear_unit(texts: tuple[str, ...]) -> Fault | None:
+    for text in texts:
+        if text.startswith(_UNCLEAR):
+            detail = f"it has {text.removeprefix(_UNCLEAR)}, which may be the unit of its numbers; state their unit"
+            return Fault(Code.AMBIGUOUS_UNIT, detail)
+    return None
