@@ -13,9 +13,9 @@ from semantic.model import Json, Ontology
 from .java_numbers import read_java_numbers
 from .languages import language_of, packing_of
 from .lisp_words import settle_words
-from .notations import LISP, EncodeError
+from .notations import LISP, VARIABLES, EncodeError, variables_in
 from .s_expressions import FIPA, KQML, Atom, Expression, Group, Syntax, scan_group, text_of
-from .sl import is_plain_reason, read_sl
+from .sl import WRAPPER, is_plain_reason, read_sl
 
 # How content that names no language begins, where it is more than text.
 _LIKE_JSON = re.compile(r'\s*+(?:[\[\s]*+\{\s*"|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?\s*\Z)')
@@ -31,15 +31,15 @@ def read_content(
     if isinstance(expression, Group):
         in_sl = language == "sl" or (syntax is FIPA and language != "lisp")
         found = _from_group(envelope, expression, source, ontology, in_sl=in_sl)
-        return {"content": text} if found is None else found
-    if syntax is KQML and _is_t(expression) and language in ("", "lisp"):
-        return {"content": True}
-    try:
-        found = _from_text(envelope, text, ontology)
-    except ParseError as error:
-        raise type(error)(_placed(error), expression.start) from None
-    if found and language == "json" and isinstance(found["content"], str):
-        # The quotes were all the JSON that there was.
+    elif syntax is KQML and _is_t(expression) and language in ("", "lisp"):
+        found = {"content": True}
+    else:
+        try:
+            found = _from_text(envelope, text, ontology, in_kqml=syntax is KQML)
+        except ParseError as error:
+            raise type(error)(_placed(error), expression.start) from None
+    if found and language and isinstance(found["content"], str):
+        # What the language held was text, which must not be read a second time.
         found["language"] = "text"
     return found or {"content": text}
 
@@ -79,7 +79,9 @@ def _is_t(atom: Atom) -> bool:
     return not atom.quoted and atom.text.lower() == "t"
 
 
-def _from_text(envelope: Mapping[str, Json], text: str, ontology: Ontology | None) -> dict[str, Json] | None:
+def _from_text(
+    envelope: Mapping[str, Json], text: str, ontology: Ontology | None, *, in_kqml: bool = False
+) -> dict[str, Json] | None:
     """None for text that holds no more than text."""
     language = language_of(envelope)
     if language in ("prose", "other") or packing_of(envelope):
@@ -90,10 +92,12 @@ def _from_text(envelope: Mapping[str, Json], text: str, ontology: Ontology | Non
         if language and (inner := _LIKE_SLOTS.search(text)):
             raise ParseError("other text comes before the expression", inner.start())
         return None
-    group = scan_group(text, text.index("("), KQML if language == "lisp" else FIPA)
+    start = text.index("(")
+    in_lisp = language == "lisp" or (in_kqml and not language and not text[start + 1 :].lstrip().startswith("("))
+    group = scan_group(text, start, KQML if in_lisp else FIPA)
     if text[group.end :].strip():
         raise ParseError("more text follows the expression", group.end)
-    return _from_group(envelope, group, text, ontology, in_sl=language != "lisp")
+    return _from_group(envelope, group, text, ontology, in_sl=not in_lisp)
 
 
 def _from_group(
@@ -101,10 +105,13 @@ def _from_group(
 ) -> dict[str, Json] | None:
     if is_plain_reason(envelope, group):
         return None
-    if not in_sl:
-        return {"content": settle_words(LISP.read(group), ontology)}
-    found = read_sl(envelope, group, source)
-    return found | read_java_numbers(found["content"])
+    found = read_sl(envelope, group, source) if in_sl else {"content": LISP.read(group)}
+    bound = found.get(WRAPPER, "").split()
+    if free := [name for name in variables_in(found["content"], group.start) if name not in bound]:
+        found[VARIABLES] = " ".join(free)
+    return found | (
+        read_java_numbers(found["content"]) if in_sl else {"content": settle_words(found["content"], ontology)}
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from semantic.model import Json, Ontology
 from .content import Written, read_content, write_content
 from .envelope import PERFORMATIVES, names_in
 from .languages import language_of
-from .notations import LISP
+from .notations import LISP, for_message
 from .parameters import (
     AGENTS,
     STANDARD,
@@ -150,7 +150,8 @@ def write_kqml(message: Mapping[str, Json]) -> str:
     )
     if message.get("content") is not None:
         language = message["language"] if language_of(message) == "lisp" else None
-        written = write_content(message, KQML, lambda content: Written(language, LISP.write(content), content))
+        notation = for_message(LISP, message)
+        written = write_content(message, KQML, lambda content: Written(language, notation.write(content), content))
         parts.append(f":content {written.text}")
         message = {**message, "language": written.language}
     parts += written_standard(message, KQML)

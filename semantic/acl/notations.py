@@ -1,11 +1,12 @@
 """SL and KQML expressions such as `(ocr :pages 5)` as JSON content, and back."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from semantic._util.json_codec import read_decimal
-from semantic._util.parse_errors import ParseError
+from semantic._util.parse_errors import ParseError, shown
 from semantic.model import Json
 from semantic.model.content import type_key_in
 
@@ -14,6 +15,8 @@ from .s_expressions import FIPA, KQML, Atom, Expression, Group, Syntax, is_keywo
 
 ARGUMENTS = "arguments"
 """The field that holds a predicate's positional arguments."""
+VARIABLES = "x_variables"
+"""The parameter that lists the free variables in the content, such as `?x`, which are text in JSON."""
 
 # A leading zero marks an identifier, not a number.
 _NUMBER = re.compile(r"[+-]?(?:(?P<whole>0|[1-9]\d*)|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)", re.ASCII)
@@ -21,7 +24,7 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 class Word(str):
-    """Text that was written without quotes. `words.settled` says what it stands for."""
+    """Text that was written without quotes. What it stands for is settled once the whole content is read."""
 
     __slots__ = ()
 
@@ -35,8 +38,8 @@ class Notation:
     syntax: Syntax
     plain_lists: bool
     """KQML nests bare lists and objects. In SL a list is `(sequence ...)` and every object has a type."""
-    variable: str = ""
-    """The one that a query binds. Any other text that starts with `?` is written in quotes."""
+    variables: tuple[str, ...] = ()
+    """Any other text that starts with `?` is written in quotes."""
 
     def read(self, expression: Expression) -> Json:
         """The content that a whole expression stands for."""
@@ -92,11 +95,13 @@ class Notation:
         raise EncodeError
 
     def _written_text(self, text: str) -> str:
+        if text in self.variables and is_word(text):
+            return text
         if self.plain_lists:
             return self.syntax.quote(text)
         if (instant := read_utc(text)) and iso_of(token_of(instant)) == text:
             return token_of(instant)
-        would_change = text.lower() in _BOOLEANS or (text.startswith("?") and text != self.variable)
+        would_change = text.lower() in _BOOLEANS or text.startswith("?")
         return self.syntax.quote(text) if would_change else self.syntax.word_or_string(text)
 
     def _written_object(self, value: dict[str, Json], type_key: str) -> str:
@@ -113,6 +118,29 @@ class Notation:
 
 SL = Notation(FIPA, plain_lists=False)
 LISP = Notation(KQML, plain_lists=True)
+
+
+def variables_in(content: Json, offset: int) -> list[str]:
+    """Those of content whose words are not yet settled."""
+    marked = [text for text in _texts_in(content) if text.startswith("?") and len(text) > 1]
+    variables = dict.fromkeys(str(text) for text in marked if isinstance(text, Word))
+    if twin := next((text for text in marked if text in variables and not isinstance(text, Word)), None):
+        raise ParseError(f"{shown(twin)} is both a variable and a text; rename the variable", offset)
+    return list(variables)
+
+
+def _texts_in(value: Json) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+
+
+def for_message(notation: Notation, message: Mapping[str, Json], *bound: str) -> Notation:
+    """The notation that writes this message's variables as variables."""
+    listed = message.get(VARIABLES)
+    return replace(notation, variables=(*bound, *(listed.split() if isinstance(listed, str) else ())))
 
 
 def _has_slots(group: Group) -> bool:

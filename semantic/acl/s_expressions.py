@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeAlias, TypeGuard
@@ -168,7 +169,10 @@ def iso_of(token: str) -> str | None:
         return None
     _, year, month, day, hour, minute, second, milliseconds, zone = match.groups()
     fraction = "" if milliseconds == "000" else f".{milliseconds}"
-    return f"{year}-{month}-{day}T{hour}:{minute}:{second}{fraction}{zone}"
+    with suppress(ValueError):
+        datetime.fromisoformat(iso := f"{year}-{month}-{day}T{hour}:{minute}:{second}{fraction}{zone}")
+        return iso
+    return None
 
 
 def token_of(instant: datetime) -> str:

@@ -6,7 +6,6 @@ The frame becomes the content. What stands around it goes into the envelope, so 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from semantic._util.parse_errors import ParseError, shown
 from semantic.model import Concept, Json, Ontology, ValueType
@@ -14,7 +13,7 @@ from semantic.model.content import type_in
 from semantic.model.typed_content import concept_named, naming_key, nested_concept
 
 from .envelope import ACTOR, names_in
-from .notations import SL
+from .notations import SL, for_message
 from .s_expressions import FIPA, Atom, Expression, Group, is_keyword, scan_group, slots, text_of
 
 WRAPPER = "x_sl"
@@ -143,10 +142,11 @@ def _is_reason(message: Mapping[str, Json], text: str) -> bool:
 def write_sl(message: Mapping[str, Json], content: dict[str, Json]) -> str:
     parts = parts_of(message)
     wrapper, after = parts.get(WRAPPER, ""), parts.get(REASON)
+    notation = for_message(SL, message, *wrapper.split()[1:])
     if message["performative"].startswith("request-when") and isinstance(content.get(CONDITION), dict):
-        after = SL.write(content[CONDITION])
+        after = notation.write(content[CONDITION])
         content = {name: value for name, value in content.items() if name != CONDITION}
-    frame = replace(SL, variable=wrapper.partition(" ")[2]).write(content)
+    frame = notation.write(content)
     if actor := parts.get(ACTOR) or _implied_actor(message):
         frame = f"(action {agent_identifier(actor)} {frame})"
     if wrapper:

@@ -16,6 +16,8 @@ ContentCheck: TypeAlias = Callable[[Json, str], Verdict]
 
 def check_in_envelope(message: Mapping[str, Json], source: Ontology, check: ContentCheck) -> Verdict:
     """The verdict on the content of a message that has passed `envelope_problem`."""
+    if ACTOR in message and (problem := actor_problem(message)):
+        return Verdict("rejected", problems=[problem])
     content = message.get("content")
     if isinstance(content, str):
         return _check_text(message, source, check)
@@ -25,8 +27,6 @@ def check_in_envelope(message: Mapping[str, Json], source: Ontology, check: Cont
             f'send "ontology": "{source.name}" if that is the same one, or load it under the name that messages use'
         )
         return Verdict.rejection(Code.UNKNOWN_ONTOLOGY, "", detail)
-    if ACTOR in message and (problem := actor_problem(message)):
-        return Verdict("rejected", problems=[problem])
     verdict = check(content, message["performative"])
     if SUFFIXES in message and (doubts := [*suffix_problems(message, content, verdict, source)]):
         return Verdict("rejected", problems=({each.path: each for each in (*verdict.problems, *doubts)}).values())

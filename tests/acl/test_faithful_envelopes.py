@@ -164,8 +164,22 @@ def test_kqml_has_t_and_nil_without_an_ontology_too():
     assert read_message(write_message(message("nil", "inform", in_reply_to="nil"), "kqml"))["in_reply_to"] == "nil"
 
 
-def test_a_date_in_an_unknown_zone_is_not_read_as_local_time():
-    assert read_message(fipa("((job :at 20300101T120000000A))"))["content"]["at"] == "20300101T120000000A"
+@pytest.mark.parametrize("token", ["20300101T120000000A", "20301399T120000000Z"])
+def test_a_token_of_an_unknown_zone_or_of_no_date_stays_as_it_is(token):
+    assert read_message(fipa(f"((job :at {token}))"))["content"]["at"] == token
+
+
+@pytest.mark.parametrize("format", ["fipa", "kqml"])
+def test_a_variable_stays_one_and_a_text_becomes_none(format):
+    read = read_message('(ask-one :sender a :receiver b :content (stock :item "?y" :units ?x))')
+    assert '(stock :item "?y" :units ?x)' in write_message(read, format).replace("\\", "")
+    with pytest.raises(semantic.SemanticError, match="both a variable and a text"):
+        read_message('(ask-one :sender a :receiver b :content (stock :item "?x" :units ?x))')
+
+
+def test_text_within_a_language_is_not_read_twice(judge):
+    assert judge(fipa('("12")')) == "12"
+    assert judge('(tell :sender a :receiver b :content "(infuse :urgent t)")') == {"type": "infuse", "urgent": True}
 
 
 def test_an_inbox_id_does_not_replace_the_senders_own():

@@ -140,6 +140,12 @@ def test_bids_that_name_their_currency_in_a_free_key_are_not_compared(empty_hub)
     assert (task["winner"], "differ in /currency" in task["bids"][0]["excluded"]) == (None, True)
 
 
+def test_a_bid_whose_currency_contradicts_the_declared_one_does_not_win(empty_hub):
+    store_tool(empty_hub, "buyer", record(amount=NUMBER | {"x-unit": "EUR"}) | {"additionalProperties": TEXT})
+    bids = {"amount": 9}, {"amount": 8, "currency": "EUR"}, {"amount": 7, "currency": "GBP"}
+    assert auction(empty_hub, *bids)["winner"] == "w1"
+
+
 def test_decimals_in_text_are_ranked_by_every_digit(empty_hub):
     store_tool(empty_hub, "buyer", record(amount=TEXT))
     amounts = ["10", "9.50000000000000000002", "9.50000000000000000001", "cheap"]

@@ -24,7 +24,7 @@ from semantic.responses import Bid
 from semantic.store import tables
 
 from ..stored_values import read_stored
-from .denominations import label_kind, labels_of
+from .denominations import label_kind, labels_of, repeats_unit
 
 Preference: TypeAlias = Literal["lowest", "highest"]
 
@@ -125,9 +125,10 @@ def _bid(proposal: dict[str, Json], terms: BidTerms, own: Ontology | None) -> Ra
             return replace(bid, excluded=f"its {place} is {show(given)}, not {show(wanted)}")
     try:
         amount, worth = offer.amount_at(terms.by, terms.unit)
+        denomination = offer.denomination_of(_keys(terms.by), terms.unit)
     except SemanticError as error:
         return replace(bid, excluded=error.detail)
-    return replace(bid, amount=amount, worth=worth, denomination=offer.denomination_of(_keys(terms.by), terms.unit))
+    return replace(bid, amount=amount, worth=worth, denomination=denomination)
 
 
 def _if_standing(bid: RankedBid, conversation: Conversation, now: datetime) -> RankedBid:
@@ -170,7 +171,8 @@ class _Offer:
         for place, owner in owners:
             extra = (name for name in self.value_at(place) if not field_named(name, owner))
             places += [(*place, name) for name in extra if label_kind(Field("", name))]
-        stated = {format_pointer(place): self.value_at(place) for place in places}
+        labels = ((format_pointer(place), self.value_at(place)) for place in places)
+        stated = {place: label for place, label in labels if not repeats_unit(label, field)}
         # A subclass may give a unit to a field that has none in the class that the terms name.
         if field.unit and not unit:
             stated[f"the unit of {field.name}"] = field.unit.text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Field, Json
-from semantic.model.content import NUMBERS, identity_of
+from semantic.model.content import NUMBERS, identity_of, type_in
 
 from .denominations import label_kind
 
@@ -88,6 +88,8 @@ def _nothing_like(value: Json) -> Json:
 def _unseen(written: Json, before: Json) -> Iterator[Json]:
     """The values that the delta's writer can't read."""
     if isinstance(written, dict) and isinstance(before, dict):
+        if type_in(written) not in (None, type_in(before)):
+            yield type_in(written)
         for name, value in written.items():
             if name in before:
                 yield from _unseen(value, before[name])
@@ -101,7 +103,7 @@ def _unseen(written: Json, before: Json) -> Iterator[Json]:
 
 def _check_all_seen(written: Json, before: Json) -> None:
     for _ in _unseen(written, before):
-        raise _unseen_error("it would replace an object that has fields")
+        raise _unseen_error("it would replace an object with a class or fields")
 
 
 def _unseen_error(harm: str) -> SemanticError:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from semantic import units
+from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Ontology
 from semantic.model.pointers import Pointer
 from semantic.model.values import UnitBasis
@@ -65,6 +66,16 @@ def labels_of(amount: Field, owners: list[tuple[Pointer, Concept]], ontology: On
         found += [(at, label) for at, label, _ in labels]
         settled |= {kind for _, _, kind in labels}
     return found
+
+
+def repeats_unit(label: object, amount: Field) -> bool:
+    """Whether a label's value is the amount's declared unit. Raises where it is another of the same kind."""
+    own = amount.unit and amount.unit.basis is UnitBasis.DECLARED and units.unit_or_none(amount.unit.text)
+    if not (own and (named := _unit_in(label))):
+        return False
+    if named != own and (named.measures_like(own) or (_is_money(named) and _is_money(own))):
+        raise SemanticError(Code.UNIT_MISMATCH, f"it says {named}, and {amount.name} is in {own}")
+    return named == own
 
 
 def _labels_in(
