@@ -30,6 +30,7 @@ class Code(StrEnum):
     UNIT_MISMATCH = "unit-mismatch"
     UNIT_MISSING = "unit-missing"
     PRECISION_LOSS = "precision-loss"
+    UNENFORCEABLE = "unenforceable"
     PROTOCOL_VIOLATION = "protocol-violation"
     DEADLINE_PASSED = "deadline-passed"
     AMBIGUOUS_CONTENT = "ambiguous-content"
@@ -58,6 +59,7 @@ class Code(StrEnum):
     DUPLICATE_KEY = "duplicate-key"
     TOO_DEEP = "too-deep", 413
     TOO_LARGE = "too-large", 413
+    UNKNOWN_CONSTRAINT = "unknown-constraint"
     UNKNOWN_FORMAT = "unknown-format"
     UNKNOWN_RULES = "unknown-rules"
     UNREADABLE_FILE = "unreadable-file"

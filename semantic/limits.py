@@ -27,6 +27,9 @@ UNIT_BRACKETS = 16
 PATTERN_SECONDS = 0.25
 """The time that one value may take to match a schema's pattern."""
 
+ASSERTION_STEPS = 500_000
+"""The references that the validator may follow for one value."""
+
 PROBLEMS = 1000
 """The problems that one verdict lists."""
 
@@ -67,10 +70,10 @@ JOBS = 16
 """The alignments that one replica has running or waiting."""
 
 SCHEMA_DEPTH = 48
-"""Lists and unions inside one another in one field of a schema. Deeper ones are warned of and not enforced."""
+"""Lists and unions inside one another in one field of a schema. Deeper ones are left to the validator."""
 
 SCHEMA_OPTIONS = 1024
-"""The combinations of `anyOf` and `oneOf` for one value. More are warned of and not enforced."""
+"""The combinations of `anyOf` and `oneOf` for one value. More are left to the validator."""
 
 SCHEMA_STEPS = 100_000
 SCHEMA_STEPS_EACH = 50

@@ -125,6 +125,7 @@ class StoredOntology:
     quantities: int
     warnings: list[str]
     units: dict[str, str | None] = field(metadata={"description": "The user's corrections."})
+    waivers: list[str] = field(metadata={"description": "The names of the constraints that a person waived."})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

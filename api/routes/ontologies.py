@@ -29,6 +29,7 @@ _PARTS = {
     "file": _FILE,
     "imports": {"type": "array", "items": _FILE, "description": "For owl:imports, JSON-LD contexts and $refs."},
     "units": {"type": "string", "description": 'JSON, such as {"ocr.timeout": "ms"}; null for no unit.'},
+    "waive": {"type": "array", "items": {"type": "string"}, "description": "Names of unenforceable constraints."},
 }
 _UPLOAD = {
     "text/turtle": openapi.text(acme=openapi_examples.ACME, globex=openapi_examples.GLOBEX),
@@ -49,19 +50,20 @@ class ConceptPage(BaseModel):
     openapi_extra=openapi.body(_UPLOAD),
 )
 async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, expected: ExpectedRevision) -> Response:
-    """The body is the file, in any format that `load` reads. Send a form to add imports and unit corrections.
+    """The body is the file, in any format that `load` reads. Send a form to add imports, unit corrections and waivers.
 
     Where it replaces another, the accepted mappings of the terms that changed go back to review.
     """
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_part_size=limits.FILE_BYTES) as form:
             file, imports, units = await async_hub.call(_parts, form, name)
+            waive = [each.text() for each in _documents(form, "waive", "waive")]
     else:
-        file, imports, units = Document(name, await request.body()), [], {}
+        file, imports, units, waive = Document(name, await request.body()), [], {}, []
     ontologies = async_hub.hub.ontologies
     is_new = not await async_hub.call(lambda: name in ontologies)
     stored = await async_hub.call(
-        ontologies.put, file, name=name, imports=imports, units=units, replace=True, if_revision=expected
+        ontologies.put, file, name=name, imports=imports, units=units, waive=waive, replace=True, if_revision=expected
     )
     return _answer(stored, 201 if is_new else 200)
 
@@ -106,6 +108,12 @@ def correct_units(hub: TheHub, name: Name, units: Annotated[Units, Body(examples
     return _answer(hub.ontologies.correct_units(name, units))
 
 
+@router.put("/ontologies/{name:quoted}/waivers", response_model=StoredOntology)
+def waive_constraints(hub: TheHub, name: Name, waivers: Annotated[list[str], Body(examples=[[]])]) -> Response:
+    """Replaces the waivers. Each names a constraint that can't be enforced; the messages that it covers then pass."""
+    return _answer(hub.ontologies.waive(name, waivers))
+
+
 @router.delete("/ontologies/{name:quoted}", status_code=204, response_class=Response)
 def remove_ontology(hub: TheHub, name: Name) -> None:
     """With its alignments and rules. No agent may speak it."""
@@ -119,7 +127,7 @@ def _answer(stored: StoredOntology, status: int = 200) -> Response:
 def _parts(form: FormData, name: str) -> tuple[Document, list[Document], Units]:
     files = list(_documents(form, "file", name))
     if len(files) != 1 or form.keys() - _PARTS.keys():
-        raise SemanticError(Code.BAD_REQUEST, "the form holds one part `file`, and may hold `imports` and `units`")
+        raise SemanticError(Code.BAD_REQUEST, "the form holds one `file`, and may hold `imports`, `units` and `waive`")
     units: Units = {}
     for document in _documents(form, "units", "units"):
         try:

@@ -6,6 +6,7 @@ false, `12:30` is 750 and a date is no longer text.
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from semantic.errors import Code, SemanticError
 
 from .document import Document
 from .json_codec import DuplicateKeyError, nests_deeper, unique_members
+
+_ODD_BLANK = re.compile(r"(?: *+-?|[^:]*+:(?!\t))([\t\xa0\u2000-\u200b\u202f\u3000\ufeff])")
 
 
 class Position(NamedTuple):
@@ -142,7 +145,7 @@ class _YamlReader:
             line = error.problem_mark.line + 1 if error.problem_mark else None
             start = error.context_mark.line + 1 if error.context_mark else line
             context = f" ({error.context} from line {start})" if error.context and start != line else ""
-            detail = f"this is not valid YAML: {error.problem}{context}"
+            detail = f"this is not valid YAML: {error.problem}{context}{_invisible_cause(self._text, line)}"
             raise SemanticError(Code.BAD_SYNTAX, detail, self._file, line) from None
         except yaml.reader.ReaderError as error:
             line = self._text.encode().count(b"\n", 0, error.position) + 1
@@ -241,3 +244,13 @@ class _YamlReader:
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
+
+
+def _invisible_cause(text: str, line: int | None) -> str:
+    """Names a blank that looks like a space, in the indentation or after a colon, at or just after a faulty line."""
+    first = max((line or 1) - 2, 0)
+    for number, content in enumerate(text.split("\n")[first : first + 3], first + 1):
+        if found := _ODD_BLANK.match(content):
+            name = "tab" if found[1] == "\t" else unicodedata.name(found[1]).lower()
+            return f"; line {number} has a {name} (U+{ord(found[1]):04X}) where YAML needs a plain space"
+    return ""

@@ -12,7 +12,7 @@ from semantic._util.phrases import command_line, counted
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.resolver import Workspace
 
-from .options import AsJson, Store, open_workspace
+from .options import AsJson, Store, Waive, open_workspace
 from .output import paragraph, progress, say, say_json, table, tell, warn
 from .proxy_commands import Headers, endpoint_of
 
@@ -52,6 +52,7 @@ def load(
             help="State or correct a field's unit; nothing after = says that it has none. May be repeated.",
         ),
     ] = None,
+    waive: Waive = None,
     mcp: Annotated[
         bool,
         typer.Option("--mcp", help="Instead of files, take a live MCP server's tools: --mcp -- COMMAND, or a URL."),
@@ -71,12 +72,13 @@ def load(
 
         live = fetch_tools(endpoint_of(files, headers))
         files = [live.name]
-    if len(files) > 1 and (name is not None or units):
-        raise SemanticError(Code.BAD_USAGE, "--name and --unit are about one file; load each by itself")
+    if len(files) > 1 and (name is not None or units or waive):
+        raise SemanticError(Code.BAD_USAGE, "--name, --unit and --waive are about one file; load each by itself")
     options = {
         "name": name,
         "replace": replace,
         "units": _read_units(units or []),
+        "waive": waive or [],
         "imports": [read_document(file) for file in imports or []],
     }
     names = []
@@ -199,7 +201,17 @@ def show(
         for each in concepts:
             _show_concept(ontology, each)
         _show_example(ontology, concepts)
+    if not as_json:
+        _show_unenforceable(ontology)
     warn(ontology.warnings)
+
+
+def _show_unenforceable(ontology: Ontology) -> None:
+    if ontology.unenforceable:
+        say("\nConstraints that can't be enforced:")
+    for each in ontology.unenforceable:
+        say(f"  {each.name} ({'waived' if each.waived else 'rejects the messages that it covers'})")
+        paragraph(each.detail, 4)
 
 
 def concepts_named(ontology: Ontology, name: str) -> list[Concept]:

@@ -23,6 +23,14 @@ Store = Annotated[
 ]
 AnyStore = Annotated[str | None, typer.Option("--store", hidden=True)]
 """Lets a script give `--store` everywhere: before the command's name, and to a command that has no use for it."""
+Waive = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--waive",
+        metavar="NAME",
+        help="Let messages pass without a constraint that can't be enforced. May be repeated.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 AlignmentFile = Annotated[

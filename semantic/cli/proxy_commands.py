@@ -16,7 +16,17 @@ from semantic.errors import Code, SemanticError
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace
 
 from . import output
-from .options import AlignmentFile, Lexical, Model, ReplyRulesFile, RulesFile, Store, model_options, open_workspace
+from .options import (
+    AlignmentFile,
+    Lexical,
+    Model,
+    ReplyRulesFile,
+    RulesFile,
+    Store,
+    Waive,
+    model_options,
+    open_workspace,
+)
 from .output import tell, warn
 
 if TYPE_CHECKING:
@@ -60,6 +70,7 @@ def mcp(
             "--name", metavar="NAME", help="The name under which the server's tools are stored, if not its own."
         ),
     ] = None,
+    waive: Waive = None,
     timeout: Annotated[
         float, typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long to wait for each answer.")
     ] = limits.TOOL_SECONDS,
@@ -72,19 +83,19 @@ def mcp(
     store: Store = None,
 ) -> None:
     """Gate an MCP server's tools, as a proxy on standard input and output."""
-    from semantic.bridges.mcp.validate_only import validate_only
+    from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
     if source is None and (alignment or rules or reply_rules or name):
         raise SemanticError(Code.BAD_USAGE, "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
     endpoint, serve = endpoint_of(server, headers, timeout), _mcp_transport(host, port, no_auth)
     if source is None:
-        serve(endpoint, validate_only)
+        serve(endpoint, ValidatingPlanner(waive or ()))
         return
     from semantic.bridges.mcp.translate import TranslatingPlanner
 
     files = PairFiles.load(alignment, rules, reply_rules)
     with open_workspace(store, model, lexical) as workspace:
-        serve(endpoint, TranslatingPlanner(workspace, source, files, name))
+        serve(endpoint, TranslatingPlanner(workspace, source, files, name, waive or ()))
 
 
 def mcp_tools(
@@ -98,10 +109,10 @@ def mcp_tools(
     """Offer align, validate, convert and find as MCP tools."""
     from semantic.bridges.mcp.own_tools import own_tools_server
     from semantic.bridges.mcp.server_connection import Endpoint
-    from semantic.bridges.mcp.validate_only import validate_only
+    from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
     new_workspace = partial(Workspace, store, output, model_options(model, lexical), reads_files=port is None)
-    _mcp_transport(host, port, no_auth)(Endpoint(own_tools_server(new_workspace)), validate_only)
+    _mcp_transport(host, port, no_auth)(Endpoint(own_tools_server(new_workspace)), ValidatingPlanner())
 
 
 def _mcp_transport(host: str | None, port: int | None, no_auth: bool) -> Callable[[Endpoint, ToolPlanner], None]:

@@ -53,6 +53,7 @@ class OntologiesClient:
         name: str | None = None,
         imports: Iterable[str | PathLike[str]] = (),
         units: Mapping[str, str | None] | None = None,
+        waive: Iterable[str] = (),
         if_revision: int | None = None,
     ) -> StoredOntology:
         """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""
@@ -61,6 +62,8 @@ class OntologiesClient:
         file = Document(name or "", source) if isinstance(source, bytes) else read_document(source)
         parts = [("file", file), *(("imports", read_document(path)) for path in imports)]
         parts.append(("units", Document("units", write_json(dict(units or {})).encode(errors="backslashreplace"))))
+        waived = one_or_many(waive, str, "constraints are waived by name")
+        parts += (("waive", Document("waive", each.encode(errors="backslashreplace"))) for each in waived)
         answer = self._transport.json(
             "PUT",
             path_of("ontologies", PurePath(file.name).stem if name is None else name),
@@ -68,6 +71,11 @@ class OntologiesClient:
             headers={"If-Match": None if if_revision is None else f'"{if_revision}"'},
         )
         return parse_as(StoredOntology, answer)
+
+    def waive(self, name: str, constraints: Iterable[str]) -> StoredOntology:
+        """Replaces the waivers, and keeps the files."""
+        waived = list(one_or_many(constraints, str, "constraints are waived by name"))
+        return parse_as(StoredOntology, self._transport.json("PUT", path_of("ontologies", name, "waivers"), waived))
 
     def all(self) -> list[StoredOntology]:
         return parse_as(list[StoredOntology], self._transport.json("GET", "ontologies")["ontologies"])

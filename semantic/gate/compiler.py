@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError, did_you_mean
-from semantic.model import Alignment, Concept, Fault, Json, Kind, Ontology, Rules
+from semantic.model import ANY, Alignment, Concept, Fault, Json, Kind, Ontology, Rules
 from semantic.model.operation_rows import operations_of
 from semantic.model.wording import listing, show
 
@@ -17,6 +17,7 @@ from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
 from .lookup import ConceptRoute, MappingLookup, with_reference_rows
 from .node_rules import as_whole_quantities
+from .residue import Residue
 from .rules.apply import RulesStep
 from .rules.evaluate import TableStep
 from .rules.read import LeftoverStep, ReadStep
@@ -25,16 +26,18 @@ from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
 from .steps.quantity_steps import quantity_step
 from .steps.reference_steps import IndividualStep
+from .steps.residue_steps import ResidueStep
 from .steps.scalar_steps import ScalarStep, scalar_step
-from .steps.union_steps import NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
+from .steps.union_steps import ImpliedObjectStep, NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
 
 _PLAIN = CompileContext()
 _CONTAINERS = (Kind.OBJECT, Kind.LIST)
 
 
 class Compiler:
-    def __init__(self, lookup: MappingLookup) -> None:
-        self.lookup = lookup
+    def __init__(self, lookup: MappingLookup, *, judges_residue: bool = True) -> None:
+        self.lookup, self._judges_residue = lookup, judges_residue
+        self._canonical: dict[int, Compiler] = {}
         self._steps: dict[tuple[FieldSpec, Destination, CompileContext], CheckStep] = {}
 
     def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = _PLAIN) -> CheckStep:
@@ -45,6 +48,13 @@ class Compiler:
         """Checks a value that is already in the receiver's terms, such as a rule's constant."""
         return self._within_receiver.step(receiver, receiver)
 
+    def for_canonical_form(self, spec: FieldSpec) -> CheckStep:
+        """Writes a value as its own side's schema describes it."""
+        if id(spec.ontology) not in self._canonical:
+            lookup = MappingLookup(spec.ontology, spec.ontology, Alignment(), {})
+            self._canonical[id(spec.ontology)] = Compiler(lookup, judges_residue=False)
+        return self._canonical[id(spec.ontology)].step(spec, spec)
+
     @cached_property
     def _within_receiver(self) -> Compiler:
         return Compiler(MappingLookup(self.lookup.target, self.lookup.target, Alignment(), {}))
@@ -54,6 +64,30 @@ class Compiler:
             return ReadStep(self, sender, receiver, context)
         if fault := _fault_of(sender):
             return RejectStep(fault.code, f"{sender} is faulty in its ontology: {fault.detail}")
+        theirs = receiver if isinstance(receiver, FieldSpec) else None
+        if sender.type.has_residue or (theirs and theirs.type.has_residue):
+            step = self.step(sender.compiled, theirs.compiled if theirs else receiver, context)
+            return self._with_residue(
+                step, Residue(sender, sender.type), Residue(theirs, theirs.type) if theirs else None, context
+            )
+        return self._without_residue(sender, receiver, context)
+
+    def _with_residue(
+        self, step: CheckStep, own: Residue, theirs: Residue | None, context: CompileContext
+    ) -> CheckStep:
+        is_needed = own.assertions or (theirs and (theirs.assertions or theirs.refusal))
+        return ResidueStep(self, step, own, theirs, context) if is_needed and self._judges_residue else step
+
+    def _object_step(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
+        return self._with_concepts_residue(ObjectStep(self, sender, receiver, context), sender, receiver, context)
+
+    def _with_concepts_residue(
+        self, step: CheckStep, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> CheckStep:
+        theirs = Residue(receiver, receiver.concept) if isinstance(receiver, FieldSpec) else None
+        return self._with_residue(step, Residue(sender, sender.concept), theirs, context)
+
+    def _without_residue(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if isinstance(receiver, Unmapped):
             if context.cursors and sender.kind in (*_CONTAINERS, Kind.ANY, Kind.UNION):
                 return LeftoverStep(self._for_sender(sender, receiver, context), self.step(sender))
@@ -67,6 +101,8 @@ class Compiler:
         step = self._for_sender(sender, receiver, context)
         if any(choice.iri for choice in sender.type.choices or ()):
             step = IndividualStep(step, sender, receiver)
+        if sender.type.is_implied and receiver and receiver.type.is_implied and not (context.rule or context.cursors):
+            step = ImpliedObjectStep(step, self.step(sender.typed(ANY), receiver.typed(ANY), context))
         return NullStep(step, receiver) if allows_null(sender) else step
 
     def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
@@ -75,13 +111,15 @@ class Compiler:
         if sender.kind is Kind.ANY:
             return UntypedStep(self, sender, receiver, context)
         if quantity := quantity_step(self, sender, receiver, context):
-            return quantity
+            return self._with_concepts_residue(quantity, sender, receiver, context)
         if sender.kind in _CONTAINERS and sender.type.choices is not None:
             return ScalarStep(sender, None)
         if isinstance(receiver, FieldSpec):
             return self._for_both(sender, receiver, context)
-        if sender.kind in _CONTAINERS:
-            return (ObjectStep if sender.kind is Kind.OBJECT else ListStep)(self, sender, receiver, context)
+        if sender.kind is Kind.OBJECT:
+            return self._object_step(sender, receiver, context)
+        if sender.kind is Kind.LIST:
+            return ListStep(self, sender, receiver, context)
         return scalar_step(sender, None)
 
     def _for_both(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep:
@@ -102,7 +140,7 @@ class Compiler:
         ):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
             return self._reject_step(sender, Code.UNIT_MISSING, detail)
-        return ObjectStep(self, sender, receiver, context)
+        return self._object_step(sender, receiver, context)
 
     def _reject_step(self, sender: FieldSpec, code: Code, detail: str) -> CheckStep:
         return RejectStep(code, detail, self.step(sender))

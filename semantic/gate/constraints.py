@@ -146,8 +146,8 @@ def _check_choice(spec: FieldSpec, value: Scalar | Fraction) -> None:
 
 def _matches(spec: FieldSpec, text: str) -> bool:
     try:
-        return all(pattern.compile().search(text, timeout=limits.PATTERN_SECONDS) for pattern in spec.type.patterns)
-    except (TimeoutError, MemoryError):
+        return all(pattern.matches(text) for pattern in spec.type.patterns)
+    except TimeoutError:
         detail = f"{spec} has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
         raise SemanticError(Code.OUT_OF_RANGE, detail) from TimeoutError()
 

@@ -21,6 +21,8 @@ from semantic.units import (
 )
 from semantic.units.unit import TEMPERATURE
 
+from .combined import combined_concept
+
 NameAndDescription = tuple[str, str]
 """A name and a description."""
 
@@ -164,7 +166,13 @@ class FieldSpec:
 
     @property
     def concept(self) -> Concept | None:
+        if self.type.options and self.kind is Kind.OBJECT:
+            return combined_concept(self.ontology, self.type)
         return self.ontology.concepts.get(self.type.concept or "")
+
+    @property
+    def compiled(self) -> FieldSpec:
+        return self.typed(self.type.compiled)
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -231,7 +239,7 @@ class FieldSpec:
 
     @property
     def options(self) -> list[FieldSpec]:
-        options = [self.typed(option) for option in self.type.options]
+        options = [self.typed(option) for option in self.type.options if self.kind is Kind.UNION]
         if len({each.node for each in options} - {None}) > 1:
             return [replace(each, is_rival_option=bool(each.node)) for each in options]
         return options

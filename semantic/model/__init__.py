@@ -1,9 +1,11 @@
 """Frozen values that every layer shares. No RDF, files or network."""
 
 from .alignment import Alignment, Mapping, Method, Relation, Status, Temperature
+from .assertions import SchemaAssertion
 from .ontology import MINTED, Concept, Fault, Field, Ontology, Property, Term, Text, minted_namespace
 from .patterns import Dialect, Pattern
 from .rules import Rule, RuleEntry, Rules
+from .unenforceable import Unenforceable
 from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
 from .verdict import Change, Problem, Verdict
 
@@ -32,10 +34,12 @@ __all__ = [
     "RuleEntry",
     "Rules",
     "Scalar",
+    "SchemaAssertion",
     "Status",
     "Temperature",
     "Term",
     "Text",
+    "Unenforceable",
     "UnitBasis",
     "ValueType",
     "Verdict",

@@ -14,8 +14,10 @@ from urllib.parse import quote
 from semantic.errors import Code
 from semantic.units import is_quantity_datatype, unit_or_none
 
+from .assertions import SchemaAssertion
 from .operation import Operation
 from .quantities import QuantityNode
+from .unenforceable import Unenforceable
 from .values import ANY, FieldUnit, Json, UnitBasis, ValueType
 
 MINTED = "urn:semantic:"
@@ -113,6 +115,9 @@ class Concept(Term):
     declared: bool = True
     """False for a class that the file only uses or imports."""
     fault: Fault | None = None
+    assertions: tuple[SchemaAssertion, ...] = ()
+    unenforceable: tuple[Unenforceable, ...] = ()
+    """Each covers every object of this very concept, so a reader repeats those that it inherits."""
     quantity: QuantityNode | None = None
     """Where it is a quantity node."""
 
@@ -161,6 +166,8 @@ class Ontology:
     """The links between IRIs that no term's parents, equivalents or disjoint classes hold."""
     contexts: Mapping[str, Json] = field(default_factory=dict, compare=False)
     """The JSON-LD contexts that were named at loading, by their files' stems."""
+    subschemas: Mapping[str, str] = field(default_factory=dict)
+    """What assertions refer to, by name, as JSON text."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"
@@ -233,6 +240,22 @@ class Ontology:
             if own and rewritten[id(own)] is not own:
                 changed[iri] = replace(concept, fields=rewritten[id(own)])
         return replace(self, concepts={**self.concepts, **changed}) if changed else self
+
+    @property
+    def unenforceable(self) -> list[Unenforceable]:
+        """Every constraint that can't be enforced, the waived ones too."""
+        concepts = self.concepts.values()
+        found = [each for concept in concepts for each in concept.unenforceable]
+        shared = {id(concept.fields): concept.fields for concept in concepts}
+        values = [own.value for fields in shared.values() for own in fields]
+        values += (concept.other_fields for concept in concepts if concept.other_fields)
+        seen = set()
+        for value in values:
+            if (value.unenforceable or value.item or value.options) and id(value) not in seen:
+                seen.add(id(value))
+                found += value.unenforceable
+                values += (value.item,) if value.item else value.options
+        return list(dict.fromkeys(found))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Concept]]:

@@ -1,11 +1,13 @@
-"""Regular expressions of XSD, SHACL and JSON Schema, compiled for one engine that can time out."""
+"""Regular expressions of XSD, SHACL and JSON Schema, matched under a time limit."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import Protocol
 
 import regex
 
+from semantic import limits
 from semantic.errors import Code, SemanticError
 
 
@@ -26,8 +28,35 @@ class Pattern:
     """As in `sh:flags`."""
 
     def compile(self) -> "regex.Pattern[str]":
-        """An expression to `search` with. Raises `bad-pattern`, which a reader turns into a warning."""
+        """The nearest expression of the `regex` module. Raises `bad-pattern`."""
         return _compile(self)
+
+    def check(self) -> None:
+        """Raises `bad-pattern` if it can't be read."""
+        _engine(self)
+
+    def matches(self, text: str, seconds: float = limits.PATTERN_SECONDS) -> bool:
+        """Raises TimeoutError. Half a surrogate pair is no text, and matches no pattern of JSON Schema."""
+        try:
+            return bool(_engine(self).search(text, timeout=seconds))
+        except UnicodeEncodeError:
+            return False
+        except MemoryError:
+            raise TimeoutError from None
+
+
+class _Engine(Protocol):
+    def search(self, text: str, /, *, timeout: float) -> object: ...
+
+
+@lru_cache(maxsize=4096)
+def _engine(pattern: Pattern) -> _Engine:
+    if pattern.dialect is not Dialect.ECMA:
+        return _compile(pattern)
+    from .ecma import read_ecma
+
+    # Python's own syntax, as in `(?i)`, is common in the schemas of Python programs.
+    return read_ecma(pattern.text) or _compile(pattern)
 
 
 _TOKEN = regex.compile(r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|.", regex.DOTALL)
@@ -53,6 +82,8 @@ def _translate(pattern: Pattern) -> str:
     parts: list[str] = []
     open_classes = 0
     sizes, last_size = [0], 1
+    # XSD has no anchors, though some authors put a pair around the whole.
+    has_anchors = pattern.dialect is not Dialect.XSD or pattern.text[:1] + pattern.text[-1:] == "^$"
     for token in _TOKEN.findall(pattern.text):
         if token in sets:
             parts.append(f"[{sets[token]}]")
@@ -61,6 +92,8 @@ def _translate(pattern: Pattern) -> str:
             open_classes += subtracts - (token == "]")
             parts.append("--[" if subtracts else regex.sub(r"^(-?)([\[|&~])$", r"\1\\\2", token))
             continue
+        elif token in ("^", "$") and not has_anchors:
+            parts.append(f"\\{token}")
         else:
             open_classes += token in ("[", "-[")
             # Python's `$` would also match before a final newline.

@@ -91,30 +91,59 @@ def _address(name: str, read: Callable[[str], object], expects: str, example: st
     return name, Format(fits, expects, example)
 
 
+def _rfc3339(name: str, date_part: str, expects: str, example: str) -> tuple[str, Format]:
+    """Unlike XSD, it has leap seconds, lower-case letters and offsets of up to a day."""
+    clock = r"([01]\d|2[0-3]):([0-5]\d)"
+    form = re.compile(rf"{date_part}{clock}:([0-5]\d|60)(?:\.\d++)?(?:[Zz]|([+-]){clock})", re.ASCII)
+
+    def fits(text: str) -> bool:
+        match = form.fullmatch(text)
+        if not match or (date_part and not read_moment(text[:10], "date")):
+            return False
+        hour, minute, second, sign, *offset = match.groups("0")
+        if second != "60":
+            return True
+        ahead = (int(offset[0]) * 60 + int(offset[1])) * (-1 if sign == "-" else 1)
+        return (int(hour) * 60 + int(minute) + 1 - ahead) % (24 * 60) == 0
+
+    return name, Format(fits, expects, example)
+
+
+def _run_of(characters: str) -> str:
+    """RFC 3986's unreserved characters, sub-delimiters and escapes, and these."""
+    return rf"(?:[\w\-.~!$&'()*+,;={characters}]++|%[0-9A-Fa-f]{{2}})*+"
+
+
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.\-]*+:"
-_URI_PART = r"(?:[\w\-.~:/?@!$&'()*+,;=\[\]]++|%[0-9A-Fa-f]{2})*+"
-_URI_REST = f"{_URI_PART}(?:#{_URI_PART})?"
+_HOST = rf"(?:\[(?:[0-9A-Fa-f.]*+:[0-9A-Fa-f:.]++|[Vv][0-9A-Fa-f]++\.{_run_of(':')})\]|{_run_of('')})"
+_AUTHORITY = rf"//(?:{_run_of(':')}@)?{_HOST}(?::\d*+)?(?=[/?#]|\Z)"
+_URI_REST = rf"(?:{_AUTHORITY}|(?!//)){_run_of(':@/?')}(?:#{_run_of(':@/?')})?"
 _IRI_REST = r'[^\x00-\x20<>"{}|\\^`]*+'
 _LABEL = r"[A-Za-z0-9](?:[A-Za-z0-9\-]{0,61}[A-Za-z0-9])?"
+_ATOM = r"[\w!#$%&'*+\-/=?^`{|}~]++"
+_MAILBOX = (
+    rf'(?:{_ATOM}(?:\.{_ATOM})*+|"(?:[ !#-\[\]-~]|\\[ -~])*+")@'
+    rf"(?:{_LABEL}(?:\.{_LABEL})*+|\[(?:IPv6:[0-9A-Fa-f:.]++|(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.(?!\])|(?=\]))){{4}})\])"
+)
 _DURATION = r"-?P(?=.)(?:\d+W|(?:\d+Y)?(?:\d+M)?(?:\d+D)?(?:T(?=.)(?:\d+H)?(?:\d+M)?(?:\d+(?:\.\d+)?S)?)?)"
 
 # JSON Schema's names where it has one. XSD's dateTime, date and time are the forms whose offset is optional.
 FORMATS: dict[str, Format] = dict(
     [
-        _moment("date-time", "a date and time with an offset", "2030-01-01T12:00:00Z"),
+        _rfc3339("date-time", r".{10}[Tt]", "a date and time with an offset", "2030-01-01T12:00:00Z"),
         _moment("local-date-time", "a date and time", "2030-01-01T12:00:00Z"),
         _moment("date", "a date", "2030-01-01"),
         _moment("zoned-date", "a date", "2030-01-01"),
-        _moment("time", "a time with an offset", "12:00:00Z"),
+        _rfc3339("time", "", "a time with an offset", "12:00:00Z"),
         _moment("local-time", "a time", "12:00:00"),
         _shaped("year", rf"-?\d{{4,}}{_ZONE}?", "a year", "2030"),
         _shaped("year-month", rf"-?\d{{4,}}-(?:0[1-9]|1[0-2]){_ZONE}?", "a year and month", "2030-01"),
         _shaped("duration", _DURATION, "an ISO 8601 duration", "PT90S"),
         _shaped("uri", _SCHEME + _URI_REST, "an absolute URI", "https://example.org/a"),
-        _shaped("uri-reference", _URI_REST, "a URI", "https://example.org/a"),
+        _shaped("uri-reference", f"(?:{_SCHEME}|(?![^/?#:]*+:)){_URI_REST}", "a URI", "https://example.org/a"),
         _shaped("iri", _SCHEME + _IRI_REST, "an absolute URI", "https://example.org/a"),
         _shaped("iri-reference", _IRI_REST, "a URI", "https://example.org/a"),
-        _shaped("email", r"[^@\s]++@[^@\s]++", "an email address", "agent@example.org"),
+        _shaped("email", _MAILBOX, "an email address", "agent@example.org"),
         _shaped("hostname", rf"(?=.{{1,253}}\Z){_LABEL}(?:\.{_LABEL})*\.?", "a host name", "example.org"),
         _shaped("language", r"[A-Za-z]{1,8}(?:-[A-Za-z0-9]{1,8})*+", "a language tag", "en-GB"),
         _shaped("hex", r"(?:[0-9A-Fa-f]{2})*+", "hexadecimal bytes", "00ff"),

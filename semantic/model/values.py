@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from .assertions import SchemaAssertion
 from .patterns import Pattern
+from .unenforceable import Unenforceable
 
 Json: TypeAlias = Any
 Scalar: TypeAlias = str | int | float | bool | None
@@ -60,6 +62,8 @@ class ValueType:
 
     # An object: its concept's IRI. Without one it is free-form, and `item` types its values.
     concept: str | None = None
+    is_implied: bool = False
+    """Whether the schema describes an object without demanding one. Other values pass where both sides do that."""
 
     # A list. RDF allows a lone value wherever it allows a list; JSON Schema demands an array.
     item: ValueType | None = None
@@ -68,14 +72,28 @@ class ValueType:
     unique: bool = False
     demands_array: bool = False
 
-    # A union: any of the options, or exactly one.
+    # A union: any of the options, or exactly one. An object with options may have the fields of them all.
     options: tuple[ValueType, ...] = ()
     exactly_one: bool = False
+
+    assertions: tuple[SchemaAssertion, ...] = ()
+    unenforceable: tuple[Unenforceable, ...] = ()
+    """Each covers every value of this type."""
 
     @property
     def element(self) -> ValueType:
         """The type of one value, inside however many lists."""
         return (self.item or ANY).element if self.kind is Kind.LIST else self
+
+    @property
+    def has_residue(self) -> bool:
+        """Whether it has constraints that the gate's plan does not compile."""
+        return bool(self.assertions or self.unenforceable)
+
+    @property
+    def compiled(self) -> ValueType:
+        """The type without them."""
+        return replace(self, assertions=(), unenforceable=()) if self.has_residue else self
 
     @property
     def is_numeric(self) -> bool:

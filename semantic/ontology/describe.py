@@ -1,7 +1,10 @@
 """A concept and its fields as JSON, for `show` and the API."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
 from semantic import limits
-from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term
+from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term, Unenforceable, ValueType
 from semantic.model.quantity_wording import describe_value
 from semantic.units import unit_or_none
 
@@ -16,6 +19,7 @@ def describe_concept(ontology: Ontology, concept: Concept) -> dict[str, Json]:
         "parents": list(concept.parents),
         "nested": concept.nested,
         "fault": concept.fault and concept.fault.detail,
+        "unenforceable": _constraints((*concept.unenforceable, *_unenforceable_in(concept.other_fields))),
         "fields": [_describe_field(ontology, field) for field in concept.fields],
         "example": None if concept.nested else example_content(ontology, concept),
     }
@@ -33,7 +37,19 @@ def _describe_field(ontology: Ontology, field: Field) -> dict[str, Json]:
         "unit": field.unit and _symbol(field.unit),
         "unit_basis": field.unit and field.unit.basis,
         "fault": field.fault and field.fault.detail,
+        "unenforceable": _constraints(_unenforceable_in(field.value)),
     }
+
+
+def _constraints(constraints: Iterable[Unenforceable]) -> list[Json]:
+    return [asdict(each) for each in dict.fromkeys(constraints)]
+
+
+def _unenforceable_in(value: ValueType | None) -> Iterator[Unenforceable]:
+    if value:
+        yield from value.unenforceable
+        for inner in (value.item, *value.options):
+            yield from _unenforceable_in(inner)
 
 
 def _words(term: Term | None) -> dict[str, Json]:

@@ -10,15 +10,19 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count, islice
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from semantic import limits, units
-from semantic.errors import SemanticError
-from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, ValueType
+from semantic.errors import Code, SemanticError
+from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, SchemaAssertion, ValueType
 from semantic.model.text_formats import FORMATS, write_moment
 
 from .example_quantities import example_quantity_text, example_unit_keys
 from .narrowing import amount, choice_key, step_of, within
+
+if TYPE_CHECKING:
+    from semantic.model.validator import Validator
 
 _OPTIONAL_FIELDS = 12
 _OPTIONAL_DEPTH = 2
@@ -29,7 +33,8 @@ _TRIES = 40
 def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     """Content with the concept's required fields and its first optional ones.
 
-    It is valid unless no value is found for a required field, which is then null.
+    It is valid unless no value is found for a required field, which is then null, or none that satisfies the concept's
+    assertions.
     """
     return {concept.type_key: concept.name, **_ExampleBuilder(ontology).members(concept, ())[0]}
 
@@ -40,15 +45,36 @@ class _ExampleBuilder:
         self._room = _VALUES
         self._holder: Field | None = None
         """The field whose value is being made."""
+        self._validators: dict[SchemaAssertion, Validator] = {}
 
     def members(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
         """An object, and whether it is valid."""
         if concept.quantity:
             return self._quantity(concept, inside)
+        members, valid = self._full_members(concept, inside)
+        fitting = (each for each in _with_fewer(members, concept) if self._satisfies(concept.assertions, each))
+        found = next(fitting, None)
+        return (members, False) if found is None else (found, valid)
+
+    def _satisfies(self, assertions: tuple[SchemaAssertion, ...], value: Json) -> bool:
+        for assertion in () if value is None else assertions:
+            from semantic.model.validator import Validator  # Slow to import.
+
+            if assertion not in self._validators:
+                self._validators[assertion] = Validator(assertion, self._ontology.subschemas)
+            try:
+                if self._validators[assertion].violations(value, Code.UNKNOWN_FIELD):
+                    return False
+            except SemanticError:
+                return False
+        return True
+
+    def _full_members(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
         members, valid = {}, True
         optional = _OPTIONAL_FIELDS if len(inside) < _OPTIONAL_DEPTH and concept.iri not in inside else 0
         for field in concept.fields:
-            if field.required or (optional and not field.fault and self._room > _VALUES // 2):
+            is_blocked = field.fault or any(not each.waived for each in field.value.element.unenforceable)
+            if field.required or (optional and not is_blocked and self._room > _VALUES // 2):
                 found = list(islice(self._for_field(field, (*inside, concept.iri)), 1))
                 if found or field.required:
                     members[field.name] = found[0] if found else None
@@ -70,13 +96,19 @@ class _ExampleBuilder:
         if text := example_quantity_text(field):
             yield text
         default = json.loads(field.default or "null")
-        if isinstance(default, str | int | float) and _fits(field.value, default):
+        if isinstance(default, str | int | float) and _fits(field.value, default) and not field.value.assertions:
             yield default
         yield from self._values(field.value, inside)
 
     def _values(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
         """Distinct valid values, the most illustrative first."""
         self._room -= 1
+        if value.assertions:
+            concept = self._ontology.concepts.get(value.concept or "")
+            for found in islice(self._values(value.compiled, inside), _TRIES):
+                forms = _with_fewer(found, concept) if concept and found else [found]
+                yield from islice((each for each in forms if self._satisfies(value.assertions, each)), 1)
+            return
         if value.kind is Kind.UNION:
             yield from self._of_union(value, inside)
         elif value.kind is Kind.LIST:
@@ -117,6 +149,15 @@ class _ExampleBuilder:
             members, valid = self.members(concept, inside)
             if valid:
                 yield members
+
+
+def _with_fewer(members: dict[str, Json], concept: Concept) -> Iterator[dict[str, Json]]:
+    """The object, then with only its first optional fields, then with each one alone."""
+    yield members
+    required = {field.name for field in concept.fields if field.required}
+    optional = [name for name in members if name not in required]
+    for kept in (*(optional[:end] for end in reversed(range(len(optional)))), *([name] for name in optional[1:])):
+        yield {name: member for name, member in members.items() if name in required or name in kept}
 
 
 def _candidates(value: ValueType) -> Iterator[Json]:
@@ -182,7 +223,7 @@ def _fits(value: ValueType, scalar: Json) -> bool:
 
 def _has_form(value: ValueType, text: str) -> bool:
     try:
-        matches = all(each.compile().search(text, timeout=limits.PATTERN_SECONDS / _TRIES) for each in value.patterns)
+        matches = all(each.matches(text, limits.PATTERN_SECONDS / _TRIES) for each in value.patterns)
     except TimeoutError:
         return False
     return matches and (not value.format or bool(FORMATS[value.format].fits(text)))

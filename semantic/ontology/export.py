@@ -23,7 +23,9 @@ from semantic.model import (
     Pattern,
     Property,
     Scalar,
+    SchemaAssertion,
     Term,
+    Unenforceable,
     UnitBasis,
     ValueType,
     minted_namespace,
@@ -50,7 +52,7 @@ _FORMAT_DATATYPES = {
 
 def export_turtle(ontology: Ontology) -> str:
     header = ontology.iri or minted_namespace(ontology.name).rstrip("#")
-    subjects: list[tuple[str, About]] = [(header, [(RDF.type, OWL.Ontology)])]
+    subjects: list[tuple[str, About]] = [(header, [(RDF.type, OWL.Ontology), *_subschemas(ontology)])]
     # A fault that loading finds by itself is not written down, so that fixing the file clears it.
     found = concept_faults(ontology)
     subjects += [(iri, [*_concept(ontology, each, found.get(iri))]) for iri, each in ontology.concepts.items()]
@@ -83,13 +85,15 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)
     yield from _fault(concept.fault, found)
+    yield from _assertions(concept.assertions)
+    yield from _unenforceable(concept.unenforceable)
     yield SH.targetClass, concept.iri if concept.fields else None
     for field, fault in zip(concept.fields, field_faults(concept.fields, {}), strict=True):
         term = ontology.properties.get(field.iri)
         yield SH.property, Blank([*_field(field, term.name if term else local_name(field.iri), fault)])
 
 
-def _record(record: Operation | Parameter | Response) -> Blank:
+def _record(record: Operation | Parameter | Response | Unenforceable) -> Blank:
     """Each attribute that is not empty, under its name in camel case."""
     about: list[tuple[str, Value | None]] = []
     for name, value in ((each.name, getattr(record, each.name)) for each in fields(record)):
@@ -142,6 +146,7 @@ def _value(value: ValueType) -> _Pairs:
     yield OURS.kind, Literal(value.kind)
     yield SH.datatype, None if any(choice.iri for choice in value.choices or ()) else datatype
     yield OURS.format, Literal(value.format) if value.format else None
+    yield OURS.implied, value.is_implied or None
     yield OURS.nullable, value.nullable or None
     yield f"{SH}class", value.concept
     yield f"{SH}in", None if value.choices is None else [*map(_choice, value.choices)]
@@ -157,8 +162,26 @@ def _value(value: ValueType) -> _Pairs:
     yield OURS.maxItems, value.max_items
     yield OURS.unique, value.unique or None
     yield OURS.demandsArray, value.demands_array or None
+    yield from _assertions(value.assertions)
+    yield from _unenforceable(value.unenforceable)
     if value.options or value.exactly_one:
         yield SH.xone if value.exactly_one else f"{SH}or", [Blank([*_value(option)]) for option in value.options]
+
+
+def _subschemas(ontology: Ontology) -> _Pairs:
+    for name, schema in ontology.subschemas.items():
+        yield OURS.subschema, Blank([(OURS.name, Literal(name)), (OURS.schema, Literal(schema))])
+
+
+def _assertions(assertions: tuple[SchemaAssertion, ...]) -> _Pairs:
+    def written(each: SchemaAssertion) -> Value:
+        return Blank([(OURS.schema, Literal(each.schema)), (OURS.otherKeys, [*map(Literal, each.other_keys)] or None)])
+
+    yield OURS.assertions, [*map(written, assertions)] or None
+
+
+def _unenforceable(constraints: tuple[Unenforceable, ...]) -> _Pairs:
+    yield OURS.unenforceable, [*map(_record, constraints)] or None
 
 
 def _bound(bound: Bound | None, datatype: str | None, inclusive: str, exclusive: str) -> _Pairs:

@@ -23,6 +23,7 @@ from .rdf.graph_reader import ontology_iris, read_graph
 from .rdf.namespaces import OWL, local_name
 from .rdf.syntaxes import read_json_ld, read_rdflib, read_turtle, read_xml
 from .unit_overrides import mark_temperature_deltas, state_units
+from .waivers import check_waivers, with_waivers
 from .warnings import LoadWarnings
 
 _UNNAMED = "ontology"
@@ -34,15 +35,18 @@ def load(
     name: str | None = None,
     imports: Iterable[str | PathLike[str] | Document] = (),
     units: Mapping[str, str | None] | None = None,
+    waive: Iterable[str] = (),
 ) -> Ontology:
     """Reads an ontology or a schema. The content decides the format, and nothing is ever fetched.
 
     `source` is a path, a file's bytes, an `rdflib.Graph`, a parsed schema, or pydantic models or dataclasses.
     `name` defaults to the file's stem. `imports` are the files that stand for `owl:imports`, JSON-LD contexts and
     remote `$ref`s. `units` states or corrects units, by `"concept.field"`, `"field"` or IRI; None means no unit.
+    `waive` names constraints that can't be enforced, so that the messages which they cover pass without them.
     """
     expect(name, str | None, "a name is text")
     imported = one_or_many(imports, PATH | Document, "imports are the paths of files")
+    waived = one_or_many(waive, str, "constraints are waived by name")
     location = None
     if isinstance(source, str | PathLike):
         source = read_document(source)
@@ -62,7 +66,11 @@ def load(
         ontology = mark_faults(mark_temperature_deltas(ontology), warnings)
     if not ontology.concepts:
         warnings.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
-    return replace(ontology, warnings=ontology.warnings + warnings.lines(), location=location)
+    constraints = ontology.unenforceable
+    check_waivers(name, constraints, waived, file)
+    blocking = tuple(each.warning for each in constraints if not each.waived)
+    ontology = replace(ontology, warnings=blocking + ontology.warnings + warnings.lines(), location=location)
+    return with_waivers(ontology, waived) if waived else ontology
 
 
 def _read(source: Any, name: str, file: str, imports: list[Document], warnings: LoadWarnings) -> Ontology:

@@ -31,7 +31,8 @@ def either(options: Iterable[ValueType], *, exactly_one: bool = False) -> ValueT
     left = [option for option in options if option is not NOTHING]
     if not exactly_one:
         parts = (
-            option.options if option.kind is Kind.UNION and not option.exactly_one else [option] for option in left
+            each.options if each.kind is Kind.UNION and not (each.exactly_one or each.has_residue) else [each]
+            for each in left
         )
         left = list(dict.fromkeys(part for several in parts for part in several))
         if ANYTHING in left:
@@ -47,6 +48,13 @@ def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None
     """The values of both types. Of two concepts, it keeps the narrower, or else the nearer."""
     if far is ANYTHING or near is ANYTHING or far is near:
         return near if far is ANYTHING else far
+    if far.has_residue or near.has_residue:
+        common = both(far.compiled, near.compiled, is_a, spend)
+        return replace(
+            common,
+            assertions=tuple(dict.fromkeys(far.assertions + near.assertions + common.assertions)),
+            unenforceable=tuple(dict.fromkeys(far.unenforceable + near.unenforceable + common.unenforceable)),
+        )
     spend(1 + len(far.choices or ()) // 10)
     if far.kind is Kind.UNION and far == near:
         return far

@@ -69,6 +69,8 @@ class _SchemaWriter:
             kind = None if None in choices else _TYPES.get(value.kind)
             return _present({"type": kind}) | {"enum": choices} if choices else {"not": {}}
         options = list(self._options(value))
+        if value.is_implied:
+            options.append({"not": {"type": ["object", "null"]}})
         if value.nullable and value.kind is not Kind.ANY:
             options.append({"type": "null"})
         return options[0] if len(options) == 1 else {"anyOf": options}

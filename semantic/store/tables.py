@@ -38,6 +38,7 @@ ontologies = Table(
     _required("units", JsonText),
     _required("summary", JsonText),
     _required("updated_at", Text),
+    Column("waivers", JsonText, nullable=False, server_default="[]"),
 )
 
 # The file at position 0 is the ontology's own, and the rest are its imports.

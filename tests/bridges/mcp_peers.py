@@ -84,10 +84,10 @@ async def proxied(server, planner=None, mode="auto", timeout=30, **options):
     """A client of a proxy in this process, which meets the server in the client's revision."""
     from semantic.bridges.mcp.proxy import open_proxy
     from semantic.bridges.mcp.server_connection import Endpoint
-    from semantic.bridges.mcp.validate_only import validate_only
+    from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
     async with (
-        open_proxy(Endpoint(server, timeout=timeout), planner or validate_only, legacy=mode == "legacy") as proxy,
+        open_proxy(Endpoint(server, timeout=timeout), planner or ValidatingPlanner(), legacy=mode == "legacy") as proxy,
         Client(_on_a_wire(proxy), mode=mode, **options) as client,
     ):
         yield client

@@ -13,7 +13,8 @@ import mcp_types as types
 from mcp import MCPError
 
 from semantic.bridges.mcp.server_connection import valid_tools
-from semantic.bridges.mcp.validate_only import validate_only
+from semantic.bridges.mcp.validate_only import ValidatingPlanner
+from semantic.errors import SemanticError
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
 both_revisions = pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -127,11 +128,9 @@ async def test_quantities_are_admitted_and_converted_wherever_they_are(schema, s
         ({"type": "object"}, {"type": "t", "@type": "Person", "deep": [{"type": None}]}),
         (record(**{"@type": TEXT}), {"@type": "Person"}),
         (record(at={**TEXT, "format": "date-time"}, format=TEXT), {"at": "2030-01-01T12:00", "format": "x"}),
-        (record(size={**INTEGER, "x-unit": "no such unit"}), {"size": 3}),
         (record(ratio={"type": "number"}, big=INTEGER), {"ratio": 2.0, "big": 2**70}),
         (record(wait_ms={"type": ["integer", "string"]}), {"wait_ms": "30s"}),
-        (record(a={"$ref": "https://example.org/absent.json"}, b=True), {"a": {"x": 1}, "b": None}),
-        (record(code={**TEXT, "pattern": "(?<"}), {"code": "x"}),
+        (record(a={"$ref": "https://example.org/absent.json"}, b=True), {"b": None}),
     ],
 )
 async def test_a_call_that_was_valid_arrives_as_it_was_sent(schema, arguments):
@@ -140,6 +139,38 @@ async def test_a_call_that_was_valid_arrives_as_it_was_sent(schema, arguments):
         assert not (await client.call_tool("t", arguments)).is_error
         await client.call_tool("timer", {"duration_ms": "1 s"})
     assert repr(vendor.calls) == repr([("t", arguments), ("timer", {"duration_ms": 1000})])
+
+
+def tangled():
+    """Each subset of these definitions is another object, so the schema is refused as too large."""
+    refs = [{"$ref": f"#/$defs/d{n}"} for n in range(41)]
+    chain = {f"d{n}": record(a=refs[n + 1], b=refs[n + 1]) for n in range(1, 40)}
+    return record(x=refs[0]) | {"$defs": {"d0": record(a={"allOf": refs[:2]}, b=refs[0]), **chain, "d40": record()}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "name"),
+    [
+        (record(x={**INTEGER, "x-unit": "no such unit"}), "t.x.unit"),
+        (record(x={"$ref": "https://example.org/absent.json"}), "ref:https://example.org/absent.json"),
+        (record(x={"pattern": "(?<"}), "t.x.pattern"),
+        (tangled(), "t.inputSchema"),
+    ],
+)
+async def test_a_call_that_cannot_be_checked_is_refused_until_that_is_waived(schema, name, monkeypatch):
+    monkeypatch.setattr("semantic.limits.SCHEMA_STEPS", 1000)
+    vendor = Vendor(tool("t", schema))
+    async with proxied(vendor.server) as client:
+        refused = await client.call_tool("t", {"x": 3})
+    assert refused.is_error and "unenforceable" in text_of(refused) and f"--waive {name}" in text_of(refused)
+    async with proxied(vendor.server, ValidatingPlanner([name])) as client:
+        await client.call_tool("t", {"x": 3})
+    assert vendor.calls == [("t", {"x": 3})]
+
+
+def test_a_waiver_of_no_constraint_is_an_error():
+    with pytest.raises(SemanticError, match=r"no unenforceable constraint 'timer\.x'"):
+        ValidatingPlanner(["timer.x"])("vendor", [TIMER])
 
 
 KEYS = st.sampled_from(["type", "properties", "items", "anyOf", "allOf", "$ref", "x-unit", "required", "description"])
@@ -152,7 +183,7 @@ ODD = st.recursive(
 
 @given(ODD, ODD)
 def test_no_schema_takes_another_tool_down(first, second):
-    offers = validate_only("vendor", [tool("odd", record(a_ms=first, b=second)), TIMER]).offers
+    offers = ValidatingPlanner()("vendor", [tool("odd", record(a_ms=first, b=second)), TIMER]).offers
     assert list(offers) == ["odd", "timer"]
     assert offers["timer"].check_call({"duration_ms": "1 s"}) == {"duration_ms": 1000}
     assert offers["odd"].check_call({}) == {}

@@ -109,7 +109,7 @@ def test_any_schema_loads_back_equal_and_its_example_is_valid(random):
     content = example_content(ontology, concept)
     del content[concept.type_key]
     found_all = not any(field.required and content[field.name] is None for field in concept.fields)
-    if found_all and not ontology.warnings:
+    if found_all and not ontology.warnings and not concept.assertions:
         jsonschema.validate(content, schema)
 
 
@@ -169,4 +169,5 @@ def test_published_schemas():
     assert paths
     for ontology in map(semantic.load, paths):
         assert again(ontology) == ontology, ontology.name
-        assert problems_of_examples(ontology) == [], ontology.name
+        # Some refer to files that are not given.
+        assert {problem.code for problem in problems_of_examples(ontology)} <= {"unenforceable"}, ontology.name

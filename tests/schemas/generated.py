@@ -6,7 +6,8 @@ NAMES = ["alpha", "beta", "gamma", "type"]
 TEXTS = ["", "a", "ab", "abc", "b1", "A", "2030-01-01", "bot@example.org"]
 NUMBERS = [-1, 0, 1, 2, 3, 4, 6, 2.0, 0.5, 2.5]
 SCALARS = [*TEXTS, *NUMBERS, True, False, None]
-DRAFTS = ["https://json-schema.org/draft/2020-12/schema", "http://json-schema.org/draft-07/schema#"]
+DRAFTS = [f"https://json-schema.org/draft/{year}/schema" for year in ("2020-12", "2020-12", "2019-09")]
+DRAFTS += [f"http://json-schema.org/draft-0{number}/schema#" for number in (7, 6)]
 
 
 def some(random, chance, **keywords):
@@ -81,6 +82,50 @@ def message_schema(random):
     return {"$schema": random.choice(DRAFTS), **schema, "$defs": definitions}
 
 
+def condition(random):
+    """A small schema of the kind that stands under `not`, `if` or `contains`."""
+    name = random.choice(NAMES)
+    about_objects = [{"required": [name]}, {"properties": {name: scalar_schema(random)}}, {"maxProperties": 1}]
+    return random.choice([*about_objects, scalar_schema(random), scalar_schema(random), {"$ref": "#/$defs/Tree"}])
+
+
+def assertion(random, is_latest):
+    """One of the keywords that only the validator checks, with its companions."""
+    one, other = random.sample(NAMES, 2)
+    first, rest = ("prefixItems", "items") if is_latest else ("items", "additionalItems")
+    return random.choice(
+        [
+            {"not": condition(random)},
+            {"if": condition(random), "then": condition(random), **some(random, 0.5, **{"else": [condition(random)]})},
+            {"dependentRequired": {one: [other]}},
+            {"dependentSchemas": {one: condition(random)}},
+            {"dependencies": {one: random.choice([[other], condition(random)])}},
+            {"patternProperties": {random.choice(["^a", "a$", "t"]): condition(random)}},
+            {"propertyNames": random.choice([{"pattern": "a$"}, {"maxLength": 4}, {"not": {"const": one}}])},
+            {random.choice(["minProperties", "maxProperties"]): random.randint(1, 2)},
+            {"unevaluatedProperties": random.choice([False, scalar_schema(random)])},
+            {"contains": condition(random), **some(random, 0.3, minContains=[0, 2], maxContains=[1])},
+            {first: [scalar_schema(random)], **some(random, 0.5, **{rest: [False, scalar_schema(random)]})},
+            {first: [scalar_schema(random)], "unevaluatedItems": False},
+            {"enum": [[], {}, [1], {one: 1}, *SCALARS]},
+        ]
+    )
+
+
+def with_assertions(random, schema):
+    """The schema with a few more keywords, anywhere but in the tree that conditions refer to."""
+    schema = copy.deepcopy(schema)
+    is_latest = "2020" in schema["$schema"]
+    tree = schema["$defs"].pop("Tree")
+    places = list(subschemas(schema))
+    for place in [schema] * random.randint(0, 1) + random.choices(places, k=random.randint(1, 4)):
+        fresh = assertion(random, is_latest)
+        if place is not schema or fresh.keys().isdisjoint(("enum", "items", "prefixItems")):
+            place.update(fresh)
+    schema["$defs"]["Tree"] = tree
+    return schema
+
+
 def varied(random, schema):
     """The schema with a few keywords added, changed or removed."""
     schema = copy.deepcopy(schema)
@@ -120,7 +165,7 @@ def value_near(random, schema, root, depth=5):
     if "$ref" in schema:
         return value_near(random, root["$defs"][schema["$ref"].rpartition("/")[2]], root, depth)
     if "enum" in schema or "const" in schema:
-        return random.choice(schema.get("enum") or [schema["const"]])
+        return copy.deepcopy(random.choice(schema.get("enum") or [schema["const"]]))
     branches = schema.get("allOf") or [random.choice(schema.get("anyOf") or schema.get("oneOf") or [None])]
     values = [value_near(random, branch, root, depth) for branch in branches if branch is not None]
     if "type" in schema or "properties" in schema or not values:
@@ -134,7 +179,7 @@ def value_of_type(random, schema, root, depth):
     kind = schema.get("type", "object" if "properties" in schema else None)
     kind = random.choice(kind) if isinstance(kind, list) else kind
     if kind == "array":
-        return [value_near(random, schema["items"], root, depth - 1) for _ in range(random.randint(0, 2))]
+        return [value_near(random, schema.get("items"), root, depth - 1) for _ in range(random.randint(0, 2))]
     if kind == "object":
         chances = dict.fromkeys(NAMES, 0.04) | dict.fromkeys(schema["properties"], 0.6)
         chances |= dict.fromkeys(schema["required"], 0.97)

@@ -50,12 +50,15 @@ def test_a_tool_takes_no_arguments_or_any(schema, others):
 
 def test_each_tool_has_its_own_definitions():
     def tool(name, key):
-        schema = record({"to": {"$ref": "#/$defs/Place"}}, **{"$defs": {"Place": record({key: {"not": TEXT}})}})
+        schema = record({"to": {"$ref": "#/$defs/Place"}}, **{"$defs": {"Place": record({key: {"minimum": "0"}})}})
         return {"name": name, "inputSchema": schema}
 
     ontology = read([tool("walk", "street"), tool("fly", "airport")])
     assert (list(fields(ontology, "walk_Place")), list(fields(ontology, "fly_Place"))) == (["street"], ["airport"])
-    assert ontology.warnings[1] == "not at #/1/inputSchema/$defs/Place/properties/airport (of fly) is not enforced"
+    assert [each.name for each in ontology.unenforceable] == [
+        "walk.Place.street.minimum",
+        "fly.Place.airport.minimum",
+    ]
 
 
 def test_names_never_clash():

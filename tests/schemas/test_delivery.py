@@ -1,7 +1,6 @@
 """What the gate delivers satisfies the receiver's schema as written, by the judgement of `jsonschema`."""
 
 import copy
-import re
 from random import Random
 
 import jsonschema
@@ -10,28 +9,12 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic.model import Alignment, Mapping, minted_namespace
-from semantic.model.pointers import parse_pointer
 from semantic.ontology import export_turtle
-from tests.schemas.generated import message_schema, subschemas, value_near, varied
-
-UNENFORCED = re.compile(r"(\S+) at #(\S*) is not enforced")
+from tests.schemas.generated import message_schema, subschemas, value_near, varied, with_assertions
 
 
 def judge(schema):
     return jsonschema.validators.validator_for(schema)(schema, format_checker=jsonschema.FormatChecker())
-
-
-def without_warned_keywords(schema, warnings):
-    schema = copy.deepcopy(schema)
-    doomed = []
-    for keyword, pointer in (match.groups() for match in map(UNENFORCED.match, warnings) if match):
-        place = schema
-        for key in parse_pointer(pointer):
-            place = place[int(key) if isinstance(place, list) else key]
-        doomed.append((place, keyword))
-    for place, keyword in doomed:
-        place.pop(keyword, None)
-    return schema
 
 
 def gate_between(sent, received):
@@ -57,12 +40,16 @@ def trial(random):
     """Sends values between two versions of a schema, and gives how many were delivered."""
     sent = message_schema(random)
     received = varied(random, sent) if random.random() < 0.7 else sent
-    if random.random() < 0.5:
+    received = with_assertions(random, received) if random.random() < 0.8 else received
+    sent = received if random.random() < 0.2 else sent
+    if random.random() < 0.25:
         sent, received = received, sent
-    gate, warnings = gate_between(sent, received)
-    promised = judge(without_warned_keywords(received, warnings))
+    gate, _ = gate_between(sent, received)
+    promised = judge(received)
     values = [value_near(random, sent, sent) for _ in range(20)]
     arrivals = [(value, content) for value in values if (content := delivered(gate, value)) is not None]
+    if gate.compat(["Job"])[0].passes == "never":
+        assert arrivals == []
     for value, content in arrivals:
         assert [error.message for error in promised.iter_errors(content)] == [], (sent, received, value, content)
     return len(arrivals)
@@ -70,12 +57,12 @@ def trial(random):
 
 @settings(max_examples=200)
 @given(st.integers(0, 2**32).map(Random))
-def test_what_is_delivered_satisfies_every_keyword_not_warned_of(random):
+def test_what_is_delivered_satisfies_every_keyword(random):
     trial(random)
 
 
 def test_the_trials_do_deliver():
-    assert sum(trial(Random(seed)) for seed in range(50)) > 50 * 20 * 0.2
+    assert sum(trial(Random(seed)) for seed in range(50)) > 50 * 20 * 0.15
 
 
 def spelt_out(schema):
@@ -109,5 +96,5 @@ def test_what_is_valid_is_delivered_unchanged(random):
 @settings(max_examples=60)
 @given(st.integers(0, 2**32).map(Random))
 def test_any_schema_loads_back_equal_from_owl(random):
-    ontology = semantic.load(message_schema(random), name="vendor")
+    ontology = semantic.load(with_assertions(random, message_schema(random)), name="vendor")
     assert semantic.load(export_turtle(ontology).encode(), name="vendor") == ontology

@@ -70,34 +70,15 @@ def list_of(item, **limits):
 )
 def test_enforced_keywords(schema, expected):
     field, ontology = read_field(schema)
-    assert (field.value, ontology.warnings) == (expected, ())
+    assert (field.value.compiled, ontology.warnings) == (expected, ())
 
 
 @pytest.mark.parametrize(
     ("keyword", "schema"),
-    [
-        ("not", {"not": {"const": 1}}),
-        ("if", {"if": {"const": 1}, "then": False}),
-        ("contains", {"type": "array", "contains": {"const": 1}}),
-        ("minProperties", {"type": "object", "minProperties": 1}),
-        ("dependentRequired", {"dependentRequired": {"a": ["b"]}}),
-        ("patternProperties", {"patternProperties": {"^a": {}}}),
-        ("additionalProperties", {"patternProperties": {"^a": {}}, "additionalProperties": False}),
-        ("prefixItems", {"prefixItems": [{"type": "string"}, {"type": "number"}]}),
-        ("enum", {"enum": [[1], 2]}),
-        ("format", {"type": "string", "format": "phone"}),
-        ("pattern", {"type": "string", "pattern": "("}),
-        ("minimum", {"type": "number", "minimum": "3"}),
-        ("type", {"type": "float"}),
-        ("required", {"type": "string", "required": True}),
-        ("nullable", {"type": "string", "nullable": True}),
-        ("$ref", {"$ref": "#/$defs/Absent"}),
-        ("$ref", {"$ref": "https://example.org/other.json"}),
-        ("oneOf", {"oneOf": [record({"a": {}}), record({"b": {}})]}),
-    ],
+    [("format", {"type": "string", "format": "phone"}), ("nullable", {"type": "string", "nullable": True})],
     ids=str,
 )
-def test_what_is_not_enforced_is_named_with_its_place(keyword, schema):
+def test_a_keyword_that_asserts_nothing_is_named_with_its_place(keyword, schema):
     _, ontology = read_field(schema)
     assert any(line.startswith(f"{keyword} at #/properties/x is not enforced") for line in ontology.warnings)
 
@@ -151,7 +132,7 @@ def test_a_message_with_options_has_the_fields_of_all():
     found = fields(ontology, "Find")
     assert {name: field.required for name, field in found.items()} == {"kind": True, "id": False, "name": False}
     assert found["kind"].value.choices == choices("id", "name")
-    assert ontology.warnings == ("oneOf at # is not enforced: Find takes the fields of all its options",)
+    assert (len(concept(ontology, "Find").assertions), ontology.warnings) == (1, ())
 
 
 def test_properties_carry_the_words_that_matching_reads():

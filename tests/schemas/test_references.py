@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import semantic
 from semantic.errors import SemanticError
 from semantic.model import ANY, Kind
-from semantic.ontology.schemas.nodes import SHAPES, UNENFORCED
+from semantic.ontology.schemas.nodes import SHAPES
 from tests.schemas.reading import concept, fields, messages, read, read_field, record
 
 COUNT = {"type": "integer"}
@@ -54,13 +54,13 @@ def test_a_remote_reference_leads_only_to_a_named_file(address, file, identity, 
     imported = {**identity, "$defs": {"n": ref("count"), "count": COUNT}}
     ontology = read(record({"x": {"$ref": f"{address}#/$defs/n"}}, title="Job"), {file: imported})
     assert fields(ontology, "Job")["x"].value.kind is (Kind.INTEGER if resolves else Kind.ANY)
-    assert [address in line for line in ontology.warnings] == ([] if resolves else [True])
+    assert [each.name for each in ontology.unenforceable] == ([] if resolves else [f"ref:{address}"])
 
 
 def test_a_file_beside_the_schema_is_not_read_unasked(tmp_path, monkeypatch):
     (tmp_path / "count.json").write_text('{"type": "integer"}')
     monkeypatch.chdir(tmp_path)
-    assert read_field({"$ref": "count.json"})[0].value == ANY
+    assert read_field({"$ref": "count.json"})[0].value.compiled == ANY
 
 
 def test_definitions_are_messages_unless_the_root_uses_them():
@@ -74,9 +74,7 @@ def test_cycles_without_an_object_end():
     assert read_field(ref("a"), a=ref("b"), b={"allOf": [ref("a"), COUNT]})[0].value.kind is Kind.INTEGER
     field, ontology = read_field(ref("nest"), nest={"anyOf": [COUNT, {"type": "array", "items": ref("nest")}]})
     assert [option.kind for option in field.value.options] == [Kind.INTEGER, Kind.LIST]
-    assert [line.partition(":")[0] for line in ontology.warnings] == [
-        "$ref at #/$defs/nest/anyOf/1/items is not enforced"
-    ]
+    assert (len(field.value.options[1].item.assertions), ontology.warnings) == (1, ())
 
 
 def test_a_base_may_list_its_subtypes():
@@ -89,7 +87,7 @@ def test_a_base_may_list_its_subtypes():
 
 
 @pytest.mark.parametrize(
-    ("link", "warns"),
+    ("link", "needs_validator"),
     [
         (lambda following: {"allOf": [following] * 2}, False),
         (lambda following: record({"a": following, "b": following}), False),
@@ -98,10 +96,10 @@ def test_a_base_may_list_its_subtypes():
         (lambda following: {"anyOf": [{"minimum": 1}, {"maximum": 5}], **following}, True),
     ],
 )
-def test_long_and_doubling_chains_are_read(link, warns):
+def test_long_and_doubling_chains_are_read(link, needs_validator):
     chain = {f"d{n}": link(ref(f"d{n + 1}")) for n in range(1200)}
-    _, ontology = read_field(ref("d0"), **chain, d1200=COUNT)
-    assert bool(ontology.warnings) == warns
+    field, ontology = read_field(ref("d0"), **chain, d1200=COUNT)
+    assert (bool(ontology.subschemas or field.value.assertions), ontology.warnings) == (needs_validator, ())
 
 
 def test_combinations_that_outgrow_the_file_are_refused():
@@ -113,7 +111,7 @@ def test_combinations_that_outgrow_the_file_are_refused():
     assert (raised.value.code, raised.value.file) == ("too-large", "vendor.json")
 
 
-KEYS = [*SHAPES, *sorted(UNENFORCED), "$defs", "$id", "$anchor", "title", "default", "x-unit", "a"]
+KEYS = [*SHAPES, "$dynamicAnchor", "$defs", "$id", "$anchor", "title", "default", "x-unit", "a"]
 KEYS += ["tools", "name", "inputSchema", "outputSchema", "skills", "id", "extends", "schema", "in", "content", "200"]
 LEAVES = [
     None,
@@ -186,4 +184,4 @@ def test_many_parts_give_one_warning_a_field_and_no_endless_number():
     closed = [record({f"p{n}": {}}, additionalProperties=False) for n in range(200)]
     assert len(read({"allOf": closed}).warnings) == 200
     field, ontology = read_field({"allOf": [{"multipleOf": 10**900 + n} for n in range(200)]})
-    assert (field.value.multiple_of, len(ontology.warnings)) == (10**900, 199)
+    assert (field.value.multiple_of, len(field.value.assertions), ontology.warnings) == (10**900, 200, ())

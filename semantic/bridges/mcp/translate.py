@@ -1,7 +1,7 @@
 """Offers a server's tools as the operations of another ontology, and translates their calls and results."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from semantic.model import Alignment, Concept, Ontology, Problem, Rules, Verdict
 from semantic.ontology import load, write_schema
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.unit_overrides import state_units
+from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
@@ -162,7 +163,10 @@ def _reasons(problems: Iterable[Problem]) -> str:
 class TranslatingPlanner:
     """Pairs `source` with the server's tools, each time that they change. They may be stored, as `stored_name`."""
 
-    def __init__(self, workspace: Workspace, source: str, files: PairFiles, stored_name: str | None) -> None:
+    def __init__(
+        self, workspace: Workspace, source: str, files: PairFiles, stored_name: str | None, waive: Collection[str] = ()
+    ) -> None:
+        self._waive = waive
         self._workspace, self._given_source, self._files = workspace, source, files
         self._source = workspace.ontology(source)
         self._source_tools = self._read_source_tools()
@@ -179,6 +183,11 @@ class TranslatingPlanner:
             target = self._as_stored(self._stored, tools)
             if target != workspace.stored(self._stored):
                 warnings.append(f"the server's tools differ from the stored {self._stored}; load them again and review")
+        if self._is_first:
+            check_waivers(target.name, target.unenforceable, self._waive)
+        stored_waivers = workspace.hub.ontologies.info(self._stored).waivers if self._stored else ()
+        target = with_waivers(target, {*self._waive, *stored_waivers})
+        warnings += (each.warning for each in target.unenforceable if not each.waived)
         resolver = PairResolver(workspace, self._given_source, LiveOntology(target, bool(self._stored)), self._files)
         pair = resolver.resolve("Run `semantic load --mcp`, then `semantic review`.")
         offered = translate_tools(pair, self._source_tools, tools, strict=self._is_first)

@@ -1,10 +1,13 @@
 """Offers a server's tools under their own names, and checks each call against the tool's own schema."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from semantic.errors import SemanticError
-from semantic.model import Alignment, Field, Json, Ontology, Verdict
+from semantic.errors import Code, SemanticError
+from semantic.model import Alignment, Concept, Field, Json, Ontology, Unenforceable, Verdict
+from semantic.model.unenforceable import refusal
 from semantic.ontology import load
+from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.translator import Pair, Translator
 
 from ..doubles import within_doubles
@@ -13,24 +16,46 @@ from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools
 
 
-def validate_only(_server: str, tools: list[Tool]) -> OfferedTools:
+class ValidatingPlanner:
     """Each tool gets an ontology and a gate of its own, so that a bad schema affects no other tool."""
-    plan = OfferedTools()
-    for tool in tools:
-        name = tool["name"]
-        try:
-            plan.offers[name] = _checked_offer(tool, plan.warnings)
-        except (SemanticError, RecursionError) as error:
-            cause = error.detail if isinstance(error, SemanticError) else "its schema is nested too deeply"
-            plan.warnings.append(f"{name} is passed on unchecked: {cause}")
-            plan.offers[name] = Offer(tool, name, dict)
-    return plan
+
+    def __init__(self, waive: Collection[str] = ()) -> None:
+        self._waive = waive
+        self._is_first = True
+
+    def __call__(self, server: str, tools: list[Tool]) -> OfferedTools:
+        plan = OfferedTools()
+        constraints: list[Unenforceable] = []
+        for tool in tools:
+            try:
+                ontology = _ontology_of(tool)
+                plan.offers[tool["name"]] = _checked_offer(tool, with_waivers(ontology, self._waive))
+                constraints += ontology.unenforceable
+            except (SemanticError, RecursionError) as error:
+                cause = error.detail if isinstance(error, SemanticError) else "it is nested too deeply"
+                detail = f"the schema of {tool['name']} can't be read: {cause}"
+                constraints.append(Unenforceable.named(f"{tool['name']}.inputSchema", detail))
+                plan.offers[tool["name"]] = self._unchecked_offer(tool, constraints[-1])
+        if self._is_first:
+            check_waivers(server, constraints, self._waive)
+        self._is_first = False
+        plan.warnings += (each.warning for each in constraints if each.name not in self._waive)
+        return plan
+
+    def _unchecked_offer(self, tool: Tool, constraint: Unenforceable) -> Offer:
+        if constraint.name in self._waive:
+            return Offer(tool, tool["name"], dict)
+        return Offer(tool, tool["name"], lambda _: Verdict.rejection(Code.UNENFORCEABLE, "", refusal([constraint])))
 
 
-def _checked_offer(tool: Tool, warnings: list[str]) -> Offer:
+def _ontology_of(tool: Tool) -> Ontology:
     name = tool["name"]
     ontology = load({"tools": [{"name": name, "inputSchema": _without_formats(tool["inputSchema"])}]}, name="server")
-    ontology = _without_faults(ontology, name, warnings)
+    return ontology.with_fields(lambda concept: tuple(_with_waivable_unit(concept, own) for own in concept.fields))
+
+
+def _checked_offer(tool: Tool, ontology: Ontology) -> Offer:
+    name = tool["name"]
     concept = ontology.named(name)[0]
     translator = Translator(Pair(ontology, ontology, Alignment()))
 
@@ -54,12 +79,11 @@ def _without_formats(schema: Json) -> Json:
     return {key: _without_formats(value) for key, value in schema.items() if key not in advice}
 
 
-def _without_faults(ontology: Ontology, tool: str, warnings: list[str]) -> Ontology:
-    """A fault rejects every use of a field, but the server took those calls before there was a gate."""
-
-    def repaired(own: Field) -> Field:
-        if own.fault:
-            warnings.append(f"{tool}: {own.name} is not converted: {own.fault.detail}")
-        return replace(own, unit=None, fault=None) if own.fault else own
-
-    return ontology.with_fields(lambda concept: tuple(map(repaired, concept.fields)))
+def _with_waivable_unit(concept: Concept, own: Field) -> Field:
+    """Nobody can correct a live server's unit, but a person may let its numbers pass unconverted."""
+    if not own.fault or own.fault.code not in (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT):
+        return own
+    place = f"{concept.name}.{own.name}"
+    constraint = Unenforceable.named(f"{place}.unit", f"{place} can't be converted: {own.fault.detail}")
+    value = replace(own.value, unenforceable=(*own.value.unenforceable, constraint))
+    return replace(own, value=value, unit=None, fault=None)

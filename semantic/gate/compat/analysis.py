@@ -11,12 +11,14 @@ from semantic.model import Field, Kind, ValueType
 
 from ..binding import BoundRule, ItemKey, Key
 from ..field_spec import FieldSpec
+from ..residue import Residue
 from ..rules.evaluate import EvaluateStep, Evaluator
 from ..rules.read import LeftoverStep, ReadStep, RuleReader
 from ..state import CheckStep, RejectStep
 from ..steps.list_steps import ListStep, WrapStep
 from ..steps.object_steps import ObjectStep
-from ..steps.union_steps import NullStep, SenderUnionStep, UntypedStep
+from ..steps.residue_steps import ResidueStep
+from ..steps.union_steps import ImpliedObjectStep, NullStep, SenderUnionStep, UntypedStep
 
 _EACH = (ItemKey.EACH,)
 _JSON_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.BOOLEAN, Kind.OBJECT, Kind.LIST)
@@ -76,6 +78,27 @@ def _of_nullable(step: NullStep) -> Analysis:
         return Analysis(edges=[Edge(step.step)])
     risk = Risk(Code.WRONG_TYPE, f"the sender may send null, and {step.receiver} takes none; leave it out instead")
     return Analysis([risk], [Edge(step.step, certain=True)], [[step.step]])
+
+
+@analyse.register
+def _of_residue(step: ResidueStep) -> Analysis:
+    analysis = Analysis(edges=[Edge(step.step, certain=True)], always_fails_if=[[step.step]])
+    if step.theirs and (step.theirs.refusal or not step.is_unchanged):
+        analysis.risks += residue_risks(step.theirs)
+        analysis.always_fails_if += [[]] * bool(step.theirs.refusal)
+    return analysis
+
+
+def residue_risks(theirs: Residue, below: tuple[Key, ...] = ()) -> list[Risk]:
+    if theirs.refusal:
+        return [Risk(Code.UNENFORCEABLE, theirs.refusal, below)]
+    detail = f"{theirs.spec} must satisfy {theirs.keywords} in its schema, which is checked on each message"
+    return [Risk(Code.OUT_OF_RANGE, detail, below)] if theirs.assertions else []
+
+
+@analyse.register
+def _of_implied_object(step: ImpliedObjectStep) -> Analysis:
+    return Analysis(edges=[Edge(step.step, certain=True)])
 
 
 @analyse.register

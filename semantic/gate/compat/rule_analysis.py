@@ -9,13 +9,14 @@ from semantic.model import ANY, Kind
 
 from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..field_spec import FieldSpec
+from ..residue import Residue
 from ..rules.apply import RulesStep
 from ..rules.read import ReadStep
 from ..state import CheckStep, dry_run
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from ..steps.union_steps import ReceiverUnionStep, SenderUnionStep, UntypedStep
-from .analysis import Analysis, Edge, evaluation_risks
+from .analysis import Analysis, Edge, evaluation_risks, residue_risks
 
 Keys = tuple[Key, ...]
 EdgeChain = tuple[Edge, ...]
@@ -184,6 +185,10 @@ class RuleAnalyser:
         makers = [
             write for write in makers if not write.spreads or ItemKey.EACH not in write.keys[max(len(place) - 1, 0) :]
         ]
+        if any(write.rule for write in below):
+            residue = Residue(spec, spec.type, spec.concept)
+            self.analysis.risks += residue_risks(residue, makers[0].source if makers and place else ())
+            self.analysis.always_fails_if += [[]] * bool(residue.refusal and any(w.is_unavoidable for w in below))
         if spec.kind is Kind.UNION and below:
             self.analysis.add_risk(Code.WRONG_TYPE, f"what rules build must fit an option of {spec}")
         if spec.kind is Kind.OBJECT and (below or not place or self._is_left_unfinished(place)):

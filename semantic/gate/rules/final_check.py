@@ -14,6 +14,7 @@ from ..binding import BoundRule, ItemKey, Key
 from ..constraints import check_items
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
+from ..residue import Residue
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject, dry_run
 from ..steps.object_steps import ObjectStep
 from .write import GAP, origin_of
@@ -33,10 +34,12 @@ class Requirements:
         self.required = {own.name for own in spec.fields if own.required}
         self.is_list = spec.kind is Kind.LIST
         self.union_step: CheckStep | None = compiler.for_receiver(spec) if spec.kind is Kind.UNION else None
+        residue = Residue(spec, spec.type, spec.concept)
+        self.residue = residue if residue.assertions or residue.refusal else None
         # A lone value is a list of one, which only a minimum above one can refuse.
         self.counted = {own.name for own in spec.fields if own.value.min_items > 1}
-        self.is_object = spec.kind is Kind.OBJECT
-        closed = self.is_object and spec.other_member() is None
+        self.is_plain_object = spec.kind is Kind.OBJECT and not self.residue
+        closed = self.is_plain_object and spec.other_member() is None
         self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in spec.fields)
         self._members: dict[str | None, Requirements] = {}
         self._names = {own.name for own in spec.fields}
@@ -72,10 +75,25 @@ class FinalCheck:
             finished = self.finish(value, wanted.item, ancestry) if isinstance(value, dict) else value
         else:
             finished = self._finish_object(value, wanted, ancestry)
+        if wanted.residue:
+            self._check_residue(wanted.residue, value, finished, ancestry)
         if wanted.union_step and not self.state.problems:
             for problem in dry_run(wanted.union_step, finished)[1][:1]:
                 self.state.reject(self._sent_path(value, ancestry), problem.code, problem.detail)
         return finished
+
+    def _check_residue(self, residue: Residue, value: Json, finished: Json, ancestry: Ancestry) -> None:
+        if residue.refusal:
+            self.state.reject(self._sent_path(value, ancestry), Code.UNENFORCEABLE, residue.refusal)
+        try:
+            for keys, code, detail in () if self.state.problems else residue.violations(finished, Code.UNALIGNED_FIELD):
+                inner, below = value, ancestry
+                for key in keys:
+                    below = below, inner, key
+                    inner = inner.get(key) if isinstance(inner, dict) else inner[key]
+                self.state.reject(self._sent_path(inner, below), code, detail)
+        except SemanticError as error:
+            self.state.reject_for(self._sent_path(value, ancestry), error)
 
     def _finish_object(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Json:
         finished = members.copy()
@@ -96,7 +114,7 @@ class FinalCheck:
     def _finish_list(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> Json:
         below = wanted.item
         for index, item in enumerate(items):
-            if below.is_object and isinstance(item, dict):
+            if below.is_plain_object and isinstance(item, dict):
                 items[index] = self._finish_object(item, below, (ancestry, items, index))
             elif type(item) in _CONTAINERS:
                 items[index] = self.finish(item, below, (ancestry, items, index))

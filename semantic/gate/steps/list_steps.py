@@ -37,7 +37,7 @@ class ListStep:
         self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
     ) -> None:
         self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
-        if isinstance(receiver, FieldSpec) and receiver.kind is Kind.ANY:
+        if isinstance(receiver, FieldSpec) and receiver.kind is Kind.ANY and receiver.type.choices is None:
             receiver = receiver.narrowed(Kind.LIST)
         self.their_list = receiver if isinstance(receiver, FieldSpec) and receiver.kind is Kind.LIST else None
         self.wants_one = isinstance(receiver, FieldSpec) and not self.their_list

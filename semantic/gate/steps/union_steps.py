@@ -53,6 +53,16 @@ class NullStep:
         return state.reject(at, Code.WRONG_TYPE, f"{self.receiver} can't be null; leave it out, or send a value")
 
 
+class ImpliedObjectStep:
+    """Both sides describe an object without demanding one, so any other value passes as an untyped one."""
+
+    def __init__(self, step: CheckStep, untyped_step: CheckStep) -> None:
+        self.step, self.untyped_step = step, untyped_step
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        return (self.step if value is None or isinstance(value, dict) else self.untyped_step).run(value, at, state)
+
+
 class UntypedStep:
     """The sender declares no type, so each value is taken for what it is."""
 

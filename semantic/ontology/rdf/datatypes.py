@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from semantic import units
 from semantic.errors import SemanticError
-from semantic.model import Bound, Kind, Scalar, ValueType
+from semantic.model import Bound, Dialect, Kind, Pattern, Scalar, ValueType
 
 from ..narrowing import ANYTHING
 from .graph import Literal, Node
@@ -36,6 +36,10 @@ def _text(format: str | None = None) -> ValueType:
     return ValueType(Kind.TEXT, format=format)
 
 
+def _duration(pattern: str) -> ValueType:
+    return ValueType(Kind.TEXT, format="duration", patterns=(Pattern(pattern, Dialect.XSD),))
+
+
 _WIDTHS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _PLAIN_TEXTS = (XSD.string, RDF.langString, RDF.PlainLiteral, RDF.XMLLiteral, RDF.HTML, SCHEMA.Text)
 _NUMBERS = (XSD.decimal, XSD.double, XSD.float, OWL.real, OWL.rational, SCHEMA.Number, SCHEMA.Float)
@@ -45,7 +49,8 @@ _DATATYPES: dict[str, ValueType] = {
     **dict.fromkeys(_NUMBERS, ValueType(Kind.NUMBER)),
     **dict.fromkeys((XSD.boolean, SCHEMA.Boolean), ValueType(Kind.BOOLEAN)),
     **dict.fromkeys((XSD.integer, SCHEMA.Integer), _integers(None, None)),
-    **dict.fromkeys((XSD.dayTimeDuration, XSD.yearMonthDuration), _text("duration")),
+    XSD.dayTimeDuration: _duration("[^YMW]*(T.*)?"),
+    XSD.yearMonthDuration: _duration("[^DTW]*"),
     **{datatype: _text(format) for format, datatype in FORMAT_DATATYPES.items()},
     **{f"{XSD}{name}": _integers(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for name, bits in _WIDTHS.items()},
     **{f"{XSD}unsigned{name.title()}": _integers(0, 2**bits - 1) for name, bits in _WIDTHS.items()},

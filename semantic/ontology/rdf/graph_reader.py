@@ -19,7 +19,9 @@ from .owl import OwlReader
 from .shapes import ShapeReader
 from .term_reader import ClassRelations, Relation, is_built_in, is_datatype, members, wire_name, words
 
-_ANNOTATIONS = frozenset((OURS.otherFields, OURS.reply, OURS.nested, OURS.declared, OURS.faultCode))
+_ANNOTATIONS = frozenset(
+    (OURS.otherFields, OURS.reply, OURS.nested, OURS.declared, OURS.faultCode, OURS.assertions, OURS.unenforceable)
+)
 
 
 def read_graph(graph: Graph, name: str, imported: Sequence[Graph], warnings: LoadWarnings) -> Ontology:
@@ -41,6 +43,7 @@ def read_graph(graph: Graph, name: str, imported: Sequence[Graph], warnings: Loa
         operations=operations,
         individuals=read_individuals(graph, concepts),
         assertions=read_assertions(graph, properties),
+        subschemas=exports.subschemas(),
     )
 
 
@@ -126,6 +129,8 @@ class _GraphReader:
             nested=graph.is_true(iri, OURS.nested),
             declared=concept.declared and (OURS.declared not in graph.about(iri) or graph.is_true(iri, OURS.declared)),
             fault=self.shapes.exports.fault(iri),
+            assertions=self.shapes.exports.assertions(iri),
+            unenforceable=tuple(dict.fromkeys(concept.unenforceable + self.shapes.exports.unenforceable(iri))),
         )
 
     def _ancestry(self) -> dict[str, list[str]]:

@@ -159,7 +159,7 @@ class OwlReader:
         usable = []
         for pattern in (Pattern(text.text, dialect, flags) for text in texts if isinstance(text, Literal)):
             try:
-                pattern.compile()
+                pattern.check()
                 usable.append(pattern)
             except SemanticError as error:
                 self._warnings.add(f"{error.detail}, so it is not enforced", self.place)

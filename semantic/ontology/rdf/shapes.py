@@ -8,14 +8,25 @@ from functools import partial
 from typing import TypeVar
 
 from semantic.errors import Code
-from semantic.model import Dialect, Fault, Field, FieldUnit, Kind, Pattern, UnitBasis, ValueType
+from semantic.model import (
+    Dialect,
+    Fault,
+    Field,
+    FieldUnit,
+    Kind,
+    Pattern,
+    SchemaAssertion,
+    Unenforceable,
+    UnitBasis,
+    ValueType,
+)
 from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING
 from .datatypes import number
 from .facts import NO_FACTS, Facts, Merger, Some
-from .graph import Graph, Node, is_iri
+from .graph import Graph, Literal, Node, is_iri
 from .namespaces import CLASS_TYPES, OURS, RDF, RDFS, SH, SKOS, local_name, prefixed
 from .owl import OwlReader
 from .term_reader import wire_name
@@ -206,6 +217,30 @@ class ExportReader:
         code = self._word(node, OURS.faultCode, Code)
         return Fault(code, self._graph.text(node, OURS.fault) or "") if code else None
 
+    def subschemas(self) -> dict[str, str]:
+        texts = (self._texts(node, OURS.name, OURS.schema) for _, node in self._graph.having(OURS.subschema))
+        return {name: schema for name, schema in texts}  # noqa: C416
+
+    def assertions(self, node: Node) -> tuple[SchemaAssertion, ...]:
+        graph = self._graph
+
+        def read(each: Node) -> SchemaAssertion:
+            keys = (key for items in graph.lists(each, OURS.otherKeys) for key in items)
+            return SchemaAssertion(
+                graph.text(each, OURS.schema) or "", tuple(k.text for k in keys if isinstance(k, Literal))
+            )
+
+        return tuple(read(each) for items in graph.lists(node, OURS.assertions) for each in items)
+
+    def unenforceable(self, node: Node) -> tuple[Unenforceable, ...]:
+        graph = self._graph
+        return tuple(
+            Unenforceable(name, detail, graph.is_true(each, OURS.waived))
+            for items in graph.lists(node, OURS.unenforceable)
+            for each in items
+            for name, detail in [self._texts(each, OURS.name, OURS.detail)]
+        )
+
     def operation(self, node: Node) -> Operation:
         graph = self._graph
         parameters = (each for items in graph.lists(node, OURS.parameters) for each in items)
@@ -246,6 +281,7 @@ class ExportReader:
             patterns=self._patterns(shape),
             multiple_of=number(graph.value(shape, OURS.multipleOf)) or None,
             concept=concept if is_iri(concept) else None,
+            is_implied=graph.is_true(shape, OURS.implied),
             item=self.value(graph.value(shape, OURS.item)),
             min_items=max(owl.count(shape, OURS.minItems), default=0),
             max_items=min(owl.count(shape, OURS.maxItems), default=None),
@@ -253,6 +289,8 @@ class ExportReader:
             demands_array=graph.is_true(shape, OURS.demandsArray),
             options=tuple(self.value(option) or ANYTHING for option in (graph.items(options) if options else ())),
             exactly_one=SH.xone in graph.about(shape),
+            assertions=self.assertions(shape),
+            unenforceable=self.unenforceable(shape),
         )
         return Facts(value)
 

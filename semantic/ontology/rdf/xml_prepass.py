@@ -18,6 +18,8 @@ _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
 _NEEDS_ESCAPE = re.compile(r'[&<>"\t\n\r]')
 _RDF_ATTRIBUTES = frozenset(("about", "ID", "resource", "parseType"))
+_INVALID_TOKEN = expat.errors.codes[expat.errors.XML_ERROR_INVALID_TOKEN]
+_BARE_AMPERSAND = re.compile(rb"&[\w.:-]*[^;]?\Z")
 _CUT_OFF = {expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN}
 
 
@@ -66,6 +68,10 @@ class _Pass:
         except expat.ExpatError as error:
             cause = expat.errors.messages[error.code]
             cause = "it ends too soon, as if cut off" if cause in _CUT_OFF else cause
+            # The parser stops at the end of what it took for an entity's name.
+            before = self._data[: max(self._parser.ErrorByteIndex, 0) + 1][-200:]
+            if error.code == _INVALID_TOKEN and _BARE_AMPERSAND.search(before):
+                cause = "it has a bare &; write it as &amp;"
             raise self._error(Code.BAD_SYNTAX, f"this is not valid XML: {cause}") from None
         except (ValueError, LookupError) as error:
             raise self._error(Code.BAD_ENCODING, f"its encoding can't be read ({error}); save it as UTF-8") from None

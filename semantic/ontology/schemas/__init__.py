@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology
@@ -22,8 +23,9 @@ def read_schema(
     """`imports` holds the parsed files that a `$ref` may lead to, by file name."""
     root = SchemaNode(_as_json(tree, file), Source(file))
     root.source.openapi = version_of(root)
+    root.source.dialect = root.text("$schema") or root.text("jsonSchemaDialect")
     others = [
-        SchemaNode(other, Source(other_file, root.source.warnings, imported=True, openapi=root.source.openapi))
+        SchemaNode(other, replace(root.source, file=other_file, imported=True))
         for other_file, other in (imports or {}).items()
     ]
     builder = Builder(name, root, others)

@@ -9,9 +9,10 @@ from urllib.parse import quote
 from semantic.model import Concept, Ontology, Property, Text, minted_namespace
 
 from .field_reader import FieldReader, Member, unit_choosers
-from .flattening import Flattener, Parts, layout_of
+from .flattening import Flattener, Fork, Parts, layout_of
 from .nodes import OF_OBJECTS, SchemaNode
 from .references import References
+from .residue import NO_RESIDUE, Residue, ResidueReader
 from .value_types import NOTHING, FieldName, ValueReader, any_of
 
 _DEFINITIONS = ("$defs", "definitions", "schemas")
@@ -114,11 +115,13 @@ class Builder:
         """By concept, the one field that holds a value which is not an object."""
         self._root = root
         self._names = Names(name)
-        self._values = ValueReader(self.flattener, self._inner_concept)
+        self._residues = ResidueReader(self.flattener)
+        self._values = ValueReader(self.flattener, self._residues, self._inner_concept)
         self._fields = FieldReader(self.flattener, self._values)
         self._by_schema: dict[object, str] = {}
         self._waiting: deque[_Draft] = deque()
         self._messages: set[str] = set()
+        self._added: list[_Draft] = []
         self._concepts: dict[str, Concept] = {}
         self._properties: dict[str, Property] = {}
 
@@ -135,13 +138,33 @@ class Builder:
 
     def add(self, concept: Concept, variants: Sequence[Parts] = (), members: Sequence[Member] = ()) -> str:
         """Adds a message with the fields of those objects, and further members."""
-        forks = {fork for variant in variants for fork in variant.taken}
-        for fork in sorted(forks, key=lambda fork: (fork.node.path, fork.keyword)):
-            if len(fork.branches) > 1 and (len(variants) > 1 or fork.keyword == "oneOf"):
-                fork.skip(f"{concept.name} takes the fields of all its options")
         self._messages.add(concept.iri)
-        self._waiting.append(_Draft(concept, list(variants), list(members)))
+        concept = _beside(members, self._residue_of(variants)).on(concept)
+        self._added.append(_Draft(concept, list(variants), list(members)))
+        self._waiting.append(self._added[-1])
         return concept.iri
+
+    def _residue_of(self, variants: Sequence[Parts]) -> Residue:
+        """A message has the fields of all its options, so the validator must see that it fits one."""
+        if not variants:
+            return NO_RESIDUE
+        if len(variants) == 1 and not (variants[0].incomplete and variants[0].taken):
+            nodes = variants[0].nodes
+            taken = (Fork(node, "oneOf") for node in nodes if Fork(node, "oneOf") in variants[0].taken)
+            forks = [fork for fork in taken if len(fork.branches) > 1 and not self._is_settled(fork, nodes)]
+            return self._residues.of_nodes(nodes) + self._residues.of_forks(forks)
+        around = self.flattener.flatten(variants[0].nodes[:1])
+        return self._residues.of_nodes(around.nodes) + self._residues.of_forks(around.forks)
+
+    def _is_settled(self, fork: Fork, nodes: Sequence[SchemaNode]) -> bool:
+        """Whether the message is a subtype that repeats its base, and the fork is the base's list of subtypes."""
+        before = nodes[: nodes.index(fork.node)]
+        return any("$ref" in each.keywords and self.references.target(each) in before for each in fork.branches)
+
+    def _shared_key(self, variant: Parts) -> object:
+        """Uses of an object share a message's concept, unless a schema around the object adds to its residue."""
+        around = (node for node in variant.nodes if OF_OBJECTS.isdisjoint(node.keywords))
+        return _object_key(variant) if self._residues.of_nodes(around) == NO_RESIDUE else variant.nodes
 
     def add_record(self, concept: Concept, schema: SchemaNode, wrapper: str) -> str:
         """Adds a message for this schema, shared by references to it. A non-object becomes the field `wrapper`."""
@@ -151,16 +174,16 @@ class Builder:
             self.wrappers[concept.iri] = wrapper
             return self.add(concept, members=[Member(wrapper, [[schema]], required=True)])
         if len(variants) == 1:
-            self._by_schema.setdefault(_object_key(variants[0]), concept.iri)
+            self._by_schema.setdefault(self._shared_key(variants[0]), concept.iri)
         return self.add(concept, variants)
 
     def add_reply(self, operation: str, schema: SchemaNode) -> str:
         """Operations that answer with one defined object share its concept."""
         variants = self.variants(schema)
         defined = defined_name(variants[0]) if len(variants) == 1 and not schema.owner and not variants[0].taken else ""
-        if defined and _object_key(variants[0]) in self._by_schema:
-            self._messages.add(self._by_schema[_object_key(variants[0])])
-            return self._by_schema[_object_key(variants[0])]
+        if defined and (shared := self._by_schema.get(self._shared_key(variants[0]))):
+            self._messages.add(shared)
+            return shared
         name = self._names.claim(defined or f"{operation}_result")
         return self.add_record(Concept(iri=self._names.iri(name), name=name), schema, "result")
 
@@ -171,8 +194,22 @@ class Builder:
 
     def finish(self) -> Ontology:
         self.read_waiting()
+        for draft in self._added:
+            iri = draft.concept.iri
+            self._concepts[iri] = self._dynamic_residue(draft).on(self._concepts[iri])
         concepts = {iri: replace(each, nested=iri not in self._messages) for iri, each in self._concepts.items()}
-        return Ontology(self.name, concepts, self._properties, warnings=tuple(self._root.source.warnings))
+        return Ontology(
+            self.name,
+            concepts,
+            self._properties,
+            warnings=tuple(self._root.source.warnings),
+            subschemas=self._residues.subschemas,
+        )
+
+    def _dynamic_residue(self, draft: _Draft) -> Residue:
+        of_dynamic = self._residues.of_dynamic
+        whole = _beside(draft.members, of_dynamic(draft.variants[0].nodes[0], None)) if draft.variants else NO_RESIDUE
+        return sum((of_dynamic(member.options[0][0], member.name) for member in draft.members), whole)
 
     def _inner_concept(self, parts: Parts, holder: FieldName) -> str:
         key = _object_key(parts)
@@ -209,6 +246,12 @@ class Builder:
         self._concepts[concept.iri] = replace(
             concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
         )
+
+
+def _beside(members: Sequence[Member], residue: Residue) -> Residue:
+    """The residue of an object whose keys stand beside those members."""
+    names = tuple(member.name for member in members)
+    return replace(residue, assertions=tuple(replace(each, other_keys=names) for each in residue.assertions))
 
 
 def _object_key(parts: Parts) -> object:

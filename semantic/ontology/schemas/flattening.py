@@ -15,6 +15,7 @@ from .nodes import CHOOSING, CONDITIONAL, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYP
 from .references import References
 
 _JOINING = frozenset({"$ref", "allOf"})
+_OPENING = frozenset({"patternProperties", "$dynamicRef", "$recursiveRef"})
 
 
 class Fork(NamedTuple):
@@ -26,9 +27,6 @@ class Fork(NamedTuple):
     @property
     def branches(self) -> list[SchemaNode]:
         return list(self.node[self.keyword])
-
-    def skip(self, why: str) -> None:
-        self.node.skip(self.keyword, why)
 
 
 @dataclass(frozen=True)
@@ -90,8 +88,14 @@ class Parts:
     @property
     def implied_types(self) -> frozenset[str]:
         """An author who gives `properties` or `items` and no type means an object or an array."""
-        implied = {name for name, keywords in (("object", OF_OBJECTS), ("array", OF_ARRAYS)) if self.uses(keywords)}
-        return frozenset(implied) if implied and self.types == EVERY_TYPE else self.types
+        if self.types != EVERY_TYPE:
+            return self.types
+        inner = (*self.values("items"), *self.values("additionalProperties"))
+        if not self.having("properties") and not any(isinstance(schema, dict) for schema in inner):
+            return EVERY_TYPE
+        return frozenset(
+            name for name, keywords in (("object", OF_OBJECTS), ("array", OF_ARRAYS)) if self.uses(keywords)
+        )
 
     @property
     def wraps_nullable(self) -> bool:
@@ -139,14 +143,11 @@ class Flattener:
         for branch in fork.branches:
             # A subtype repeats its base, and the base lists its subtypes: the choice is already made.
             if "$ref" in branch.keywords and self.references.target(branch) in parts.nodes:
-                fork.skip("one of its options contains it")
                 return [self.flatten([branch], rest)]
         return [self.flatten([branch], rest) for branch in fork.branches]
 
-    def abandon(self, parts: Parts, why: str) -> Parts:
-        """The parts without their forks."""
-        for fork in parts.forks:
-            fork.skip(why)
+    def abandon(self, parts: Parts) -> Parts:
+        """The parts without their forks, which are left to a validator."""
         return Parts(parts.nodes, parts.taken.union(parts.forks), incomplete=True)
 
     def alternatives(self, parts: Parts) -> list[Parts]:
@@ -157,15 +158,26 @@ class Flattener:
             if not waiting:
                 return variants
             variant = waiting.pop()
+            if variant.forks and self.is_strained:
+                break
             if "object" in variant.implied_types and variant.forks:
                 waiting += self.take(variant, variant.forks[0])[::-1]
             elif "object" in variant.implied_types:
                 variants.append(variant)
-        return [self.abandon(parts, "it has too many combinations")]
+        return [self.abandon(parts)]
+
+    @property
+    def is_strained(self) -> bool:
+        """Whether so much of the allowed work is done that no more forks should be taken."""
+        return self._steps > self._allowed_steps // 2
+
+    @property
+    def _allowed_steps(self) -> int:
+        return limits.SCHEMA_STEPS + limits.SCHEMA_STEPS_EACH * len(self._seen)
 
     def spend(self, steps: int, node: SchemaNode) -> None:
         self._steps += steps
-        if self._steps > limits.SCHEMA_STEPS + limits.SCHEMA_STEPS_EACH * len(self._seen):
+        if self._steps > self._allowed_steps:
             detail = f"the $ref, allOf, anyOf and oneOf around {node.place} combine in too many ways to be read"
             raise SemanticError(Code.TOO_LARGE, detail, node.source.file)
 
@@ -205,14 +217,11 @@ def layout_of(parts: Parts, flattener: Flattener, *, empty_is_closed: bool = Fal
 
 def _limiting(parts: Parts) -> list[SchemaNode]:
     """The nodes whose `additionalProperties` we can apply."""
-    for node in parts.having("patternProperties"):
-        if node.keywords.get("additionalProperties", True) is not True:
-            node.skip("additionalProperties", "it depends on patternProperties")
     return [node for node in parts.having("additionalProperties") if "patternProperties" not in node.keywords]
 
 
 def _patterned(parts: Parts) -> list[SchemaNode]:
-    """A map with one pattern for its keys has one schema for its values, though we don't check the keys."""
+    """A map with one pattern for its keys has one schema for its values."""
     maps = (node for node in parts.having("patternProperties") if node.get("additionalProperties") in (None, False))
     return [schema for node in maps for schema in node["patternProperties"] if len(node.get("patternProperties")) == 1]
 
@@ -222,16 +231,14 @@ def _unevaluated(parts: Parts, flattener: Flattener) -> list[SchemaNode]:
     schemas = []
     for node in parts.having("unevaluatedProperties"):
         declaring = {*parts.having("properties"), *parts.having("additionalProperties")}
-        if _may_have_more(parts) or not declaring.issubset(flattener.flatten([node]).nodes):
-            node.skip("unevaluatedProperties", "it depends on schemas around it")
-        else:
+        if not _may_have_more(parts) and declaring.issubset(flattener.flatten([node]).nodes):
             schemas.append(node["unevaluatedProperties"])
     return schemas
 
 
 def _may_have_more(parts: Parts) -> bool:
     """Whether keys may be declared where we did not look."""
-    if parts.incomplete or parts.having("patternProperties"):
+    if parts.incomplete or parts.uses(_OPENING):
         return True
     if not parts.uses(CONDITIONAL):
         return False

@@ -1,15 +1,17 @@
-"""The values of a schema file with their locations, and the keywords that we enforce or warn of."""
+"""The values of a schema file with their locations, and the keywords that constrain a value."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import TypeAlias
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Scalar, Text
+from semantic.model import Dialect, Json, Pattern, Scalar, Text, Unenforceable
 from semantic.model.pointers import Pointer, format_pointer
 
 # JSON's types, with numbers cut in two so that sets of them can be intersected.
@@ -29,26 +31,25 @@ OF_OBJECTS = frozenset({"properties", "required", "additionalProperties", "patte
 OF_ARRAYS = frozenset({"items", "prefixItems"})
 CONDITIONAL = frozenset({"if", "dependencies", "dependentSchemas"})
 
-UNENFORCED = CONDITIONAL | {
+ASSERTED = CONDITIONAL | {
     "$dynamicRef",
     "$recursiveRef",
     "contains",
     "dependentRequired",
-    "else",
-    "formatExclusiveMaximum",
-    "formatExclusiveMinimum",
-    "formatMaximum",
-    "formatMinimum",
-    "maxContains",
     "maxProperties",
-    "minContains",
     "minProperties",
     "not",
     "patternProperties",
     "propertyNames",
-    "then",
     "unevaluatedItems",
+    "unevaluatedProperties",
 }
+"""The keywords that the model's types can't hold, which a validator checks."""
+
+_EXTENSIONS = frozenset({"formatExclusiveMaximum", "formatExclusiveMinimum", "formatMaximum", "formatMinimum"})
+_OF_DRAFT_3 = frozenset({"disallow", "divisibleBy", "extends"})
+_DRAFT = re.compile(r"json-schema\.org/draft(?:-0|/)(\d+)")
+_DEFINING = ("components", "schemas", "$defs", "definitions", "paths")
 
 
 def type_of(value: Json) -> str:
@@ -69,6 +70,7 @@ def is_vacuous(keyword: str, value: Json) -> bool:
         ("propertyNames", {"type": "string"}),
         ("minProperties", 0),
         ("patternProperties", {}),
+        ("required", False),
     )
 
 
@@ -80,15 +82,27 @@ def _of(*kinds: type) -> Callable[[Json], bool]:
     return lambda value: isinstance(value, kinds)
 
 
+def _is_names(value: Json) -> bool:
+    return isinstance(value, list) and all(map(_of(str), value))
+
+
 _NUMBER = "a finite number", _is_number
 _COUNT = "a whole number, 0 or more", lambda value: type_of(value) == "integer" and value >= 0
 _EXCLUSIVE = "a finite number", lambda value: isinstance(value, bool) or _is_number(value)
 _TEXT = "text", _of(str)
 _SCHEMA = "a schema", _of(dict, bool)
 _SCHEMAS = "a list of schemas", lambda value: isinstance(value, list) and len(value) > 0
+_BY_NAME = "an object of schemas", _of(dict)
 
 SHAPES: dict[str, tuple[str, Callable[[Json], bool]]] = {
-    "$ref": _TEXT,
+    **dict.fromkeys(("$dynamicRef", "$recursiveRef", "$ref"), _TEXT),
+    **dict.fromkeys(("contains", "else", "if", "not", "propertyNames", "then", "unevaluatedItems"), _SCHEMA),
+    **dict.fromkeys(("maxContains", "maxProperties", "minContains", "minProperties"), _COUNT),
+    **dict.fromkeys(("dependencies", "dependentSchemas", "patternProperties", "properties"), _BY_NAME),
+    "dependentRequired": (
+        "an object of lists of names",
+        lambda value: isinstance(value, dict) and all(map(_is_names, value.values())),
+    ),
     "additionalItems": _SCHEMA,
     "additionalProperties": _SCHEMA,
     "allOf": _SCHEMAS,
@@ -111,8 +125,7 @@ SHAPES: dict[str, tuple[str, Callable[[Json], bool]]] = {
     "oneOf": _SCHEMAS,
     "pattern": _TEXT,
     "prefixItems": _SCHEMAS,
-    "properties": ("an object of schemas", _of(dict)),
-    "required": ("a list of names", lambda value: isinstance(value, list) and all(map(_of(str), value))),
+    "required": ("a list of names", _is_names),
     "type": (
         f"one or more of {', '.join(TYPES)}",
         lambda value: all(isinstance(name, str) and name in TYPES for name in type_names(value)),
@@ -121,6 +134,24 @@ SHAPES: dict[str, tuple[str, Callable[[Json], bool]]] = {
     "uniqueItems": ("true or false", _of(bool)),
 }
 """What the value of each enforced keyword must be, in words and as a test."""
+
+
+def _malformation(keyword: str, value: Json) -> str:
+    expected, fits = SHAPES[keyword]
+    if not fits(value):
+        return f"it must be {expected}"
+    for text in [value] if keyword == "pattern" else value if keyword == "patternProperties" else ():
+        if error := pattern_error(text):
+            return error
+    return ""
+
+
+def pattern_error(text: str) -> str:
+    try:
+        Pattern(text, Dialect.ECMA).check()
+    except SemanticError as error:
+        return error.detail
+    return ""
 
 
 Listed: TypeAlias = tuple[str, Scalar]
@@ -136,6 +167,8 @@ class Source:
     imported: bool = False
     openapi: str = ""
     """The version of OpenAPI or Swagger, whose schemas differ a little from JSON Schema."""
+    dialect: str = ""
+    """The `$schema` of a schema that names none."""
 
 
 class SchemaNode:
@@ -148,6 +181,8 @@ class SchemaNode:
         self.key = key
         self.tool = ""
         """Set on a tool's schema, which is a document of its own inside the file."""
+        self.flaws: tuple[Unenforceable, ...] = ()
+        """What can't be read here, as far as its keywords and references have been looked at."""
         self._children: dict[str, SchemaNode] = {}
 
     def __getitem__(self, key: str) -> SchemaNode:
@@ -190,6 +225,35 @@ class SchemaNode:
         place = f"{self.source.file if self.source.imported else ''}#{format_pointer(self.path)}"
         return f"{place} (of {self.owner})" if self.owner else place
 
+    @property
+    def address(self) -> str:
+        """Its place in short, as in `book_courier.weight`. It does not depend on the order of tools."""
+        keys: list[str] = []
+        for node in self.ancestry():
+            if node.tool:
+                keys += [node.tool] if "output" not in node.key else ["result", node.tool]
+                break
+            if node.parent is None:
+                keys += [PurePath(node.source.file or "").stem] * node.source.imported
+            elif node.key != "properties" or node.parent.key == "properties":
+                keys += [] if node.key in _DEFINING and node.parent.key != "properties" else [node.key]
+        return ".".join(reversed(keys))
+
+    @cached_property
+    def draft(self) -> int | None:
+        """The draft of JSON Schema that it declares, as 3 to 7, 2019 or 2020."""
+        dialect = self.text("$schema") or (self.source.dialect if self.parent is None else "")
+        if not dialect and self.parent is not None:
+            return next((each.draft for each in self.ancestry() if each.text("$schema") or not each.parent), None)
+        found = _DRAFT.search(dialect)
+        return int(found[1]) if found else None
+
+    @property
+    def is_only_reference(self) -> bool:
+        """Whether it has a `$ref` in a dialect that ignores what stands beside one."""
+        is_old = self.draft < 2019 if self.draft else self.source.openapi.startswith(("2", "3.0"))
+        return is_old and bool(self.text("$ref"))
+
     def get(self, key: str) -> Json:
         return self.value.get(key) if isinstance(self.value, dict) else None
 
@@ -202,12 +266,12 @@ class SchemaNode:
 
     @cached_property
     def keywords(self) -> dict[str, Json]:
-        """The well-formed constraints of this node as a schema. Malformed ones get a warning."""
+        """The well-formed constraints of this node as a schema. Malformed ones become its flaws."""
         if self.value is False or self.get("not") == {} or self.get("not") is True:
             return {"enum": []}
         if not isinstance(self.value, dict):
-            if self.value is not True:
-                self.warn("is not a schema, so any value passes there")
+            if self.value not in (True, None):
+                self.refuse("schema", "it is neither an object nor a boolean")
             return {}
         return {keyword: value for keyword, value in self.value.items() if self._constrains(keyword, value)}
 
@@ -217,28 +281,41 @@ class SchemaNode:
         listings = []
         for keyword in filter(self.keywords.__contains__, ("const", "enum")):
             values = [self.keywords[keyword]] if keyword == "const" else self.keywords[keyword]
-            if any(isinstance(value, dict | list) for value in values):
-                self.skip(keyword, "it lists objects or arrays")
-            else:
+            if not any(isinstance(value, dict | list) for value in values):
                 listings.append(list(dict.fromkeys((type_of(value), value) for value in values)))
+                if self.get("type") == "string" and any(isinstance(value, int | float) for value in values):
+                    self.warn(f"is text, so the numbers and booleans of its {keyword} can't be sent; quote them")
         return listings
 
     def _constrains(self, keyword: str, value: Json) -> bool:
-        if keyword in UNENFORCED and not is_vacuous(keyword, value):
-            self.skip(keyword)
-            return True
         if keyword not in SHAPES:
+            if keyword in _EXTENSIONS or (keyword in _OF_DRAFT_3 and self.draft == 3):
+                self.refuse(keyword, "it is no keyword of drafts 4 to 2020-12")
             return False
-        expected, fits = SHAPES[keyword]
-        if not fits(value):
-            self.skip(keyword, f"it must be {expected}")
+        if (value is None and keyword != "const") or (not value and is_vacuous(keyword, value)):
             return False
+        if keyword == "propertyNames" and is_vacuous(keyword, value):
+            return False
+        if why := _malformation(keyword, value):
+            # Swagger 2 has the type `file`, for bytes that are no JSON.
+            if (keyword, value, self.source.openapi[:1]) != ("type", "file", "2"):
+                self.refuse(keyword, why)
+            return keyword == "patternProperties" and isinstance(value, dict)
         if keyword == "nullable" and value and not self.source.openapi.startswith("3.0"):
             self.skip(keyword, 'only OpenAPI 3.0 has it, so null is refused; add "null" to the type')
             return False
         return keyword != "nullable" or bool(value)
 
+    def flaw(self, keyword: str, why: str, name: str = "") -> Unenforceable:
+        name = name or ".".join(filter(None, (self.address, keyword.lstrip("$"))))
+        return Unenforceable.named(name, f"{keyword} at {self.place} can't be enforced: {why}")
+
+    def refuse(self, keyword: str, why: str, name: str = "") -> None:
+        """Notes a constraint that can't be enforced."""
+        self.flaws = tuple(dict.fromkeys((*self.flaws, self.flaw(keyword, why, name))))
+
     def skip(self, keyword: str, why: str = "") -> None:
+        """Warns of a keyword that asserts nothing as it is written."""
         self.source.warnings[f"{keyword} at {self.place} is not enforced{why and ': '}{why}"] = None
 
     def warn(self, predicate: str) -> None:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from semantic.model import Ontology
+from semantic.model import Ontology, Unenforceable
 from semantic.model.operation import Location, Operation, Parameter, Response
 
 from .builder import Builder
@@ -45,7 +45,8 @@ def read_openapi(root: SchemaNode, builder: Builder) -> Ontology:
             deprecated=reader.node.get("deprecated") is True,
             reply=None if reply is None else builder.add_reply(concept.name, reply),
         )
-        builder.add(described, *reader.read_request())
+        request = reader.read_request()
+        builder.add(replace(described, unenforceable=reader.unread_parts()), *request)
     if not readers:
         add_definitions([*root["components"]["schemas"], *root["definitions"]], builder)
     # Finished first, since a broken reference among the errors affects no message and so deserves no warning.
@@ -80,6 +81,7 @@ class _OperationReader:
         # Beside a success, the default response is the error.
         schemas = (_content_schema(self._follow(entry)) for entry in successes or [responses["default"]])
         self._reply = next(filter(None, schemas), None)
+        _warn_of_flaws(responses)
         return self._reply
 
     def read_request(self) -> tuple[list[Parts], list[Member]]:
@@ -101,6 +103,11 @@ class _OperationReader:
         names.update(parameter.text("name") for parameter in parameters)
         return variants, [self._member(parameter, names) for parameter in parameters] + members
 
+    def unread_parts(self) -> tuple[Unenforceable, ...]:
+        """Call it after the request is read. A parameter or body that we can't read may be required."""
+        parts = (*self.path_item["parameters"], *self.node["parameters"], self.node["requestBody"])
+        return tuple(dict.fromkeys(flaw for part in parts for flaw in part.flaws))
+
     def operation(self, reply: str | None) -> Operation:
         """Call it after the reply and the request are read. `reply` is the IRI of the reply's concept."""
         entries = (entry for entry in self.node["responses"] if not entry.key.startswith("x-"))
@@ -112,9 +119,13 @@ class _OperationReader:
     def _declared_parameters(self) -> list[SchemaNode]:
         """An operation's own parameter replaces its path's."""
         found = {}
-        for parameter in filter(None, map(self._follow, (*self.path_item["parameters"], *self.node["parameters"]))):
+        for entry in (*self.path_item["parameters"], *self.node["parameters"]):
+            if (parameter := self._follow(entry)) is None:
+                continue
             location, name = parameter.text("in"), parameter.text("name")
-            if not name:
+            if not name and parameter.get("required") is True:
+                entry.refuse("required", "the parameter has no name")
+            elif not name:
                 parameter.warn("is a parameter without a name, and is left out")
             elif location != "header" or name.lower() not in _RESERVED_HEADERS:
                 found[location, name] = parameter
@@ -192,6 +203,14 @@ def _operation_readers(root: SchemaNode, builder: Builder) -> Iterator[_Operatio
             for method in (each for each in path_item if each.key in _METHODS):
                 if node := follow(method):
                     yield _OperationReader(root, entry, path_item, method.key, node, builder)
+            _warn_of_flaws(path_item)
+        _warn_of_flaws([entry])
+
+
+def _warn_of_flaws(nodes: Iterable[SchemaNode]) -> None:
+    """For operations and responses that can't be read. They become no concept, so no message gets past them."""
+    for node in nodes:
+        node.source.warnings.update(dict.fromkeys(flaw.detail for flaw in node.flaws))
 
 
 def _style(node: SchemaNode, location: Location) -> tuple[str, bool]:

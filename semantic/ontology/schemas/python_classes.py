@@ -52,5 +52,10 @@ class _Generator(GenerateJsonSchema):
             "format": "date-time" if schema.get("tz_constraint") == "aware" else "local-date-time",
         }
 
+    def timedelta_schema(self, schema: core_schema.TimedeltaSchema) -> JsonSchemaValue:
+        """It may be negative."""
+        described = super().timedelta_schema(schema)
+        return described | {"format": "iso-duration"} if "format" in described else described
+
     def time_schema(self, schema: core_schema.TimeSchema) -> JsonSchemaValue:
         return {"type": "string", "format": "local-time"}

@@ -1,8 +1,9 @@
 """Resolves `$ref` within a file and among the files that the user named. Nothing is fetched."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from urllib.parse import unquote, urljoin
 
 from semantic.model.pointers import parse_pointer
@@ -10,6 +11,7 @@ from semantic.model.pointers import parse_pointer
 from .nodes import SchemaNode
 
 _DATA = frozenset({"const", "default", "enum", "example", "examples"})
+_OF_NAMES = frozenset({"$defs", "definitions", "dependentSchemas", "patternProperties", "properties", "schemas"})
 
 
 class References:
@@ -24,39 +26,60 @@ class References:
         return set(self._targets.values())
 
     def target(self, node: SchemaNode) -> SchemaNode | None:
-        """What the node's `$ref` names. Where that is unknown, it warns."""
+        """What the node's `$ref` names. Where that is unknown, the node gets a flaw."""
         if node not in self._targets:
-            self._targets[node] = self._resolve(node, node.text("$ref"))
+            self._targets[node] = self._resolve(node, "$ref")
         return self._targets[node]
 
     def follow(self, node: SchemaNode) -> SchemaNode | None:
         """Follows a chain of references to something other than a schema, such as a parameter."""
-        seen = set()
+        first, seen = node, set()
         while node.text("$ref"):
             seen.add(node)
             target = self.target(node)
             if target in seen:
-                node.skip("$ref", "it leads back to itself")
+                node.refuse("$ref", "it leads back to itself")
             if target is None or target in seen:
+                first.flaws = node.flaws
                 return None
             node = target
         return node
 
-    def _resolve(self, node: SchemaNode, reference: str) -> SchemaNode | None:
+    def dynamic_target(self, node: SchemaNode, keyword: str) -> tuple[SchemaNode | None, str | None]:
+        """Where a `$dynamicRef` or `$recursiveRef` leads at first, and the anchor by which others may replace that."""
+        if keyword == "$recursiveRef" and node.source.openapi and resource_of(node).parent is None:
+            # The top of an OpenAPI document is no schema, so its author means the nearest anchor.
+            marked = next((each for each in node.ancestry() if _dynamic_anchor(each) == ""), None)
+            if marked:
+                return marked, None
+        target = self._resolve(node, keyword)
+        anchor = node.text(keyword).partition("#")[2]
+        rivals = [each for each in self.dynamic_anchors if _dynamic_anchor(each) == anchor]
+        return target, anchor if target in rivals and len(rivals) > 1 else None
+
+    @cached_property
+    def dynamic_anchors(self) -> dict[SchemaNode, str]:
+        """The schemas that have one, with its name. That of a `$recursiveAnchor` is empty."""
+        nodes = (node for root in self._roots for node in _schemas_in(root))
+        return {node: name for node in nodes if (name := _dynamic_anchor(node)) is not None}
+
+    def _resolve(self, node: SchemaNode, keyword: str) -> SchemaNode | None:
+        reference = node.text(keyword)
         address, _, fragment = reference.partition("#")
         # Many files give an inner schema an id, and yet point from the top of the file.
-        documents = [each for each in node.ancestry() if each.tool or each.parent is None or _identifier(each)]
+        documents = [each for each in node.ancestry() if is_resource(each)]
         if address:
             other = self._document(address, node, documents[-1])
             if other is None:
-                node.skip("$ref", f"nothing is fetched; download {address[:200]} and name it as an import")
+                why = f"nothing is fetched; download {address[:200]} and name it as an import"
+                node.refuse(keyword, why, f"ref:{address[:200]}")
                 return None
             documents = [other]
         for document in documents:
             target = self._within(document, unquote(fragment))
             if target is not None:
                 return target
-        node.skip("$ref", f"there is nothing at {reference[:200]}")
+        node.refuse(keyword, f"there is nothing at {reference[:200]}")
         return None
 
     def _within(self, document: SchemaNode, fragment: str) -> SchemaNode | None:
@@ -83,17 +106,40 @@ class References:
         """The schemas under a node that have an id or an anchor, by URI."""
         if document not in self._indexes:
             index = self._indexes[document] = {}
-            waiting = [document]
-            while waiting:
-                node = waiting.pop()
-                for name in (node.text("$id"), _old_id(node), node.text("$anchor") and "#" + node.text("$anchor")):
-                    if name:
-                        index.setdefault(_join(_base(node), name) if name[0] == "#" else _base(node), node)
-                if isinstance(node.value, dict | list):
-                    pairs = node.value.items() if isinstance(node.value, dict) else enumerate(node.value)
-                    inner = (str(key) for key, value in pairs if isinstance(value, dict | list))
-                    waiting += (node[key] for key in inner if key not in _DATA or node.key == "properties")
+            for node in _schemas_in(document):
+                anchors = (f"#{name}" for key in ("$anchor", "$dynamicAnchor") if (name := node.text(key)))
+                for name in filter(None, (node.text("$id"), _old_id(node), *anchors)):
+                    address, _, anchor = name.partition("#")
+                    if address and _identifier(node):
+                        index.setdefault(_base(node), node)
+                    if anchor:
+                        index.setdefault(f"{_base(node)}#{anchor}", node)
         return self._indexes[document]
+
+
+def is_resource(node: SchemaNode) -> bool:
+    """Whether references inside the node start from it."""
+    return bool(node.tool or node.parent is None or _identifier(node))
+
+
+def resource_of(node: SchemaNode) -> SchemaNode:
+    return next(filter(is_resource, node.ancestry()))
+
+
+def _schemas_in(document: SchemaNode) -> Iterator[SchemaNode]:
+    """Every object and list that may be or hold a schema."""
+    waiting = [document]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if isinstance(node.value, dict | list):
+            pairs = node.value.items() if isinstance(node.value, dict) else enumerate(node.value)
+            inner = (str(key) for key, value in pairs if isinstance(value, dict | list))
+            waiting += (node[key] for key in inner if key not in _DATA or node.key in _OF_NAMES)
+
+
+def _dynamic_anchor(node: SchemaNode) -> str | None:
+    return node.text("$dynamicAnchor") or ("" if node.get("$recursiveAnchor") is True else None)
 
 
 def _old_id(node: SchemaNode) -> str:
@@ -104,7 +150,9 @@ def _old_id(node: SchemaNode) -> str:
 
 
 def _identifier(node: SchemaNode) -> str:
-    return (node.text("$id") or _old_id(node)).partition("#")[0]
+    identifier = (node.text("$id") or _old_id(node)).partition("#")[0]
+    # Generators write both at the top of a file, and mean both.
+    return "" if identifier and node.parent and not node.tool and node.is_only_reference else identifier
 
 
 def _base(node: SchemaNode) -> str:

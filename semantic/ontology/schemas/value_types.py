@@ -7,15 +7,17 @@ from itertools import permutations
 from typing import NamedTuple
 
 from semantic import limits
-from semantic.errors import SemanticError
 from semantic.model import ANY, Bound, Choice, Dialect, Kind, Pattern, ValueType
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import common_multiple
 from .flattening import Flattener, Fork, Parts, layout_of
-from .nodes import CHOOSING, EVERY_TYPE, TYPES, UNENFORCED, Listed, SchemaNode, type_of
+from .formats import ASSERTED_FORMATS, HARMLESS_FORMATS, INTEGER_RANGES, OTHER_NAMES, UNSIGNED_DURATION
+from .nodes import ASSERTED, CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_of
+from .residue import NO_RESIDUE, Residue, ResidueReader
 
-_ARRAY_COUNTS = frozenset({"minItems", "maxItems", "uniqueItems"})
+_SILENT_ON_OTHER_VALUES = OF_OBJECTS | {"$ref", "allOf", "maxProperties", "minProperties", "propertyNames"}
+_OF_CONTAINERS = OF_OBJECTS | OF_ARRAYS | {"minItems", "maxItems", "uniqueItems"}
 
 
 class FieldName(NamedTuple):
@@ -26,52 +28,91 @@ class FieldName(NamedTuple):
 
 
 class ValueReader:
-    def __init__(self, flattener: Flattener, concept_of: Callable[[Parts, FieldName], str]) -> None:
-        self._flattener = flattener
+    def __init__(
+        self, flattener: Flattener, residues: ResidueReader, concept_of: Callable[[Parts, FieldName], str]
+    ) -> None:
+        self._flattener, self._residues = flattener, residues
         self._concept_of = concept_of
         self._known: dict[object, ValueType | None] = {}
         self._open: set[object] = set()
 
-    def read(self, parts: Parts, holder: FieldName) -> ValueType:
-        if parts.key not in self._known:
-            if parts.key in self._open:
-                return self._give_up(parts, "it contains itself, and not through an object's property")
-            if len(self._open) >= limits.SCHEMA_DEPTH:
-                return self._give_up(parts, "it is nested too deeply")
-            self._open.add(parts.key)
-            value = self._forked(parts, parts.forks[0], holder) if parts.forks else self._unforked(parts, holder)
-            self._open.remove(parts.key)
-            if parts.wraps_nullable and not parts.taken:
-                value = _with_null(value)
-            self._known[parts.key] = None if _is_oversized(value) else value
-        return self._known[parts.key] or self._give_up(parts, "it has too many combinations")
+    def read(self, parts: Parts, holder: FieldName, outer: int = 0) -> ValueType:
+        """The first `outer` nodes are those around a fork, whose residue stays on the union."""
+        value = _with_residue(self._compiled(parts, holder), self._residues.of_nodes(parts.nodes[outer:]))
+        return _with_null(value) if not parts.taken and parts.wraps_nullable else value
 
-    def _give_up(self, parts: Parts, why: str) -> ValueType:
-        """Warns where the schema is used. What that refers to is still enforced in its other uses."""
+    def _compiled(self, parts: Parts, holder: FieldName) -> ValueType:
+        if parts.key not in self._known:
+            if parts.key in self._open or len(self._open) >= limits.SCHEMA_DEPTH:
+                return self._left_to_validator(parts)
+            self._open.add(parts.key)
+            value = self._forked(parts, parts.forks[0], holder) if parts.forks else self._plain(parts, holder)
+            self._open.remove(parts.key)
+            self._known[parts.key] = None if _is_oversized(value) else value
+        return self._known[parts.key] or self._left_to_validator(parts)
+
+    def _left_to_validator(self, parts: Parts) -> ValueType:
+        """For a type that contains itself, and not through an object's property, or is too deep or too large."""
+        return _with_residue(ANY, self._residues.of_whole(self._outermost(parts)))
+
+    def _outermost(self, parts: Parts) -> list[SchemaNode]:
         reached = {self._flattener.references.target(node) for node in parts.having("$ref")}
         reached.update(branch for node in parts.having("allOf") for branch in node["allOf"])
-        for node in [node for node in parts.nodes if node not in reached] or parts.nodes:
-            for keyword in node.keywords:
-                node.skip(keyword, why)
-        return ANY
+        nodes = [node for node in parts.nodes if node not in reached or node is parts.nodes[0]]
+        # Not a mere reference, so that all the uses of a schema get one type.
+        return list(dict.fromkeys(map(self._referred_to, nodes)))
+
+    def _referred_to(self, node: SchemaNode) -> SchemaNode:
+        return (node.keywords.keys() == {"$ref"} and self._flattener.references.target(node)) or node
 
     def _forked(self, parts: Parts, fork: Fork, holder: FieldName) -> ValueType:
         combinations = 1
         for each in (*parts.taken, *parts.forks):
             combinations *= len(each.node.keywords[each.keyword])
-        if combinations > limits.SCHEMA_OPTIONS:
-            return self.read(self._flattener.abandon(parts, "it has too many combinations"), holder)
+        if combinations**2 > limits.SCHEMA_OPTIONS:
+            # Each option is an object of its own, and repeats the options of the fields around the fork.
+            members = (member for node in parts.having("properties") for member in node["properties"])
+            forks = (inner for member in members for inner in self._flattener.flatten([member]).forks)
+            combinations *= max((len(inner.branches) // 8 for inner in forks), default=1) or 1
+        if combinations > limits.SCHEMA_OPTIONS or self._flattener.is_strained:
+            value = self._compiled(self._flattener.abandon(parts), holder)
+            return _with_residue(value, self._residues.of_forks(parts.forks))
         variants = self._flattener.take(parts, fork)
-        options = [self.read(variant, holder) for variant in variants]
-        if fork.keyword == "anyOf" or len(variants) == 1:
+        options = [self.read(variant, holder, len(parts.nodes)) for variant in variants]
+        if len(variants) == 1:
             return any_of(options)
-        return _one_of(fork, options, variants, self._flattener)
+        if fork.keyword == "anyOf":
+            return any_of([*options, *self._combined(parts, options, variants)])
+        exact = _one_of(fork, options, variants, self._flattener)
+        return exact or _with_residue(any_of(options), self._residues.of_forks([fork]))
+
+    def _combined(self, parts: Parts, options: list[ValueType], variants: list[Parts]) -> list[ValueType]:
+        """An object that fits several options at once, though we close each against the others' keys."""
+        pairs = [pair for pair in zip(options, variants, strict=True) if pair[0].concept]
+        if len(pairs) < 2:
+            return []
+        self._flattener.spend(len(pairs) ** 2 // 64, parts.nodes[0])
+        branches = [(option, _Branch(option, variant, self._flattener)) for option, variant in pairs]
+        joining = (option for option, one in branches if any(one.may_join(other) for _, other in branches))
+        objects = tuple(ValueType(Kind.OBJECT, concept=iri) for iri in dict.fromkeys(each.concept for each in joining))
+        if len(objects) < 2:
+            return []
+        return [self._residues.of_whole(self._outermost(parts)).on(ValueType(Kind.OBJECT, options=objects))]
+
+    def _plain(self, parts: Parts, holder: FieldName) -> ValueType:
+        """A type holds one format and one step, so any others are left to the validator."""
+        value = self._unforked(parts, holder)
+        for keywords in (("format", "contentEncoding"), ("multipleOf",)):
+            uses = [(node, keyword) for keyword in keywords for node in parts.having(keyword)]
+            if len({node.keywords[keyword] for node, keyword in uses}) > 1:
+                value = sum((self._residues.of_keywords(node, [key]) for node, key in uses), NO_RESIDUE).on(value)
+        return value
 
     def _unforked(self, parts: Parts, holder: FieldName) -> ValueType:
         if parts.enumeration:
             self._flattener.spend(len(parts.enumeration) // 4, parts.nodes[0])
         types = parts.implied_types
-        if types == EVERY_TYPE and not parts.uses(_ARRAY_COUNTS):
+        if types == EVERY_TYPE and not parts.uses(_OF_CONTAINERS):
             return _constrain_number(_constrain_text(ANY, parts), parts)
         kinds = [kind for kind, own in _KIND_TYPES.items() if types & own]
         if Kind.NUMBER in kinds:
@@ -79,7 +120,7 @@ class ValueReader:
             kinds = [kind for kind in kinds if kind is not (Kind.NUMBER if whole else Kind.INTEGER)]
         options = [self._of_kind(kind, parts, holder) for kind in kinds]
         if len(options) == 1 and "null" not in types:
-            return options[0]
+            return replace(options[0], is_implied=True) if _only_implies_object(parts) else options[0]
         return any_of([*options, _ONLY_NULL if "null" in types else NOTHING])
 
     def _of_kind(self, kind: Kind, parts: Parts, holder: FieldName) -> ValueType:
@@ -118,8 +159,15 @@ class ValueReader:
         )
 
 
+def _only_implies_object(parts: Parts) -> bool:
+    """Whether it says nothing of other values. OpenAPI's tools take such a schema for an object's."""
+    if parts.types != EVERY_TYPE or parts.taken or parts.incomplete or parts.nodes[0].source.openapi:
+        return False
+    return all(node.keywords.keys() <= _SILENT_ON_OTHER_VALUES for node in parts.nodes)
+
+
 def _item_schemas(node: SchemaNode, most: int | None) -> tuple[list[SchemaNode], int | None]:
-    """The schemas of every item, and the greatest count. A tuple is enforced where its items are alike."""
+    """The schemas of every item, and the greatest count. A tuple has them only where its items are alike."""
     first, rest = ("prefixItems", "items") if "prefixItems" in node.keywords else ("items", "additionalItems")
     leading = node.keywords.get(first)
     if not isinstance(leading, list):
@@ -131,9 +179,6 @@ def _item_schemas(node: SchemaNode, most: int | None) -> tuple[list[SchemaNode],
     alike = leading if ends else [*leading, node.keywords.get(rest)]
     if leading and all(repr(schema) == repr(leading[0]) for schema in alike):
         return [node[first]["0"]], most
-    node.skip(first, "its items differ by position")
-    if isinstance(node.keywords.get(rest), dict | list):
-        node.skip(rest, "its items differ by position")
     return [], most
 
 
@@ -148,13 +193,8 @@ def _is_oversized(value: ValueType) -> bool:
     return True
 
 
-_OTHER_NAMES = {"byte": "base64", "url": "uri", "guid": "uuid"} | {f"uuid{version}": "uuid" for version in "1345678"}
-_INTEGER_RANGES = {f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)} | {
-    f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)
-}
 _TOO_LARGE = 10**limits.NUMBER_DIGITS
-# These say how a value is stored or shown, and constrain nothing.
-_HARMLESS_FORMATS = frozenset({"", "binary", "decimal", "double", "enum", "float", "password", "path"})
+_QUIET_FORMATS = HARMLESS_FORMATS | ASSERTED_FORMATS
 
 
 def _constrain_text(value: ValueType, parts: Parts) -> ValueType:
@@ -172,10 +212,10 @@ def _constrain_number(value: ValueType, parts: Parts) -> ValueType:
     upper = list(_bounds(parts, "maximum", "exclusiveMaximum"))
     for node in parts.having("format"):
         name = node.keywords["format"]
-        if name in _INTEGER_RANGES:
-            lower.append(Bound(Fraction(_INTEGER_RANGES[name][0])))
-            upper.append(Bound(Fraction(_INTEGER_RANGES[name][1])))
-        elif name not in _HARMLESS_FORMATS and _OTHER_NAMES.get(name, name) not in FORMATS:
+        if name in INTEGER_RANGES:
+            lower.append(Bound(Fraction(INTEGER_RANGES[name][0])))
+            upper.append(Bound(Fraction(INTEGER_RANGES[name][1])))
+        elif name not in _QUIET_FORMATS and OTHER_NAMES.get(name, name) not in FORMATS:
             node.skip("format", f"{name[:100]} is not a format that we know")
     return replace(
         value,
@@ -198,25 +238,18 @@ def _text_format(parts: Parts) -> str | None:
     for keyword in ("format", "contentEncoding"):
         for node in parts.having(keyword):
             written = node.keywords[keyword]
-            name = _OTHER_NAMES.get(written) or written
+            name = OTHER_NAMES.get(written) or written
             if name in FORMATS and chosen in (None, name):
                 chosen = name
-            elif name in FORMATS:
-                node.skip(keyword, f"the value already has the format {chosen}")
-            elif name not in _HARMLESS_FORMATS:
+            elif name not in FORMATS and name not in _QUIET_FORMATS:
                 node.skip(keyword, f"{name[:100]} is not a format of text that we know")
     return chosen
 
 
 def _patterns(parts: Parts) -> Iterator[Pattern]:
-    for node in parts.having("pattern"):
-        pattern = Pattern(node.keywords["pattern"], Dialect.ECMA)
-        try:
-            pattern.compile()
-        except SemanticError as error:
-            node.skip("pattern", error.detail)
-        else:
-            yield pattern
+    yield from (Pattern(text, Dialect.ECMA) for text in parts.values("pattern"))
+    if "duration" in parts.values("format"):
+        yield UNSIGNED_DURATION
 
 
 def _bounds(parts: Parts, inclusive: str, exclusive: str) -> Iterator[Bound]:
@@ -239,8 +272,6 @@ def _common_multiple(parts: Parts) -> Fraction | None:
         step = common_multiple(common, _written(node.keywords["multipleOf"]))
         if step and step < _TOO_LARGE:
             common = step
-        else:
-            node.skip("multipleOf", "with the others, it makes too large a number")
     return common
 
 
@@ -255,7 +286,7 @@ _KIND_TYPES = {
     Kind.OBJECT: TYPES["object"],
     Kind.LIST: TYPES["array"],
 }
-_INEXACT = UNENFORCED | {*CHOOSING, "format", "contentEncoding"}
+_INEXACT = ASSERTED | {*CHOOSING, "format", "contentEncoding"}
 
 
 def any_of(options: Iterable[ValueType]) -> ValueType:
@@ -268,14 +299,17 @@ def any_of(options: Iterable[ValueType]) -> ValueType:
             shape = replace(option, nullable=False, choices=None if option.choices is None else ())
             joined.setdefault(shape, []).append(option)
     distinct = [_join_choices(group) for group in joined.values()]
-    return _union(distinct, nullable=any(option.nullable for option in options), exactly_one=False)
+    # The null of one option among several would pass without the constraints that can't be enforced on it.
+    nullable = any(option.nullable and not (option.unenforceable and len(distinct) > 1) for option in options)
+    return _union(distinct, nullable=nullable, exactly_one=False)
 
 
-def _one_of(fork: Fork, options: list[ValueType], variants: list[Parts], flattener: Flattener) -> ValueType:
+def _one_of(fork: Fork, options: list[ValueType], variants: list[Parts], flattener: Flattener) -> ValueType | None:
     """The type of a `oneOf`, given each branch with the parts around it, and our type for that.
 
     Our objects are closed and our formats are checked, so a value that fits one of our options may fit two of the
     schema's. Counting ours is then not enough, unless a type, a constant or a required key tells them apart.
+    Where none does, the answer is None, and the validator must count.
     """
     branches = [_Branch(option, variant, flattener) for option, variant in zip(options, variants, strict=True)]
     flattener.spend(len(branches) ** 2 // 64, fork.node)
@@ -283,9 +317,19 @@ def _one_of(fork: Fork, options: list[ValueType], variants: list[Parts], flatten
         return any_of(options)
     plain = all(_is_plain(flattener.flatten([branch])) for branch in fork.branches)
     if not plain or any(branch.our_types & {"object", "array"} for branch in branches):
-        fork.skip("its options overlap, so a value that fits several may pass")
+        return None
+    if any(option.has_residue for option in options):
+        return None
     possible = [replace(option, nullable=False) for option in options if option not in (NOTHING, _ONLY_NULL)]
     return _union(possible, nullable=sum(option.nullable for option in options) == 1, exactly_one=True)
+
+
+def _with_residue(value: ValueType, residue: Residue) -> ValueType:
+    if residue is NO_RESIDUE or value == NOTHING:
+        return value
+    if value == _ONLY_NULL and not residue.unenforceable:
+        return NOTHING if residue.refuses_null else value
+    return residue.on(replace(value, nullable=False) if residue.refuses_null else value)
 
 
 def _with_null(value: ValueType) -> ValueType:
@@ -293,7 +337,7 @@ def _with_null(value: ValueType) -> ValueType:
 
 
 def _any_options(value: ValueType) -> tuple[ValueType, ...]:
-    return () if value.exactly_one else value.options
+    return value.options if value.kind is Kind.UNION and not (value.exactly_one or value.has_residue) else ()
 
 
 def _join_choices(group: list[ValueType]) -> ValueType:
@@ -360,6 +404,17 @@ class _Branch:
             return False
         if self.our_keys is not None and not other.required <= self.our_keys:
             return True
+        return self._contradicts(other)
+
+    def may_join(self, other: "_Branch") -> bool:
+        """Whether one object may fit both as written, and hold keys that neither of ours takes alone."""
+        if self.our_keys is None or other.our_keys is None:
+            return False
+        if self.key_limits or other.key_limits or self.our_keys <= other.our_keys or other.our_keys <= self.our_keys:
+            return False
+        return not self._contradicts(other)
+
+    def _contradicts(self, other: "_Branch") -> bool:
         if any(not self.required <= allowed for allowed in other.key_limits):
             return True
         tags = self.constants.keys() & other.constants.keys() & (self.required | other.required)

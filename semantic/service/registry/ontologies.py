@@ -10,11 +10,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, or_, select
 
+from semantic._util.argcheck import one_or_many
 from semantic._util.document import Document, read_document
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.model.flattening import flat_field
 from semantic.ontology import export_turtle, load
+from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.responses import StoredOntology
 from semantic.store import Store, Transaction, tables
 
@@ -37,6 +39,7 @@ class Ontologies:
         name: str | None = None,
         imports: Iterable[str | PathLike[str] | Document] = (),
         units: Mapping[str, str | None] | None = None,
+        waive: Iterable[str] = (),
         replace: bool = False,
         if_revision: int | None = None,
     ) -> StoredOntology:
@@ -44,8 +47,10 @@ class Ontologies:
         files = _files_of(source, name, imports)
         units = dict(units or {})
         check_name(name if name is not None else PurePath(files[0].name).stem, "an ontology")
-        ontology = _load(files, name, units)
-        digest = _digest(files, units)
+        waivers = sorted(set(one_or_many(waive, str, "constraints are waived by name")))
+        ontology = _load(files, name, units, waivers)
+        check_waivers(ontology.name, ontology.unenforceable, waivers, files[0].name)
+        digest = _digest(files, units, waivers)
         while True:
             # Comparing is slow, so it is done before the write, and again if another writer came between.
             with self._store.read() as connection:
@@ -62,7 +67,13 @@ class Ontologies:
                 if _row(transaction.connection, ontology.name) == old:
                     revision = old.revision + 1 if old else 1
                     summary = _summary(ontology, follow_change(transaction, ontology.name, revision, changed))
-                    row = {"revision": revision, "digest": digest, "units": units, "summary": summary}
+                    row = {
+                        "revision": revision,
+                        "digest": digest,
+                        "units": units,
+                        "waivers": waivers,
+                        "summary": summary,
+                    }
                     self._remember(digest, ontology)
                     return _write(transaction, ontology.name, row, files)
 
@@ -82,9 +93,19 @@ class Ontologies:
 
     def correct_units(self, name: str, units: Mapping[str, str | None]) -> StoredOntology:
         """Replaces the corrections, and keeps the files."""
-        revision = self.info(name).revision
-        own, *imports = self.files(name)
-        return self.put(own, name=name, imports=imports, units=units, replace=True, if_revision=revision)
+        stored = self.info(name)
+        return self._put_again(stored, units, stored.waivers)
+
+    def waive(self, name: str, constraints: Iterable[str]) -> StoredOntology:
+        """Replaces the waivers, and keeps the files."""
+        stored = self.info(name)
+        return self._put_again(stored, stored.units, constraints)
+
+    def _put_again(self, old: StoredOntology, units: Mapping[str, str | None], waive: Iterable[str]) -> StoredOntology:
+        own, *imports = self.files(old.name)
+        return self.put(
+            own, name=old.name, imports=imports, units=units, waive=waive, replace=True, if_revision=old.revision
+        )
 
     def remove(self, name: str) -> None:
         """Removes its alignments and rules too."""
@@ -112,7 +133,7 @@ class Ontologies:
     def _load_row(self, connection: Connection, row: Row[Any]) -> Ontology:
         digest, ontology = self._loaded.get(row.name, (None, None))
         if ontology is None or digest != row.digest:
-            ontology = _load(_files(connection, row.name), row.name, row.units)
+            ontology = _load(_files(connection, row.name), row.name, row.units, row.waivers)
             self._remember(row.digest, ontology)
         return ontology
 
@@ -156,8 +177,10 @@ def _files_of(source: object, name: str | None, imports: Iterable[str | PathLike
     return [Document(f"{ontology.name}.ttl", export_turtle(ontology).encode())]
 
 
-def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None]) -> Ontology:
+def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None], waivers: list[str]) -> Ontology:
     ontology = load(files[0], name=name, imports=files[1:], units=units)
+    # A stored waiver may name a constraint that a later release enforces.
+    ontology = with_waivers(ontology, waivers) if waivers else ontology
     return dataclasses.replace(ontology, location=ontology.name)
 
 
@@ -166,8 +189,8 @@ def _files(connection: Connection, name: str) -> list[Document]:
     return [Document(*row) for row in connection.execute(query)]
 
 
-def _digest(files: Sequence[Document], units: Mapping[str, str | None]) -> str:
-    parts = [[sha256(file.data).hexdigest() for file in files], sorted(units.items())]
+def _digest(files: Sequence[Document], units: Mapping[str, str | None], waivers: list[str]) -> str:
+    parts = [[sha256(file.data).hexdigest() for file in files], sorted(units.items()), *waivers]
     return sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -199,4 +222,4 @@ def _write(transaction: Transaction, name: str, row: dict[str, Any], files: Sequ
 
 
 def _stored(row: Row[Any]) -> StoredOntology:
-    return StoredOntology(row.name, row.revision, row.updated_at, units=row.units, **row.summary)
+    return StoredOntology(row.name, row.revision, row.updated_at, units=row.units, waivers=row.waivers, **row.summary)

@@ -1,4 +1,4 @@
-"""`accepted` means confirmed: what the matcher accepted by itself goes back to review."""
+"""`accepted` means confirmed: what the matcher accepted by itself goes back to review. Ontologies keep waivers."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,6 +18,7 @@ _MAPPINGS = sa.table(
 
 
 def upgrade() -> None:
+    op.add_column("ontologies", sa.Column("waivers", JsonText, nullable=False, server_default="[]"))
     op.add_column("mappings", sa.Column("likely", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("mappings", sa.Column("in_bulk", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("mappings", sa.Column("temperature", sa.Text))

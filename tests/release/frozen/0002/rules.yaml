@@ -5,4 +5,3 @@
     - {from: /state, to: /status, values: {OPEN: opened, CLOSED: closed}}
     - {from: /deadline, to: /schedule/deadline, from_format: epoch-s, to_format: iso8601}
     - {from: /api_key, drop: true}
-    - {from: /title, to: /title}
