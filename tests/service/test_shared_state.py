@@ -7,6 +7,7 @@ import pytest
 
 import semantic
 from semantic import SemanticError
+from tests.gate.vendors import document
 from tests.service.markets import answer
 from tests.support import PREFIXES, message
 
@@ -84,6 +85,15 @@ def test_a_delta_tells_true_from_one(empty_hub, tmp_path):
     either = record(state={"type": ["boolean", "integer"]})
     join(empty_hub, tmp_path, either, either, ["state"])
     assert after(empty_hub, {"state": 1}, {"state": True})["state"] is True
+
+
+def test_a_delta_finds_the_fields_of_a_mark_in_json_ld(market):
+    context = {"b": "https://example.org/boss#"}
+    written = {"@context": context, "@type": "b:position", "b:distance": 5, "b:altitude": 100}
+    for agent, delta in (("manager", {"distance": None, "altitude": 7}), ("mia", {"range": None, "elevation": 7})):
+        market.boards.write("map", "k", written, agent="manager")
+        market.boards.update("map", "k", delta, agent=agent)
+        assert market.boards.read("map", "k", agent="manager")["content"] == {"type": "position", "altitude": 7}
 
 
 def auction(hub, *bids, bid="it", by="amount", **terms):
@@ -174,6 +184,29 @@ def test_no_valid_bid_is_skipped(empty_hub, bid, amount):
     empty_hub.agents.put("buyer", "buyer")
     task = auction(empty_hub, {"amount": 100, "grade": "A"}, bid, bid="Quote", require={"grade": "A"})
     assert (task["winner"], task["bids"][0]["amount"]) == ("w1", amount)
+
+
+NODES = """:it a owl:Class . :amount a owl:ObjectProperty, owl:FunctionalProperty ; rdfs:domain :it ; rdfs:range :V .
+:V a owl:Class ; rdfs:subClassOf qudt:QuantityValue"""
+
+
+def test_a_quantity_node_is_ranked_in_one_unit(empty_hub):
+    fixed = ", [ a owl:Restriction ; owl:onProperty qudt:unit ; owl:hasValue unit:MIN ]"
+    empty_hub.ontologies.put(document("buyer", NODES + " ."))
+    empty_hub.agents.put("buyer", "buyer")
+    with pytest.raises(SemanticError, match="say in require"):
+        auction(empty_hub)
+    empty_hub.ontologies.put(document("buyer", NODES + fixed + " ."), replace=True)
+    task = auction(empty_hub, {"amount": "2 h"}, {"amount": {"numericValue": 90}})
+    assert (task["winner"], [bid["amount"] for bid in task["bids"]]) == ("w1", [90, 120])
+
+
+def test_nodes_that_name_their_units_are_ranked_in_the_required_one(empty_hub):
+    empty_hub.ontologies.put(document("buyer", NODES + " ."))
+    empty_hub.agents.put("buyer", "buyer")
+    hour, minute = (f"http://qudt.org/vocab/unit/{name}" for name in ("HR", "MIN"))
+    bids = {"amount": {"numericValue": 2, "unit": hour}}, {"amount": {"numericValue": 90, "unit": minute}}
+    assert auction(empty_hub, *bids, require={"/amount/unit": minute})["winner"] == "w1"
 
 
 def test_a_worker_is_awarded_only_the_task_that_it_was_called_for(market):

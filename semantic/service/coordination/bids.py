@@ -55,6 +55,8 @@ class BidTerms:
             if not (isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))):
                 raise SemanticError(Code.BAD_TERMS, f"require gives {show(place)} one text, number or boolean")
         owners, field = _declared_at(self.by, found[0], ontology)
+        if node := ontology.quantity_of(field.value.element):
+            return replace(self, by=format_pointer((*_keys(self.by), node.number_keys[0]))).under(ontology)
         if not _may_be_number(field.value):
             detail = f"bids are compared by a number, and {field.name} is {describe_type(field.value)}"
             raise SemanticError(Code.BAD_TERMS, detail)
@@ -208,7 +210,7 @@ def _may_be_number(declared: ValueType) -> bool:
     """Exact amounts are often sent as text."""
     value = declared.element
     is_plain_text = value.kind is Kind.TEXT and value.format in (None, "decimal") and value.choices is None
-    return value.is_numeric or is_plain_text or any(map(_may_be_number, value.options))
+    return value.is_numeric or is_plain_text or value.kind is Kind.ANY or any(map(_may_be_number, value.options))
 
 
 def _keys(place: str) -> Pointer:

@@ -27,7 +27,7 @@ from ..stored_values import (
     time_after,
     timestamp,
 )
-from .deltas import apply_patch, merged, reads_alike
+from .deltas import apply_patch, has_unseen, merged, reads_alike
 
 _ABSENT = "0"
 """The version of a key that holds no mark."""
@@ -161,16 +161,22 @@ class Boards:
                 Code.BAD_REQUEST, "a delta changes the fields of one concept; write the whole mark instead"
             )
         wanted = apply_patch(seen, delta)
-        fields = {name: value for name, value in written.items() if name != type_key_in(written)}
+        own = self._content_for(row, row.ontology, snapshot)
+        written = {type_key_in(own): type_in(own)} | {
+            name: value for name, value in written.items() if name != type_key_in(written)
+        }
+        # JSON-LD spells its keys otherwise than any reading does. A reading loses nothing where no rule drops a field.
+        if has_unseen(written, own) and snapshot.version(row.ontology, row.ontology).rules is None:
+            written = own
         if writer == row.ontology:
-            return merged({type_key_in(seen): type_in(seen), **fields}, seen, wanted)
-        gate_back, own = self._gates.get(snapshot, writer, row.ontology), self._content_for(row, row.ontology, snapshot)
+            return merged(written, seen, wanted)
+        gate_back = self._gates.get(snapshot, writer, row.ontology)
         before, after = gate_back.translate(seen), gate_back.translate(wanted)
         try:
             if type_in(after) != type_in(own):
                 detail = f"this goes back to {row.ontology} as {type_in(after)}, not {type_in(own)}; write it whole"
                 raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
-            changed = merged({type_key_in(own): type_in(own), **fields}, before, after)
+            changed = merged(written, before, after)
             _check_reads_back(changed, after, self._gates.get(snapshot, row.ontology, writer), gate_back)
         except SemanticError as error:
             verdict = Verdict.rejection(

@@ -86,7 +86,7 @@ def _nothing_like(value: Json) -> Json:
 
 
 def _unseen(written: Json, before: Json) -> Iterator[Json]:
-    """The values that the delta's writer can't read."""
+    """The values that have no counterpart in a reading."""
     if isinstance(written, dict) and isinstance(before, dict):
         if type_in(written) not in (None, type_in(before)):
             yield type_in(written)
@@ -101,8 +101,12 @@ def _unseen(written: Json, before: Json) -> Iterator[Json]:
             yield from _unseen(*pair)
 
 
+def has_unseen(written: Json, reading: Json) -> bool:
+    return any(True for _ in _unseen(written, reading))
+
+
 def _check_all_seen(written: Json, before: Json) -> None:
-    for _ in _unseen(written, before):
+    if has_unseen(written, before):
         raise _unseen_error("it would replace an object with a class or fields")
 
 

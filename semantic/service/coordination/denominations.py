@@ -8,6 +8,7 @@ from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Ontology
 from semantic.model.pointers import Pointer
+from semantic.model.typed_content import field_named
 from semantic.model.values import UnitBasis
 from semantic.units.guessing.unit_hints import words_of
 
@@ -50,6 +51,11 @@ def labels_of(amount: Field, owners: list[tuple[Pointer, Concept]], ontology: On
 
     Of each kind, the nearest ones count.
     """
+    place, owner = owners[-1]
+    if owner.quantity and owner.quantity.unit_keys:
+        # The gate delivers a node in its fixed unit, or else with the first of its keys for one.
+        label = field_named(owner.quantity.unit_keys[0].name, owner)
+        return [((*place, label.name), label)] if label and not owner.fixed_units else []
     unit = amount.unit and amount.unit.basis is not UnitBasis.HINTED and units.unit_or_none(amount.unit.text)
     is_measured = bool(unit and not any(name.startswith("[") for name, _ in unit.dimensions))
     found: list[tuple[Pointer, Field]] = []
