@@ -1,6 +1,11 @@
-"""Compares a surface with its pins. `python -m tests.release.pinning` pins what was added, and nothing else."""
+"""Compares a surface with its pins.
+
+`python -m tests.release.pinning [MEMBER...]` pins what was added, and nothing else. A class's member, such as
+`semantic.Gate.compat`, is internal until it is documented and named there.
+"""
 
 import re
+import sys
 from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
@@ -40,9 +45,12 @@ def write_pins(name, pins):
     path.write_text("\n".join([*header, *lines, ""]), "utf-8")
 
 
-def current(name):
-    internal = read_pins("internal") if name == "python" else {}
-    return {thing: parts for thing, parts in SURFACES[name]().items() if thing not in internal}
+def current(name, members=()):
+    now = SURFACES[name]()
+    if name != "python":
+        return now
+    public = {*surface.public_objects(), *read_pins(name), *members}
+    return {thing: parts for thing, parts in now.items() if thing in public}
 
 
 def breaks(pinned, now):
@@ -82,12 +90,12 @@ def _bare(part):
     return part.strip("[]").partition("=")[0]
 
 
-def pin_additions():
+def pin_additions(members):
     for name in SURFACES:
-        pinned, now = read_pins(name), current(name)
+        pinned, now = read_pins(name), current(name, members)
         pinned |= {thing: parts for thing, parts in now.items() if thing not in pinned or _serves(pinned[thing], parts)}
         write_pins(name, pinned)
 
 
 if __name__ == "__main__":
-    pin_additions()
+    pin_additions(sys.argv[1:])

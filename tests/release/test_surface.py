@@ -26,10 +26,7 @@ def check(name):
         advice = "Programs rely on what is released. Keep it working, and add only what is optional, after the rest."
         pytest.fail("\n".join([f"This breaks pins/{name}.txt. {advice}", *broken]), pytrace=False)
     if added := list(pinning.additions(pinned, now)):
-        advice = (
-            "If users need this for ever, document it and run `python -m tests.release.pinning`. "
-            "If not, make it private, or list a member that our layers share in pins/internal.txt."
-        )
+        advice = "If users need this for ever, document it and run `python -m tests.release.pinning`."
         pytest.fail("\n".join([f"This is not in pins/{name}.txt. {advice}", *added]), pytrace=False)
 
 
@@ -40,7 +37,6 @@ def test_the_surface_is_as_pinned(name):
 
 def test_the_python_surface_is_as_pinned(extras):
     check("python")
-    assert pinning.read_pins("internal").keys() <= surface.python().keys()
 
 
 def test_a_removed_name_fails(extras, monkeypatch):
@@ -121,7 +117,7 @@ def test_the_docs_and_examples_use_only_public_names():
 
 
 def test_whatever_is_returned_has_a_public_name(extras):
-    objects, internal = surface.public_objects(), pinning.read_pins("internal")
+    objects, pinned = surface.public_objects(), pinning.read_pins("python")
     hints = {
         name: typing.get_type_hints(each).get("return") for name, each in objects.items() if inspect.isfunction(each)
     }
@@ -134,7 +130,7 @@ def test_whatever_is_returned_has_a_public_name(extras):
         (name, each.__name__)
         for name, hint in hints.items()
         for each in classes_in(hint)
-        if name not in internal and each.__module__.startswith("semantic") and each not in objects.values()
+        if name in pinned and each.__module__.startswith("semantic") and each not in objects.values()
     }
     assert unnamed == set()
 

@@ -15,7 +15,7 @@ from semantic.model.content import type_in, type_key_in
 from semantic.responses import Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
 from semantic.store import Store, Transaction, tables
 
-from ..fingerprints import fingerprint_of
+from ..content_terms import fingerprint_of
 from ..registry.gate_cache import GateCache, PairGate, Snapshot
 from ..stored_values import (
     check_name,

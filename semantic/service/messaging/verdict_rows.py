@@ -13,7 +13,7 @@ from semantic.model.content import type_in
 from semantic.responses import Receipt
 from semantic.store import Transaction, tables
 
-from ..fingerprints import units_in
+from ..content_terms import units_in
 from ..stored_values import id_of, not_found
 from .checker import CheckedMessage
 
