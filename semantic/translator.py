@@ -52,13 +52,16 @@ class Translator:
     def __init__(self, pair: Pair, *, free_text: bool = False) -> None:
         """Raises for `rules` that don't fit. With `free_text`, the target reads requests in plain text."""
         self.pair = pair
-        self.calls = Gate(pair.source, pair.target, pair.alignment, pair.rules, free_text=free_text)
+        self.calls = Gate(
+            pair.source, pair.target, pair.alignment, pair.rules, opposite_rules=pair.reply_rules, free_text=free_text
+        )
         self._reply_gates: dict[str, ReplyGate | None] = {}
 
     @cached_property
     def replies(self) -> Gate:
         """Made on first use, which raises for `reply_rules` that don't fit."""
-        return Gate(self.pair.target, self.pair.source, self.pair.alignment.reversed(), self.pair.reply_rules)
+        pair = self.pair
+        return Gate(pair.target, pair.source, pair.alignment.reversed(), pair.reply_rules, opposite_rules=pair.rules)
 
     @property
     def warnings(self) -> list[str]:
@@ -107,14 +110,14 @@ class Translator:
         source, target = self.pair.source, self.pair.target
         alignment = self.pair.alignment.between(source, target).within(operations)
         rules = self.pair.reply_rules or Rules()
-        approved = tuple(
-            entry
-            for entry in rules.entries
-            if not entry.draft and sent in target.named(entry.source) and delivered in source.named(entry.target)
-        )
+        # The entries of other concepts still act where those are nested in the reply.
+        own = [entry for entry in rules.entries if not entry.draft and sent in target.named(entry.source)]
+        others = [entry for entry in rules.entries if not entry.draft and entry not in own]
+        approved = [entry for entry in own if delivered in source.named(entry.target)]
         if [each.name for each in sent.fields] == [each.name for each in delivered.fields] == ["result"]:
             # `result` only wraps a reply that is no object. It counts as accepted in bulk, as nobody confirmed it.
             wrappers = Mapping(delivered.fields[0].iri, sent.fields[0].iri, in_bulk=True)
             alignment = replace(alignment, mappings=(*alignment, wrappers))
-        rules = replace(rules, entries=approved or (RuleEntry(sent.iri, delivered.iri),))
-        return ReplyGate(Gate(target, source, alignment.reversed(), rules), sent, delivered)
+        rules = replace(rules, entries=(*(approved or [RuleEntry(sent.iri, delivered.iri)]), *others))
+        gate = Gate(target, source, alignment.reversed(), rules, opposite_rules=self.pair.rules)
+        return ReplyGate(gate, sent, delivered)

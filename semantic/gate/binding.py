@@ -1,20 +1,21 @@
 """Checks a rules file against both ontologies, and resolves its pointers to their fields."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from itertools import product
 from typing import Any, TypeAlias
 
 from semantic import limits
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind
 
-from .field_spec import FieldSpec
+from .field_spec import FieldSpec, Unmapped
 
 
 class ItemKey(Enum):
@@ -38,6 +39,38 @@ def star_positions(keys: Sequence[Key]) -> list[int]:
 class BoundPointer:
     keys: tuple[Key, ...]
     spec: FieldSpec
+    """With the unit that the rule states."""
+    way: tuple[FieldSpec, ...] = ()
+    """What the ontology declares at each key."""
+    start: str = ""
+    """The IRI of the concept that it starts at."""
+
+    @property
+    def declared(self) -> FieldSpec:
+        return self.way[-1]
+
+    @property
+    def has_stated_unit(self) -> bool:
+        """Whether the rule gives it another unit than its ontology does."""
+        return self.spec.unit != self.declared.unit
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(key for key in self.keys if isinstance(key, str))
+
+    @property
+    def term(self) -> str:
+        """The IRI of its field. For a free-form key, that of the nearest field or concept around it."""
+        return next((spec.iri for spec in reversed(self.way) if spec.iri), self.start)
+
+    @property
+    def is_free_form(self) -> bool:
+        iris = [spec.iri for key, spec in zip(self.keys, self.way, strict=True) if isinstance(key, str)]
+        return not iris[-1] or iris[-1] in iris[-2:-1]
+
+    @property
+    def is_whole_field(self) -> bool:
+        return not (self.is_free_form or isinstance(self.keys[-1], int))
 
     @property
     def pointer(self) -> Pointer:
@@ -50,12 +83,15 @@ class BoundPointer:
     def __str__(self) -> str:
         return format_keys(self.keys) or "the content"
 
-    def into(self, item: ItemKey) -> "BoundPointer":
-        return BoundPointer((*self.keys, item), self.spec.item)
+    def into(self, key: Key, spec: FieldSpec | None = None) -> "BoundPointer":
+        """To a member with that spec, or else to an item."""
+        if spec:
+            return BoundPointer((*self.keys, key), spec, (*self.way, spec), self.start)
+        declared = replace(self.spec.item, unit=self.declared.unit)
+        return BoundPointer((*self.keys, key), self.spec.item, (*self.way, declared), self.start)
 
-    def path(self, indexes: Sequence[int]) -> KeyPath:
-        """With an index for each star, as far as the indexes reach."""
-        path: KeyPath = None
+    def path(self, indexes: Sequence[int], path: KeyPath) -> KeyPath:
+        """From the object at `path`, with an index for each star, as far as the indexes reach."""
         left = list(indexes)
         for key in self.keys:
             if key is ItemKey.NEW_LAST or (key is ItemKey.EACH and not left):
@@ -69,6 +105,40 @@ class BoundRule:
     rule: RuleKind
     sources: tuple[BoundPointer, ...]
     targets: tuple[BoundPointer, ...]
+    conditions: tuple[BoundPointer, ...] = ()
+    origin: "BoundRule | None" = None
+    """The same rule at its entry's own concepts, where this one is bound to an object that is met in a message."""
+    withholds: bool = False
+    """Whether it only keeps the alignment from carrying a value that its origin would drop or change."""
+
+    @property
+    def written(self) -> "BoundRule":
+        return self.origin or self
+
+    @property
+    def fits(self) -> bool:
+        """False for a rule of the other direction that has lost a field."""
+        return (len(self.sources), len(self.targets)) == (len(self.rule.sources), len(self.rule.targets))
+
+    @cached_property
+    def changes_value(self) -> bool:
+        """Whether it shows that its fields' values differ: by a unit, format, scale or table, or only sometimes not."""
+        rule, ends = self.rule, (*self.sources, *self.targets)
+        if rule.alters or (rule.interprets and (rule.when or not self.fits)):
+            return True
+        is_one_unit = len({each.spec.unit for each in ends}) == len({each.declared.unit for each in ends}) == 1
+        return any(each.has_stated_unit for each in ends) and not is_one_unit
+
+    def unit_conflict(self, met: FieldSpec, written: BoundPointer) -> Unmapped | None:
+        """Why it can't act on a field to which a subclass gives another unit than the rule was written for."""
+        rule = self.rule
+        if met.unit in (None, written.declared.unit):
+            return None
+        states_unit = rule.from_unit if written.spec.role == "sender" else rule.to_unit
+        if rule.alters or rule.rescales or not rule.sources or (states_unit and met.unit != written.spec.unit):
+            detail = f"{met} is in {met.unit} here, which {self} was not written for; give the subclass its own entry"
+            return Unmapped(Code.AMBIGUOUS_UNIT, detail)
+        return None
 
     @cached_property
     def spreads(self) -> bool:
@@ -107,6 +177,18 @@ class RuleCursor:
     def names_item(self) -> bool:
         return bool(self.rest) and (self.rest[0] == EACH or is_index(self.rest[0]))
 
+    @property
+    def lists_passed(self) -> int:
+        """About how many lists it has gone through without naming an item."""
+        return self.depth + len(self.rest) - len(self.bound.sources[self.part].keys)
+
+    def start(self, at: Any) -> KeyPath:
+        """The path of the object whose rule this is."""
+        for _ in range(self.depth):
+            at = at[0]
+        start: KeyPath = at
+        return start
+
     def indexes(self, at: KeyPath) -> list[int]:
         """The item that each `*` stands for on the way to this path."""
         indexes = []
@@ -119,7 +201,7 @@ class RuleCursor:
         return indexes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class BoundEntry:
     target: Concept
     rules: tuple[BoundRule, ...]
@@ -137,6 +219,28 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
             sender, receiver = FieldSpec.root(source, "sender", start), FieldSpec.root(target, "receiver", end)
             entries[start.iri] = BoundEntry(end, tuple(_bind_each(rules, entry, sender, receiver)))
     return entries
+
+
+def bind_what_fits(rules: Rules, source: Ontology, target: Ontology) -> Iterator[list[BoundRule]]:
+    """Each entry's rules, with those of their pointers that lead somewhere. They can't run, but they are evidence."""
+    for entry in (entry for entry in rules.entries if not entry.draft):
+        senders = [FieldSpec.root(source, "sender", each) for each in source.named(entry.source)]
+        receivers = [FieldSpec.root(target, "receiver", each) for each in target.named(entry.target)]
+        yield [
+            BoundRule(
+                rule, _found(senders, rule.sources, rule.from_unit), _found(receivers, rule.targets, rule.to_unit)
+            )
+            for rule in entry.rules
+            if isinstance(rule, RuleKind)
+        ]
+
+
+def _found(roots: list[FieldSpec], pointers: Sequence[Pointer], unit: str | None) -> tuple[BoundPointer, ...]:
+    found = []
+    for root, pointer in product(roots, pointers):
+        with suppress(SemanticError):
+            found.append(_resolve(root, pointer, unit))
+    return tuple(found)
 
 
 def _bind_each(rules: Rules, entry: RuleEntry, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
@@ -177,10 +281,15 @@ def bind_rule(rule: RuleKind, sender: FieldSpec, receiver: FieldSpec) -> BoundRu
         raise _bad(f"{NEW_LAST} makes a new last item, so it belongs in `to`; read items by {EACH} or a number")
     if len(sources) == len(targets) == 1 and not rule.computes:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
-    operands = ([Operand(str(each), each.spec.flat_type) for each in pointers] for pointers in (sources, targets))
-    for detail in rule.check(*operands):
+    inputs, outputs = (
+        [Operand(str(each), each.spec.flat_type) for each in pointers] for pointers in (sources, targets)
+    )
+    for detail in rule.check(inputs, outputs):
         raise _bad(detail)
-    return BoundRule(rule, tuple(sources), tuple(targets))
+    for condition, pointer in zip(rule.when, conditions, strict=True):
+        for detail in condition.check(Operand(str(pointer), pointer.spec.flat_type)):
+            raise _bad(detail)
+    return BoundRule(rule.fitted(inputs), tuple(sources), tuple(targets), tuple(conditions))
 
 
 def _with_implied_items(source: BoundPointer, target: BoundPointer) -> tuple[BoundPointer, BoundPointer]:
@@ -196,7 +305,7 @@ def _with_implied_items(source: BoundPointer, target: BoundPointer) -> tuple[Bou
 
 def _resolve(root: FieldSpec, pointer: Pointer, unit: str | None = None) -> BoundPointer:
     try:
-        found = _follow(BoundPointer((), root), pointer)
+        found = _follow(BoundPointer((), root, start=root.type.concept or ""), pointer)
     except SemanticError as error:
         raise _bad(f"{format_pointer(pointer)} leads nowhere: {error.detail}") from None
     return replace(found, spec=found.spec.with_unit(unit))
@@ -212,13 +321,13 @@ def _follow(here: BoundPointer, rest: Pointer) -> BoundPointer:
     if spec.kind is Kind.ANY:
         spec = spec.narrowed(Kind.OBJECT if position is None else Kind.LIST)
     if spec.kind is Kind.OBJECT:
-        return _follow(BoundPointer((*here.keys, key), _member(spec, key)), rest[1:])
+        return _follow(here.into(key, _member(spec, key)), rest[1:])
     if spec.kind is not Kind.LIST:
         raise _bad(f"{spec} is {spec.expects}, with nothing below it")
     if isinstance(position, int) and position > limits.RULE_INDEX:
         raise _bad(f"an index may be at most {limits.RULE_INDEX}")
     if position is not None:
-        return _follow(BoundPointer((*here.keys, position), spec.item), rest[1:])
+        return _follow(here.into(position, spec.item), rest[1:])
     if spec.type.demands_array:
         raise _bad(f"{spec} is a list; did you mean {format_pointer((*here.pointer, EACH, *rest))}?")
     return _follow(replace(here, spec=spec.item), rest)

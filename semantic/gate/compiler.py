@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError, did_you_mean
@@ -10,18 +10,25 @@ from semantic.model import ANY, Alignment, Concept, Fault, Json, Kind, Ontology,
 from semantic.model.operation_rows import operations_of
 from semantic.model.wording import listing, show
 
-from .binding import BoundRule, bind, bind_rule
+from .binding import BoundRule
 from .constraints import allows_null
 from .context import CompileContext, Destination
 from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
+<<<<<<< HEAD
 from .lookup import ConceptRoute, MappingLookup, with_reference_rows
 from .node_rules import as_whole_quantities
 from .residue import Residue
+=======
+from .lookup import MappingLookup, with_reference_rows
+from .rulebook import Rulebook
+>>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 from .rules.apply import RulesStep
+from .rules.empty_values import EmptyValues
 from .rules.evaluate import TableStep
 from .rules.read import LeftoverStep, ReadStep
 from .state import CheckStep, RejectStep
+from .steps.kind_steps import KindStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
 from .steps.quantity_steps import quantity_step
@@ -35,10 +42,16 @@ _CONTAINERS = (Kind.OBJECT, Kind.LIST)
 
 
 class Compiler:
+<<<<<<< HEAD
     def __init__(self, lookup: MappingLookup, *, judges_residue: bool = True) -> None:
         self.lookup, self._judges_residue = lookup, judges_residue
         self._canonical: dict[int, Compiler] = {}
+=======
+    def __init__(self, lookup: MappingLookup, rulebook: Rulebook | None = None) -> None:
+        self.lookup, self.rulebook = lookup, rulebook or Rulebook(lookup.source, lookup.target)
+>>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
         self._steps: dict[tuple[FieldSpec, Destination, CompileContext], CheckStep] = {}
+        self._ruled: dict[tuple[FieldSpec, FieldSpec, CompileContext], CheckStep] = {}
 
     def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = _PLAIN) -> CheckStep:
         key = sender, receiver, context
@@ -48,12 +61,36 @@ class Compiler:
         """Checks a value that is already in the receiver's terms, such as a rule's constant."""
         return self._within_receiver.step(receiver, receiver)
 
+<<<<<<< HEAD
     def for_canonical_form(self, spec: FieldSpec) -> CheckStep:
         """Writes a value as its own side's schema describes it."""
         if id(spec.ontology) not in self._canonical:
             lookup = MappingLookup(spec.ontology, spec.ontology, Alignment(), {})
             self._canonical[id(spec.ontology)] = Compiler(lookup, judges_residue=False)
         return self._canonical[id(spec.ontology)].step(spec, spec)
+=======
+    def within_sender(self, sent: FieldSpec, wanted: FieldSpec) -> CheckStep:
+        """Writes a sent value in another form of the sender's own."""
+        return self._within_sender.step(sent, wanted)
+
+    def for_empty_values(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> EmptyValues | None:
+        return EmptyValues(self, sender, receiver, context) if context.cursors else None
+
+    def with_rules(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep:
+        """For an object whose class is settled on both sides."""
+        rules = self.rulebook.for_object(sender, receiver)
+        if isinstance(rules, Unmapped):
+            return self._reject_step(sender, rules.code, rules.detail)
+        context = replace(context, is_entered=True)
+        if not rules:
+            return self.step(sender, receiver, context)
+        key = sender, receiver, context
+        return self._ruled.get(key) or self._ruled.setdefault(key, RulesStep(self, *key, rules))
+
+    @cached_property
+    def _within_sender(self) -> Compiler:
+        return Compiler(MappingLookup(self.lookup.source, self.lookup.source, Alignment(), {}))
+>>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 
     @cached_property
     def _within_receiver(self) -> Compiler:
@@ -90,7 +127,11 @@ class Compiler:
     def _without_residue(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if isinstance(receiver, Unmapped):
             if context.cursors and sender.kind in (*_CONTAINERS, Kind.ANY, Kind.UNION):
-                return LeftoverStep(self._for_sender(sender, receiver, context), self.step(sender))
+                return LeftoverStep(
+                    self._for_sender(sender, receiver, context),
+                    self.step(sender),
+                    EmptyValues(self, sender, receiver, context),
+                )
             return self._reject_step(sender, receiver.code, receiver.detail)
         if receiver and (fault := _fault_of(receiver)):
             return self._reject_step(sender, fault.code, f"{receiver} is faulty in its ontology: {fault.detail}")
@@ -101,9 +142,15 @@ class Compiler:
         step = self._for_sender(sender, receiver, context)
         if any(choice.iri for choice in sender.type.choices or ()):
             step = IndividualStep(step, sender, receiver)
+<<<<<<< HEAD
         if sender.type.is_implied and receiver and receiver.type.is_implied and not (context.rule or context.cursors):
             step = ImpliedObjectStep(step, self.step(sender.typed(ANY), receiver.typed(ANY), context))
         return NullStep(step, receiver) if allows_null(sender) else step
+=======
+        return (
+            NullStep(step, receiver, self.for_empty_values(sender, receiver, context)) if allows_null(sender) else step
+        )
+>>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 
     def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if sender.kind is Kind.UNION:
@@ -140,7 +187,26 @@ class Compiler:
         ):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
             return self._reject_step(sender, Code.UNIT_MISSING, detail)
+<<<<<<< HEAD
         return self._object_step(sender, receiver, context)
+=======
+        if not context.is_entered and (step := self._by_kind(sender, receiver, context)):
+            return step
+        return ObjectStep(self, sender, receiver, context)
+>>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
+
+    def _by_kind(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep | None:
+        """For a nested object that has rules, or whose class the receiver's field does not imply."""
+        own, expected = sender.concept, receiver.concept
+        is_unchanged = self.lookup.same_ontology and own == expected
+        theirs = self.lookup.kind(own, own, expected, context.rivals) if own and expected and not is_unchanged else None
+        if theirs is None and not self.rulebook.for_object(sender, receiver):
+            return None
+        tagged = self.step(sender, receiver, replace(context, is_entered=True))
+        if isinstance(theirs, Unmapped):
+            return KindStep(sender, tagged, self._reject_step(sender, theirs.code, theirs.detail), None)
+        untagged = self.with_rules(sender, receiver.as_concept(theirs) if theirs else receiver, context)
+        return KindStep(sender, tagged, untagged, theirs)
 
     def _reject_step(self, sender: FieldSpec, code: Code, detail: str) -> CheckStep:
         return RejectStep(code, detail, self.step(sender))
@@ -168,16 +234,16 @@ class ConceptPlan:
 
 
 class Planner:
-    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules) -> None:
-        self.entries = bind(rules, source, target)
+    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules, opposite: Rules) -> None:
+        self.rulebook = Rulebook(source, target, rules, opposite)
         self._alignment = alignment.between(source, target)
         self.unused_rows = len(alignment) - len(self._alignment)
         if self.unused_rows > 0:
             self._alignment = with_reference_rows(self._alignment, alignment, source, target)
         self._limits = {row.operation for row in self._alignment if row.operation}
-        self._ruled = {iri: each.target.iri for iri, each in self.entries.items()}
+        self._ruled = self.rulebook.targets
         self.lookup = MappingLookup(source, target, self._alignment.within(), self._ruled)
-        self.compiler = Compiler(self.lookup)
+        self.compiler = Compiler(self.lookup, self.rulebook)
         self.by_name: dict[str, ConceptPlan] = {}
 
     def named(self, name: Json) -> ConceptPlan:
@@ -193,15 +259,17 @@ class Planner:
             raise SemanticError(concept.fault.code, f"the sender's {concept.name} is faulty: {concept.fault.detail}")
         if isinstance(route, Unmapped):
             raise SemanticError(route.code, route.detail)
-        target = route.target
+        target = route
         if target.fault:
             raise SemanticError(
                 Code.UNALIGNED_CONCEPT, f"the receiver's {target.name} is faulty: {target.fault.detail}"
             )
         sender = FieldSpec.root(self.lookup.source, "sender", concept)
         receiver = FieldSpec.root(self.lookup.target, "receiver", target)
-        rules = as_whole_quantities(self._rules_for(concept, route, sender, receiver), sender, receiver)
-        step = RulesStep(compiler, sender, receiver, rules) if rules else compiler.step(sender, receiver)
+        rules = self.rulebook.for_object(sender, receiver)
+        if isinstance(rules, Unmapped):
+            raise SemanticError(rules.code, rules.detail)
+        step = compiler.with_rules(sender, receiver, _PLAIN)
         return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
 
     def _compiler_for(self, concept: Concept) -> Compiler:
@@ -211,29 +279,14 @@ class Planner:
         source, target = self.lookup.source, self.lookup.target
         certain, possible = operations_of(source, concept)
         route = MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled).concept(concept)
-        if isinstance(route, ConceptRoute):
-            their_certain, their_possible = operations_of(target, route.target)
+        if isinstance(route, Concept):
+            their_certain, their_possible = operations_of(target, route)
             certain, possible = certain | their_certain, possible | their_possible
         if self._limits.isdisjoint(certain | possible):
             return self.compiler
-        return Compiler(MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled))
-
-    def _rules_for(
-        self, concept: Concept, route: ConceptRoute, sender: FieldSpec, receiver: FieldSpec
-    ) -> tuple[BoundRule, ...]:
-        """A concept that uses an ancestor's mapping uses its rules too, or a dropped field would get through."""
-        ruled = [iri for iri in route.through if iri in self.entries]
-        rules = tuple(rule for iri in ruled for rule in self.entries[iri].rules)
-        if ruled in ([], [concept.iri]):
-            return rules
-        reason = "several of its ancestors have rules"
-        if len(ruled) == 1:
-            try:
-                return tuple(bind_rule(bound.rule, sender, receiver) for bound in rules)
-            except SemanticError as error:
-                reason = f"its ancestor's rules don't fit it ({error.detail})"
-        detail = f"{concept.name} can't be delivered: {reason}; give it an entry of its own"
-        raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+        return Compiler(
+            MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled), self.rulebook
+        )
 
     def message_concepts(self) -> list[Concept]:
         return [each for each in self.lookup.source.concepts.values() if each.is_message]

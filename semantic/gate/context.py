@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeAlias
 
-from semantic.model.pointers import EACH, is_index
+from semantic.model import Json
+from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.rules import RuleKind
 
 from .binding import RuleCursor
 from .field_spec import FieldSpec, Unmapped
 from .lookup import MappingLookup
-from .state import CheckStep
+from .rulebook import Rulebook
+from .state import CheckState, CheckStep
 
 Destination: TypeAlias = FieldSpec | Unmapped | None
 """None where the value is checked for the sender only."""
@@ -27,14 +29,21 @@ class CompileContext:
     """Rules that read this value, or something below it."""
     unfinished: bool = False
     """Rules may yet add to the result, so the receiver's required fields and counts are checked later."""
+    is_always_sent: bool = False
+    """Whether this field, and all between it and the object whose rules read inside it, are required."""
+    rivals: tuple[str, ...] = ()
+    """The concepts among which the receiver's union lets this object choose."""
+    is_entered: bool = False
+    """Whether this object's class and rules are settled, so that only its fields are left."""
 
     @property
     def next_keys(self) -> set[str]:
         return {cursor.rest[0] for cursor in self.cursors}
 
-    def into_field(self, name: str | None, *, approved: bool = False) -> CompileContext:
-        cursors = (replace(c, rest=c.rest[1:], depth=c.depth + 1) for c in self.cursors if c.rest[0] == name)
-        return CompileContext(None, approved, tuple(cursors), self.unfinished)
+    def into_field(self, name: str | None, *, approved: bool = False, required: bool = False) -> CompileContext:
+        cursors = tuple(replace(c, rest=c.rest[1:], depth=c.depth + 1) for c in self.cursors if c.rest[0] == name)
+        is_always_sent = bool(cursors) and required and self.is_always_sent
+        return CompileContext(None, approved, cursors, self.unfinished, is_always_sent)
 
     def into_item(self, index: int | None) -> CompileContext:
         """For the item at an index that a rule names, or with None for any other.
@@ -51,7 +60,7 @@ class CompileContext:
             for c in self.cursors
             if not is_index(c.rest[0]) or int(c.rest[0]) == index
         )
-        return replace(self, cursors=tuple(cursors))
+        return replace(self, cursors=tuple(cursors), is_always_sent=False)
 
     def into_lone_value(self) -> CompileContext:
         """A lone value is its list's first item, and is also reached by a pointer that names no item."""
@@ -65,11 +74,26 @@ class CompileContext:
         return replace(self, cursors=tuple(cursors))
 
 
+class EmptyReader(Protocol):
+    """Tells the rules that read inside a value that it is null or empty."""
+
+    def read(self, value: Json, at: KeyPath, state: CheckState) -> None: ...
+
+
 class StepCompiler(Protocol):
     lookup: MappingLookup
+    rulebook: Rulebook
 
     def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = ...) -> CheckStep: ...
 
     def for_canonical_form(self, spec: FieldSpec) -> CheckStep: ...
 
     def for_receiver(self, receiver: FieldSpec) -> CheckStep: ...
+
+    def with_rules(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep: ...
+
+    def within_sender(self, sent: FieldSpec, wanted: FieldSpec) -> CheckStep: ...
+
+    def for_empty_values(
+        self, sender: FieldSpec, receiver: Destination, context: CompileContext
+    ) -> EmptyReader | None: ...

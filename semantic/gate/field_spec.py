@@ -5,7 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, MINTED, Concept, Fault, Field, Kind, Ontology, Temperature, Term, UnitBasis, ValueType
+from semantic.model import (
+    ANY,
+    MINTED,
+    Concept,
+    Fault,
+    Field,
+    Json,
+    Kind,
+    Ontology,
+    Temperature,
+    Term,
+    UnitBasis,
+    ValueType,
+)
 from semantic.model.flattening import flat_value
 from semantic.model.quantities import Companion, QuantityNode
 from semantic.model.quantity_wording import describe_value
@@ -138,6 +151,8 @@ class FieldSpec:
     iri: str = field(default="", compare=False)
     fault: Fault | None = None
     default: str | None = None
+    """What a message that leaves it out means: its default, or the value that its class fixes."""
+    is_fixed: bool = False
     in_list: bool = False
     quantity_kinds: tuple[str, ...] = ()
     is_taken_apart: bool = False
@@ -247,6 +262,23 @@ class FieldSpec:
     def typed(self, value: ValueType) -> FieldSpec:
         return replace(self, type=value)
 
+    def as_concept(self, concept: Concept) -> FieldSpec:
+        return self.typed(ValueType(Kind.OBJECT, concept=concept.iri))
+
+    def tag_in(self, value: dict[str, Json]) -> str | None:
+        """The key by which a nested object names its own concept. It need not."""
+        concept = self.concept
+        if concept and not concept.other_fields and ("type" in value or "@type" in value):
+            names = {own.name for own in concept.fields}
+            return next((key for key in ("@type", "type") if key in value and key not in names), None)
+        return None
+
+    def kind_named(self, name: Json) -> Concept | None:
+        """The object's concept, or the one subclass of it, that has this name."""
+        named = self.ontology.named(name) if isinstance(name, str) else []
+        fitting = [each for each in named if self.ontology.is_a(each.iri, self.type.concept or "")]
+        return fitting[0] if len(fitting) == 1 else None
+
     def narrowed(self, kind: Kind) -> FieldSpec:
         """An untyped spec, restricted to one kind of value."""
         return self.typed(replace(self.type, kind=kind, demands_array=kind is Kind.LIST))
@@ -261,7 +293,8 @@ class FieldSpec:
             hints=self.hints.of_member(self.ontology, self.concept, own),
             iri=own.iri,
             fault=own.fault,
-            default=own.default,
+            default=own.implied,
+            is_fixed=own.is_fixed,
             quantity_kinds=own.quantity_kinds,
         )
         if self.concept and (node := self.concept.quantity) and (inner := self._in_node(node, spec, own)):

@@ -25,8 +25,9 @@ _PAST_A_LIMIT = "the translated content passed a limit on problems, depth or tim
 class Gate:
     """Passes, translates or rejects messages from agents that speak `source` to agents that speak `target`.
 
-    It raises only for rules that don't fit the ontologies. With `free_text`, the receiver reads requests that are
-    plain text. A gate may be shared between threads.
+    It raises only for rules that don't fit the ontologies. `opposite_rules` are those from `target` to `source`: a
+    value that they change does not come back unchanged. With `free_text`, the receiver reads requests that are plain
+    text. A gate may be shared between threads.
     """
 
     def __init__(
@@ -36,15 +37,17 @@ class Gate:
         alignment: Alignment,
         rules: Rules | None = None,
         *,
+        opposite_rules: Rules | None = None,
         free_text: bool = False,
     ) -> None:
-        rules = rules or Rules()
+        rules, opposite_rules = rules or Rules(), opposite_rules or Rules()
         expect(source, Ontology, "source must be what semantic.load returns")
         expect(target, Ontology, "target must be what semantic.load returns")
         expect(alignment, Alignment, "alignment must be what semantic.align or load_alignment returns")
         expect(rules, Rules, "rules must be what semantic.load_rules returns")
+        expect(opposite_rules, Rules, "opposite_rules must be what semantic.load_rules returns")
         units.prepare()
-        self._planner = Planner(source, target, alignment, rules)
+        self._planner = Planner(source, target, alignment, rules, opposite_rules)
         self._source = source
         self._free_text = free_text
         # To a schema, "@context" is a key like any other.

@@ -4,7 +4,6 @@ import shlex
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 from semantic.errors import Code
 from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Problem, Relation, Status
@@ -12,12 +11,6 @@ from semantic.model.links import AssertedLinks
 from semantic.model.wording import listing
 
 from .field_spec import FieldSpec, Unmapped
-
-
-class ConceptRoute(NamedTuple):
-    target: Concept
-    through: list[str]
-    """The concepts whose mapping is used: this one, or its nearest mapped ancestors."""
 
 
 class MappingLookup:
@@ -93,14 +86,37 @@ class MappingLookup:
         targets = {row.target for row in self.rows(own.iri) if row.status == Status.REVIEW}
         return [each for each in candidates if each.iri in targets]
 
-    def concept(self, concept: Concept) -> ConceptRoute | Unmapped:
+    def concept(self, concept: Concept) -> Concept | Unmapped:
         own = self._concepts_for([concept.iri])
         if len(own) == 1:
-            return ConceptRoute(own[0], [concept.iri])
+            return self._narrowest(concept, own[0])
         if own:
             names = listing(each.name for each in own)
             return _unaligned(concept, f"it maps to several concepts ({names}); reject all but one, or add a rule")
         return self._inherited(concept)
+
+    def kind(
+        self, concept: Concept, declared: Concept, expected: Concept, rivals: tuple[str, ...]
+    ) -> Concept | Unmapped | None:
+        """What a nested object becomes, where the receiver's field, which holds an `expected`, does not imply it.
+
+        `declared` is the class of the sender's field, and `rivals` are the classes of the receiver's union.
+        """
+        is_a, route = self.target.is_a, self.concept(concept)
+        is_named = not expected.iri.startswith(MINTED)
+        if isinstance(route, Concept):
+            if is_a(route.iri, expected.iri):
+                return route if route.iri != expected.iri or (rivals and is_named) else None
+            has_own_option = (is_named or concept.iri in self._ruled) and any(is_a(route.iri, each) for each in rivals)
+            if has_own_option or self._are_disjoint(route, expected):
+                return _unaligned(concept, f"it maps to {route.name}, and the receiver takes a {expected.name} here")
+        if concept.iri == declared.iri:
+            return None
+        passed = [iri for iri in self._lineage(concept) if iri != declared.iri and self.source.is_a(iri, declared.iri)]
+        elsewhere = (each for iri in passed for each in self._concepts_for([iri]) if not is_a(expected.iri, each.iri))
+        if self.may_fall_back(passed, expected) and not any(elsewhere):
+            return None
+        return _unaligned(concept, f"no accepted mapping leads to a kind of {expected.name}; accept one")
 
     def may_fall_back(self, passed: list[str], target: Concept) -> bool:
         """Whether these concepts may use their ancestor's mapping. A target with subclasses is too general for that."""
@@ -131,12 +147,35 @@ class MappingLookup:
         narrowest = [one for one in best if all(self.target.is_a(one, other) for other in best)]
         return [self.target.concepts[target] for target in narrowest or best]
 
-    def _inherited(self, concept: Concept) -> ConceptRoute | Unmapped:
+    def _lineage(self, concept: Concept) -> list[str]:
+        return [concept.iri, *(iri for generation in self.source.generations(concept.iri) for iri in generation)]
+
+    def _narrowest(self, concept: Concept, target: Concept) -> Concept | Unmapped:
+        """A broad target would lose what the concept's ancestors map to, where that is a kind of it."""
+        if self.same_ontology or self.targets(concept.iri).get(target.iri) == Relation.EQUIVALENT:
+            return target
+        lineage = self._lineage(concept)
+        for position, iri in enumerate(lineage[1:], 1):
+            for other in self._concepts_for([iri]):
+                if self._are_disjoint(other, target):
+                    parent = self.source.concepts[iri].name
+                    return _unaligned(concept, f"it is a {parent}, which maps to {other.name}: no {target.name}")
+                rows = (row for passed in lineage[:position] for row in self.rows(passed) if row.target == other.iri)
+                if self.target.is_a(other.iri, target.iri) and not any(map(_bars, rows)):
+                    target = other
+        return target
+
+    def _are_disjoint(self, one: Concept, other: Concept) -> bool:
+        concepts = self.target.concepts
+        ours, theirs = ({each.iri}.union(*self.target.generations(each.iri)) for each in (one, other))
+        return any(not b.isdisjoint(concepts[iri].disjoint) for a, b in ((ours, theirs), (theirs, ours)) for iri in a)
+
+    def _inherited(self, concept: Concept) -> Concept | Unmapped:
         passed = [concept.iri]
         for generation in self.source.generations(concept.iri):
             found = self._concepts_for(generation)
             if len(found) == 1 and self.may_fall_back(passed, found[0]):
-                return ConceptRoute(found[0], [iri for iri in generation if self._concepts_for([iri]) == found])
+                return self._narrowest(concept, found[0])
             if found:
                 break
             passed += generation

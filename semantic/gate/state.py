@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, Protocol
@@ -12,7 +12,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
 from semantic.model.pointers import KeyPath, path_of, pointer_to
 
-from .binding import RuleCursor
+from .binding import BoundRule, RuleCursor
 
 FAILED: Final = object()
 """Stands in for a rejected value, so that its field is not reported as missing too."""
@@ -46,21 +46,39 @@ class LimitError(Exception):
     """Ends the check at once, and the message is rejected."""
 
 
+class Scope(NamedTuple):
+    """An object that an entry acts on."""
+
+    sent: Json
+    conditions: Any
+    """The `Conditions` of its rules."""
+
+
 class RuleInputs(NamedTuple):
-    """What the walk over the sent content collects for the rules."""
+    """What the walk over the sent content collects for the rules. The walk's branches share the dicts."""
 
     values: list[tuple[RuleCursor, KeyPath, Json]]
-    empty_lists: list[tuple[RuleCursor, KeyPath]]
-    """Those that a `*` met."""
+    empties: list[tuple[RuleCursor, KeyPath, Any]]
+    """Each null, `[]` and `{}` inside which a rule reads, with its `Clearing`."""
     omitted: list[tuple[Any, KeyPath, Json]]
     """Each field that was left out and has a differing `Default`, with the object that it would fill."""
+    scopes: dict[KeyPath, Scope]
+    constants: dict[tuple[int, str | int], Json]
+    """The places that nested entries' constants fill, which outer rules may overwrite: by the holder's id and key."""
+    finished: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]]
+    """What nested entries made, where no outer rule adds to it."""
+
+    def emptied(self) -> RuleInputs:
+        return RuleInputs([], [], [], *self[3:])
 
 
 class PartialObject(dict[str, Json]):
     """A translated object that rules may still add to. `origin` is its step, its path and what was sent."""
 
-    __slots__ = ("origin",)
+    __slots__ = ("origin", "rules")
     origin: tuple[CheckStep, KeyPath, Json]
+    rules: Sequence[BoundRule]
+    """Those that wrote into it, where an entry acts on it."""
 
 
 class PartialList(list[Json]):
@@ -118,7 +136,7 @@ class CheckState:
     def branch(self) -> CheckState:
         branch = CheckState(self.content)
         branch.depth, branch.trials = self.depth, self.trials
-        branch.rule_inputs = self.rule_inputs and RuleInputs([], [], [])
+        branch.rule_inputs = self.rule_inputs and self.rule_inputs.emptied()
         return branch
 
     def adopt(self, branch: CheckState) -> None:
@@ -126,8 +144,10 @@ class CheckState:
         self.problems = branch.problems | self.problems
         if self.rule_inputs and branch.rule_inputs:
             self.rule_inputs.values.extend(branch.rule_inputs.values)
-            self.rule_inputs.empty_lists.extend(branch.rule_inputs.empty_lists)
+            self.rule_inputs.empties.extend(branch.rule_inputs.empties)
             self.rule_inputs.omitted.extend(branch.rule_inputs.omitted)
+        elif branch.rule_inputs:
+            self.rule_inputs = branch.rule_inputs.emptied()
 
     def changes(self) -> list[Change]:
         new_names: dict[KeyPath, Mapping[Any, str]] = {}

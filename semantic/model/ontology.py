@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -73,6 +74,14 @@ class Field:
     """The IRIs of what its unit must measure. That of a `cdt:` datatype also says that it is written as text."""
     names_unit: bool = False
     """In a flattened ontology: whether each message names its unit."""
+    is_fixed: bool = False
+    """Whether its class gives it its value, by `owl:hasValue`, so that a message need not."""
+
+    @property
+    def implied(self) -> str | None:
+        """What a message that leaves it out means, as JSON text."""
+        values = [choice.value for choice in self.value.element.choices or ()] if self.is_fixed else []
+        return json.dumps(values if len(values) > 1 else values[0]) if values else self.default
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,11 +1,13 @@
 """The kinds of rule. Each class in `KINDS` is all that the parser, the schema, the gate and `compat` know of one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import permutations
 from typing import ClassVar, Self
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Kind, Rule, ValueType
+from semantic.model import ANY, Json, Kind, Rule, ValueType
 from semantic.model.wording import show
 
 from .keys import ANY_TEXT, CONSTANT, SOME_TEXT, FileValue, KeyType, rule_key
@@ -57,6 +59,10 @@ class RuleKind(Modifiers, Rule):
             if declared.element.kind is Kind.OBJECT and (self.computes or self.values or self.converts or self.to_unit):
                 yield f"{name} is an object, which a rule can only move or drop; point at a field inside it"
         yield from self.check_modifiers(sources, targets)
+
+    def fitted(self, sources: Sequence[Operand]) -> Self:
+        """With what `evaluate` and `risks` need to know of the fields that it reads."""
+        return self
 
     def describe(self, targets: str) -> str:
         """What it did, for a verdict's changes."""
@@ -115,16 +121,69 @@ class JoinRule(RuleKind):
 
     title, marker, combines, result_type = "a join", "join", True, TEXT
     join: str = rule_key(ANY_TEXT, "Joins texts with this separator.")
+    parts: tuple[ValueType, ...] = field(default=(), compare=False)
+    """The type of each part, or of all the items of a list."""
+
+    def fitted(self, sources: Sequence[Operand]) -> Self:
+        return replace(self, parts=tuple(ANY if self.converts else source.type.element for source in sources))
 
     @property
     def input_type(self) -> ValueType:
         return _TEXTS if len(self.sources) == 1 else TEXT
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
-        return [self.join.join(inputs)]
+        """Refuses parts that other parts would join to as well."""
+        separator, is_list = self.join, len(self.sources) == 1
+        if is_list and inputs == [""]:
+            raise SemanticError(Code.WRONG_TYPE, "holds one empty text, which joins to the same as no item at all")
+        for position, part in enumerate(inputs):
+            if (part + separator).find(separator) != len(part) and not self._is_delimited(position, len(inputs)):
+                raise SemanticError(Code.WRONG_TYPE, self._ambiguity(show(part)))
+        return [separator.join(inputs)]
+
+    def risks(self) -> Iterator[tuple[Code, str]]:
+        count = len(self.parts)
+        for position, part in enumerate(self.parts):
+            if not (self._is_delimited(position, count) or _lacks(part, self.join)):
+                yield Code.WRONG_TYPE, self._ambiguity("a part")
+        if count == 1 and not (self.parts[0].min_length or _lacks(self.parts[0], self.join)):
+            yield Code.WRONG_TYPE, "may hold one empty text, which joins to the same as no item at all"
+
+    def _is_delimited(self, position: int, count: int) -> bool:
+        """Whether it is clear where a part ends, whatever it holds: by its own width, or by that of all after it."""
+        widths = self._has_one_width or (False,) * count
+        return widths[0] if len(self.sources) == 1 else widths[position] or all(widths[position + 1 :])
+
+    @cached_property
+    def _has_one_width(self) -> tuple[bool, ...]:
+        return tuple(map(_has_one_width, self.parts))
+
+    def _ambiguity(self, part: str) -> str:
+        if not self.join:
+            return f"can't be joined without a separator, as nothing shows where {part} ends; give the rule one"
+        return f"can't be joined where {part} holds {show(self.join)}, as other parts would give the same text"
 
     def describe(self, targets: str) -> str:
         return f"joined into {targets}"
+
+
+def _has_one_width(part: ValueType) -> bool:
+    """Or else its values are listed, and none starts or ends another."""
+    if part.choices is None:
+        return part.kind is Kind.TEXT and (part.min_length == part.max_length or part.format in ("date", "uuid"))
+    texts = [str(choice.value) for choice in part.choices]
+    return not any(one.startswith(other) or one.endswith(other) for one, other in permutations(texts, 2))
+
+
+def _lacks(part: ValueType, separator: str) -> bool:
+    """Whether no value of the type is empty, or holds any of the separator."""
+    if part.choices is not None:
+        texts = [str(choice.value) for choice in part.choices]
+    elif part.is_numeric:
+        texts = ["0123456789" + "." * (part.kind is Kind.NUMBER) + "-" * (part.interval[0] < 0)]
+    else:
+        return False
+    return bool(separator) and all(text and set(text).isdisjoint(separator) for text in texts)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The keys that kinds of rule share: conditions, value tables, units, time formats, scaling and rounding."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -11,10 +11,10 @@ from typing import NamedTuple
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Scalar, ValueType
 from semantic.model.content import identity_of
-from semantic.model.pointers import EACH, Pointer, is_index
+from semantic.model.pointers import Pointer, is_index
 from semantic.model.text_formats import read_instant, write_moment
 from semantic.model.wording import listing, show
-from semantic.units import Conversion
+from semantic.units import Conversion, read_quantity
 
 from .keys import CONSTANT, NUMBER, POINTER, UNIT, FileValue, KeyType, one_of, rule_key
 
@@ -29,36 +29,30 @@ class Operand(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """Holds where the pointer is present and, if `compares`, has that value."""
+    """Holds where the pointer is present and not null or, if `compares`, has that value."""
 
     pointer: Pointer
     compares: bool = False
     value: Json = None
 
-    def holds(self, content: Json, indexes: Sequence[int]) -> bool:
-        return any(not self.compares or self._is_met_by(found) for found in _values_at(content, self.pointer, indexes))
+    def check(self, field: Operand) -> Iterator[str]:
+        """Why it could never hold, as where YAML read an unquoted code as a number."""
+        value, declared = self.value, field.type.element
+        if value is None or isinstance(value, dict | list):
+            return
+        if declared.kind is Kind.TEXT and not isinstance(value, str):
+            yield f"{field.name} is text, and `when` compares it with {show(value)}; put the value in quotes"
+        elif declared.kind is Kind.BOOLEAN and not isinstance(value, bool):
+            yield f"{field.name} is true or false, and `when` compares it with {show(value)}"
+        elif declared.is_numeric and (isinstance(value, bool) or not _is_quantity(value)):
+            yield f"{field.name} is a number, and `when` compares it with {show(value)}"
 
-    def _is_met_by(self, found: Json) -> bool:
-        if isinstance(found, dict | list | tuple):
-            return bool(found == self.value)
-        return identity_of(found) == identity_of(self.value)
 
-
-def _values_at(value: Json, pointer: Sequence[str], indexes: Sequence[int]) -> Iterable[Json]:
-    """A `*` is the item that the rule is at, or any item where the rule has no such `*`."""
-    if not pointer:
-        return [value]
-    key, rest = pointer[0], pointer[1:]
-    if isinstance(value, dict) and key in value:
-        return _values_at(value[key], rest, indexes)
-    if key != EACH and not is_index(key):
-        inside = value if isinstance(value, list | tuple) else ()
-        return (found for item in inside if isinstance(item, dict) for found in _values_at(item, pointer, indexes))
-    items = value if isinstance(value, list | tuple) else [value]
-    if key != EACH or indexes:
-        index = indexes[0] if key == EACH else int(key)
-        items = items[index : index + 1]
-    return (found for item in items for found in _values_at(item, rest, indexes[1:] if key == EACH else indexes))
+def _is_quantity(value: Json) -> bool:
+    try:
+        return not isinstance(value, str) or bool(read_quantity(value))
+    except SemanticError:
+        return False
 
 
 def _read_conditions(when: FileValue) -> tuple[Condition, ...]:
@@ -73,9 +67,18 @@ def _read_conditions(when: FileValue) -> tuple[Condition, ...]:
 class ValueTable:
     rows: tuple[tuple[Scalar, Json], ...]
     """Pairs, because a dict would take `true` and `1` for one key."""
+    spellings: tuple[str, ...]
+    """Each key as it is written. YAML reads an unquoted 250.10 as a number, though the sender's code may be text."""
+
+    @property
+    def changes_nothing(self) -> bool:
+        return all(identity_of(key) == identity_of(out) for key, out in self.rows)
 
     def __str__(self) -> str:
-        return listing(show(key) for key, _ in self.rows)
+        return listing(
+            show(key) if isinstance(key, str) else text
+            for text, (key, _) in zip(self.spellings, self.rows, strict=True)
+        )
 
     def look_up(self, value: Json, subject: object) -> Json:
         if isinstance(value, dict | list | tuple) or (key := identity_of(value)) not in self._results:
@@ -85,8 +88,8 @@ class ValueTable:
 
     @cached_property
     def _results(self) -> dict[object, Json]:
-        # YAML reads an unquoted 800 as a number, though the sender's code may be the text "800".
-        by_text: dict[object, Json] = {show(key): out for key, out in self.rows if not isinstance(key, str)}
+        written = zip(self.spellings, self.rows, strict=True)
+        by_text: dict[object, Json] = {text: out for text, (key, out) in written if key is not None}
         by_number: dict[object, Json] = {int(str(key)): out for key, out in self.rows if _is_whole_number(key)}
         return by_text | by_number | {identity_of(key): out for key, out in self.rows}
 
@@ -102,9 +105,9 @@ def _read_table(table: FileValue) -> ValueTable:
     for text in table.value:
         key = CONSTANT.read(table[text].typed_key())
         if (isinstance(key, bool), key) in rows:
-            raise table[text].error(f"the table has {show(key)} twice")
+            raise table[text].error(f"the table has {show(key)} twice; put codes in quotes")
         rows[isinstance(key, bool), key] = key, CONSTANT.read(table[text])
-    return ValueTable(tuple(rows.values()))
+    return ValueTable(tuple(rows.values()), tuple(table.value))
 
 
 def _read_scale(scale: FileValue) -> Json:
@@ -137,7 +140,9 @@ _SCALE = KeyType(_read_scale, {**NUMBER.schema, "not": {"const": 0}})
 @dataclass(frozen=True)
 class Modifiers:
     when: tuple[Condition, ...] = rule_key(
-        _CONDITIONS, "Applies the rule only if this pointer is present, or if each `pointer: value` holds.", ()
+        _CONDITIONS,
+        "Applies the rule only if this pointer is present and not null, or if each `pointer: value` holds.",
+        (),
     )
     values: ValueTable | None = rule_key(_TABLE, "Maps the sender's values to the receiver's, and rejects any other.")
     from_unit: str | None = rule_key(UNIT, "The unit that the sender does not declare, or declares wrongly.")
@@ -149,10 +154,6 @@ class Modifiers:
     round: Rounding | None = rule_key(
         one_of(Rounding), "Rounds to a whole number; `nearest` takes ties away from zero."
     )
-
-    def applies(self, content: Json, indexes: Sequence[int]) -> bool:
-        """`indexes` are the items that the rule's stars stand for."""
-        return all(condition.holds(content, indexes) for condition in self.when)
 
     def check_modifiers(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Iterator[str]:
         for name, declared in sources:
@@ -167,6 +168,18 @@ class Modifiers:
     def converts(self) -> bool:
         """Whether it says how to convert the sender's number or time."""
         return bool(self.from_unit or self.rescales or self.rounds or self.retimes)
+
+    @property
+    def interprets(self) -> bool:
+        """Whether it says what the value stands for: by a unit, a format, a scale or a table."""
+        return bool(self.values or self.names_a_unit or self.rescales or self.retimes)
+
+    @property
+    def alters(self) -> bool:
+        """Whether its format, scale or table makes another value of some value."""
+        is_rescaled = self.scale not in (None, 1) or bool(self.offset)
+        is_retimed = (self.from_format or TimeFormat.ISO8601) != (self.to_format or TimeFormat.ISO8601)
+        return is_rescaled or is_retimed or bool(self.values and not self.values.changes_nothing)
 
     @property
     def names_a_unit(self) -> bool:

@@ -150,7 +150,8 @@ def test_an_object_that_rules_emptied_is_left_out():
 
 def test_values_of_items_gather_in_a_list():
     gate = gate_for(record(rows=array(record(a=TEXT))), record(all=array(TEXT)), [move("/rows/*/a", "/all")])
-    assert outcome(gate, {"rows": [{"a": "x"}, {}, {"a": "y"}]}) == {"all": ["x", "y"]}
+    assert outcome(gate, {"rows": [{"a": "x"}, {"a": "y"}]}) == {"all": ["x", "y"]}
+    assert outcome(gate, {"rows": [{"a": "x"}, {}]}) == Rejected({"/rows/1": "unaligned-field"})
 
 
 def test_values_of_items_join_into_one_text():
@@ -184,7 +185,9 @@ def test_an_empty_list_arrives_where_the_receiver_takes_an_empty_array():
     hits = array(record(name=TEXT))
     assert outcome(gate_for(sender, record(["hits"], hits=hits), rules), {"results": []}) == {"hits": []}
     assert outcome(gate_for(sender, record(hits=hits), rules), {}) == {}
-    assert outcome(gate_for(sender, record(hits=hits | {"minItems": 1}), rules), {"results": []}) == {}
+    assert outcome(gate_for(sender, record(hits=hits | {"minItems": 1}), rules), {"results": []}) == Rejected(
+        {"/results": "unaligned-field"}
+    )
 
 
 def test_a_constant_list_yields_to_appended_values():

@@ -7,14 +7,16 @@ from functools import singledispatch
 from typing import NamedTuple, Self
 
 from semantic.errors import Code
-from semantic.model import Field, Kind, ValueType
+from semantic.model import Field, Json, Kind, ValueType
+from semantic.model.wording import show
 
 from ..binding import BoundRule, ItemKey, Key
 from ..field_spec import FieldSpec
 from ..residue import Residue
 from ..rules.evaluate import EvaluateStep, Evaluator
 from ..rules.read import LeftoverStep, ReadStep, RuleReader
-from ..state import CheckStep, RejectStep
+from ..state import CheckStep, RejectStep, dry_run
+from ..steps.kind_steps import KindStep
 from ..steps.list_steps import ListStep, WrapStep
 from ..steps.object_steps import ObjectStep
 from ..steps.residue_steps import ResidueStep
@@ -105,7 +107,10 @@ def _of_implied_object(step: ImpliedObjectStep) -> Analysis:
 def _of_untyped(step: UntypedStep) -> Analysis:
     if step.is_free:
         return Analysis()
-    return Analysis(edges=[Edge(step.step_for(kind), branch=kind) for kind in _JSON_KINDS])
+    # A pointer that names no item reaches into lists of any depth. Each level fails as the one before it does.
+    is_repeat = step.sender.in_list and any(cursor.lists_passed > 1 for cursor in step.context.cursors)
+    kinds = [kind for kind in _JSON_KINDS if not (is_repeat and kind is Kind.LIST)]
+    return Analysis(edges=[Edge(step.step_for(kind), branch=kind) for kind in kinds])
 
 
 @analyse.register
@@ -132,7 +137,7 @@ def _of_object(step: ObjectStep) -> Analysis:
                 analysis.add_risk(Code.UNALIGNED_FIELD, detail, key, is_certain=both_are_sent)
     for name in (name for name in step.their_fields if name in step.needed):
         analysis.always_fails_if.append([step.field_step(key).step for key in feeders[name]])
-        if (step.required | filled).isdisjoint(feeders[name]):
+        if (step.required | filled | step.fixed.keys()).isdisjoint(feeders[name]):
             key, detail = step.missing_for_receiver(name)
             analysis.add_risk(Code.MISSING_FIELD, detail, key)
     # A reference may stand for any object but the message itself.
@@ -161,7 +166,9 @@ def _field_edges(step: ObjectStep) -> Iterator[Edge]:
         if isinstance(route, Field) and isinstance(step.receiver, FieldSpec) and not isinstance(inner, ReadStep):
             specs = step.sender.member(step.fields[key]), step.receiver.member(route)
         delivers = name is not None and step.receiver is not None
-        yield Edge(inner, (key,), (str(name),) if delivers else None, key in step.required, specs=specs)
+        yield Edge(
+            inner, (key,), (str(name),) if delivers else None, key in step.required or key in step.fixed, specs=specs
+        )
     if step.is_open:
         yield Edge(step.free_form_step.step, _EACH, None)
 
@@ -213,28 +220,49 @@ def _of_wrap(step: WrapStep) -> Analysis:
 
 
 @analyse.register
+def _of_kind(step: KindStep) -> Analysis:
+    has_kinds = step.sender.ontology.children(step.sender.type.concept or "")
+    return Analysis(edges=[Edge(step.untagged, certain=True)], always_fails_if=[] if has_kinds else [[step.untagged]])
+
+
+@analyse.register
 def _of_leftover(step: LeftoverStep) -> Analysis:
-    return Analysis(edges=[Edge(step.inside, their_key=None, certain=True)], always_fails_if=[[step.inside]])
+    analysis, empties = Analysis(edges=[Edge(step.inside, their_key=None, certain=True)]), step.empties
+    possible: list[Json] = [value for value in (None, [], {}) if not dry_run(step.check, value)[1]]
+    for value in possible:
+        # A rule with a condition may not act, so what it would carry does not count.
+        surely = [None if cursor.bound.rule.when else each for cursor, each in empties.clearings[show(value)]]
+        if empties.is_lost(value, surely):
+            analysis.add_risk(Code.UNALIGNED_FIELD, empties.refusal(value))
+    if None not in possible and [] not in possible:
+        analysis.always_fails_if.append([step.inside])
+    return analysis
 
 
 @analyse.register
 def _of_read(step: ReadStep) -> Analysis:
-    edges = [_reader_edge(reader) for reader in step.moves]
-    if all(reader.rule.when for reader in step.moves):
-        edges += [Edge(each.step, their_key=None, certain=not (each.rule.when or step.moves)) for each in step.drops]
-    if not _always_read(step):
+    edges: list[Edge] = []
+    for tier in (*step.tiers, step.guards):
+        is_first = not edges
+        for reader in tier:
+            certain = is_first and not reader.rule.when
+            is_move = bool(reader.bound.targets)
+            edges.append(_reader_edge(reader, certain) if is_move else Edge(reader.step, (), None, certain))
+        if not all(reader.rule.when for reader in tier):
+            break
+    else:
         edges.append(Edge(step.unread, branch="unread"))
     return Analysis(edges=edges, always_fails_if=[[edge.step] for edge in edges if edge.certain])
 
 
-def _reader_edge(reader: RuleReader) -> Edge:
+def _reader_edge(reader: RuleReader, certain: bool) -> Edge:
     bound = reader.bound
     specs = None if bound.rule.computes else (bound.sources[0].spec, bound.targets[0].spec)
-    return Edge(reader.step, certain=not reader.rule.when, branch="read", rule=bound, specs=specs)
+    return Edge(reader.step, certain=certain, branch="read", rule=bound, specs=specs)
 
 
 def _always_read(step: ReadStep) -> bool:
-    return not all(reader.rule.when for reader in (*step.moves, *step.drops))
+    return not all(reader.rule.when for tier in (*step.tiers, step.guards) for reader in tier)
 
 
 @analyse.register

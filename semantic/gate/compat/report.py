@@ -104,7 +104,10 @@ class Analyser:
     def _analysis(self, step: CheckStep) -> Analysis:
         if step not in self._analyses:
             if isinstance(step, RulesStep):
-                self._analyses[step] = RuleAnalyser(step, self._analysis).assess()
+                # It is noted before it is complete, since a nested object may lead back to it.
+                analyser = RuleAnalyser(step, self._analysis)
+                self._analyses[step] = analyser.analysis
+                analyser.assess()
             elif isinstance(step, ReceiverUnionStep):
                 self._choose_option(step)
             elif isinstance(step, QuantityStep):

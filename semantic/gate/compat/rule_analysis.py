@@ -11,6 +11,7 @@ from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..field_spec import FieldSpec
 from ..residue import Residue
 from ..rules.apply import RulesStep
+from ..rules.conditions import presence_doubt
 from ..rules.read import ReadStep
 from ..state import CheckStep, dry_run
 from ..steps.list_steps import ListStep
@@ -85,10 +86,21 @@ class RuleAnalyser:
         self.analysis = Analysis(edges=[Edge(step.walk, certain=True)], always_fails_if=[[step.walk]])
         self.targets = {rule: [self._in_full(target.keys) for target in rule.targets] for rule in step.writers}
         self.writes = [PossibleWrite((), ())]
-        self._collect(step.walk, (), ())
-        self.writes += [PossibleWrite(keys[0], (), rule) for rule, keys in self.targets.items() if not rule.sources]
+        self.shared: list[Keys] = []
+        """The nested objects with rules of their own, which these rules read or write as well."""
 
     def assess(self) -> Analysis:
+        for rule in self.step.rules:
+            self._assess_conditions(rule)
+        if self.step.context.unfinished:
+            return self.analysis
+        self._collect(self.step.walk, (), ())
+        self.writes += [PossibleWrite(keys[0], (), rule) for rule, keys in self.targets.items() if not rule.sources]
+        for place in self.shared:
+            detail = "the rules of two entries fill this object, so what they build is checked on each message"
+            self.analysis.add_risk(Code.UNALIGNED_FIELD, detail, *place)
+        if self.shared:
+            return self.analysis
         for rule in self.step.writers:
             if rule.sources:
                 self._assess_rule(rule)
@@ -104,6 +116,13 @@ class RuleAnalyser:
         is_written = keys is not None and any(
             len(target) > len(keys) and _reaches(target, keys) for each in self.targets.values() for target in each
         )
+        if isinstance(step, RulesStep):
+            if step.context.cursors or is_written:
+                self.shared.append(PossibleWrite((), chain).source)
+            elif step.context.unfinished:
+                finished = replace(step.context, unfinished=False)
+                self._hand_over(step.compiler.with_rules(step.sender, step.receiver, finished), chain)
+            return
         if isinstance(step, ObjectStep | ListStep | UntypedStep) and not (step.context.cursors or is_written):
             if step.context.unfinished:
                 self._hand_over(
@@ -156,6 +175,12 @@ class RuleAnalyser:
         if max(lists, default=0) > stars or (stars > target.stars and not (appends or rule.gathers)):
             analysis.add_risk(Code.UNALIGNED_FIELD, f"{rule} puts several values into {target}", *source)
 
+    def _assess_conditions(self, rule: BoundRule) -> None:
+        for condition, pointer in zip(rule.rule.when, rule.conditions, strict=True):
+            for spec in () if condition.compares else pointer.way:
+                if spec.default not in (None, "null") and not spec.is_fixed:
+                    self.analysis.add_risk(Code.MISSING_FIELD, presence_doubt(spec), *pointer.keys)
+
     def _assess_constant(self, rule: BoundRule) -> None:
         rivals = [write for write in self.writes if _reaches(write.keys, self.targets[rule][0])]
         always_set = len(rivals) == 1 and not rule.rule.when and not rule.spreads
@@ -205,7 +230,9 @@ class RuleAnalyser:
             step = steps.pop()
             if isinstance(step, ObjectStep) and step.context.cursors:
                 return True
-            if not isinstance(step, ObjectStep | ListStep | UntypedStep | SenderUnionStep | ReceiverUnionStep):
+            if not isinstance(
+                step, RulesStep | ObjectStep | ListStep | UntypedStep | SenderUnionStep | ReceiverUnionStep
+            ):
                 steps += [edge.step for edge in self.analyse(step).edges]
         return False
 

@@ -1,69 +1,134 @@
-"""The step for a whole message whose concept has rules: read, evaluate, write, then the final check."""
+"""The step for an object whose concept has rules: read, evaluate, write, then the final check."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
+from semantic import limits
 from semantic.model import Json
 from semantic.model.pointers import KeyPath, keys_of
 
-from ..binding import BoundPointer, BoundRule, ItemKey, RuleCursor, star_positions
+from ..binding import BoundPointer, BoundRule, ItemKey, RuleCursor
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
-from ..state import CheckState, FixedChange, RuleInputs
+from ..state import CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope
 from ..steps.defaults import Default
+from .conditions import Conditions
 from .evaluate import Evaluator, Inputs
 from .final_check import FinalCheck, Requirements
-from .write import ContentWriter
+from .write import ContentWriter, copy_of, is_filled
 
 
 class RulesStep:
+    """A nested entry writes first. Where outer rules may add to its result, the outermost entry finishes that too."""
+
     def __init__(
-        self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, rules: Sequence[BoundRule]
+        self,
+        compiler: StepCompiler,
+        sender: FieldSpec,
+        receiver: FieldSpec,
+        context: CompileContext,
+        rules: Sequence[BoundRule],
     ) -> None:
-        cursors = (RuleCursor(rule, part, source.pointer) for rule in rules for part, source in enumerate(rule.sources))
-        self.walk = compiler.step(sender, receiver, CompileContext(cursors=tuple(cursors), unfinished=True))
+        self.compiler, self.sender, self.receiver, self.context, self.rules = compiler, sender, receiver, context, rules
+        own = (RuleCursor(rule, part, source.pointer) for rule in rules for part, source in enumerate(rule.sources))
+        inside = replace(context, cursors=(*context.cursors, *own), unfinished=True, is_always_sent=True)
+        self.walk = compiler.step(sender, receiver, inside)
         self.writers = [bound for bound in rules if bound.targets]
-        self.in_order = sorted(self.writers, key=_writing_order)
+        in_order = sorted(self.writers, key=_writing_order)
+        self.moves = [bound for bound in in_order if not _writing_order(bound)[0]]
+        self.additions = in_order[len(self.moves) :]
+        self.conditions = Conditions(compiler, sender, rules)
         self.requirements = Requirements(compiler, receiver)
         # The other rules are evaluated during the walk.
         late = (bound for bound in self.writers if bound.rule.combines or not bound.sources)
         self.evaluators = {bound: Evaluator(compiler, bound, sender) for bound in late}
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        content, wanted = self._translate(value, at, state)
+        if self.context.unfinished:
+            return self._run_for_outer_rules(value, at, state)
+        return self._run_whole(value, at, state, {}) if at is None else self._run_nested(value, at, state)
+
+    def _run_whole(self, value: Json, at: KeyPath, state: CheckState, finished: Json) -> Json:
         filled: dict[KeyPath, Default] = {}
-        # Only now is it known which places no constant fills. The message is read again, with its defaults in it.
-        while wanted:
+        while True:
+            read = state.rule_inputs = RuleInputs([], [], [], {}, {}, finished)
+            content = self._translate(value, at, state, read)
+            if not read.omitted:
+                break
+            # Only now is it known which places no constant fills. The object is read again, with its defaults in it.
+            wanted = {path: each for each, path, holder in read.omitted if not _is_filled(each, path, holder)}
+            if not wanted:
+                break
             for path, default in wanted.items():
-                value = _with_value(value, keys_of(path), default.value)
+                value = _with_value(value, keys_of(path)[len(keys_of(at)) :], default.value)
             filled |= wanted
-            state.start_again(state.content | value)
-            content, wanted = self._translate(value, at, state)
-        content = FinalCheck(self.writers, state).finish(content, self.requirements, None)
+            state.start_again(value)
+        content = FinalCheck(state).finish(content, self.requirements, None)
         for path, default in filled.items():
             default.explain(path, state)
         return content
 
-    def _translate(self, value: Json, at: KeyPath, state: CheckState) -> tuple[Json, dict[KeyPath, Default]]:
-        """Also gives the fields that were left out, whose defaults differ and whose counterparts are still empty."""
-        read = state.rule_inputs = RuleInputs([], [], [])
-        writer = ContentWriter(self.walk.run(value, at, state), state)
+    def _run_nested(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        """The outcome is remembered, or entries nested in unions would take exponential time."""
+        finished = state.rule_inputs.finished if state.rule_inputs else {}
+        if (self, at) not in finished:
+            branch = CheckState(value)
+            branch.depth = state.depth
+            try:
+                finished[self, at] = self._run_whole(value, at, branch, finished), branch
+            except LimitError:
+                state.problems = branch.problems | state.problems
+                raise
+            branch.rule_inputs = RuleInputs([], [], [], {}, {}, finished)
+        content, branch = finished[self, at]
+        state.adopt(branch)
+        if len(state.problems) >= limits.PROBLEMS:
+            raise LimitError
+        return copy_of(content)
+
+    def _run_for_outer_rules(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        outer, trials = state.rule_inputs, state.trials
+        assert outer
+        # Writing alters what the trials hold, so they serve this walk alone.
+        read, state.trials = outer.emptied(), {}
+        state.rule_inputs = read
+        content = self._translate(value, at, state, read)
+        state.rule_inputs, state.trials = outer, trials
+        outer.values.extend(each for each in read.values if each[0].start(each[1]) != at)
+        outer.empties.extend(each for each in read.empties if each[0].start(each[1]) != at)
+        outer.omitted.extend(read.omitted)
+        return content
+
+    def _translate(self, value: Json, at: KeyPath, state: CheckState, read: RuleInputs) -> Json:
+        read.scopes[at] = Scope(value, self.conditions)
+        writer = ContentWriter(self.walk.run(value, at, state), at, state)
+        if type(writer.content) is PartialObject:
+            writer.content.rules = self.writers
+        values, empties = read.values, read.empties
+        if self.context.cursors:
+            values, empties = ([each for each in met if each[0].start(each[1]) == at] for met in (values, empties))
         inputs: dict[BoundRule, Inputs] = defaultdict(dict)
-        for cursor, path, found in read.values:
+        for cursor, path, found in values:
             inputs[cursor.bound][cursor.part, path] = cursor, found
-        for bound in self.in_order:
+        for bound in self.moves:
+            if bound in inputs:
+                self._write(bound, inputs[bound], writer)
+        for cursor, path, clearing in empties:
+            writer.clear(clearing, cursor.indexes(path), path)
+        for bound in self.additions:
             if bound in inputs:
                 self._write(bound, inputs[bound], writer)
             elif not bound.sources and not any(_appends_to(bound.targets[0], fired) for fired in inputs):
-                self._write_constant(bound, writer)
-        for cursor, path in read.empty_lists:
-            self._keep_empty_list(cursor.bound, cursor.indexes(path), writer)
-        wanted = {path: each for each, path, holder in read.omitted if not _is_filled(each, path, holder, writer)}
-        return writer.content, wanted
+                self._write_constant(bound, value, writer)
+        for position, (default, path, _) in enumerate(read.omitted):
+            if default.cursor and default.cursor.start(path) == at:
+                read.omitted[position] = default, path, writer.content
+        return writer.content
 
     def _write(self, bound: BoundRule, inputs: Inputs, writer: ContentWriter) -> None:
         if bound.rule.combines:
-            for indexes, at, results in self.evaluators[bound].combine(inputs, writer.state):
+            for indexes, at, results in self.evaluators[bound].combine(inputs, writer.at, writer.state):
                 writer.put_results(bound, indexes, results, at)
         elif bound.rule.computes or bound.spreads:
             for (_, at), (cursor, value) in inputs.items():
@@ -73,25 +138,16 @@ class RulesStep:
             for (_, at), (cursor, value) in inputs.items():
                 writer.put(keys, cursor.indexes(at), value, at, {})
 
-    def _write_constant(self, bound: BoundRule, writer: ContentWriter) -> None:
+    def _write_constant(self, bound: BoundRule, sent: Json, writer: ContentWriter) -> None:
         target, state = bound.targets[0], writer.state
         for indexes in list(writer.spread(target.keys, ())):
-            if bound.rule.applies(state.content, indexes):
-                at, trial = target.path(indexes), CheckState(None)
+            if not bound.rule.when or self.conditions.hold(bound, sent, writer.at, indexes, state):
+                at, trial = target.path(indexes, writer.at), CheckState(None)
                 [value] = self.evaluators[bound].results([], at, trial)
-                if writer.put_if_empty(target.keys, indexes, value):
+                if writer.put_constant(target.keys, indexes, value):
                     state.events.append((FixedChange(bound.change), at, None, None))
                     for problem in trial.problems.values():
                         state.reject(at, problem.code, f"the constant of {bound} is refused: {problem.detail}")
-
-    def _keep_empty_list(self, bound: BoundRule, indexes: Sequence[int], writer: ContentWriter) -> None:
-        """To a JSON Schema an empty array is a value: no results, or no labels any more."""
-        for target in () if bound.rule.when else bound.targets:
-            stars = star_positions(target.keys)
-            keys = target.keys[: stars[len(indexes)]] if len(stars) > len(indexes) else ()
-            declared = self.requirements.below(keys).spec.type
-            if declared.demands_array and not declared.min_items and isinstance(keys[-1], str):
-                writer.keep_list(keys, indexes)
 
 
 def _writing_order(bound: BoundRule) -> tuple[int, int]:
@@ -111,10 +167,10 @@ def _appends_to(pointer: BoundPointer, bound: BoundRule) -> bool:
     return not pointer.stars and any(each.keys[: len(appending)] == appending for each in bound.targets)
 
 
-def _is_filled(default: Default, at: KeyPath, holder: Json, writer: ContentWriter) -> bool:
+def _is_filled(default: Default, at: KeyPath, holder: Json) -> bool:
     if default.cursor is None:
         return default.theirs.name in holder
-    return writer.is_filled(default.cursor.bound.targets[0].keys, default.cursor.indexes(at))
+    return is_filled(holder, default.cursor.bound.targets[0].keys, default.cursor.indexes(at))
 
 
 def _with_value(content: Json, keys: list[str | int], value: Json) -> Json:

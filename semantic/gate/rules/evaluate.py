@@ -12,7 +12,7 @@ from semantic.rules import RuleKind
 from ..binding import BoundRule, RuleCursor
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
-from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep
+from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
 
 Inputs = dict[tuple[int, KeyPath], tuple[RuleCursor, Json]]
 """What one rule read, by the number of its source and the value's path."""
@@ -32,8 +32,20 @@ class Evaluator:
             sender, context = FieldSpec(sender.ontology, sender.role, names, ANY), CompileContext(rule.only_table())
             targets = [replace(target, unit=None) if rule.to_unit else target for target in targets]
         self.subject = str(sender)
+        refusal = next(
+            filter(
+                None,
+                (
+                    bound.unit_conflict(new.declared, old)
+                    for new, old in zip(bound.targets, bound.written.targets, strict=False)
+                ),
+            ),
+            None,
+        )
         self.result_steps = [
-            compiler.step(sender.typed(rule.result_type), target, context)
+            RejectStep(refusal.code, refusal.detail)
+            if refusal
+            else compiler.step(sender.typed(rule.result_type), target, context)
             if rule.result_type
             else compiler.for_receiver(target)
             for target in targets
@@ -49,12 +61,14 @@ class Evaluator:
             state.reject(at, error.code, f"{self.subject} {error.detail}")
         return [FAILED] * len(self.result_steps)
 
-    def combine(self, inputs: Inputs, state: CheckState) -> Iterator[tuple[Sequence[int], KeyPath, list[Json]]]:
+    def combine(
+        self, inputs: Inputs, start: KeyPath, state: CheckState
+    ) -> Iterator[tuple[Sequence[int], KeyPath, list[Json]]]:
         """Evaluates a rule with several inputs, once for each item that its stars reach."""
         bound = self.bound
         indexed = {(part, tuple(cursor.indexes(at))): (at, value) for (part, at), (cursor, value) in inputs.items()}
         if bound.gathers:
-            indexed = self._gathered(indexed)
+            indexed = self._gathered(indexed, start)
         every = dict.fromkeys(indexes for _, indexes in indexed)
         outer = {indexes[:length] for indexes in every for length in range(len(indexes))}
         for indexes in (each for each in every if each not in outer):
@@ -64,7 +78,7 @@ class Evaluator:
                 detail = (
                     f"{bound} combines it with {pointer_to(at)}; add it as {source.spec.expects}, or leave both out"
                 )
-                state.reject(source.path(indexes), Code.MISSING_FIELD, detail)
+                state.reject(source.path(indexes, start), Code.MISSING_FIELD, detail)
             values: list[Json] = [each[1] if each else FAILED for each in found]
             values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
             # Items that other rules took are left out, as from a list that is moved.
@@ -72,12 +86,12 @@ class Evaluator:
             if len(indexes) >= bound.targets[0].stars or bound.spreads:
                 yield indexes, at, results
 
-    def _gathered(self, indexed: _IndexedInputs) -> _IndexedInputs:
+    def _gathered(self, indexed: _IndexedInputs, start: KeyPath) -> _IndexedInputs:
         """One list of inputs for each place that the rule fills."""
         gathered: _IndexedInputs = {}
         for (part, indexes), (_, values) in indexed.items():
             outer = indexes[: self.bound.targets[0].stars]
-            _, so_far = gathered.setdefault((part, outer), (self.bound.sources[0].path(outer), []))
+            _, so_far = gathered.setdefault((part, outer), (self.bound.sources[0].path(outer, start), []))
             so_far += values if isinstance(values, list) else [values]
         return gathered
 

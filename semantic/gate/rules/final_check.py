@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Json, Kind
+from semantic.model import ANY, Concept, Json, Kind
 from semantic.model.pointers import KeyPath, format_pointer, keys_of, path_of, pointer_to
 
-from ..binding import BoundRule, ItemKey, Key
+from ..binding import BoundRule, ItemKey
 from ..constraints import check_items
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
@@ -42,6 +41,8 @@ class Requirements:
         closed = self.is_plain_object and spec.other_member() is None
         self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in spec.fields)
         self._members: dict[str | None, Requirements] = {}
+        self.has_kinds = bool(spec.ontology.children(spec.type.concept or ""))
+        self._kinds: dict[str, Requirements] = {}
         self._names = {own.name for own in spec.fields}
 
     @cached_property
@@ -55,16 +56,24 @@ class Requirements:
             self._members[key] = self if spec.type == self.spec.type == ANY else Requirements(self.compiler, spec)
         return self._members[key]
 
-    def below(self, keys: Sequence[Key]) -> Requirements:
-        wanted = self
-        for key in keys:
-            wanted = wanted.member(key) if isinstance(key, str) else wanted.item
-        return wanted
+    def kind(self, concept: Concept) -> Requirements:
+        if concept.iri not in self._kinds:
+            self._kinds[concept.iri] = Requirements(self.compiler, self.spec.as_concept(concept))
+        return self._kinds[concept.iri]
+
+
+class _Writer(NamedTuple):
+    rule: BoundRule
+    indexes: list[int]
+    """Those that lead it to the place."""
+    start: KeyPath
+    """Where the object that it acts on was sent."""
+    is_below: bool
 
 
 class FinalCheck:
-    def __init__(self, rules: Sequence[BoundRule], state: CheckState) -> None:
-        self.rules, self.state = rules, state
+    def __init__(self, state: CheckState) -> None:
+        self.state = state
 
     def finish(self, value: Json, wanted: Requirements, ancestry: Ancestry) -> Json:
         """Checks a value, and gives it in plain containers and without what the rules took."""
@@ -96,6 +105,8 @@ class FinalCheck:
             self.state.reject_for(self._sent_path(value, ancestry), error)
 
     def _finish_object(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Json:
+        if wanted.has_kinds:
+            wanted = self._as_its_kind(members, wanted, ancestry)
         finished = members.copy()
         for name, member in members.items():
             if type(member) in _CONTAINERS or name in wanted.counted:
@@ -110,6 +121,19 @@ class FinalCheck:
                 if own.required and own.name not in members:
                     self._reject_missing(wanted.spec.member(own), (ancestry, members, own.name))
         return finished
+
+    def _as_its_kind(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Requirements:
+        """For an object that arrives as a subclass. Outer rules checked what they wrote for the field's own class."""
+        step = origin_of(members)[0]
+        if not (isinstance(step, ObjectStep) and isinstance(step.receiver, FieldSpec) and step.receiver.concept):
+            return wanted
+        for own in step.receiver.fields:
+            if own.name in members and own not in wanted.spec.fields:
+                for rule, indexes, start, _ in self._writers((ancestry, None, own.name), constants=True):
+                    detail = f"{rule} fills {own.name}, which a {step.receiver.concept.name} declares otherwise"
+                    at = rule.sources[0].path(indexes, start) if rule.sources else origin_of(members)[1]
+                    self.state.reject(at, Code.UNALIGNED_FIELD, f"{detail}; put the rule in that subclass's entry")
+        return wanted.kind(step.receiver.concept)
 
     def _finish_list(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> Json:
         below = wanted.item
@@ -150,9 +174,9 @@ class FinalCheck:
         step = origin_of(ancestry[1])[0]
         if isinstance(step, ObjectStep) and step.keys_for(str(keys[-1])):
             return False
-        targets = [rule.targets[0] for rule, _ in self._writers(keys)]
-        return bool(targets) and all(
-            len(each.keys) > len(keys) and ItemKey.NEW_LAST not in each.keys for each in targets
+        writers = self._writers(ancestry)
+        return bool(writers) and all(
+            each.is_below and ItemKey.NEW_LAST not in each.rule.targets[0].keys for each in writers
         )
 
     def _options_to_supply(self, theirs: FieldSpec, ancestry: Ancestry) -> list[list[tuple[KeyPath, str]]]:
@@ -162,8 +186,8 @@ class FinalCheck:
         keys = _keys_of(ancestry)
         needed = f"the receiver requires {format_pointer(keys)}"
         options = []
-        for rule, indexes in self._writers(keys):
-            places = [(source.path(indexes), source.spec) for source in rule.sources]
+        for rule, indexes, start, _ in self._writers(ancestry):
+            places = [(source.path(indexes, start), source.spec) for source in rule.sources]
             options.append([(at, f"{needed}, which {rule} fills from here; add it as {s.expects}") for at, s in places])
         step, at, _ = origin_of(holder)
         if isinstance(step, ObjectStep) and key in step.their_fields and step.keys_for(str(key)):
@@ -172,24 +196,28 @@ class FinalCheck:
         unfilled = f"{needed}, and nothing of the sender's fills it; accept a mapping or add a rule"
         return options or [[(self._under_nearest_origin(ancestry), unfilled)]]
 
-    def _writers(self, keys: list[str | int]) -> list[tuple[BoundRule, list[int]]]:
-        """The rules that would write at or below a place, with the indexes that lead them there."""
-        found = []
-        for rule in self.rules:
-            for target in rule.targets if rule.sources else ():
-                pairs = list(zip(target.keys, keys, strict=False))
-                if len(pairs) == len(keys) and all(
-                    wanted == key or (isinstance(wanted, ItemKey) and isinstance(key, int)) for wanted, key in pairs
-                ):
-                    found.append((rule, [int(key) for wanted, key in pairs if wanted is ItemKey.EACH]))
+    def _writers(self, ancestry: Ancestry, *, constants: bool = False) -> list[_Writer]:
+        """The rules that would write at or below a place, of each entry around it."""
+        found, keys = [], list[str | int]()
+        while ancestry is not None:
+            ancestry, holder, key = ancestry
+            keys.insert(0, key)
+            for rule in getattr(holder, "rules", ()):
+                for target in rule.targets if rule.sources or constants else ():
+                    pairs = list(zip(target.keys, keys, strict=False))
+                    if len(pairs) == len(keys) and all(
+                        wanted == key or (isinstance(wanted, ItemKey) and isinstance(key, int)) for wanted, key in pairs
+                    ):
+                        indexes = [int(key) for wanted, key in pairs if wanted is ItemKey.EACH]
+                        found.append(_Writer(rule, indexes, origin_of(holder)[1], len(target.keys) > len(keys)))
         return found
 
     def _sent_path(self, value: Json, ancestry: Ancestry) -> KeyPath:
         step, at, _ = origin_of(value)
         if step:
             return at
-        for rule, indexes in self._writers(_keys_of(ancestry)):
-            return rule.sources[0].path(indexes)
+        for rule, indexes, start, _ in self._writers(ancestry):
+            return rule.sources[0].path(indexes, start)
         return self._under_nearest_origin(ancestry)
 
     def _under_nearest_origin(self, ancestry: Ancestry) -> KeyPath:

@@ -1,19 +1,21 @@
 """The steps that take the values which rules read, during the walk over the sent content."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from semantic.errors import Code
 from semantic.model import Json
 from semantic.model.pointers import KeyPath
 from semantic.rules import PLAIN_MOVE
 
 from ..binding import BoundRule, RuleCursor
 from ..context import CompileContext, Destination, StepCompiler
-from ..field_spec import FieldSpec
-from ..state import TAKEN, ChangeSource, CheckState, CheckStep, FixedChange
+from ..field_spec import FieldSpec, Unmapped
+from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
+from .conditions import applies
+from .empty_values import EmptyValues
 from .evaluate import EvaluateStep, Evaluator
-
-_NOTHING_TO_READ = FixedChange("left out: it holds nothing for the rules that read inside it")
 
 
 class RuleReader(ChangeSource):
@@ -27,36 +29,60 @@ class RuleReader(ChangeSource):
 
 
 class ReadStep:
-    """For a value at which the pointers of one or more rules end. A drop acts only if no other rule does."""
+    """For a value at which the pointers of one or more rules end.
+
+    A drop acts only if no other rule of its entry does, and a nested entry only if no outer one does.
+    """
 
     def __init__(
         self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
     ) -> None:
-        below = tuple(cursor for cursor in context.cursors if cursor.rest)
-        readers = [RuleReader(c, _input_step(compiler, sender, c.bound, below)) for c in context.cursors if not c.rest]
-        self.moves = [reader for reader in readers if reader.bound.targets]
-        self.drops = [reader for reader in readers if not reader.bound.targets]
-        self.unread = compiler.step(sender, receiver, replace(context, cursors=below))
+        below = replace(context, cursors=tuple(cursor for cursor in context.cursors if cursor.rest))
+        here = [cursor for cursor in context.cursors if not cursor.rest]
+        acting = [cursor for cursor in here if not cursor.bound.withholds]
+        tiers: dict[tuple[int, bool], list[RuleReader]] = defaultdict(list)
+        for cursor in acting:
+            reader = RuleReader(cursor, _input_step(compiler, sender, cursor, below.cursors))
+            tiers[-cursor.depth, not cursor.bound.targets].append(reader)
+        self.tiers = [tiers[rank] for rank in sorted(tiers)]
+        guards = [cursor for cursor in here if cursor.bound.withholds and isinstance(receiver, FieldSpec)]
+        self.guards = [RuleReader(each, compiler.step(sender, _withheld(sender, each.bound), below)) for each in guards]
+        converting = [cursor.bound for cursor in acting if cursor.bound.changes_value]
+        if converting and receiver is not None:
+            detail = f"{converting[0]} converts {sender}, and no such rule's condition holds; add a rule for this case"
+            receiver = Unmapped(Code.UNALIGNED_FIELD, detail)
+        self.unread = compiler.step(sender, receiver, below)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         assert state.rule_inputs is not None
         is_read = False
-        for readers in (self.moves, self.drops):
+        for readers in self.tiers:
             for reader in readers:
-                if not reader.rule.when or reader.rule.applies(state.content, reader.cursor.indexes(at)):
+                if not reader.rule.when or applies(reader.cursor, at, state):
                     delivered = reader.step.run(value, at, state)
                     state.rule_inputs.values.append((reader.cursor, at, delivered))
                     state.events.append((reader, at, None, None))
                     is_read = True
             if is_read:
                 return TAKEN
+        for guard in self.guards:
+            if not guard.rule.when or applies(guard.cursor, at, state):
+                return guard.step.run(value, at, state)
         return self.unread.run(value, at, state)
 
 
+def _withheld(sender: FieldSpec, bound: BoundRule) -> Unmapped:
+    does = "converts" if bound.written.targets else "drops"
+    detail = f"{bound} {does} {sender}, and its entry can't act here; add a rule that moves or drops the field"
+    return Unmapped(Code.UNALIGNED_FIELD, detail)
+
+
 def _input_step(
-    compiler: StepCompiler, sender: FieldSpec, bound: BoundRule, below: tuple[RuleCursor, ...]
+    compiler: StepCompiler, sender: FieldSpec, cursor: RuleCursor, below: tuple[RuleCursor, ...]
 ) -> CheckStep:
-    rule = bound.rule
+    bound, rule = cursor.bound, cursor.bound.rule
+    if bound.targets and (refusal := _refusal(compiler, sender, cursor)):
+        return RejectStep(refusal.code, refusal.detail)
     sender = sender.with_unit(rule.from_unit)
     if not bound.targets:
         return compiler.step(sender, None, CompileContext(cursors=below))
@@ -74,14 +100,24 @@ def _input_step(
     return EvaluateStep(cast, Evaluator(compiler, bound, sender))
 
 
+def _refusal(compiler: StepCompiler, sender: FieldSpec, cursor: RuleCursor) -> Unmapped | None:
+    bound, written = cursor.bound, cursor.bound.written
+    return (
+        bound.unit_conflict(sender, written.sources[cursor.part])
+        or bound.unit_conflict(bound.targets[0].declared, written.targets[0])
+        or compiler.rulebook.differences.against_move(bound)
+    )
+
+
 class LeftoverStep:
     """For an object or list that is not delivered itself, but inside which rules read."""
 
-    def __init__(self, inside: CheckStep, check: CheckStep) -> None:
-        self.inside, self.check = inside, check
+    def __init__(self, inside: CheckStep, check: CheckStep, empties: EmptyValues) -> None:
+        self.inside, self.check, self.empties = inside, check, empties
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        (self.check if value is None else self.inside).run(value, at, state)
-        if value is None or value in ([], {}):
-            state.events.append((_NOTHING_TO_READ, at, None, None))
+        if not (value is None or value in ([], (), {})):
+            self.inside.run(value, at, state)
+        elif (self.inside if value == {} else self.check).run(value, at, state) is not FAILED:
+            self.empties.read([] if value == () else value, at, state)
         return TAKEN

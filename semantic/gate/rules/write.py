@@ -11,6 +11,7 @@ from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
+from .empty_values import Clearing
 
 GAP: Final = object()
 """A position that nothing filled, before one that a rule did."""
@@ -22,8 +23,9 @@ _NewItems = dict[KeyPath, int]
 
 
 class ContentWriter:
-    def __init__(self, content: Json, state: CheckState) -> None:
-        self.state = state
+    def __init__(self, content: Json, at: KeyPath, state: CheckState) -> None:
+        """`at` is where the object that the rules act on was sent."""
+        self.at, self.state = at, state
         self.content = content if isinstance(content, dict) else {}
         self._sent_paths: list[tuple[KeyPath, KeyPath]] = []
         """The path of each place that a rule filled, and where the value was sent."""
@@ -41,25 +43,39 @@ class ContentWriter:
         for target, result in zip(bound.targets, results, strict=True):
             every = list(self.spread(target.keys, indexes))
             for completed in every:
-                self.put(target.keys, completed, _copy(result), at, new_items)
+                self.put(target.keys, completed, copy_of(result), at, new_items)
             if not every:
                 self.state.reject(at, Code.UNALIGNED_FIELD, f"{bound} puts it into each of {target}, and there is none")
 
-    def put_if_empty(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
+    def put_constant(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
+        """Unless the place has a value."""
         holder, path = self._reach(keys, indexes, {})
-        if not path or not _is_empty(_member(holder, path[1])):
+        if not path or not (_is_empty(_member(holder, path[1])) or self._yields(holder, path[1])):
             return False
         holder[path[1]] = value
+        if self.at is not None and self.state.rule_inputs:
+            self.state.rule_inputs.constants[id(holder), path[1]] = holder, self.at
         return True
 
-    def is_filled(self, keys: Sequence[Key], indexes: Sequence[int]) -> bool:
-        return not _is_empty(self._value_at(keys, indexes))
+    def clear(self, clearing: Clearing, indexes: Sequence[int], at: KeyPath) -> None:
+        """Puts an empty value, unless the place says as much already, or other values are items or members of it."""
+        keys, value = clearing.keys, copy_of(clearing.value)
+        if not (clearing.makes_holders or isinstance(_value_at(self.content, keys[:-1], indexes), dict)):
+            return
+        holder, path = self._reach(keys, indexes, {})
+        if not path:
+            if holder is not None and holder is not FAILED:
+                self._reject_conflict([at], keys)
+            return
+        present = _member(holder, path[1])
+        if _is_empty(present) or (clearing.makes_holders and present != value and None in (present, value)):
+            self._fill(holder, path, value, at, keys)
 
-    def keep_list(self, keys: Sequence[Key], indexes: Sequence[int]) -> None:
-        """Gives an object that exists an empty list, unless it has a value there."""
-        holder = self._value_at(keys[:-1], indexes)
-        if isinstance(holder, dict):
-            holder.setdefault(keys[-1], [])
+    def _yields(self, holder: Json, key: str | int) -> bool:
+        """Whether a nested entry's constant is there, which gives way to these rules."""
+        constants = self.state.rule_inputs.constants if self.state.rule_inputs else {}
+        _, set_at = constants.get((id(holder), key), (None, self.at))
+        return set_at != self.at and bool(constants.pop((id(holder), key)))
 
     def spread(self, keys: Sequence[Key], indexes: Sequence[int]) -> Iterator[list[int]]:
         """Completes the indexes for each item that exists where the keys have further stars."""
@@ -67,16 +83,10 @@ class ContentWriter:
         if len(indexes) >= len(stars):
             yield list(indexes)
             return
-        value = self._value_at(keys[: stars[len(indexes)]], indexes)
+        value = _value_at(self.content, keys[: stars[len(indexes)]], indexes)
         for index, item in enumerate(value if isinstance(value, list) else [value]):
-            if not _is_empty(item):
+            if item is not None and not _is_empty(item):
                 yield from self.spread(keys, [*indexes, index])
-
-    def _value_at(self, keys: Sequence[Key], indexes: Sequence[int]) -> Json:
-        value, left = self.content, iter(indexes)
-        for key in keys:
-            value = _member(value, next(left) if key is ItemKey.EACH else key)
-        return value
 
     def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: _NewItems) -> tuple[Json, KeyPath]:
         """The holder of a place, made as needed, and the place's path. Or else the value in the way, and None."""
@@ -95,6 +105,8 @@ class ContentWriter:
                     return child, None
                 holder, key = child, wanted
                 continue
+            if child is None:
+                return None, None
             if not isinstance(child, list):
                 child = holder[key] = [] if _is_empty(child) else [child]
             holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, path, new_items)
@@ -107,7 +119,7 @@ class ContentWriter:
     def _fill(self, holder: Json, path: Any, value: Json, at: KeyPath, keys: Sequence[Key]) -> None:
         key = path[1]
         present = holder.get(key, GAP) if type(key) is str else holder[key]
-        if present is GAP or present is TAKEN:
+        if present is GAP or present is TAKEN or self._yields(holder, key):
             holder[key] = value
             self._sent_paths.append((path, at))
         elif isinstance(present, dict) and isinstance(value, dict):
@@ -123,6 +135,17 @@ class ContentWriter:
         for place in places:
             detail = f"{rivals} would fill the receiver's one field {format_keys(keys)}; send only one of them"
             self.state.reject(place, Code.UNALIGNED_FIELD, detail)
+
+
+def is_filled(content: Json, keys: Sequence[Key], indexes: Sequence[int]) -> bool:
+    return not _is_empty(_value_at(content, keys, indexes))
+
+
+def _value_at(value: Json, keys: Sequence[Key], indexes: Sequence[int]) -> Json:
+    left = iter(indexes)
+    for key in keys:
+        value = _member(value, next(left) if key is ItemKey.EACH else key)
+    return value
 
 
 def origin_of(container: Json) -> tuple[CheckStep | None, KeyPath, Json]:
@@ -159,7 +182,7 @@ def _member(holder: Json, key: Key) -> Json:
     return items[key] if isinstance(key, int) and key < len(items) else GAP
 
 
-def _copy(value: Json) -> Json:
+def copy_of(value: Json) -> Json:
     if isinstance(value, dict):
-        return {key: _copy(member) for key, member in value.items()}
-    return [_copy(item) for item in value] if isinstance(value, list) else value
+        return {key: copy_of(member) for key, member in value.items()}
+    return [copy_of(item) for item in value] if isinstance(value, list) else value

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from semantic.errors import Code
-from semantic.model import Field, Json
+from semantic.model import Field, Json, Status
 from semantic.model.content import identity_of
 from semantic.model.pointers import NEW_LAST, KeyPath, pointer_to
 
@@ -32,6 +32,8 @@ class Default:
     context: CompileContext
     cursor: RuleCursor | None = None
     """Of the rule that moves the field, if it does not follow the alignment."""
+    is_doubted: bool = False
+    """Whether a rule shows that the two fields' values differ, so that equal defaults are not the same."""
 
     @property
     def key(self) -> str:
@@ -76,14 +78,29 @@ class Defaults:
         if self.known is None and self not in _comparing.get():
             token = _comparing.set((*_comparing.get(), self))
             try:
-                self.known = [each for each in self._candidates() if self._differs(each)]
+                self.known = [each for each in self._candidates() if each.is_doubted or self._differs(each)]
             finally:
                 _comparing.reset(token)
         return self.known or []
 
+    def must_be_told(self, own: Field) -> bool:
+        """Whether the value that the sender's class fixes counts as sent: the receiver has a place, and lacks it."""
+        if any(cursor.bound.targets for cursor in self.context.into_field(own.name).cursors):
+            return True
+        if self.sender.concept and self.sender.concept.quantity:
+            return False  # A node's fixed unit is its number's unit, and is converted with that.
+        route = self.destinations[own.name]
+        if isinstance(route, Field):
+            return not (route.is_fixed and (route.implied, route.unit) == (own.implied, own.unit))
+        if not isinstance(self.receiver, FieldSpec):
+            return False
+        lookup = self.compiler.lookup
+        targets = {row.target for row in lookup.rows(own.iri) if row.status != Status.REJECTED}
+        return route is None or any(each.iri in targets for each in self.receiver.fields)
+
     def _candidates(self) -> Iterator[Default]:
         for own in self.sender.fields:
-            if own.default is not None and not own.required:
+            if own.default is not None and not (own.required or own.is_fixed):
                 yield from (each for each in self._counterparts(own) if each.theirs.default is not None)
 
     def _counterparts(self, own: Field) -> Iterator[Default]:
@@ -92,13 +109,16 @@ class Defaults:
         for cursor in filter(_moves_to_one_field, readers):
             start, end = lookup.with_temperature(cursor.bound.sources[0].spec, cursor.bound.targets[0].spec)
             yield Default(start, end, CompileContext(cursor.bound.rule), cursor)
-        if isinstance(self.receiver, FieldSpec) and all(cursor.bound.rule.when for cursor in readers):
+        if isinstance(self.receiver, FieldSpec) and all(c.bound.rule.when or c.bound.withholds for c in readers):
             route = self.destinations[own.name]
             for theirs in [route] if isinstance(route, Field) else lookup.waiting(own, self.receiver.fields):
-                start, end = lookup.with_temperature(self.sender.member(own), self.receiver.member(theirs))
+                ends = self.sender.member(own), self.receiver.member(theirs)
+                start, end = lookup.with_temperature(*ends)
+                is_changed = any(cursor.bound.written.changes_value for cursor in readers)
                 if theirs is not own:
                     approved = theirs is not route or lookup.is_approved(own.iri, theirs.iri)
-                    yield Default(start, end, CompileContext(approved=approved))
+                    is_doubted = is_changed or bool(self.compiler.rulebook.differences.against_mapping(*ends))
+                    yield Default(start, end, CompileContext(approved=approved), is_doubted=is_doubted)
 
     def _differs(self, default: Default) -> bool:
         compiler, value, their_value = self.compiler, default.value, _default_of(default.theirs)

@@ -7,7 +7,7 @@ from functools import cached_property
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind
-from semantic.model.pointers import EACH, KeyPath, is_index
+from semantic.model.pointers import KeyPath, is_index
 
 from ..constraints import check_items, wrong_type
 from ..context import CompileContext, Destination, StepCompiler
@@ -42,6 +42,7 @@ class ListStep:
         self.their_list = receiver if isinstance(receiver, FieldSpec) and receiver.kind is Kind.LIST else None
         self.wants_one = isinstance(receiver, FieldSpec) and not self.their_list
         self.their_item = self.their_list.item if self.their_list else None if self.wants_one else receiver
+        self.empties = compiler.for_empty_values(sender, receiver, context)
         self.sender_counts = _is_counted(sender)
         self.receiver_counts = self.their_list and _is_counted(self.their_list) and not context.unfinished
 
@@ -73,8 +74,8 @@ class ListStep:
             self._check(value, out, items_are_sound=len(state.problems) == problems)
         except SemanticError as error:
             return state.reject_for(at, error)
-        if not value and state.rule_inputs:
-            state.rule_inputs.empty_lists.extend((each, at) for each in self.context.cursors if each.rest[0] == EACH)
+        if not value and (empties := self.empties):
+            empties.read([], at, state)
         if self.context.unfinished:
             out = PartialList(out)
             out.origin = self, at, value

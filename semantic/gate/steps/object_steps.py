@@ -1,5 +1,6 @@
 """The step for an object: each field follows its mapping, and both sides' required fields must be there."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,11 +15,12 @@ from semantic.model.wording import listing, show
 from ..constraints import wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
-from ..lookup import ConceptRoute
 from ..quantity_forms import counterpart_in_node
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, PartialObject, RejectStep
 from .defaults import Defaults
 from .reference_steps import ReferenceStep, referred_to
+
+_FIXED = FixedChange("filled in: the sender's class fixes it")
 
 
 class FieldStep(NamedTuple):
@@ -48,8 +50,14 @@ class ObjectStep(ChangeSource):
         self.unfinished = context.unfinished
         self.is_open = sender.other_member() is not None
         self.field_steps: dict[str, FieldStep] = {}
-        has_defaults = receiver is not None and any(own.default is not None for own in sender.fields)
-        self.defaults = Defaults(compiler, sender, receiver, context, self.destinations) if has_defaults else None
+        defaults = Defaults(compiler, sender, receiver, context, self.destinations)
+        is_read = receiver is not None or bool(context.cursors)
+        self.defaults = defaults if is_read and any(own.default is not None for own in sender.fields) else None
+        self.fixed = {
+            own.name: json.loads(own.implied or "")
+            for own in sender.fields
+            if own.is_fixed and own.implied and defaults.must_be_told(own)
+        }
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, dict):
@@ -58,8 +66,10 @@ class ObjectStep(ChangeSource):
             return state.reject_for(at, wrong_type(self.sender, value))
         if at and "@id" in value and len(value) == 1 and self.reference:
             return self.reference.run(value, at, state)
-        if at and ("type" in value or "@type" in value) and (tag := self._tag_in(value)):
+        if at and ("type" in value or "@type" in value) and (tag := self.sender.tag_in(value)):
             return self._run_tagged(value, tag, at, state)
+        if self.fixed and not value.keys() >= self.fixed.keys():
+            value = self._with_fixed_values(value, at, state)
         state.depth += 1
         if state.depth > limits.MESSAGE_DEPTH:
             raise state.too_deep(at)
@@ -110,6 +120,10 @@ class ObjectStep(ChangeSource):
         """The sender's fields that the alignment leads to one of the receiver's."""
         return [name for name, to in self.destinations.items() if isinstance(to, Field) and to.name == their_name]
 
+    def _with_fixed_values(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        state.events += [(_FIXED, (at, key), None, None) for key in self.fixed if key not in value]
+        return {**value, **{key: member for key, member in self.fixed.items() if key not in value}}
+
     def _fill_defaults(self, defaults: Defaults, value: Json, out: Json, at: KeyPath, state: CheckState) -> None:
         for default in defaults.differing():
             if default.key in value or (not default.cursor and default.theirs.name in out):
@@ -154,7 +168,7 @@ class ObjectStep(ChangeSource):
     def _declared_field_step(self, own: Field) -> FieldStep:
         route, member = self.destinations[own.name], self.sender.member(own)
         approved = isinstance(route, Field) and self.compiler.lookup.is_approved(own.iri, route.iri)
-        context = self.context.into_field(own.name, approved=approved)
+        context = self.context.into_field(own.name, approved=approved, required=own.required)
         if isinstance(route, Unmapped):
             return FieldStep(None, self.compiler.step(member, route, context))
         if not isinstance(self.receiver, FieldSpec):
@@ -162,6 +176,10 @@ class ObjectStep(ChangeSource):
         if route is None:
             return FieldStep(own.name, self.compiler.step(member, self.receiver.named_member(own.name), context))
         member, theirs = self.compiler.lookup.with_temperature(member, self.receiver.member(route))
+        if refusal := self.compiler.rulebook.differences.against_mapping(
+            self.sender.member(own), self.receiver.member(route)
+        ):
+            return FieldStep(None, self.compiler.step(member, refusal, context))
         return FieldStep(route.name, self.compiler.step(member, theirs, context))
 
     def _free_form_step(self, key: str | None) -> FieldStep:
@@ -169,6 +187,9 @@ class ObjectStep(ChangeSource):
         member = self.sender.other_member()
         assert member
         theirs = self.receiver
+        if isinstance(theirs, FieldSpec) and self.sender.concept and theirs.concept:
+            ends = replace(member, iri=self.sender.concept.iri), replace(theirs, iri=theirs.concept.iri)
+            theirs = self.compiler.rulebook.differences.against_mapping(*ends) or theirs
         if isinstance(theirs, FieldSpec):
             detail = f"{theirs} takes no such free-form key; leave it out, or add a rule to move or drop it"
             theirs = (key not in self.their_fields and theirs.other_member()) or Unmapped(Code.UNALIGNED_FIELD, detail)
@@ -215,26 +236,20 @@ class ObjectStep(ChangeSource):
             return keys[0], f"{theirs} is required; add {keys[0]} as {self.sender.member(self.fields[keys[0]]).expects}"
         return name, f"{theirs} is required, and nothing of the sender's fills it; accept a mapping or add a rule"
 
-    def _tag_in(self, value: Json) -> str | None:
-        """The key by which a nested object names its own concept. It need not."""
-        if self.sender.concept and not self.is_open:
-            return next((key for key in ("@type", "type") if key in value and key not in self.fields), None)
-        return None
-
     def _run_tagged(self, value: Json, tag: str, at: KeyPath, state: CheckState) -> Json:
-        ontology, declared = self.sender.ontology, self.sender.concept
+        declared, concept = self.sender.concept, self.sender.kind_named(value[tag])
         assert declared
-        named = ontology.named(value[tag]) if isinstance(value[tag], str) else []
-        fitting = [each for each in named if ontology.is_a(each.iri, declared.iri)]
-        if len(fitting) != 1:
+        if concept is None:
             detail = f"{self.sender} must be a {declared.name} or a kind of it, not {show(value[tag])}; leave {tag} out"
             return state.reject((at, tag), Code.UNKNOWN_CONCEPT, detail)
-        theirs = self._their_tag(fitting[0], declared)
+        theirs, receiver = self._their_tag(concept, declared), self.receiver
         if isinstance(theirs, Unmapped):
             return state.reject((at, tag), theirs.code, theirs.detail)
-        receiver = _as(self.receiver, theirs) if theirs and isinstance(self.receiver, FieldSpec) else self.receiver
+        if theirs and isinstance(receiver, FieldSpec) and receiver.concept:
+            receiver = receiver.as_concept(theirs)
         rest = {key: member for key, member in value.items() if key != tag}
-        out = self.compiler.step(_as(self.sender, fitting[0]), receiver, self.context).run(rest, at, state)
+        context = replace(self.context, rivals=(), is_entered=False)
+        out = self.compiler.step(self.sender.as_concept(concept), receiver, context).run(rest, at, state)
         if isinstance(out, dict) and isinstance(receiver, FieldSpec):
             if theirs:
                 out[theirs.type_key] = theirs.name
@@ -245,17 +260,15 @@ class ObjectStep(ChangeSource):
 
     def _their_tag(self, concept: Concept, declared: Concept) -> Concept | Unmapped | None:
         """The concept that the receiver is told of, where its field does not already imply it."""
-        lookup, expected = self.compiler.lookup, isinstance(self.receiver, FieldSpec) and self.receiver.concept
-        if not expected:
+        lookup, receiver = self.compiler.lookup, self.receiver
+        if not isinstance(receiver, FieldSpec):
             return None
-        route = lookup.concept(concept)
-        if isinstance(route, ConceptRoute) and lookup.target.is_a(route.target.iri, expected.iri):
-            unchanged = lookup.same_ontology and not route.target.iri.startswith(MINTED)
-            return route.target if unchanged or route.target.iri != expected.iri else None
-        if concept.iri == declared.iri or lookup.may_fall_back([concept.iri], expected):
-            return None
-        detail = f"no accepted mapping leads from {concept.name} to a kind of {expected.name}; accept one"
-        return Unmapped(Code.UNALIGNED_CONCEPT, detail)
+        if receiver.concept is None:
+            # A free-form object keeps the sender's names, that of its class too.
+            return None if concept.iri == declared.iri else concept
+        if lookup.same_ontology and concept.iri == receiver.concept.iri and not concept.iri.startswith(MINTED):
+            return concept
+        return lookup.kind(concept, declared, receiver.concept, self.context.rivals)
 
 
 def _unread(own: Field) -> Unmapped:
@@ -265,7 +278,3 @@ def _unread(own: Field) -> Unmapped:
 
 def _unread_inside(spec: FieldSpec) -> Unmapped:
     return Unmapped(Code.UNALIGNED_FIELD, f"rules read inside {spec}; send the object's own fields, not a reference")
-
-
-def _as(spec: FieldSpec, concept: Concept) -> FieldSpec:
-    return replace(spec, type=ValueType(Kind.OBJECT, concept=concept.iri))

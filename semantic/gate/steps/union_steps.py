@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Json, Kind
@@ -10,7 +11,7 @@ from semantic.model.pointers import KeyPath
 from semantic.rules import PLAIN_MOVE
 
 from ..constraints import allows_null, is_quantity_object, wrong_type
-from ..context import CompileContext, Destination, StepCompiler
+from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
 from ..scaling import Scaling
 from ..state import FAILED, CheckState, CheckStep
@@ -41,14 +42,17 @@ def _likeliest(failures: Sequence[CheckState]) -> CheckState:
 
 
 class NullStep:
-    def __init__(self, step: CheckStep, receiver: FieldSpec | None) -> None:
-        self.step, self.receiver = step, receiver
+    def __init__(self, step: CheckStep, receiver: FieldSpec | None, empties: EmptyReader | None) -> None:
+        """`empties` is for a value inside which rules read."""
+        self.step, self.receiver, self.empties = step, receiver, empties
         self.passes = receiver is None or allows_null(receiver)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if value is not None:
             return self.step.run(value, at, state)
         if self.passes:
+            if self.empties:
+                self.empties.read(None, at, state)
             return None
         return state.reject(at, Code.WRONG_TYPE, f"{self.receiver} can't be null; leave it out, or send a value")
 
@@ -141,7 +145,8 @@ class ReceiverUnionStep:
         kind = Kind.NUMBER if sender.type.is_numeric else sender.kind
         options = sorted(receiver.options, key=lambda option: not _is_native(option, kind))
         # Required fields tell the options apart, so they can't wait for rules that don't reach in here.
-        context = CompileContext(context.rule, context.approved, context.cursors, unfinished=bool(context.cursors))
+        rivals = tuple(option.type.element.concept for option in options if option.type.element.concept)
+        context = replace(context, unfinished=bool(context.cursors), rivals=rivals if len(rivals) > 1 else ())
         self.steps = [compiler.step(sender, option, context) for option in options]
         self.checks = [(option, compiler.step(option)) for option in options]
         self.exactly_one = receiver.type.exactly_one and not context.unfinished

@@ -55,7 +55,11 @@ class FieldBuilder:
             unit = FieldUnit(facts.units[0], said.basis, said.clue, difference)
             fault = fault or unit_fault(facts.units, facts.quantity_kinds, difference)
         field = Field(iri, name, value, least > 0, unit, default, fault, quantity_kinds=facts.quantity_kinds)
-        return replace(field, remarks=exported.remarks, unitless=exported.unitless) if exported else field
+        if exported:
+            return replace(field, remarks=exported.remarks, unitless=exported.unitless, is_fixed=exported.is_fixed)
+        # Only `owl:hasValue` calls for a value without asking that it be sent.
+        is_fixed = bool(facts.some) and all(some.value.choices and not some.least for some in facts.some)
+        return replace(field, is_fixed=True) if is_fixed else field
 
     def _element(self, name: str, facts: Facts) -> tuple[ValueType, int, int | None]:
         """One value's type, and how many there may be."""

@@ -208,7 +208,7 @@ class ExportReader:
         value = replace(listing, item=element) if listing else ANYTHING
         remarks, unitless = graph.text(shape, OURS.remarks) or "", graph.is_true(shape, OURS.unitless)
         field = Field(path, "", value, unit=unit, fault=self.fault(shape), remarks=remarks, unitless=unitless)
-        return Facts(element or ANYTHING, exported=field)
+        return Facts(element or ANYTHING, exported=replace(field, is_fixed=graph.is_true(shape, OURS.fixed)))
 
     def value(self, shape: Node | None) -> ValueType | None:
         return None if shape is None else self._owl.guarded(shape, partial(self._value, shape)).value

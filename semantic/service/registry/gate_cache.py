@@ -46,6 +46,7 @@ class GateVersion(NamedTuple):
     target: OntologyVersion | None
     alignment: tuple[str, int] | None
     rules: int | None
+    opposite_rules: int | None
 
     def revisions(self) -> Revisions:
         source, target = (each.revision if each else None for each in (self.source, self.target))
@@ -75,7 +76,8 @@ class Snapshot:
     def version(self, source: str, target: str) -> GateVersion:
         if (pair := (source, target)) not in self._versions:
             ontologies = self.ontologies.get(source), self.ontologies.get(target)
-            self._versions[pair] = GateVersion(*ontologies, self.alignments.get(pair), self.rules.get(pair))
+            rules = self.rules.get(pair), self.rules.get((target, source))
+            self._versions[pair] = GateVersion(*ontologies, self.alignments.get(pair), *rules)
         return self._versions[pair]
 
 
@@ -198,7 +200,8 @@ class GateCache:
         ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
         alignment = read_current(connection, source, target) or Alignment()
         try:
-            pair = Pair(ours, theirs, alignment, read_rules(connection, source, target))
+            rules = read_rules(connection, source, target), read_rules(connection, target, source)
+            pair = Pair(ours, theirs, alignment, *rules)
             gate = Translator(pair, free_text=free_text).calls
         except SemanticError as error:
             fault = f"nothing passes from {source} to {target} until their rules are fixed or removed: {error}"

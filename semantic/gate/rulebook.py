@@ -1,0 +1,74 @@
+"""Says which rules act on an object, wherever it occurs: its concept's entry, or an ancestor's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from semantic.errors import Code, SemanticError
+from semantic.model import Concept, Ontology, Rules
+from semantic.rules import DropRule
+
+from .binding import BoundEntry, BoundRule, bind, bind_rule
+from .differences import Differences
+from .field_spec import FieldSpec, Unmapped
+from .node_rules import as_whole_quantities
+
+
+class Rulebook:
+    def __init__(
+        self, source: Ontology, target: Ontology, rules: Rules | None = None, opposite: Rules | None = None
+    ) -> None:
+        """`opposite` are the rules from `target` to `source`. Raises for `rules` that don't fit."""
+        self._source, self._target = source, target
+        self._entries = bind(rules or Rules(), source, target)
+        self.targets = {iri: entry.target.iri for iri, entry in self._entries.items()}
+        self.differences = Differences(self._entries.values(), opposite or Rules(), source, target)
+        self._known: dict[tuple[FieldSpec, FieldSpec], tuple[BoundRule, ...] | Unmapped] = {}
+
+    def for_object(self, sender: FieldSpec, receiver: FieldSpec) -> tuple[BoundRule, ...] | Unmapped:
+        """The rules of the nearest entry that leads to the receiver's concept.
+
+        The other entries of the object's lineage can't act, so they withhold the fields that they drop or change.
+        """
+        if not (self._entries and sender.concept):
+            return ()
+        if (sender, receiver) not in self._known:
+            try:
+                self._known[sender, receiver] = as_whole_quantities(
+                    list(self._rules(sender.concept, sender, receiver)), sender, receiver
+                )
+            except SemanticError as error:
+                detail = f"{sender.concept.name} can't be delivered: {error.detail}; give it an entry of its own"
+                self._known[sender, receiver] = Unmapped(Code.UNALIGNED_CONCEPT, detail)
+        return self._known[sender, receiver]
+
+    def _rules(self, concept: Concept, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
+        generations = [[concept.iri], list(concept.equivalents), *self._source.generations(concept.iri)]
+        lineage = [[self._entries[iri] for iri in each if iri in self._entries] for each in generations]
+        leading = ([entry for entry in entries if self._leads_to(entry, receiver)] for entries in lineage)
+        acting = next(filter(None, leading), [])
+        if len(acting) > 1:
+            raise SemanticError(Code.UNALIGNED_CONCEPT, "several of its ancestors have rules")
+        try:
+            for entry in dict.fromkeys(entry for entries in lineage for entry in entries):
+                for written in entry.rules:
+                    if entry in acting:
+                        yield replace(bind_rule(written.rule, sender, receiver), origin=written)
+                    else:
+                        yield from _withholding(written, sender, receiver)
+        except SemanticError as error:
+            raise SemanticError(error.code, f"its ancestor's rules don't fit it ({error.detail})") from None
+
+    def _leads_to(self, entry: BoundEntry, receiver: FieldSpec) -> bool:
+        return receiver.concept is not None and self._target.is_a(receiver.concept.iri, entry.target.iri)
+
+
+def _withholding(written: BoundRule, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
+    rule = written.rule
+    if written.targets and not written.changes_value:
+        return
+    for pointer, source in zip(rule.sources, written.sources, strict=True):
+        drop = DropRule((pointer,), (), rule.line, rule.file, when=() if written.targets else rule.when)
+        bound = replace(bind_rule(drop, sender, receiver), origin=written, withholds=True)
+        # A subclass that declares another unit says itself what its numbers are.
+        if not written.targets or bound.sources[0].declared.unit in (None, source.declared.unit):
+            yield bound

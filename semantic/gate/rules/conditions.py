@@ -1,0 +1,223 @@
+"""Tests a rule's `when` on what the sender's message means, and not on how it is spelt."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from semantic.errors import Code, SemanticError
+from semantic.model import ANY, Json, Kind, ValueType
+from semantic.model.content import identity_of
+from semantic.model.pointers import EACH, KeyPath, Pointer, is_index
+from semantic.model.text_formats import read_moment
+from semantic.rules import Condition
+from semantic.units import Unit, conversion, read_quantity, read_unit
+
+from ..binding import BoundPointer, BoundRule, RuleCursor
+from ..context import StepCompiler
+from ..field_spec import FieldSpec
+from ..state import CheckState, dry_run
+
+_NUMBER = ValueType(Kind.NUMBER)
+
+
+class _Place:
+    """What the sender declares for a value. The places below it are made when a condition first reaches them."""
+
+    def __init__(self, compiler: StepCompiler, spec: FieldSpec) -> None:
+        self.compiler, self.spec = compiler, spec
+        self.default: Json = json.loads(spec.default or "null")
+        self._below: dict[object, _Place] = {}
+
+    @cached_property
+    def item(self) -> _Place:
+        return _Place(self.compiler, self.spec.item) if self.spec.kind is Kind.LIST else self
+
+    def member(self, name: str) -> _Place:
+        if name not in self._below:
+            spec = self.spec.named_member(name) or replace(self.spec, type=ANY, default=None)
+            if all(own.name != name for own in self.spec.fields):
+                return self._other(spec)
+            self._below[name] = _Place(self.compiler, spec)
+        return self._below[name]
+
+    def in_unit(self, unit: str | None) -> _Place:
+        return self._other(self.spec.with_unit(unit)) if unit else self
+
+    def of(self, value: Json) -> _Place:
+        """The item, option or subclass that this value is."""
+        spec = self.spec
+        if spec.kind is Kind.LIST and not isinstance(value, list | tuple):
+            return self.item.of(value)
+        for option in spec.options:
+            if not dry_run(self.compiler.step(option), value)[1]:
+                return self._other(option).of(value)
+        if isinstance(value, dict) and (tag := spec.tag_in(value)) and (kind := spec.kind_named(value[tag])):
+            return self._other(spec.as_concept(kind))
+        return self
+
+    def meaning(self, value: Json, unit: Unit | None) -> object:
+        """Equal for two spellings of one value. A number is given in `unit`. Raises where that can't be told."""
+        place = self.of(value)
+        spec = place.spec
+        if value is None or isinstance(value, bool):
+            return identity_of(value)
+        if isinstance(value, list | tuple):
+            items = tuple(place.item.meaning(item, unit) for item in value) if spec.type != ANY else identity_of(value)
+            return items[0] if len(value) == 1 and spec.kind is Kind.LIST and isinstance(items, tuple) else items
+        if spec.type.is_numeric or (spec.unit and spec.kind is not Kind.TEXT and not spec.is_map):
+            return place._number(value, unit)
+        if isinstance(value, dict) and spec.kind is Kind.OBJECT and spec.type.choices is None:
+            return frozenset(place._members(value))
+        if any(choice.iri for choice in spec.type.choices or ()):
+            value = place._as(spec, value)
+        return _text_meaning(value, spec.type.format) if isinstance(value, str) else identity_of(value)
+
+    def _members(self, value: dict[str, Json]) -> Iterator[tuple[str, object]]:
+        implied = {own.name: self.member(own.name).default for own in self.spec.fields if own.implied}
+        for name, member in (implied | value).items():
+            place = self.member(name)
+            yield name, place.meaning(member, place.spec.unit)
+
+    def _number(self, value: Json, unit: Unit | None) -> object:
+        if isinstance(value, str):
+            number, own_unit = read_quantity(value)
+            value = value if own_unit else number
+        if isinstance(value, str | dict) or unit != self.spec.unit:
+            value = self._as(replace(self.spec, type=_NUMBER, unit=unit), value)
+        return identity_of(value)
+
+    def _as(self, wanted: FieldSpec, value: Json) -> Json:
+        delivered, problems = dry_run(self.compiler.within_sender(self.spec, wanted), value)
+        if problems:
+            raise SemanticError(problems[0].code, problems[0].detail)
+        return delivered
+
+    def _other(self, spec: FieldSpec) -> _Place:
+        key = spec.type, spec.unit
+        return self._below.get(key) or self._below.setdefault(key, _Place(self.compiler, spec))
+
+
+def _text_meaning(text: str, format: str | None) -> object:
+    if format == "duration":
+        # Months and years have no length in seconds.
+        with suppress(SemanticError):
+            number, unit = read_quantity(text)
+            return conversion(unit or read_unit("s"), read_unit("s")).apply(number)
+    return (format and read_moment(text, format)) or text
+
+
+class _Found(NamedTuple):
+    place: _Place
+    value: Json
+    at: KeyPath
+    is_sent: bool = True
+
+
+def _values_at(here: _Found, pointer: Pointer, indexes: Sequence[int]) -> Iterator[_Found]:
+    """A `*` is the item that the rule is at, or any item where the rule has no such `*`."""
+    if not pointer:
+        yield here
+        return
+    (place, value, at, is_sent), key = here, pointer[0]
+    place, names_item = place.of(value), key == EACH or is_index(key)
+    if isinstance(value, dict) and (key in value or not names_item):
+        member = place.member(key)
+        if key in value or member.spec.default is not None:
+            found = _Found(member, value.get(key, member.default), (at, key), is_sent and key in value)
+            yield from _values_at(found, pointer[1:], indexes)
+        return
+    is_list = isinstance(value, list | tuple)
+    wanted = range(len(value) if is_list else int(names_item))
+    if names_item and (key != EACH or indexes):
+        wanted = wanted[indexes[0] if key == EACH else int(key) :][:1]
+    for index in wanted:
+        item = _Found(place.item, value[index], (at, index), is_sent) if is_list else here
+        if names_item:
+            yield from _values_at(item, pointer[1:], indexes[1:] if key == EACH else indexes)
+        elif isinstance(item.value, dict):
+            yield from _values_at(item, pointer, indexes)
+
+
+class _Test:
+    def __init__(self, compiler: StepCompiler, condition: Condition, written: BoundPointer, unit: str | None) -> None:
+        """`unit` is the one that the entry states for the field."""
+        self.condition, self.stated_unit = condition, unit
+        place = _Place(compiler, written.spec).in_unit(unit)
+        self.declared_unit, self.unit = written.spec.unit, place.spec.unit
+        try:
+            self.wanted = place.meaning(condition.value, self.unit)
+        except SemanticError:
+            self.wanted = identity_of(condition.value)
+
+    def is_met_by(self, found: _Found) -> bool:
+        place = found.place
+        if self.condition.compares:
+            if self.stated_unit and place.spec.unit == self.declared_unit:
+                place = place.in_unit(self.stated_unit)
+            return place.meaning(found.value, self.unit) == self.wanted
+        if found.value is not None and not (found.is_sent or place.spec.is_fixed):
+            raise SemanticError(Code.MISSING_FIELD, presence_doubt(place.spec))
+        return found.value is not None
+
+
+def presence_doubt(spec: FieldSpec) -> str:
+    return f"left out, {spec} has its default, which may or may not count as present; send it, or test for a value"
+
+
+class Conditions:
+    """The conditions of the rules that act on one object."""
+
+    def __init__(self, compiler: StepCompiler, sender: FieldSpec, rules: Sequence[BoundRule]) -> None:
+        self._root = _Place(compiler, sender)
+        stating = [bound for bound in rules if bound.rule.from_unit and not bound.rule.when]
+        units = {source.names: bound.rule.from_unit for bound in stating for source in bound.sources}
+        self._tests = {
+            bound: [
+                _Test(compiler, condition, pointer, units.get(pointer.names))
+                for condition, pointer in zip(bound.rule.when, bound.written.conditions, strict=False)
+            ]
+            for bound in rules
+        }
+
+    def hold(
+        self,
+        bound: BoundRule,
+        sent: Json,
+        at: KeyPath,
+        indexes: Sequence[int],
+        state: CheckState,
+        unless_below: Pointer = (),
+    ) -> bool:
+        """`indexes` are the items that the rule's stars stand for. A condition that can't be told is a problem."""
+        root, doubts = _Found(self._root, sent, at), []
+        for test in self._tests[bound]:
+            pointer, known = test.condition.pointer, len(doubts)
+            if unless_below and len(pointer) > len(unless_below) and pointer[: len(unless_below)] == unless_below:
+                continue
+            for found in _values_at(root, pointer, indexes):
+                try:
+                    if test.is_met_by(found):
+                        del doubts[known:]
+                        break
+                except SemanticError as error:
+                    doubts.append((found.at, error))
+            else:
+                if len(doubts) == known:
+                    return False
+        for place, doubt in doubts:
+            state.reject(place, doubt.code, f"the condition of {bound} can't be tested: {doubt.detail}")
+        return True
+
+
+def applies(cursor: RuleCursor, at: KeyPath, state: CheckState) -> bool:
+    """Whether a rule applies to the value at its cursor. Conditions on what an empty value would hold don't count."""
+    assert state.rule_inputs
+    start, source = cursor.start(at), cursor.bound.sources[cursor.part].pointer
+    scope = state.rule_inputs.scopes[start]
+    reached = source[: -len(cursor.rest)] if cursor.rest else ()
+    return bool(scope.conditions.hold(cursor.bound, scope.sent, start, cursor.indexes(at), state, reached))
