@@ -69,7 +69,11 @@ class _Place:
         if isinstance(value, list | tuple):
             items = tuple(place.item.meaning(item, unit) for item in value) if spec.type != ANY else identity_of(value)
             return items[0] if len(value) == 1 and spec.kind is Kind.LIST and isinstance(items, tuple) else items
-        if spec.type.is_numeric or (spec.unit and spec.kind is not Kind.TEXT and not spec.is_map):
+        if (
+            spec.type.is_numeric
+            or spec.has_quantity_form
+            or (spec.unit and spec.kind is not Kind.TEXT and not spec.is_map)
+        ):
             return place._number(value, unit)
         if isinstance(value, dict) and spec.kind is Kind.OBJECT and spec.type.choices is None:
             return frozenset(place._members(value))
@@ -88,7 +92,7 @@ class _Place:
             number, own_unit = read_quantity(value)
             value = value if own_unit else number
         if isinstance(value, str | dict) or unit != self.spec.unit:
-            value = self._as(replace(self.spec, type=_NUMBER, unit=unit), value)
+            value = self._as(replace(self.spec, type=_NUMBER, unit=unit, quantity_kinds=()), value)
         return identity_of(value)
 
     def _as(self, wanted: FieldSpec, value: Json) -> Json:

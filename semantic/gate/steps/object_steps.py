@@ -61,9 +61,7 @@ class ObjectStep(ChangeSource):
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, dict):
-            if self.reference and referred_to(value):
-                return self.reference.run(value, at, state)
-            return state.reject_for(at, wrong_type(self.sender, value))
+            return self._run_no_object(value, at, state)
         if at and "@id" in value and len(value) == 1 and self.reference:
             return self.reference.run(value, at, state)
         if at and ("type" in value or "@type" in value) and (tag := self.sender.tag_in(value)):
@@ -119,6 +117,11 @@ class ObjectStep(ChangeSource):
     def keys_for(self, their_name: str) -> list[str]:
         """The sender's fields that the alignment leads to one of the receiver's."""
         return [name for name, to in self.destinations.items() if isinstance(to, Field) and to.name == their_name]
+
+    def _run_no_object(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if self.reference and referred_to(value):
+            return self.reference.run(value, at, state)
+        return state.reject_for(at, wrong_type(self.sender, value))
 
     def _with_fixed_values(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         state.events += [(_FIXED, (at, key), None, None) for key in self.fixed if key not in value]

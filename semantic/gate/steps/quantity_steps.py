@@ -35,6 +35,8 @@ def quantity_step(
     if sender.node and (isinstance(receiver, Unmapped) or _is_plain_object(theirs) or _reads_inside(sender, context)):
         return TakenApartStep(compiler, sender, receiver, context)
     if sender.kind is Kind.OBJECT and not sender.node and theirs and theirs.node:
+        if not context.is_entered and compiler.rulebook.for_object(sender, theirs):
+            return compiler.with_rules(sender, theirs, context)
         return ObjectStep(compiler, sender, QuantityForm(theirs).object_spec(theirs.unit_text or None), context)
     if sender.kind is Kind.OBJECT and not sender.node:
         return None
