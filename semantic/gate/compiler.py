@@ -15,14 +15,9 @@ from .constraints import allows_null
 from .context import CompileContext, Destination
 from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
-<<<<<<< HEAD
-from .lookup import ConceptRoute, MappingLookup, with_reference_rows
-from .node_rules import as_whole_quantities
-from .residue import Residue
-=======
 from .lookup import MappingLookup, with_reference_rows
+from .residue import Residue
 from .rulebook import Rulebook
->>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 from .rules.apply import RulesStep
 from .rules.empty_values import EmptyValues
 from .rules.evaluate import TableStep
@@ -42,14 +37,10 @@ _CONTAINERS = (Kind.OBJECT, Kind.LIST)
 
 
 class Compiler:
-<<<<<<< HEAD
-    def __init__(self, lookup: MappingLookup, *, judges_residue: bool = True) -> None:
-        self.lookup, self._judges_residue = lookup, judges_residue
-        self._canonical: dict[int, Compiler] = {}
-=======
-    def __init__(self, lookup: MappingLookup, rulebook: Rulebook | None = None) -> None:
+    def __init__(self, lookup: MappingLookup, rulebook: Rulebook | None = None, *, judges_residue: bool = True) -> None:
         self.lookup, self.rulebook = lookup, rulebook or Rulebook(lookup.source, lookup.target)
->>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
+        self._judges_residue = judges_residue
+        self._canonical: dict[int, Compiler] = {}
         self._steps: dict[tuple[FieldSpec, Destination, CompileContext], CheckStep] = {}
         self._ruled: dict[tuple[FieldSpec, FieldSpec, CompileContext], CheckStep] = {}
 
@@ -61,17 +52,12 @@ class Compiler:
         """Checks a value that is already in the receiver's terms, such as a rule's constant."""
         return self._within_receiver.step(receiver, receiver)
 
-<<<<<<< HEAD
-    def for_canonical_form(self, spec: FieldSpec) -> CheckStep:
-        """Writes a value as its own side's schema describes it."""
+    def for_canonical_form(self, spec: FieldSpec, wanted: FieldSpec | None = None) -> CheckStep:
+        """Writes a value as its own side's schema describes it, or in the `wanted` form of that side."""
         if id(spec.ontology) not in self._canonical:
             lookup = MappingLookup(spec.ontology, spec.ontology, Alignment(), {})
             self._canonical[id(spec.ontology)] = Compiler(lookup, judges_residue=False)
-        return self._canonical[id(spec.ontology)].step(spec, spec)
-=======
-    def within_sender(self, sent: FieldSpec, wanted: FieldSpec) -> CheckStep:
-        """Writes a sent value in another form of the sender's own."""
-        return self._within_sender.step(sent, wanted)
+        return self._canonical[id(spec.ontology)].step(spec, wanted or spec)
 
     def for_empty_values(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> EmptyValues | None:
         return EmptyValues(self, sender, receiver, context) if context.cursors else None
@@ -86,11 +72,6 @@ class Compiler:
             return self.step(sender, receiver, context)
         key = sender, receiver, context
         return self._ruled.get(key) or self._ruled.setdefault(key, RulesStep(self, *key, rules))
-
-    @cached_property
-    def _within_sender(self) -> Compiler:
-        return Compiler(MappingLookup(self.lookup.source, self.lookup.source, Alignment(), {}))
->>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 
     @cached_property
     def _within_receiver(self) -> Compiler:
@@ -142,15 +123,11 @@ class Compiler:
         step = self._for_sender(sender, receiver, context)
         if any(choice.iri for choice in sender.type.choices or ()):
             step = IndividualStep(step, sender, receiver)
-<<<<<<< HEAD
         if sender.type.is_implied and receiver and receiver.type.is_implied and not (context.rule or context.cursors):
             step = ImpliedObjectStep(step, self.step(sender.typed(ANY), receiver.typed(ANY), context))
-        return NullStep(step, receiver) if allows_null(sender) else step
-=======
         return (
             NullStep(step, receiver, self.for_empty_values(sender, receiver, context)) if allows_null(sender) else step
         )
->>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
 
     def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if sender.kind is Kind.UNION:
@@ -187,13 +164,9 @@ class Compiler:
         ):
             detail = f"{sender} and {receiver} differ in the unit of the numbers inside them; move each by a rule"
             return self._reject_step(sender, Code.UNIT_MISSING, detail)
-<<<<<<< HEAD
-        return self._object_step(sender, receiver, context)
-=======
         if not context.is_entered and (step := self._by_kind(sender, receiver, context)):
             return step
-        return ObjectStep(self, sender, receiver, context)
->>>>>>> 30b62f7 (Make rules act wherever their concept occurs, and reject what they leave unsaid)
+        return self._object_step(sender, receiver, context)
 
     def _by_kind(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep | None:
         """For a nested object that has rules, or whose class the receiver's field does not imply."""

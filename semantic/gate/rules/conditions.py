@@ -96,7 +96,7 @@ class _Place:
         return identity_of(value)
 
     def _as(self, wanted: FieldSpec, value: Json) -> Json:
-        delivered, problems = dry_run(self.compiler.within_sender(self.spec, wanted), value)
+        delivered, problems = dry_run(self.compiler.for_canonical_form(self.spec, wanted), value)
         if problems:
             raise SemanticError(problems[0].code, problems[0].detail)
         return delivered
