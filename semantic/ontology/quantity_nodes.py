@@ -32,6 +32,7 @@ _UNITS = {
     SCHEMA.unitText: Notation.TEXT,
     SAREF.isMeasuredIn: Notation.IRI,
 }
+_UNIT_CLASSES = (QUDT.Unit, OM.Unit)
 _KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
 
 # Schemas and vendors' own classes have only their names to go by, which are compared without case and separators.
@@ -45,21 +46,25 @@ _COMPANIONS = {
     "relativestandarduncertainty": Companion.RELATIVE_UNCERTAINTY,
     **dict.fromkeys(("timestamp", "hastimestamp"), Companion.TIME),
 }
-_SUSPECT_NAME = re.compile("unit|uom|value", re.IGNORECASE)
+_SUSPECT_NAME = re.compile("unit|uom", re.IGNORECASE)
+_STANDARD = frozenset((*_NUMBERS, *_UNITS, *_KINDS))
+_HOLDING = (Kind.OBJECT, Kind.LIST, Kind.UNION)
 
 
 def mark_quantity_nodes(ontology: Ontology) -> Ontology:
     finder = _NodeFinder(ontology)
     if not (finder.suspects or finder.classes):
         return ontology
-    concepts = dict(ontology.concepts)
-    for iri, concept in ontology.concepts.items():
-        if iri in finder.classes or not finder.suspects.isdisjoint([field.iri for field in concept.fields]):
-            concepts[iri] = finder.marked(concept)
-    if all(concepts[iri] is concept for iri, concept in ontology.concepts.items()):
+    suspected = (each for iri, each in ontology.concepts.items() if iri in finder.classes or finder.suspects_any(each))
+    changed = {each.iri: marked for each in suspected if (marked := finder.marked(each)) is not each}
+    if not changed:
         return ontology
-    marked = replace(ontology, concepts=concepts, properties={**finder.added, **ontology.properties})
-    return marked.with_fields(lambda concept: tuple([_as_holder(marked, field) for field in concept.fields]))
+    ontology = replace(
+        ontology, concepts={**ontology.concepts, **changed}, properties={**finder.added, **ontology.properties}
+    )
+    nodes = {iri for iri, each in changed.items() if each.quantity}
+    holders = {id(each): _as_holder(ontology, each) for each in finder.holders if each.value.element.concept in nodes}
+    return ontology.with_fields(lambda concept: tuple([holders.get(id(each), each) for each in concept.fields]))
 
 
 class _NodeFinder:
@@ -80,9 +85,15 @@ class _NodeFinder:
         # Concepts that only inherit their fields share one tuple.
         tuples = {id(each.fields): each.fields for each in ontology.concepts.values()}
         fields = {id(field): field for each in tuples.values() for field in each}.values()
-        self.suspects = {each.iri for each in fields if lists_units(each.value) or self._may_be_of_node(each)}
-        self._holders = [each for each in fields if each.value.kind in (Kind.OBJECT, Kind.LIST, Kind.UNION)]
+        self._standards: dict[str, str] = {}
+        names = {each.iri: each.name for each in fields}
+        self.suspects = {iri for iri, name in names.items() if self._may_be_of_node(iri, name)}
+        self.suspects |= {each.iri for each in fields if _holds_units(each.value.element)}
+        self.holders = [each for each in fields if each.value.kind in _HOLDING] if self.suspects or self.classes else []
         self._held: dict[str, bool] | None = None
+
+    def suspects_any(self, concept: Concept) -> bool:
+        return not self.suspects.isdisjoint([field.iri for field in concept.fields])
 
     def marked(self, concept: Concept) -> Concept:
         whole = self._completed(concept)
@@ -91,26 +102,27 @@ class _NodeFinder:
             return replace(whole, quantity=node, nested=concept.nested or (is_inner and not _is_minted(concept)))
         return _with_stated_unit(concept)
 
-    def _may_be_of_node(self, field: Field) -> bool:
-        if field.iri.startswith(MINTED):
-            name = field.name.lower()
-            return "unit" in name or "uom" in name
-        return bool(_SUSPECT_NAME.search(field.name) or self._standard(field) in (*_NUMBERS, *_UNITS))
+    def _may_be_of_node(self, iri: str, name: str) -> bool:
+        if iri.startswith(MINTED):
+            return "unit" in name.lower() or "uom" in name.lower()
+        return bool(_SUSPECT_NAME.search(name) or self._standard(iri))
 
     def _held_concepts(self) -> dict[str, bool]:
         """Those that some field holds, and whether one of them states a unit."""
         if self._held is None:
             self._held = {}
-            for field in self._holders:
+            for field in self.holders:
                 for iri in _concepts_in(field.value):
                     self._held[iri] = self._held.get(iri, False) or field.unit is not None
         return self._held
 
-    def _standard(self, field: Field) -> str:
-        """The standard property that the field is, or directly specialises."""
-        term = self._ontology.properties.get(field.iri)
-        iris = map(usual_spelling, (field.iri, *(term.equivalents + term.parents if term else ())))
-        return next((iri for iri in iris if iri in _NUMBERS or iri in _UNITS or iri in _KINDS), "")
+    def _standard(self, iri: str) -> str:
+        """The standard property that this one is, or directly specialises."""
+        if iri not in self._standards:
+            term = self._ontology.properties.get(iri)
+            iris = map(usual_spelling, (iri, *(term.equivalents + term.parents if term else ())))
+            self._standards[iri] = next((each for each in iris if each in _STANDARD), "")
+        return self._standards[iri]
 
     def _completed(self, concept: Concept) -> Concept:
         """With the standard class's keys for a number and a unit, after its own."""
@@ -131,10 +143,12 @@ class _NodeFinder:
 
     def _notation(self, field: Field) -> Notation | None:
         """None for a field that holds no unit."""
-        if known := _UNITS.get(self._standard(field)):
+        if known := _UNITS.get(self._standard(field.iri)):
             return known
+        if field.iri not in self.suspects:
+            return None
         element = field.value.element
-        if lists_units(field.value) or usual_spelling(element.concept or "") in (QUDT.Unit, OM.Unit):
+        if _holds_units(element):
             return Notation.OM if element.concept == OM.Unit else Notation.QUDT
         name = _folded(field)
         kinds = {each.kind for each in element.options or (element,) if each.choices != ()}
@@ -147,16 +161,19 @@ class _NodeFinder:
     def _node(self, concept: Concept) -> QuantityNode | None:
         keys = [_unit_key(each, notation) for each in concept.fields if (notation := self._notation(each))]
         keys.sort(key=lambda key: (not key.listed, len(key.listed), not key.required))
-        rest = [each for each in concept.fields if each.name not in {key.name for key in keys}]
+        if not (keys or concept.iri in self.classes or any(self._standard(each.iri) for each in concept.fields)):
+            return None
+        unit_names = {key.name for key in keys}
+        rest = [each for each in concept.fields if each.name not in unit_names]
         companions = {each.name: _COMPANIONS[_folded(each)] for each in rest if _folded(each) in _COMPANIONS}
-        numbers = [each for each in rest if self._standard(each) in _NUMBERS and number_type(each.value)]
+        numbers = [each for each in rest if self._standard(each.iri) in _NUMBERS and number_type(each.value)]
         if concept.iri in self.classes:
             first = next((each for each in rest if each in numbers or _is_named_number(each)), None)
             numbers = [first, *numbers] if first and first not in numbers else numbers
-        numbers.sort(key=lambda each: (not each.required, self._standard(each) == QUDT.value))
+        numbers.sort(key=lambda each: (not each.required, self._standard(each.iri) == QUDT.value))
         has_unit = bool(keys or self._held_concepts().get(concept.iri))
         if numbers:
-            is_node = has_unit or concept.iri in self.classes or self._standard(numbers[0]) in _NUMBERS[:2]
+            is_node = has_unit or concept.iri in self.classes or self._standard(numbers[0].iri) in _NUMBERS[:2]
         else:
             numbers = [each for each in rest if each.name not in companions]
             is_inner = concept.nested if _is_minted(concept) else concept.iri in self._held_concepts()
@@ -164,7 +181,7 @@ class _NodeFinder:
         number = number_type(numbers[0].value) if is_node else None
         if number is None:
             return None
-        listed_kinds = (each.value.element.choices or () for each in rest if self._standard(each) in _KINDS)
+        listed_kinds = (each.value.element.choices or () for each in rest if self._standard(each.iri) in _KINDS)
         kinds = [choice.iri for choices in listed_kinds for choice in choices if choice.iri]
         return QuantityNode(
             tuple(each.name for each in numbers),
@@ -173,6 +190,10 @@ class _NodeFinder:
             tuple(companions.items()),
             (*kinds, *numbers[0].quantity_kinds),
         )
+
+
+def _holds_units(value: ValueType) -> bool:
+    return value.concept in _UNIT_CLASSES or (value.choices is not None and lists_units(value))
 
 
 def _is_minted(concept: Concept) -> bool:

@@ -1,6 +1,6 @@
 """A graph's individuals, and the links that no term's parents or equivalents hold."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 from itertools import combinations
 
 from semantic import limits
@@ -27,10 +27,7 @@ def read_assertions(graph: Graph, properties: Container[str]) -> frozenset[Asser
     return frozenset((one, kind, other) for one, kind, other in found if is_iri(one) and is_iri(other) and one != other)
 
 
-def read_individuals(graph: Graph, concepts: Container[str]) -> frozenset[str]:
-    named = (node for node in graph.nodes if node[:1] != "_" and node not in concepts)
-    return frozenset(
-        node
-        for node in named
-        if any(kind == OWL.NamedIndividual or kind in concepts for kind in graph.values(node, RDF.type))
-    )
+def read_individuals(graph: Graph, concepts: Collection[str]) -> frozenset[str]:
+    kinds, predicate = {OWL.NamedIndividual, *concepts}, RDF.type
+    typed = [node for node, about in graph.nodes.items() if not kinds.isdisjoint(about.get(predicate, ()))]
+    return frozenset(node for node in typed if is_iri(node) and node not in concepts)
