@@ -27,7 +27,7 @@ from .steps.kind_steps import KindStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
 from .steps.quantity_steps import quantity_step
-from .steps.reference_steps import IndividualStep
+from .steps.reference_steps import IndividualStep, TextReferenceStep, is_text_for_reference
 from .steps.residue_steps import ResidueStep
 from .steps.scalar_steps import ScalarStep, scalar_step
 from .steps.union_steps import ImpliedObjectStep, NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
@@ -153,6 +153,10 @@ class Compiler:
             return ListStep(self, sender, receiver, context)
         if receiver.kind is Kind.LIST and receiver.takes_lone_value:
             return WrapStep(self.step(sender, receiver.item, context), sender, receiver, context)
+        if is_text_for_reference(sender, receiver) and not (
+            context.cursors or (context.rule and context.rule.converts)
+        ):
+            return TextReferenceStep(self, sender, receiver)
         if receiver.kind is Kind.ANY:
             receiver = receiver.narrowed(_delivered_kind(sender, context))
         if sender.kind is not Kind.OBJECT:

@@ -4,10 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from urllib.parse import unquote
 
 from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import MINTED, Choice, Concept, Fault, Field, FieldUnit, Kind, Ontology, Property, ValueType
+from semantic.model.ontology import LinkKind
 from semantic.model.quantities import Companion, ListedUnit, QuantityNode, UnitKey, lists_units, number_type
 from semantic.units import Notation
 
@@ -92,6 +95,12 @@ class _NodeFinder:
         self.holders = [each for each in fields if each.value.kind in _HOLDING] if self.suspects or self.classes else []
         self._held: dict[str, bool] | None = None
 
+    @cached_property
+    def _own_units(self) -> dict[str, str]:
+        """A vendor's own units that have a UCUM code, or are linked to a known unit."""
+        same = [(one, other) for one, kind, other in sorted(self._ontology.assertions) if kind is LinkKind.SAME]
+        return {one: unquote(other) for one, other in same if other.startswith("ucum:") or units.is_unit_iri(other)}
+
     def suspects_any(self, concept: Concept) -> bool:
         return not self.suspects.isdisjoint([field.iri for field in concept.fields])
 
@@ -159,7 +168,9 @@ class _NodeFinder:
         return Notation.UNECE if name.endswith("code") else Notation.TEXT
 
     def _node(self, concept: Concept) -> QuantityNode | None:
-        keys = [_unit_key(each, notation) for each in concept.fields if (notation := self._notation(each))]
+        keys = [
+            _unit_key(each, notation, self._own_units) for each in concept.fields if (notation := self._notation(each))
+        ]
         keys.sort(key=lambda key: (not key.listed, len(key.listed), not key.required))
         if not (keys or concept.iri in self.classes or any(self._standard(each.iri) for each in concept.fields)):
             return None
@@ -211,10 +222,10 @@ def _concepts_in(value: ValueType) -> Iterator[str]:
         yield from _concepts_in(inner)
 
 
-def _unit_key(field: Field, notation: Notation) -> UnitKey:
+def _unit_key(field: Field, notation: Notation, own_units: dict[str, str]) -> UnitKey:
     element = field.value.element
     choices = [choice for each in (element, *element.options) for choice in each.choices or ()]
-    listed = (_listed(each, notation) for each in choices if isinstance(each.value, str))
+    listed = (_listed(each, notation, own_units) for each in choices if isinstance(each.value, str))
     default = json.loads(field.default or "null")
     key = UnitKey(field.name, notation, field.required, tuple(listed))
     if not isinstance(default, str):
@@ -223,10 +234,10 @@ def _unit_key(field: Field, notation: Notation) -> UnitKey:
     return replace(key, default=next(named, units.identify(default, notation)))
 
 
-def _listed(choice: Choice, notation: Notation) -> ListedUnit:
+def _listed(choice: Choice, notation: Notation, own_units: dict[str, str]) -> ListedUnit:
     name = str(choice.value)
-    if choice.iri and units.is_unit_iri(choice.iri):
-        return ListedUnit(name, choice.iri, choice.iri)
+    if choice.iri and (choice.iri in own_units or units.is_unit_iri(choice.iri)):
+        return ListedUnit(name, choice.iri if units.is_unit_iri(choice.iri) else own_units[choice.iri], choice.iri)
     return ListedUnit(name, units.identify(name, Notation.TEXT if choice.iri else notation), choice.iri)
 
 

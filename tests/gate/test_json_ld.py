@@ -33,6 +33,12 @@ def test_a_schemas_object_takes_no_reference():
     assert gate.compat(["act"])[0].passes == "sometimes"
 
 
+def test_a_reference_passes_to_and_from_a_field_of_uris():
+    sensors, uris = vendor("a", SENSORS), tool("b", record(x={"type": "string", "format": "uri"}))
+    assert arrives(joined(sensors, uris), {"@id": "urn:x:1"}) == arrives(joined(uris, sensors), "urn:x:1") == "urn:x:1"
+    assert arrives(joined(sensors, uris), {}) == refused("wrong-type")
+
+
 def test_an_example_refers_to_what_has_no_fields():
     ontology = vendor("a", SENSORS)
     example = example_content(ontology, ontology.named("act")[0])

@@ -246,6 +246,25 @@ def test_a_nodes_other_properties_are_converted_or_refused():
     assert arrives(dropping, {"numericValue": 68, "minValue": 50}) == 20
 
 
+@pytest.mark.parametrize(
+    "declared",
+    [
+        holding("rdfs:range :V", ":V rdfs:subClassOf qudt:QuantityValue ; qudt:hasUnit unit:DEG_F ."),
+        holding("rdfs:range :V", subclass("qudt:QuantityValue", "qudt:unit", ":u", ':u qudt:ucumCode "[degF]" .')),
+        holding("rdfs:range :V", subclass("qudt:QuantityValue", "qudt:unit", ":u", ":u owl:sameAs unit:DEG_F .")),
+        holding(
+            "rdfs:range [ owl:intersectionOf (qudt:QuantityValue [owl:onProperty qudt:unit; owl:hasValue unit:DEG_F]) ]"
+        ),
+        shape("unit:DEG_F").replace("sh:maxCount 1 ; sh:in ( unit:DEG_F )", "sh:hasValue unit:DEG_F"),
+    ],
+)
+def test_other_ways_to_fix_a_nodes_unit(declared):
+    assert arrives(between(declared, flat("DEG_C")), {"numericValue": 68}) == 20
+    assert arrives(between(flat("DEG_C"), declared), 20)["numericValue"] == 68
+    ontology = vendor("a", declared)
+    assert semantic.load(export_turtle(ontology).encode(), name="a") == ontology
+
+
 def test_a_difference_stays_a_difference():
     rise = "rdfs:range :V ; qudt:hasQuantityKind kind:TemperatureDifference"
     ours, theirs = (holding(rise, subclass("qudt:QuantityValue", "qudt:unit", f"unit:DEG_{u}")) for u in "FC")

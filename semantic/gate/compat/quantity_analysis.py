@@ -3,11 +3,12 @@
 from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Kind, ValueType
+from semantic.model.operation_rows import types_within
 
 from ..quantity_forms import NamedUnit, QuantityForm
 from ..state import CheckStep
 from ..steps.quantity_steps import ConsumeStep, QuantityStep, TakenApartStep, Way
-from ..steps.reference_steps import IndividualStep
+from ..steps.reference_steps import IndividualStep, TextReferenceStep
 from .analysis import Analysis, Edge, analyse
 
 
@@ -18,6 +19,11 @@ def _through(step: CheckStep) -> Analysis:
 @analyse.register
 def _of_individual(step: IndividualStep) -> Analysis:
     return _through(step.step)
+
+
+@analyse.register
+def _of_text_reference(step: TextReferenceStep) -> Analysis:
+    return Analysis().add_risk(Code.WRONG_TYPE, step.only_references)
 
 
 @analyse.register
@@ -92,7 +98,10 @@ def _add_other_keys(step: QuantityStep, way: Way, analysis: Analysis) -> None:
     assert node and others and theirs
     required = {own.name for own in step.required}
     for key, own in others.fields.items():
-        if key not in node.own_keys:
+        if key not in node.own_keys and key not in required and any(each.concept for each in types_within(own.value)):
+            # In schema.org such a key leads on to every class there is.
+            analysis.add_risk(Code.UNALIGNED_FIELD, f"{key} holds an object, which needs mappings of its own", key)
+        elif key not in node.own_keys:
             name, inner = others.field_step(key)
             analysis.edges.append(Edge(inner, (key,), (name,) if name else None, key in required))
             analysis.always_fails_if += [[inner]] * (key in required)

@@ -93,6 +93,8 @@ class QuantityStep:
         problems, events = len(state.problems), len(state.events)
         if is_node:
             self._reject_missing(value, sent, at, state)
+            if sent.unit is None and len(state.problems) > problems:
+                return FAILED
         number = ABSENT if sent.number is ABSENT else way.number.run(sent.number, at, state)
         others = self._carry_others(sent.others, way, at, state) if sent.others else {}
         if number is FAILED or FAILED in others.values() or len(state.problems) > problems:

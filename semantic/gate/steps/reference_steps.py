@@ -8,11 +8,12 @@ from semantic.model.pointers import KeyPath
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import listing, show
 
-from ..context import Destination
+from ..context import Destination, StepCompiler
 from ..field_spec import FieldSpec
 from ..lookup import MappingLookup
 from ..state import FAILED, TAKEN, CheckState, CheckStep, FixedChange
 
+_IRI_FORMATS = ("uri", "iri", "uri-reference", "iri-reference")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S")
 
 
@@ -64,6 +65,35 @@ class ReferenceStep:
         if theirs and theirs != [iri]:
             state.events.append((FixedChange(f"{iri} → {theirs[0]}"), at, None, None))
         return _like(value, theirs[0] if theirs else iri)
+
+
+def is_text_for_reference(sender: FieldSpec, receiver: FieldSpec) -> bool:
+    """Whether one side has individuals, and the other only their IRIs."""
+    pairs = (sender, receiver), (receiver, sender)
+    return any(
+        one.takes_references and other.type.format in _IRI_FORMATS and not other.type.choices for one, other in pairs
+    )
+
+
+class TextReferenceStep:
+    """Between a class and a text field of IRIs."""
+
+    def __init__(self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec) -> None:
+        self.own_check, self.their_check = compiler.step(sender), compiler.for_receiver(receiver)
+        self.reference = ReferenceStep(compiler.lookup, sender, receiver)
+        self.reference.passes = True
+        self.only_references = f"between {sender} and {receiver} only an absolute IRI can pass; send one"
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        if self.own_check.run(value, at, state) is FAILED:
+            return FAILED
+        iri = referred_to(value)
+        if iri is None:
+            return state.reject(at, Code.WRONG_TYPE, self.only_references)
+        if iri is not value:
+            state.events.append((FixedChange("a reference → its IRI"), at, None, None))
+        theirs = self.reference.run(iri, at, state)
+        return FAILED if theirs is FAILED else self.their_check.run(theirs, at, state)
 
 
 class IndividualStep:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Container
 from itertools import combinations
+from urllib.parse import quote
 
 from semantic import limits
 from semantic.model.ontology import Assertion, LinkKind
+from semantic.units import is_unit_iri
 
 from .graph import Graph, is_iri
-from .namespaces import OWL, RDF, SKOS
+from .namespaces import OWL, QUDT, RDF, SKOS
 
 PREDICATES = {LinkKind.SAME: SKOS.exactMatch, LinkKind.DISJOINT: OWL.propertyDisjointWith}
 _KINDS = {OWL.sameAs: LinkKind.SAME} | {predicate: kind for kind, predicate in PREDICATES.items()}
@@ -18,6 +20,8 @@ def read_assertions(graph: Graph, properties: Container[str]) -> frozenset[Asser
     # A file of links alone need not declare the properties that it joins.
     unknown = (pair for pair in graph.having(OWL.equivalentProperty) if not any(each in properties for each in pair))
     found += [(one, LinkKind.SAME, other) for one, other in unknown]
+    codes = ((unit, graph.text(unit, QUDT.ucumCode)) for unit, _ in graph.having(QUDT.ucumCode))
+    found += [(unit, LinkKind.SAME, f"ucum:{quote(code)}") for unit, code in codes if code and not is_unit_iri(unit)]
     for node, head in graph.having(OWL.members):
         if OWL.AllDisjointProperties in graph.values(node, RDF.type):
             members = [each for each in graph.items(head) if is_iri(each)]

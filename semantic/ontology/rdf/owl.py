@@ -8,14 +8,30 @@ from functools import partial
 from semantic import limits
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, ValueType
-from semantic.units import is_quantity_datatype
+from semantic.units import is_quantity_datatype, is_unit_iri
 
 from ..narrowing import ANYTHING, either, enumeration
 from ..warnings import LoadWarnings
 from .datatypes import datatype, number, scalar
 from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node, is_iri
-from .namespaces import CLASS_TYPES, OM, OURS, OWL, QUDT, RDF, RDFS, SAREF, SCHEMA, SH, SKOS, XSD, local_name, prefixed
+from .namespaces import (
+    CLASS_TYPES,
+    OM,
+    OURS,
+    OWL,
+    QUDT,
+    RDF,
+    RDFS,
+    SAREF,
+    SCHEMA,
+    SH,
+    SKOS,
+    XSD,
+    local_name,
+    prefixed,
+    usual_spelling,
+)
 from .term_reader import is_built_in, is_datatype, members, wire_name
 from .unit_statements import ForeignUnits
 
@@ -198,6 +214,8 @@ class OwlReader:
             return Facts(known)
         if is_quantity_datatype(node):
             return Facts(ValueType(Kind.TEXT), quantity_kinds=(node,))
+        if fixed := self._fixed_by(node):
+            return fixed
         graph = self._graph
         of_data = is_datatype(graph, node) or (of_data and CLASS_TYPES.isdisjoint(graph.values(node, RDF.type)))
         if is_iri(node) and not of_data and not is_built_in(node):
@@ -216,6 +234,15 @@ class OwlReader:
                 return Facts(self.choices(listed))
         said = self._said_of_class(iri) if self._classes_are_annotated else NO_FACTS
         return Facts(ValueType(Kind.OBJECT, concept=iri), units=said.units, quantity_kinds=said.quantity_kinds)
+
+    def _fixed_by(self, restriction: Node) -> Facts | None:
+        """For the unnamed class in `qudt:QuantityValue and (qudt:unit value unit:DEG_C)`."""
+        name, value = (self._graph.value(restriction, each) for each in (OWL.onProperty, OWL.hasValue))
+        if not is_iri(name) or value is None:
+            return None
+        if usual_spelling(name) in _UNITS or (is_iri(value) and is_unit_iri(value)):
+            return Facts(units=(self._unit(usual_spelling(name), value),))
+        return Facts(quantity_kinds=(value,)) if usual_spelling(name) in _QUANTITY_KINDS and is_iri(value) else None
 
     def _said_of_class(self, iri: str) -> Facts:
         """The unit and quantity kind on a class of values, or else on its nearest ancestor."""
