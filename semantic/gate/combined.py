@@ -8,14 +8,17 @@ from semantic.model import Concept, Fault, Field, Kind, Ontology, ValueType
 
 
 def combined_concept(ontology: Ontology, value: ValueType) -> Concept:
-    """Each field keeps its IRI, and so its mappings. The type's assertion says which fields are required."""
+    """It has the first option's IRI. Each field keeps its own, and so its mappings.
+
+    The type's assertion says which fields are required.
+    """
     concepts = [concept for each in value.options if (concept := ontology.concepts.get(each.concept or ""))]
     by_name = defaultdict(list)
     for concept in concepts:
         for field in concept.fields:
             by_name[field.name].append(field)
     return Concept(
-        iri=" ".join(concept.iri for concept in concepts),
+        iri=concepts[0].iri,
         name=" or ".join(concept.name for concept in concepts),
         fields=tuple(_shared(ontology, fields) for fields in by_name.values()),
         nested=True,

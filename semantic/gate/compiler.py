@@ -175,6 +175,9 @@ class Compiler:
     def _by_kind(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep | None:
         """For a nested object that has rules, or whose class the receiver's field does not imply."""
         own, expected = sender.concept, receiver.concept
+        if any(self.rulebook.for_object(sender.typed(option), receiver) for option in sender.type.options):
+            detail = f"{sender} fits several of its options, and one has rules; send an object that fits one alone"
+            return self._reject_step(sender, Code.UNALIGNED_FIELD, detail)
         is_unchanged = self.lookup.same_ontology and own == expected
         theirs = self.lookup.kind(own, own, expected, context.rivals) if own and expected and not is_unchanged else None
         if theirs is None and not self.rulebook.for_object(sender, receiver):

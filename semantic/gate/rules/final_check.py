@@ -105,6 +105,7 @@ class FinalCheck:
             self.state.reject_for(self._sent_path(value, ancestry), error)
 
     def _finish_object(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Json:
+        declared = wanted
         if wanted.has_kinds:
             wanted = self._as_its_kind(members, wanted, ancestry)
         finished = members.copy()
@@ -120,6 +121,8 @@ class FinalCheck:
             for own in wanted.spec.fields:
                 if own.required and own.name not in members:
                     self._reject_missing(wanted.spec.member(own), (ancestry, members, own.name))
+        if wanted is not declared and wanted.residue:
+            self._check_residue(wanted.residue, members, finished, ancestry)
         return finished
 
     def _as_its_kind(self, members: dict[str, Json], wanted: Requirements, ancestry: Ancestry) -> Requirements:
