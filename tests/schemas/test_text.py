@@ -3,9 +3,10 @@
 import pytest
 
 import semantic
-from semantic.model import Dialect, Pattern
+from semantic.model import Alignment, Dialect, Pattern
 from semantic.model.text_formats import FORMATS
 from tests.schemas.reading import read_field
+from tests.support import turtle
 
 
 @pytest.mark.parametrize(
@@ -71,3 +72,18 @@ def test_unquoted_values_of_a_text_enumeration_are_warned_of():
 def test_an_error_names_a_character_that_is_easily_missed(data, cause):
     with pytest.raises(semantic.SemanticError, match=cause):
         semantic.load(data.encode())
+
+
+@pytest.mark.parametrize(
+    ("datatype", "valid", "invalid"),
+    [
+        ("duration", "-P1Y2DT0.5S", "P2W"),
+        ("dayTimeDuration", "P1DT5M", "P5M"),
+        ("yearMonthDuration", "P5M", "PT5M"),
+        ("dateTimeStamp", "2016-12-31T23:59:59Z", "2016-12-31T23:59:60Z"),
+    ],
+)
+def test_xsd_has_times_of_its_own(datatype, valid, invalid):
+    ontology = turtle("v", f":Job a owl:Class . :x rdfs:domain :Job ; rdfs:range xsd:{datatype} .")
+    gate = semantic.Gate(ontology, ontology, Alignment())
+    assert [gate.check_content({"type": "Job", "x": x}).status for x in (valid, invalid)] == ["accepted", "rejected"]

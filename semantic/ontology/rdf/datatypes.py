@@ -36,8 +36,8 @@ def _text(format: str | None = None) -> ValueType:
     return ValueType(Kind.TEXT, format=format)
 
 
-def _duration(pattern: str) -> ValueType:
-    return ValueType(Kind.TEXT, format="duration", patterns=(Pattern(pattern, Dialect.XSD),))
+def _narrowed(format: str, pattern: str) -> ValueType:
+    return ValueType(Kind.TEXT, format=format, patterns=(Pattern(pattern, Dialect.XSD),))
 
 
 _WIDTHS = {"byte": 8, "short": 16, "int": 32, "long": 64}
@@ -49,11 +49,13 @@ _DATATYPES: dict[str, ValueType] = {
     **dict.fromkeys(_NUMBERS, ValueType(Kind.NUMBER)),
     **dict.fromkeys((XSD.boolean, SCHEMA.Boolean), ValueType(Kind.BOOLEAN)),
     **dict.fromkeys((XSD.integer, SCHEMA.Integer), _integers(None, None)),
-    XSD.dayTimeDuration: _duration("[^YMW]*(T.*)?"),
-    XSD.yearMonthDuration: _duration("[^DTW]*"),
     **{datatype: _text(format) for format, datatype in FORMAT_DATATYPES.items()},
     **{f"{XSD}{name}": _integers(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for name, bits in _WIDTHS.items()},
     **{f"{XSD}unsigned{name.title()}": _integers(0, 2**bits - 1) for name, bits in _WIDTHS.items()},
+    XSD.duration: _narrowed("duration", "[^W]*"),
+    XSD.dayTimeDuration: _narrowed("duration", "[^YMW]*(T.*)?"),
+    XSD.yearMonthDuration: _narrowed("duration", "[^DTW]*"),
+    XSD.dateTimeStamp: _narrowed("date-time", ".*T..:..:[0-5][^z]*"),
     XSD.nonNegativeInteger: _integers(0, None),
     XSD.positiveInteger: _integers(1, None),
     XSD.nonPositiveInteger: _integers(None, 0),
