@@ -51,6 +51,14 @@ def test_a_form_brings_imports_and_unit_corrections(http):
     assert (field()["type"], field()["unit"]) == ("an integer", "s")
 
 
+def test_a_constraint_is_waived_in_a_form_or_afterwards(http):
+    files = {"file": json.dumps({"title": "job", "properties": {"code": {"pattern": "("}}})}
+    assert http.put("/v1/ontologies/new", files=files, data={"waive": "x"}).json()["code"] == "unknown-constraint"
+    stored = http.put("/v1/ontologies/new", files=files, data={"waive": "code.pattern"}).json()
+    assert (stored["waivers"], stored["warnings"]) == (["code.pattern"], [])
+    assert "--waive code.pattern" in http.put("/v1/ontologies/new/waivers", json=[]).json()["warnings"][0]
+
+
 def test_align_decide_and_align_again(http):
     made = http.post("/v1/alignments", json=PAIR)
     assert made.status_code == 201 and http.get(made.headers["location"]).json() == made.json()

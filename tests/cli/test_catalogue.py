@@ -61,6 +61,13 @@ def test_units_can_be_stated_and_denied(run, tools):
     assert "CONCEPT.FIELD=UNIT" in run("load", tools, "--unit", "km").err
 
 
+def test_show_lists_constraints_and_their_waivers(run):
+    Path("job.json").write_text('{"properties": {"a": {"pattern": "("}, "b": {"minimum": "1"}}}')
+    assert "--waive b.minimum" in run("load", "job.json", "--waive", "a.pattern").err
+    shown = run("show", "job").out
+    assert "a.pattern (waived)" in shown and "b.minimum (rejects" in shown
+
+
 def test_an_import_is_a_named_file(run):
     owl = "@prefix owl: <http://www.w3.org/2002/07/owl#> ."
     Path("top.ttl").write_text(

@@ -117,6 +117,10 @@ def test_ontologies_with_imports_and_corrections(client, tmp_path):
     (common := tmp_path / "common.json").write_text('{"type": "number"}')
     stored = client.ontologies.put(main, imports=[common], units={"wait.time": "ms"})
     assert (stored.name, stored.revision, stored.quantities, stored.warnings) == ("timer", 1, 1, [])
+    refused("unknown-constraint", client.ontologies.put, main, waive=["none"])
+    assert client.ontologies.put(main, name="bare", waive=["ref:common.json"]).waivers == ["ref:common.json"]
+    assert client.ontologies.waive("bare", []).waivers == []
+    client.ontologies.remove("bare")
     refused("stale-revision", client.ontologies.put, main, if_revision=7)
     refused("unreadable-file", client.ontologies.put, tmp_path / "absent.ttl")
     refused("bad-name", client.ontologies.put, b"")

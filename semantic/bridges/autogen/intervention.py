@@ -28,7 +28,7 @@ class Vocabulary:
     """The dataclasses or pydantic models that some agents send and handle.
 
     `agents` are agent types, by default the one called `name`; None among them stands for code outside the runtime.
-    `topics` are the topic types whose subscribers expect these classes. `units` is as for `semantic.load`.
+    `topics` are the topic types whose subscribers expect these classes. `units` and `waive` are as for `load`.
     """
 
     def __init__(
@@ -39,13 +39,14 @@ class Vocabulary:
         agents: Iterable[str | None] | None = None,
         topics: Iterable[str] = (),
         units: Mapping[str, str | None] | None = None,
+        waive: Iterable[str] = (),
     ) -> None:
         if isinstance(classes, type) or isinstance(agents, str) or isinstance(topics, str):
             raise SemanticError(Code.BAD_ARGUMENT, "give classes, agents and topics as lists, even of one")
         self.classes = tuple(classes)
         self.agents = frozenset([name] if agents is None else agents)
         self.topics = frozenset(topics)
-        self.ontology = load(self.classes, name=name, units=units).with_fields(_without_none_defaults)
+        self.ontology = load(self.classes, name=name, units=units, waive=waive).with_fields(_without_none_defaults)
 
 
 class RejectedError(responses.RejectedError):
