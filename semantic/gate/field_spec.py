@@ -34,7 +34,7 @@ from semantic.units import (
 )
 from semantic.units.unit import TEMPERATURE
 
-from .combined import combined_concept
+from .any_of_fields import combined_concept
 
 NameAndDescription = tuple[str, str]
 """A name and a description."""
