@@ -11,7 +11,7 @@ from .numbers import exact, plain
 from .text_grammar import read_typed
 from .unit import Unit, with_power
 from .unit_names import unit_names
-from .unit_tables import items, rows
+from .unit_tables import items, pairs, rows
 from .vocabularies import read_unit
 
 _AVERAGE_YEAR = ("calendar", "average months and years")
@@ -39,8 +39,11 @@ def convert(value: int | float | Decimal | Fraction, source: str, target: str) -
 
 @lru_cache(maxsize=4096)
 def conversion(source: Unit, target: Unit) -> Conversion:
+    if _is_pulse_and_bare_rate(source, target) or _is_pulse_and_bare_rate(target, source):
+        return Conversion(source.scale / target.scale)
     if source.plain_dimensions != target.plain_dimensions:
-        raise _mismatch(source, target, f"{source} measures {measured_by(source)}, and {target} {measured_by(target)}")
+        cause = f"{source} measures {measured_by(source)}, and {target} {measured_by(target)}"
+        raise _mismatch(source, target, cause + _what_was_meant(source, target))
     if rivals := source.rival_kinds(target):
         raise _mismatch(source, target, f"{source} is for {rivals[0]}, and {target} for {rivals[1]}")
     if source.dimensions != target.dimensions and _AVERAGE_YEAR not in source.kinds | target.kinds:
@@ -56,6 +59,17 @@ def conversion(source: Unit, target: Unit) -> Conversion:
         cause = f"{difference} is a temperature difference, and {reading} a reading"
         raise _mismatch(source, target, f"{cause}, whose difference is written {reading.as_difference()}")
     return Conversion(source.scale / target.scale, (source.zero - target.zero) / target.scale)
+
+
+def _is_pulse_and_bare_rate(one: Unit, other: Unit) -> bool:
+    """Medicine writes beats and breaths a minute as /min."""
+    is_pulse = one.dimensions in ((("[beats]", 1), ("time", -1)), (("[breaths]", 1), ("time", -1)))
+    return is_pulse and other.dimensions == (("time", -1),) and not other.kinds
+
+
+def _what_was_meant(source: Unit, target: Unit) -> str:
+    meant = [each for each in items(pairs("mistaken").get(source.symbol, "")) if read_typed(each).measures_like(target)]
+    return f"; if you mean {' or '.join(meant)}, write that" if meant else ""
 
 
 def _mismatch(source: Unit, target: Unit, cause: str) -> SemanticError:

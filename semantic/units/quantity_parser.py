@@ -17,9 +17,10 @@ from .vocabularies import read_unit
 _NUMERAL = re.compile(
     r"""(?: (?P<whole>[0-9]+) [ ] )? (?P<above>[0-9]{1,3}) / (?P<below>[1-9][0-9]?) (?=[ ]?[^0-9\s/.,:-])
       | (?P<digits> [1-9][0-9]{0,2} (?:[ '][0-9]{3})+ (?:[.,][0-9]+)? (?![0-9]) | [0-9]+ (?:[.,][0-9]+)* | \.[0-9]+ )
-        (?: (?: [eE] | [ ]?[x×*·][ ]?10\^ ) (?P<exponent>[-+]?[0-9]+) )?""",
+        (?: (?: [eE] | (?: [ ]?[x×*·][ ]? | [ ] ) 10 (?: \^ | \*(?=[0-9]+/) ) ) (?P<exponent>[-+]?[0-9]+) )?""",
     re.VERBOSE,
 )
+_EVERYDAY_PARTS = (2, 3, 4, 8, 16, 32, 64)
 _PLAIN = re.compile(r"[0-9]*\.?[0-9]+")
 _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<mark>[ ',.])[0-9]{3}(?:(?P=mark)[0-9]{3})*)(?:(?!(?P=mark))[.,](?P<part>[0-9]+))?"
@@ -29,6 +30,8 @@ _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
 
 _UNIT_START = re.compile(r"(?:1 ?)?/.*[^0-9/ ]|[^0-9/_.,:;^*+=<>-]")
 _RANGE = re.compile(r"[±~]|\+/-|(?:\b(?:to|or)| -) ?[0-9]|-[0-9][0-9.,]|([^\W\d]+)-[0-9] ?\1$")
+# In `120 mmHg/80` and `5/100 km` it is no part of a unit, as it is in `8 L/100 km`.
+_SECOND_FIGURE = re.compile(r"^(?:1 ?)?/ ?[0-9]|(?:/|\bper )[ (]*[0-9][0-9.,]*[ )]*(?:$|/)")
 _CURRENCY_FIRST = re.compile(r"(?P<currency>[A-Z]{3}|[A-Z]{0,3}[$£¥€₹₩₽₺₪₿]) ?(?P<sign>-?)(?=[0-9.])")
 _MONEY_MULTIPLE = re.compile(r"(?:[kKmMB]|bn| ?(?:thousand|million|billion|trillion))\b")
 
@@ -59,6 +62,8 @@ def read_quantity(text: str, *, difference: bool = False) -> tuple[Fraction, Uni
 def _read(text: str, difference: bool) -> tuple[Fraction, Unit | None]:
     signed = normalised(text)
     body = signed[1:].lstrip() if signed.startswith(("-", "+")) else signed
+    if body != signed and (money := _CURRENCY_FIRST.match(body)) and money["sign"]:
+        raise _no_quantity(text)
     amount, unit = _duration(body) or _sum_of_parts(body) or _money(body) or _single(body, difference)
     return -amount if signed.startswith("-") else amount, unit
 
@@ -84,11 +89,15 @@ def _money(text: str) -> tuple[Fraction, Unit] | None:
 def _split(text: str) -> tuple[Fraction, str]:
     numeral = _NUMERAL.match(text)
     unit = text[numeral.end() :].lstrip() if numeral else ""
-    if not numeral or (unit and (not _UNIT_START.match(unit) or _RANGE.search(unit))):
+    if not numeral or (unit and (not _UNIT_START.match(unit) or _RANGE.search(unit) or _SECOND_FIGURE.search(unit))):
         raise _no_quantity(text)
     if numeral["digits"]:
         return exact_digits(f"{_without_marks(numeral['digits'])}e{numeral['exponent'] or 0}"), unit
-    return exact_digits(numeral["whole"] or "0") + Fraction(int(numeral["above"]), int(numeral["below"])), unit
+    part = Fraction(int(numeral["above"]), int(numeral["below"]))
+    if not (part < 1 and part.denominator == int(numeral["below"]) and part.denominator in _EVERYDAY_PARTS):
+        detail = f"{text[:80]!r} may be two figures, as a blood pressure is; write one number, as a decimal"
+        raise SemanticError(Code.WRONG_TYPE, detail)
+    return exact_digits(numeral["whole"] or "0") + part, unit
 
 
 def _without_marks(digits: str) -> str:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from ..errors import Code, SemanticError
 from .text_grammar import read_typed
-from .unit import TORQUE, Factor, Unit, product
+from .unit import ANNOTATION, LEVEL, TORQUE, Factor, Unit, product
 from .unit_names import unit_names, word_key
 from .unit_tables import folder_of, pairs
 
@@ -19,7 +19,7 @@ _COMPONENT = re.compile(
         (?: \{ (?P<annotation> [^{}]* ) \} )?""",
     re.VERBOSE,
 )
-_ANNOTATION = re.compile(r"\{[^{}]*\}")
+_ANNOTATION = re.compile(r"\{([^{}]*)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ def _component(code: str, at: int) -> tuple[list[Factor], int]:
         if not code.startswith(")", at):
             raise _invalid(code)
         annotation = _ANNOTATION.match(code, at + 1)
-        return factors, annotation.end() if annotation else at + 1
+        return ([*factors, (_annotation(annotation[1]), 1)], annotation.end()) if annotation else (factors, at + 1)
     found = _COMPONENT.match(code, at)
     if not found or not found[0]:
         raise _invalid(code)
@@ -68,8 +68,10 @@ def _component(code: str, at: int) -> tuple[list[Factor], int]:
         if unit is None:
             raise _invalid(code)
         factors = [(unit, int(found["power"] or 1))]
-    if found["annotation"] is not None and found["symbol"] in (None, "10*", "10^"):
-        factors.append((_annotated_one(found["annotation"]), 1))
+    if found["annotation"] is not None:
+        annotate = _annotated_one if found["symbol"] in (None, "10*", "10^") else _annotation
+        is_below = annotate is _annotation and (found["power"] or "").startswith("-")
+        factors.append((annotate(found["annotation"]), -1 if is_below else 1))
     return factors, found.end()
 
 
@@ -79,7 +81,12 @@ def _annotated_one(annotation: str) -> Unit:
     known = unit_names().words.get(thing)
     if isinstance(known, Unit) and known.is_counted:
         return known
-    return Unit(f"{{{annotation}}}", kinds=frozenset({("count", f"counts of {{{thing}}}")}))
+    return _annotation(thing)
+
+
+def _annotation(text: str) -> Unit:
+    """UCUM ignores it, but mg{Fe} is not mg{FeSO4}. Either converts to a unit that has none."""
+    return Unit(f"{{{text}}}", kinds=frozenset({(ANNOTATION, f"{{{text}}}")}))
 
 
 def _simple_unit(symbol: str) -> Unit | None:
@@ -100,11 +107,12 @@ def _atom(code: str) -> Unit:
         return read_typed(table.ours[code])
     atom = table.atoms[code]
     if "yes" in (atom.get("isArbitrary"), atom.get("isSpecial")):
-        return Unit(code, dimensions=((f"ucum:{code}", 1),))  # It converts to nothing but its own multiples.
+        # It converts to nothing but its own multiples.
+        return Unit(code, dimensions=((f"ucum:{code}", 1),), kinds=frozenset([LEVEL] if code[:2] == "B[" else []))
     value = _value(atom)
     defined = read_ucum(value["Unit"])
     # Only a code's own words can make a torque or a ratio of masses, not those of its definition.
-    kinds = frozenset(kind for kind in defined.kinds if kind != TORQUE and kind[0] != "ratio")
+    kinds = frozenset(kind for kind in defined.kinds if kind != TORQUE and kind[0] not in ("ratio", ANNOTATION))
     return replace(defined, symbol=code, scale=defined.scale * Fraction(value["value"]), kinds=kinds)
 
 

@@ -14,7 +14,15 @@ TEMPERATURE: Dimensions = (("temperature", 1),)
 LENGTH: Dimensions = (("length", 1),)
 TIME: Dimensions = (("time", 1),)
 FORCE: Dimensions = (("length", 1), ("mass", 1), ("time", -2))
+PRESSURE: Dimensions = (("length", -1), ("mass", 1), ("time", -2))
+GAUGE_PRESSURE: Dimensions = (("gauge pressure", 1), *PRESSURE)
+ANGLE: Dimensions = (("angle", 1),)
 TORQUE = ("work", "torque")
+ABSOLUTE = ("pressure", "absolute pressure")
+ANNOTATION = "annotation"
+"""The family of the kinds that say what is measured, as in mg{Fe}."""
+LEVEL = ("level", "a level")
+"""A logarithm against a reference, such as dBm."""
 
 _SCALE_BITS = 10_000
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -51,6 +59,19 @@ class Unit:
         return len(self.dimensions) == 1 and self.dimensions[0][0].startswith("[")
 
     @property
+    def is_money(self) -> bool:
+        return self.is_counted and self.dimensions[0][0].isupper()
+
+    @property
+    def is_level(self) -> bool:
+        return LEVEL in self.kinds or self.dimensions == (("decibels", 1),)
+
+    @property
+    def is_calendar(self) -> bool:
+        """Whether it is a month, or so many of them."""
+        return self.plain_dimensions == TIME != self.dimensions
+
+    @property
     def plain_dimensions(self) -> Dimensions:
         """Without the one that sets months and years apart from other times."""
         return tuple(dimension for dimension in self.dimensions if dimension[0] != "calendar")
@@ -77,6 +98,21 @@ class Unit:
     def prefixed(self, prefix: "Unit") -> "Unit":
         return replace(self, symbol=prefix.symbol + self.symbol, scale=prefix.scale * self.scale)
 
+    def of_kind(self, kind: tuple[str, str]) -> "Unit":
+        """Narrowed to a member of a family, unless it is of one already."""
+        is_settled = any(family == kind[0] for family, _ in self.kinds)
+        return self if is_settled else replace(self, kinds=self.kinds | {kind})
+
+    def as_gauge(self) -> "Unit":
+        if self.dimensions != PRESSURE or ABSOLUTE in self.kinds:
+            return self
+        return replace(self, symbol=f"{self.symbol}(g)", dimensions=GAUGE_PRESSURE)
+
+    def as_absolute(self) -> "Unit":
+        if self.dimensions != PRESSURE or ABSOLUTE in self.kinds:
+            return self
+        return replace(self, symbol=f"{self.symbol}(a)", kinds=self.kinds | {ABSOLUTE})
+
     def as_difference(self) -> "Unit":
         if self.zero is None:
             return self
@@ -96,11 +132,20 @@ def product(factors: Sequence[Factor]) -> Unit:
         scale *= unit.scale**power
     named = [(unit, power) for unit, power in factors if unit.dimensions]
     dimensions = _dimensions(named)
-    kinds = {kind for unit, _ in factors for kind in unit.kinds}
+    # mg{N}/g{C} is not mg{C}/g{N}.
+    kinds = {
+        (family, f"amounts per {kind}" if family == ANNOTATION and power < 0 else kind)
+        for unit, power in factors
+        for family, kind in unit.kinds
+    }
     if [(unit.dimensions, power) for unit, power in named] == [(FORCE, 1), (LENGTH, 1)]:
         kinds.add(TORQUE)  # Force comes first in a torque: ft·lbf is written for work too.
     if named and not dimensions:
         kinds.add(ratio_of(_dimensions(factor for factor in named if factor[1] > 0)))
+    if LEVEL in kinds and len(named) > 1:
+        # From dBm/Hz to dBm/MHz one adds 60, so no factor converts them.
+        rest = [(unit, power) for unit, power in factors if LEVEL not in unit.kinds]
+        kinds.add(("level", f"a reference of {product(rest).scale} in base units"))
     zero = named[0][0].zero if len(named) == 1 and named[0][1] == 1 else None
     return Unit(_written(factors), scale, dimensions, frozenset(kinds), zero)
 

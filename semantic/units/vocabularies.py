@@ -23,7 +23,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9A-Z])(?=[A-Z][a-z])|[-
 def read_qudt(name: str) -> Unit:
     """A name such as KiloW-HR-PER-M2, in which all that follows PER is below the line."""
     if name in _table("qudt"):
-        return read_typed(_table("qudt")[name])
+        return _in_its_vocabulary(_table("qudt")[name])
     factors, sign = [], 1
     for part in name.replace("V-A_Reactive", "VAR").replace("V-A", "VA").split("-"):
         if part == "PER":
@@ -45,10 +45,10 @@ def _qudt_factor(part: str) -> Factor | None:
     bases = _table("qudt")
     base, power = (part[:-1], int(part[-1])) if part.endswith(tuple("23456789")) else (part, 1)
     if base in bases:
-        return read_typed(bases[base]), power
+        return _in_its_vocabulary(bases[base]), power
     for word, prefix in unit_names().prefixes.items():
         if base.startswith(word.capitalize()) and (rest := base[len(word) :]) in bases:
-            return read_typed(bases[rest]).prefixed(prefix), power
+            return _in_its_vocabulary(bases[rest]).prefixed(prefix), power
     return None
 
 
@@ -62,7 +62,8 @@ def read_currency(name: str) -> Unit:
 def read_spelt_out(name: str) -> Unit:
     """The names of OM and of QUDT 1 are English words run together, such as metrePerSecond-TimeSquared."""
     words = " ".join(_WORD_BREAK.sub(" ", unquote(name)).lower().split())
-    return read_typed(_special_words().sub(lambda found: _table("spelt-out")[found[0]], words))
+    plain = _special_words().sub(lambda found: _table("spelt-out")[found[0]], words)
+    return read_typed(plain, spaces_multiply=True)
 
 
 @cache
