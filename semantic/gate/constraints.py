@@ -11,11 +11,13 @@ from semantic.model import Bound, Json, Kind, Scalar
 from semantic.model.content import NUMBERS, identity_of
 from semantic.model.text_formats import FORMATS, read_moment
 from semantic.model.wording import show
-from semantic.units import Unit, conversion, exact, read_quantity, read_unit
+from semantic.units import Unit, conversion, exact, exact_digits, read_quantity, read_unit
+from semantic.units.unit import GAUGE_PRESSURE
 
 from .field_spec import FieldSpec
 
 _QUOTED_JSON = re.compile(r"[\[{]|(?:true|false|-?[0-9.]+)\Z")
+_XSD_NUMERAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
 class Amount(NamedTuple):
@@ -107,6 +109,7 @@ def _read_amount(spec: FieldSpec, value: Json, difference: bool) -> Amount:
     number, unit = _read_number_and_unit(spec, value, difference)
     in_own_unit = number
     if unit and spec.unit:
+        unit = unit.as_gauge() if spec.unit.dimensions == GAUGE_PRESSURE else unit
         try:
             in_own_unit = conversion(unit, spec.unit).apply(number)
         except SemanticError as error:
@@ -126,6 +129,8 @@ def _read_number_and_unit(spec: FieldSpec, value: Json, difference: bool) -> tup
         if isinstance(value, NUMBERS):
             return exact(value), None
         if isinstance(value, str):
+            if spec.takes_digits and len(value) <= limits.NUMBER_DIGITS and _XSD_NUMERAL.fullmatch(value):
+                return exact_digits(value), None
             number, unit = read_quantity(value, difference=difference)
             if unit:
                 return number, unit

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
@@ -9,16 +10,19 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Scalar
 from semantic.model.wording import show
 from semantic.rules import PLAIN_MOVE, RuleKind
-from semantic.units import Unit, conversion, decimal_text, exact, plain, read_quantity, read_unit
+from semantic.units import Unit, conversion, decimal_text, exact, plain, read_quantity, read_unit, with_all_digits
 
 from .constraints import Amount, SentScalar, check_number, check_text, show_amount, wrong_type
 from .enumerations import Enumeration
 from .field_spec import FieldSpec
 from .lookup import MappingLookup
-from .scaling import UNCHANGED, Scaling
+from .scaling import UNCHANGED, Scaling, with_units_of_text
 
 _DIGIT = re.compile(r"\d")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
+_LETTER = re.compile(r"[^\W\d_]")
+_TWO_DIGITS = re.compile("0[0-9]")
+_SIGN_THAT_IS_LOST = re.compile(r"\+.*|-[0.]*(?:[eE].*)?")
 _LARGEST_DOUBLE = int(sys.float_info.max)
 
 
@@ -31,8 +35,10 @@ class Converter:
     def __init__(
         self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: RuleKind | None, approved: bool
     ) -> None:
-        self.sender, self.receiver = sender, receiver
         self.rule = rule or PLAIN_MOVE
+        if not (self.rule.rescales or self.rule.retimes):
+            sender, receiver = with_units_of_text(sender, receiver)
+        self.sender, self.receiver = sender, receiver
         self.casts = rule is not None
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, lookup)
@@ -58,7 +64,7 @@ class Converter:
         clues = "; ".join(f"{spec}: unit inferred from {spec.inferred_from}" for spec in specs if spec.inferred_from)
         return own_unit, arrow, their_unit, clues and f" ({clues})"
 
-    def convert(self, reading: SentScalar) -> Scalar:
+    def convert(self, reading: SentScalar) -> Scalar | Decimal:
         if isinstance(reading, bool):
             if self.receiver.kind is Kind.BOOLEAN:
                 return self._choose(reading)
@@ -80,28 +86,45 @@ class Converter:
             return self.casts or self.sender.type.format == "duration"
         if self.scaling.rescales or self.rule.rounds:
             return True
-        if self.digits_are_ambiguous and _PLAIN_NUMBER.fullmatch(text) and _DIGIT.search(text):
+        if (
+            self.digits_are_ambiguous
+            and _DIGIT.search(text)
+            and (_PLAIN_NUMBER.fullmatch(text) or not _LETTER.search(text))
+        ):
             return True
         # Digits in a field with a unit are an amount even as text, and must not arrive unconverted.
         return self.sender.unit != self.receiver.unit and not self.sender.type.format and bool(_DIGIT.search(text))
 
-    def _convert_amount(self, amount: Amount) -> Scalar:
+    def _convert_amount(self, amount: Amount) -> Scalar | Decimal:
         as_duration = self.receiver.type.format == "duration"
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
         number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number))
         if as_duration:
-            return self._write_text(f"{'-' if number < 0 else ''}PT{number_as_text(abs(number))}S")
-        return self._write_text(number_as_text(number)) if as_text else self._write_number(number)
+            return self._write_duration(number, in_months=bool(amount.unit and amount.unit.is_calendar))
+        if as_text:
+            return self._write_text(number_as_text(number))
+        return self._write_number(number, is_as_sent=number == amount.number)
 
-    def _convert_text_as_number(self, text: str) -> Scalar:
+    def _write_duration(self, number: Fraction, *, in_months: bool) -> Scalar:
+        if in_months and number.denominator != 1:
+            detail = f"{self.receiver} holds whole months, not {show(number)}; send those, or add a rule that rounds"
+            raise SemanticError(Code.PRECISION_LOSS, detail)
+        length = f"{abs(number)}M" if in_months else f"T{number_as_text(abs(number))}S"
+        return self._write_text(f"{'-' if number < 0 else ''}P{length}")
+
+    def _convert_text_as_number(self, text: str) -> Scalar | Decimal:
         number, unit = self._read_text_as_number(text)
-        amount = Amount(number, unit or self.sender.unit)
+        amount = Amount(
+            number, unit.read_for(self.sender.unit) if unit and self.sender.unit else unit or self.sender.unit
+        )
         only_cast = not self.rule.rounds and self.scaling.conversion_from(amount.unit) == UNCHANGED
         if only_cast and not unit and self.receiver.type.is_numeric:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
-            if not whole_enough or exact(plain(number)) != number:
+            # `+4930123` is a telephone number, and the `-0` of `-0:30` holds the sign of the whole.
+            loses_sign = _SIGN_THAT_IS_LOST.fullmatch(text.strip()) and (text.lstrip()[0] == "-" or not amount.unit)
+            if loses_sign or not whole_enough:
                 raise wrong_type(self.receiver, text)
         return self._convert_amount(amount)
 
@@ -113,14 +136,15 @@ class Converter:
                 raise
             raise self._no_number(text) from None
         # `007` and `1,000` would not come back from a number as they were sent. A space may follow a separator.
-        if not unit and not _PLAIN_NUMBER.fullmatch(text.strip() if self.rule.distributes else text):
+        digits = text.strip() if self.rule.distributes else text
+        if not (unit or _PLAIN_NUMBER.fullmatch(digits) or (self.rule.pads_parts and _TWO_DIGITS.fullmatch(digits))):
             raise self._no_number(text)
         return number, unit
 
     def _no_number(self, text: str) -> SemanticError:
         return SemanticError(Code.WRONG_TYPE, f"{self.receiver} needs a plain number, not {show(text)}")
 
-    def _convert_time(self, sent: Amount | str) -> Scalar:
+    def _convert_time(self, sent: Amount | str) -> Scalar | Decimal:
         rule = self.rule
         if isinstance(sent, str) and rule.reads_epoch:
             sent = Amount(*self._read_text_as_number(sent))
@@ -133,7 +157,7 @@ class Converter:
             return self._write_text(time)
         return self._write_text(number_as_text(time)) if self.receiver.kind is Kind.TEXT else self._write_number(time)
 
-    def _write_number(self, number: Fraction) -> Scalar:
+    def _write_number(self, number: Fraction, *, is_as_sent: bool = False) -> Scalar | Decimal:
         receiver = self.receiver
         if not receiver.type.is_numeric:
             raise wrong_type(receiver, number)
@@ -148,7 +172,7 @@ class Converter:
         if receiver.kind is Kind.NUMBER and abs(number) > _LARGEST_DOUBLE:
             raise SemanticError(Code.OUT_OF_RANGE, f"{receiver} would read a number past 1.8e308 as an infinity")
         check_number(receiver, number)
-        delivered = plain(number)
+        delivered = with_all_digits(number) if is_as_sent else plain(number)
         if isinstance(delivered, float):
             # The nearest double can land on an exclusive bound that the exact value clears.
             check_number(receiver, exact(delivered))

@@ -26,7 +26,9 @@ from semantic.units import (
     Scale,
     Sense,
     Unit,
+    guess_unit,
     is_quantity_datatype,
+    of_quantity_kinds,
     read_scale,
     read_unit,
     scale_around,
@@ -233,6 +235,11 @@ class FieldSpec:
         return self.unit is not None and self.unit.dimensions == TEMPERATURE
 
     @property
+    def takes_digits(self) -> bool:
+        """Whether a number may be written as text, as an xsd:decimal is. In a JSON Schema, text is no number."""
+        return self.kind is Kind.NUMBER and bool(self.iri) and not self.iri.startswith(MINTED)
+
+    @property
     def expects(self) -> str:
         return describe_value(self.ontology, self.type, self.quantity_kinds) + (
             f", in {self.unit.symbol}" if self.unit else ""
@@ -358,10 +365,19 @@ class FieldSpec:
         fault = None if self.fault and self.fault.code in _UNIT_FAULTS else self.fault
         return replace(self, fault=fault)._in_unit(text, "")
 
+    def as_digits(self) -> FieldSpec:
+        """A schema's plain text, with the unit that its words would give to a number."""
+        is_plain = self.kind is Kind.TEXT and not self.type.format and self.type.choices is None
+        if self.unit or not (is_plain and self.iri.startswith(MINTED) and len(self.scale.units) == 1):
+            return self
+        guess = None if self.hints.is_contradicted else guess_unit(self.hints.names[0], self.hints.description)
+        return self._in_unit(guess.text, guess.clue) if guess and guess.sure else self
+
     def _in_unit(self, text: str, inferred_from: str) -> FieldSpec:
         unit = read_unit(text)
         if unit.zero is not None and self.sense is Sense.DIFFERENCE:
             unit = read_unit(text, difference=True)
+        unit = of_quantity_kinds(unit, self.quantity_kinds)
         return replace(self, unit=unit, unit_text=text, inferred_from=inferred_from)
 
 

@@ -162,7 +162,7 @@ class Gate:
             detail = f'the content is {show(content)}; send an object whose "type" names a concept'
             return Verdict.rejection(Code.WRONG_TYPE, "", detail)
         try:
-            number = units.plain(units.exact(content))
+            number = units.with_all_digits(units.exact(content))
         except SemanticError as error:
             return Verdict.rejection(error.code, "", error.detail)
         if self._planner.lookup.same_ontology:

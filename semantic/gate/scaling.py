@@ -4,8 +4,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
+from semantic.model import Kind
 from semantic.rules import RuleKind
-from semantic.units import Conversion, Sense, Unit, conversion, read_unit
+from semantic.units import Conversion, Sense, Unit, bases_of, conversion, read_unit, rival_bases
 
 from .field_spec import FieldSpec
 
@@ -14,12 +15,26 @@ UNCHANGED = Conversion(Fraction(1), Fraction(0))
 _SAY_WHICH = "say which it is on the mapping in `semantic review`, or state a unit of difference, such as Δ°C"
 
 
+def with_units_of_text(sender: FieldSpec, receiver: FieldSpec) -> tuple[FieldSpec, FieldSpec]:
+    """Text gets the unit that its words name only where its digits must be converted, since it may hold no number."""
+    if Kind.TEXT not in (sender.kind, receiver.kind) or sender.hints == receiver.hints:
+        return sender, receiver
+    own, theirs = sender.as_digits(), receiver.as_digits()
+    return (own, theirs) if own.unit and theirs.unit else (sender, receiver)
+
+
 class Scaling:
     def __init__(self, sender: FieldSpec, receiver: FieldSpec, rule: RuleKind, approved: bool) -> None:
         """`approved` says that a rule moves the value, or a mapping that was confirmed individually."""
         self.sender, self.receiver, self.rule, self.approved = sender, receiver, rule, approved
         self.rescales = rule.rescales
-        self.their_unit = read_unit("s") if receiver.type.format == "duration" else receiver.unit
+        self.their_unit = self.unit_for(sender.unit)
+
+    def unit_for(self, unit: Unit | None) -> Unit | None:
+        """The receiver's unit for a number in this one. An ISO 8601 duration holds months or seconds."""
+        if self.receiver.type.format != "duration":
+            return self.receiver.unit
+        return read_unit("month" if unit and unit.is_calendar else "s")
 
     def conversion_from(self, unit: Unit | None) -> Conversion:
         """From a number in `unit` to the receiver's number, the rule's scale and offset included."""
@@ -62,12 +77,14 @@ class Scaling:
         return SemanticError(Code.AMBIGUOUS_UNIT, detail)
 
     def _between_units(self, unit: Unit | None) -> Conversion:
-        sender, receiver, theirs = self.sender, self.receiver, self.their_unit
+        sender, receiver, theirs = self.sender, self.receiver, self.unit_for(unit)
         if unit and self.rescales and not sender.unit:
             detail = f"{sender} is on a range that has no unit, which a rule rescales; send a bare number"
             raise SemanticError(Code.UNIT_MISMATCH if theirs else Code.UNIT_MISSING, detail)
         if self.hints_differ and not (unit and theirs and not sender.unit):
             raise self.ambiguity()
+        if self._clash:
+            raise SemanticError(*self._clash)
         if unit and theirs:
             return self._convert(unit, theirs)
         if theirs and not self._may_stand_alone(receiver):
@@ -82,6 +99,25 @@ class Scaling:
             return conversion(unit, sender.unit)
         fix = "state the receiver's unit" if sender.unit else "send a bare number, or state the receiver's unit"
         raise SemanticError(Code.UNIT_MISSING, f"the value is in {unit.symbol}, and {receiver} declares no unit; {fix}")
+
+    @cached_property
+    def _clash(self) -> tuple[Code, str] | None:
+        """Why no number of the sender's field fits the receiver's, even in a unit that converts to both."""
+        sender, receiver = self.sender, self.receiver
+        if sender.unit and self.their_unit:
+            try:
+                self._convert(sender.unit, self.their_unit)
+            except SemanticError as error:
+                if error.code == Code.UNIT_MISMATCH:
+                    return Code.UNIT_MISMATCH, error.detail
+        bases = (bases_of(spec.name, spec.hints.description, spec.unit) for spec in (sender, receiver))
+        if self.rescales or self.rule.names_a_unit or not (rivals := rival_bases(*bases)):
+            return None
+        detail = (
+            f"{sender} is measured “{rivals[0]}”, and {receiver} “{rivals[1]}”;"
+            " give the field a rule with from_unit and to_unit, and the scale or offset that relates the two"
+        )
+        return Code.AMBIGUOUS_UNIT, detail
 
     def _may_stand_alone(self, spec: FieldSpec) -> bool:
         """Whether this side's unit lets a number pass though the other side has none."""

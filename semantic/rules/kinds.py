@@ -45,6 +45,11 @@ class RuleKind(Modifiers, Rule):
     def computes(self) -> bool:
         return self.input_type is not None
 
+    @property
+    def pads_parts(self) -> bool:
+        """Whether a result may be two digits with a leading zero, as in a date or a time, and mean the number."""
+        return False
+
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         """One result for each target. The detail of a `SemanticError` follows the name of the sender's field."""
         return inputs
@@ -201,6 +206,11 @@ class SplitRule(RuleKind):
     @property
     def result_type(self) -> ValueType:
         return _TEXTS if len(self.targets) == 1 else TEXT
+
+    @property
+    def pads_parts(self) -> bool:
+        # The 05 of 12.05 is not the 5 of 12.5.
+        return len(self.targets) > (2 if self.split in (".", ",") else 1)
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         parts: list[Json] = inputs[0].split(self.split) if inputs[0] else []

@@ -1,11 +1,20 @@
 """Reads units and quantities, and converts between them exactly."""
 
-from .converter import Conversion, conversion, convert, example_unit, fits_quantity_kind, is_quantity_datatype
+from .converter import (
+    Conversion,
+    conversion,
+    convert,
+    example_unit,
+    fits_quantity_kind,
+    is_quantity_datatype,
+    of_quantity_kinds,
+)
+from .guessing.bases import bases_of, rival_bases
 from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
 from .guessing.temperatures import Sense, temperature_sense
 from .guessing.unit_hints import readings
 from .notations import Notation, identify, is_unit_iri, is_written_in, written
-from .numbers import decimal_text, exact, plain
+from .numbers import decimal_text, exact, exact_digits, plain, with_all_digits
 from .quantity_parser import read_quantity
 from .unit import Unit
 from .vocabularies import prepare, read_unit, unit_or_none
@@ -17,10 +26,12 @@ __all__ = [
     "Sense",
     "Unit",
     "UnitGuess",
+    "bases_of",
     "conversion",
     "convert",
     "decimal_text",
     "exact",
+    "exact_digits",
     "example_unit",
     "fits_quantity_kind",
     "guess_unit",
@@ -28,14 +39,17 @@ __all__ = [
     "is_quantity_datatype",
     "is_unit_iri",
     "is_written_in",
+    "of_quantity_kinds",
     "plain",
     "prepare",
     "read_quantity",
     "read_scale",
     "read_unit",
     "readings",
+    "rival_bases",
     "scale_around",
     "temperature_sense",
     "unit_or_none",
+    "with_all_digits",
     "written",
 ]

@@ -1,6 +1,7 @@
 """What a unit measures, whether it converts to another, and how."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -9,7 +10,7 @@ from functools import cache, lru_cache
 from ..errors import Code, SemanticError
 from .numbers import exact, plain
 from .text_grammar import read_typed
-from .unit import Unit, with_power
+from .unit import ABSOLUTE, Unit, with_power
 from .unit_names import unit_names
 from .unit_tables import items, pairs, rows
 from .vocabularies import read_unit
@@ -83,6 +84,38 @@ _KIND_IRI = re.compile(
     r"|ontology-of-units-of-measure\.org/resource/om-2/|wurvoc\.org/vocabularies/om-1\.[0-9]/)(\w+)"
 )
 _MONEY = ("currency", "amountofmoney", "cost")
+# The quantity kinds that tell apart what one unit may measure, with a unit that is of that kind alone.
+_NARROWING = {
+    "absolutepressure": "psia",
+    "atmosphericpressure": "psia",
+    "massfraction": "wt%",
+    "massratio": "wt%",
+    "volumefraction": "vol%",
+    "molefraction": "mol%",
+    "amountofsubstancefraction": "mol%",
+    "relativehumidity": "%RH",
+    "frequency": "Hz",
+    "activity": "Bq",
+    "absorbeddose": "Gy",
+    "doseequivalent": "Sv",
+    "torque": "N·m",
+    "energy": "J",
+}
+
+
+def of_quantity_kinds(unit: Unit, kind_iris: Iterable[str]) -> Unit:
+    """With what only the quantity kind says. QUDT has one psi for gauge and absolute pressures, and one % for all."""
+    for name in map(_kind_name, kind_iris):
+        if name == "gaugepressure":
+            unit = unit.as_gauge()
+        elif name in _NARROWING and (example := read_typed(_NARROWING[name])).dimensions == unit.dimensions:
+            unit = unit.of_kind(*example.kinds)
+    return unit
+
+
+def _kind_name(iri: str) -> str:
+    found = _KIND_IRI.fullmatch(iri)
+    return found[1].replace("_", "").lower() if found else ""
 
 
 def is_quantity_datatype(iri: str) -> bool:
@@ -92,8 +125,9 @@ def is_quantity_datatype(iri: str) -> bool:
 
 def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
     """None where we don't know the kind."""
-    found = _KIND_IRI.fullmatch(kind_iri)
-    name = found[1].replace("_", "").lower() if found else ""
+    name = _kind_name(kind_iri)
+    if name == "gaugepressure" and ABSOLUTE in unit.kinds:
+        return False
     if name in _MONEY:
         return any(unit.dimensions == currency.dimensions for currency in unit_names().currencies.values())
     examples = _units_by_kind().get(name)

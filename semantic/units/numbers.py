@@ -1,6 +1,7 @@
 """Between the numbers of a message and exact fractions."""
 
 import math
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
@@ -47,6 +48,19 @@ def plain(amount: Fraction) -> int | float:
     if not nearest:
         raise SemanticError(Code.OUT_OF_RANGE, "the number is too small to be written as a double")
     return nearest
+
+
+def with_all_digits(amount: Fraction) -> int | float | Decimal:
+    """As `plain`, but a `Decimal` where the amount is a decimal that no double is written as.
+
+    >>> with_all_digits(Fraction("0.1")), with_all_digits(Fraction("0.10000000000000000001"))
+    (0.1, Decimal('0.10000000000000000001'))
+    """
+    with suppress(SemanticError):
+        if exact(nearest := plain(amount)) == amount:
+            return nearest
+    text = decimal_text(amount) if amount.denominator > 1 else ""
+    return Decimal(text) if text else plain(amount)
 
 
 def decimal_text(amount: Fraction) -> str:

@@ -24,7 +24,9 @@ _LOOK_ALIKES = str.maketrans(
 )
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 # NFKC would make plain digits and letters of ①, Ⅴ, the ₂ of 5₂ and the raised letters of 1ˢᵗ.
-_ONLY_LOOKS_PLAIN = re.compile("[\u2460-\u24ff\u2160-\u217f\u3251-\u32bfª\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61]|(?<=[0-9])[₀-₉]")
+_ONLY_LOOKS_PLAIN = re.compile(
+    "[\u2460-\u24ff\u2160-\u217f\u3251-\u32bfª\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61]|(?<=[0-9])[₀-₉]"
+)
 
 _PIECE = re.compile(r"[^\W\d_]+|\d+|.")
 _PIECES_IN_A_NAME = 12
@@ -122,7 +124,7 @@ class _UnitParser:
             named = factors[1:] if number else factors
             if named and not (self.spaces_multiply or (times and times[1])):
                 # Only a power parts two names without a space, as in W/m²K.
-                is_apart = times or named[-1][1] != 1
+                is_apart = times or named[-1][1] != 1 or self.text[end - 1] == "."
                 if not (is_apart and _is_customary_product(named, following, self.text[start : self.at], below)):
                     raise self._no_product(end, start)
             factors += following

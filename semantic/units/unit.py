@@ -103,6 +103,12 @@ class Unit:
         is_settled = any(family == kind[0] for family, _ in self.kinds)
         return self if is_settled else replace(self, kinds=self.kinds | {kind})
 
+    def read_for(self, field: "Unit") -> "Unit":
+        """As it is meant in a field with that unit: psi in a field of gauge pressures is psig."""
+        if field.dimensions == TEMPERATURE and field.zero is None:
+            return self.as_difference()
+        return self.as_gauge() if field.dimensions == GAUGE_PRESSURE else self
+
     def as_gauge(self) -> "Unit":
         if self.dimensions != PRESSURE or ABSOLUTE in self.kinds:
             return self

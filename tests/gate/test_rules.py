@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 import semantic
@@ -29,7 +31,7 @@ def drop(source, **more):
         (TEXT, INTEGER, {"from_format": "iso8601", "to_format": "epoch-s"}, "2030-01-01T17:30+0530", 1893499200),
         (TEXT, NUMBER, {"from_format": "iso8601", "to_format": "epoch-s"}, "1969-12-31 23:00:01,5-01", 1.5),
         (TEXT, INTEGER, {}, "1.5", "wrong-type!"),
-        (TEXT, NUMBER, {}, "0.12345678901234567890123", "wrong-type!"),
+        (TEXT, NUMBER, {}, "0.12345678901234567890123", Decimal("0.12345678901234567890123")),
         ({"type": "boolean"}, TEXT, {}, True, "wrong-type!"),
         (TEXT, measured("m"), {}, "2 km", 2000),
         (measured("s"), measured("ms"), {}, 2, 2000),

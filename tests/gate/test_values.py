@@ -67,7 +67,7 @@ def test_delivers(sender, receiver, value, delivered):
         (NUMBER, NUMBER, "1 s", "unit-missing"),
         (measured("s", maximum=60), WHOLE_MS, "2 min", "out-of-range"),
         (SECONDS, measured("ms", exclusiveMaximum=1000), 1, "out-of-range"),
-        (NUMBER, {"type": "number", "exclusiveMaximum": 1}, Decimal("0.99999999999999999999"), "out-of-range"),
+        (measured("ms"), measured("s", exclusiveMaximum=1), Decimal("999.99999999999999999"), "out-of-range"),
         (NUMBER, {"type": "number", "multipleOf": 0.1}, 0.35, "out-of-range"),
         (INTEGER, NUMBER, 7.5, "wrong-type"),
         (INTEGER, TEXT, 7, "wrong-type"),

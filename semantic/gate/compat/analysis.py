@@ -11,6 +11,7 @@ from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.wording import show
 
 from ..binding import BoundRule, ItemKey, Key
+from ..constraints import allows_null
 from ..field_spec import FieldSpec
 from ..residue import Residue
 from ..rules.evaluate import EvaluateStep, Evaluator
@@ -129,6 +130,7 @@ def _of_object(step: ObjectStep) -> Analysis:
         if isinstance(route, Field) and not (isinstance(inner, ReadStep) and _always_read(inner)):
             feeders[route.name].append(key)
     filled = _assess_defaults(step, feeders, analysis)
+    _assess_labels(step, analysis)
     for name, keys in feeders.items():
         if len(keys) > 1:
             detail = f"{' and '.join(keys)} would fill the receiver's one field {name}; reject a mapping or drop one"
@@ -147,6 +149,18 @@ def _of_object(step: ObjectStep) -> Analysis:
         else:
             analysis.add_risk(*step.reference.refusal)
     return analysis
+
+
+def _assess_labels(step: ObjectStep, analysis: Analysis) -> None:
+    for pairing in step.labels.pairings if step.labels else ():
+        assert step.labels
+        key, keys = pairing.label.spec.name, pairing.route.keys
+        errors, all_fail = step.labels.failures(pairing, is_carried=step.field_step(key).name is not None)
+        specs = pairing.label.spec, pairing.route.sender
+        are_sent = {key, *keys} <= step.required and len(keys) == 1 and not any(map(allows_null, specs))
+        is_certain = all_fail and are_sent and bool(pairing.route.sender.unit) and not pairing.route.sender.in_list
+        for error in errors[:1]:
+            analysis.add_risk(error.code, error.detail, key, is_certain=is_certain)
 
 
 def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], analysis: Analysis) -> set[str]:

@@ -90,7 +90,11 @@ def _of_number(converter: Converter) -> Analysis:
     conversion = converter.scaling.conversion_from(sender.unit)
     if not theirs.is_numeric:
         takes_any = theirs == ValueType(Kind.TEXT, theirs.nullable, format=theirs.format and "duration")
-        return Analysis([] if takes_any else [_narrower(converter)])
+        risks = [] if takes_any else [_narrower(converter)]
+        in_months = theirs.format == "duration" and sender.unit and sender.unit.is_calendar
+        if in_months and not _always_multiple(sender.type, conversion, converter.rule.rounds, Fraction(1)):
+            risks.append(Risk(Code.PRECISION_LOSS, f"{converter.receiver} holds whole months; add a rule that rounds"))
+        return Analysis(risks)
     low, high = _converted_edges(sender.type, conversion, converter.rule.rounds)
     their_low, their_high = theirs.interval
     if low > their_high or high < their_low:

@@ -19,6 +19,7 @@ from ..quantity_forms import counterpart_in_node
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, PartialObject, RejectStep
 from .defaults import Defaults
 from .reference_steps import ReferenceStep, referred_to
+from .unit_labels import UnitLabels
 
 _FIXED = FixedChange("filled in: the sender's class fixes it")
 
@@ -58,6 +59,7 @@ class ObjectStep(ChangeSource):
             for own in sender.fields
             if own.is_fixed and own.implied and defaults.must_be_told(own)
         }
+        self.labels = UnitLabels.of(compiler, sender, receiver, context)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, dict):
@@ -81,8 +83,8 @@ class ObjectStep(ChangeSource):
             delivered = step.run(member, (at, key), state)
             if name is not None and delivered is not TAKEN:
                 out[name] = self._reject_conflict(value, name, at, state) if name in out else delivered
-        if defaults := self.defaults:
-            self._fill_defaults(defaults, value, out, at, state)
+        if self.defaults or self.labels:
+            self._relate_fields(value, out, at, state)
         state.depth -= 1
         if not (value.keys() >= self.required and out.keys() >= self.needed):
             self._reject_missing(value, out, at, state)
@@ -126,6 +128,13 @@ class ObjectStep(ChangeSource):
     def _with_fixed_values(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         state.events += [(_FIXED, (at, key), None, None) for key in self.fixed if key not in value]
         return {**value, **{key: member for key, member in self.fixed.items() if key not in value}}
+
+    def _relate_fields(self, value: Json, out: Json, at: KeyPath, state: CheckState) -> None:
+        """What can be settled only once all the fields that were sent are through."""
+        if defaults := self.defaults:
+            self._fill_defaults(defaults, value, out, at, state)
+        if self.labels:
+            self.labels.check(value, out, self.field_step, at, state)
 
     def _fill_defaults(self, defaults: Defaults, value: Json, out: Json, at: KeyPath, state: CheckState) -> None:
         for default in defaults.differing():

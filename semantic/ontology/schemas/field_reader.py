@@ -9,6 +9,7 @@ from typing import NamedTuple
 from semantic.errors import Code
 from semantic.model import Concept, Fault, Field, FieldUnit, Kind, Property, UnitBasis, ValueType
 from semantic.units import guess_unit
+from semantic.units.guessing.labels import is_label_of, labelled_by
 
 from .flattening import Flattener, Parts
 from .nodes import CHOOSING, SchemaNode
@@ -157,11 +158,14 @@ def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flatt
 
 def unit_choosers(names: Sequence[str]) -> dict[str, str]:
     """For each field that has one, the sibling that may choose its unit, such as `unit` or `speed_unit`."""
-    folded = {name: name.lower().replace("_", "").replace("-", "").removesuffix("s") for name in names}
-    choosers = {
-        key.removesuffix("unit").removesuffix("s"): name for name, key in folded.items() if key.endswith("unit")
-    }
-    return {name: chooser for name in names if (chooser := choosers.get(folded[name]) or choosers.get(""))}
+    subjects = {name: subject for name in names if (subject := labelled_by(name, "")) is not None}
+    found = (
+        (name, label)
+        for label, subject in subjects.items()
+        for name in names
+        if not subject or is_label_of(subject, name)
+    )
+    return dict(found)
 
 
 def _guess(name: str, description: str, chooser: str | None) -> FieldUnit | None:

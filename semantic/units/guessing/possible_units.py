@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..unit import Unit
+from ..vocabularies import unit_or_none
 from .unit_hints import MEASURES, first_sentence, is_plural, is_prose, pattern, readings, topics_of, words_of
 
 _MEASURES = MEASURES | {"temperature", "figure"}
@@ -21,7 +22,22 @@ _IN = pattern(rf"(?<!-) \bin\s {_NO_DETERMINER} {_NAME} {_END}")
 _BRACKET = pattern(r"(?<!\S) [(\[] (?P<name> [^\W\d_]+ ) [)\]]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _BEFORE_ANY_UNIT = pattern(r"\bin\s | [(\[,:;]")
+_DETERMINERS = ("all", "any", "both", "each", "its", "many", "most", "no", "not", "other", "some", "their", "these")
+_ALSO_UNITS = ("all", "top", "try", "one", "are", "as", "us", "min", "second", "turn", "hand", "in", "n/a", "var")
+_ONLY_A_VERB = pattern(r"\.\s (?:(?:measured|expressed|given|specified|reported)\s)? $")
+_ANY_UNITS = ("units", "steps", "counts")
 _SET_APART = re.compile(r"[_\s-]([^\W\d_]+)$")
+_PLACE = pattern(
+    r"""(?= (?P<lead> (?<!-) \b (?:in|(?<!such\s)as|number\sof) \s | \bunits? \s?[:=]\s? | (?<!\S) [(\[] | ,\s )
+            (?P<name> [^\s,;:()\[\]]+? (?:\s[^\s,;:()\[\]]+?){0,2}? )
+            (?: [.!?]?$ | \s?[,;:()\[\]] | \.\s | \s(?:of|for|to|from|at|since|as)\b ) )"""
+)
+# °Bx, Nm³/h, mg%, kWp, degrees Plato, story points. But not and/or, or a path.
+_SHAPE_OF_A_UNIT = re.compile(
+    r"(?:[^\W\d]{1,4} )?[^\W\d]{1,4}(?:\^?[23])?(?:(?<!and)/(?!or)[^\W\d]{1,4}(?:\^?[23])?)+"
+    r"|°[^\W\d]+|[^\W\d]{1,3}%|%[^\W\d_]{2,4}|[kmμ][A-Z][a-z]{1,2}"
+    r"|(?i:degrees? \w+|(?:\w+ ){1,2}(?:units|points|counts))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +50,8 @@ class Candidate:
     """Whether it comes after a word such as "amount" or "length"."""
     is_ordinary: bool = False
     """Whether it is also a common word in fields, as `min` is."""
+    weak_lead: str = ""
+    """What comes before it, where only its place suggests a unit: it is a plural or an abbreviation, and no more."""
 
     @property
     def key(self) -> str:
@@ -82,21 +100,28 @@ class PossibleUnits:
         return False
 
     def _phrase_has_rival(self, own: Candidate, other: "PossibleUnits", gives_size: bool) -> bool:
-        suffix = other.suffix
+        suffix, phrase = other.suffix, other.phrase
+        if own.weak_lead:
+            # "Number of hits" is no rival to "Number of results", as "Loudness (sones)" is to "Loudness (phons)".
+            is_parallel = phrase and phrase.weak_lead == own.weak_lead != "number of" and self.subject == other.subject
+            return gives_size or bool(is_parallel and self._is_news(phrase))
         return (
             gives_size
-            or self._is_news(other.phrase)
+            or (self._is_news(phrase) and bool(phrase and (own.names_a_unit or not phrase.weak_lead)))
             or bool(suffix and suffix.follows_measure and self._is_news(suffix))
         )
 
     def _suffix_has_rival(self, own: Candidate, other: "PossibleUnits", gives_size: bool) -> bool:
         theirs, stem = other.suffix, self.name[:-1]
         if not (theirs and self._is_news(theirs)):
-            return gives_size and own.follows_measure and other.name == stem
+            has_unit = gives_size or bool(other.phrase and other.phrase.names_a_unit)
+            return (
+                has_unit and other.name == stem and bool(own.follows_measure or own.readings or is_plural(own.written))
+            )
         is_known = gives_size or theirs.names_a_unit
         if other.name[:-1] == stem:
             return own.follows_measure or bool(own.readings and theirs.readings) or is_known
-        return is_known and own.follows_measure and theirs.follows_measure
+        return is_known and own.follows_measure and (theirs.follows_measure or gives_size or own.names_a_unit)
 
     def _is_news(self, theirs: Candidate | None) -> bool:
         return bool(theirs and not theirs.is_ordinary and theirs.key not in self.subject)
@@ -106,7 +131,7 @@ def candidates_in(name: str, text: str) -> PossibleUnits:
     suffix, stem = _suffix(name)
     about = _LETTERS.findall(_BEFORE_ANY_UNIT.split(first_sentence(text), maxsplit=1)[0])
     words = (*stem, suffix.written.lower()) if suffix else tuple(stem)
-    return PossibleUnits(words, frozenset(map(_key, (*stem, *about))), suffix, _phrase(text, words))
+    return PossibleUnits(words, frozenset(map(_key, (*stem, *about))), suffix, _phrase(text, words) or _by_place(text))
 
 
 def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
@@ -121,7 +146,10 @@ def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
         return None, [*stem, written.lower()]
     # `total_seats` says what is counted.
     is_measure = bool(topics_of([word for word in stem if word not in ("in", "total")][-1:]) & _MEASURES)
-    is_ordinary = len(written) == 1 or _is_ordinary(written.lower())
+    is_measure |= (
+        len(stem) > 1 and stem[-1] == "in" and not is_plural(stem[-2]) and bool(is_plural(written) or readings(written))
+    )
+    is_ordinary = len(written) == 1 or (_is_ordinary(written.lower()) and written.lower() not in _ANY_UNITS)
     return Candidate(written, f"the suffix {written}", readings(written), is_measure, is_ordinary), stem
 
 
@@ -140,6 +168,27 @@ def _phrase(text: str, name_words: tuple[str, ...]) -> Candidate | None:
         if may_be_unit and not _is_ordinary(last) and "position" not in topics_of(before[-1:] + before[:2]):
             return Candidate(written, f"the phrase “{found[0]}”", readings(written), is_measure)
     return None
+
+
+def _by_place(text: str) -> Candidate | None:
+    """Whatever the field is about: a unit, what is shaped like one, or else a plural or an abbreviation."""
+    found, opening = [], len(first_sentence(text))
+    for place in _PLACE.finditer(text):
+        lead, written = place["lead"].strip().lower(), place["name"]
+        first, last = written.split()[0].lower(), written.split()[-1]
+        # Later sentences are about much else, unless they begin with the unit.
+        if first[0].isdigit() or (place.start() > opening and not _ONLY_A_VERB.search(text, 0, place.start())):
+            continue
+        known = frozenset(filter(None, [unit_or_none(written)])) or readings(written)
+        is_word = len(written) == 1 or written.lower() in _ALSO_UNITS
+        clue = f"the words “{written}”"
+        if not is_word and (any(not unit.is_counted for unit in known) or _SHAPE_OF_A_UNIT.fullmatch(written)):
+            return Candidate(written, clue, known, False)
+        is_abbreviation = last.isupper() and last.isalpha() and 1 < len(last) < 5
+        is_noun_phrase = not (is_prose(first) or first in _DETERMINERS) and last.isalpha()
+        if is_noun_phrase and (known or is_plural(last) or is_abbreviation) and not is_word:
+            found.append(Candidate(written, clue, known, False, weak_lead=lead))
+    return found[0] if found else None
 
 
 def _is_ordinary(word: str) -> bool:

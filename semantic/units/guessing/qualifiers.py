@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..unit import Dimensions, Unit
 from ..unit_tables import items, rows
-from ..vocabularies import read_unit
+from ..vocabularies import read_unit, unit_or_none
 from .unit_hints import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
 
 PERCENT = "%"
@@ -39,6 +39,7 @@ _FRACTION = pattern(
       | (?<![\w.]) 0(?:\.0)? \s? (?:-|–|\.\.|to|and|,) \s? 1(?:\.0)? (?![0-9%]|[.,][0-9])"""
 )
 _PER = pattern(r"(?:\bper|\bfor\seach|\bfor\sone)\s(\w+)")
+_NAMED_DEGREES = re.compile(r"\b[Dd]egrees? (?!North|East|West|South|WGS)([A-Z][^\W\d_]{2,})")
 _SUBJECT = pattern(r"(\w+) (?= \s(?:in|of|for|at|to|per|from|on|as|by|that|which)\b | \s?[,.;:(] | $ )")
 
 
@@ -124,6 +125,9 @@ def _varieties(text: str, units: list[Unit]) -> Iterator[Qualifier]:
         is_variety = "variety" in topics_of([before]) and not listed_unit(before + word, set())
         if is_variety and (unit := any_unit(word)) and unit in units:
             yield Qualifier(before, before)
+    for scale in _NAMED_DEGREES.finditer(text):
+        if unit_or_none(scale[0]) not in units:
+            yield Qualifier(scale[1].lower(), scale[1].lower())
     for per in _PER.finditer(text):
         # "Price per kilogram" is not in kilograms.
         if any_unit(per[1].lower()) == units[0] and not units[0].is_counted:

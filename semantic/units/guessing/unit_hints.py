@@ -56,13 +56,24 @@ def any_unit(word: str) -> Unit | None:
 @lru_cache(maxsize=4096)
 def readings(written: str) -> frozenset[Unit]:
     """Every unit that a word may stand for, in any field."""
-    meaning = unit_names().look_up(written) or unit_names().currencies.get(written.upper())
+    meaning = unit_names().look_up(written) or unit_names().currencies.get(written.upper()) or _foreign_unit(written)
     if isinstance(meaning, Unit) and not written.islower():
         return frozenset([meaning])
     options = meaning.options if isinstance(meaning, Ambiguity) else ()
     listed = [row[0] for row in _rows_by_word().get(written.lower(), ())]
     found = [meaning, *(unit_or_none(each.split(" (")[0]) for each in (*options, *listed))]
     return frozenset(unit for unit in found if isinstance(unit, Unit))
+
+
+def _foreign_unit(written: str) -> Unit | None:
+    """One that converts to nothing, for the name of a unit that we can't read."""
+    word = next((each for each in (written.lower(), written.lower().removesuffix("s")) if each in _foreign()), None)
+    return Unit(word, dimensions=((word, 1),)) if word else None
+
+
+@cache
+def _foreign() -> frozenset[str]:
+    return frozenset(word for (words,) in rows("hint-foreign", 1) for word in items(words))
 
 
 def is_plural(word: str) -> bool:
