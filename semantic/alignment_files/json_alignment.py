@@ -52,11 +52,21 @@ def _written(mapping: Mapping) -> dict[str, Json]:
 def read_json(document: Document) -> Alignment:
     tree = read_yaml(document)
     members = tree if isinstance(tree, dict) else {"mappings": tree}
-    terms = Terms(members.get("curie_map"), document.name)
+    terms = _terms(members, document.name)
     names = (_text(members.get(side)) for side in ("source", "target"))
     alignment = alignment_of(_rows(members.get("mappings"), terms), document.name, *names)
     suggestions = alignment_of(_rows(members.get("suggestions") or [], terms), document.name)
     return replace(alignment, suggestions=suggestions.mappings)
+
+
+def _terms(members: dict[str, Json], file: str) -> Terms:
+    """sssom-py writes the prefixes into a JSON-LD context."""
+    if "curie_map" in members:
+        return Terms(members["curie_map"], file, "curie_map")
+    context = members.get("@context")
+    parts = [part for part in (context if isinstance(context, list) else [context]) if isinstance(part, dict)]
+    iris = {key: each.get("@id") if isinstance(each, dict) else each for part in parts for key, each in part.items()}
+    return Terms({key: iri for key, iri in iris.items() if isinstance(iri, str)}, file, "@context or curie_map")
 
 
 def _rows(mappings: Json, terms: Terms) -> list[Row]:

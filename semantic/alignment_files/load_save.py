@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 from os import PathLike, fspath
 from pathlib import Path
 
 from semantic._util.argcheck import PATH, expect
-from semantic._util.document import Document, Source, document_of, write_text
+from semantic._util.document import Document, Source, document_of, read_document, write_text
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment
 from semantic.ontology.rdf.syntaxes import read_turtle, read_xml
@@ -16,6 +17,7 @@ from semantic.ontology.warnings import LoadWarnings
 from .json_alignment import read_json, write_json
 from .oaei import is_oaei, read_oaei, write_oaei
 from .rdf_alignment import read_graph, write_turtle
+from .sssom_notes import read_notes
 from .sssom_reader import read_sssom
 from .sssom_writer import write_sssom
 
@@ -25,6 +27,8 @@ _START = rb"(?:\xef\xbb\xbf)?\s*+"
 _JSON = re.compile(_START + rb'(?:\{\s*["}]|\[\s*[{\]])')
 _XML = re.compile(_START + rb"<(?:[?!]|[\w.:-]+\s|Alignment>)")
 _TURTLE = re.compile(_START + rb"(?:#.*+\s*+)*+(?:@?(?i:prefix\s+\S*:|base)\s*<|<\S+> )")
+# Lines of ours that read back differently once a row's status is edited.
+_DERIVED = re.compile(r'^\s*(?:"|<?interop:|sssom:mapping_)(?:checksum|likely|fingerprints|method|justification)\b')
 _WORKBOOK = b"PK\x03\x04"
 _BASE = "file:///"
 
@@ -32,10 +36,11 @@ _BASE = "file:///"
 def load_alignment(source: Source) -> Alignment:
     """Reads SSSOM, the OAEI format, Turtle or JSON, given as a path or as bytes. The content tells which."""
     document = document_of(source, "alignment")
-    return replace(_read(document), file=document.name if isinstance(source, PATH) else None)
+    file = document.name if isinstance(source, PATH) else None
+    return replace(_read(document, Path(file) if file else None), file=file)
 
 
-def _read(document: Document) -> Alignment:
+def _read(document: Document, path: Path | None) -> Alignment:
     if not document.data.strip():
         raise SemanticError(Code.BAD_ALIGNMENT, "the file is empty", document.name)
     if document.data.startswith(_WORKBOOK):
@@ -47,7 +52,7 @@ def _read(document: Document) -> Alignment:
     if _TURTLE.match(document.data):
         return read_graph(read_turtle(document, _BASE, LoadWarnings()))
     if not _XML.match(document.data):
-        return read_sssom(document)
+        return read_sssom(document, path)
     markup = read_markup(document, LoadWarnings())
     return (
         read_oaei(markup, document.name) if is_oaei(markup) else read_graph(read_xml(document, _BASE, LoadWarnings()))
@@ -69,7 +74,31 @@ def format_of(path: str | PathLike[str]) -> str:
 
 
 def save_alignment(alignment: Alignment, path: str | PathLike[str]) -> None:
-    """Writes SSSOM (.tsv), the OAEI format (.rdf), Turtle (.ttl) or JSON (.json), as the name says."""
+    """Writes SSSOM (.tsv), the OAEI format (.rdf), Turtle (.ttl) or JSON (.json), as the name says.
+
+    What a user has added to the file that it replaces is kept.
+    """
     expect(alignment, Alignment, "the first argument is the alignment")
     expect(path, PATH, "an alignment is saved to a path")
-    write_text(path, dump_alignment(alignment, format_of(path)))
+    format, file = format_of(path), Path(path)
+    if format == "tsv":
+        write_text(path, write_sssom(alignment, read_notes(file)))
+    else:
+        _copy_if_annotated(file, format)
+        write_text(path, dump_alignment(alignment, format))
+
+
+def _copy_if_annotated(file: Path, format: str) -> None:
+    """These formats can hold anything, so a file with lines that we would not write stays as NAME.1.bak."""
+    try:
+        document = read_document(file) if file.is_file() else Document(file.name, b"")
+        text, again = document.text(), dump_alignment(_read(document, file), format)
+    except SemanticError:
+        return
+    if not _lines(text) <= _lines(again):
+        copies = (file.with_name(f"{file.name}.{number}.bak") for number in count(1))
+        write_text(next(copy for copy in copies if not copy.exists()), text)
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines() if not _DERIVED.search(line)} - {""}

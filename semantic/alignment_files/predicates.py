@@ -2,6 +2,7 @@
 
 import re
 
+from semantic.errors import did_you_mean
 from semantic.model import Method, Relation
 
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -17,6 +18,7 @@ INTEROP = "urn:semantic-interop:alignment#"
 BUILT_IN_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "semapv": SEMAPV, "skos": SKOS, "sssom": SSSOM, "xsd": XSD}
 
 CLOSE_MATCH = SKOS + "closeMatch"
+NO_TERM = SSSOM + "NoTermFound"
 
 # SKOS names the object's side: `a broadMatch b` says that b is the broader.
 PREDICATES = {
@@ -34,6 +36,13 @@ RELATIONS = {
     spelling.casefold(): relation
     for relation, others in _SPELLINGS.items()
     for spelling in (relation.value, PREDICATES[relation], *others)
+}
+
+_OTHER_RELATIONS = {
+    *("relatedmatch", "related", "broader", "narrower", "mappingrelation", "seealso", "isdefinedby", "type"),
+    *("differentfrom", "disjointwith", "propertydisjointwith", "complementof", "inverseof"),
+    # The OAEI format's own.
+    *("?", "~", "><", "hasinstance", "instanceof", "overlap", "overlaps"),
 }
 
 PUT_ON_HOLD = "MappingReview"
@@ -63,3 +72,12 @@ METHODS = {
 def local_name(iri: str) -> str:
     """What follows the namespace of an IRI, or the prefix of a CURIE."""
     return iri.rpartition("#")[2] if "#" in iri else re.split("[/:]", iri)[-1]
+
+
+def is_other_relation(predicate: str) -> bool:
+    """Whether it truly says something else than equal, narrower or broader, and is no misspelling of one."""
+    name = local_name(predicate).casefold()
+    if name in _OTHER_RELATIONS or predicate.casefold() in RELATIONS:
+        return name in _OTHER_RELATIONS
+    is_foreign = ":" in predicate and not predicate.startswith(tuple(BUILT_IN_PREFIXES.values()))
+    return is_foreign and not did_you_mean(name, map(local_name, RELATIONS))

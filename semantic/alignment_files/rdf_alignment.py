@@ -55,11 +55,12 @@ def _described(graph: Graph, node: str) -> Row | None:
         negated=bool(text("predicate_modifier")),
         confidence=text("confidence"),
         status=text("status", "ext_status"),
+        agreement=text("reviewer_agreement"),
         method=text("mapping_justification"),
         evidence=split_list(text("comment")),
         source_label=text("subject_label"),
         target_label=text("object_label"),
-        decided_by=text("reviewer_label"),
+        decided_by=text("reviewer_label", "reviewer_id"),
         decided_at=text("decided_at", "review_date"),
         extensions={name: text(name) for name in EXTENSIONS},
     )

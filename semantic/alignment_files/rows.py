@@ -1,7 +1,7 @@
 """A mapping as every alignment format spells it, and the status that such a row has."""
 
+import math
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,8 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Mapping, Method, Relation, Status, Temperature
 from semantic.model.alignment import DEMOTED
 
-from .predicates import CLOSE_MATCH, METHODS, PREDICATES, PUT_ON_HOLD, RELATIONS, local_name
+from .checksums import Checksum
+from .predicates import CLOSE_MATCH, METHODS, NO_TERM, PREDICATES, PUT_ON_HOLD, RELATIONS, is_other_relation, local_name
 from .spreadsheets import read_date
 
 EXTENSIONS = ("operation", "likely", "in_bulk", "temperature", "fingerprints", "checksum")
@@ -22,9 +23,6 @@ _STATUSES = {
     "accept": Status.ACCEPTED,
     "reject": Status.REJECTED,
 }
-# The letter keeps a spreadsheet from reading a checksum as a number, and says whose row it was.
-_MATCHERS, _DECIDED = "c", "d"
-_CHECKSUM = re.compile(rf"([{_MATCHERS}{_DECIDED}])([0-9a-f]{{8}})")
 _FINGERPRINTS = re.compile(r"f([0-9a-f]{8})-([0-9a-f]{8})")
 _YES, _NO = ("yes", "y", "true", "1"), ("", "no", "n", "false", "0")
 _NOTES_SHOWN = 10
@@ -40,6 +38,8 @@ class Row:
     negated: bool = False
     confidence: str = ""
     status: str = ""
+    agreement: str = ""
+    """How far its reviewer agrees with it."""
     method: str = ""
     evidence: tuple[str, ...] = ()
     source_label: str = ""
@@ -51,6 +51,17 @@ class Row:
     from_first_release: bool = False
     """Whether its shape, though it has no checksum, shows that it was written when the matcher accepted rows."""
     line: int | None = None
+
+    @property
+    def is_disputed(self) -> bool:
+        """SSSOM's agreement runs from -1 to 1, and 0 is unsure."""
+        return not _fraction(self.agreement) > 0
+
+    @property
+    def is_mapping(self) -> bool:
+        """Not if it says that a term has no match, or, with no status, relates two in a way that no message follows."""
+        is_other = is_other_relation(self.predicate) and not (self.status or self.negated)
+        return not (is_other or NO_TERM in (self.source, self.target))
 
 
 class _Weight(IntEnum):
@@ -93,7 +104,6 @@ def _row_of(mapping: Mapping) -> Row:
 
 
 def extensions_of(mapping: Mapping) -> dict[str, str]:
-    whose = _DECIDED if mapping.is_decision else _MATCHERS
     return {
         "operation": mapping.operation or "",
         # Not `true`, which a spreadsheet would translate.
@@ -101,18 +111,12 @@ def extensions_of(mapping: Mapping) -> dict[str, str]:
         "in_bulk": "yes" if mapping.is_bulk_acceptance else "",
         "temperature": mapping.temperature or "",
         "fingerprints": "f{}-{}".format(*mapping.fingerprints) if mapping.fingerprints else "",
-        "checksum": "" if mapping.method == Method.MANUAL else whose + _checksum(mapping),
+        "checksum": str(Checksum.of(mapping)),
     }
 
 
 def written_confidence(mapping: Mapping) -> float:
     return 0.99 if mapping.status == Status.REVIEW and mapping.confidence >= 1 else mapping.confidence
-
-
-def _checksum(mapping: Mapping) -> str:
-    # Namespaces are left out: moving an ontology to a new one decides nothing.
-    said = f"{local_name(mapping.source)} {mapping.relation} {local_name(mapping.target)} {mapping.status}"
-    return f"{zlib.crc32(said.encode(errors='replace')):08x}"
 
 
 def alignment_of(
@@ -160,12 +164,13 @@ class _RowReader:
     def read(self, row: Row) -> tuple[_Weight, Mapping] | None:
         if not row.source or not row.target or not row.predicate:
             raise self._error(row, "a mapping needs a source term, a relation and a target term")
+        if not row.is_mapping:
+            if NO_TERM not in (row.source, row.target):
+                self._note(row, f"left out, since {_no_relation(row)}")
+            return None
         relation = RELATIONS.get(row.predicate.casefold(), Relation.EQUIVALENT if row.negated else None)
         if relation is None:
-            name = local_name(row.predicate)
-            hint = did_you_mean(name, map(local_name, PREDICATES.values()))
-            self._note(row, f"left out, since {name[:80]} says neither equal, narrower nor broader{hint}")
-            return None
+            raise self._error(row, _no_relation(row))
         named = local_name(row.method)
         fingerprints = _FINGERPRINTS.fullmatch(row.extensions["fingerprints"].lower())
         mapping = Mapping(
@@ -190,17 +195,19 @@ class _RowReader:
     def _judge(self, row: Row, mapping: Mapping) -> tuple[_Weight, Mapping]:
         stated = self._stated_status(row)
         mapping = replace(mapping, status=stated or _implied_status(row, mapping))
-        written = _CHECKSUM.fullmatch(row.extensions["checksum"].lower())
-        edited = written is not None and written[2] != _checksum(mapping)
-        is_matchers = written[1] == _MATCHERS if written else row.from_first_release
+        written = Checksum.read(row.extensions["checksum"])
+        edited = written is not None and not written.fits(mapping)
+        is_matchers = not written.is_decision if written else row.from_first_release
         if stated and (
             edited or ((stated == Status.REVIEW or row.extensions["operation"]) and mapping.method == PUT_ON_HOLD)
         ):
             mapping = replace(mapping, method=Method.MANUAL)
         elif is_matchers and _is_accepted_unreviewed(row, mapping):
             mapping = replace(mapping.as_guess(), likely=False, evidence=(*mapping.evidence, DEMOTED))
-        # The matcher did not judge what a person has made of its row.
-        mapping = replace(mapping, likely=False, fingerprints=None) if edited else mapping
+        if written and edited:
+            mapping = _as_edited(mapping, written)
+        if row.is_disputed and mapping.status == Status.ACCEPTED:
+            mapping = replace(mapping, status=Status.REVIEW)
         if row.negated:
             return _Weight.NEGATED, mapping
         if mapping.status == Status.REVIEW:
@@ -219,19 +226,14 @@ class _RowReader:
         if row.status and status is None:
             hint = did_you_mean(row.status, Status)
             raise self._error(row, f"the status {row.status[:80]!r} is not accepted, review or rejected{hint}")
-        if row.negated and status == Status.ACCEPTED:
-            raise self._error(row, "its status is accepted, but Not rejects it; change it, or clear predicate_modifier")
-        if row.negated and status == Status.REVIEW:
-            self._note(row, "rejected, since Not beats its status review; to change that, clear predicate_modifier")
+        if row.negated and status not in (None, Status.REJECTED):
+            raise self._error(
+                row, f"its status is {status}, but Not rejects it; change it, or clear predicate_modifier"
+            )
         return Status.REJECTED if row.negated else status
 
     def _confidence(self, row: Row) -> float:
-        # No confidence has a thousands separator, so a comma is always the decimal one.
-        text = row.confidence.replace(",", ".")
-        try:
-            confidence = float(text.removesuffix("%").strip() + "e-2" if text.endswith("%") else text or 1)
-        except ValueError:
-            confidence = -1
+        confidence = _fraction(row.confidence)
         if not 0 <= confidence <= 1:
             raise self._error(row, f"the confidence {row.confidence[:80]!r} is not a number from 0 to 1")
         return confidence
@@ -248,6 +250,28 @@ class _RowReader:
 
     def _note(self, row: Row, detail: str) -> None:
         self._notes.append(str(self._error(row, detail)))
+
+
+def _fraction(cell: str) -> float:
+    """1 if the cell is empty, and NaN if it is no number. A comma is the decimal one: no fraction has thousands."""
+    text = cell.replace(",", ".")
+    try:
+        return float(text.removesuffix("%").strip() + "e-2" if text.endswith("%") else text or 1)
+    except ValueError:
+        return math.nan
+
+
+def _no_relation(row: Row) -> str:
+    name = local_name(row.predicate)
+    hint = did_you_mean(name, map(local_name, PREDICATES.values()))
+    return f"{name[:80]} says neither equal, narrower nor broader{hint}"
+
+
+def _as_edited(mapping: Mapping, written: Checksum) -> Mapping:
+    """Neither the matcher nor the last reviewer has judged what someone has made of their row."""
+    if written.is_signed_by(mapping.decided_by):
+        mapping = replace(mapping, method=Method.MANUAL, decided_by=None, decided_at=None)
+    return replace(mapping, likely=False, in_bulk=False, fingerprints=None)
 
 
 def _implied_status(row: Row, mapping: Mapping) -> Status:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import product
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 _ITEM = re.compile(r"(?:\\[\\|]|[^|])+")
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y"),
@@ -18,7 +19,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 def guarded(text: str) -> str:
     """With an apostrophe before what a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
 def unguarded(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""Writing SSSOM, with the columns that a reviewer needs first."""
+"""Writing SSSOM."""
 
 import hashlib
 import json
@@ -10,32 +10,41 @@ from itertools import count
 
 from semantic.model import Alignment
 
-from .predicates import BUILT_IN_PREFIXES, INTEROP, SSSOM, local_name
-from .rows import EXTENSIONS, Row, rows_of
+from .predicates import BUILT_IN_PREFIXES, INTEROP, local_name
+from .rows import Row, rows_of
 from .spreadsheets import guarded, join_list, quoted
+from .sssom_notes import COLUMNS, INSTRUCTION, NO_LICENSE, SET_ID, Notes
 
-_COLUMNS = (
-    *("subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"),
-    *("ext_status", "confidence", "comment", "ext_alternatives", "mapping_justification", "reviewer_label"),
-    *(f"ext_{name}" for name in ("decided_at", *EXTENSIONS)),
-)
-_EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in _COLUMNS if name.startswith("ext_")))
+_EXTENSIONS = ("source_name", "target_name", *(name[4:] for name in COLUMNS if name.startswith("ext_")))
 # Readers of YAML 1.1 take these for booleans and null.
 _NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
-def write_sssom(alignment: Alignment) -> str:
-    prefixes = _Prefixes()
+def write_sssom(alignment: Alignment, notes: Notes | None = None) -> str:
+    notes = notes or Notes()
+    rows = [(row, notes.take(row)) for row in rows_of(alignment)]
     alternatives = defaultdict(list)
     for suggestion in alignment.suggestions:
         alternatives[suggestion.source].append(suggestion.target)
-    table = [_cells(row, alternatives[row.source], prefixes) for row in rows_of(alignment)]
+    if alternatives:
+        for _, kept in rows:
+            kept.pop("ext_alternatives", None)
+    prefixes = _Prefixes(_still_used(notes, [kept for _, kept in rows]))
+    table = [_cells(row, alternatives[row.source], prefixes) | kept for row, kept in rows] + notes.other_rows
+    columns = (*COLUMNS, *notes.headings)
     lines = [
-        *("#" + line for line in _metadata(alignment, prefixes)),
-        "\t".join(_COLUMNS),
-        *("\t".join(map(_written, cells)) for cells in table),
+        *("#" + line for line in _metadata(alignment, prefixes, notes)),
+        "\t".join(map(_written, (*COLUMNS, *notes.headings.values()))),
+        *("\t".join(_written(cells.get(name, "")) for name in columns) for cells in table),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _still_used(notes: Notes, kept: list[dict[str, str]]) -> dict[str, str]:
+    """The earlier file's prefixes that the text kept from it needs."""
+    cells = (text for row in (*kept, *notes.other_rows) for text in row.values())
+    used = set(re.findall(r"([\w.-]+):", " ".join((*notes.metadata, *notes.extension_definitions, *cells))))
+    return {prefix: iri for prefix, iri in notes.namespaces.items() if prefix in used}
 
 
 # A review writes the whole file again after each key, with nearly the same cells.
@@ -47,10 +56,11 @@ def _written(cell: str) -> str:
 class _Prefixes:
     """Names a prefix for each namespace as it is met."""
 
-    def __init__(self) -> None:
-        self._known = {iri: prefix for prefix, iri in BUILT_IN_PREFIXES.items()} | {INTEROP: "interop"}
-        self._taken = {*self._known.values(), *_NOT_TEXT, "http", "https", "urn"}
-        self.used = {"interop": INTEROP, **{name: BUILT_IN_PREFIXES[name] for name in ("semapv", "skos")}}
+    def __init__(self, kept: dict[str, str]) -> None:
+        declared = kept | BUILT_IN_PREFIXES | {"interop": INTEROP}
+        self._known = {iri: prefix for prefix, iri in declared.items()}
+        self._taken = {*declared, *_NOT_TEXT, "http", "https", "urn"}
+        self.used = {name: declared[name] for name in (*kept, "interop", "semapv", "skos")}
 
     def compact(self, iri: str) -> str:
         name = local_name(iri)
@@ -71,8 +81,8 @@ class _Prefixes:
         return prefix
 
 
-def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str, ...]:
-    return (
+def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> dict[str, str]:
+    cells = (
         prefixes.compact(row.source),
         row.source_label,
         prefixes.compact(row.predicate),
@@ -88,19 +98,24 @@ def _cells(row: Row, alternatives: list[str], prefixes: _Prefixes) -> tuple[str,
         row.decided_at,
         *(row.extensions | {"operation": prefixes.compact(row.extensions["operation"])}).values(),
     )
+    return dict(zip(COLUMNS, cells, strict=True))
 
 
-def _metadata(alignment: Alignment, prefixes: _Prefixes) -> Iterator[str]:
+def _metadata(alignment: Alignment, prefixes: _Prefixes, notes: Notes) -> Iterator[str]:
     yield "curie_map:"
     yield from (f"  {prefix}: {_yaml(iri)}" for prefix, iri in sorted(prefixes.used.items()))
     pair = json.dumps([alignment.source_name, alignment.target_name, sorted(prefixes.used.values())])
-    yield f"mapping_set_id: urn:semantic-interop:mappings:{hashlib.sha256(pair.encode()).hexdigest()[:16]}"
-    yield f"license: {SSSOM}license/unspecified"
-    yield "comment: To decide a row set its ext_status to accepted or rejected. Leave ext_checksum as it is."
+    defaults = (SET_ID + hashlib.sha256(pair.encode()).hexdigest()[:16], NO_LICENSE, INSTRUCTION)
+    given = {line.partition(":")[0] for line in notes.metadata}
+    yield from (line for line in defaults if line.partition(":")[0] not in given)
+    yield from notes.metadata
+    yield from notes.comments
+    yield from notes.orphans()
     yield "extension_definitions:"
     for name in _EXTENSIONS:
         yield f"  - slot_name: ext_{name}"
         yield f"    property: interop:{name}"
+    yield from notes.extension_definitions
     names = {"source": alignment.source_name, "target": alignment.target_name}
     yield from (f"ext_{side}_name: {_yaml(name)}" for side, name in names.items() if name)
 

@@ -102,6 +102,33 @@ def test_a_limit_to_one_operation_is_kept_and_never_reads_as_no_limit(format):
         assert "ManualMappingCuration" not in dump_alignment(Alignment((limited,)), format)
 
 
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("old", "new"), [("meant", "other"), ("accepted", "rejected"), ("close", "open")])
+def test_an_edited_row_keeps_a_name_only_if_the_editor_wrote_it(format, old, new):
+    row = replace(guess("x", "review"), target=B + "meant", operation=A + "close")
+    signed = row.decided(Status.ACCEPTED, "joanna", in_bulk=True)
+    edited = dump_alignment(Alignment((signed,)), format).replace(old, new)
+    [mapping] = load_alignment(edited.encode())
+    assert (mapping.is_decision, mapping.decided_by, mapping.decided_at, mapping.in_bulk) == (True, None, None, False)
+    assert [each.decided_by for each in load_alignment(edited.replace("joanna", "bob").encode())] == ["bob"]
+
+
+@pytest.mark.parametrize("format", ["rdf", "ttl", "json"])
+def test_a_file_with_additions_is_copied_before_it_is_replaced(format, tmp_path):
+    file, alignment = tmp_path / f"x.{format}", Alignment((guess("x", "review"), guess("y", "accepted")), "a", "b")
+    save_alignment(alignment, file)
+    file.write_text(file.read_text().replace("review", "accepted"))
+    save_alignment(alignment, file)
+    assert list(tmp_path.iterdir()) == [file]
+
+    addition = {"rdf": "<!-- ask Ann -->", "ttl": "# ask Ann", "json": '"note": "ask Ann",'}[format]
+    first, rest = file.read_text().split("\n", 1)
+    file.write_text(annotated := f"{first}\n{addition}\n{rest}")
+    save_alignment(alignment, file)
+    save_alignment(alignment, file)
+    assert [copy.read_text() for copy in tmp_path.glob("*.bak")] == [annotated]
+
+
 def test_a_saved_answer_of_the_first_releases_service_confirms_nothing():
     row = {"id": "1", "source": A + "x", "target": B + "x", "status": "accepted", "method": "CompositeMatching"}
     for more, status in ({}, "review"), ({"decided_by": "ann"}, "accepted"), ({"likely": True}, "accepted"):

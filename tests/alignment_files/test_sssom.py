@@ -76,16 +76,31 @@ def test_not_beats_a_row_written_the_other_way_round():
     assert [mapping.status for mapping in load_alignment(text.encode())] == ["rejected"]
 
 
-def test_accepting_a_negated_row_says_what_else_to_change():
-    error = refused("bad-alignment", read, "skos:exactMatch _ _ Not accepted")
+@pytest.mark.parametrize("status", ["accepted", "review"])
+def test_a_negated_row_with_another_status_says_what_else_to_change(status):
+    error = refused("bad-alignment", read, f"skos:exactMatch _ _ Not {status}")
     assert error.line == 5 and "clear predicate_modifier" in error.detail
-    assert [each.status for each in read("skos:exactMatch _ _ Not review")] == ["rejected"]
 
 
-def test_a_predicate_that_is_no_relation_is_reported():
-    alignment = read("skos:exactMach")
-    assert not alignment.mappings
-    assert "did you mean exactMatch" in alignment.warnings[0]
+@pytest.mark.parametrize("row", ["skos:exactMach", "skos:equals", "a:exactMatch", "skos:relatedMatch _ _ _ accepted"])
+def test_a_predicate_that_cannot_be_followed_stops_the_import(row):
+    error = refused("bad-alignment", read, row)
+    assert error.line == 5 and "neither equal, narrower nor broader" in error.detail
+
+
+@pytest.mark.parametrize("predicate", ["skos:relatedMatch", "rdfs:seeAlso", "a:hasDbXref"])
+def test_a_row_with_another_relation_is_left_out(predicate):
+    alignment = read(predicate)
+    assert not alignment.mappings and "line 5: left out" in alignment.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["map.sssom.yml", "map.sssom.yaml"])
+def test_metadata_in_a_file_beside_the_table(name, tmp_path):
+    table = tmp_path / "map.sssom.tsv"
+    table.write_text("subject_id\tpredicate_id\tobject_id\na:x\t=\tb:y\n")
+    assert "map.sssom.yml" in refused("bad-alignment", load_alignment, table).detail
+    (tmp_path / name).write_text(HEAD.replace("#c", "c").replace("# ", " "))
+    assert [each.terms for each in load_alignment(table)] == [(A + "x", B + "y")]
 
 
 def test_correcting_a_guess_is_a_decision_but_moving_its_namespace_is_not():
@@ -127,7 +142,7 @@ def each_cell(pattern, replacement):
             saved(lambda rows: [[name.title().replace("_", " ") for name in rows[0]], *rows[1:]]), id="headings"
         ),
         pytest.param(
-            saved(each_cell("^(review|rejected|Not|c[0-9a-f]{8})$", lambda m: f" {m[0].upper()} ")), id="case"
+            saved(each_cell("^(review|rejected|Not|[cd][0-9a-f-]{17})$", lambda m: f" {m[0].upper()} ")), id="case"
         ),
         pytest.param(saved(each_cell("^'", "")), id="apostrophes gone"),
         *(
@@ -163,7 +178,7 @@ def test_no_cell_is_a_formula():
         ("subject_id,predicate_id\n", 4, "object_id is missing"),
         ("subject_id,predicate_id,object_id,confidense\n", 4, "did you mean confidence"),
         ("subject_id,predicate_id,object_id,ext_status,ext_status\n", 4, "two columns"),
-        ("subject_id,predicate_id,object_id\n\nc:x,=,b:y", 6, "curie_map does not declare"),
+        ("subject_id,predicate_id,object_id\n\nc:x,=,b:y", 6, "curie_map .* does not declare"),
         ("subject_id,predicate_id,object_id\na:x,=,", 5, "a target term"),
         ("subject_id,predicate_id,object_id,confidence\na:x,=,b:y,0,5", 5, "more cells"),
         ("subject_id,predicate_id,object_id,confidence\na:x,=,b:y,95", 5, "from 0 to 1"),
@@ -171,6 +186,8 @@ def test_no_cell_is_a_formula():
         ("subject_id,predicate_id,object_id,ext_status\na:x,=,b:y,acepted", 5, "did you mean accepted"),
         ("subject_id,predicate_id,object_id,predicate_modifier\na:x,=,b:y,no", 5, "Not or empty"),
         ('subject_id,predicate_id,object_id,comment\na:x,=,b:y,"open\na:z,=,b:z,', 5, "opens a quote"),
+        ('subject_id,subject_label,predicate_id,object_id\na:x,"x,=,b:x\na:y,8",=,b:y', 5, "rows down to line 6"),
+        ('subject_id,predicate_id,object_id,comment,predicate_modifier,size\na:x,=,b:y,"x,Not,8"', 5, "cells after"),
         ("#  c: [\nsubject_id,predicate_id,object_id\n", 5, "not valid YAML"),
     ],
 )
@@ -206,3 +223,20 @@ def test_sssom_py_validates_it_and_no_guess_comes_back_from_it_as_a_decision(tmp
 def test_a_row_whose_reviewer_does_not_agree_is_not_accepted(agreement, status):
     table = f"subject_id\tpredicate_id\tobject_id\treviewer_agreement\n{A}p\t=\t{A}q\t{agreement}\n"
     assert [each.status for each in load_alignment(table.encode())] == [status]
+
+
+@pytest.mark.filterwarnings("ignore:::sssom.util")
+@pytest.mark.parametrize("writer", ["write_json", "write_rdf", "write_table"])
+def test_what_sssom_py_writes_is_read(writer, tmp_path):
+    need(importlib.util.find_spec("sssom"), "sssom")
+    from sssom import parsers, writers
+
+    rows = ["p\t\t\t", "q\tNot\t\t", "r\t\ta:ann\t-1", "s\t\ta:ann\t1"]
+    table = "subject_id\tpredicate_id\tmapping_justification\tobject_id\tpredicate_modifier\treviewer_id"
+    table += "\treviewer_agreement\n"
+    table += "".join(f"a:{row[0]}\tskos:exactMatch\tsemapv:ManualMappingCuration\tb:{row}\n" for row in rows)
+    (tmp_path / "in.sssom.tsv").write_text(HEAD.replace(B, "https://example.org/b#") + table)
+    with (tmp_path / "out").open("w") as out:
+        getattr(writers, writer)(parsers.parse_sssom_table(tmp_path / "in.sssom.tsv"), out)
+    statuses = {each.source.removeprefix(A): each.status for each in load_alignment(tmp_path / "out")}
+    assert statuses == {"p": "accepted", "q": "rejected", "r": "review", "s": "accepted"}
