@@ -327,6 +327,7 @@ def test_rules_apply_each_way():
     [
         (pydantic.SecretStr, pydantic.SecretStr("open sesame")),
         (Decimal, Decimal("19.99")),
+        (Decimal, Decimal("0.12345678901234567890123")),
         (UUID, UUID(int=7)),
         (timedelta, timedelta(days=400, seconds=1.5)),
         (frozenset[int], frozenset({1, 2})),

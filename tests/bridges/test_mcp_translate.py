@@ -112,6 +112,30 @@ async def test_other_json_beside_a_result_is_said_to_be_untranslated():
     assert result.structured_content == {"time_minutes": 1} and "is not translated" in text_of(result)
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        answer({"eta_seconds": 60_000, "driver": "Ann"}),
+        answer({"eta_seconds": 60}, types.TextContent(text='{"data": {"driver": "Ann"}}')),
+        types.CallToolResult(content=[types.TextContent(text='{"driver": "Ann"}')], is_error=True),
+    ],
+    ids=["rejected", "beside", "error"],
+)
+async def test_a_dropped_field_does_not_pass_in_untranslated_json(reply):
+    theirs = RIDE | {"outputSchema": record("eta_seconds", eta_seconds=INTEGER, driver=TEXT)}
+    back = "- {from: ride_result, to: trip_result, rules: [{from: /driver, drop: true}]}"
+    _, result = await trip(reply, theirs=theirs, reply_rules=back)
+    assert "Ann" not in result.model_dump_json() and "is left out" in text_of(result)
+
+
+async def test_a_number_that_the_library_would_round_is_refused():
+    theirs = RIDE | {"outputSchema": record("eta", eta=TEXT)}
+    ours = TRIP | {"outputSchema": record("time", time=NUMBER)}
+    back = "- {from: ride_result, to: trip_result, rules: [{from: /eta, to: /time}]}"
+    _, result = await trip(answer({"eta": "0.10000000000000000001"}), ours, theirs, CALL, reply_rules=back)
+    assert result.is_error and "precision-loss" in text_of(result)
+
+
 async def test_the_servers_own_error_passes():
     _, result = await trip(types.CallToolResult(content=[types.TextContent(text="No bikes.")], is_error=True))
     assert result.is_error and text_of(result) == "No bikes."

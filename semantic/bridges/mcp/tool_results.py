@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from mcp_types import CallToolResult, ContentBlock, TextContent
 
 from semantic.errors import Code
-from semantic.model import Concept, Json, Problem, Verdict
+from semantic.model import Concept, Json, Problem, Rules, Verdict
+from semantic.rules.kinds import DropRule
 from semantic.translator import Translator
 
 from ..doubles import within_doubles
@@ -17,6 +18,7 @@ UNTRANSLATED_KEY = "semantic-interop/untranslated"
 
 _NOT_JSON = object()
 _NOT_TRANSLATED = "The JSON above is in the server's own names and units, and is not translated."
+_WITHHELD = TextContent(text="JSON that can't be translated is left out, as it may hold a field that a rule drops.")
 
 
 def failure(text: str) -> CallToolResult:
@@ -60,16 +62,35 @@ class ResultTranslator:
 
     def __call__(self, result: CallToolResult) -> CallToolResult:
         if result.is_error:
-            return as_text(result)
+            return as_text(self._showable(result))
         structured = result.structured_content
         if structured is None:
             objects = (each for each in map(_parsed, result.content) if isinstance(each, dict))
             structured = next(objects, None)
         verdict = self._check(structured)
         if verdict.status == "rejected":
-            return _untranslatable_result(result, verdict)
+            return _untranslatable_result(self._showable(result), verdict)
         content = self._content(result.content, structured, verdict.content)
         return result.model_copy(update={"content": content, "structured_content": verdict.content})
+
+    @property
+    def _drops_fields(self) -> bool:
+        entries = (self.translator.pair.reply_rules or Rules()).entries
+        return any(isinstance(rule, DropRule) for entry in entries if not entry.draft for rule in entry.rules)
+
+    def _showable(self, result: CallToolResult) -> CallToolResult:
+        """What may be shown untranslated. Its data could hold a field that a rule drops."""
+        if not self._drops_fields:
+            return result
+        structured = result.structured_content
+        prose = [
+            block
+            for block in result.content
+            if not (isinstance(_parsed(block), dict | list) or (structured is not None and _is_copy(block, structured)))
+        ]
+        if structured is None and len(prose) == len(result.content):
+            return result
+        return result.model_copy(update={"content": [*prose, _WITHHELD], "structured_content": None})
 
     def _check(self, structured: Json) -> Verdict:
         if structured is None:
@@ -93,7 +114,7 @@ class ResultTranslator:
             elif isinstance(other, dict) and (verdict := self._check(other)).status != "rejected":
                 content.append(_text(verdict.content))
             elif isinstance(other, dict | list):
-                content += [block, TextContent(text=_NOT_TRANSLATED)]
+                content += [_WITHHELD] if self._drops_fields else [block, TextContent(text=_NOT_TRANSLATED)]
             else:
                 content.append(block)
         return content
