@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 
 from ..errors import Code, SemanticError
 from .numbers import exact, plain
-from .text_grammar import read_typed
 from .unit import ABSOLUTE, Unit, with_power
 from .unit_names import unit_names
+from .unit_parser import read_typed
 from .unit_tables import items, pairs, rows
 from .vocabularies import read_unit
 

@@ -9,9 +9,9 @@ from ..errors import Code, SemanticError
 from ..limits import NUMBER_DIGITS, UNIT_LENGTH
 from .converter import conversion
 from .numbers import exact_digits
-from .text_grammar import normalised
 from .unit import Unit
 from .unit_names import unit_names
+from .unit_parser import normalised
 from .vocabularies import read_unit
 
 _NUMERAL = re.compile(

@@ -7,9 +7,9 @@ from functools import cache
 from xml.etree import ElementTree
 
 from ..errors import Code, SemanticError
-from .text_grammar import read_typed
 from .unit import ANNOTATION, LEVEL, TORQUE, Factor, Unit, product
 from .unit_names import unit_names, word_key
+from .unit_parser import read_typed
 from .unit_tables import folder_of, pairs
 
 _NAMESPACE = "{http://unitsofmeasure.org/ucum-essence}"

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 from ..errors import Code, SemanticError
 from ..limits import UNIT_BRACKETS, UNIT_LENGTH
-from .text_grammar import normalised, read_typed
 from .ucum import read_ucum
 from .unit import Factor, Unit, product
 from .unit_names import unit_names
+from .unit_parser import normalised, read_typed
 from .unit_tables import pairs
 
 _table = cache(pairs)

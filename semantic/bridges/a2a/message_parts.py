@@ -18,7 +18,7 @@ from semantic.model.content import type_in
 from semantic.model.pointers import format_key
 from semantic.translator import Translator
 
-from ..doubles import within_doubles
+from ..float_precision import within_doubles
 
 EXTENSION = "urn:semantic-interop:a2a:ontology:v1"
 JSON = "application/json"

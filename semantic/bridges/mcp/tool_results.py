@@ -11,7 +11,7 @@ from semantic.model import Concept, Json, Problem, Rules, Verdict
 from semantic.rules.kinds import DropRule
 from semantic.translator import Translator
 
-from ..doubles import within_doubles
+from ..float_precision import within_doubles
 
 VERDICT_KEY = "semantic-interop/verdict"
 UNTRANSLATED_KEY = "semantic-interop/untranslated"

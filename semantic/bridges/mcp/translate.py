@@ -21,7 +21,7 @@ from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
-from ..doubles import within_doubles
+from ..float_precision import within_doubles
 from .input_schemas import with_quantities
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools

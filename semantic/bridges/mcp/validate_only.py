@@ -10,7 +10,7 @@ from semantic.ontology import load
 from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.translator import Pair, Translator
 
-from ..doubles import within_doubles
+from ..float_precision import within_doubles
 from .input_schemas import with_quantities
 from .server_connection import Tool
 from .tool_list import Arguments, Offer, OfferedTools

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ...limits import UNIT_LENGTH
-from ..text_grammar import normalised
 from ..unit import TIME, Unit
+from ..unit_parser import normalised
 from ..vocabularies import read_unit
 from .possible_units import PossibleUnits, candidates_in
 from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
