@@ -370,3 +370,12 @@ def test_the_example(capsys):
     assert "distance_meters=12500" in printed
     assert "FareQuote(duration_minutes=25.0)" in printed
     assert "out-of-range at /distance_km" in printed
+
+
+def test_a_decimal_that_a_float_would_round_is_refused():
+    ours, theirs = make_dataclass("A", [("rate", Decimal)]), make_dataclass("B", [("rate", float)])
+    sides = Vocabulary("planner", [ours]), Vocabulary("fleet", [theirs])
+    error, received = play(
+        sending(ours(Decimal("0.10000000000000000001"))), sides=sides, pairs={"A": "B", "A.rate": "B.rate"}
+    )
+    assert "precision-loss" in str(error) and not received

@@ -18,6 +18,7 @@ from semantic.model.wording import listing
 from semantic.ontology import load
 from semantic.translator import Pair, Translator
 
+from ..float_precision import long_numbers, with_long_numbers_quoted
 from .handler_chain import install
 from .records import content_of, is_record
 
@@ -136,15 +137,22 @@ class _ClassConverter:
         if concept is None or concept.name not in self._adapters:
             detail = f"{sent} maps to none of the classes of {self.target.ontology.name}, only to a part of one"
             raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+        long = dict(long_numbers(fields))
+        text = write_json(with_long_numbers_quoted(fields) if long else fields)
         try:
             # From JSON, even a strict model takes text for its dates and enumerations.
             # A field whose alias is a path has its own name in the schema, and would otherwise be ignored.
-            return self._adapters[concept.name].validate_json(write_json(fields), by_name=True)
+            built = self._adapters[concept.name].validate_json(text, by_name=True)
         except ValidationError as error:
             causes = (f"{format_pointer(each['loc'])} {each['msg']}".strip() for each in error.errors())
             raise SemanticError(
                 Code.OUT_OF_RANGE, f"the receiver's {concept.name} refuses it: {listing(causes)}"
             ) from None
+        kept = dict(long_numbers(content_of(built))) if long else {}
+        if lost := [place for place, number in long.items() if kept.get(place) != number]:
+            detail = f"the receiver's {listing(lost)} would be rounded; make it a Decimal, or send at most 15 digits"
+            raise SemanticError(Code.PRECISION_LOSS, detail)
+        return built
 
 
 class GateHandler(InterventionHandler):
