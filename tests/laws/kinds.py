@@ -1,0 +1,545 @@
+"""The ways in which two vendors differ. Each is a function of a seeded generator, and `@kind` puts it under the laws.
+
+Our record is called Entry and theirs Record.
+"""
+# ruff: noqa: E731
+
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from fractions import Fraction
+from functools import partial
+
+from tests.laws import values
+from tests.laws.values import ABSENT, FAMILIES, amount, exact, instant, number, quantity, spellings, text
+from tests.laws.vendors import Side, array, nullable, record, restriction
+
+NUMBER, INTEGER, TEXT, BOOLEAN = ({"type": name} for name in ("number", "integer", "string", "boolean"))
+DOUBLE = Fraction(1, 10**12)
+SECRET = "private-4711"
+
+
+@dataclass
+class Kind:
+    """Two encodings of one meaning, and what a careful person would write to join them."""
+
+    ours: Side
+    theirs: Side
+    draw: Callable  # gives one of our records, or a list of the spellings of one
+    rows: list = field(default_factory=list)  # such as "a = b", "A < B" or "a = b review"
+    rules: list = field(default_factory=list)
+    back: list = field(default_factory=list)  # the rules for the way back
+    keeps: Callable = lambda meaning: meaning  # what is left of a meaning where a rule plainly merges some
+    arrives: Callable | None = None  # what they read of a meaning, where that is not what is kept
+    tolerance: Fraction = Fraction(0)
+    share: float = 0.25  # at least so many of the messages must be delivered
+
+
+KINDS = {}
+
+
+def kind(*variants, only=None):
+    """Registers a kind, once for each variant. `only` is "json" or "owl" where the other can't say it."""
+
+    def register(make):
+        name = make.__name__.replace("_", "-")
+        for variant in variants:
+            KINDS[f"{name}:{variant}"] = partial(make, variant=variant), only
+        if not variants:
+            KINDS[name] = make, only
+        return make
+
+    return register
+
+
+def one(name, schema, read=lambda value: value, **classes):
+    """A side with one field."""
+    return Side(
+        {name: schema}, lambda sent: read(sent[name]) if name in sent else schema_default(schema, read), classes
+    )
+
+
+def schema_default(schema, read):
+    return read(schema["default"]) if "default" in schema else ABSENT
+
+
+def measured(name, unit, schema=None):
+    return one(name, schema or NUMBER | {"x-unit": unit}, lambda value: quantity(value, unit))
+
+
+def listed(value):
+    return value if value is None or isinstance(value, list) else [value]
+
+
+def maybe(rng, **fields):
+    return {name: value for name, value in fields.items() if rng.random() < 0.85}
+
+
+def move(source="/a", target="/b", **keys):
+    return {"from": source, "to": target, **keys}
+
+
+# Mappings alone
+
+
+@kind()
+def renamed_text(rng):
+    return Kind(one("a", TEXT), one("b", TEXT), lambda: maybe(rng, a=text(rng)), ["a = b"])
+
+
+@kind("both", "ours", only="json")
+def null_empty_absent(rng, variant):
+    ours, theirs = nullable(array(TEXT)), nullable(array(TEXT)) if variant == "both" else array(TEXT)
+    records = [{}, {"a": None}, {"a": []}, {"a": [""]}, {"a": ["x"]}, {"a": ["x", "x"]}]
+    return Kind(one("a", ours), one("b", theirs), lambda: rng.choice(records), ["a = b"])
+
+
+@kind("number", "integer")
+def digits(rng, variant):
+    def draw():
+        value = number(rng.choice(values.NUMERALS + values.LONG_NUMERALS * 3))
+        return [{"a": value}, {"a": str(value)}]
+
+    return Kind(one("a", NUMBER, exact), one("b", {"type": variant}, exact), draw, ["a = b"], share=0.1)
+
+
+@kind()
+def enumeration(rng):
+    same = [("in_progress", "IN-PROGRESS"), ("done", "Done"), ("open", "open"), ("on hold", "on_hold")]
+    ours, theirs = zip(
+        *rng.sample([("1m", "1M"), ("mW", "MW"), ("-1", "1"), ("1-2", "12"), ("A-", "A")], 3), strict=True
+    )
+    meanings = {their: our for our, their in same}
+    ours, theirs = [*meanings.values(), *ours], [*meanings, *theirs]
+    sides = one("a", {"enum": ours}), one("b", {"enum": theirs}, lambda value: meanings.get(value, value))
+    return Kind(*sides, lambda: {"a": rng.choice(ours)}, ["a = b"])
+
+
+@kind("accepted", "review", "rejected")
+def defaults(rng, variant):
+    (our, their), default = rng.sample(sorted(FAMILIES["time"]), 2), rng.randint(1, 90)
+    ours = measured("a", our, NUMBER | {"x-unit": our, "default": default})
+    theirs = measured("b", their, NUMBER | {"x-unit": their, "default": rng.choice([default, 99])})
+    if variant == "rejected":  # The fields are unrelated, so their default says nothing of ours.
+        ours, theirs = measured("a", our), Side(theirs.fields, lambda sent: sent.get("b", ABSENT))
+    left_out = [{}] if variant == "rejected" else [{}, {"a": default}]
+    draw = lambda: rng.choice([left_out, {"a": amount(rng)}])
+    return Kind(ours, theirs, draw, [f"a = b {variant}"], tolerance=DOUBLE, share=0 if variant == "review" else 0.15)
+
+
+@kind(*FAMILIES)
+def units(rng, variant):
+    family = list(FAMILIES[variant])
+    our, their = rng.choice([family[0], rng.choice(family)]), rng.choice(family)
+
+    def draw():
+        value, unit = amount(rng), rng.choice([our, *family])
+        return [{"a": each} for each in spellings(value, unit) + ([value, str(value)] if unit == our else [])]
+
+    return Kind(measured("a", our), measured("b", their), draw, ["a = b"], tolerance=DOUBLE)
+
+
+FIGURES = {
+    "pair": ["{0}/{1} {u}", "{0} / {1} {u}", "{0}/{1}{u}", "{0}/{1}", "{0} {u}/{1} {u}"],
+    "range": ["{1}-{0} {u}", "{1}–{0} {u}", "{1} to {0} {u}", "{1}..{0} {u}", "<{0} {u}", "~{0} {u}", "{0}+ {u}"],
+    "product": ["{0}x{1} {u}", "{0} x {1} {u}", "{0}*{1} {u}", "{0}±{1} {u}", "{0} {1} {u}", "{0}:{1} {u}"],
+    "repeated": ["{0} {u} {1} {u}", "{0} {u}, {1} {u}", "{0} {u} {1}", "{0} {u}/{1}", "{0} {u} ({1})", "{0} {u}-{1}"],
+}
+
+
+@kind(*FIGURES)
+def two_figures(rng, variant):
+    """Text with a unit that is no single quantity."""
+    our, their = rng.sample(sorted(FAMILIES["mass"]), 2)
+
+    def draw():
+        figures = rng.choice(FIGURES[variant]).format(rng.randint(101, 180), rng.randint(41, 99), u=our)
+        return {"a": figures if rng.random() < 0.6 else f"{amount(rng)} {our}"}
+
+    return Kind(measured("a", our), measured("b", their), draw, ["a = b"], tolerance=DOUBLE, share=0.1)
+
+
+@kind("number", "text", "text-cast", only="json")
+def unit_in_words(rng, variant):
+    (our, our_word), (their, their_word) = rng.sample([("mg", "milligrams"), ("kg", "kilograms"), ("g", "grams")], 2)
+    ours = measured("a", our, (NUMBER if variant == "number" else TEXT) | {"description": f"Dose in {our_word}."})
+    theirs = measured("b", their, (TEXT if variant == "text" else NUMBER) | {"description": f"Dose in {their_word}."})
+    draw = lambda: {"a": amount(rng) if variant == "number" else str(amount(rng))}
+    rules, share = [move()] if variant == "text-cast" else [], 0.5 if variant == "number" else 0
+    return Kind(ours, theirs, draw, ["a = b"], rules, tolerance=DOUBLE, share=share)
+
+
+def declared(unit):
+    return {"x-unit": unit}
+
+
+def described(words):
+    return {"description": f"The level, in {words}."}
+
+
+def pressure(unit, of):
+    return {"x-turtle": f"qudt:hasUnit unit:{unit} ; qudt:hasQuantityKind kind:{of}"}
+
+
+# Two measures that look convertible, and our number in theirs, or None where no number will do.
+# A last 0 marks a unit that need not be known at all.
+LOOK_ALIKES = {
+    "annotated": (declared("ucum:mg{Ca}"), declared("ucum:mg{CaCO3}"), None),
+    "annotated-ratio": (declared("ucum:mg/g{dry}"), declared("ucum:mg/g{wet}"), None),
+    "hardness": (declared("°dH"), declared("°fH"), lambda x: x * Fraction("1.7848"), 0),
+    "clark": (declared("°e"), declared("°dH"), lambda x: x * Fraction("0.7986"), 0),
+    "gauge": (declared("barg"), declared("bara"), lambda x: x + Fraction("1.01325")),
+    "gauge-to-plain": (declared("psig"), declared("psia"), lambda x: x + Fraction("14.696")),
+    "reciprocal": (declared("km/L"), declared("L/100km"), lambda x: 100 / x),
+    "level": (declared("dBm"), declared("dBW"), lambda x: x - 30),
+    "activity": (declared("Bq"), declared("Hz"), None),
+    "mireds-in-words": (described("mireds"), described("kelvin"), lambda x: 10**6 / x),
+    "furlongs-in-words": (described("furlongs"), described("metres"), lambda x: x * Fraction("201.168")),
+    "scruples-in-words": (described("scruples"), described("grams"), lambda x: x * Fraction("1.296")),
+    "jiffies-in-words": (described("jiffies"), described("milliseconds"), None),
+    "cents-in-words": (described("cents"), described("euros"), lambda x: x / 100),
+}
+QUANTITY_KINDS = {
+    "gauge": (
+        pressure("BAR", "GaugePressure"),
+        pressure("KiloPA_A", "Pressure"),
+        lambda x: x * 100 + Fraction("101.325"),
+    )
+}
+
+
+def look_alikes(rng, our, their, convert, share=0.15):
+    """The field `c` has our measure on both sides, and must pass."""
+
+    def read(sent, key, convert):
+        return [convert(exact(sent[key])) if key in sent else ABSENT, exact(sent.get("c", ABSENT))]
+
+    ours = Side(
+        {"a": NUMBER | our, "c": NUMBER | our}, lambda sent: read(sent, "a", convert or (lambda x: ["ours", x]))
+    )
+    theirs = Side({"b": NUMBER | their, "c": NUMBER | our}, lambda sent: read(sent, "b", exact))
+    draw = lambda: {rng.choice("ac"): rng.randint(2, 500)}
+    return Kind(ours, theirs, draw, ["a = b", "c = c"], tolerance=Fraction(1, 500), share=share)
+
+
+@kind(*LOOK_ALIKES, only="json")
+def look_alike(rng, variant):
+    return look_alikes(rng, *LOOK_ALIKES[variant])
+
+
+@kind(*QUANTITY_KINDS, only="owl")
+def quantity_kind(rng, variant):
+    return look_alikes(rng, *QUANTITY_KINDS[variant])
+
+
+@kind(*(f"{unit},{label}" for unit in ("declared", "in-words") for label in ("unit", "uom", "dose_unit")), only="json")
+def unit_label(rng, variant):
+    """A field beside the number names its unit. Where the number's unit is declared too, the two must agree."""
+    (variant, label), words = variant.split(","), {"mg": "milligrams", "g": "grams"}
+
+    def side(unit):
+        def read(sent):
+            named = sent.get(label, unit)
+            return "contradicts itself" if variant == "declared" and named != unit else quantity(sent["dose"], named)
+
+        said = declared(unit) if variant == "declared" else {"description": f"Dose in {words[unit]}."}
+        return Side({"dose": NUMBER | said, label: {"enum": list(words)}}, read)
+
+    our, their = rng.sample(sorted(words), 2)
+    labels = [{}, {label: our}] + ([] if variant == "declared" else [{label: their}])
+    draw = lambda: {"dose": rng.randint(1, 900)} | rng.choice(labels)
+    share = 0.15 if variant == "declared" else 0
+    return Kind(side(our), side(their), draw, ["dose = dose", f"{label} = {label}"], tolerance=DOUBLE, share=share)
+
+
+@kind("both", "ours", only="json")
+def no_measurement(rng, variant):
+    def side(name, unit, singles_out):
+        schema = NUMBER | declared(unit) | ({"description": "-1 means no limit."} if singles_out else {})
+        return one(name, schema, lambda value: "no limit" if singles_out and value == -1 else quantity(value, unit))
+
+    ours, theirs = side("a", "s", True), side("b", rng.choice(["ms", "min"]), variant == "both")
+    return Kind(ours, theirs, lambda: {"a": rng.choice([-1, 0, 6, 90])}, ["a = b"], tolerance=DOUBLE)
+
+
+# Rules
+
+
+@kind()
+def text_to_number(rng):
+    """Digits with a leading zero are a code, which no number keeps."""
+    codes = ["007", "00", "-07", "0x1F", "1_000", "1,000", "", "١٢", "NaN", "true"]
+    draw = lambda: {"a": rng.choice(rng.choice([codes, values.LONG_NUMERALS, ["7", "-7", "0.5", "250"]]))}
+    ours = one("a", TEXT, lambda value: value if value in codes else exact(value))
+    return Kind(ours, one("b", NUMBER, exact), draw, [], [move()], [move("/b", "/a")], share=0.1)
+
+
+@kind()
+def number_to_text(rng):
+    draw = lambda: {"a": number(rng.choice(values.NUMERALS + values.LONG_NUMERALS))}
+    return Kind(one("a", NUMBER, exact), one("b", TEXT, exact), draw, [], [move()], [move("/b", "/a")])
+
+
+@kind("plain", "mapped")
+def drop(rng, variant):
+    """Where it is `mapped`, the alignment has a place for the dropped value."""
+    ours = Side({"a": TEXT, "secret": TEXT}, lambda sent: [sent.get("a", ABSENT), sent.get("secret", ABSENT)])
+    theirs = Side({"b": TEXT, "other": TEXT}, lambda sent: [sent.get("b", ABSENT), sent.get("other", ABSENT)])
+    rows, rules = ["a = b"] + ["secret = other"] * (variant == "mapped"), [{"from": "/secret", "drop": True}]
+    draw = lambda: {"a": text(rng)} | maybe(rng, secret=SECRET)
+    return Kind(ours, theirs, draw, rows, rules, keeps=lambda meaning: [meaning[0], ABSENT])
+
+
+@kind(only="json")
+def constant(rng):
+    draw = lambda: rng.choice([{}, {"a": None}, {"a": ""}, {"a": text(rng)}])
+    sides, rules = (one("a", nullable(TEXT)), one("b", nullable(TEXT))), [{"to": "/b", "value": "usual"}]
+    return Kind(*sides, draw, ["a = b"], rules, keeps=lambda meaning: "usual" if meaning == ABSENT else meaning)
+
+
+def joined(rng, shape):
+    """A separator, a side with parts, the rules to join and to split them, and how they read when joined."""
+    separator = rng.choice(["/", ",", " ", "-", "--"])
+    fields = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent["p"], sent["q"]])
+    parts, pointer = (fields, ["/p", "/q"]) if shape == "fields" else (one("p", array(TEXT), listed), "/p")
+    return separator, parts, [move(pointer, "/whole", join=separator)], [move("/whole", pointer, split=separator)]
+
+
+@kind("fields", "list")
+def join(rng, variant):
+    """Parts that hold the separator, or a piece of it, would join alike."""
+    separator, parts, joining, splitting = joined(rng, variant)
+    awkward = [[f"x{separator}y", "z"], ["x", f"y{separator}z"], [f"x{separator[0]}", "y"], ["x", f"{separator[0]}y"]]
+    awkward += [[], [""], [f"x{separator}y"], ["x", "y"]] if variant == "list" else []
+    deck = itertools.cycle(awkward)
+
+    def draw():
+        drawn = next(deck) if rng.random() < 0.6 else [text(rng), text(rng)]
+        return {"p": drawn} if variant == "list" else dict(zip("pq", drawn, strict=True))
+
+    return Kind(parts, one("whole", TEXT), draw, [], joining, splitting, arrives=separator.join, share=0.1)
+
+
+@kind("fields", "list")
+def split(rng, variant):
+    separator, parts, joining, splitting = joined(rng, variant)
+    theirs = Side(parts.fields, lambda sent: separator.join(parts.read(sent)))
+    draw = lambda: {"whole": separator.join(text(rng) for _ in range(rng.choice([1, 2, 2, 2, 3])))}
+    return Kind(one("whole", TEXT), theirs, draw, [], splitting, joining, share=0.15)
+
+
+@kind()
+def split_to_numbers(rng):
+    ours = one("a", TEXT, lambda value: [exact(part) for part in value.split(":")])
+    theirs = Side({"p": INTEGER, "q": INTEGER}, lambda sent: [exact(sent["p"]), exact(sent["q"])])
+    draw = lambda: {"a": f"{rng.randint(10, 23)}:{rng.choice(['03', '00', '30', '45', '-5', '1.5', ''])}"}
+    return Kind(ours, theirs, draw, [], [move("/a", ["/p", "/q"], split=":")], share=0.1)
+
+
+class Unquoted(str):
+    """Text that a person wrote in a rules file without quotes."""
+
+
+@kind("quoted", "unquoted", "swapped")
+def table(rng, variant):
+    written_as = {"1.10": "1.1", "1e3": "1000", "010": "10", "0x10": "16", "True": "true"}
+    rows = {"x": "y", "y": "x", "z": "z"} if variant == "swapped" else {code: f"P{code}" for code in written_as}
+    if variant == "unquoted":
+        rows = dict(rng.sample(sorted(rows.items()), 3))
+    codes = [*rows, *rows, *(written_as.get(code, "w") for code in rows)]
+    back = {their: our for our, their in rows.items()}
+    written = {Unquoted(our) if variant == "unquoted" else our: their for our, their in rows.items()}
+    sides = one("a", TEXT), one("b", TEXT, lambda value: back.get(value, ["not theirs", value]))
+    rules = [move(values=written)], [move("/b", "/a", values=back)]
+    return Kind(*sides, lambda: {"a": rng.choice(codes)}, ["a = b"], *rules, share=0 if variant == "unquoted" else 0.25)
+
+
+@kind("ours", "theirs", "neither", "wrong")
+def stated_units(rng, variant):
+    """The variant says which side declares its unit. In `wrong`, ours declares theirs by mistake."""
+    our, their = rng.sample(sorted(FAMILIES["length"]), 2)
+    ours = measured("a", our, NUMBER | {"ours": declared(our), "wrong": declared(their)}.get(variant, {}))
+    theirs = measured("b", their, NUMBER | (declared(their) if variant in ("theirs", "wrong") else {}))
+    rules = [move(from_unit=our, to_unit=their)], [move("/b", "/a", from_unit=their, to_unit=our)]
+
+    def draw():
+        value = amount(rng)
+        return [{"a": each} for each in [value, *spellings(value, our)]]
+
+    return Kind(ours, theirs, draw, ["a = b"], *rules, tolerance=DOUBLE)
+
+
+@kind("epoch-s,epoch-ms", "epoch-ms,iso8601", "epoch-s,iso8601", "iso8601,epoch-ms")
+def formats(rng, variant):
+    our, their = variant.split(",")
+
+    def side(name, format):
+        return one(name, TEXT if format == "iso8601" else NUMBER, lambda value: instant(value, format))
+
+    def draw():
+        seconds, fraction = (
+            rng.choice([0, -1, -86401, rng.randint(0, 2**32)]),
+            rng.choice(["", "", ".5", ".001", ".1234567"]),
+        )
+        if our != "iso8601":
+            return {"a": number(f"{seconds}{fraction}")}
+        zones = [timezone(timedelta(minutes=minutes)) for minutes in (0, 330, -480)]
+        stamps = [datetime.fromtimestamp(seconds, zone).isoformat() for zone in zones]
+        return [{"a": stamp[:19] + fraction + stamp[19:]} for stamp in stamps]
+
+    rules = [move(from_format=our, to_format=their)], [move("/b", "/a", from_format=their, to_format=our)]
+    return Kind(side("a", our), side("b", their), draw, ["a = b"], *rules, tolerance=Fraction(1, 10**15))
+
+
+@kind()
+def scale(rng):
+    factor, offset = Fraction(rng.choice(["100", "-1", "100/255", "1/8"])), rng.choice([0, 1, 80])
+    rules = (
+        [move(scale=str(factor), offset=offset)],
+        [move("/b", "/a", scale=str(1 / factor), offset=str(-offset / factor))],
+    )
+    sides = one("a", NUMBER, exact), one("b", NUMBER, lambda value: (exact(value) - offset) / factor)
+    return Kind(*sides, lambda: {"a": amount(rng)}, ["a = b"], *rules, tolerance=DOUBLE)
+
+
+ROUNDINGS = {"down": math.floor, "up": math.ceil, "nearest": lambda x: int(x + Fraction(1 if x > 0 else -1, 2))}
+
+
+@kind(*ROUNDINGS, only="json")
+def rounding(rng, variant):
+    step = rng.choice([1, 5])
+    ours, theirs = (
+        measured("a", "ms"),
+        measured("b", "s", INTEGER | {"x-unit": "s", "multipleOf": step, "maximum": 500}),
+    )
+    draw = lambda: {"a": rng.choice([500, 2500, 7500, 2499, 1, rng.randint(0, 600_000)])}
+    keeps = lambda seconds: Fraction(ROUNDINGS[variant](seconds / step) * step)
+    return Kind(ours, theirs, draw, ["a = b"], [move(round=variant)], keeps=keeps)
+
+
+@kind("unit", "scale")
+def when_sibling(rng, variant):
+    """A sibling names the unit, and the rules cover only some of its values."""
+    ours = Side(
+        {"a": NUMBER, "per": {"enum": ["mg", "g", "kg"]}}, lambda sent: quantity(sent["a"], sent.get("per", "lb"))
+    )
+    by_unit = variant == "unit"
+    theirs = measured("b", "mg", None if by_unit else NUMBER)
+    rules = [
+        move(when={"/per": unit}, **({"from_unit": unit} if by_unit else {"scale": factor}))
+        for unit, factor in (("mg", 1), ("g", 1000))
+    ]
+    back = [move("/b", "/a", **({"to_unit": "mg"} if by_unit else {"scale": 1})), {"to": "/per", "value": "mg"}]
+    draw = lambda: {"a": rng.randint(1, 900)} | maybe(rng, per=rng.choice(["mg", "g", "g", "kg"]))
+    return Kind(ours, theirs, draw, ["a = b"], [*rules, {"from": "/per", "drop": True}], back, tolerance=DOUBLE)
+
+
+def flagged(ours, is_on, condition, draw):
+    """Their flag is set by a condition on our field."""
+    rules = [{"to": "/b", "value": "on", "when": condition}, {"from": "/a", "drop": True}]
+    sides = Side(ours.fields, lambda sent: is_on(ours.read(sent))), Side({"b": TEXT}, lambda sent: "b" in sent)
+    return Kind(*sides, draw, [], rules, keeps=lambda _: None, arrives=bool)
+
+
+@kind(only="json")
+def when_present(rng):
+    draw = lambda: rng.choice([{}, {"a": None}, {"a": ""}, {"a": text(rng)}])
+    return flagged(one("a", nullable(TEXT)), lambda value: value not in (None, ABSENT), "/a", draw)
+
+
+@kind()
+def when_default(rng):
+    usual = rng.random() < 0.5
+    draw = lambda: rng.choice([[{"a": usual}, {}], {"a": not usual}])
+    return flagged(one("a", BOOLEAN | {"default": usual}), lambda value: value is usual, {"/a": usual}, draw)
+
+
+@kind()
+def when_quantity(rng):
+    def draw():
+        value = rng.choice([0, 60, 60, 7])
+        return [{"a": each} for each in [value, float(value), str(value), *spellings(value, "s"), f"{value * 1000} ms"]]
+
+    wanted = rng.choice([0, 60])
+    return flagged(measured("a", "s"), lambda seconds: seconds == wanted, {"/a": wanted}, draw)
+
+
+@kind("object", "list", only="json")
+def move_from_inside(rng, variant):
+    """A null or an empty list says "clear this", which is not to leave it out."""
+    if variant == "object":
+        ours = one("a", nullable(record(p=TEXT)), lambda value: value and value["p"])
+        theirs, pointers = one("b", nullable(TEXT)), ("/a/p", "/b")
+        full, empty = lambda: {"p": text(rng)}, None
+    else:
+        ours = one("a", nullable(array(record(p=TEXT))), lambda value: value and [item["p"] for item in value])
+        theirs, pointers = one("b", nullable(array(TEXT))), ("/a/*/p", "/b/*")
+        full, empty = lambda: [{"p": text(rng)} for _ in range(rng.randint(1, 3))], []
+    draw = lambda: rng.choice([{}, {"a": None}, {"a": empty}, {"a": full()}, {"a": full()}])
+    return Kind(ours, theirs, draw, [], [move(*pointers)], [move(*reversed(pointers))])
+
+
+@kind(only="json")
+def move_to_inside(rng):
+    ours = one("a", nullable(array(TEXT)))
+    theirs = Side({"b": record(p=nullable(array(TEXT)))}, lambda sent: sent.get("b", {}).get("p", ABSENT))
+    draw = lambda: maybe(rng, a=rng.choice([None, [], [text(rng)], [text(rng), text(rng)]]))
+    return Kind(ours, theirs, draw, [], [move("/a/*", "/b/p/*")], [move("/b/p/*", "/a/*")], share=0.15)
+
+
+@kind(only="json")
+def items_by_position(rng):
+    ours = one("a", array(TEXT))
+    theirs = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent[key] for key in "pq" if key in sent] or ABSENT)
+    rules = [move("/a/0", "/p"), move("/a/1", "/q")], [move("/p", "/a/0"), move("/q", "/a/1")]
+    return Kind(ours, theirs, lambda: maybe(rng, a=[text(rng) for _ in range(rng.randint(0, 3))]), [], *rules)
+
+
+# Class hierarchies
+
+
+def subclass(*restrictions, of="Entry"):
+    return f"rdfs:subClassOf {', '.join([f':{of}', *restrictions])}"
+
+
+def own_row(variant):
+    return {"fallback": [], "narrower": ["Sub < Record"]}[variant]
+
+
+@kind("fallback", "narrower", only="owl")
+def subclass_fixes_value(rng, variant):
+    fixed, usual = rng.sample(["red", "green", "blue"], 2)
+    classes = {"Sub": subclass(restriction("a", f'owl:hasValue "{fixed}"')), "SubSub": subclass(of="Sub")}
+    ours = Side({"a": TEXT}, lambda sent: sent.get("a", fixed if "@type" in sent else usual), classes)
+
+    def draw():
+        name = rng.choice(list(classes))
+        return rng.choice([[{"@type": name, "a": fixed}, {"@type": name}], {"a": rng.choice([fixed, usual])}])
+
+    return Kind(ours, one("b", TEXT | {"default": usual}), draw, ["a = b", *own_row(variant)])
+
+
+@kind("fallback", "narrower", "fallback-rule", "narrower-rule", only="owl")
+def subclass_has_unit(rng, variant):
+    """The parent's unit is declared, or given by a rule."""
+    (parent, child, their), (row, _, by_rule) = rng.sample(sorted(FAMILIES["mass"]), 3), variant.partition("-")
+    classes = {"Sub": subclass(restriction("a", f'owl:maxCardinality 1 ; schema:unitText "{child}"'))}
+    fields = {"a": NUMBER | ({} if by_rule else declared(parent))}
+    ours = Side(fields, lambda sent: quantity(sent["a"], child if "@type" in sent else parent), classes)
+    rules = ([move(from_unit=parent)], [move("/b", "/a", to_unit=parent)]) if by_rule else ()
+    draw = lambda: {"a": rng.randint(1, 900)} | rng.choice([{}, {"@type": "Sub"}])
+    return Kind(ours, measured("b", their), draw, ["a = b", *own_row(row)], *rules, tolerance=DOUBLE)
+
+
+@kind("Sub = Other", "Sub < Other", "Sub = Other review", "Sub = Record rejected", only="owl")
+def subclass_goes_elsewhere(rng, variant):
+    """Sub and its own subclass are no Record, as a credit is no charge."""
+    classes = {"Sub": subclass(), "SubSub": subclass(of="Sub")}
+    ours = Side({"a": NUMBER}, lambda sent: ["@type" in sent, exact(sent["a"])], classes)
+    theirs = Side(
+        {"b": NUMBER}, lambda sent: ["@type" in sent, exact(sent["b"])], {"Other": "owl:disjointWith :Record"}
+    )
+    draw = lambda: {"a": rng.randint(1, 900)} | rng.choice([{}, {"@type": "Sub"}, {"@type": "SubSub"}])
+    return Kind(ours, theirs, draw, ["a = b", variant], share=0.1)
