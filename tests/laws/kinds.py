@@ -171,6 +171,35 @@ def unit_in_words(rng, variant):
     return Kind(ours, theirs, draw, ["a = b"], rules, tolerance=DOUBLE, share=share)
 
 
+@kind("number", "text", only="json")
+def unit_in_name(rng, variant):
+    (our, their), schema = rng.sample(["mg", "kg", "lb"], 2), NUMBER if variant == "number" else TEXT
+    sides = measured(f"load_{our}", our, schema), measured(f"load_{their}", their, schema)
+    draw = lambda: {f"load_{our}": amount(rng) if variant == "number" else str(amount(rng))}
+    return Kind(*sides, draw, [f"load_{our} = load_{their}"], tolerance=DOUBLE, share=0.5 * (variant == "number"))
+
+
+@kind(only="json")
+def labelled_codes(rng):
+    def side(name, labels):
+        schema = {"type": "integer", "enum": [0, 1, 2], "x-enum-varnames": labels}
+        return one(name, schema, labels.__getitem__)
+
+    first, *rest = rng.sample(["Idle", "Busy", "Broken"], 3)
+    sides = side("a", [first, *rest]), side("b", [first, *reversed(rest)])
+    return Kind(*sides, lambda: {"a": rng.randrange(3)}, ["a = b"], share=0.1)
+
+
+@kind("broader", "one-target", "two-targets")
+def unsound_rows(rng, variant):
+    """Only the rows that lead one field to one field may carry a value."""
+    rows = {"broader": ["a > b", "c = d"], "one-target": ["a < b", "c < b"], "two-targets": ["a = b", "a = d"]}
+    ours = Side({"a": TEXT, "c": TEXT}, lambda sent: [sent.get("a", ABSENT), sent.get("c", ABSENT)])
+    theirs = Side({"b": TEXT, "d": TEXT}, lambda sent: [ABSENT, sent.get("d", ABSENT)] if "b" not in sent else None)
+    draw = lambda: rng.choice([{}, {"a": text(rng), "c": text(rng)}, {"c": "x"} if variant == "broader" else {}])
+    return Kind(ours, theirs, draw, rows[variant])
+
+
 def declared(unit):
     return {"x-unit": unit}
 
@@ -342,13 +371,16 @@ class Unquoted(str):
     """Text that a person wrote in a rules file without quotes."""
 
 
-@kind("quoted", "unquoted", "swapped")
+# Codes that YAML reads as something else without quotes, and the other code that this is written as.
+MISREAD = {"1.10": "1.1", "1e3": "1000", "010": "10", "0x10": "16", "True": "true"}
+
+
+@kind("quoted", "swapped", *(f"unquoted-{code}" for code in MISREAD))
 def table(rng, variant):
-    written_as = {"1.10": "1.1", "1e3": "1000", "010": "10", "0x10": "16", "True": "true"}
-    rows = {"x": "y", "y": "x", "z": "z"} if variant == "swapped" else {code: f"P{code}" for code in written_as}
-    if variant == "unquoted":
-        rows = dict(rng.sample(sorted(rows.items()), 3))
-    codes = [*rows, *rows, *(written_as.get(code, "w") for code in rows)]
+    variant, _, unquoted = variant.partition("-")
+    rows = {code: f"P{code}" for code in ([unquoted] if unquoted else MISREAD)}
+    rows = {"x": "y", "y": "x", "z": "z"} if variant == "swapped" else rows
+    codes = [*rows, *rows, *(MISREAD.get(code, "w") for code in rows)]
     back = {their: our for our, their in rows.items()}
     written = {Unquoted(our) if variant == "unquoted" else our: their for our, their in rows.items()}
     sides = one("a", TEXT), one("b", TEXT, lambda value: back.get(value, ["not theirs", value]))
@@ -404,19 +436,48 @@ def scale(rng):
     return Kind(*sides, lambda: {"a": amount(rng)}, ["a = b"], *rules, tolerance=DOUBLE)
 
 
+@kind("scale", "values", "move")
+def default_under_rule(rng, variant):
+    """Both declare one default, which a rule makes two."""
+    usual = rng.randint(1, 3)
+    factor, keys = {"scale": (10, {"scale": 10}), "values": (10, {"values": {1: 10, 2: 20, 3: 30}}), "move": (1, {})}[
+        variant
+    ]
+    ours = one("a", INTEGER | {"default": usual}, exact)
+    theirs = one("b", INTEGER | {"default": usual if keys else 9}, lambda value: exact(value) / factor)
+    draw = lambda: rng.choice([[{"a": usual}, {}], {"a": rng.randint(1, 3)}])
+    return Kind(ours, theirs, draw, ["a = b"] if keys else [], [move(**keys)])
+
+
+@kind(only="json")
+def rule_on_items(rng):
+    """The rule names the first item alone, and the mapping must not carry the others unchanged."""
+    ours = one("a", array(NUMBER), lambda items: [exact(item) for item in items])
+    theirs = one("b", array(NUMBER), lambda items: [exact(item) / 100 for item in items])
+    draw = lambda: {"a": [rng.randint(1, 99) for _ in range(rng.choice([1, 1, 2, 3]))]}
+    return Kind(ours, theirs, draw, ["a = b"], [move("/a/0", "/b/0", scale=100)])
+
+
+@kind(only="json")
+def append(rng):
+    ours = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent[key] for key in "pq" if key in sent] or ABSENT)
+    draw = lambda: maybe(rng, p=text(rng), q=text(rng))
+    return Kind(ours, one("b", array(TEXT)), draw, [], [move("/p", "/b/-"), move("/q", "/b/-")])
+
+
 ROUNDINGS = {"down": math.floor, "up": math.ceil, "nearest": lambda x: int(x + Fraction(1 if x > 0 else -1, 2))}
 
 
-@kind(*ROUNDINGS, only="json")
+@kind(*(f"{way},{step}" for way in ROUNDINGS for step in (1, 5)), only="json")
 def rounding(rng, variant):
-    step = rng.choice([1, 5])
+    variant, step = variant.split(",")[0], int(variant.split(",")[1])
     ours, theirs = (
         measured("a", "ms"),
         measured("b", "s", INTEGER | {"x-unit": "s", "multipleOf": step, "maximum": 500}),
     )
-    draw = lambda: {"a": rng.choice([500, 2500, 7500, 2499, 1, rng.randint(0, 600_000)])}
+    draw = lambda: {"a": rng.choice([500, 2500, 7500, 2499, 1, -500, -2500, -1, rng.randint(0, 600_000)])}
     keeps = lambda seconds: Fraction(ROUNDINGS[variant](seconds / step) * step)
-    return Kind(ours, theirs, draw, ["a = b"], [move(round=variant)], keeps=keeps)
+    return Kind(ours, theirs, draw, ["a = b"], [move(round=variant)], keeps=keeps, share=0.6)
 
 
 @kind("unit", "scale")

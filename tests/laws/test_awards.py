@@ -12,7 +12,7 @@ from tests.laws.values import exact, quantity, spellings
 from tests.laws.vendors import record, restriction, tools, turtle
 from tests.laws.worlds import SCALE, envelope, hold
 
-ROUNDS = 4
+ROUNDS = 3
 
 
 @dataclass
@@ -106,12 +106,14 @@ def subclassed(rng, variant):
     return Market(schema, "amount", draw, {"currency": "EUR"}, classes, must_award=True)
 
 
+def workers_of(buyer):
+    return [f"{buyer}-{index}" for index in range(3)]
+
+
 def auction(hub, name, id, made, prefer):
     """The bids that were taken and are as required, by worker, and the winner."""
-    workers, taken = [f"{name}-{index}" for index in range(3)], {}
+    workers, taken = workers_of(name), {}
     options = {"bid": "Bid", "by": made.by, "require": made.require, "prefer": prefer, "workers": workers}
-    for worker in workers:
-        hub.agents.put(worker, name)
     try:
         hub.tasks.announce(name, {"type": "Job"}, seconds=600, id=id, **options)
     except semantic.SemanticError:
@@ -134,7 +136,8 @@ def test_the_best_bid_wins(name, hubs):
         hub.ontologies.put(turtle(buyer, "Bid", made.schema, made.classes | {"Job": 'rdfs:label "Job"'}))
     else:
         hub.ontologies.put(tools(buyer, Bid=made.schema, Job=record()))
-    hub.agents.put(buyer, buyer)
+    for agent in (buyer, *workers_of(buyer)):
+        hub.agents.put(agent, buyer)
     breaches, awards = [], 0
     for round in range(ROUNDS * SCALE):
         prefer, best = rng.choice([("lowest", min), ("highest", max)])

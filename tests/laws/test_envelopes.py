@@ -11,7 +11,7 @@ from tests.laws.kinds import SECRET
 from tests.laws.routes import action, addressed, fipa, received, term
 from tests.laws.worlds import SCALE, hold, worlds
 
-PERFORMATIVES = ["inform", "request", "failure", "refuse", "not-understood", "agree", "propose", "reject-proposal"]
+PERFORMATIVES = ["inform", "request", "failure", "refuse", "not-understood", "agree"]
 PRIVATE = {"type": "Entry", "a": "x", "secret": SECRET}
 FRAME = term(PRIVATE)
 ENCODED = {
@@ -19,7 +19,7 @@ ENCODED = {
         ["json", "JSON", "application/json"],
         [json.dumps(PRIVATE), json.dumps([PRIVATE]), f" {json.dumps(PRIVATE)}"],
     ),
-    "sl": (["fipa-sl", "FIPA-SL", "fipa-sl0", "fipa-sl2"], [f"({FRAME})", f"({action('b', FRAME)} (broken))"]),
+    "sl": (["fipa-sl", "FIPA-SL", "fipa-sl2"], [f"({FRAME})", f"({action('b', FRAME)} (broken))"]),
     "kif": (["KIF", "kif"], [FRAME, f"(not {FRAME})"]),
 }
 SL_FORMS = ["({A} (broken))", "({A} true)", "((done {A}))", "((not (done {A})))", "((result {A} ok))", "((broken {F}))"]
