@@ -1,5 +1,6 @@
 """An award goes to the best of the bids that were taken, and compares only what can be compared."""
 
+import itertools
 import random
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -47,8 +48,10 @@ def labelled(rng, shape, label, codes, worth):
         "below": lambda amount, named, wrap: wrap(amount=amount, terms=wrap(**named)),
     }.get(shape, lambda amount, named, wrap: wrap(**named, **{name: amount}))
 
+    deck = itertools.cycle(codes)
+
     def draw():
-        value, code = rng.randint(1, 99), rng.choice(codes)
+        value, code = rng.randint(1, 99), next(deck)
         return nest(value, {label: code}, dict), *worth(value, code)
 
     return Market(nest(number, kind_of, record), "/totals/amount" if shape == "above" else name, draw)

@@ -191,7 +191,7 @@ class World:
 
 
 def load_rules(text):
-    return semantic.load_rules(text.encode()) if text else semantic.Rules()
+    return semantic.load_rules(semantic.Document("rules.yaml", f"---\n{text}".encode())) if text else semantic.Rules()
 
 
 def envelope(content, sender="a", receiver="b", performative="request", **more):
