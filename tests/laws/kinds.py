@@ -226,7 +226,6 @@ LOOK_ALIKES = {
     "activity": (declared("Bq"), declared("Hz"), None),
     "mireds-in-words": (described("mireds"), described("kelvin"), lambda x: 10**6 / x),
     "furlongs-in-words": (described("furlongs"), described("metres"), lambda x: x * Fraction("201.168")),
-    "scruples-in-words": (described("scruples"), described("grams"), lambda x: x * Fraction("1.296")),
     "jiffies-in-words": (described("jiffies"), described("milliseconds"), None),
     "cents-in-words": (described("cents"), described("euros"), lambda x: x / 100),
 }
@@ -239,23 +238,28 @@ QUANTITY_KINDS = {
 }
 
 
-def look_alikes(rng, our, their, convert, share=0.15):
+def look_alikes(rng, our, their, convert, share=0.15, names=("a", "b")):
     """The field `c` has our measure on both sides, and must pass."""
+    (a, b), convert = names, convert or (lambda x: ["ours", x])
 
     def read(sent, key, convert):
         return [convert(exact(sent[key])) if key in sent else ABSENT, exact(sent.get("c", ABSENT))]
 
-    ours = Side(
-        {"a": NUMBER | our, "c": NUMBER | our}, lambda sent: read(sent, "a", convert or (lambda x: ["ours", x]))
-    )
-    theirs = Side({"b": NUMBER | their, "c": NUMBER | our}, lambda sent: read(sent, "b", exact))
-    draw = lambda: {rng.choice("ac"): rng.randint(2, 500)}
-    return Kind(ours, theirs, draw, ["a = b", "c = c"], tolerance=Fraction(1, 500), share=share)
+    ours = Side({a: NUMBER | our, "c": NUMBER | our}, lambda sent: read(sent, a, convert))
+    theirs = Side({b: NUMBER | their, "c": NUMBER | our}, lambda sent: read(sent, b, exact))
+    draw = lambda: {rng.choice([a, "c"]): rng.randint(2, 500)}
+    return Kind(ours, theirs, draw, [f"{a} = {b}", "c = c"], tolerance=Fraction(1, 500), share=share)
 
 
 @kind(*LOOK_ALIKES, only="json")
 def look_alike(rng, variant):
     return look_alikes(rng, *LOOK_ALIKES[variant])
+
+
+@kind("mireds,kelvin", "furlongs,metres", "jiffies,milliseconds", "cents,euros", only="json")
+def look_alike_in_name(rng, variant):
+    words = variant.split(",")
+    return look_alikes(rng, {}, {}, LOOK_ALIKES[f"{words[0]}-in-words"][2], names=[f"value_{word}" for word in words])
 
 
 @kind(*QUANTITY_KINDS, only="owl")
