@@ -10,13 +10,13 @@ from semantic.model import ANY, Alignment, Concept, Fault, Json, Kind, Ontology,
 from semantic.model.operation_rows import operations_of
 from semantic.model.wording import listing, show
 
-from .binding import BoundRule
 from .constraints import allows_null
 from .context import CompileContext, Destination
 from .convert import Converter
 from .field_spec import FieldSpec, Unmapped
 from .lookup import MappingLookup, with_reference_rows
 from .residue import Residue
+from .rule_binding import BoundRule
 from .rulebook import Rulebook
 from .rules.apply import RulesStep
 from .rules.empty_values import EmptyValues

@@ -9,9 +9,9 @@ from semantic.model import Json
 from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.rules import RuleKind
 
-from .binding import RuleCursor
 from .field_spec import FieldSpec, Unmapped
 from .lookup import MappingLookup
+from .rule_binding import RuleCursor
 from .rulebook import Rulebook
 from .state import CheckState, CheckStep
 

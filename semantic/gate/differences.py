@@ -9,8 +9,8 @@ from semantic.errors import Code
 from semantic.model import Ontology, Rules
 from semantic.units import Unit
 
-from .binding import BoundEntry, BoundPointer, BoundRule, bind_what_fits
 from .field_spec import FieldSpec, Unmapped
+from .rule_binding import BoundEntry, BoundPointer, BoundRule, bind_what_fits
 
 _ANY_FIELD = ""
 

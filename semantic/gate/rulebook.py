@@ -7,10 +7,10 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Ontology, Rules
 from semantic.rules import DropRule
 
-from .binding import BoundEntry, BoundRule, bind, bind_rule
 from .differences import Differences
 from .field_spec import FieldSpec, Unmapped
-from .node_rules import as_whole_quantities
+from .quantity_node_rules import as_whole_quantities
+from .rule_binding import BoundEntry, BoundRule, bind, bind_rule
 
 
 class Rulebook:

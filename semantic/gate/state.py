@@ -12,7 +12,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
 from semantic.model.pointers import KeyPath, path_of, pointer_to
 
-from .binding import BoundRule, RuleCursor
+from .rule_binding import BoundRule, RuleCursor
 
 FAILED: Final = object()
 """Stands in for a rejected value, so that its field is not reported as missing too."""

@@ -10,10 +10,10 @@ from semantic.errors import Code
 from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.wording import show
 
-from ..binding import BoundRule, ItemKey, Key
 from ..constraints import allows_null
 from ..field_spec import FieldSpec
 from ..residue import Residue
+from ..rule_binding import BoundRule, ItemKey, Key
 from ..rules.evaluate import EvaluateStep, Evaluator
 from ..rules.read import LeftoverStep, ReadStep, RuleReader
 from ..state import CheckStep, RejectStep, dry_run

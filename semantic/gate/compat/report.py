@@ -9,8 +9,8 @@ from typing import Literal
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, Problem
 
-from ..binding import Key, format_keys
 from ..compiler import ConceptPlan, Planner
+from ..rule_binding import Key, format_keys
 from ..rules.apply import RulesStep
 from ..rules.evaluate import TableStep
 from ..state import CheckStep

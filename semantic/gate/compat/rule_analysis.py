@@ -7,9 +7,9 @@ from itertools import combinations
 from semantic.errors import Code
 from semantic.model import ANY, Kind
 
-from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..field_spec import FieldSpec
 from ..residue import Residue
+from ..rule_binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..rules.apply import RulesStep
 from ..rules.conditions import presence_doubt
 from ..rules.read import ReadStep

@@ -8,9 +8,9 @@ from semantic import limits
 from semantic.model import Json
 from semantic.model.pointers import KeyPath, keys_of
 
-from ..binding import BoundPointer, BoundRule, ItemKey, RuleCursor
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
+from ..rule_binding import BoundPointer, BoundRule, ItemKey, RuleCursor
 from ..state import CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope
 from ..steps.defaults import Default
 from .conditions import Conditions

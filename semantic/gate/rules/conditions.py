@@ -17,9 +17,9 @@ from semantic.model.text_formats import read_moment
 from semantic.rules import Condition
 from semantic.units import Unit, conversion, read_quantity, read_unit
 
-from ..binding import BoundPointer, BoundRule, RuleCursor
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
+from ..rule_binding import BoundPointer, BoundRule, RuleCursor
 from ..state import CheckState, dry_run
 
 _NUMBER = ValueType(Kind.NUMBER)

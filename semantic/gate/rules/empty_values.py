@@ -9,10 +9,10 @@ from semantic.model import Json, Kind
 from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.model.wording import show
 
-from ..binding import ItemKey, Key, RuleCursor, format_keys, star_positions
 from ..constraints import allows_null
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
+from ..rule_binding import ItemKey, Key, RuleCursor, format_keys, star_positions
 from ..state import ChangeSource, CheckState, dry_run
 from .conditions import applies
 

@@ -9,9 +9,9 @@ from semantic.model.pointers import KeyPath, pointer_to
 from semantic.model.wording import show
 from semantic.rules import RuleKind
 
-from ..binding import BoundRule, RuleCursor
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
+from ..rule_binding import BoundRule, RuleCursor
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
 
 Inputs = dict[tuple[int, KeyPath], tuple[RuleCursor, Json]]

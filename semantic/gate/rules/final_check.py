@@ -9,11 +9,11 @@ from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Concept, Json, Kind
 from semantic.model.pointers import KeyPath, format_pointer, keys_of, path_of, pointer_to
 
-from ..binding import BoundRule, ItemKey
 from ..constraints import check_items
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
 from ..residue import Residue
+from ..rule_binding import BoundRule, ItemKey
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject, dry_run
 from ..steps.object_steps import ObjectStep
 from .write import GAP, origin_of

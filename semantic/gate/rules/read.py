@@ -9,9 +9,9 @@ from semantic.model import Json
 from semantic.model.pointers import KeyPath
 from semantic.rules import PLAIN_MOVE
 
-from ..binding import BoundRule, RuleCursor
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
+from ..rule_binding import BoundRule, RuleCursor
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
 from .conditions import applies
 from .empty_values import EmptyValues

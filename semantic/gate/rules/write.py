@@ -7,7 +7,7 @@ from semantic.errors import Code
 from semantic.model import Json
 from semantic.model.pointers import KeyPath, keys_of, pointer_to
 
-from ..binding import BoundRule, ItemKey, Key, format_keys, star_positions
+from ..rule_binding import BoundRule, ItemKey, Key, format_keys, star_positions
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep

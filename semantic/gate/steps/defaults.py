@@ -12,9 +12,9 @@ from semantic.model import Field, Json, Status
 from semantic.model.content import identity_of
 from semantic.model.pointers import NEW_LAST, KeyPath, pointer_to
 
-from ..binding import RuleCursor
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
+from ..rule_binding import RuleCursor
 from ..state import CheckState, FixedChange, dry_run
 
 # Where a default can't be carried for one of these reasons, an equal default is taken to mean the same.

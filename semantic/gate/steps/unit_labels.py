@@ -18,10 +18,10 @@ from semantic.units import Unit, conversion, guess_unit, read_quantity, read_uni
 from semantic.units.guessing import labels
 from semantic.units.unit import ANGLE, TIME
 
-from ..binding import BoundRule
 from ..constraints import is_quantity_object
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec
+from ..rule_binding import BoundRule
 from ..scaling import UNCHANGED, with_units_of_text
 from ..state import FAILED, CheckState
 

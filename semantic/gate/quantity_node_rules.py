@@ -6,8 +6,8 @@ from dataclasses import replace
 from semantic.model import Scalar
 from semantic.units import Notation, identify, unit_or_none
 
-from .binding import BoundPointer, BoundRule, bind_rule
 from .field_spec import FieldSpec
+from .rule_binding import BoundPointer, BoundRule, bind_rule
 
 
 def as_whole_quantities(rules: Sequence[BoundRule], sender: FieldSpec, receiver: FieldSpec) -> tuple[BoundRule, ...]:
