@@ -71,6 +71,10 @@ def assert_doubted(rows, words):
         ("note", "string", "What the guest should know.", "Kept at the desk, for staff only.", "only"),
         ("hotel", "string", "Name of the hotel without its chain.", "Name of the hotel with its chain.", "without"),
         ("rate", "number", "Rate of each room.", "Rate of the rooms.", "each"),
+        ("quantity", "integer", "Change stock to the quantity.", "Change stock by the quantity.", "“to” “by”"),
+        ("price", "number", "Keep rooms with a price > this.", "Keep rooms with a price < this.", "“>” “<”"),
+        ("since", "string", "Stays with a date ≥ this.", "Stays with a date > this.", "“>=” “>”"),
+        ("size", "string", "Size in Mb.", "Size in MB.", "“Mb” “MB”"),
     ],
 )
 def test_descriptions_that_disagree_raise_a_doubt(name, kind, ours, theirs, words):
@@ -108,6 +112,8 @@ def test_schemas_that_disagree_raise_a_doubt(kind, ours, theirs, words):
         ("width_depth", "depth_width"),
         ("address", "forwarding_address"),
         ("hosting_plan", "hosted_plan"),
+        ("size_Mb", "size_MB"),
+        ("powerMW", "power_mW"),
     ],
 )
 def test_equal_descriptions_do_not_excuse_other_names(ours, theirs):
@@ -125,6 +131,8 @@ def test_equal_descriptions_do_not_excuse_other_names(ours, theirs):
         ),
         (field("rate", "number", "Rate in euros."), field("rate", "number", "The rate, in euros.")),
         (field("hold", "number", "Hold time in seconds."), field("hold", "number", "Hold time in minutes.")),
+        (field("town", "string", "<p>The town.</p>"), field("town", "string", "The town.")),
+        (field("guestID", "string", "The guest's ID."), field("guestId", "string", "The guest's Id.")),
         (field("city", "string", "City of the hotel."), field("city", "string", "The hotel's city.")),
         (field("birth_date", "string", "Date of birth."), field("date_of_birth", "string", "The birth date.")),
         (field("title", "string", "A short heading."), field("title", "string", "What the booking goes by.")),
@@ -188,6 +196,13 @@ def test_enclosing_fields_that_disagree_put_their_fields_in_doubt():
         (("copy_sheet", "Copies a sheet into a book."), ("copy_sheet", "Copies a book into a sheet."), "round"),
         (("erase_tape", "Erases a tape."), ("erase_tapes", "Erases tapes."), "tapes"),
         (("erase_tape_label", "Erases a tape label."), ("erase_tape", "Erases a tape with its label."), "label"),
+        (("delete_user", "Delete a user's avatar."), ("delete_user", "Delete a user."), "avatar"),
+        (("delete_user", "Delete a user."), ("delete_user", "Delete the avatar of a user."), "avatar"),
+        (("delete_user", "Delete a user's avatar."), ("delete_user", ""), "avatar"),
+        (("delete_avatar", ""), ("delete_user", ""), "avatar user"),
+        (("restock", "Change stock to the quantity."), ("restock", "Change stock by the quantity."), "“to” “by”"),
+        (("purge", "Deletes rows whose age > limit."), ("purge", "Deletes rows whose age < limit."), "“>” “<”"),
+        (("copy", "Copy a to b"), ("copy", "Copy b to a"), "round"),
     ],
 )
 def test_operations_that_look_alike_raise_a_doubt(ours, theirs, words):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..comparison import Comparison, ScoredPair
 from .description_doubts import description_doubts
 from .name_doubts import name_doubts, wording_doubts
+from .symbol_doubts import symbol_doubts
 from .term_profiles import TermProfiles
 from .value_doubts import value_doubts
 
@@ -24,6 +25,7 @@ class DoubtFinder:
         if not names_vouched_for:
             yield from wording_doubts(pair, *profiles)
         yield from value_doubts(pair)
+        yield from symbol_doubts(*profiles)
         close = pair.features.get("description meaning", 0) >= _CLOSE_DESCRIPTIONS
         yield from description_doubts(*profiles, close_in_meaning=close)
 

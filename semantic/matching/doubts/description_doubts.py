@@ -10,7 +10,7 @@ from semantic.model import MINTED, Concept, UnitBasis
 
 from ..names import GENERIC_WORDS
 from ..value_agreement import compare_values
-from ..words import Phrase, opposites_of, phrase_key, split_words, stem
+from ..words import STOP_WORDS, Phrase, opposites_of, phrase_key, split_words, stem
 from .term_profiles import READING_VERBS, Keys, TermProfile, Word, quoted, unexplained
 
 Sentence = Sequence[Word]
@@ -29,6 +29,10 @@ _OPERATION_OPENERS = frozenset({"and", "or", "but", "if", "as", "at", "with", "f
 _QUANTIFIERS = frozenset(phrase_key("all every each whole entire"))
 _KEYS = frozenset(phrase_key("name identifier"))
 _HARMLESS_VERBS = READING_VERBS | frozenset(phrase_key("list search"))
+_DIRECTING = frozenset({"to", "into", "by", "from"})
+_PREPOSITIONS = _DIRECTING | {"at", "for", "in", "of", "on", "with"}
+_ALIKE_PREPOSITIONS = ({"to", "into"}, {"in", "into"}, {"to", "for"}, {"from", "of"}, {"from", "in"}, {"by", "with"})
+_AFTER_OBJECT = STOP_WORDS | frozenset(phrase_key("using given via within about"))
 _PARALLEL = 0.6
 _MOST_SHARED = 25
 _FEWEST_LISTED = 3
@@ -65,8 +69,12 @@ def description_doubts(one: TermProfile, other: TermProfile, *, close_in_meaning
         if added:
             yield f"only the description of {profile.entry.short_name} says {_quoted(added)}"
             return
+        if profile.is_operation and (part := _part_acted_on(own, rest, counterpart)):
+            yield f"only {profile.entry.short_name} is said to act on {_quoted(part)}"
+            return
     if words and other_words:
         yield from _polarity_doubts(_gist(one, words), _gist(other, other_words))
+        yield from _preposition_doubts(words, other_words)
         if exchanged := _exchanged(words, other_words):
             yield f"the descriptions have {_quoted(exchanged[:1])} and {_quoted(exchanged[1:])} the other way round"
 
@@ -224,6 +232,30 @@ def _polarity_doubts(words: Sentence, other_words: Sentence) -> Iterator[str]:
     towards = counts["to"] + counts["into"] - other_counts["to"] - other_counts["into"]
     if towards * (counts["from"] - other_counts["from"]) < 0:
         yield "one description says “from” where the other says “to”"
+
+
+def _preposition_doubts(words: Sentence, other_words: Sentence) -> Iterator[str]:
+    """To change the stock *to* an amount is not to change it *by* that amount."""
+    theirs = _prepositions(other_words)
+    for slot, ours in _prepositions(words).items():
+        both = {ours, theirs.get(slot, ours)}
+        if len(both) == 2 and both & _DIRECTING and both not in _ALIKE_PREPOSITIONS:
+            yield f"one description says “{ours}” where the other says “{theirs[slot]}”"
+
+
+def _prepositions(words: Sentence) -> dict[tuple[str, str], str]:
+    """Each preposition, by the words before and after it."""
+    stems = [word.stem for word in words]
+    runs = zip(stems, stems[1:], [*stems[2:], ""], strict=False)
+    return {(before, after): each for before, each, after in runs if each in _PREPOSITIONS}
+
+
+def _part_acted_on(words: Sentence, left: Sentence, counterpart: TermProfile) -> Sentence:
+    """The verb's object, where it only belongs to the other's: "delete a user's avatar", "the avatar of a user"."""
+    clause = list(takewhile(lambda word: word.stem.isalnum(), words[1:]))
+    phrase = [word for word in takewhile(lambda word: word.stem not in _AFTER_OBJECT, clause) if word.is_content]
+    names_the_whole = any(word.is_content and not counterpart.mentioned.isdisjoint(word.keys) for word in clause)
+    return [word for word in phrase[-1:] if word in left and words[0] not in left and names_the_whole]
 
 
 def _exchanged(words: Sentence, other_words: Sentence) -> Sentence:

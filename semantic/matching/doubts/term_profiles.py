@@ -45,7 +45,11 @@ _QUANTITY_WORDS = {
 
 _TOKEN = regex.compile(r"(?<![\w.])-?\d+(?:\.\d+)?|\w+(?:['’]\w+)?|[,;:/()=%°.]")
 # Phrases that say nothing. An example is kept, since it may be all that shows a notation.
-_FILLER = regex.compile(r"\b(?:number of(?= )|how long|e\.g\.|i\.e\.|an?(?= )|the)(?!\w)", regex.IGNORECASE)
+# The `a` of "copy a to b" is no article.
+_FILLER = regex.compile(
+    r"\b(?:number of(?= )|how long|e\.g\.|i\.e\.|an?(?= (?!(?:to|into|from|and|or|with|by|is|over) ))|the)(?!\w)",
+    regex.IGNORECASE,
+)
 _IDIOMS = regex.compile(
     r"""
       \b(?P<maximum>at\ most|up\ to|no\ more\ than|upper\ (?:limit|bound)|limit\ on|cap\ on|^(?:the\ )?most)\b
@@ -264,6 +268,8 @@ def _parts(token: str) -> tuple[tuple[str, str, bool], ...]:
     """A token's words: each as written, its stem, and whether it is a content word."""
     if not any(map(str.isalpha, token)):
         return ((token, token, token[-1].isdigit() or token == "%"),)
+    if token in ("a", "A"):
+        return ((token, "a", True),)
     words = words_of(token)
     return tuple((token, stem(word), word not in STOP_WORDS and stem(word) not in PLAIN_WORDS) for word in words)
 
