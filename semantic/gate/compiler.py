@@ -93,7 +93,7 @@ class Compiler:
     def _with_residue(
         self, step: CheckStep, own: Residue, theirs: Residue | None, context: CompileContext
     ) -> CheckStep:
-        is_needed = own.assertions or (theirs and (theirs.assertions or theirs.refusal))
+        is_needed = own.has_checks or (theirs and (theirs.has_checks or theirs.refusal))
         return ResidueStep(self, step, own, theirs, context) if is_needed and self._judges_residue else step
 
     def _object_step(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
@@ -211,6 +211,7 @@ class ConceptPlan:
     source_key: str
     target_key: str
     """The keys that name the two concepts."""
+    target_name: str
 
 
 class Planner:
@@ -250,7 +251,8 @@ class Planner:
         if isinstance(rules, Unmapped):
             raise SemanticError(rules.code, rules.detail)
         step = compiler.with_rules(sender, receiver, _PLAIN)
-        return ConceptPlan(target, step, rules, concept.type_key, target.type_key)
+        name = self.lookup.target.name_in_messages(target)
+        return ConceptPlan(target, step, rules, concept.type_key, target.type_key, name)
 
     def _compiler_for(self, concept: Concept) -> Compiler:
         """An operation with mappings of its own shares no steps with the others."""

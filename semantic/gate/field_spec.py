@@ -255,6 +255,11 @@ class FieldSpec:
         return not (self.in_list and self.type.demands_array)
 
     @property
+    def refuses_lists(self) -> bool:
+        """In RDF a list is several values, so one value of no stated type is never a list."""
+        return self.kind is Kind.ANY and not self.type.nullable and bool(self.iri) and not self.iri.startswith(MINTED)
+
+    @property
     def is_map(self) -> bool:
         """A free-form object whose values are of one type, and so in the field's unit."""
         return self.concept is None and self.type.item is not None
@@ -282,8 +287,11 @@ class FieldSpec:
 
     def kind_named(self, name: Json) -> Concept | None:
         """The object's concept, or the one subclass of it, that has this name."""
-        named = self.ontology.named(name) if isinstance(name, str) else []
-        fitting = [each for each in named if self.ontology.is_a(each.iri, self.type.concept or "")]
+        ontology, own, broadest = self.ontology, self.concept, self.type.broader or self.type.concept or ""
+        named = ontology.named(name) if isinstance(name, str) else []
+        fitting = [each for each in named if ontology.is_kind_of(each.iri, broadest)]
+        if not fitting and own and own.is_derived and any(each.iri in ontology.lineage(own.iri) for each in named):
+            return own
         return fitting[0] if len(fitting) == 1 else None
 
     def narrowed(self, kind: Kind) -> FieldSpec:

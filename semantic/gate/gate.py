@@ -139,10 +139,10 @@ class Gate:
             if plan.target_key in delivered:
                 detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
                 return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
-            delivered = {plan.target_key: plan.target.name, **delivered}
+            delivered = {plan.target_key: plan.target_name, **delivered}
             new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
-        if new_key or name != plan.target.name:
-            renamed = f"{name} → {plan.target.name}{new_key}"
+        if new_key or name != plan.target_name:
+            renamed = f"{name} → {plan.target_name}{new_key}"
             return Verdict("translated", delivered, lambda: [Change("/type", renamed), *state.changes()])
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)

@@ -102,7 +102,7 @@ class MappingLookup:
 
         `declared` is the class of the sender's field, and `rivals` are the classes of the receiver's union.
         """
-        is_a, route = self.target.is_a, self.concept(concept)
+        is_a, route = self.target.is_kind_of, self.concept(concept)
         is_named = not expected.iri.startswith(MINTED)
         if isinstance(route, Concept):
             if is_a(route.iri, expected.iri):
@@ -167,7 +167,7 @@ class MappingLookup:
 
     def _are_disjoint(self, one: Concept, other: Concept) -> bool:
         concepts = self.target.concepts
-        ours, theirs = ({each.iri}.union(*self.target.generations(each.iri)) for each in (one, other))
+        ours, theirs = (set(self.target.lineage(each.iri)) for each in (one, other))
         return any(not b.isdisjoint(concepts[iri].disjoint) for a, b in ((ours, theirs), (theirs, ours)) for iri in a)
 
     def _inherited(self, concept: Concept) -> Concept | Unmapped:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from semantic.errors import Code
 
 DEFINITIONS = "#/$defs/"
 UNREAD = "unread"
@@ -17,6 +20,13 @@ class SchemaAssertion:
     """As JSON text. Each `$ref` names one of the ontology's `subschemas`. Null is never checked against it."""
     other_keys: tuple[str, ...] = ()
     """The keys of the object that it does not describe, such as parameters beside a request's body."""
+
+
+class Violation(NamedTuple):
+    keys: tuple[str | int, ...]
+    code: Code
+    detail: str
+    """What follows the name of the field."""
 
 
 def subschemas_used(schema: str, subschemas: Mapping[str, str]) -> list[str]:

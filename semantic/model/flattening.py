@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from semantic.units import is_quantity_datatype
 
-from .ontology import Field, Ontology, Property
+from .ontology import UNNAMED, Field, Ontology, Property
 from .values import Kind, ValueType
 
 _DECIMAL = "http://www.w3.org/2001/XMLSchema#decimal"
 
 
 def flattened(ontology: Ontology) -> Ontology:
-    """Without the classes of quantity nodes, and without their properties but for those that a vendor has added."""
-    if not ontology.has_quantity_forms:
+    """Without unnamed classes and those of quantity nodes, nor the nodes' properties but for a vendor's own."""
+    if not (ontology.has_quantity_forms or any(iri.startswith(UNNAMED) for iri in ontology.concepts)):
         return ontology
     if "_flattened" not in vars(ontology):
-        vars(ontology)["_flattened"] = _flatten(ontology)
+        vars(ontology)["_flattened"] = _named_only(_flatten(ontology) if ontology.has_quantity_forms else ontology)
     flat: Ontology = vars(ontology)["_flattened"]
     return flat
 
@@ -70,3 +70,23 @@ def _flatten(ontology: Ontology) -> Ontology:
     inside.difference_update(field.iri for each in concepts.values() for field in each.fields)
     properties = {iri: as_number(each) for iri, each in flat.properties.items() if iri not in inside}
     return replace(flat, concepts=concepts, properties=properties)
+
+
+def _named_only(ontology: Ontology) -> Ontology:
+    """A value of several classes at once is shown as one of any of them."""
+    concepts = {iri: each for iri, each in ontology.concepts.items() if not each.is_unnamed}
+    if len(concepts) == len(ontology.concepts):
+        return ontology
+
+    def named(value: ValueType) -> ValueType:
+        if value.item or value.options:
+            return replace(value, item=value.item and named(value.item), options=tuple(map(named, value.options)))
+        if not (value.concept and value.concept.startswith(UNNAMED)):
+            return value
+        parents = ontology.concepts[value.concept].parents if value.concept in ontology.concepts else ()
+        options = tuple(ValueType(Kind.OBJECT, concept=iri) for iri in parents if iri in concepts)
+        return options[0] if len(options) == 1 else ValueType(Kind.UNION if options else Kind.ANY, options=options)
+
+    return replace(ontology, concepts=concepts).with_fields(
+        lambda concept: tuple(replace(each, value=named(each.value)) for each in concept.fields)
+    )

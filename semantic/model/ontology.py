@@ -18,10 +18,13 @@ from semantic.units import is_quantity_datatype, unit_or_none
 from .assertions import SchemaAssertion
 from .operation import Operation
 from .quantities import QuantityNode
+from .shapes import EVERY_CLASS, Shapes
 from .unenforceable import Unenforceable
 from .values import ANY, FieldUnit, Json, UnitBasis, ValueType
 
 MINTED = "urn:semantic:"
+UNNAMED = "urn:semantic-interop:unnamed:"
+"""Starts the IRI of a class that OWL only describes: by a restriction, or as what is of all its parents at once."""
 
 
 def minted_namespace(ontology_name: str) -> str:
@@ -148,7 +151,16 @@ class Concept(Term):
     @property
     def is_message(self) -> bool:
         """False for an inner object, and for a class that the file only mentions."""
-        return not self.nested and (self.declared or bool(self.fields))
+        return not (self.nested or self.is_unnamed) and (self.declared or bool(self.fields))
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.iri.startswith(UNNAMED)
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it was made for a shape or an unnamed class, so that an object names one of its parents instead."""
+        return self.is_unnamed or (self.nested and not self.declared and not self.iri.startswith(MINTED))
 
     @property
     def type_key(self) -> str:
@@ -170,6 +182,8 @@ class Ontology:
     """How a command names it: by its file's path or its stored name. None for one that is only in memory."""
     operations: Mapping[str, Operation] = field(default_factory=dict)
     """How concepts are called over HTTP, by their IRIs. A term means the same wherever it is served."""
+    shapes: Shapes = field(default_factory=dict)
+    """What SHACL and OWL demand of objects beyond the types of their fields."""
     individuals: frozenset[str] = frozenset()
     assertions: frozenset[Assertion] = frozenset()
     """The links between IRIs that no term's parents, equivalents or disjoint classes hold."""
@@ -189,7 +203,15 @@ class Ontology:
         """The concepts that a message may mean by an IRI, a wire name or a label, tried in that order."""
         if name in self.concepts:
             return [self.concepts[name]]
-        return self._by_name.get(name) or self._by_label.get(name) or []
+        found = self._by_name.get(name) or self._by_label.get(name) or []
+        return found[:1] if len(found) > 1 and self.are_equivalent([each.iri for each in found]) else found
+
+    def name_in_messages(self, concept: Concept) -> str:
+        """Its IRI, where its name would not tell it from another concept."""
+        return concept.iri if len(self.named(concept.name)) > 1 else concept.name
+
+    def are_equivalent(self, iris: list[str]) -> bool:
+        return all(iris[0] in self.lineage(iri) and iri in self.lineage(iris[0]) for iri in iris[1:])
 
     def fingerprint(self, iri: str) -> str:
         """A digest of what a term is called and says of itself, without its namespace."""
@@ -221,7 +243,10 @@ class Ontology:
         return {namespace_of(iri) for iri, each in self.concepts.items() if each.declared}
 
     def children(self, iri: str) -> list[str]:
-        return self._children.get(iri, [])
+        return [each for each in self._children.get(iri, ()) if not each.startswith(UNNAMED)]
+
+    def intersections_with(self, iri: str) -> list[str]:
+        return [each for each in self._children.get(iri, ()) if each.startswith(UNNAMED)]
 
     def generations(self, iri: str) -> Iterator[list[str]]:
         """A concept's ancestors, a list for each distance, nearest first. Cycles are safe."""
@@ -236,6 +261,31 @@ class Ontology:
 
     def is_a(self, iri: str, ancestor: str) -> bool:
         return iri == ancestor or any(ancestor in generation for generation in self.generations(iri))
+
+    def lineage(self, iri: str) -> dict[str, None]:
+        """A concept with its ancestors and equivalents, and theirs."""
+        found: dict[str, None] = {}
+        waiting = [iri]
+        for each in waiting:
+            if each in self.concepts and each not in found:
+                found[each] = None
+                waiting += self.concepts[each].parents + self.concepts[each].equivalents
+        return found
+
+    def is_kind_of(self, iri: str, other: str) -> bool:
+        """Whether every object of one concept is of the other, also by equivalence or as an intersection."""
+        lineage = self.lineage(iri)
+        parts = self.concepts[other].parents if other.startswith(UNNAMED) and other in self.concepts else ()
+        return other == EVERY_CLASS or other in lineage or (bool(parts) and all(each in lineage for each in parts))
+
+    @cached_property
+    def has_shapes(self) -> bool:
+        """Whether any concept may have constraints beyond the types of its fields."""
+        return bool(self.shapes) or any(concept.links for concept in self.concepts.values())
+
+    @cached_property
+    def has_inverse_paths(self) -> bool:
+        return any(each.path and each.path.has_inverse for shape in self.shapes.values() for each in shape)
 
     def with_fields(self, rewrite: Callable[[Concept], tuple[Field, ...]]) -> Ontology:
         """Concepts that only inherit their fields share one tuple, which is rewritten once, for the first of them."""

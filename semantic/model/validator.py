@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import jsonschema_rs
 
@@ -14,7 +14,7 @@ from semantic._util.json_codec import read_decimal
 from semantic._util.parse_errors import SURROGATE
 from semantic.errors import Code, SemanticError
 
-from .assertions import DEFINITIONS, UNREAD, SchemaAssertion, subschemas_used
+from .assertions import DEFINITIONS, UNREAD, SchemaAssertion, Violation, subschemas_used
 from .patterns import Dialect, Pattern
 from .text_formats import FORMATS
 from .values import Json
@@ -28,13 +28,6 @@ _STEP = "x-step"
 _FORMATS = {name: lambda text, fits=each.fits: bool(fits(text)) for name, each in FORMATS.items()}
 _OF_SCHEMAS = ("properties", "dependentSchemas")
 _DATA = ("const", "enum", "dependentRequired", "required", "type")
-
-
-class Violation(NamedTuple):
-    keys: Keys
-    code: Code
-    detail: str
-    """What follows the name of the field."""
 
 
 class _Run(threading.local):

@@ -64,6 +64,8 @@ class ValueType:
     concept: str | None = None
     is_implied: bool = False
     """Whether the schema describes an object without demanding one. Other values pass where both sides do that."""
+    broader: str | None = None
+    """An object that names its own concept may be of any kind of this one instead."""
 
     # A list. RDF allows a lone value wherever it allows a list; JSON Schema demands an array.
     item: ValueType | None = None

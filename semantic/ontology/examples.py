@@ -18,7 +18,9 @@ from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, SchemaAssertion, ValueType
 from semantic.model.text_formats import FORMATS, write_moment
 
+from .conformance.check import ShapeCheck
 from .example_quantities import example_quantity_text, example_unit_keys
+from .example_search import ExampleSearch
 from .narrowing import amount, choice_key, step_of, within
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     """Content with the concept's required fields and its first optional ones.
 
     It is valid unless no value is found for a required field, which is then null, or none that satisfies the concept's
-    assertions.
+    assertions and shapes.
     """
     return {concept.type_key: concept.name, **_ExampleBuilder(ontology).members(concept, ())[0]}
 
@@ -43,6 +45,7 @@ class _ExampleBuilder:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._room = _VALUES
+        self._search = ExampleSearch(ontology, _candidates, _fits)
         self._holder: Field | None = None
         """The field whose value is being made."""
         self._validators: dict[SchemaAssertion, Validator] = {}
@@ -80,6 +83,10 @@ class _ExampleBuilder:
                     members[field.name] = found[0] if found else None
                     optional -= not field.required
                     valid = valid and bool(found)
+        check = self._ontology.has_shapes and ShapeCheck(self._ontology, concept, is_message=not inside)
+        if valid and check:
+            within = (*inside, concept.iri)
+            return self._search.mended(check, members, lambda field: self._for_field(field, within))
         return members, valid
 
     def _quantity(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:

@@ -31,6 +31,7 @@ from semantic.model import (
     minted_namespace,
 )
 from semantic.model.operation import Operation, Parameter, Response
+from semantic.model.shapes import Constraint, Path, PathForm
 
 from .faults import concept_faults, field_faults
 from .rdf.assertions import PREDICATES
@@ -52,7 +53,9 @@ _FORMAT_DATATYPES = {
 
 def export_turtle(ontology: Ontology) -> str:
     header = ontology.iri or minted_namespace(ontology.name).rstrip("#")
-    subjects: list[tuple[str, About]] = [(header, [(RDF.type, OWL.Ontology), *_subschemas(ontology)])]
+    subjects: list[tuple[str, About]] = [
+        (header, [(RDF.type, OWL.Ontology), *_subschemas(ontology), *_shapes(ontology)])
+    ]
     # A fault that loading finds by itself is not written down, so that fixing the file clears it.
     found = concept_faults(ontology)
     subjects += [(iri, [*_concept(ontology, each, found.get(iri))]) for iri, each in ontology.concepts.items()]
@@ -150,6 +153,7 @@ def _value(value: ValueType) -> _Pairs:
     yield OURS.implied, value.is_implied or None
     yield OURS.nullable, value.nullable or None
     yield f"{SH}class", value.concept
+    yield OURS.broader, value.broader
     yield f"{SH}in", None if value.choices is None else [*map(_choice, value.choices)]
     yield from _bound(value.minimum, datatype, SH.minInclusive, SH.minExclusive)
     yield from _bound(value.maximum, datatype, SH.maxInclusive, SH.maxExclusive)
@@ -172,6 +176,32 @@ def _value(value: ValueType) -> _Pairs:
 def _subschemas(ontology: Ontology) -> _Pairs:
     for name, schema in ontology.subschemas.items():
         yield OURS.subschema, Blank([(OURS.name, Literal(name)), (OURS.schema, Literal(schema))])
+
+
+def _shapes(ontology: Ontology) -> _Pairs:
+    for name, constraints in ontology.shapes.items():
+        yield OURS.shape, Blank([(OURS.name, Literal(name)), (OURS.constraints, [*map(_constraint, constraints)])])
+
+
+def _constraint(constraint: Constraint) -> Value:
+    return Blank(
+        [
+            (OURS.component, Literal(constraint.component)),
+            (OURS.path, _path(constraint.path) if constraint.path else None),
+            (OURS.value, _shape(constraint.value)),
+            (OURS.terms, [*constraint.terms] or None),
+            (OURS.shapes, [*map(Literal, constraint.shapes)] or None),
+            (OURS.least, constraint.least or None),
+            (OURS.most, constraint.most),
+        ]
+    )
+
+
+def _path(path: Path) -> Value:
+    parts = [*map(_path, path.parts)]
+    if path.form in (PathForm.PROPERTY, PathForm.SEQUENCE):
+        return path.iri or parts
+    return Blank([(f"{SH}{path.form}Path", parts if path.form is PathForm.ALTERNATIVE else parts[0])])
 
 
 def _assertions(assertions: tuple[SchemaAssertion, ...]) -> _Pairs:
@@ -235,7 +265,8 @@ def _fault(fault: Fault | None, found: Fault | None) -> _Pairs:
 
 def _renamed_individuals(ontology: Ontology) -> dict[str, str]:
     values = (field.value for concept in ontology.concepts.values() for field in concept.fields)
-    names = {choice.iri: str(choice.value) for choice in _choices(values) if choice.iri}
+    shaped = (each.value for shape in ontology.shapes.values() for each in shape if each.value)
+    names = {choice.iri: str(choice.value) for choice in _choices((*values, *shaped)) if choice.iri}
     terms = ontology.concepts.keys() | ontology.properties.keys()
     return {iri: name for iri, name in names.items() if name != local_name(iri) and iri not in terms}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from semantic import units
 from semantic.errors import Code, SemanticError
-from semantic.model import Concept, Fault, Field, Ontology, UnitBasis
+from semantic.model import MINTED, Concept, Fault, Field, Ontology, UnitBasis
 from semantic.model.ontology import namespace_of
 from semantic.model.wording import describe_type, listing
 
@@ -27,8 +27,10 @@ def mark_faults(ontology: Ontology, warnings: LoadWarnings) -> Ontology:
     ontology = ontology.with_fields(marked)
     concepts = dict(ontology.concepts)
     for iri, fault in concept_faults(ontology).items():
-        concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
-        cause = "several concepts have this name on the wire, so a message that uses it is rejected"
+        # A schema's concept has no IRI that its vendor would know.
+        if iri.startswith(MINTED):
+            concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
+        cause = "several concepts have this name on the wire, so a message that uses the name is rejected"
         warnings.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
     return replace(ontology, concepts=concepts)
 
@@ -40,7 +42,7 @@ def concept_faults(ontology: Ontology) -> dict[str, Fault]:
             by_name[concept.name].append(concept.iri)
     faults: dict[str, Fault] = {}
     for name, iris in by_name.items():
-        if len(iris) > 1:
+        if len(iris) > 1 and not ontology.are_equivalent(iris):
             detail = f"several concepts are called {name}: {listing(sorted(iris), 3)}"
             faults |= dict.fromkeys(iris, Fault(Code.UNKNOWN_CONCEPT, detail))
     return faults

@@ -23,7 +23,7 @@ from .rdf.graph_reader import ontology_iris, read_graph
 from .rdf.namespaces import OWL, local_name
 from .rdf.syntaxes import read_json_ld, read_rdflib, read_turtle, read_xml
 from .unit_overrides import mark_temperature_deltas, state_units
-from .waivers import check_waivers, with_waivers
+from .waivers import blocking_warnings, check_waivers, with_waivers
 from .warnings import LoadWarnings
 
 _UNNAMED = "ontology"
@@ -68,8 +68,8 @@ def load(
         warnings.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
     constraints = ontology.unenforceable
     check_waivers(name, constraints, waived, file)
-    blocking = tuple(each.warning for each in constraints if not each.waived)
-    ontology = replace(ontology, warnings=blocking + ontology.warnings + warnings.lines(), location=location)
+    lines = blocking_warnings(constraints) + ontology.warnings + warnings.lines()
+    ontology = replace(ontology, warnings=lines, location=location)
     return with_waivers(ontology, waived) if waived else ontology
 
 
@@ -92,7 +92,7 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
         expected = "a path, bytes, an rdflib graph, a parsed schema, or pydantic models or dataclasses"
         raise SemanticError(Code.BAD_ARGUMENT, f"an ontology is loaded from {expected}, not a {type(source).__name__}")
     if isinstance(parsed, Graph):
-        return replace(read_graph(parsed, name, parser.imported_graphs(parsed), warnings), contexts=parser.contexts())
+        return replace(read_graph(parsed, name, *parser.imported_graphs(parsed), warnings), contexts=parser.contexts())
     from .schemas import read_schema
 
     return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
@@ -147,19 +147,20 @@ class Parser:
     def imported_trees(self) -> dict[str, Json]:
         return {document.name: self._tree(document) for document in self._imports}
 
-    def imported_graphs(self, graph: Graph) -> list[Graph]:
-        """Every named file that is RDF. Warns of each `owl:imports` that none of them satisfies."""
+    def imported_graphs(self, graph: Graph) -> tuple[list[Graph], list[str]]:
+        """Every named file that is RDF, and each `owl:imports` that none of them satisfies, which it warns of."""
         parsed = (self.parse(document) for document in self._imports)
-        graphs = [each for each in parsed if isinstance(each, Graph)]
+        graphs, missing = [each for each in parsed if isinstance(each, Graph)], []
         given = {iri.rstrip("#/") for each in (graph, *graphs) for iri in ontology_iris(each)}
         stems = {PurePath(document.name).stem for document in self._imports}
         for each in (graph, *graphs):
             for iri in (value for _, value in each.having(OWL.imports) if is_iri(value)):
                 if iri.rstrip("#/") not in given and _stem(iri) not in stems:
+                    missing.append(iri)
                     self._warnings.add(
                         "this import is not fetched, so its terms are unknown; name its file to use it", iri
                     )
-        return graphs
+        return graphs, missing
 
     def contexts(self) -> dict[str, Json]:
         """Those of the JSON-LD files that have been parsed, for messages to name."""

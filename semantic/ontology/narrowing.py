@@ -12,6 +12,8 @@ from semantic.model import Bound, Choice, Kind, Scalar, ValueType
 from semantic.model.text_formats import read_moment
 
 IsA: TypeAlias = Callable[[str, str], bool]
+Meet: TypeAlias = Callable[[str, str], str]
+"""Gives the concept of what is of both."""
 
 ANYTHING = ValueType()
 """Any value but null, which RDF lacks."""
@@ -44,12 +46,14 @@ def either(options: Iterable[ValueType], *, exactly_one: bool = False) -> ValueT
     return ValueType(Kind.UNION, options=tuple(left), exactly_one=exactly_one)
 
 
-def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None]) -> ValueType:
-    """The values of both types. Of two concepts, it keeps the narrower, or else the nearer."""
+def both(
+    far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None], meet: Meet | None = None
+) -> ValueType:
+    """The values of both types. Of two concepts, it keeps the narrower, or else their `meet`, or else the nearer."""
     if far is ANYTHING or near is ANYTHING or far is near:
         return near if far is ANYTHING else far
     if far.has_residue or near.has_residue:
-        common = both(far.compiled, near.compiled, is_a, spend)
+        common = both(far.compiled, near.compiled, is_a, spend, meet)
         return replace(
             common,
             assertions=tuple(dict.fromkeys(far.assertions + near.assertions + common.assertions)),
@@ -59,11 +63,11 @@ def both(far: ValueType, near: ValueType, is_a: IsA, spend: Callable[[int], None
     if far.kind is Kind.UNION and far == near:
         return far
     if far.kind is Kind.UNION and near.kind is not Kind.OBJECT:
-        return either((both(option, near, is_a, spend) for option in far.options), exactly_one=far.exactly_one)
+        return either((both(option, near, is_a, spend, meet) for option in far.options), exactly_one=far.exactly_one)
     if near.kind is Kind.UNION:
-        return either((both(far, option, is_a, spend) for option in near.options), exactly_one=near.exactly_one)
+        return either((both(far, option, is_a, spend, meet) for option in near.options), exactly_one=near.exactly_one)
     if Kind.OBJECT in (far.kind, near.kind):
-        return _narrower_object(far, near, is_a)
+        return _narrower_object(far, near, is_a, meet)
     kinds = {far.kind, near.kind} - {Kind.ANY}
     formats = {far.format, near.format} - {None}
     kinds = {Kind.INTEGER} if kinds == {Kind.INTEGER, Kind.NUMBER} else kinds
@@ -103,6 +107,35 @@ def amount(bound: Bound, format: str | None) -> Fraction | None:
     text = bound.value + {"year": "-01-01", "year-month": "-01"}.get(format or "", "")
     moments = (read_moment(text, name) for name in ("local-date-time", "zoned-date", "local-time"))
     return next((moment.seconds for moment in moments if moment), None)
+
+
+def unit_conversion(source: str, target: str, *, difference: bool) -> "units.Conversion | None":
+    """None where a unit can't be read, or the two measure different things."""
+    try:
+        return units.conversion(*(units.read_unit(text, difference=difference) for text in (source, target)))
+    except SemanticError:
+        return None
+
+
+def converted(value: ValueType, conversion: "units.Conversion") -> ValueType:
+    """The type with its bounds and listed numbers in another unit."""
+
+    def bound(end: Bound | None) -> Bound | None:
+        return replace(end, value=conversion.apply(end.value)) if end and not isinstance(end.value, str) else end
+
+    def choice(each: Choice) -> Choice:
+        is_number = isinstance(each.value, int | float) and not isinstance(each.value, bool)
+        return Choice(units.plain(conversion.apply(units.exact(each.value)))) if is_number else each  # type: ignore[arg-type]
+
+    if value is ANYTHING:
+        return value
+    return replace(
+        value,
+        minimum=bound(value.minimum),
+        maximum=bound(value.maximum),
+        choices=value.choices and tuple(map(choice, value.choices)),
+        options=tuple(converted(option, conversion) for option in value.options),
+    )
 
 
 def is_empty(value: ValueType) -> bool:
@@ -154,13 +187,19 @@ def _has_room(value: ValueType, minimum: Bound | None, maximum: Bound | None) ->
     return low < high or (low == high and not minimum.exclusive and not maximum.exclusive)
 
 
-def _narrower_object(far: ValueType, near: ValueType, is_a: IsA) -> ValueType:
+def _narrower_object(far: ValueType, near: ValueType, is_a: IsA, meet: Meet | None) -> ValueType:
     if far.kind is Kind.UNION:
         objects = [option for option in far.options if option.kind is Kind.OBJECT]
         below = [option for option in objects if is_a(option.concept or "", near.concept or "")]
-        return either(below) if below else near if objects else NOTHING
+        if below or not meet or any(is_a(near.concept or "", option.concept or "") for option in objects):
+            return either(below) if below else near if objects else NOTHING
+        return either(_narrower_object(option, near, is_a, meet) for option in objects)
     if far.kind is near.kind:
-        return far if not near.concept or is_a(far.concept or "", near.concept) else near
+        if not near.concept or is_a(far.concept or "", near.concept):
+            return far
+        if meet and far.concept and not is_a(near.concept, far.concept):
+            return replace(near, concept=meet(far.concept, near.concept))
+        return near
     thing, other = (far, near) if far.kind is Kind.OBJECT else (near, far)
     if other.choices is None:
         return thing if other.kind is Kind.ANY else NOTHING

@@ -84,7 +84,8 @@ class _NodeFinder:
         for iri, standard in waiting:
             if iri not in self.classes and iri in ontology.concepts:
                 self.classes[iri] = standard
-                waiting += [(each, standard) for each in (*ontology.children(iri), *ontology.concepts[iri].equivalents)]
+                below = ontology.children(iri) + ontology.intersections_with(iri)
+                waiting += [(each, standard) for each in (*below, *ontology.concepts[iri].equivalents)]
         # Concepts that only inherit their fields share one tuple.
         tuples = {id(each.fields): each.fields for each in ontology.concepts.values()}
         fields = {id(field): field for each in tuples.values() for field in each}.values()

@@ -7,6 +7,17 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Field, Ontology, Unenforceable, ValueType
 from semantic.model.wording import listing
 
+from .warnings import CAUSES_SHOWN
+
+
+def blocking_warnings(constraints: Iterable[Unenforceable]) -> tuple[str, ...]:
+    """A line for each that is not waived, up to a limit."""
+    lines = [each.warning for each in constraints if not each.waived]
+    if len(lines) <= CAUSES_SHOWN:
+        return tuple(lines)
+    more = f"{len(lines) - CAUSES_SHOWN} more constraints can't be enforced; `semantic show` lists each concept's"
+    return (*lines[:CAUSES_SHOWN], more)
+
 
 def check_waivers(
     owner: str, constraints: Iterable[Unenforceable], names: Collection[str], file: str | None = None
@@ -21,8 +32,7 @@ def check_waivers(
 
 def with_waivers(ontology: Ontology, names: Collection[str]) -> Ontology:
     """Also takes back their warnings. A name that the ontology lacks does nothing."""
-    warnings = {each.warning for each in ontology.unenforceable if each.name in names}
-    if not warnings:
+    if not any(each.name in names for each in ontology.unenforceable):
         return ontology
     known: dict[int, ValueType] = {}
     fields: dict[int, tuple[Field, ...]] = {}
@@ -46,8 +56,10 @@ def with_waivers(ontology: Ontology, names: Collection[str]) -> Ontology:
             unenforceable=marked(concept.unenforceable),
         )
 
+    stale = set(blocking_warnings(ontology.unenforceable))
+    others = tuple(line for line in ontology.warnings if line not in stale)
     return replace(
         ontology,
         concepts={iri: in_concept(concept) for iri, concept in ontology.concepts.items()},
-        warnings=tuple(line for line in ontology.warnings if line not in warnings),
+        warnings=blocking_warnings(marked(tuple(ontology.unenforceable))) + others,
     )

@@ -107,9 +107,12 @@ def test_inherited_part_of_restrictions_do_not_pile_up():
         "v", "".join(f":C{n + 2} rdfs:subClassOf :C{n}, :C{n + 1}, {some.format(n)} ." for n in range(2000))
     )
     (field,) = ontology.named("C2001")[0].fields
-    assert (field.required, field.value.element.options) == (True, ())
+    assert field.required and len(field.value.element.options) <= 4
     assert ontology.named("C2001")[0].links[0][1].endswith("#Whole1999")
-    assert "not enforced" in ontology.warnings[0]
+    gate = semantic.Gate(ontology, ontology, semantic.Alignment())
+    wholes = [{"type": f"Whole{n}"} for n in range(8)]
+    assert gate.check_content({"type": "C9", "in": wholes}).status == "accepted"
+    assert gate.check_content({"type": "C9", "in": wholes[:-1]}).status == "rejected"
 
 
 @settings(max_examples=200)

@@ -69,7 +69,9 @@ def test_what_is_no_fault(body):
 
 def test_two_concepts_with_one_name():
     ontology = turtle("v", ':Job a owl:Class . :Work a owl:Class ; skos:notation "Job" .')
-    assert [concept.fault.code for concept in ontology.concepts.values()] == ["unknown-concept"] * 2
+    gate = semantic.Gate(ontology, ontology, semantic.Alignment())
+    assert [each.code for each in gate.check_content({"type": "Job"}).problems] == ["unknown-concept"]
+    assert gate.check_content({"type": EX + "Work"}).content == {"type": EX + "Work"}
     assert ontology.warnings[0].startswith("Job: several concepts")
 
 

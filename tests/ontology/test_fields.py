@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import pytest
 
+import semantic
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, Text, ValueType
-from tests.support import turtle
+from tests.support import PREFIXES, turtle
 
 EX = "https://example.org/v#"
 UNIT = "http://qudt.org/vocab/unit/"
@@ -123,7 +124,7 @@ def test_a_restriction_narrows_the_range():
     assert value_of(":Pdf", broader).concept == EX + "Pdf"
 
 
-def test_the_nearest_class_wins_each_bound_and_the_unit():
+def test_the_nearest_class_wins_the_unit_and_a_bound_keeps_its_own():
     ontology = turtle(
         "v",
         f""":x a owl:FunctionalProperty ; rdfs:domain :Base ; qudt:hasUnit unit:M ; schema:defaultValue 5 ;
@@ -135,8 +136,9 @@ def test_the_nearest_class_wins_each_bound_and_the_unit():
     )
     seen = {name: fields(ontology, name)["x"] for name in ("Base", "Mid", "Job", "Diamond")}
     assert [field.unit.text.removeprefix(UNIT) for field in seen.values()] == ["M", "FT", "FT", "IN"]
+    foot, inch = Fraction("0.3048"), Fraction("0.0254")
     assert [(each.value.minimum.value, each.value.maximum.value) for each in seen.values()] == [
-        *[(1, 10), (1, 10), (1, 50), (1, 10)]
+        *[(1, 10), (1 / foot, 10 / foot), (1 / foot, 50), (1 / inch, 10 / inch)]
     ]
     assert [field.default for field in seen.values()] == ["5", "5", "5", "7"]
     assert not ontology.warnings
@@ -231,29 +233,40 @@ def test_counts_of_different_kinds_are_not_mixed_up():
     ontology = turtle("v", f":Spare rdfs:subClassOf :Wheel . :Job rdfs:subClassOf {wheels}, {spare} .")
     part = fields(ontology)["part"]
     assert (part.required, part.fault, part.value.max_items) == (True, None, None)
-    assert "how often, is not enforced" in ontology.warnings[0]
+    gate = semantic.Gate(ontology, ontology, semantic.Alignment())
+    loads = [[{"type": "Wheel"}] * wheels + [{"type": "Spare"}] * spares for wheels, spares in [(4, 1), (5, 1), (3, 2)]]
+    assert [gate.check_content({"type": "Job", "part": each}).status for each in loads] == [
+        "accepted",
+        *["rejected"] * 2,
+    ]
 
 
 @pytest.mark.parametrize(
-    ("body", "warning"),
+    ("body", "name"),
     [
-        (f":x rdfs:range {facets('xsd:decimal', 'xsd:totalDigits 3')}", "x: xsd:totalDigits is not enforced"),
-        (f":x rdfs:range {facets('xsd:string', 'xsd:minInclusive 3')}", "x: a bound that"),
-        (f":x rdfs:range {facets('xsd:integer', 'xsd:maxLength 3')}", "x: a length or pattern"),
-        (":x rdfs:range " + facets("xsd:string", 'xsd:pattern "("'), "can't be read"),
-        (":x rdfs:range xsd:intger", "the type xsd:intger is not enforced"),
-        (":x a owl:DatatypeProperty ; rdfs:range :Undefined", "the type Undefined is not enforced"),
-        (":x rdfs:range [ owl:datatypeComplementOf xsd:string ]", "is not enforced"),
-        (f":Job rdfs:subClassOf {on('x', 'owl:cardinality -1')}", "Job: owl:cardinality without a whole number"),
-        (f":Job rdfs:subClassOf [ owl:unionOf ( :A {on('x', 'owl:cardinality 1')} ) ]", "a union of restrictions"),
+        (f":x rdfs:range {facets('xsd:decimal', 'xsd:totalDigits 3')}", "x.totalDigits"),
+        (f":x rdfs:range {facets('xsd:string', 'xsd:minInclusive 3')}", "x.bound"),
+        (f":x rdfs:range {facets('xsd:integer', 'xsd:maxLength 3')}", "x.length"),
+        (":x rdfs:range " + facets("xsd:string", 'xsd:pattern "("'), "x.pattern"),
+        (":x rdfs:range xsd:intger", "x.intger"),
+        (":x a owl:DatatypeProperty ; rdfs:range :Undefined", "x.Undefined"),
+        (":x rdfs:range [ owl:datatypeComplementOf xsd:string ]", "x.type"),
+        (f":Job rdfs:subClassOf {on('x', 'owl:cardinality -1')}", "Job.cardinality"),
     ],
 )
-def test_what_is_not_enforced_is_a_warning(body, warning):
-    ontology = turtle("v", f":x rdfs:domain :Job . {body} .")
-    assert [line for line in ontology.warnings if warning in line] == list(ontology.warnings) != []
-    assert not fields(ontology)["x"].required
+def test_what_cannot_be_enforced_rejects_until_it_is_waived(body, name):
+    text = f"@prefix : <{EX}> . {PREFIXES} :x rdfs:domain :Job . {body} .".encode()
+    content = {"type": "Job", "x": "1" if "xsd:string" in body else 1}
+    strict, waived = semantic.load(text), semantic.load(text, waive=[name])
+    assert ([line.split()[-1] for line in strict.warnings], waived.warnings) == ([name], ())
+    (problem,) = semantic.Gate(strict, strict, semantic.Alignment()).check_content(content).problems
+    assert (problem.code, problem.detail.split()[-1]) == ("unenforceable", name)
+    assert semantic.Gate(waived, waived, semantic.Alignment()).check_content(content).status == "accepted"
 
 
-def test_a_thousand_like_warnings_are_one_line():
-    (warning,) = turtle("v", "".join(f":x{n} rdfs:domain :Job ; rdfs:range xsd:QName ." for n in range(1000))).warnings
-    assert "and 995 more" in warning
+def test_a_thousand_constraints_give_a_hundred_warnings():
+    text = PREFIXES + "".join(f"<x:x{n}> rdfs:domain <x:Job> ; rdfs:range xsd:intger ." for n in range(1000))
+    ontology = semantic.load(text.encode())
+    assert len(ontology.warnings) == 101 and ontology.warnings[-1].startswith("900 more")
+    waived = semantic.load(text.encode(), waive=[each.name for each in ontology.unenforceable][1:])
+    assert waived.warnings == ontology.warnings[:1]

@@ -2,6 +2,7 @@
 
 import pytest
 
+import semantic
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, Text, ValueType
 from tests.support import turtle
 
@@ -75,18 +76,37 @@ def test_a_shape_may_hold_itself():
     assert ontology.concepts[EX + "Tree"].fields[0].value == field.value
 
 
-@pytest.mark.parametrize("name", ["sh:lessThan :y", "sh:not [ sh:hasValue 1 ]", "sh:sparql []", "sh:nodeKind sh:IRI"])
-def test_other_constraints_are_warnings(name):
-    assert shaped(name)[0].warnings == (f"Job.x: {name.split()[0]} is not enforced",)
+def codes(ontology, **fields):
+    gate = semantic.Gate(ontology, ontology, semantic.Alignment())
+    return [each.code for each in gate.check_content({"type": "Job", **fields}).problems]
+
+
+@pytest.mark.parametrize(
+    ("constraint", "valid", "invalid"),
+    [
+        ("sh:lessThan :y", {"x": 1, "y": 2}, {"x": 2, "y": 2}),
+        ("sh:not [ sh:hasValue 1 ]", {"x": 2}, {"x": 1}),
+        ("sh:nodeKind sh:IRI", {"x": "urn:a:1"}, {"x": 1}),
+    ],
+)
+def test_other_constraints_are_checked_on_the_content(constraint, valid, invalid):
+    ontology = turtle("v", f":Shape sh:targetClass :Job ; sh:property [ sh:path :x ; {constraint} ] .")
+    assert not ontology.warnings and not codes(ontology, **valid) and codes(ontology, **invalid)
+
+
+def test_a_query_rejects_what_it_covers():
+    ontology, _ = shaped("sh:sparql []")
+    assert [each.name for each in ontology.unenforceable] == ["Job.x.sparql"]
+    assert codes(ontology, x=1) == ["unenforceable"]
 
 
 def test_a_shape_that_applies_to_nothing_is_a_warning():
     ontology = turtle("v", ":Job a owl:Class . :JobShape sh:property [ sh:path :x ; sh:minCount 1 ] .")
-    assert ontology.warnings[0].startswith("JobShape: a shape that has no sh:targetClass")
+    assert ontology.warnings[0].startswith("JobShape: a shape that has no target")
 
 
-def test_a_choice_of_shapes_gives_optional_fields_and_a_warning():
+def test_a_choice_of_shapes_gives_optional_fields_of_which_one_is_sent():
     either = "[ sh:path :a ; sh:minCount 1 ] [ sh:property [ sh:path :b ; sh:minCount 1 ; sh:datatype xsd:string ] ]"
     ontology = turtle("v", f":Shape sh:targetClass :Job ; sh:xone ( {either} ) .")
     assert {field.name: field.required for field in ontology.concepts[EX + "Job"].fields} == {"a": False, "b": False}
-    assert "sh:xone" in ontology.warnings[0]
+    assert [bool(codes(ontology, **each)) for each in ({"a": 1}, {}, {"a": 1, "b": "x"})] == [False, True, True]

@@ -112,7 +112,7 @@ def test_entities_are_expanded_and_outside_ones_never_read(tmp_path):
         </owl:Class></rdf:RDF>"""
     ontology = semantic.load(text.encode())
     assert ontology.concepts[EX + "Job"].labels[0].value == "a<c>"
-    assert ontology.warnings[0].startswith("&outside;: ")
+    assert [each.name for each in ontology.unenforceable] == ["entity.outside"]
 
 
 def test_a_lone_node_needs_no_rdf_element():
@@ -182,7 +182,7 @@ def test_imports_come_only_from_named_files():
     main = f"{PREFIXES} <x:v> owl:imports <x:base> . <x:Job> a owl:Class ; rdfs:subClassOf <x:Task>, _:r ."
     base = f"""{PREFIXES} <x:base> a owl:Ontology ; owl:imports <x:far> . <x:Task> a owl:Class .
         <x:size> rdfs:domain <x:Task> . _:r owl:onProperty <x:other> ."""
-    assert semantic.load(main.encode()).warnings[0].startswith("x:base: this import is not fetched")
+    assert semantic.load(main.encode()).warnings[-1].startswith("x:base: this import is not fetched")
     ontology = semantic.load(main.encode(), imports=[Document("any.ttl", base.encode())])
     assert [field.name for field in ontology.concepts["x:Job"].fields] == ["size"]
     assert (ontology.triples, ontology.concepts["x:Task"].declared) == (4, False)

@@ -88,7 +88,7 @@ def _of_residue(step: ResidueStep) -> Analysis:
     analysis = Analysis(edges=[Edge(step.step, certain=True)], always_fails_if=[[step.step]])
     if step.theirs and (step.theirs.refusal or not step.is_unchanged):
         analysis.risks += residue_risks(step.theirs)
-        analysis.always_fails_if += [[]] * bool(step.theirs.refusal)
+        analysis.always_fails_if += [[]] * bool(step.theirs.refusal and not step.theirs.spares_references)
     return analysis
 
 
@@ -96,7 +96,7 @@ def residue_risks(theirs: Residue, below: tuple[Key, ...] = ()) -> list[Risk]:
     if theirs.refusal:
         return [Risk(Code.UNENFORCEABLE, theirs.refusal, below)]
     detail = f"{theirs.spec} must satisfy {theirs.keywords} in its schema, which is checked on each message"
-    return [Risk(Code.OUT_OF_RANGE, detail, below)] if theirs.assertions else []
+    return [Risk(Code.OUT_OF_RANGE, detail, below)] if theirs.has_checks else []
 
 
 @analyse.register
@@ -110,7 +110,7 @@ def _of_untyped(step: UntypedStep) -> Analysis:
         return Analysis()
     # A pointer that names no item reaches into lists of any depth. Each level fails as the one before it does.
     is_repeat = step.sender.in_list and any(cursor.lists_passed > 1 for cursor in step.context.cursors)
-    kinds = [kind for kind in _JSON_KINDS if not (is_repeat and kind is Kind.LIST)]
+    kinds = [kind for kind in _JSON_KINDS if kind is not Kind.LIST or not (is_repeat or step.sender.refuses_lists)]
     return Analysis(edges=[Edge(step.step_for(kind), branch=kind) for kind in kinds])
 
 

@@ -34,14 +34,15 @@ class Requirements:
         self.is_list = spec.kind is Kind.LIST
         self.union_step: CheckStep | None = compiler.for_receiver(spec) if spec.kind is Kind.UNION else None
         residue = Residue(spec, spec.type, spec.concept)
-        self.residue = residue if residue.assertions or residue.refusal else None
+        self.residue = residue if residue.has_checks or residue.refusal else None
         # A lone value is a list of one, which only a minimum above one can refuse.
         self.counted = {own.name for own in spec.fields if own.value.min_items > 1}
-        self.is_plain_object = spec.kind is Kind.OBJECT and not self.residue
+        concept = spec.concept
+        self.has_kinds = bool(concept and (spec.type.broader or spec.ontology.children(concept.iri)))
+        self.is_plain_object = spec.kind is Kind.OBJECT and not (self.residue or self.has_kinds)
         closed = self.is_plain_object and spec.other_member() is None
         self.demands_nothing = closed and all(not own.required and own.value.kind in _SCALARS for own in spec.fields)
         self._members: dict[str | None, Requirements] = {}
-        self.has_kinds = bool(spec.ontology.children(spec.type.concept or ""))
         self._kinds: dict[str, Requirements] = {}
         self._names = {own.name for own in spec.fields}
 
@@ -92,7 +93,7 @@ class FinalCheck:
         return finished
 
     def _check_residue(self, residue: Residue, value: Json, finished: Json, ancestry: Ancestry) -> None:
-        if residue.refusal:
+        if residue.refuses(finished):
             self.state.reject(self._sent_path(value, ancestry), Code.UNENFORCEABLE, residue.refusal)
         try:
             for keys, code, detail in () if self.state.problems else residue.violations(finished, Code.UNALIGNED_FIELD):

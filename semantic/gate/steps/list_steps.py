@@ -38,7 +38,7 @@ class ListStep:
     ) -> None:
         self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
         if isinstance(receiver, FieldSpec) and receiver.kind is Kind.ANY and receiver.type.choices is None:
-            receiver = receiver.narrowed(Kind.LIST)
+            receiver = receiver if receiver.refuses_lists else receiver.narrowed(Kind.LIST)
         self.their_list = receiver if isinstance(receiver, FieldSpec) and receiver.kind is Kind.LIST else None
         self.wants_one = isinstance(receiver, FieldSpec) and not self.their_list
         self.their_item = self.their_list.item if self.their_list else None if self.wants_one else receiver

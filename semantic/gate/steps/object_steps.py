@@ -264,7 +264,7 @@ class ObjectStep(ChangeSource):
         out = self.compiler.step(self.sender.as_concept(concept), receiver, context).run(rest, at, state)
         if isinstance(out, dict) and isinstance(receiver, FieldSpec):
             if theirs:
-                out[theirs.type_key] = theirs.name
+                out[theirs.type_key] = receiver.ontology.name_in_messages(theirs)
             if not theirs or (theirs.type_key, theirs.name) != (tag, value[tag]):
                 detail = f"{value[tag]} → {theirs.name}" if theirs else "left out: the field implies it"
                 state.events.append((FixedChange(detail), (at, tag), None, None))
@@ -273,13 +273,16 @@ class ObjectStep(ChangeSource):
     def _their_tag(self, concept: Concept, declared: Concept) -> Concept | Unmapped | None:
         """The concept that the receiver is told of, where its field does not already imply it."""
         lookup, receiver = self.compiler.lookup, self.receiver
-        if not isinstance(receiver, FieldSpec):
+        if not isinstance(receiver, FieldSpec) or concept.is_derived:
             return None
         if receiver.concept is None:
             # A free-form object keeps the sender's names, that of its class too.
             return None if concept.iri == declared.iri else concept
         if lookup.same_ontology and concept.iri == receiver.concept.iri and not concept.iri.startswith(MINTED):
             return concept
+        route, broader = lookup.concept(concept), receiver.type.broader
+        if broader and isinstance(route, Concept) and lookup.target.is_kind_of(route.iri, broader):
+            return route
         return lookup.kind(concept, declared, receiver.concept, self.context.rivals)
 
 

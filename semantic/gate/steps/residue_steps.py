@@ -33,13 +33,13 @@ class ResidueStep:
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         problems, events = len(state.problems), len(state.events)
         try:
-            if self.own.assertions and not self.is_unchanged:
+            if self.own.has_checks and not self.is_unchanged:
                 self._check_sent(value, at, state)
             delivered = self.step.run(value, at, state)
             # Rules may yet add to an object or a list, so their final check judges it.
             if self.theirs is None or delivered is TAKEN or (self.is_unfinished and isinstance(delivered, dict | list)):
                 return delivered
-            if self.theirs.refusal:
+            if self.theirs.refuses(delivered):
                 return state.reject(at, Code.UNENFORCEABLE, self.theirs.refusal)
             if len(state.problems) == problems and _is_whole(delivered, state):
                 self._check_delivered(self.theirs, delivered, at, state, events)

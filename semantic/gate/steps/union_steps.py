@@ -14,7 +14,7 @@ from ..constraints import allows_null, is_quantity_object, wrong_type
 from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
 from ..scaling import Scaling
-from ..state import FAILED, CheckState, CheckStep
+from ..state import FAILED, CheckState, CheckStep, RejectStep
 
 _KINDS: list[tuple[type | tuple[type, ...], Kind]] = [
     (str, Kind.TEXT),
@@ -84,6 +84,8 @@ class UntypedStep:
         self.steps: dict[Kind, CheckStep] = {}
 
     def step_for(self, kind: Kind) -> CheckStep:
+        if kind is Kind.LIST and self.sender.refuses_lists:
+            return RejectStep(Code.WRONG_TYPE, f"{self.sender} takes one value here, not a list")
         if kind not in self.steps:
             self.steps[kind] = self.compiler.step(self.sender.narrowed(kind), self.receiver, self.context)
         return self.steps[kind]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from semantic import units
 from semantic.errors import SemanticError
-from semantic.model import Bound, Dialect, Kind, Pattern, Scalar, ValueType
+from semantic.model import ANY, Bound, Dialect, Kind, Pattern, Scalar, ValueType
 
 from ..narrowing import ANYTHING
 from .graph import Literal, Node
@@ -36,15 +36,31 @@ def _text(format: str | None = None) -> ValueType:
     return ValueType(Kind.TEXT, format=format)
 
 
-def _narrowed(format: str, pattern: str) -> ValueType:
+def _narrowed(format: str | None, pattern: str) -> ValueType:
     return ValueType(Kind.TEXT, format=format, patterns=(Pattern(pattern, Dialect.XSD),))
 
 
+def _shaped(pattern: str) -> ValueType:
+    return _narrowed(None, pattern)
+
+
+_DAY, _MONTH = "(0[1-9]|[12][0-9]|3[01])", "(0[1-9]|1[0-2])"
+_ZONE = "(Z|[+-]((0[0-9]|1[0-3]):[0-5][0-9]|14:00))?"
 _WIDTHS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _PLAIN_TEXTS = (XSD.string, RDF.langString, RDF.PlainLiteral, RDF.XMLLiteral, RDF.HTML, SCHEMA.Text)
 _NUMBERS = (XSD.decimal, XSD.double, XSD.float, OWL.real, OWL.rational, SCHEMA.Number, SCHEMA.Float)
 _DATATYPES: dict[str, ValueType] = {
-    **dict.fromkeys((*TOP_CLASSES, RDFS.Literal, RDF.JSON, XSD.anyType, XSD.anySimpleType), ANYTHING),
+    **dict.fromkeys((*TOP_CLASSES, RDFS.Literal, XSD.anyType, XSD.anySimpleType), ANYTHING),
+    RDF.JSON: ANY,
+    **dict.fromkeys((XSD.NCName, XSD.ID, XSD.IDREF, XSD.ENTITY), _shaped(r"[\i-[:]][\c-[:]]*")),
+    **dict.fromkeys((XSD.QName, XSD.NOTATION), _shaped(r"([\i-[:]][\c-[:]]*:)?[\i-[:]][\c-[:]]*")),
+    XSD.Name: _shaped(r"\i\c*"),
+    XSD.NMTOKEN: _shaped(r"\c+"),
+    XSD.gDay: _shaped(f"---{_DAY}{_ZONE}"),
+    XSD.gMonth: _shaped(f"--{_MONTH}{_ZONE}"),
+    XSD.gMonthDay: _shaped(
+        f"--(02-(0[1-9]|[12][0-9])|(0[469]|11)-(0[1-9]|[12][0-9]|30)|(0[13578]|1[02])-{_DAY}){_ZONE}"
+    ),
     **dict.fromkeys((*_PLAIN_TEXTS, XSD.normalizedString, XSD.token), _text()),
     **dict.fromkeys(_NUMBERS, ValueType(Kind.NUMBER)),
     **dict.fromkeys((XSD.boolean, SCHEMA.Boolean), ValueType(Kind.BOOLEAN)),
@@ -86,6 +102,11 @@ def number(node: Node | None) -> Fraction | None:
         return units.exact(Decimal(node.text))
     except (InvalidOperation, SemanticError, ValueError, ZeroDivisionError):
         return None
+
+
+def bound_number(node: Node) -> Fraction | None:
+    """None also for a year, which is a time."""
+    return None if isinstance(node, Literal) and (datatype(node.datatype) or ANYTHING).format else number(node)
 
 
 def scalar(literal: Literal, kind: Kind | None = None) -> Scalar:

@@ -1,15 +1,21 @@
 """What a property, a restriction or a shape says about a field, and how such statements combine."""
 
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from hashlib import blake2b
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from semantic.model import Field, ValueType
+from semantic import units
+from semantic.model import Field, Kind, Unenforceable, ValueType
+from semantic.model.ontology import UNNAMED
 
-from ..narrowing import ANYTHING, both, least_of
+from ..faults import says_difference
+from ..narrowing import ANYTHING, both, converted, least_of, unit_conversion
 from .graph import Graph, Node
 from .hierarchy import Hierarchy
+from .term_reader import words
 
 _Names: TypeAlias = tuple[str, ...]
+_Item = TypeVar("_Item")
 
 
 class Some(NamedTuple):
@@ -18,13 +24,15 @@ class Some(NamedTuple):
     value: ValueType
     least: int = 1
     most: int | None = None
+    is_partial: bool = False
+    """Whether it is known to leave room for other values. If not, it may be all that says what the field holds."""
 
 
 class Facts(NamedTuple):
     value: ValueType = ANYTHING
     """Of one value. Further statements can only narrow it."""
     limits: ValueType = ANYTHING
-    """The stated bounds and lengths, apart from the datatype's own, since a nearer class's replace them."""
+    """The stated bounds and lengths, apart from the datatype's own, since they are in the field's unit."""
     least: int = 0
     most: int | None = None
     some: tuple[Some, ...] = ()
@@ -34,6 +42,14 @@ class Facts(NamedTuple):
     name: str | None = None
     exported: Field | None = None
     """The parts that only an export's annotations hold. Such a statement is complete, and inherits nothing."""
+    usual_limits: ValueType = ANYTHING
+    """The property's own, each of which gives way to a class's."""
+    lost: tuple[Unenforceable, ...] = ()
+    """What can't be enforced of each value."""
+    is_rechecked: bool = False
+    """Whether a shape's constraint repeats its facets, for values of a kind that can't have them."""
+    has_stray_bounds: bool = False
+    """Whether it inherits bounds in a unit that can't be converted to its own."""
 
     @property
     def overridable(self) -> object:
@@ -42,21 +58,40 @@ class Facts(NamedTuple):
 
 
 NO_FACTS = Facts()
-MANY_KINDS = (Some(ANYTHING, 0),)
-"""Stands for more kinds than we follow. Large ontologies inherit hundreds of part-of restrictions on each class."""
+FURTHER_KINDS = Some(ANYTHING, 0)
+"""Ends a field's kinds where it has more. Large ontologies inherit hundreds of part-of restrictions on each class."""
 _MOST_KINDS = 4
 
 
 class Merger:
     def __init__(self, graph: Graph, hierarchy: Hierarchy) -> None:
-        self._spend, self._is_a = graph.spend, hierarchy.is_a
+        self._graph, self._spend, self._hierarchy = graph, graph.spend, hierarchy
+        self.intersections: dict[str, tuple[str, ...]] = {}
+        """The unnamed classes that were made for values of several classes, with those."""
 
     def narrow(self, far: ValueType, near: ValueType) -> ValueType:
-        return both(far, near, self._is_a, self._spend)
+        return both(far, near, self._is_a, self._spend, self._meet)
 
     def whole(self, facts: Facts) -> ValueType:
         """The type of one value, with its limits."""
-        return self.narrow(facts.value, facts.limits)
+        return self.narrow(facts.value, _overlay_limits(facts.usual_limits, facts.limits))
+
+    def _is_a(self, iri: str, ancestor: str) -> bool:
+        is_a = self._hierarchy.is_a
+        if ancestor in self.intersections:
+            return all(is_a(iri, each) for each in self.intersections[ancestor])
+        return iri == ancestor or is_a(iri, ancestor)
+
+    def _meet(self, first: str, second: str) -> str:
+        parts: list[str] = []
+        for part in (each for iri in (first, second) for each in self.intersections.get(iri, (iri,))):
+            if not any(self._is_a(kept, part) for kept in parts):
+                parts = [*(kept for kept in parts if not self._is_a(part, kept)), part]
+        self._spend(len(parts) ** 2)
+        iri = UNNAMED + blake2b(" ".join(sorted(parts)).encode(errors="replace"), digest_size=8).hexdigest()
+        self.intersections.setdefault(iri, tuple(parts))
+        self._hierarchy.include(iri, *parts)
+        return iri
 
     def together(self, *statements: Facts) -> Facts:
         """Statements that are equally near: all of them hold."""
@@ -67,6 +102,7 @@ class Merger:
                 continue
             few = len(merged.some) + len(facts.some) <= _MOST_KINDS
             self._spend(len(merged.some) // 100)
+            facts = self.in_unit_of(facts, merged)
             merged = self._merge(
                 merged,
                 facts,
@@ -77,14 +113,44 @@ class Merger:
             )
         return merged
 
-    def overlay(self, far: Facts, near: Facts) -> Facts:
-        """The nearer statement's unit, default and bounds each override the farther one's."""
+    def overlay(self, far: Facts, near: Facts, iri: str = "") -> Facts:
+        """The nearer statement's unit and default override the farther one's. `iri` is their property."""
         if far is NO_FACTS or near is NO_FACTS:
             return near if far is NO_FACTS else far
         if near.exported:
             return near
-        limits, some = _overlay_limits(far.limits, near.limits), self._overlay_some(far, near)
+        far = self.in_unit_of(far, near, iri)
+        limits, some = self.narrow(far.limits, near.limits), self._overlay_some(far, near)
         return self._merge(far, near, limits, some, near.units or far.units, near.quantity_kinds or far.quantity_kinds)
+
+    def in_unit_of(self, facts: Facts, other: Facts, iri: str = "") -> Facts:
+        """A bound keeps the unit that it was written in, so its number changes with the field's unit."""
+        if not (facts.units and other.units) or facts.units[0] == other.units[0]:
+            return facts
+        difference = says_difference(facts.quantity_kinds + other.quantity_kinds) or self._is_difference(iri)
+        conversion = unit_conversion(facts.units[0], other.units[0], difference=difference)
+        if conversion is None:
+            usual, stated = facts.usual_limits, other.limits
+            is_left = (usual.minimum and not stated.minimum) or (usual.maximum and not stated.maximum)
+            is_stray = bool(is_left or facts.limits.minimum or facts.limits.maximum)
+            limits, usual = (replace(each, minimum=None, maximum=None) for each in (facts.limits, usual))
+            return facts._replace(
+                limits=limits, usual_limits=usual, has_stray_bounds=facts.has_stray_bounds or is_stray
+            )
+        # The bounds of a datatype such as xsd:byte are on the number as it is written.
+        is_measured = facts.value.choices or facts.value.kind is Kind.UNION
+        return facts._replace(
+            value=converted(facts.value, conversion) if is_measured else facts.value,
+            limits=converted(facts.limits, conversion),
+            usual_limits=converted(facts.usual_limits, conversion),
+            some=tuple(each._replace(value=converted(each.value, conversion)) for each in facts.some),
+        )
+
+    def _is_difference(self, iri: str) -> bool:
+        said = words(self._graph, iri)
+        names = (said["name"], *(label.value for label in said["labels"]))
+        descriptions = [text.value for text in said["descriptions"]] or [""]
+        return any(units.temperature_sense(names, text) is units.Sense.DIFFERENCE for text in descriptions)
 
     def _merge(
         self, far: Facts, near: Facts, limits: ValueType, some: tuple[Some, ...], units: _Names, kinds: _Names
@@ -100,14 +166,21 @@ class Merger:
             far.default if near.default is None else near.default,
             far.name if near.name is None else near.name,
             near.exported or far.exported,
+            near.usual_limits if far.usual_limits is ANYTHING else far.usual_limits,
+            _joined(far.lost, near.lost),
+            far.is_rechecked or near.is_rechecked,
+            far.has_stray_bounds or near.has_stray_bounds,
         )
 
     def _overlay_some(self, far: Facts, near: Facts) -> tuple[Some, ...]:
         if not far.some or not near.some or far.some is near.some:
             return near.some or far.some
-        too_many = len(far.some) + len(near.some) > _MOST_KINDS or far.some is MANY_KINDS or near.some is MANY_KINDS
-        if too_many:
-            return near.some if 1 in (far.most, near.most) else MANY_KINDS
+        if 1 in (far.most, near.most):
+            return self._add_some(far.some, near.some)
+        if far.some[-1] == FURTHER_KINDS:
+            return far.some
+        if len(far.some) + len(near.some) > _MOST_KINDS:
+            return (*(far.some + near.some)[:_MOST_KINDS], FURTHER_KINDS)
         return self._add_some(far.some, near.some)
 
     def _add_some(self, known: tuple[Some, ...], new: tuple[Some, ...]) -> tuple[Some, ...]:
@@ -116,7 +189,7 @@ class Merger:
             for other in known:
                 narrow, broad = (other, added) if self._stands_for(other, added) else (added, other)
                 if narrow is other or self._stands_for(narrow, broad):
-                    added = Some(narrow.value, max(other.least, added.least), least_of(other.most, added.most))
+                    added = narrow._replace(least=max(other.least, added.least), most=least_of(other.most, added.most))
                 else:
                     kept.append(other)
             known = (*kept, added)
@@ -130,7 +203,7 @@ class Merger:
         return broad.most in (None, 1) and broad.least <= narrow.least and self._is_a(own, other)
 
 
-def _joined(first: _Names, second: _Names) -> _Names:
+def _joined(first: tuple[_Item, ...], second: tuple[_Item, ...]) -> tuple[_Item, ...]:
     return tuple(dict.fromkeys(first + second)) if first and second else first or second
 
 

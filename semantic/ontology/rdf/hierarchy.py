@@ -23,15 +23,15 @@ class Hierarchy:
             self.groups.append(group)
             self.parents.append(list(above))
 
-    def include(self, iri: str, parent: str | None = None) -> None:
-        """Adds a term that has no descendants, unless it is known."""
+    def include(self, iri: str, *parents: str) -> None:
+        """Adds a term that has no descendants yet, unless it is known."""
         if iri in self.group_of:
             return
-        if parent:
+        for parent in parents:
             self.include(parent)
         self.group_of[iri] = len(self.groups)
         self.groups.append([iri])
-        self.parents.append([self.group_of[parent]] if parent else [])
+        self.parents.append([self.group_of[parent] for parent in parents])
 
     def is_a(self, iri: str, ancestor: str) -> bool:
         own, wanted = self.group_of.get(iri), self.group_of.get(ancestor)

@@ -1,39 +1,51 @@
-"""Builds each concept's fields from its own facts and those it inherits. The nearest unit and bounds win."""
+"""Builds each concept's fields from its own facts and those it inherits. The nearest unit wins, and all bounds hold."""
 
 import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, TypeAlias
 
-from semantic.model import Bound, Field, FieldUnit, Kind, ValueType
+from semantic.model import Bound, Field, FieldUnit, Kind, Unenforceable, ValueType
+from semantic.model.shapes import EVERY_CLASS
 from semantic.model.text_formats import FORMATS
 
 from ..faults import says_difference, unit_fault
-from ..narrowing import ANYTHING, amount, either, least_of
-from ..warnings import LoadWarnings
+from ..narrowing import ANYTHING, amount, either, enumeration, least_of
 from .datatypes import scalar
-from .facts import MANY_KINDS, NO_FACTS, Facts, Merger
+from .facts import NO_FACTS, Facts, Merger, Some
 from .graph import Graph, Literal, Node
 from .hierarchy import Hierarchy
-from .namespaces import OWL, RDF, XSD
+from .namespaces import OM, OWL, QUDT, RDF, SAREF, SCHEMA, XSD, usual_spelling
 from .term_reader import wire_name
 from .unit_statements import unclear_unit
 
 _DECLARED = FieldUnit("")
+_QUANTITIES = (
+    str(QUDT),
+    str(OM),
+    SAREF.Measurement,
+    SAREF.PropertyValue,
+    SCHEMA.QuantitativeValue,
+    SCHEMA.PropertyValue,
+)
 
 
 class FieldBuilder:
-    def __init__(self, graph: Graph, merger: Merger, warnings: LoadWarnings) -> None:
-        self._graph, self._merger, self._warnings = graph, merger, warnings
+    def __init__(self, graph: Graph, merger: Merger) -> None:
+        self._graph, self._merger = graph, merger
 
     def build(self, iri: str, facts: Facts) -> Field:
         name = wire_name(self._graph, iri) if facts.name is None else facts.name
-        element, least, most = self._element(name, facts)
+        element, least, most = self._element(facts)
+        dropped = ["bound"] if facts.has_stray_bounds else []
         if not facts.exported:
-            element = self._enforceable(name, element, bool(facts.units))
-        elif facts.exported.value.kind is Kind.LIST:
+            element = _enforceable(element, bool(facts.units), [] if facts.is_rechecked else dropped)
+        if facts.lost or dropped:
+            lost = (*element.unenforceable, *facts.lost, *(_unfit(name, what) for what in dropped))
+            element = replace(element, unenforceable=tuple(dict.fromkeys(lost)))
+        if facts.exported and facts.exported.value.kind is Kind.LIST:
             listing = facts.exported.value
             item = element if listing.item or element is not ANYTHING else None
             least_items = max(listing.min_items, least if least > 1 else 0)
@@ -61,51 +73,36 @@ class FieldBuilder:
         is_fixed = bool(facts.some) and all(some.value.choices and not some.least for some in facts.some)
         return replace(field, is_fixed=True) if is_fixed else field
 
-    def _element(self, name: str, facts: Facts) -> tuple[ValueType, int, int | None]:
-        """One value's type, and how many there may be."""
+    def _element(self, facts: Facts) -> tuple[ValueType, int, int | None]:
+        """One value's type, and how many there may be. A constraint counts the values of each kind."""
         merger = self._merger
-        element = merger.whole(facts)
-        if facts.most == 1 or (len(facts.some) == 1 and facts.some is not MANY_KINDS):
-            least, most = facts.least, facts.most
-            for some in facts.some:
+        element, least, most = merger.whole(facts), facts.least, facts.most
+        if not facts.some:
+            return element, least, most
+        kinds = [some for some in facts.some if some.value is not ANYTHING]
+        if most == 1 or self._types_every_value(element, facts.some):
+            for some in (some for some in kinds if some.least or not some.is_partial):
                 element = merger.narrow(element, some.value)
                 least, most = max(least, some.least), least_of(most, some.most)
             return element, least, most
-        if facts.some:
-            self._warnings.add(
-                "values of several kinds are called for; which occur, and how often, is not enforced", name
-            )
-            element = merger.narrow(element, either(some.value for some in facts.some))
-        return element, facts.least, facts.most
+        typing = [some.value for some in kinds if _may_type(element, some)]
+        named = [choice for some in kinds if some.is_partial for choice in some.value.choices or () if choice.iri]
+        if typing:
+            broader = EVERY_CLASS if element is ANYTHING else element.concept
+            options = (merger.narrow(element, kind) for kind in typing)
+            element = either(_or_any_kind_of(broader, option) for option in options)
+        if named and element.kind is Kind.OBJECT:
+            element = either([enumeration(named), element])
+        return element, least, most
 
-    def _enforceable(self, name: str, value: ValueType, has_unit: bool) -> ValueType:
-        """Gives an untyped value the kind that its facets imply, and drops those that its kind can't have."""
-        if value.kind is Kind.UNION:
-            if all(option.kind is Kind.OBJECT for option in value.options):
-                return value
-            return replace(value, options=tuple(self._enforceable(name, option, False) for option in value.options))
-        bounds = [bound for bound in (value.minimum, value.maximum) if bound]
-        of_text = bool(value.patterns or value.min_length or value.max_length is not None)
-        if value.kind is Kind.ANY and value.choices is None:
-            if has_unit or any(not isinstance(bound.value, str) for bound in bounds):
-                value = replace(value, kind=Kind.NUMBER)
-            elif of_text:
-                value = replace(value, kind=Kind.TEXT)
-        if of_text and (value.kind not in (Kind.TEXT, Kind.ANY) or value.format in ("hex", "base64")):
-            value = self._without_text_facets(name, value)
-        if not all(_is_ordered(value, bound) for bound in bounds):
-            self._warnings.add("a bound that is no number, date, time or duration like the field is not enforced", name)
-            minimum, maximum = (
-                end if end and _is_ordered(value, end) else None for end in (value.minimum, value.maximum)
-            )
-            value = replace(value, minimum=minimum, maximum=maximum)
-        return value
-
-    def _without_text_facets(self, name: str, value: ValueType) -> ValueType:
-        if value.kind is Kind.TEXT and not value.min_length and value.max_length is None:
-            return value
-        self._warnings.add("a length or pattern on a value that is not plain text is not enforced", name)
-        return replace(value, patterns=value.patterns if value.kind is Kind.TEXT else (), min_length=0, max_length=None)
+    def _types_every_value(self, declared: ValueType, kinds: tuple[Some, ...]) -> bool:
+        """Whether a field has one kind of value, and nothing says that it has others too."""
+        if len(kinds) > 1:
+            return False
+        if declared.concept and _holds_objects(kinds[0].value):
+            is_quantity = usual_spelling(declared.concept).startswith(_QUANTITIES)
+            return is_quantity or self._merger.narrow(declared, kinds[0].value) == declared
+        return not kinds[0].is_partial
 
     def _default(self, node: Node, element: ValueType, exported: bool) -> str:
         if not isinstance(node, Literal):
@@ -120,6 +117,63 @@ class FieldBuilder:
                 return json.dumps(node.text)
         # RDF/XML and schema.org's own examples write numbers as plain text.
         return json.dumps(scalar(node, element.kind if node.datatype == XSD.string and not exported else None))
+
+
+def _may_type(declared: ValueType, kind: Some) -> bool:
+    """Whether a value that names no concept may be taken for this kind. A cap on a subclass is no reason to."""
+    return bool(kind.least or not declared.concept) if _holds_objects(kind.value) else not kind.is_partial
+
+
+def _holds_objects(value: ValueType) -> bool:
+    return bool(value.concept) or any(option.concept for option in value.options)
+
+
+def _or_any_kind_of(broader: str | None, value: ValueType) -> ValueType:
+    if value.options:
+        return replace(value, options=tuple(_or_any_kind_of(broader, option) for option in value.options))
+    return replace(value, broader=broader) if value.concept and value.concept != broader else value
+
+
+def _enforceable(value: ValueType, has_unit: bool, dropped: list[str]) -> ValueType:
+    """Gives an untyped value the kind that its facets imply. Those that its kind can't have go to `dropped`."""
+    if value.kind is Kind.UNION:
+        if all(option.kind is Kind.OBJECT for option in value.options):
+            return value
+        return replace(value, options=tuple(_enforceable(option, False, dropped) for option in value.options))
+    bounds = [bound for bound in (value.minimum, value.maximum) if bound]
+    has_length = bool(value.min_length or value.max_length is not None)
+    if value.kind is Kind.ANY and value.choices is None:
+        if has_unit or any(not isinstance(bound.value, str) for bound in bounds):
+            value = replace(value, kind=Kind.NUMBER)
+        elif has_length or value.patterns:
+            value = replace(value, kind=Kind.TEXT)
+    is_text = value.kind in (Kind.TEXT, Kind.ANY) and not any(choice.iri for choice in value.choices or ())
+    if value.patterns and not is_text:
+        dropped.append("pattern")
+        value = replace(value, patterns=())
+    if has_length and (not is_text or value.format in ("hex", "base64")):
+        dropped.append("length")
+        value = replace(value, min_length=0, max_length=None)
+    if not all(_is_ordered(value, bound) for bound in bounds):
+        dropped.append("bound")
+        minimum, maximum = (end if end and _is_ordered(value, end) else None for end in (value.minimum, value.maximum))
+        value = replace(value, minimum=minimum, maximum=maximum)
+    return value
+
+
+def enforces(value: ValueType, facets: ValueType) -> bool:
+    """Whether a field of this type keeps the facets, which are then no matter for a shape."""
+    is_ordered = value.is_numeric or value.format
+    if value.kind is Kind.UNION or not (is_ordered if facets.minimum or facets.maximum else value.kind is Kind.TEXT):
+        return False
+    dropped: list[str] = []
+    _enforceable(replace(facets, kind=value.kind, format=value.format, choices=value.choices), False, dropped)
+    return not dropped
+
+
+def _unfit(name: str, facet: str) -> Unenforceable:
+    why = "it does not fit the type or unit of the field" if facet == "bound" else "the field is not plain text"
+    return Unenforceable.named(f"{name}.{facet}", f"a {facet} at {name} can't be enforced: {why}")
 
 
 def _is_ordered(value: ValueType, bound: Bound) -> bool:
@@ -157,20 +211,23 @@ class Inheritance:
         statements: Statements,
     ) -> None:
         self._graph, self._hierarchy, self._merger, self._builder = graph, hierarchy, merger, builder
-        self._properties, self._statements = properties, statements
+        self._properties = {
+            name: facts if facts.limits is ANYTHING else facts._replace(limits=ANYTHING, usual_limits=facts.limits)
+            for name, facts in properties.items()
+        }
+        self._statements = statements
         self._plain: dict[str, _Resolved] = {}
         self._universal = self._extend(_Table({}, ()), statements.get(OWL.Thing, {}))
-        self._own = [self._said_by(group) for group in hierarchy.groups]
+        self._own: list[Mapping[str, Facts]] = []
         self._tables: list[_Table] = []
-        for group, own in enumerate(self._own):
-            self._tables.append(self._extend(self._inherited(group), own))
-
-    def fields(self, concept: str) -> tuple[Field, ...]:
-        group = self._hierarchy.group_of[concept]
-        if len(self._hierarchy.groups[group]) == 1:
-            return self._tables[group].fields
-        # Equivalent classes share their fields, but each one's own unit and bounds are the nearest.
-        return self._extend(self._tables[group], self._statements.get(concept, {})).fields
+        self.fields: dict[str, tuple[Field, ...]] = {}
+        # Building a field may add an intersection of classes to the groups.
+        for number, group in enumerate(hierarchy.groups):
+            self._own.append(self._said_by(group))
+            self._tables.append(table := self._extend(self._inherited(number), self._own[number]))
+            for concept in group:
+                # Equivalent classes share their fields, but each one's own unit is the nearest.
+                self.fields[concept] = (self._extend(table, statements.get(concept, {})) if group[1:] else table).fields
 
     def _said_by(self, group: list[str]) -> Mapping[str, Facts]:
         if len(group) == 1:
@@ -201,12 +258,12 @@ class Inheritance:
             if all(other.overridable == first.overridable for other in others):
                 facts = reduce(self._merger.overlay, others, first)
             else:
-                facts = self._by_distance(name, group)
+                facts = self._by_distance(name, group, [first, *others])
             merged[name] = self._resolved(name, facts, merged[name])
         return _table(merged)
 
-    def _by_distance(self, name: str, group: int) -> Facts:
-        """Where parents disagree, the facts of the nearest ancestor win."""
+    def _by_distance(self, name: str, group: int, parents: list[Facts]) -> Facts:
+        """Where parents disagree, the unit of the nearest ancestor wins. Each one's bounds keep that one's unit."""
         distances = self._hierarchy.distances(group)
         self._graph.spend(len(distances))
         layers: dict[int, list[Facts]] = defaultdict(list)
@@ -215,7 +272,10 @@ class Inheritance:
                 layers[distance].append(self._own[ancestor][name])
         nearest_last = (self._merger.together(*layers[distance]) for distance in sorted(layers, reverse=True))
         universal = self._universal.by_property.get(name)
-        return reduce(self._merger.overlay, nearest_last, universal.facts if universal else self._properties[name])
+        overlay = partial(self._merger.overlay, iri=name)
+        facts = reduce(overlay, nearest_last, universal.facts if universal else self._properties[name])
+        limits = (self._merger.in_unit_of(parent, facts, name).limits for parent in parents)
+        return facts._replace(limits=reduce(self._merger.narrow, limits))
 
     def _resolved(self, name: str, facts: Facts, inherited: _Resolved | None) -> _Resolved:
         if inherited and inherited.facts == facts:
@@ -237,7 +297,7 @@ class Inheritance:
                 table.pop(name, None)
                 facts = self._merger.together(said, Facts(units=() if said.units else self._properties[name].units))
             else:
-                facts = self._merger.overlay(far.facts if far else self._properties[name], said)
+                facts = self._merger.overlay(far.facts if far else self._properties[name], said, name)
             table[name] = self._resolved(name, facts, far)
         return _table(table)
 

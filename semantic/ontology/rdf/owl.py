@@ -1,44 +1,28 @@
 """OWL's ranges, datatypes and restrictions as facts about fields."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from semantic import limits
 from semantic.errors import SemanticError
-from semantic.model import Bound, Choice, Dialect, Kind, Pattern, ValueType
+from semantic.model import Bound, Choice, Dialect, Kind, Pattern, Unenforceable, ValueType
+from semantic.model.ontology import UNNAMED
 from semantic.units import is_quantity_datatype, is_unit_iri
 
-from ..narrowing import ANYTHING, either, enumeration
-from ..warnings import LoadWarnings
-from .datatypes import datatype, number, scalar
-from .facts import NO_FACTS, Facts, Merger, Some
+from ..narrowing import ANYTHING, NOTHING, either, enumeration
+from .datatypes import bound_number, datatype, number, scalar
+from .facts import NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node, is_iri
-from .namespaces import (
-    CLASS_TYPES,
-    OM,
-    OURS,
-    OWL,
-    QUDT,
-    RDF,
-    RDFS,
-    SAREF,
-    SCHEMA,
-    SH,
-    SKOS,
-    XSD,
-    local_name,
-    prefixed,
-    usual_spelling,
-)
-from .term_reader import is_built_in, is_datatype, members, wire_name
+from .namespaces import OM, OURS, OWL, QUDT, RDF, RDFS, SAREF, SCHEMA, SH, XSD, local_name, prefixed, usual_spelling
+from .term_reader import is_built_in, is_datatype, wire_name
 from .unit_statements import ForeignUnits
 
-_UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SAREF.isMeasuredIn, SCHEMA.unitCode, SCHEMA.unitText)
+UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SAREF.isMeasuredIn, SCHEMA.unitCode, SCHEMA.unitText)
 _QUANTITY_KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
 _DEFAULTS = (SH.defaultValue, SCHEMA.defaultValue)
-_MEASURING = frozenset((*_UNITS, *_QUANTITY_KINDS))
+_MEASURING = frozenset((*UNITS, *_QUANTITY_KINDS))
 _ANNOTATIONS = _MEASURING | {*_DEFAULTS}
 _BOUNDS = {
     f"{namespace}{end}{edge}": (f"{end}imum", edge == "Exclusive")
@@ -51,31 +35,53 @@ _LENGTHS = {
     **dict.fromkeys((XSD.minLength, SH.minLength), ("min_length",)),
     **dict.fromkeys((XSD.maxLength, SH.maxLength), ("max_length",)),
 }
-_AT_LEAST = (OWL.cardinality, OWL.minCardinality, OWL.qualifiedCardinality, OWL.minQualifiedCardinality)
-_AT_MOST = (OWL.cardinality, OWL.maxCardinality, OWL.qualifiedCardinality, OWL.maxQualifiedCardinality)
+_BUILT_IN_CLASSES = frozenset(
+    (OWL.Nothing, OWL.Class, RDFS.Class, RDFS.Datatype, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty)
+)
+AT_LEAST = (OWL.cardinality, OWL.minCardinality, OWL.qualifiedCardinality, OWL.minQualifiedCardinality)
+AT_MOST = (OWL.cardinality, OWL.maxCardinality, OWL.qualifiedCardinality, OWL.maxQualifiedCardinality)
 
 
 class OwlReader:
-    def __init__(self, graph: Graph, merger: Merger, warnings: LoadWarnings) -> None:
-        self._graph, self._merger, self._warnings = graph, merger, warnings
+    def __init__(self, graph: Graph, merger: Merger, classes: Container[str]) -> None:
+        self._graph, self._merger, self._classes = graph, merger, classes
         self._foreign = ForeignUnits(graph)
         self._annotating = _ANNOTATIONS | self._foreign.predicates
         self._classes_are_annotated = self._foreign.names_units() or not _MEASURING.isdisjoint(graph.predicates)
         self._open: set[Node] = set()
         self._ranges: dict[tuple[Node, bool], Facts] = {}
+        self._partly_read: dict[tuple[Node, bool, str], tuple[Facts, tuple[Unenforceable, ...]]] = {}
         self.mentioned: dict[str, None] = {}
         """The classes that are the type of some value."""
         self.place = ""
-        """The term being read, for warnings."""
+        """The term being read."""
+        self.lost: list[Unenforceable] = []
+        """What was read and can't be enforced, until its reader takes it with `lost_since`."""
+        self.unnamed: list[tuple[str, Node]] = []
+        """The IRI made for each type of value that is a restriction or a complement, with that."""
+        self._unnamed: dict[Node, str] = {}
 
-    def unenforced(self, what: str) -> None:
-        self._warnings.add(f"{prefixed(what) or what} is not enforced", self.place)
+    def unenforced(self, what: str, why: str = "the gate has no check for it") -> None:
+        what = prefixed(what) or what
+        name = ".".join(filter(None, (self.place, what.rpartition(":")[2])))
+        self.lost.append(Unenforceable.named(name, f"{what} at {self.place or 'a shape'} can't be enforced: {why}"))
+
+    def lost_since(self, mark: int) -> tuple[Unenforceable, ...]:
+        """Takes what was lost since `lost` had that length."""
+        if len(self.lost) == mark:
+            return ()
+        taken, self.lost[mark:] = tuple(dict.fromkeys(self.lost[mark:])), []
+        return taken
+
+    def with_lost(self, facts: Facts, mark: int) -> Facts:
+        lost = self.lost_since(mark)
+        return facts._replace(lost=facts.lost + lost) if lost else facts
 
     def guarded(self, node: Node, read: Callable[[], Facts]) -> Facts:
         """Reads a definition, unless it is inside itself or too many others."""
         self._graph.spend(5)
         if node in self._open or len(self._open) >= limits.DEFINITION_DEPTH:
-            self.unenforced("a definition that contains itself, or nests too deeply,")
+            self.unenforced("definition", "it contains itself, or nests too deeply")
             return NO_FACTS
         self._open.add(node)
         try:
@@ -89,7 +95,7 @@ class OwlReader:
         if self._annotating.isdisjoint(about):
             return NO_FACTS
         # A code or an IRI is more reliable than the display text beside it.
-        predicates = [name for name in _UNITS[:-1] if name in about] or _UNITS[-1:]
+        predicates = [name for name in UNITS[:-1] if name in about] or UNITS[-1:]
         stated = tuple(self._unit(name, value) for name in predicates for value in about.get(name, ()))
         if not (stated := stated or self._foreign.of(node)) and _ANNOTATIONS.isdisjoint(about):
             return NO_FACTS
@@ -103,9 +109,16 @@ class OwlReader:
         """What a class or a datatype says of a value. `of_data` tells how to take a name that nothing defines."""
         known = self._ranges.get((node, of_data))
         if known is None:
-            known = self.guarded(node, partial(self._range, node, of_data))
-            # A name that nothing defines is read anew, so that the warning lists each field that uses it.
-            if known is not NO_FACTS or not is_iri(node):
+            # What can't be enforced is named after the field that uses it, so it is read anew for each.
+            key, mark = (node, of_data, self.place), len(self.lost)
+            known, lost = self._partly_read.get(key) or (
+                self.guarded(node, partial(self._range, node, of_data)),
+                self.lost_since(mark),
+            )
+            if lost:
+                self._partly_read[key] = known, lost
+                self.lost += lost
+            else:
                 self._ranges[node, of_data] = known
         self._graph.spend(len(known.value.options))
         return known
@@ -114,42 +127,12 @@ class OwlReader:
         if len(options) == 1:
             return options[0]
         value = either(map(self._merger.whole, options), exactly_one=exactly_one)
-        return Facts(value, units=tuple(dict.fromkeys(unit for option in options for unit in option.units)))
-
-    def restrictions(self, expression: Node, *, optional: bool = False) -> Iterator[tuple[str, Facts]]:
-        """Each property that a superclass expression names, with what it says of it."""
-        graph = self._graph
-        connectives = (OWL.intersectionOf, OWL.unionOf) if optional else (OWL.intersectionOf,)
-        for part in (
-            [expression] if OWL.onProperty in graph.about(expression) else members(graph, expression, *connectives)
-        ):
-            about = graph.about(part)
-            if OWL.onProperty in about:
-                if is_iri(name := about[OWL.onProperty][0]):
-                    yield name, self.annotations(part) if optional else self._restriction(part)
-                else:
-                    self.unenforced("a restriction on an inverse property")
-            elif not is_iri(part) and OWL.unionOf in about:
-                alternatives = list(self.restrictions(part, optional=True)) if not optional else []
-                if alternatives:
-                    self.unenforced("a union of restrictions")
-                yield from alternatives
-            elif not is_iri(part) and not all(map(is_iri, about.get(OWL.complementOf, ()))):
-                self.unenforced(OWL.complementOf)
-
-    def qualified(self, filler: Facts, least: int, most: int | None) -> Facts:
-        """Counts of the values that are of some type."""
-        if most == 0 and filler.value is not ANYTHING:
-            self.unenforced("a ban on values of one type")
-            return NO_FACTS
-        if filler.value.concept or any(option.concept for option in filler.value.options):
-            return Facts(least=min(least, 1), some=(Some(filler.value, least, most),))
-        # Applying the datatype to every value is stricter than OWL, which is the safe side.
-        return filler._replace(least=least, most=most)
+        units = tuple(dict.fromkeys(unit for option in options for unit in option.units))
+        return Facts(value, units=units, is_rechecked=any(option.is_rechecked for option in options))
 
     def choices(self, nodes: Sequence[Node]) -> ValueType:
         if not all(isinstance(node, Literal) or is_iri(node) for node in nodes):
-            self.unenforced("an enumeration with unnamed members")
+            self.unenforced("enumeration", "some of its members have no names")
             return ANYTHING
         return enumeration(map(self.choice, nodes))
 
@@ -173,12 +156,14 @@ class OwlReader:
 
     def patterns(self, texts: Sequence[Node], dialect: Dialect, flags: str = "") -> tuple[Pattern, ...]:
         usable = []
+        if not all(isinstance(text, Literal) for text in texts):
+            self.unenforced("pattern", "it is no text")
         for pattern in (Pattern(text.text, dialect, flags) for text in texts if isinstance(text, Literal)):
             try:
                 pattern.check()
                 usable.append(pattern)
             except SemanticError as error:
-                self._warnings.add(f"{error.detail}, so it is not enforced", self.place)
+                self.unenforced("pattern", error.detail)
         return tuple(usable)
 
     def _unit(self, predicate: str, value: Node) -> str:
@@ -190,48 +175,44 @@ class OwlReader:
         code = self._graph.text(value, QUDT.ucumCode)
         return f"ucum:{code}" if code else value if is_iri(value) else "an unnamed unit"
 
-    def _restriction(self, node: Node) -> Facts:
-        graph, about = self._graph, self._graph.about(node)
-        parts = [self.range(value) for value in about.get(OWL.allValuesFrom, ())]
-        parts += [self.qualified(self.range(value), 1, None) for value in about.get(OWL.someValuesFrom, ())]
-        parts += [Facts(some=(Some(self.choices([value]), 0),)) for value in about.get(OWL.hasValue, ())]
-        least, most = self.count(node, *_AT_LEAST), self.count(node, *_AT_MOST)
-        if least or most:
-            filler = graph.value(node, OWL.onClass) or graph.value(node, OWL.onDataRange)
-            counted = self.range(filler, of_data=OWL.onDataRange in about) if filler else NO_FACTS
-            parts.append(self.qualified(counted, max(least, default=0), min(most, default=None)))
-        if OWL.hasSelf in about:
-            self.unenforced(OWL.hasSelf)
-        if SKOS.notation in about:
-            parts.append(Facts(name=graph.text(node, SKOS.notation)))
-        return self._merger.overlay(self._merger.together(*parts), self.annotations(node))
-
     def _range(self, node: Node, of_data: bool) -> Facts:
         if isinstance(node, Literal):
-            self.unenforced("a type that is written as a literal")
+            self.unenforced("type", "it is written as a literal")
             return NO_FACTS
         if known := datatype(node):
             return Facts(known)
+        if node in _BUILT_IN_CLASSES:
+            return Facts(NOTHING if node == OWL.Nothing else ValueType(Kind.TEXT, format="iri"))
         if is_quantity_datatype(node):
             return Facts(ValueType(Kind.TEXT), quantity_kinds=(node,))
         if fixed := self._fixed_by(node):
             return fixed
         graph = self._graph
-        of_data = is_datatype(graph, node) or (of_data and CLASS_TYPES.isdisjoint(graph.values(node, RDF.type)))
+        of_data = is_datatype(graph, node) or (of_data and node not in self._classes)
         if is_iri(node) and not of_data and not is_built_in(node):
             return self._named_class(node)
+        if not of_data and not graph.about(node).keys().isdisjoint((OWL.onProperty, OWL.complementOf)):
+            return self._unnamed_class(node)
         parts = list(self._definition(node, of_data))
-        if not parts:
-            self.unenforced(f"the type {prefixed(node) or local_name(node)}" if is_iri(node) else "an unnamed class")
+        if not parts and is_iri(node):
+            self.unenforced(prefixed(node) or local_name(node), "no file defines this type")
+        elif not parts or OWL.datatypeComplementOf in graph.about(node):
+            self.unenforced("type", "the gate has no check for its definition")
         return self._merger.overlay(self._merger.together(*parts), self.annotations(node))
+
+    def _unnamed_class(self, node: Node) -> Facts:
+        if node not in self._unnamed:
+            self._unnamed[node] = f"{UNNAMED}{len(self._unnamed) + 1}"
+            self.unnamed.append((self._unnamed[node], node))
+        return Facts(ValueType(Kind.OBJECT, concept=self._unnamed[node]))
 
     def _named_class(self, iri: str) -> Facts:
         graph = self._graph
         self.mentioned[iri] = None
         unnamed = [parent for parent in graph.values(iri, RDFS.subClassOf) if not is_iri(parent)]
-        for definition in (iri, *graph.values(iri, OWL.equivalentClass), *unnamed):
-            for listed in graph.lists(definition, OWL.oneOf):
-                return Facts(self.choices(listed))
+        definitions = (iri, *graph.values(iri, OWL.equivalentClass), *unnamed)
+        if listed := [Facts(self.choices(items)) for each in definitions for items in graph.lists(each, OWL.oneOf)]:
+            return self._merger.together(*listed)
         said = self._said_of_class(iri) if self._classes_are_annotated else NO_FACTS
         return Facts(ValueType(Kind.OBJECT, concept=iri), units=said.units, quantity_kinds=said.quantity_kinds)
 
@@ -240,7 +221,7 @@ class OwlReader:
         name, value = (self._graph.value(restriction, each) for each in (OWL.onProperty, OWL.hasValue))
         if not is_iri(name) or value is None:
             return None
-        if usual_spelling(name) in _UNITS or (is_iri(value) and is_unit_iri(value)):
+        if usual_spelling(name) in UNITS or (is_iri(value) and is_unit_iri(value)):
             return Facts(units=(self._unit(usual_spelling(name), value),))
         return Facts(quantity_kinds=(value,)) if usual_spelling(name) in _QUANTITY_KINDS and is_iri(value) else None
 
@@ -274,7 +255,7 @@ class OwlReader:
                 value = replace(value, patterns=self.patterns(values, Dialect.XSD))
             elif facet == XSD.fractionDigits and (digits := self._natural(facet, values[0])) is not None:
                 value = replace(value, multiple_of=Fraction(1, 10 ** min(digits, limits.NUMBER_DIGITS)))
-            elif facet not in _BOUNDS and facet not in _LENGTHS:
+            elif facet not in _BOUNDS and facet not in _LENGTHS and facet not in (RDF.type, XSD.whiteSpace):
                 self.unenforced(facet)
         return Facts(value, self.limits(facets))
 
@@ -287,16 +268,16 @@ class OwlReader:
             least = length if "min_length" in ends else 0
             return ValueType(min_length=least, max_length=length if "max_length" in ends else None)
         if not isinstance(value, Literal):
-            self.unenforced(f"{prefixed(facet)} without a literal")
+            self.unenforced(facet, "it is no literal")
             return ANYTHING
         end, exclusive = _BOUNDS[facet]
-        amount = number(value)
+        amount = bound_number(value)
         bound = Bound(value.text.strip() if amount is None else amount, exclusive)
         return ValueType(minimum=bound) if end == "minimum" else ValueType(maximum=bound)
 
     def _natural(self, predicate: str, value: Node) -> int | None:
         amount = number(value)
         if amount is None or amount < 0 or amount.denominator != 1:
-            self.unenforced(f"{prefixed(predicate)} without a whole number")
+            self.unenforced(predicate, "it is no whole number")
             return None
         return int(amount)

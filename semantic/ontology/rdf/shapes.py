@@ -1,311 +1,193 @@
-"""SHACL shapes as facts about the fields of classes, with the `sem:` annotations that `export_turtle` adds."""
+"""SHACL shapes as facts about the fields of classes. What those can't say becomes a constraint of the class."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from enum import StrEnum
-from functools import partial
-from typing import TypeVar
+from typing import NamedTuple
 
-from semantic.errors import Code
-from semantic.model import (
-    Dialect,
-    Fault,
-    Field,
-    FieldUnit,
-    Kind,
-    Pattern,
-    SchemaAssertion,
-    Unenforceable,
-    UnitBasis,
-    ValueType,
-)
-from semantic.model.operation import Location, Operation, Parameter, Response
-from semantic.model.text_formats import FORMATS
+from semantic.model import Unenforceable
+from semantic.model.shapes import EVERY_CLASS, Component, Constraint, Path, holders_of
 
-from ..narrowing import ANYTHING
-from .datatypes import number
-from .facts import NO_FACTS, Facts, Merger, Some
-from .graph import Graph, Literal, Node, is_iri
-from .namespaces import CLASS_TYPES, OURS, RDF, RDFS, SH, SKOS, local_name, prefixed
+from ..warnings import LoadWarnings
+from .constraint_reader import AND, NOT, OR, PAIRS, TARGETS, ConstraintReader
+from .export_reader import ExportReader
+from .facts import NO_FACTS, Facts, Merger
+from .graph import Graph, Node, is_iri
+from .hierarchy import Hierarchy
+from .namespaces import OURS, OWL, RDF, RDFS, SCHEMA, SH, SKOS, local_name
 from .owl import OwlReader
-from .term_reader import wire_name
+from .statements import ClassStatements
+from .term_reader import is_built_in, members, wire_name
+from .value_shapes import ValueShapeReader
 
-_AND, _OR, _NOT, _IN, _CLASS = (f"{SH}{word}" for word in ("and", "or", "not", "in", "class"))
-_UNENFORCED = (_NOT, SH.sparql, SH.js, SH.expression)
-_UNENFORCED_ON_VALUES = (
-    *_UNENFORCED,
-    *(SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals, SH.languageIn, SH.uniqueLang),
-)
-_SIGNS = (SH.targetClass, SH.property, SH.node, _AND, _OR, SH.xone, *_UNENFORCED)
-_OTHER_TARGETS = (SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf, SH.target)
+_ADVISORY = frozenset((SH.Warning, SH.Info))
+_OF_COUNTS = (SH.minCount, SH.maxCount, SH.qualifiedMinCount, SH.qualifiedMaxCount)
+
+
+class _Use(NamedTuple):
+    shape: Node
+    only_names: bool = False
+    """Whether it is one alternative or the like, so that it only says which fields an object may have."""
+    is_reported: bool = False
+    """Whether SHACL would report it by itself, so that its severity counts."""
 
 
 class ShapeReader:
-    def __init__(self, graph: Graph, owl: OwlReader, merger: Merger) -> None:
-        self._graph, self._owl, self._merger = graph, owl, merger
-        self.exports = ExportReader(graph, owl)
+    def __init__(
+        self,
+        graph: Graph,
+        owl: OwlReader,
+        merger: Merger,
+        hierarchy: Hierarchy,
+        constraints: ConstraintReader,
+        said: ClassStatements,
+        classes: Container[str],
+    ) -> None:
+        self._graph, self._owl, self._merger, self._constraints, self._said = graph, owl, merger, constraints, said
+        self._exports = ExportReader(graph, owl)
+        self._values = ValueShapeReader(graph, owl, merger, hierarchy, constraints, classes)
         self.shapes_of: dict[str, dict[str, None]] = defaultdict(dict)
         """The shapes that describe each class or property."""
-        self.records: dict[str, str | None] = {}
-        """The concepts made for shapes that describe a nested object and target no class, each with its parent."""
-        self._record_of: dict[Node, str] = {}
-        self._waiting: list[tuple[str, Node]] = []
+        self.records = self._values.records
+        self.lost_by_property: dict[str, tuple[Unenforceable, ...]] = defaultdict(tuple)
+        """What can't be enforced of the shapes that target a property's subjects or objects."""
+        self._implied: list[tuple[str, str]] = []
+        """The fields that only a longer path or a comparison names. They come after the others."""
 
-    def statements(self) -> Iterator[tuple[str, str, Facts]]:
-        """Each class, a property that a shape of it names, and what that says."""
+    def read(self, warnings: LoadWarnings) -> None:
         graph = self._graph
-        shapes = dict.fromkeys(node for name in _SIGNS for node, _ in graph.having(name))
+        if not any(name.startswith(str(SH)) for name in graph.predicates):
+            return
+        signs = {SH.targetClass, *filter(self._constraints.constrains, graph.predicates)}
+        shapes = [node for node, about in graph.nodes.items() if not signs.isdisjoint(about)]
         for shape in shapes:
-            self._waiting += [(concept, shape) for concept in self._classes(shape)]
-        for name in _OTHER_TARGETS:
-            for shape, _ in graph.having(name):
-                self._owl.place = local_name(shape) if is_iri(shape) else ""
-                self._owl.unenforced(name)
+            for concept in self._values.classes_of(shape):
+                self._read_for(concept, _Use(shape, is_reported=True))
+        self._read_other_targets()
+        # Reading a shape may add those of its nested objects to the queue.
+        for concept, nested, only_names in self._values.waiting:
+            self._read_for(concept, _Use(nested, only_names))
+        for concept, name in self._implied:
+            self._said.state(concept, name, NO_FACTS)
         for shape in self._unused(shapes):
-            self._owl.place = local_name(shape)
-            self._owl.unenforced("a shape that has no sh:targetClass and that no other uses")
-        yield from self._read_waiting()
-
-    def _read_waiting(self) -> Iterator[tuple[str, str, Facts]]:
-        """Reading a shape may add those of its nested objects to the queue."""
-        for concept, shape in self._waiting:
-            self._owl.mentioned[concept] = None
-            if shape != concept and isinstance(shape, str):
-                self.shapes_of[concept][shape] = None
-            for path, facts in self._node_shape(concept, shape):
-                yield concept, path, facts
+            warnings.add("a shape that has no target and that no other uses applies to nothing", local_name(shape))
 
     def _unused(self, shapes: Iterable[str]) -> list[str]:
         graph = self._graph
-        loose = [
-            each for each in shapes if is_iri(each) and SH.property in graph.about(each) and not self._classes(each)
-        ]
+        named = (each for each in shapes if is_iri(each) and SH.property in graph.about(each))
+        loose = [each for each in named if not self._values.classes_of(each)]
         used = {value for _, _, value in graph} if loose else set()
-        return [each for each in loose if each not in used and graph.about(each).keys().isdisjoint(_OTHER_TARGETS)]
+        return [each for each in loose if each not in used and graph.about(each).keys().isdisjoint(TARGETS)]
 
-    def _classes(self, shape: Node) -> list[str]:
-        about = self._graph.about(shape)
-        is_class = RDFS.subClassOf in about or not CLASS_TYPES.isdisjoint(about.get(RDF.type, ()))
-        targets = dict.fromkeys((*([shape] if is_class else []), *about.get(SH.targetClass, ())))
-        return [node for node in targets if is_iri(node)]
+    def _read_other_targets(self) -> None:
+        graph, owl, constraints = self._graph, self._owl, self._constraints
+        for predicate in TARGETS[1:]:
+            for shape, target in graph.having(predicate):
+                if graph.is_true(shape, SH.deactivated) or not constraints.predicates(shape):
+                    continue
+                owl.place, mark = local_name(shape) if is_iri(shape) else "", len(owl.lost)
+                if predicate == SH.target:
+                    owl.unenforced(predicate, "what it selects is not known")
+                elif is_iri(target):
+                    self._read_target(predicate, shape, target, mark)
+                self._said.lose(EVERY_CLASS, owl.lost_since(mark))
 
-    def _node_shape(self, concept: str, first: Node) -> Iterator[tuple[str, Facts]]:
-        graph = self._graph
-        shapes = [(first, False)]
-        seen = set(shapes)
-        for shape, optional in shapes:
+    def _read_target(self, predicate: str, shape: Node, target: str, mark: int) -> None:
+        graph, constraints = self._graph, self._constraints
+        parts = [] if SH.path in graph.about(shape) else graph.values(shape, SH.property)
+        names = [constraints.shape(each) for each in parts if not self._is_advisory(each)]
+        own = [each for each in constraints.predicates(shape) if each != SH.property or not parts]
+        if own and not self._is_advisory(shape):
+            names.append(constraints.shape_of(constraints.of_predicates(shape, own)))
+        whole = Constraint(Component.AND, shapes=tuple(names))
+        if predicate == SH.targetNode:
+            whole = replace(whole, component=Component.TARGET_NODE, terms=(target,))
+            self._said.constrain(EVERY_CLASS, constraints.finished([whole]))
+            return
+        is_of_subjects = predicate == SH.targetSubjectsOf
+        lacks = constraints.shape_of([Constraint(Component.COUNT, Path(target), most=0)])
+        either = Constraint(Component.OR, shapes=(constraints.shape_of([whole]), lacks))
+        constraint = either if is_of_subjects else replace(whole, path=Path(target))
+        self._said.constrain(holders_of(target), constraints.finished([constraint]))
+        self.lost_by_property[target] += self._owl.lost_since(mark)
+        # The classes at that end of the property get the fields that the shape names.
+        ends = (RDFS.domain, SCHEMA.domainIncludes) if is_of_subjects else (RDFS.range, SCHEMA.rangeIncludes)
+        for node in (node for end in ends for node in graph.values(target, end)):
+            for concept in members(graph, node, OWL.unionOf):
+                if is_iri(concept) and not is_built_in(concept):
+                    self._read_parts(concept, _Use(shape, only_names=True))
+
+    def _is_advisory(self, shape: Node) -> bool:
+        return not _ADVISORY.isdisjoint(self._graph.values(shape, SH.severity))
+
+    def _read_for(self, concept: str, first: _Use) -> None:
+        self._owl.mentioned[concept] = None
+        if first.shape != concept and isinstance(first.shape, str):
+            self.shapes_of[concept][first.shape] = None
+        self._read_parts(concept, first)
+
+    def _read_parts(self, concept: str, first: _Use) -> None:
+        graph, owl = self._graph, self._owl
+        uses, seen, mark = [first], {first}, len(owl.lost)
+        for shape, only_names, is_reported in uses:
             graph.spend(1)
-            self._owl.place = name = wire_name(graph, concept)
+            owl.place = wire_name(graph, concept)
             if graph.is_true(shape, SH.deactivated):
                 continue
+            is_advice = only_names or (is_reported and self._is_advisory(shape))
             if SH.path in graph.about(shape):
-                yield from self._property_shape(name, shape, optional)
+                self._read_property_shape(concept, shape, is_advice)
                 continue
-            self._warn(shape, _UNENFORCED)
-            parts = [*graph.values(shape, SH.property), *graph.values(shape, SH.node), *self._listed(shape, _AND)]
-            alternatives = self._listed(shape, _OR) + self._listed(shape, SH.xone)
-            if alternatives:
-                self._owl.unenforced("a choice between whole shapes (sh:or, sh:xone)")
-            for part in [(part, optional) for part in parts] + [(part, True) for part in alternatives]:
+            if not is_advice:
+                self._constrain(concept, self._own_constraints(shape))
+            parts = [_Use(each, only_names, is_reported) for each in graph.values(shape, SH.property)]
+            parts += [_Use(each, is_advice) for each in self._values.conjuncts(shape)]
+            alternatives = (*self._values.listed(shape, OR, SH.xone), *graph.values(shape, NOT))
+            for part in parts + [_Use(each, True) for each in alternatives]:
                 if part not in seen:
                     seen.add(part)
-                    shapes.append(part)
+                    uses.append(part)
+        self._said.lose(concept, owl.lost_since(mark))
 
-    def _property_shape(self, owner: str, shape: Node, optional: bool) -> Iterator[tuple[str, Facts]]:
-        graph, owl = self._graph, self._owl
-        path = graph.value(shape, SH.path)
-        if not is_iri(path) or path == RDF.type:
-            owl.unenforced("a shape whose sh:path is no single field")
-            return
-        owl.place = f"{owner}.{wire_name(graph, path)}"
-        self.shapes_of[path][str(shape)] = None
-        named = owl.annotations(shape)._replace(name=graph.text(shape, SKOS.notation))
-        if optional:
-            yield path, named
-            return
-        least, most = max(owl.count(shape, SH.minCount), default=0), min(owl.count(shape, SH.maxCount), default=None)
-        self._warn(shape, _UNENFORCED_ON_VALUES)
-        stated = self.exports.field(shape, path) or self._value_shape(shape, path)
-        yield path, self._merger.together(stated, self._some(shape, path), named._replace(least=least, most=most))
+    def _own_constraints(self, shape: Node) -> Iterator[Constraint]:
+        """Those of a node shape, but for the shapes that it includes."""
+        graph, constraints = self._graph, self._constraints
+        if constraints.is_missing(shape):
+            return constraints.of_shape(shape)
+        implied = {SH.property, SH.node, *([AND] if all(map(constraints.is_list, graph.values(shape, AND))) else [])}
+        implied |= {SH.nodeKind} if graph.value(shape, SH.nodeKind) == SH.BlankNodeOrIRI else set()
+        return constraints.of_predicates(shape, [each for each in constraints.predicates(shape) if each not in implied])
 
-    def _some(self, shape: Node, path: str) -> Facts:
-        graph, owl = self._graph, self._owl
-        parts = [Facts(least=1, some=(Some(owl.choices([value])),)) for value in graph.values(shape, SH.hasValue)]
-        for qualifier in graph.values(shape, SH.qualifiedValueShape):
-            least, most = owl.count(shape, SH.qualifiedMinCount), owl.count(shape, SH.qualifiedMaxCount)
-            parts.append(owl.qualified(self._part(qualifier, path), max(least, default=0), min(most, default=None)))
-        return self._merger.together(*parts)
+    def _constrain(self, concept: str, constraints: Iterable[Constraint]) -> None:
+        finished = self._constraints.finished(constraints)
+        self._said.constrain(concept, (each for each in finished if each.component is not Component.UNREAD))
 
-    def _value_shape(self, shape: Node, path: str) -> Facts:
-        if self._graph.is_true(shape, SH.deactivated):
-            return NO_FACTS
-        return self._owl.guarded(shape, partial(self._constraints, shape, path))
-
-    def _part(self, shape: Node, path: str) -> Facts:
-        """A shape that each value must fit."""
-        if classes := self._classes(shape):
-            return self._owl.union([self._owl.range(concept) for concept in classes])
-        values = [Facts(self._owl.choices([value])) for value in self._graph.values(shape, SH.hasValue)]
-        self._warn(shape, (SH.path, SH.minCount, SH.maxCount))
-        return self._merger.together(self._value_shape(shape, path), *values)
-
-    def _constraints(self, shape: Node, path: str) -> Facts:
+    def _read_property_shape(self, concept: str, shape: Node, only_names: bool) -> None:
         graph, owl, about = self._graph, self._owl, self._graph.about(shape)
-        self._warn(shape, _UNENFORCED_ON_VALUES)
-        parts = [owl.range(name, of_data=True) for name in about.get(SH.datatype, ())]
-        parts += [owl.range(name) for name in about.get(_CLASS, ())]
-        parts += [Facts(owl.choices(listed)) for listed in graph.lists(shape, _IN)]
-        if SH.property in about:
-            parts.append(self._record(shape, shape, path))
-        for part in (*about.get(SH.node, ()), *self._listed(shape, _AND)):
-            is_record = SH.property in graph.about(part) and not self._classes(part)
-            parts.append(self._record(part, shape, path) if is_record else self._part(part, path))
-        for name in (_OR, SH.xone):
-            for options in graph.lists(shape, name):
-                parts.append(owl.union([self._part(option, path) for option in options], exactly_one=name != _OR))
-        if not parts:
-            self._warn(shape, (SH.nodeKind,))
-        patterns = owl.patterns(about.get(SH.pattern, ()), Dialect.SHACL, graph.text(shape, SH.flags) or "")
-        own = Facts(ValueType(patterns=patterns) if patterns else ANYTHING, owl.limits(about))
-        merged = self._merger.together(*parts, own)
-        return self._merger.overlay(merged, owl.annotations(shape))
+        path = self._constraints.path(about[SH.path][0]) if len(about[SH.path]) == 1 else None
+        is_field = path is not None and path.iri not in ("", RDF.type)
+        others = [other for name in PAIRS for other in about.get(name, ()) if is_iri(other)]
+        for name in (*([] if is_field or not path else path.first_properties), *others):
+            if not is_built_in(name):
+                self._implied.append((concept, name))
+        if path is None or not is_field:
+            self._constrain(concept, () if only_names else self._constraints.of_shape(shape))
+            return
+        owl.place += f".{wire_name(graph, path.iri)}"
+        self.shapes_of[path.iri][str(shape)] = None
+        named = owl.annotations(shape)._replace(name=graph.text(shape, SKOS.notation))
+        self._said.state(concept, path.iri, named if only_names else self._field(concept, shape, path.iri, named))
 
-    def _record(self, shape: Node, user: Node, path: str) -> Facts:
-        if shape not in self._record_of:
-            iri = self._record_of[shape] = shape if is_iri(shape) else f"{path}.{len(self._record_of) + 1}"
-            parent = self._graph.value(user, _CLASS)
-            self.records[iri] = parent if is_iri(parent) and parent != iri else None
-            inline = SH.path in self._graph.about(shape)
-            self._waiting += [(iri, part) for part in (self._graph.values(shape, SH.property) if inline else [shape])]
-        return Facts(ValueType(Kind.OBJECT, concept=self._record_of[shape]))
-
-    def _listed(self, shape: Node, predicate: str) -> list[Node]:
-        return [item for items in self._graph.lists(shape, predicate) for item in items]
-
-    def _warn(self, shape: Node, predicates: tuple[str, ...]) -> None:
-        for predicate in predicates:
-            if predicate in self._graph.about(shape):
-                self._owl.unenforced(predicate)
-
-
-_Word = TypeVar("_Word", bound=StrEnum)
-
-
-class ExportReader:
-    def __init__(self, graph: Graph, owl: OwlReader) -> None:
-        self._graph, self._owl = graph, owl
-
-    def field(self, shape: Node, path: str) -> Facts | None:
-        """None for a shape that we did not write."""
-        graph = self._graph
-        listing = self.value(graph.value(shape, OURS.list))
-        element = self.value(shape) if OURS.kind in graph.about(shape) else None
-        if not (listing or element):
-            return None
-        basis = self._word(shape, OURS.unitBasis, UnitBasis) or UnitBasis.DECLARED
-        unit = FieldUnit("", basis, graph.text(shape, OURS.unitClue) or "", graph.is_true(shape, OURS.difference))
-        value = replace(listing, item=element) if listing else ANYTHING
-        remarks, unitless = graph.text(shape, OURS.remarks) or "", graph.is_true(shape, OURS.unitless)
-        field = Field(path, "", value, unit=unit, fault=self.fault(shape), remarks=remarks, unitless=unitless)
-        return Facts(element or ANYTHING, exported=replace(field, is_fixed=graph.is_true(shape, OURS.fixed)))
-
-    def value(self, shape: Node | None) -> ValueType | None:
-        return None if shape is None else self._owl.guarded(shape, partial(self._value, shape)).value
-
-    def fault(self, node: Node) -> Fault | None:
-        code = self._word(node, OURS.faultCode, Code)
-        return Fault(code, self._graph.text(node, OURS.fault) or "") if code else None
-
-    def subschemas(self) -> dict[str, str]:
-        texts = (self._texts(node, OURS.name, OURS.schema) for _, node in self._graph.having(OURS.subschema))
-        return {name: schema for name, schema in texts}  # noqa: C416
-
-    def assertions(self, node: Node) -> tuple[SchemaAssertion, ...]:
-        graph = self._graph
-
-        def read(each: Node) -> SchemaAssertion:
-            keys = (key for items in graph.lists(each, OURS.otherKeys) for key in items)
-            return SchemaAssertion(
-                graph.text(each, OURS.schema) or "", tuple(k.text for k in keys if isinstance(k, Literal))
-            )
-
-        return tuple(read(each) for items in graph.lists(node, OURS.assertions) for each in items)
-
-    def unenforceable(self, node: Node) -> tuple[Unenforceable, ...]:
-        graph = self._graph
-        return tuple(
-            Unenforceable(name, detail, graph.is_true(each, OURS.waived))
-            for items in graph.lists(node, OURS.unenforceable)
-            for each in items
-            for name, detail in [self._texts(each, OURS.name, OURS.detail)]
-        )
-
-    def operation(self, node: Node) -> Operation:
-        graph = self._graph
-        parameters = (each for items in graph.lists(node, OURS.parameters) for each in items)
-        responses = (each for items in graph.lists(node, OURS.responses) for each in items)
-        method, path, base, media = self._texts(node, OURS.method, OURS.path, OURS.basePath, OURS.mediaType)
-        return Operation(
-            method, path, base, media, tuple(map(self._parameter, parameters)), tuple(map(self._response, responses))
-        )
-
-    def _parameter(self, node: Node) -> Parameter:
-        field, name, style, media_type = self._texts(node, OURS.field, OURS.name, OURS.style, OURS.mediaType)
-        location = self._word(node, OURS.location, Location) or Location.UNKNOWN
-        return Parameter(field, location, name, style, self._graph.is_true(node, OURS.explode), media_type)
-
-    def _response(self, node: Node) -> Response:
-        status, media_type, field = self._texts(node, OURS.status, OURS.mediaType, OURS.field)
-        concept = self._graph.value(node, OURS.concept)
-        return Response(status, media_type, concept if is_iri(concept) else None, field)
-
-    def _texts(self, node: Node, *predicates: str) -> list[str]:
-        return [self._graph.text(node, predicate) or "" for predicate in predicates]
-
-    def _value(self, shape: Node) -> Facts:
+    def _field(self, concept: str, shape: Node, path: str, named: Facts) -> Facts:
         graph, owl = self._graph, self._owl
-        listed, concept = graph.value(shape, f"{SH}in"), graph.value(shape, f"{SH}class")
-        format = graph.text(shape, OURS.format)
-        options = graph.value(shape, SH.xone) or graph.value(shape, f"{SH}or")
-        if is_iri(concept):
-            owl.mentioned[concept] = None
-        if format and format not in FORMATS:
-            owl.unenforced(f"the format {format[:100]}")
-        value = replace(
-            owl.limits(graph.about(shape)),
-            kind=self._word(shape, OURS.kind, Kind) or Kind.ANY,
-            nullable=graph.is_true(shape, OURS.nullable),
-            choices=None if listed is None else tuple(map(owl.choice, graph.items(listed))),
-            format=format if format in FORMATS else None,
-            patterns=self._patterns(shape),
-            multiple_of=number(graph.value(shape, OURS.multipleOf)) or None,
-            concept=concept if is_iri(concept) else None,
-            is_implied=graph.is_true(shape, OURS.implied),
-            item=self.value(graph.value(shape, OURS.item)),
-            min_items=max(owl.count(shape, OURS.minItems), default=0),
-            max_items=min(owl.count(shape, OURS.maxItems), default=None),
-            unique=graph.is_true(shape, OURS.unique),
-            demands_array=graph.is_true(shape, OURS.demandsArray),
-            options=tuple(self.value(option) or ANYTHING for option in (graph.items(options) if options else ())),
-            exactly_one=SH.xone in graph.about(shape),
-            assertions=self.assertions(shape),
-            unenforceable=self.unenforceable(shape),
-        )
-        return Facts(value)
-
-    def _patterns(self, shape: Node) -> tuple[Pattern, ...]:
-        graph = self._graph
-        patterns: tuple[Pattern, ...] = ()
-        for part in (shape, *(item for items in graph.lists(shape, f"{SH}and") for item in items)):
-            dialect = self._word(part, OURS.dialect, Dialect) or Dialect.SHACL
-            texts = graph.values(part, OURS.pattern if dialect is Dialect.XSD else SH.pattern)
-            patterns += self._owl.patterns(texts, dialect, graph.text(part, SH.flags) or "")
-        return patterns
-
-    def _word(self, node: Node, predicate: str, words: type[_Word]) -> _Word | None:
-        text = self._graph.text(node, predicate)
-        if text is not None and text not in list(words):
-            self._owl.unenforced(f"{prefixed(predicate)} {text[:100]!r}, which is unknown,")
-            return None
-        return None if text is None else words(text)
+        # What can't be read of a count also covers an object that lacks the field.
+        least, most, *_ = (owl.count(shape, name) for name in _OF_COUNTS)
+        counted = named._replace(least=max(least, default=0), most=min(most, default=None))
+        mark = len(owl.lost)
+        if not graph.about(shape).keys().isdisjoint((OURS.kind, OURS.list)):
+            stated = self._exports.field(shape, path) or NO_FACTS
+        else:
+            stated = self._values.of_field(shape, path, is_single=counted.most == 1)
+            self._constrain(concept, self._constraints.of_predicates(shape, self._values.left_over(shape)))
+        facts = self._merger.together(stated, counted)
+        return facts if self._constraints.may_need_a_value(shape) else owl.with_lost(facts, mark)

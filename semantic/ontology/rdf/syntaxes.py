@@ -207,7 +207,8 @@ class _Inliner:
     def _remote(self, url: str, depth: int) -> list[Json]:
         found = self._contexts(url)
         if not isinstance(found, dict):
-            self._warnings.add("this context is not fetched, so its terms are unread; name its file as an import", url)
+            cause = "this context is not fetched, so its terms are unread; name its file as an import"
+            self._warnings.add_unread(cause, url, f"context.{url.rstrip('#/').rpartition('/')[2]}")
             return []
         self._inlined += 1
         if self._inlined > limits.CONTEXTS:

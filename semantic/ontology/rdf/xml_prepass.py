@@ -132,4 +132,5 @@ class _Pass:
             raise self._error(Code.TOO_LARGE, f"it declares more than {limits.ENTITIES} entities")
 
     def _unread_entity(self, name: str) -> None:
-        self._warnings.add("an entity from outside the file is never read, and counts as empty", f"&{name};")
+        cause = "an entity from outside the file is never read, and counts as empty"
+        self._warnings.add_unread(cause, f"&{name};", f"entity.{name}")
