@@ -10,8 +10,8 @@ from contextlib import suppress
 from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Field, Json, Ontology, Problem, Verdict
+from semantic.model.content_terms import field_at
 from semantic.model.pointers import format_key, parse_pointer
-from semantic.model.typed_content import field_at
 
 from .notations import Word, read_number
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from semantic.model import ANY, Concept, Field, Json, Kind, Ontology, ValueType
 from semantic.model.content import type_key_in
-from semantic.model.typed_content import concept_named, nested_concept
+from semantic.model.content_terms import concept_named, nested_concept
 
 from .notations import Word
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from semantic._util.parse_errors import ParseError, shown
 from semantic.model import Concept, Json, Ontology, ValueType
 from semantic.model.content import type_in
-from semantic.model.typed_content import concept_named, naming_key, nested_concept
+from semantic.model.content_terms import concept_named, naming_key, nested_concept
 
 from .envelope import ACTOR, names_in
 from .notations import SL, for_message

@@ -9,7 +9,7 @@ from semantic.gate.lookup import how_to_confirm
 from semantic.matching.background import Background
 from semantic.matching.words import is_credential
 from semantic.model import Alignment, Concept, Json, Kind, Mapping, Ontology, Relation, Status
-from semantic.model.flattening import flattened
+from semantic.model.flat_quantities import flattened
 from semantic.model.wording import describe_type, listing
 
 from .field_paths import FieldPath, Rows, field_paths, pair_up

@@ -19,7 +19,7 @@ from semantic.model import (
     UnitBasis,
     ValueType,
 )
-from semantic.model.flattening import flat_value
+from semantic.model.flat_quantities import flat_value
 from semantic.model.quantities import Companion, QuantityNode
 from semantic.model.quantity_wording import describe_value
 from semantic.units import (

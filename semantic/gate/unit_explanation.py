@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Mapping, Ontology, Temperature
-from semantic.model.flattening import flat_field, flattened
+from semantic.model.flat_quantities import flat_field, flattened
 from semantic.rules import PLAIN_MOVE
 from semantic.units import Conversion, Sense
 

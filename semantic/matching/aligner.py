@@ -10,7 +10,7 @@ from semantic._util.gc_pause import collector_paused
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
-from semantic.model.flattening import flattened
+from semantic.model.flat_quantities import flattened
 from semantic.ontology import load
 
 from .anchors import Anchors, identities

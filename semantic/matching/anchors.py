@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from semantic.model import MINTED, Alignment, Mapping, Method, Ontology, Relation, Status
 from semantic.model.alignment import CONFLICT, SHARED_TERM, merge
-from semantic.model.flattening import flattened
+from semantic.model.flat_quantities import flattened
 from semantic.model.links import AssertedLinks
 
 from .asserted_links import asserted

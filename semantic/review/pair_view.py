@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from semantic.model import Alignment, Concept, Field, Mapping, Ontology, RuleEntry, Rules, Term, ValueType
-from semantic.model.flattening import flat_field
+from semantic.model.flat_quantities import flat_field
 from semantic.model.operation_rows import types_within
 from semantic.translator import Pair
 

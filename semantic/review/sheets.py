@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, ValueType
-from semantic.model.flattening import flat_field
+from semantic.model.flat_quantities import flat_field
 from semantic.model.operation_rows import leading_rows, types_within
 from semantic.model.pointers import EACH, NEW_LAST, Pointer
 

@@ -16,8 +16,8 @@ from semantic.acl import Conversation
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Field, Json, Kind, Ontology, ValueType
 from semantic.model.content import NUMBERS, identity_of, type_in
+from semantic.model.content_terms import concept_named, field_named, nested_concept
 from semantic.model.pointers import Pointer, format_pointer, parse_pointer
-from semantic.model.typed_content import concept_named, field_named, nested_concept
 from semantic.model.values import UnitBasis
 from semantic.model.wording import describe_type, listing, show
 from semantic.responses import Bid

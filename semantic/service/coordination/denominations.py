@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 from semantic import units
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Kind, Ontology
+from semantic.model.content_terms import field_named
 from semantic.model.pointers import Pointer
-from semantic.model.typed_content import field_named
 from semantic.model.values import UnitBasis
 from semantic.units.guessing.unit_hints import words_of
 

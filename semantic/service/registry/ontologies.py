@@ -14,7 +14,7 @@ from semantic._util.argcheck import one_or_many
 from semantic._util.document import Document, read_document
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
-from semantic.model.flattening import flat_field
+from semantic.model.flat_quantities import flat_field
 from semantic.ontology import export_turtle, load
 from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.responses import StoredOntology
