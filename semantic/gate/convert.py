@@ -42,7 +42,7 @@ class Converter:
         self.casts = rule is not None
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, lookup)
-        self.retimes = self.rule.retimes
+        self.retimes, self.step = self.rule.retimes, self.rule.step_for(receiver.type)
         self._may_read_numbers = self._reads_as_number("0")
 
     @property
@@ -100,7 +100,7 @@ class Converter:
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
-        number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number))
+        number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number), self.step)
         if as_duration:
             return self._write_duration(number, in_months=bool(amount.unit and amount.unit.is_calendar))
         if as_text:

@@ -152,7 +152,7 @@ class Modifiers:
     scale: Fraction | None = rule_key(_SCALE, "Multiplies the value: a decimal, or a fraction such as 100/255.")
     offset: Fraction | None = rule_key(NUMBER, "Is added after `scale`.")
     round: Rounding | None = rule_key(
-        one_of(Rounding), "Rounds to a whole number; `nearest` takes ties away from zero."
+        one_of(Rounding), "Rounds to the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero."
     )
 
     def check_modifiers(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Iterator[str]:
@@ -197,19 +197,23 @@ class Modifiers:
     def rounds(self) -> bool:
         return self.round is not None
 
-    def rounded(self, number: Fraction) -> Fraction:
+    def step_for(self, receiver: ValueType) -> Fraction | None:
+        """What it rounds to: the receiver's `multipleOf`, or else a whole number."""
+        if not self.rounds:
+            return None
+        step = receiver.multiple_of or Fraction(1)
+        return Fraction(step.numerator) if receiver.kind is Kind.INTEGER else step
+
+    def rounded(self, number: Fraction, step: Fraction | None = Fraction(1)) -> Fraction:
         """
         >>> Modifiers(round=Rounding.NEAREST).rounded(Fraction(-5, 2))
         Fraction(-3, 1)
         """
-        match self.round:
-            case Rounding.DOWN:
-                return Fraction(math.floor(number))
-            case Rounding.UP:
-                return Fraction(math.ceil(number))
-            case Rounding.NEAREST:
-                return Fraction(math.floor(abs(number) + Fraction(1, 2)) * (1 if number > 0 else -1))
-        return number
+        if not (self.round and step):
+            return number
+        if self.round is Rounding.NEAREST:
+            return math.floor(abs(number) / step + Fraction(1, 2)) * (step if number > 0 else -step)
+        return (math.floor if self.round is Rounding.DOWN else math.ceil)(number / step) * step
 
     @property
     def retimes(self) -> bool:

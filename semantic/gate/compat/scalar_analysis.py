@@ -92,10 +92,10 @@ def _of_number(converter: Converter) -> Analysis:
         takes_any = theirs == ValueType(Kind.TEXT, theirs.nullable, format=theirs.format and "duration")
         risks = [] if takes_any else [_narrower(converter)]
         in_months = theirs.format == "duration" and sender.unit and sender.unit.is_calendar
-        if in_months and not _always_multiple(sender.type, conversion, converter.rule.rounds, Fraction(1)):
+        if in_months and not _always_multiple(sender.type, conversion, converter.step, Fraction(1)):
             risks.append(Risk(Code.PRECISION_LOSS, f"{converter.receiver} holds whole months; add a rule that rounds"))
         return Analysis(risks)
-    low, high = _converted_edges(sender.type, conversion, converter.rule.rounds)
+    low, high = _converted_edges(sender.type, conversion, converter.step)
     their_low, their_high = theirs.interval
     if low > their_high or high < their_low:
         raise SemanticError(*_narrower(converter)[:2])
@@ -103,39 +103,39 @@ def _of_number(converter: Converter) -> Analysis:
 
 
 def _number_risks(converter: Converter, conversion: Conversion) -> Iterator[Risk]:
-    own, theirs, rounds = converter.sender.type, converter.receiver.type, converter.rule.rounds
-    edges = _converted_edges(own, conversion, rounds)
+    own, theirs, step = converter.sender.type, converter.receiver.type, converter.step
+    edges = _converted_edges(own, conversion, step)
     own_bounds = (own.minimum, own.maximum) if conversion.scale > 0 else (own.maximum, own.minimum)
     for edge, mine, bound, sign in zip(edges, own_bounds, (theirs.minimum, theirs.maximum), (1, -1), strict=True):
         if bound and not isinstance(bound.value, str):
             # A converted number can be rounded onto an edge that it never reaches.
-            avoids_edge = mine and mine.exclusive and conversion == UNCHANGED and not rounds
+            avoids_edge = mine and mine.exclusive and conversion == UNCHANGED and not step
             if (edge - bound.value) * sign < 0 or (edge == bound.value and bound.exclusive and not avoids_edge):
                 yield _narrower(converter)
     if theirs.choices is not None:
         yield _narrower(converter, Code.UNALIGNED_VALUE)
-    if theirs.kind is Kind.INTEGER and not _always_multiple(own, conversion, rounds, Fraction(1)):
+    if theirs.kind is Kind.INTEGER and not _always_multiple(own, conversion, step, Fraction(1)):
         detail = f"{converter.receiver} must be an integer, and not every value comes out whole; add a rule that rounds"
         yield Risk(Code.PRECISION_LOSS, detail)
-    if theirs.multiple_of and not _always_multiple(own, conversion, rounds, theirs.multiple_of):
+    if theirs.multiple_of and not _always_multiple(own, conversion, step, theirs.multiple_of):
         yield _narrower(converter)
 
 
-def _always_multiple(own: ValueType, conversion: Conversion, rounds: bool, of: Fraction) -> bool:
-    if rounds:
-        return 1 % of == 0
-    steps = [step for step in (own.multiple_of, own.kind is Kind.INTEGER) if step]
-    return any(step * conversion.scale % of == 0 for step in steps) and conversion.offset % of == 0
+def _always_multiple(own: ValueType, conversion: Conversion, step: Fraction | None, of: Fraction) -> bool:
+    if step:
+        return step % of == 0
+    steps = [each for each in (own.multiple_of, own.kind is Kind.INTEGER) if each]
+    return any(each * conversion.scale % of == 0 for each in steps) and conversion.offset % of == 0
 
 
-def _converted_edges(declared: ValueType, conversion: Conversion, rounds: bool) -> tuple[float | Fraction, ...]:
+def _converted_edges(declared: ValueType, conversion: Conversion, step: Fraction | None) -> tuple[float | Fraction, ...]:
     low, high = sorted(
         conversion.apply(edge) if isinstance(edge, Fraction) else edge * (1 if conversion.scale > 0 else -1)
         for edge in declared.interval
     )
-    if rounds:
-        low = Fraction(math.floor(low)) if isinstance(low, Fraction) else low
-        high = Fraction(math.ceil(high)) if isinstance(high, Fraction) else high
+    if step:
+        low = math.floor(low / step) * step if isinstance(low, Fraction) else low
+        high = math.ceil(high / step) * step if isinstance(high, Fraction) else high
     return low, high
 
 
