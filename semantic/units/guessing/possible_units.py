@@ -61,6 +61,10 @@ class Candidate:
     def names_a_unit(self) -> bool:
         return not self.is_ordinary and any(not unit.is_counted or unit.symbol.isupper() for unit in self.readings)
 
+    @property
+    def is_of_measure(self) -> bool:
+        return self.follows_measure or (self.names_a_unit and len(self.written) > 1)
+
 
 @dataclass(frozen=True, slots=True)
 class PossibleUnits:
@@ -78,7 +82,7 @@ class PossibleUnits:
         return " and ".join(each.clue for each in found)
 
     def of_measures(self) -> "PossibleUnits":
-        suffix, phrase = (each if each and each.follows_measure else None for each in (self.suffix, self.phrase))
+        suffix, phrase = (each if each and each.is_of_measure else None for each in (self.suffix, self.phrase))
         return replace(self, suffix=suffix, phrase=phrase)
 
     def are_rivalled_by(self, other: "PossibleUnits", units: tuple[Unit, ...], *, gives_size: bool) -> bool:
