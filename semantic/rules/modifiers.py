@@ -152,7 +152,8 @@ class Modifiers:
     scale: Fraction | None = rule_key(_SCALE, "Multiplies the value: a decimal, or a fraction such as 100/255.")
     offset: Fraction | None = rule_key(NUMBER, "Is added after `scale`.")
     round: Rounding | None = rule_key(
-        one_of(Rounding), "Rounds to the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero."
+        one_of(Rounding),
+        "Rounds to the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero.",
     )
 
     def check_modifiers(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Iterator[str]:

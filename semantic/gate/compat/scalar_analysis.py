@@ -128,7 +128,9 @@ def _always_multiple(own: ValueType, conversion: Conversion, step: Fraction | No
     return any(each * conversion.scale % of == 0 for each in steps) and conversion.offset % of == 0
 
 
-def _converted_edges(declared: ValueType, conversion: Conversion, step: Fraction | None) -> tuple[float | Fraction, ...]:
+def _converted_edges(
+    declared: ValueType, conversion: Conversion, step: Fraction | None
+) -> tuple[float | Fraction, ...]:
     low, high = sorted(
         conversion.apply(edge) if isinstance(edge, Fraction) else edge * (1 if conversion.scale > 0 else -1)
         for edge in declared.interval
