@@ -19,6 +19,12 @@ from .lookup import MappingLookup
 from .scaling import UNCHANGED, Scaling, with_units_of_text
 
 _DIGIT = re.compile(r"\d")
+_NUMBER_IN_ANY_FORM = re.compile(
+    r"""[\d¼-¾⅐-⅞] | \b (?: one | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve | dozen
+      | (?:thir|four|for|fif|six|seven|eigh|nine) (?:teen|ty) | twenty | hundred | thousand | million | half | quarter
+      ) \b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d*)?(?:\.\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
 _LETTER = re.compile(r"[^\W\d_]")
 _TWO_DIGITS = re.compile("0[0-9]")
@@ -92,8 +98,9 @@ class Converter:
             and (_PLAIN_NUMBER.fullmatch(text) or not _LETTER.search(text))
         ):
             return True
-        # Digits in a field with a unit are an amount even as text, and must not arrive unconverted.
-        return self.sender.unit != self.receiver.unit and not self.sender.type.format and bool(_DIGIT.search(text))
+        # In a field with a unit, a number is an amount even as text, and must not arrive unconverted.
+        converts = self.sender.unit != self.receiver.unit and not self.sender.type.format
+        return converts and bool(_NUMBER_IN_ANY_FORM.search(text))
 
     def _convert_amount(self, amount: Amount) -> Scalar | Decimal:
         as_duration = self.receiver.type.format == "duration"

@@ -41,6 +41,10 @@ class Label:
     """Whether nothing but its list of values makes it one."""
 
     @cached_property
+    def currency_of(self) -> frozenset[str] | None:
+        return labels.currency_of(self.spec.name)
+
+    @cached_property
     def listed(self) -> dict[Json, frozenset[Unit]]:
         choices = [choice for each in _alternatives(self.spec.type) for choice in each.choices or () if choice.value]
         return {
@@ -70,6 +74,13 @@ class Route:
         return bool(self.rule and self.rule.rule.rescales)
 
     @cached_property
+    def exchanges(self) -> bool:
+        """Whether a rule does more to an amount of money than to move its point or change its sign."""
+        between = self.rule.rule.rescaled(UNCHANGED) if self.rule and self.rescales else UNCHANGED
+        digits = f"{abs(between.scale.numerator)}{between.scale.denominator}".replace("0", "")
+        return digits != "11" or bool(between.offset)
+
+    @cached_property
     def has_unit_in_name(self) -> bool:
         return guess_unit(self.sender.name, "") is not None
 
@@ -87,6 +98,10 @@ class Pairing:
         own, theirs, named = sent_unit or route.sender.unit, route.receiver.unit, self.label.units(said)
         if not self._speaks_of_it(said, named, own or theirs):
             return
+        if self.label.currency_of is not None and not route.exchanges:
+            self._check_currency(said, own)
+            if route.rescales or (own and theirs and own != theirs):
+                return
         changes = route.rescales or bool(own and theirs and not _agree(own, theirs))
         if not self._chooses_the_rule:
             is_judged = self.is_certain or (changes and not is_ruled)
@@ -114,6 +129,17 @@ class Pairing:
                 f" say {show(delivered)}; leave it out, or add a rule that drops it or gives it a values table"
             )
             raise SemanticError(Code.UNIT_MISMATCH, detail)
+
+    def _check_currency(self, said: Json, own: Unit | None) -> None:
+        """An amount in cents is in the same currency as one in dollars."""
+        named, route = self.label.units(said), self.route
+        if not (own and own.is_money and named) or self._chooses_the_rule or route.has_unit_in_name:
+            return
+        subject = self.label.currency_of
+        is_its_own = not subject or labels.is_label_of(subject, route.sender.name)
+        if is_its_own and not any(each.dimensions == own.dimensions for each in named):
+            detail = f"{self.label.spec} says {show(said)}, but {route.sender} is in {own}; send a label that agrees"
+            raise SemanticError(Code.UNIT_MISMATCH, f"{detail} with it")
 
     def _speaks_of_it(self, said: Json, named: frozenset[Unit], unit: Unit | None) -> bool:
         if self.is_certain or unit is None:
@@ -180,7 +206,13 @@ class UnitLabels:
         """For `compat`: how the label's values fail beside a bare number, and whether all of them do."""
         label, route = pairing.label, pairing.route
         units = [each for each in (route.sender.unit, route.receiver.unit) if each]
-        values = list(label.listed) or ["?", "m", *(f"{n}{each.symbol}" for each in units for n in ("", "1000 "))]
+        values = list(label.listed) or [
+            "?",
+            "m",
+            "EUR",
+            "USD",
+            *(f"{n}{each.symbol}" for each in units for n in ("", "1000 ")),
+        ]
         rules = [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
         errors = []
         for said in values:
@@ -202,8 +234,10 @@ class UnitLabels:
             return None
         if label.subject is None and len(route.keys) > 1:
             return None
-        may_fit = not (listed and units) or any(_is_alike(a, b) for a in listed for b in units)
         is_only_number = len(route.keys) == 1 and self._numbers <= {route.keys[0]}
+        if label.currency_of is not None and not (units or is_only_number or labels.may_be_money(route.sender.name)):
+            return None
+        may_fit = not (listed and units) or any(_is_alike(a, b) for a in listed for b in units)
         is_certain = label.subject == frozenset() and is_only_number and may_fit and not route.has_unit_in_name
         return Pairing(label, route, is_certain)
 
@@ -252,9 +286,20 @@ def _labels_in(holder: FieldSpec) -> Iterator[Label]:
             yield Label(holder.member(own), subject)
         elif _lists_units(own.value) and not labels.has_other_use(own.name):
             yield Label(holder.member(own), None, is_unnamed=True)
+        elif _holds_a_spare_label(holder, own):
+            yield Label(holder.member(own), None)
     if holder.concept and holder.concept.other_fields:
         for name in sorted(set(_FREE_FORM_LABELS) - {own.name for own in holder.fields}):
             yield Label(FieldSpec(holder.ontology, holder.role, name, holder.concept.other_fields), None)
+
+
+def _holds_a_spare_label(holder: FieldSpec, own: Field) -> bool:
+    """As `"meta": {"unit": "g"}` does, which has no number of its own."""
+    inner = holder.ontology.concepts.get(own.value.concept or "")
+    if inner is None or labels.has_other_use(own.name):
+        return False
+    has_label = any(labels.labelled_by(each.name, "") is not None for each in inner.fields)
+    return has_label and not any(each.value.element.is_numeric for each in inner.fields)
 
 
 def _lists_units(value: ValueType) -> bool:

@@ -10,11 +10,11 @@ from semantic.model import Concept, Field, Kind, Ontology
 from semantic.model.content_terms import field_named
 from semantic.model.pointers import Pointer
 from semantic.model.values import UnitBasis
+from semantic.units.guessing.labels import labelled_by
 from semantic.units.guessing.unit_hints import words_of
 
 LabelKind: TypeAlias = Literal["currency", "unit", "scale"]
 
-_MONEY = "http://qudt.org/vocab/quantitykind/Currency"
 _NAMES: dict[LabelKind, re.Pattern[str]] = {
     "currency": re.compile(r"\b(?:currency|ccy|curr?|denomination|iso ?4217)\b(?! (?:rate|amount|value))"),
     "unit": re.compile(
@@ -33,13 +33,13 @@ def label_kind(field: Field) -> LabelKind | None:
     value, name = field.value.element, " ".join(_words(field.name))
     if value.concept or value.kind in (Kind.BOOLEAN, Kind.OBJECT):
         return None
-    if kind := next((kind for kind, pattern in _NAMES.items() if pattern.search(name)), None):
+    if kind := _named_kind(name):
         # A number called `units` counts things.
         return None if kind == "unit" and value.is_numeric and not (value.choices or "code" in name) else kind
     choices = [_unit_in(each.value) for each in value.choices or () if each.value is not None]
     # Sizes and grades such as `S`, `M` and `L` are symbols too, but not of one dimension.
     if len(choices) > 1 and (first := choices[0]):
-        if all(each and _is_money(each) for each in choices):
+        if all(each and each.is_money for each in choices):
             return "currency"
         if all(each and each.measures_like(first) for each in choices):
             return "unit"
@@ -79,7 +79,7 @@ def repeats_unit(label: object, amount: Field) -> bool:
     own = amount.unit and amount.unit.basis is UnitBasis.DECLARED and units.unit_or_none(amount.unit.text)
     if not (own and (named := _unit_in(label))):
         return False
-    if named != own and (named.measures_like(own) or (_is_money(named) and _is_money(own))):
+    if named != own and (named.measures_like(own) or (named.is_money and own.is_money)):
         raise SemanticError(Code.UNIT_MISMATCH, f"it says {named}, and {amount.name} is in {own}")
     return named == own
 
@@ -97,10 +97,16 @@ def _labels_in(
             labels = list(_labels_in(inner, at, ontology, depth - 1))
             name = " ".join(_words(field.name))
             # As in `"currency": {"code": "EUR"}`.
-            if not labels and (kind := next((kind for kind, each in _NAMES.items() if each.search(name)), None)):
+            if not labels and (kind := _named_kind(name)):
                 codes = [each for each in inner.fields if each.required] or inner.fields
                 labels = [((*at, each.name), each, kind) for each in codes[:1]]
             yield from labels
+
+
+def _named_kind(name: str) -> LabelKind | None:
+    """Whatever the gate takes for a unit's label, and more: to rank by the wrong number is worse than to ask."""
+    found = (kind for kind, pattern in _NAMES.items() if pattern.search(name))
+    return next(found, "unit" if labelled_by(name, "") is not None else None)
 
 
 def _described_kind(field: Field, ontology: Ontology) -> LabelKind | None:
@@ -126,10 +132,6 @@ def _unit_in(value: object) -> units.Unit | None:
         return None
     spellings = (value, value.lower().removeprefix("per").strip("_- "), value.upper(), f"unece:{value}")
     return next(filter(None, map(units.unit_or_none, spellings)), None)
-
-
-def _is_money(unit: units.Unit) -> bool:
-    return bool(units.fits_quantity_kind(unit, _MONEY))
 
 
 def _words(name: str) -> list[str]:

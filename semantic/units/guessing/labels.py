@@ -6,7 +6,7 @@ from functools import lru_cache
 from ...limits import UNIT_LENGTH
 from ..unit import Unit
 from ..vocabularies import unit_or_none
-from .unit_hints import first_sentence, pattern, readings, words_of
+from .unit_hints import first_sentence, pattern, readings, topics_of, words_of
 
 _UNIT_WORD = (
     "(?:(?:engineering|eng|measurement|measure|measuring) )?(?:units?(?: ?of ?measure(?:ment)?s?)?|uoms?|u o m|ucum"
@@ -16,7 +16,8 @@ _NAME = re.compile(
     rf"(?:has )?(?:(?P<before>.+?) )??{_UNIT_WORD}(?: (?:code|text|name|symbol|label|type|id|system|string|key))?"
     r"(?: (?:of|for) (?P<after>.+))?|(?P<run>[a-z]{3,})(?:unit|uom|einheit)|u|um|measure|measurement system"
 )
-_MAY_BE_NAME = re.compile(r"(?:.+ )?(?:currency|ccy|scale|dimension|measure|system)(?: code)?")
+_MAY_BE_NAME = re.compile(r"(?:.+ )?(?:currency|ccy|scale|dimension|measure|system|suffix)(?: code)?")
+_CURRENCY = re.compile(r"(?:iso )?(?:(?P<before>.+?) )??(?:currency|ccy)(?: (?:iso )?code)?")
 _DESCRIPTION = pattern(
     r"""(?:(?:the|an?|its|which|what)\s)? (?:[\w'’-]+\s){0,2}?
         (?: units? (?: \s (?:of|for|in|that|used|code|symbol|name|label|the) \b | \s?[,.:;(] | $ )
@@ -48,6 +49,16 @@ def labelled_by(name: str, description: str) -> frozenset[str] | None:
 def may_be_label(name: str) -> bool:
     """Whether it is one where its value is a unit, as `currency` and `scale` are."""
     return bool(_MAY_BE_NAME.fullmatch(_spelt(name))) and not has_other_use(name)
+
+
+def currency_of(name: str) -> frozenset[str] | None:
+    """As `labelled_by`, for a field that names a currency, and so says nothing of whether its number is in cents."""
+    found = _CURRENCY.fullmatch(_spelt(name))
+    return frozenset((found["before"] or "").split()) if found else None
+
+
+def may_be_money(name: str) -> bool:
+    return bool(topics_of(_spelt(name).split()) & {"money", "figure"})
 
 
 def has_other_use(name: str) -> bool:
