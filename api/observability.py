@@ -66,12 +66,17 @@ class _StoreCollector(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
+            self._hub.store.check()
+            is_up = True
+        except SemanticError:
+            is_up = False
+        yield GaugeMetricFamily("semantic_store_up", "Whether the store takes writes.", value=is_up)
+        try:
             agents = self._hub.agents.all()
         except SemanticError:
-            agents = None
-        yield GaugeMetricFamily("semantic_store_up", "Whether the store could be read.", value=agents is not None)
+            agents = []
         depth = GaugeMetricFamily("semantic_inbox_depth", "Unacknowledged messages.", labels=("agent",))
-        for agent in agents or ():
+        for agent in agents:
             depth.add_metric((agent.name,), agent.waiting)
         yield depth
 

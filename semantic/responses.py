@@ -150,6 +150,8 @@ class Agent:
         }
     )
     waiting: int = field(metadata={"description": "The number of its unacknowledged messages."})
+    paused: bool = field(default=False, metadata={"description": "Whether its inbox hands nothing over for now."})
+    max_age: float | None = field(default=None, metadata={"description": "The seconds that a message may wait."})
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,6 +224,12 @@ class Task(TaskState):
     passed_over: dict[str, str] = field(
         default_factory=dict, metadata={"description": "By ontology, why its agents were not called."}
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    name: str
+    agents: list[str] | None = field(metadata={"description": "Who may read and write it. Null means every agent."})
 
 
 @dataclass(frozen=True, slots=True)

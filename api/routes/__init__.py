@@ -14,6 +14,7 @@ ROUTERS = [
     alignments.router,
     pairs.router,
     agents.router,
+    boards.limits_router,
     conversations.protocols_router,
     rejections.router,
     health.router,

@@ -3,18 +3,31 @@
 from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Query, Request, Response
+from pydantic import Field
 
 from semantic import limits
 from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Mark, Marks, MarkVersion
+from semantic.responses import Board, Mark, Marks, MarkVersion
 
 from .. import openapi, openapi_examples
-from ..dependencies import Limit, RawBody, TheAsyncHub, TheHub, Wait, act_as, agent_router, check_still_allowed
+from ..dependencies import (
+    Limit,
+    RawBody,
+    RequestBody,
+    TheAsyncHub,
+    TheHub,
+    Wait,
+    act_as,
+    admin_router,
+    agent_router,
+    check_still_allowed,
+)
 from ..rendering import JsonResponse
 
 router = agent_router("blackboards")
+limits_router = admin_router("blackboards")
 
 _MARK = "/boards/{board:quoted}/marks/{key:quoted}"
 _CONTENT = openapi.body({"application/json": {"schema": {}, "example": openapi_examples.MESSAGE["content"]}})
@@ -83,6 +96,21 @@ async def read_board(
     if wait:
         await check_still_allowed(request)
     return JsonResponse(page)
+
+
+class BoardRequest(RequestBody):
+    agents: list[str] | None = Field(max_length=limits.RECEIVERS, description="Null opens it to every agent.")
+
+
+@limits_router.put("/boards/{board:quoted}", response_model=Board)
+def limit_board(hub: TheHub, board: str, settings: BoardRequest) -> Response:
+    """Limits a board to the named agents. Any other gets 403."""
+    return JsonResponse(hub.boards.limit(board, settings.agents))
+
+
+@limits_router.get("/boards/{board:quoted}", response_model=Board)
+def read_board_limit(hub: TheHub, board: str) -> Response:
+    return JsonResponse(hub.boards.get(board))
 
 
 def _tagged(mark: dict[str, Json]) -> Response:

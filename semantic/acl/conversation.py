@@ -37,6 +37,13 @@ class Conversation:
     max_winners: int = 1
     leader: str | None = None
     entry_closed: bool = False
+    departed: tuple[str, ...] = ()
+    """Those with a place in it who are gone. Another agent of the same name does not get that place."""
+
+    @property
+    def names(self) -> set[str]:
+        """All who have or had a place in it, under a protocol."""
+        return {self.initiator, *(name for part in self.parts for name in (part.participant, *part.reply_to))}
 
     def part_of(self, participant: str) -> Part | None:
         return next((part for part in self.parts if part.participant == participant), None)
@@ -68,6 +75,7 @@ class Conversation:
             "max_winners": self.max_winners,
             "leader": self.leader,
             "entry_closed": self.entry_closed,
+            "departed": list(self.departed),
         }
 
     @classmethod
@@ -82,6 +90,7 @@ class Conversation:
             stored["max_winners"],
             stored["leader"],
             stored["entry_closed"],
+            tuple(stored.get("departed", ())),
         )
 
 
@@ -132,6 +141,7 @@ def step(
         current = conversation or _opened(message, protocols)
         if current is None:
             return Step(None, {})
+        _check_place(current, message["sender"])
         _check_named_protocol(current, message.get("protocol"))
         if current.protocol is None:
             return Step(current, {})
@@ -159,6 +169,16 @@ def _opened(message: Mapping[str, Json], protocols: Mapping[str, Protocol]) -> C
     if type(winners) is not int or winners < 1:
         raise _violation("x_winners is how many participants may win: a whole number, 1 or more")
     return Conversation(message["sender"], protocol, max_winners=winners)
+
+
+def _check_place(conversation: Conversation, sender: str) -> None:
+    """It comes first, so that an outsider learns nothing of the conversation."""
+    has_place = sender == conversation.initiator or conversation.part_of(sender)
+    if conversation.protocol and (not has_place or sender in conversation.departed):
+        raise _violation(
+            f"{sender} has no part in this conversation, so it may send nothing in it; "
+            "use a new conversation_id to start another"
+        )
 
 
 def _check_named_protocol(conversation: Conversation, name: str | None) -> None:
@@ -198,17 +218,17 @@ class _Turn:
     def by_participant(self) -> tuple[Conversation, dict[str, Problem]]:
         sender, initiator = self.message["sender"], self.conversation.initiator
         part = self.conversation.part_of(sender)
-        if part is None:
-            raise _violation(
-                f"{sender} has no part in this conversation, so it may send nothing in it; "
-                "use a new conversation_id to start another"
-            )
+        assert part
         move = self._move(part, Role.PARTICIPANT)
         allowed = (initiator, *part.reply_to)
         stray = _problem(_violation(f"in this conversation {sender} may write only to {' or '.join(allowed)}"))
-        return self._after({part: move}), {name: stray for name in receivers_of(self.message) if name not in allowed}
+        problems = {name: stray for name in receivers_of(self.message) if name not in allowed}
+        gone = (name for name in receivers_of(self.message) if name in allowed and name in self.conversation.departed)
+        return self._after({part: move}), problems | {name: _problem(_departure(name)) for name in gone}
 
     def _check_entry(self, part: Part) -> None:
+        if part.participant in self.conversation.departed:
+            raise _departure(part.participant)
         if part.participant == self.conversation.initiator:
             raise _violation(f"{part.participant} cannot be both the initiator and a participant")
         if part.state == START and (self.conversation.entry_closed or self.conversation.winners):
@@ -291,6 +311,10 @@ def _under(rule: MoveConstraint, moves: Mapping[Part, Move]) -> list[Part]:
 
 def _violation(detail: str) -> SemanticError:
     return SemanticError(Code.PROTOCOL_VIOLATION, detail)
+
+
+def _departure(name: str) -> SemanticError:
+    return _violation(f"the {name} of this conversation was removed; use a new conversation_id to reach another")
 
 
 def _problem(error: SemanticError) -> Problem:

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from semantic import limits
 from semantic.model import Json
-from semantic.responses import Mark, Marks, Task
+from semantic.responses import Board, Mark, Marks, Task
 
 from .transport import Transport, parse_as, path_of
 
@@ -55,6 +55,15 @@ class BoardsClient:
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
+
+    def limit(self, board: str, agents: Sequence[str] | None) -> Board:
+        """From now on only these agents read and write it. None opens it to all again."""
+        return parse_as(
+            Board, self._transport.json("PUT", path_of("boards", board), {"agents": agents}, repeatable=True)
+        )
+
+    def get(self, board: str) -> Board:
+        return parse_as(Board, self._transport.json("GET", path_of("boards", board)))
 
     def write(
         self,

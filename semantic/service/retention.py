@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_
+from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_, update
 
 from semantic.store import Store, tables
 
@@ -11,6 +11,7 @@ from .coordination.boards import expire_marks, forget_removals
 from .stored_values import timestamp
 
 _AT_ONCE = 1000
+_SWEPT = tables.counters.c.swept
 _MESSAGES, _DELIVERIES, _ALIGNMENTS = tables.messages.c, tables.deliveries.c, tables.alignments.c
 
 
@@ -60,5 +61,7 @@ def _remove(store: Store, table: Table, expired: ColumnElement[bool], foreign_ke
             gone = transaction.execute(delete(table).where(chosen).returning(*table.primary_key)).scalars().all()
             if foreign_key is not None:
                 transaction.execute(delete(foreign_key.table).where(foreign_key.in_(gone)))
+            if table is tables.messages and gone:
+                transaction.execute(update(tables.counters).where(max(gone) > _SWEPT), {"swept": max(gone)})
         removed += len(gone)
         page = query.where(key > tuple(found[-1]))

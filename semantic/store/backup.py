@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, Table, insert, select
+from sqlalchemy import Connection, Table, insert, select, update
 
 from semantic.errors import Code, SemanticError
 
@@ -25,7 +25,7 @@ def export_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
         # Beside its final place, so that the file appears whole or not at all.
         with TemporaryDirectory(dir=Path(path).parent) as folder:
             with closing(Store(Path(folder, "export.db"))) as copy:
-                counts = _copy(store, copy)
+                counts = _copy(store, copy, restoring=False)
             Path(copy.location).rename(path)
     except OSError as error:
         raise SemanticError(Code.UNWRITABLE_FILE, f"it can't be written: {error.strerror}", os.fspath(path)) from None
@@ -41,7 +41,7 @@ def import_store(store: Store, path: str | os.PathLike[str]) -> dict[str, int]:
         _copy_file(name, scratch)
         try:
             with closing(Store(scratch)) as exported:
-                return _copy(exported, store)
+                return _copy(exported, store, restoring=True)
         except SemanticError as error:
             raise SemanticError(error.code, error.detail, name if error.file == str(scratch) else error.file) from None
 
@@ -59,11 +59,17 @@ def _copy_file(name: str, scratch: Path) -> None:
         raise SemanticError(Code.BAD_STORE, detail, name)
 
 
-def _copy(source: Store, target: Store) -> dict[str, int]:
+def _copy(source: Store, target: Store, *, restoring: bool) -> dict[str, int]:
     with source.read() as connection, target.write() as transaction:
         if any(transaction.execute(select(table).limit(1)).first() for table in _CONTENT):
             raise SemanticError(Code.STORE_NOT_EMPTY, "this store is not empty; import into a new one", target.label)
-        transaction.serial = connection.execute(select(tables.counters.c.serial)).scalar_one()
+        counters = connection.execute(select(tables.counters)).one()
+        transaction.serial = counters.serial
+        kept = {name: getattr(counters, name) for name in ("swept", "lost_after", "lost_before")}
+        if restoring:
+            # The store may have gone on after the export.
+            kept |= {"lost_after": counters.lost_after or counters.serial, "lost_before": transaction.next_serial()}
+        transaction.execute(update(tables.counters), kept)
         transaction.change_registry()
         return {table.name: _copy_table(table, connection, transaction) for table in _CONTENT}
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Lock, Thread
+from time import monotonic, time_ns
 from typing import Any
 
 from platformdirs import user_data_path
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 _READ_COUNTERS = select(counters.c.generation, counters.c.serial)
 _WRITE_COUNTERS = update(counters)
+_PROBE = update(counters).values(probes=counters.c.probes + 1)
 _RECONNECT_SECONDS = 0.25
 
 
@@ -43,7 +45,8 @@ class Transaction:
         self.topics: set[str] = set()
 
     def next_serial(self) -> int:
-        self.serial += 1
+        """Never below the clock, in microseconds, so a store that is put back to an earlier state repeats none."""
+        self.serial = max(self.serial + 1, time_ns() // 1000)
         return self.serial
 
     def notify(self, topic: str) -> None:
@@ -73,6 +76,8 @@ class Store:
         self._turn = Lock()
         self._closed = Event()
         self._watcher: Thread | None = None
+        self._failure: tuple[float, str] | None = None
+        """When a write last failed and why, unless one has stored something since."""
         try:
             with self._plain_errors():
                 migrations.make_current(self._backend)
@@ -94,6 +99,27 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of the block is on disk when it ends, or none of it. The block must not start another write."""
+        try:
+            with self._write() as transaction:
+                before = transaction.generation, transaction.serial
+                yield transaction
+        except SemanticError as error:
+            if error.code == Code.STORE_UNAVAILABLE:
+                self._failure = monotonic(), error.detail
+            raise
+        if before != (transaction.generation, transaction.serial):
+            self._failure = None
+
+    def check(self) -> None:
+        """Raises unless the store takes writes."""
+        # On a disk that is all but full, the probe may fit where a message does not.
+        if (failure := self._failure) and monotonic() - failure[0] < limits.STORE_WAIT_SECONDS:
+            raise SemanticError(Code.STORE_UNAVAILABLE, failure[1], self.label)
+        with self._write() as transaction:
+            transaction.execute(_PROBE)
+
+    @contextmanager
+    def _write(self) -> Iterator[Transaction]:
         with self._take_turn(), self._plain_errors(), self._backend.engine.begin() as connection:
             self._backend.begin_write(connection)
             transaction = Transaction(connection)
@@ -105,11 +131,6 @@ class Store:
                 )
             self._backend.announce(connection, transaction.topics)
         self.feed.send_own(transaction.topics, range(serial, transaction.serial))
-
-    def check(self) -> None:
-        """Raises unless the store takes writes."""
-        with self.write() as transaction:
-            transaction.execute(_WRITE_COUNTERS, {"serial": transaction.serial})
 
     def watch(self) -> None:
         """From now on, changes that other processes make reach `feed` too."""

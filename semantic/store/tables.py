@@ -5,7 +5,7 @@ Times are ISO 8601 in UTC, which sorts as text. A `Serial` is handed out by `Tra
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, false, text
 
 from .columns import AnyText, JsonText, Serial
 
@@ -20,12 +20,33 @@ def _required(name: str, kind: Any = AnyText) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+def _zero_at_first(name: str) -> Column[Any]:
+    return Column(name, Serial, nullable=False, server_default="0")
+
+
+def _written_in() -> tuple[Column[Any], Column[Any]]:
+    """The ontology in which a row's content is written, and the digest of its revision. Null where it is unknown."""
+    return Column("ontology", AnyText), Column("edition", Text)
+
+
 def _partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
 # One row, which every writer locks. `generation` counts changes to the registry.
-counters = Table("counters", metadata, _required("generation", Serial), _required("serial", Serial))
+counters = Table(
+    "counters",
+    metadata,
+    _required("generation", Serial),
+    _required("serial", Serial),
+    # Checks of readiness, each of which must reach the disk.
+    _zero_at_first("probes"),
+    # The latest message that retention has removed.
+    _zero_at_first("swept"),
+    # What had a serial between these two was lost in a restore.
+    _zero_at_first("lost_after"),
+    _zero_at_first("lost_before"),
+)
 
 # The registry: all that decides what becomes of a message.
 
@@ -96,16 +117,26 @@ agents = Table(
     _required("ontology"),
     _required("free_text", Text),
     _required("waiting", Integer),
+    Column("paused", Boolean, nullable=False, server_default=false()),
+    Column("max_age", Double),
+)
+
+# The serial at which an agent of each name was last removed. Nothing from before it is its successor's.
+former_agents = Table(
+    "former_agents", metadata, _key("name"), _required("removed", Serial), Index("removals", "removed")
 )
 
 tokens = Table(
     "tokens",
     metadata,
     _key("id"),
+    # The name of its holder, who is an agent only if that is its role.
     _required("agent"),
     _required("digest", Text),
     _required("created_at", Text),
     Column("revoked_at", Text),
+    Column("role", Text, nullable=False, server_default="agent"),
+    Column("expires_at", Text),
 )
 
 protocols = Table("protocols", metadata, _key("name"), _required("definition", JsonText))
@@ -133,8 +164,12 @@ messages = Table(
     _required("sender"),
     Column("conversation", AnyText),
     _required("envelope", Text),
+    *_written_in(),
+    Column("replay_of", Serial),
     _partial_index("messages_by_conversation", "conversation", "id", where="conversation IS NOT NULL"),
 )
+
+_WAITING = "acknowledged_at IS NULL AND set_aside_at IS NULL"
 
 deliveries = Table(
     "deliveries",
@@ -145,7 +180,22 @@ deliveries = Table(
     _required("bytes", Integer),
     _required("tokens", Integer),
     Column("acknowledged_at", Text),
-    _partial_index("inboxes", "receiver", "message", where="acknowledged_at IS NULL"),
+    *_written_in(),
+    # What made the translation, and each change. `earlier` lists the translations that this one has replaced.
+    Column("source_revision", Integer),
+    Column("target_revision", Integer),
+    Column("alignment", AnyText),
+    Column("alignment_revision", Integer),
+    Column("rules_revision", Integer),
+    Column("changes", Text),
+    Column("earlier", Text),
+    # The `reply_by` of a message that asks for something.
+    Column("expires_at", Text),
+    Column("set_aside_at", Text),
+    # The rejection that keeps it once it is set aside, with the cause.
+    Column("rejection", Serial),
+    _partial_index("inboxes", "receiver", "message", where=_WAITING),
+    _partial_index("expiring_deliveries", "expires_at", where=f"expires_at IS NOT NULL AND {_WAITING}"),
 )
 
 conversations = Table(
@@ -171,7 +221,7 @@ answers = Table(
     Index("answers_by_age", "at"),
 )
 
-# Rejections, and every verdict on traffic that was only observed.
+# Rejections, messages that were set aside, and every verdict on traffic that was only observed.
 verdicts = Table(
     "verdicts",
     metadata,
@@ -185,6 +235,16 @@ verdicts = Table(
     # The units of the message's bare numbers when it was sent.
     Column("meant", JsonText),
     Column("replayed_as", Serial),
+    # Whether that is no replay, but a message which the sender has sent in its place.
+    Column("mended", Boolean, nullable=False, server_default=false()),
+    *_written_in(),
+    # How such a message is known: by its idempotency key, or by a digest of its sender and `reply_with`.
+    Column("key", AnyText),
+    Column("label", Text),
+    # The message whose delivery was set aside.
+    Column("set_aside_from", Serial),
+    _partial_index("rejections_by_key", "key", where="key IS NOT NULL"),
+    _partial_index("rejections_by_label", "label", where="label IS NOT NULL"),
 )
 
 # The problems of those verdicts, in a shape that can be counted.
@@ -213,6 +273,8 @@ tasks = Table(
     _required("passed_over", JsonText),
     Column("outcome", JsonText),
     _required("at", Text),
+    *_written_in(),
+    _zero_at_first("serial"),
     _partial_index("open_tasks", "reply_by", where="outcome IS NULL"),
 )
 
@@ -227,11 +289,15 @@ marks = Table(
     _required("ontology"),
     Column("content", Text),
     _required("meaning", Text),
+    Column("edition", Text),
     Column("expires_at", Text),
     _required("at", Text),
     Index("marks_by_version", "board", "version"),
     _partial_index("expiring_marks", "expires_at", where="expires_at IS NOT NULL"),
 )
+
+# The boards that are limited to some agents, and the serial at which those were named.
+boards = Table("boards", metadata, _key("name"), _required("agents", JsonText), _required("serial", Serial))
 
 # The version of the latest removal that retention has dropped from each board.
 board_horizons = Table("board_horizons", metadata, _key("board"), _required("version", Serial))

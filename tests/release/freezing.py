@@ -124,6 +124,8 @@ def _add_market(hub):
         hub.messages.dispatch(message(bid, "propose", sender="earmark", receiver="castdeck", conversation_id=id))
     hub.tasks.award("awarded")
     hub.boards.delete("jobs", "removed", agent="castdeck")
+    hub.boards.limit("jobs", ["castdeck", "earmark", hub.agents.put("retired", "earmark").name])
+    hub.agents.remove("retired")
 
 
 def _add_forgotten_mark(hub):

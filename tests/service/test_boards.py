@@ -166,7 +166,7 @@ def test_marks_and_tasks_survive_export_and_import(boards, market, tmp_path):
     export_store(market.store, tmp_path / "export.db")
     with semantic.Hub(tmp_path / "new.db") as copy:
         import_store(copy.store, tmp_path / "export.db")
-        assert copy.boards.changes("map", agent="mia") == boards.changes("map", agent="mia")
+        assert copy.boards.changes("map", agent="mia")["marks"] == boards.changes("map", agent="mia")["marks"]
         assert copy.tasks.get(task["id"]) == task
 
 

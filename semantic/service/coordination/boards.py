@@ -1,6 +1,7 @@
 """Blackboards: an agent writes a mark in its own vocabulary, and every other agent reads it in theirs."""
 
 import re
+from collections.abc import Iterable
 from threading import Event
 from time import monotonic
 from typing import Any
@@ -12,7 +13,7 @@ from semantic._util.json_codec import write_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in
-from semantic.responses import Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
+from semantic.responses import Board, Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
 from semantic.store import Store, Transaction, tables
 
 from ..content_terms import fingerprint_of
@@ -27,6 +28,7 @@ from ..stored_values import (
     time_after,
     timestamp,
 )
+from .board_access import admit, agents_of, limit_to
 from .deltas import apply_patch, has_unseen, merged, reads_alike
 
 _ABSENT = "0"
@@ -47,6 +49,19 @@ class Boards:
         self._store = store
         self._gates = gates
 
+    def limit(self, board: str, agents: Iterable[str] | None) -> dict[str, Json]:
+        """From now on only these agents read and write it. None opens it to all again."""
+        check_name(board, "a board")
+        with self._store.write() as transaction:
+            limit_to(transaction, board, agents)
+            transaction.notify(board_topic(board))
+            return as_dict(Board(board, agents_of(transaction.connection, board)))
+
+    def get(self, board: str) -> dict[str, Json]:
+        """Its `agents`, which are None while it is open to all."""
+        with self._store.read() as connection:
+            return as_dict(Board(board, agents_of(connection, board)))
+
     def write(
         self,
         board: str,
@@ -66,6 +81,7 @@ class Boards:
         self._compile(agent, None)
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
+            admit(transaction.connection, board, agent)
             if if_version is not None:
                 _check_version(_live_mark(transaction.connection, board, key), if_version)
             stored = self._checked(content, snapshot.ontology_of(agent), snapshot)
@@ -86,6 +102,7 @@ class Boards:
         self._compile(agent, earlier and earlier.ontology)
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
+            admit(transaction.connection, board, agent)
             row = _live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row is None:
@@ -100,6 +117,7 @@ class Boards:
         """A repeat is no error."""
         with self._store.write() as transaction:
             self._gates.snapshot_at(transaction.generation).ontology_of(agent)
+            admit(transaction.connection, board, agent)
             row = _live_mark(transaction.connection, board, key)
             _check_version(row, if_version)
             if row:
@@ -108,6 +126,7 @@ class Boards:
     def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
         """A mark that can't be translated for the agent has the status `rejected`, its problems and no content."""
         with self._store.read() as connection:
+            admit(connection, board, agent)
             row = _live_mark(connection, board, key)
         snapshot = self._gates.snapshot()
         reader = snapshot.ontology_of(agent)
@@ -135,6 +154,7 @@ class Boards:
     def _changes(self, board: str, agent: str, after: str, limit: int) -> Marks:
         expire_marks(self._store)
         with self._store.read() as connection:
+            admit(connection, board, agent)
             rows, cursor, more = _changes_after(connection, board, after, limit)
         snapshot = self._gates.snapshot()
         reader = snapshot.ontology_of(agent)
@@ -258,10 +278,10 @@ def _changes_after(connection: Connection, board: str, cursor: str, limit: int) 
     """
     if not (match := _CURSOR.fullmatch(cursor)):
         raise SemanticError(Code.BAD_ID, "a cursor is 0, or one that an earlier reading of the board gave")
-    latest = connection.execute(select(tables.counters.c.serial)).scalar_one()
-    after = int(match[1])
+    counters = connection.execute(select(tables.counters)).one()
+    after, latest = int(match[1]), counters.serial
     since = max(after, int(match[2] or 0)) or latest
-    if not _horizon(connection, board) <= since <= latest:
+    if not _horizon(connection, board) <= since <= latest or counters.lost_after < since < counters.lost_before:
         raise SemanticError(Code.CURSOR_EXPIRED, "the changes since this cursor are not all known; read again from 0")
     wanted = (_COLUMNS.board == board) & (_COLUMNS.content.is_not(None) | (_COLUMNS.version > since))
     wanted &= _COLUMNS.version > after

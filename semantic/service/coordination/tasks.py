@@ -24,6 +24,7 @@ from ..messaging.conversations import read_states
 from ..messaging.dispatch import Dispatcher, Submission, as_receipts
 from ..registry.gate_cache import AgentSettings, GateCache, Snapshot
 from ..stored_values import check_name, checked_content, not_found, read_stored, require_row, time_after, timestamp
+from ..visibility import removed_after, viewer_named
 from .bids import BidTerms, Preference, RankedBid, delivered_in, ranked_bids
 
 _COLUMNS = tables.tasks.c
@@ -73,9 +74,12 @@ class Tasks:
                 calls = [call | {"receiver": eligible[0] if len(eligible) == 1 else eligible}]
                 unreached = self._post(transaction, calls)[0] if eligible else {}
                 outcome = _outcome(None, [], "no agent could be called") if len(unreached) == len(eligible) else None
-                passed_over |= {snapshot.agents[name].ontology: why for name, why in unreached.items()}
+                for name, why in unreached.items():
+                    _add_reason(passed_over, snapshot.agents[name].ontology, why)
                 row |= {"reply_by": call["reply_by"], "passed_over": passed_over, "outcome": outcome}
-                transaction.execute(insert(tables.tasks), row | {"at": timestamp()})
+                transaction.execute(
+                    insert(tables.tasks), row | {"at": timestamp(), "serial": transaction.next_serial()}
+                )
             return as_dict(_view(transaction.connection, id, None))
 
     def get(self, id: str, *, viewer: str | None = None) -> dict[str, Json]:
@@ -117,13 +121,14 @@ class Tasks:
         for name in names:
             snapshot.ontology_of(name)
             alike.setdefault(snapshot.agents[name], []).append(name)
-        eligible, passed_over = [], {}
+        eligible: list[str] = []
+        passed_over: dict[str, str] = {}
         for settings, group in alike.items():
             verdict = self._checker.check(call | {"receiver": group[0]}, snapshot).verdicts[group[0]]
             if verdict.status != "rejected":
                 eligible += group
             else:
-                passed_over[settings.ontology] = verdict.problems[0].detail
+                _add_reason(passed_over, settings.ontology, verdict.problems[0].detail)
         if len(eligible) > limits.RECEIVERS:
             raise SemanticError(
                 Code.TOO_LARGE, f"{len(eligible)} agents can serve this; name up to {limits.RECEIVERS} workers"
@@ -199,9 +204,16 @@ def _unreached(message: dict[str, Json], receipt: Receipt) -> dict[str, str]:
     return {name: own.problems[0].detail for name, own in receipts.items() if own.problems}
 
 
+def _add_reason(reasons: dict[str, str], ontology: str, why: str) -> None:
+    """Agents of one ontology may each have a reason of their own."""
+    known = reasons.get(ontology, "")
+    reasons[ontology] = known if why in known else f"{known}; {why}".removeprefix("; ")
+
+
 def _is_repeat(connection: Connection, row: dict[str, Json]) -> bool:
     first = connection.execute(select(tables.tasks).where(_COLUMNS.id == row["id"])).first()
-    if first and all(getattr(first, name) == value for name, value in row.items()):
+    is_own = first and first.manager not in removed_after(connection, first.serial)
+    if is_own and all(getattr(first, name) == value for name, value in row.items()):
         return True
     if first or read_states(connection, [row["id"]]):
         raise SemanticError(Code.NAME_TAKEN, "another task or conversation has this id; use a new one")
@@ -237,10 +249,10 @@ def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
     workers = conversation.summary()["participants"] if conversation and ours else {}
     common = id, task.manager, task.reply_by, outcome["status"]
     winner, bids = outcome["winner"], list(map(_read_bid, outcome["bids"]))
+    if viewer is not None and not viewer_named(connection, viewer).is_among({task.manager, *workers}, task.serial):
+        raise not_found(Code.UNKNOWN_TASK, id)
     if viewer is None or viewer == task.manager:
         content = read_stored(task.content)
         return Task(*common, winner, outcome["reason"], bids, workers, content, task.terms, task.passed_over)
-    if viewer not in workers:
-        raise not_found(Code.UNKNOWN_TASK, id)
     own_bids = [bid for bid in bids if bid.worker == viewer]
     return TaskState(*common, winner if winner == viewer else None, None, own_bids, {viewer: workers[viewer]})

@@ -1,11 +1,11 @@
 """Conversations: the state and the messages of each."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, exists, func, or_, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from semantic import limits, responses
 from semantic.acl import Conversation, step
@@ -16,10 +16,13 @@ from semantic.store import Store, tables
 
 from ..registry.gate_cache import Snapshot
 from ..stored_values import cut_to_page, id_of, not_found, read_stored, serial_of
+from ..visibility import removed_after, viewer_named
 from .checker import CheckedMessage
 
 _COLUMNS, _MESSAGES, _DELIVERIES = tables.conversations.c, tables.messages.c, tables.deliveries.c
-_STATES = select(_COLUMNS.id, _COLUMNS.state).where(_COLUMNS.id.in_(bindparam("ids", expanding=True)))
+_STATES = select(_COLUMNS.id, _COLUMNS.state, _COLUMNS.last_message).where(
+    _COLUMNS.id.in_(bindparam("ids", expanding=True))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +49,15 @@ class Conversations:
         the `viewer` gets only what it sent, and what it received as it received it.
         """
         theirs = select(_MESSAGES.id).where(_MESSAGES.conversation == id)
-        if viewer is not None:
-            received = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.receiver == viewer)
-            theirs = theirs.where(or_(_MESSAGES.sender == viewer, received))
         with self._store.read() as connection:
             conversation = read_states(connection, [id]).get(id)
-            if conversation is None or (viewer is not None and not connection.execute(theirs.limit(1)).first()):
+            if conversation and viewer is not None:
+                theirs = theirs.where(viewer_named(connection, viewer).messages())
+                first_sender = connection.scalar(
+                    theirs.with_only_columns(_MESSAGES.sender).order_by(_MESSAGES.id).limit(1)
+                )
+                conversation = _as_known(conversation, first_sender)
+            if conversation is None:
                 raise not_found(Code.UNKNOWN_CONVERSATION, id)
             size = select(func.sum(_DELIVERIES.bytes)).where(_DELIVERIES.message == _MESSAGES.id).scalar_subquery()
             page = theirs.add_columns(size).where(_MESSAGES.id > serial_of(after)).order_by(_MESSAGES.id)
@@ -68,8 +74,25 @@ class Conversations:
 
 
 def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:
-    rows = connection.execute(_STATES, {"ids": list(ids)}) if ids else ()
-    return {id: Conversation.from_dict(state) for id, state in rows}
+    if not (rows := connection.execute(_STATES, {"ids": list(ids)}).all() if ids else ()):
+        return {}
+    removed = removed_after(connection, min(row.last_message for row in rows))
+    return {row.id: _with_departures(Conversation.from_dict(row.state), row.last_message, removed) for row in rows}
+
+
+def _with_departures(conversation: Conversation, last_message: int, removed: Mapping[str, int]) -> Conversation:
+    """Those from before its last message are in its stored state already."""
+    if not (removed and conversation.protocol):
+        return conversation
+    gone = {name for name in conversation.names if removed.get(name, 0) > last_message}
+    return replace(conversation, departed=tuple(sorted({*conversation.departed, *gone})))
+
+
+def _as_known(conversation: Conversation, first_sender: str | None) -> Conversation | None:
+    """To an agent whose first message in it is from that sender. Without a protocol, anyone can use the same id."""
+    if first_sender is None:
+        return None
+    return conversation if conversation.protocol else Conversation(first_sender)
 
 
 def states_for(connection: Connection, batch: Iterable[CheckedMessage]) -> dict[str, Conversation]:

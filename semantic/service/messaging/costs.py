@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Column, Select, func, or_, select
+from sqlalchemy import Column, Connection, Select, func, select
 
 from semantic import limits
 from semantic.model import Json
 from semantic.responses import as_dict
 from semantic.store import Store, tables
+
+from ..visibility import viewer_named
 
 _MESSAGES, _DELIVERIES = tables.messages.c, tables.deliveries.c
 
@@ -42,7 +44,10 @@ class Costs:
         """For each agent, the `messages`, `bytes` and `tokens` that it `sent` and `received`."""
         with self._store.read() as connection:
             sent, received = (
-                {name: Traffic(*sums) for name, *sums in connection.execute(_sums(column, agent, conversation))}
+                {
+                    name: Traffic(*sums)
+                    for name, *sums in connection.execute(_sums(connection, column, agent, conversation))
+                }
                 for column in (_MESSAGES.sender, _DELIVERIES.receiver)
             )
         names, nothing = sorted(sent.keys() | received.keys()), Traffic(0, 0, 0)
@@ -54,15 +59,18 @@ class Costs:
         self, *, agent: str | None = None, conversation: str | None = None, limit: int = limits.BATCH_MESSAGES
     ) -> list[dict[str, Json]]:
         """Messages outside any conversation are counted together, under None."""
-        query = _sums(_MESSAGES.conversation, agent, conversation)
-        query = query.order_by(func.sum(_DELIVERIES.bytes).desc(), func.min(_MESSAGES.id)).limit(limit)
-        rows = self._store.fetch(query)
+        with self._store.read() as connection:
+            query = _sums(connection, _MESSAGES.conversation, agent, conversation)
+            query = query.order_by(func.sum(_DELIVERIES.bytes).desc(), func.min(_MESSAGES.id)).limit(limit)
+            rows = connection.execute(query).all()
         return [as_dict(ConversationCost(count, size, tokens, id)) for id, count, size, tokens in rows]
 
 
-def _sums(column: Column[Any], agent: str | None, conversation: str | None) -> Select[Any, int, Any, Any]:
+def _sums(
+    connection: Connection, column: Column[Any], agent: str | None, conversation: str | None
+) -> Select[Any, int, Any, Any]:
     query = select(column, func.count(), func.sum(_DELIVERIES.bytes), func.sum(_DELIVERIES.tokens))
     query = query.join_from(tables.messages, tables.deliveries, _MESSAGES.id == _DELIVERIES.message).group_by(column)
     if agent is not None:
-        query = query.where(or_(_MESSAGES.sender == agent, _DELIVERIES.receiver == agent))
+        query = query.where(viewer_named(connection, agent).deliveries())
     return query if conversation is None else query.where(_MESSAGES.conversation == conversation)

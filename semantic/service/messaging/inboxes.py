@@ -15,7 +15,10 @@ from ..registry.agents import require_agent
 from ..stored_values import cut_to_page, id_of, not_found, read_stored, serial_of, timestamp
 
 _COLUMNS, _AGENTS = tables.deliveries.c, tables.agents.c
-_AGENT, _UNACKNOWLEDGED = bindparam("agent", type_=_COLUMNS.receiver.type), _COLUMNS.acknowledged_at.is_(None)
+_AGENT, _UNACKNOWLEDGED = (
+    bindparam("agent", type_=_COLUMNS.receiver.type),
+    _COLUMNS.acknowledged_at.is_(None) & _COLUMNS.set_aside_at.is_(None),
+)
 _PLACE = (_COLUMNS.receiver, _COLUMNS.message)
 # A range, in an order that only the index `inboxes` has. Given `receiver = …`, PostgreSQL would walk all deliveries
 # by their key whenever this agent has had many and another has many waiting.
@@ -35,6 +38,7 @@ _STATES = select(_COLUMNS.message, _COLUMNS.receiver, _COLUMNS.acknowledged_at).
     _COLUMNS.message.in_(bindparam("serials", expanding=True))
 )
 _ACKNOWLEDGE = update(tables.deliveries).where(_COLUMNS.receiver == _AGENT, _COLUMNS.message == bindparam("serial"))
+_SWEPT = select(tables.counters.c.swept)
 _COUNT = (
     update(tables.agents).where(_AGENTS.name == bindparam("agent")).values(waiting=_AGENTS.waiting + bindparam("by"))
 )
@@ -80,8 +84,10 @@ class Inboxes:
                 now = timestamp()
                 transaction.execute(_ACKNOWLEDGE, [{"agent": a, "serial": s, "acknowledged_at": now} for a, s in due])
                 count_waiting(transaction, {agent: -n for agent, n in Counter(agent for agent, _ in due).items()})
-            # A serial that was issued but has no row was acknowledged earlier, and removed by retention.
-            gone = {serial for serial in serials if serial not in kept and 0 < serial <= transaction.serial}
+            # An old serial that has no row was acknowledged earlier, and removed by retention.
+            missing = set(serials) - kept
+            swept = transaction.execute(_SWEPT).scalar_one() if missing else 0
+            gone = {serial for serial in missing if 0 < serial <= swept}
         return [
             None if each in done or each[1] in gone else not_found(Code.UNKNOWN_MESSAGE, id_of(each[1]))
             for each in asked

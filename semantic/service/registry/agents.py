@@ -40,23 +40,27 @@ class Agents:
             return require_agent(connection, name)
 
     def all(self) -> list[Agent]:
-        return sorted((Agent(*row) for row in self._store.fetch(select(tables.agents))), key=lambda agent: agent.name)
+        return sorted(
+            (Agent(**row._mapping) for row in self._store.fetch(select(tables.agents))), key=lambda agent: agent.name
+        )
 
     def remove(self, name: str) -> None:
-        """Revokes its tokens too. Its inbox must be empty."""
+        """Revokes its tokens too. Its inbox must be empty. A new agent of that name inherits nothing."""
         with self._store.write() as transaction:
             if waiting := require_agent(transaction.connection, name).waiting:
                 raise SemanticError(
                     Code.IN_USE, f"{name} has unacknowledged messages ({waiting}); acknowledge them first"
                 )
             transaction.execute(delete(tables.agents).where(_AGENTS.name == name))
-            live = (tables.tokens.c.agent == name, tables.tokens.c.revoked_at.is_(None))
+            transaction.upsert(tables.former_agents, {"name": name, "removed": transaction.next_serial()})
+            transaction.execute(delete(tables.answers).where(tables.answers.c.sender == name))
+            live = _TOKENS.agent == name, _TOKENS.role == "agent", _TOKENS.revoked_at.is_(None)
             transaction.execute(update(tables.tokens).where(*live), {"revoked_at": timestamp()})
             transaction.change_registry()
 
 
 def require_agent(connection: Connection, name: str) -> Agent:
-    return Agent(*require_row(connection, _AGENTS.name, name, Code.UNKNOWN_AGENT))
+    return Agent(**require_row(connection, _AGENTS.name, name, Code.UNKNOWN_AGENT)._mapping)
 
 
 @dataclass(frozen=True, slots=True)

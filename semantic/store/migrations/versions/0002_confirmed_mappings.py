@@ -5,6 +5,7 @@ from alembic import op
 
 from semantic.model.alignment import DEMOTED, SHARED_TERM
 from semantic.store.columns import AnyText, JsonText
+from semantic.store.migrations.traffic_0002 import upgrade_traffic
 
 revision = "0002"
 down_revision = "0001"
@@ -18,6 +19,7 @@ _MAPPINGS = sa.table(
 
 
 def upgrade() -> None:
+    upgrade_traffic()
     op.add_column("ontologies", sa.Column("waivers", JsonText, nullable=False, server_default="[]"))
     op.add_column("mappings", sa.Column("likely", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("mappings", sa.Column("in_bulk", sa.Boolean, nullable=False, server_default=sa.false()))
