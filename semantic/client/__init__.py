@@ -3,6 +3,7 @@
 from semantic.responses import (
     Agent,
     Bid,
+    Board,
     Conversation,
     Failure,
     Found,
@@ -21,6 +22,7 @@ from .registry import StoredAlignment, Token
 __all__ = [
     "Agent",
     "Bid",
+    "Board",
     "Client",
     "Conversation",
     "Failure",
