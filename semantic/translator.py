@@ -71,8 +71,7 @@ class Translator:
     def operations(self) -> list[Concept]:
         """The source's concepts that can be a call."""
         concepts = self.pair.source.concepts.values()
-        replies = {each.reply for each in concepts}
-        return [each for each in concepts if each.is_message and each.iri not in replies]
+        return [each for each in concepts if each.is_message and each.iri not in self.pair.source.replies]
 
     def translate(self, fields: Json, operation: Concept) -> Verdict:
         return self.calls.check_fields(operation, fields)

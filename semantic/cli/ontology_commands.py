@@ -224,13 +224,14 @@ def concepts_named(ontology: Ontology, name: str) -> list[Concept]:
 def _show_concept(ontology: Ontology, concept: Concept) -> None:
     from semantic.ontology.describe import describe_concept
 
-    reply = ontology.concepts.get(concept.reply or "")
+    replies = [ontology.concepts[iri].name for iri in ontology.replies_to(concept) if iri in ontology.concepts]
     notes = (
         f"a kind of {parents}" if (parents := _parents(ontology, concept)) else "",
         _links(ontology, concept),
         "a quantity" if concept.quantity else "",
         "nested in others" if concept.nested else "",
-        f"answered by {reply.name}" if reply else "",
+        f"answered by {' or '.join(replies)}" if replies else "",
+        "its body may be left out" if concept.without_body is not None else "",
         "takes other fields too" if concept.other_fields else "",
         "deprecated" if concept.deprecated else "",
     )
@@ -287,6 +288,7 @@ def _unit(described: Json) -> str:
 
 def _holds(ontology: Ontology, field: Field) -> str:
     from semantic.model.quantity_wording import describe_value
+    from semantic.ontology.describe import sentinels_in
 
     inner = ontology.concepts.get(field.value.element.concept or "")
     notes = (
@@ -295,6 +297,8 @@ def _holds(ontology: Ontology, field: Field) -> str:
         _links(ontology, ontology.properties.get(field.iri)),
         f"default {field.default}" if field.default else "",
         _unit_note(field.unit),
+        f"{sentinels} is no measurement" if (sentinels := sentinels_in(ontology, field)) else "",
+        f"{field.one_way}{', and then required' * field.one_way.required}" if field.one_way else "",
         f"faulty: {field.fault.detail}" if field.fault else "",
     )
     return "; ".join(filter(None, notes))

@@ -13,6 +13,7 @@ from semantic.model.wording import listing, show
 from .constraints import allows_null
 from .context import CompileContext, Destination
 from .convert import Converter
+from .entities import Entity
 from .field_spec import FieldSpec, Unmapped
 from .lookup import MappingLookup, with_reference_rows
 from .residue import Residue
@@ -26,6 +27,7 @@ from .state import CheckStep, RejectStep
 from .steps.kind_steps import KindStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
+from .steps.place_steps import PlaceStep
 from .steps.quantity_steps import quantity_step
 from .steps.reference_steps import IndividualStep, TextReferenceStep, is_text_for_reference
 from .steps.residue_steps import ResidueStep
@@ -83,6 +85,8 @@ class Compiler:
         if fault := _fault_of(sender):
             return RejectStep(fault.code, f"{sender} is faulty in its ontology: {fault.detail}")
         theirs = receiver if isinstance(receiver, FieldSpec) else None
+        if sender.type.places or (theirs and theirs.type.places):
+            return PlaceStep(self, sender, receiver, context)
         if sender.type.has_residue or (theirs and theirs.type.has_residue):
             step = self.step(sender.compiled, theirs.compiled if theirs else receiver, context)
             return self._with_residue(
@@ -212,6 +216,7 @@ class ConceptPlan:
     target_key: str
     """The keys that name the two concepts."""
     target_name: str
+    entity: Entity | None = None
 
 
 class Planner:
@@ -251,8 +256,8 @@ class Planner:
         if isinstance(rules, Unmapped):
             raise SemanticError(rules.code, rules.detail)
         step = compiler.with_rules(sender, receiver, _PLAIN)
-        name = self.lookup.target.name_in_messages(target)
-        return ConceptPlan(target, step, rules, concept.type_key, target.type_key, name)
+        name, entity = self.lookup.target.name_in_messages(target), Entity.between(concept, target)
+        return ConceptPlan(target, step, rules, concept.type_key, target.type_key, name, entity)
 
     def _compiler_for(self, concept: Concept) -> Compiler:
         """An operation with mappings of its own shares no steps with the others."""

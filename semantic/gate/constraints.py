@@ -61,11 +61,11 @@ def read_scalar(spec: FieldSpec, value: Json, *, difference: bool = False) -> Se
     if spec.type.is_numeric:
         return _read_amount(spec, value, difference)
     if spec.kind is Kind.TEXT and isinstance(value, str):
-        _check_choice(spec, value)
+        check_choice(spec, value)
         check_text(spec, value)
         return value
     if spec.kind is Kind.BOOLEAN and isinstance(value, bool):
-        _check_choice(spec, value)
+        check_choice(spec, value)
         return value
     raise wrong_type(spec, value)
 
@@ -119,7 +119,7 @@ def _read_amount(spec: FieldSpec, value: Json, difference: bool) -> Amount:
         raise SemanticError(
             Code.PRECISION_LOSS if unit else Code.WRONG_TYPE, f"{spec} must be {spec.expects}, not {show(number)}"
         )
-    _check_choice(spec, in_own_unit)
+    check_choice(spec, in_own_unit)
     check_number(spec, in_own_unit)
     return Amount(number, unit or spec.unit)
 
@@ -141,7 +141,7 @@ def _read_number_and_unit(spec: FieldSpec, value: Json, difference: bool) -> tup
     raise wrong_type(spec, value)
 
 
-def _check_choice(spec: FieldSpec, value: Scalar | Fraction) -> None:
+def check_choice(spec: FieldSpec, value: Scalar | Fraction) -> None:
     choices = spec.type.choices
     if choices is not None and identity_of(value) not in (identity_of(choice.value) for choice in choices):
         words = (choice.value for choice in choices if isinstance(choice.value, str))

@@ -2,21 +2,25 @@
 
 import re
 import sys
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Scalar
+from semantic.model.content import NUMBERS
 from semantic.model.wording import show
 from semantic.rules import PLAIN_MOVE, RuleKind
 from semantic.units import Unit, conversion, decimal_text, exact, plain, read_quantity, read_unit, with_all_digits
 
-from .constraints import Amount, SentScalar, check_number, check_text, show_amount, wrong_type
+from .code_labels import codes_of
+from .constraints import Amount, SentScalar, check_choice, check_number, check_text, show_amount, wrong_type
 from .enumerations import Enumeration
-from .field_spec import FieldSpec
+from .field_spec import FieldHints, FieldSpec
 from .lookup import MappingLookup
 from .scaling import UNCHANGED, Scaling, with_units_of_text
+from .sentinels import check_measurement, is_sentinel, kept_sentinel
 
 _DIGIT = re.compile(r"\d")
 _NUMBER_IN_ANY_FORM = re.compile(
@@ -37,6 +41,16 @@ def number_as_text(number: Fraction) -> str:
     return decimal_text(number) or decimal_text(exact(plain(number)))
 
 
+def _enumeration(sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: RuleKind) -> Enumeration | None:
+    """A rule that computes the number says how two sides' codes relate, whatever their labels."""
+    if rule.converts:
+        sender = replace(sender, type=replace(sender.type, choices=None), hints=FieldHints())
+    if receiver.type.choices is not None:
+        return Enumeration(sender, receiver, lookup)
+    found = Enumeration(sender, receiver, lookup) if codes_of(receiver) else None
+    return found if found and found.labels else None
+
+
 class Converter:
     def __init__(
         self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: RuleKind | None, approved: bool
@@ -47,9 +61,16 @@ class Converter:
         self.sender, self.receiver = sender, receiver
         self.casts = rule is not None
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
-        self.enumeration = None if receiver.type.choices is None else Enumeration(sender, receiver, lookup)
+        self.enumeration = _enumeration(sender, receiver, lookup, self.rule)
+        self.has_sentinels = bool(sender.hints.sentinels or (sender.hints.names and receiver.hints.sentinels))
+        if self.follows_labels and sender.type.choices is not None:
+            self.has_sentinels = False
         self.retimes, self.step = self.rule.retimes, self.rule.step_for(receiver.type)
         self._may_read_numbers = self._reads_as_number("0")
+
+    @property
+    def follows_labels(self) -> bool:
+        return bool(self.enumeration and self.enumeration.labels)
 
     @property
     def writes_numbers_as_text(self) -> bool:
@@ -71,6 +92,10 @@ class Converter:
         return own_unit, arrow, their_unit, clues and f" ({clues})"
 
     def convert(self, reading: SentScalar) -> Scalar | Decimal:
+        if self.has_sentinels and isinstance(reading, Amount) and is_sentinel(reading, self.sender):
+            return self._write_number(kept_sentinel(reading, self.sender, self.receiver))
+        if self.enumeration and self.enumeration.labels and self._is_code(reading):
+            return self._write_code(self.enumeration.translate(reading.number if type(reading) is Amount else reading))
         if isinstance(reading, bool):
             if self.receiver.kind is Kind.BOOLEAN:
                 return self._choose(reading)
@@ -83,6 +108,24 @@ class Converter:
         elif self.receiver.kind is Kind.TEXT:
             return self._write_text(reading)
         raise wrong_type(self.receiver, reading)
+
+    def _is_code(self, reading: SentScalar) -> bool:
+        """An unlabelled number between two scales that may differ is none."""
+        if not isinstance(reading, Amount):
+            return True
+        is_labelled = self.enumeration is not None and self.enumeration.is_labelled(reading.number)
+        return not reading.unit and (is_labelled or not self.scaling.hints_differ)
+
+    def _write_code(self, code: Scalar) -> Scalar:
+        if self.receiver.type.is_numeric and isinstance(code, NUMBERS):
+            if self.receiver.kind is Kind.INTEGER and code % 1:
+                raise wrong_type(self.receiver, code)
+            check_number(self.receiver, exact(code))
+        elif self.receiver.kind is Kind.TEXT and isinstance(code, str):
+            check_text(self.receiver, code)
+        elif not (self.receiver.kind is Kind.BOOLEAN and isinstance(code, bool)):
+            raise wrong_type(self.receiver, code)
+        return code
 
     def reads_text_as_number(self, text: str) -> bool:
         return self._may_read_numbers and self._reads_as_number(text)
@@ -108,6 +151,8 @@ class Converter:
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
         number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number), self.step)
+        if self.has_sentinels:
+            check_measurement(number, self.sender, self.receiver)
         if as_duration:
             return self._write_duration(number, in_months=bool(amount.unit and amount.unit.is_calendar))
         if as_text:
@@ -126,6 +171,8 @@ class Converter:
         amount = Amount(
             number, unit.read_for(self.sender.unit) if unit and self.sender.unit else unit or self.sender.unit
         )
+        if self.has_sentinels and is_sentinel(amount, self.sender):
+            return self._write_number(kept_sentinel(amount, self.sender, self.receiver))
         only_cast = not self.rule.rounds and self.scaling.conversion_from(amount.unit) == UNCHANGED
         if only_cast and not unit and self.receiver.type.is_numeric:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
@@ -168,8 +215,10 @@ class Converter:
         receiver = self.receiver
         if not receiver.type.is_numeric:
             raise wrong_type(receiver, number)
-        if self.enumeration:
+        if self.enumeration and not self.enumeration.labels:
             self.enumeration.translate(number)
+        elif receiver.type.choices is not None:
+            check_choice(receiver, number)
         if receiver.kind is Kind.INTEGER and number.denominator != 1:
             detail = (
                 f"{receiver} must be an integer, and the value comes to {show_amount(number, receiver.unit)}; "

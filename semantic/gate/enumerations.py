@@ -3,15 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Choice, Json, Scalar, Status
 from semantic.model.content import identity_of
 from semantic.model.quantities import lists_units
-from semantic.model.wording import show
-from semantic.units import Unit, read_unit, readings
+from semantic.model.wording import listing, show, show_choice
+from semantic.units import Unit, plain, read_unit, readings
 
+from .code_labels import Labels, codes_of
 from .field_spec import FieldSpec
 from .lookup import MappingLookup
 
@@ -63,10 +65,16 @@ class Spellings:
 class Enumeration:
     def __init__(self, sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup) -> None:
         self._receiver, self._routes = receiver, lookup
-        self._own = {identity_of(choice.value): choice for choice in sender.type.choices or ()}
-        self._theirs = {identity_of(choice.value): choice for choice in receiver.type.choices or ()}
+        codes = codes_of(sender), codes_of(receiver)
+        self._own, self._theirs = ({identity_of(choice.value): choice for choice in side} for side in codes)
         self._lists_units = lists_units(receiver.type)
+        is_labelled = not self._lists_units and all(any(choice.labels for choice in side) for side in codes)
+        self.labels = Labels((sender, receiver), codes, lambda *words: Spellings(*words).of) if is_labelled else None
         self._spellings = Spellings(self._own, self._theirs)
+
+    def is_labelled(self, value: Json) -> bool:
+        own = self._own.get(identity_of(value))
+        return bool(own and own.labels)
 
     def translate(self, value: Json) -> Scalar:
         found = self._candidates(value)
@@ -76,6 +84,13 @@ class Enumeration:
                 "drop it by a rule, and give the numbers that it measures from_unit and to_unit"
             )
             raise SemanticError(Code.UNIT_MISMATCH, detail)
+        if len(found) != 1 and self.labels:
+            sent = show_choice(self._own[identity_of(value)]) if self.is_labelled(value) else show(value)
+            detail = (
+                f"{sent} has no single counterpart by its label: {self._receiver} has "
+                f"{listing(map(show_choice, self._theirs.values()))}; add a rule with a values table"
+            )
+            raise SemanticError(Code.UNALIGNED_VALUE, detail)
         if len(found) != 1:
             detail = (
                 f"{show(value)} has no single counterpart: {self._receiver} is {self._receiver.expects}; "
@@ -88,11 +103,24 @@ class Enumeration:
         key = identity_of(value)
         iri = self._own[key].iri if key in self._own else None
         if not iri:
-            return self._by_spelling(key)
+            return self._by_concept(key) or self._by_label(value)
         targets = self._routes.individuals_for(iri)
         refused = {row.target for row in self._routes.rows(iri) if row.status != Status.REVIEW}
         mapped = [choice for choice in self._theirs.values() if choice.iri in targets]
-        return mapped or [choice for choice in self._by_spelling(key) if choice.iri not in refused]
+        return mapped or [choice for choice in self._by_label(value) if choice.iri not in refused]
+
+    def _by_concept(self, key: object) -> list[Choice]:
+        """A discriminator's value follows the mapping of its concept, where that has no other value."""
+        concept = self._own[key].concept if key in self._own and len(self._own) == len(self._theirs) == 1 else None
+        targets = self._routes.targets(concept) if concept else ()
+        return [choice for choice in self._theirs.values() if choice.concept in targets]
+
+    def _by_label(self, value: Json) -> list[Choice]:
+        key = identity_of(value)
+        spelt = self._by_spelling(key)
+        if self._receiver.type.choices is None and key not in self._theirs:
+            spelt = [Choice(plain(value) if isinstance(value, Fraction) else value)]
+        return self.labels.candidates(self._own.get(key), spelt) if self.labels else spelt
 
     def _by_spelling(self, key: object) -> list[Choice]:
         if key in self._theirs:

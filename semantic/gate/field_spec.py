@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from semantic.errors import Code, SemanticError
@@ -9,6 +10,7 @@ from semantic.model import (
     ANY,
     MINTED,
     Concept,
+    Direction,
     Fault,
     Field,
     Json,
@@ -22,6 +24,8 @@ from semantic.model import (
 from semantic.model.flat_quantities import flat_value
 from semantic.model.quantities import Companion, QuantityNode
 from semantic.model.quantity_wording import describe_value
+from semantic.model.sentinels import Sentinels, sentinels_of
+from semantic.model.uses import barred_fields, fields_in_use
 from semantic.units import (
     Scale,
     Sense,
@@ -56,6 +60,7 @@ class FieldHints:
     """The enclosing objects, nearest first."""
     message: NameAndDescription = ("", "")
     unitless: bool = False
+    sentinels: Sentinels | None = None
 
     @classmethod
     def of_message(cls, concept: Concept) -> FieldHints:
@@ -74,7 +79,12 @@ class FieldHints:
         if held is None or held.quantity:
             owner_name = owner.name if owner else ""
             return replace(
-                inside, names=(field.name, *labels), description=description, owner=owner_name, unitless=field.unitless
+                inside,
+                names=(field.name, *labels),
+                description=description,
+                owner=owner_name,
+                unitless=field.unitless,
+                sentinels=sentinels_of(field, description),
             )
         # A schema's inner object is named after the objects around it.
         held_name = (held.labels[0].value if held.labels else "") if held.nested else held.name
@@ -163,6 +173,10 @@ class FieldSpec:
     """Whether it is one of a union's several quantity nodes, so that only a named unit tells them apart."""
     node_part: str = ""
     """`number` or `unit`, for those keys of a quantity node."""
+    direction: Direction | None = None
+    """Of the message."""
+    implies_type: bool = False
+    """For a message whose `type` field only repeats the name of its concept."""
 
     @classmethod
     def root(cls, ontology: Ontology, role: str, concept: Concept) -> FieldSpec:
@@ -172,6 +186,8 @@ class FieldSpec:
             concept.name,
             ValueType(Kind.OBJECT, concept=concept.iri),
             hints=FieldHints.of_message(concept),
+            direction=concept.direction,
+            implies_type=concept.names_itself,
         )
 
     def __str__(self) -> str:
@@ -193,7 +209,44 @@ class FieldSpec:
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return self.concept.fields if self.concept else ()
+        concept = self.concept
+        fields = fields_in_use(concept, self.type.tag, self.direction) if concept else ()
+        if self.implies_type and self.role == "receiver":
+            return tuple(replace(own, required=False) if own.name == "type" else own for own in fields)
+        return fields
+
+    @property
+    def barred(self) -> dict[str, Field]:
+        return barred_fields(self.concept, self.direction) if self.direction else {}
+
+    def may_lack(self, name: str, keys: Iterable[str]) -> bool:
+        """Whether the field belongs to an optional body, which an object with these keys leaves out."""
+        concept = self.concept
+        return concept is not None and concept.lacks_body(keys) and not concept.lacks_body([name])
+
+    @property
+    def by_place(self) -> list[FieldSpec]:
+        """The spec for each position of a tuple or pattern of a map; else this one alone."""
+        return list(map(self._placed, range(len(self.type.places)))) or [self]
+
+    def at(self, key: str | int) -> FieldSpec:
+        """For an item or a map's value, which stands at this position or under this key."""
+        if not self.type.places:
+            return self
+        number = self.type.option_at(key)
+        if number is None:
+            detail = "no one pattern settles the unit under this key; use a key that matches only one"
+            return replace(self, type=ANY, fault=Fault(Code.AMBIGUOUS_UNIT, detail))
+        return self._placed(number)
+
+    def _placed(self, number: int) -> FieldSpec:
+        spec, unit = self.typed(self.type.options[number]), self.type.places[number].unit
+        if unit is None:
+            return spec
+        try:
+            return spec._in_unit(unit.text, unit.clue if unit.basis is UnitBasis.INFERRED else "")
+        except SemanticError as error:
+            return replace(spec, fault=Fault(Code(error.code), error.detail))
 
     @property
     def node(self) -> QuantityNode | None:
@@ -311,6 +364,7 @@ class FieldSpec:
             default=own.implied,
             is_fixed=own.is_fixed,
             quantity_kinds=own.quantity_kinds,
+            direction=self.direction,
         )
         if self.concept and (node := self.concept.quantity) and (inner := self._in_node(node, spec, own)):
             return inner
@@ -346,18 +400,17 @@ class FieldSpec:
         if self.is_map:
             return replace(self, type=self.type.item or ANY, default=None, in_list=False)
         allowed = self.concept.other_fields if self.concept else ANY
-        return (
-            FieldSpec(self.ontology, self.role, "free-form value", allowed, hints=self.hints.inside())
-            if allowed
-            else None
-        )
+        if allowed is None:
+            return None
+        hints = self.hints.inside()
+        return FieldSpec(self.ontology, self.role, "free-form value", allowed, hints=hints, direction=self.direction)
 
     def named_member(self, name: str) -> FieldSpec | None:
         own = next((own for own in self.fields if own.name == name), None)
         if own:
             return self.member(own)
-        other = self.other_member()
-        return other and replace(other, name=name)
+        other = None if name in self.barred else self.other_member()
+        return other and replace(other, name=name).at(name)
 
     def with_temperature(self, temperature: Temperature | None) -> FieldSpec:
         """With a reviewer's decision that its temperatures are readings or differences."""

@@ -91,7 +91,9 @@ class Gate:
             plan = self._planner.named(name)
         except SemanticError as error:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
-        if key != plan.source_key and fields.get("type") == name:
+        if plan.entity and plan.entity.source_name and (key == "type" or plan.entity.names_source):
+            fields.setdefault("type", plan.entity.source_name)
+        elif key != plan.source_key and fields.get("type") == name:
             del fields["type"]
         return self._check(plan, name, fields, content, key)
 
@@ -134,6 +136,8 @@ class Gate:
                 return Verdict.rejection(Code.OUT_OF_RANGE, "", _PAST_A_LIMIT)
         if state.problems:
             return self._rejection(state.problems.values(), name)
+        if plan.entity and (verdict := plan.entity.verdict(name, content, delivered, type_key, state)):
+            return verdict
         new_key = ""
         if type_key:
             if plan.target_key in delivered:

@@ -54,6 +54,10 @@ class Residue:
 
     def violations(self, value: Json, extra_key: Code) -> Iterator[Violation]:
         """Raises `SemanticError` where the check runs out of time."""
+        if isinstance(value, dict) and (concept := self.spec.concept):
+            if concept.lacks_body(value):
+                return
+            value = {"type": concept.name, **value} if self.spec.implies_type else value
         for validator in () if value is None else self._validators:
             try:
                 found = validator.violations(value, extra_key)

@@ -87,8 +87,8 @@ class BoundPointer:
         """To a member with that spec, or else to an item."""
         if spec:
             return BoundPointer((*self.keys, key), spec, (*self.way, spec), self.start)
-        declared = replace(self.spec.item, unit=self.declared.unit)
-        return BoundPointer((*self.keys, key), self.spec.item, (*self.way, declared), self.start)
+        item = _item(self.spec, key)
+        return BoundPointer((*self.keys, key), item, (*self.way, replace(item, unit=self.declared.unit)), self.start)
 
     def path(self, indexes: Sequence[int], path: KeyPath) -> KeyPath:
         """From the object at `path`, with an index for each star, as far as the indexes reach."""
@@ -327,10 +327,18 @@ def _follow(here: BoundPointer, rest: Pointer) -> BoundPointer:
     if isinstance(position, int) and position > limits.RULE_INDEX:
         raise _bad(f"an index may be at most {limits.RULE_INDEX}")
     if position is not None:
-        return _follow(here.into(position, spec.item), rest[1:])
+        return _follow(here.into(position, _item(spec, position)), rest[1:])
     if spec.type.demands_array:
         raise _bad(f"{spec} is a list; did you mean {format_pointer((*here.pointer, EACH, *rest))}?")
     return _follow(replace(here, spec=spec.item), rest)
+
+
+def _item(spec: FieldSpec, position: Key) -> FieldSpec:
+    if isinstance(position, int):
+        return spec.item.at(position)
+    if spec.item.type.places:
+        raise _bad(f"{spec} is a tuple whose positions differ; name one by its number")
+    return spec.item
 
 
 def _follow_any_option(here: BoundPointer, rest: Pointer) -> BoundPointer:
@@ -346,6 +354,8 @@ def _follow_any_option(here: BoundPointer, rest: Pointer) -> BoundPointer:
 
 def _member(spec: FieldSpec, key: str) -> FieldSpec:
     member = spec.named_member(key)
+    if key in spec.barred:
+        raise _bad(f"{key} is {spec.barred[key].one_way}, so {spec} can't have it")
     if member is None:
         names = [own.name for own in spec.fields]
         hint = did_you_mean(key, names) or f"; its fields are {listing(names) or 'none'}"

@@ -116,7 +116,7 @@ def index_of(ontology: Ontology, embedder: Embedder | None) -> ConceptIndex:
 
 
 def _entries(ontology: Ontology) -> list[ConceptEntry]:
-    replies = {concept.reply for concept in ontology.concepts.values() if concept.reply != concept.iri}
+    replies = {iri for iri in ontology.replies if iri in ontology.concepts and ontology.concepts[iri].reply != iri}
     concepts = [concept for concept in ontology.concepts.values() if concept.is_message and concept.iri not in replies]
     parts = {own.value.element.concept for concept in ontology.concepts.values() for own in concept.fields}
     outright = [_senses(_own_names(concept)) for concept in concepts]

@@ -2,11 +2,11 @@
 
 from .alignment import Alignment, Mapping, Method, Relation, Status, Temperature
 from .assertions import SchemaAssertion
-from .ontology import MINTED, Concept, Fault, Field, Ontology, Property, Term, Text, minted_namespace
+from .ontology import MINTED, Concept, Direction, Fault, Field, OneWay, Ontology, Property, Term, Text, minted_namespace
 from .patterns import Dialect, Pattern
 from .rules import Rule, RuleEntry, Rules
 from .unenforceable import Unenforceable
-from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
+from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Place, Scalar, Tag, UnitBasis, ValueType
 from .verdict import Change, Problem, Verdict
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Choice",
     "Concept",
     "Dialect",
+    "Direction",
     "Fault",
     "Field",
     "FieldUnit",
@@ -25,8 +26,10 @@ __all__ = [
     "Kind",
     "Mapping",
     "Method",
+    "OneWay",
     "Ontology",
     "Pattern",
+    "Place",
     "Problem",
     "Property",
     "Relation",
@@ -36,6 +39,7 @@ __all__ = [
     "Scalar",
     "SchemaAssertion",
     "Status",
+    "Tag",
     "Temperature",
     "Term",
     "Text",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -57,6 +57,22 @@ class Fault:
     detail: str
 
 
+class Direction(StrEnum):
+    TO_SERVER = "to-server"
+    FROM_SERVER = "from-server"
+
+
+@dataclass(frozen=True, slots=True)
+class OneWay:
+    """The only direction in which a read-only or write-only field travels, and whether it is required there."""
+
+    direction: Direction
+    required: bool = False
+
+    def __str__(self) -> str:
+        return "write-only" if self.direction is Direction.TO_SERVER else "read-only"
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     """A property as one concept uses it, with the nearest class's unit and bounds."""
@@ -77,6 +93,7 @@ class Field:
     """The IRIs of what its unit must measure. That of a `cdt:` datatype also says that it is written as text."""
     names_unit: bool = False
     """In a flattened ontology: whether each message names its unit."""
+    one_way: OneWay | None = None
     is_fixed: bool = False
     """Whether its class gives it its value, by `owl:hasValue`, so that a message need not."""
 
@@ -122,6 +139,10 @@ class Concept(Term):
     """(property, concept) for existential restrictions such as part-of, and for `skos:related`."""
     reply: str | None = None
     """The concept with which this operation answers."""
+    direction: Direction | None = None
+    """Of this message, in an ontology that has fields which travel one way."""
+    without_body: tuple[str, ...] | None = None
+    """Where a call may leave out its whole body, the fields that remain."""
     nested: bool = False
     """An object inside a schema, which is no message by itself."""
     declared: bool = True
@@ -161,6 +182,22 @@ class Concept(Term):
     def is_derived(self) -> bool:
         """Whether it was made for a shape or an unnamed class, so that an object names one of its parents instead."""
         return self.is_unnamed or (self.nested and not self.declared and not self.iri.startswith(MINTED))
+
+    @property
+    def type_field(self) -> Field | None:
+        """A field called `type` that may hold the concept's own name, as that of an NGSI entity does."""
+        field = next((own for own in self.fields if own.name == "type"), None)
+        values = [choice.value for choice in field.value.choices or ()] if field else []
+        return field if field and self.name in values and (field.required or len(values) == 1) else None
+
+    @property
+    def names_itself(self) -> bool:
+        """Whether that field can hold nothing else."""
+        return (field := self.type_field) is not None and len(field.value.choices or ()) == 1
+
+    def lacks_body(self, keys: Iterable[str]) -> bool:
+        """Whether a call with these keys leaves out a body that is optional."""
+        return self.without_body is not None and all(key in self.without_body for key in keys)
 
     @property
     def type_key(self) -> str:
@@ -241,6 +278,17 @@ class Ontology:
     @cached_property
     def _namespaces(self) -> set[str]:
         return {namespace_of(iri) for iri, each in self.concepts.items() if each.declared}
+
+    def replies_to(self, concept: Concept) -> list[str]:
+        """The operation's reply, and then those with another status."""
+        operation = self.operations.get(concept.iri)
+        others = (response.concept for response in operation.responses) if operation else ()
+        return list(dict.fromkeys(filter(None, (concept.reply, *others))))
+
+    @cached_property
+    def replies(self) -> frozenset[str]:
+        answered = (concept for concept in self.concepts.values() if concept.reply)
+        return frozenset(iri for concept in answered for iri in self.replies_to(concept))
 
     def children(self, iri: str) -> list[str]:
         return [each for each in self._children.get(iri, ()) if not each.startswith(UNNAMED)]

@@ -37,7 +37,7 @@ class Response:
     media_type: str = ""
     """Empty where no body is described."""
     concept: str | None = None
-    """The operation's reply, if the body has its schema. Other bodies, such as errors, are not concepts."""
+    """That of a success with a schema. Other bodies, such as errors, are not concepts."""
     field: str = ""
     """The concept's field that holds the whole body, where that is not an object."""
 
@@ -46,7 +46,7 @@ class Response:
 class Operation:
     method: str
     path: str
-    """A template such as `/parcels/{id}`, which follows `base_path`. Empty for a webhook."""
+    """A template such as `/parcels/{id}`, which follows `base_path`. Empty for a webhook or a callback."""
     base_path: str = ""
     media_type: str = ""
     """Of the request's body. Empty where it has none."""

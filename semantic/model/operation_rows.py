@@ -25,7 +25,9 @@ def operations_of(ontology: Ontology, concept: Concept) -> tuple[set[str], set[s
 
     A reply that several operations share does not say which of them it answers, nor a subclass whether it differs.
     """
-    answered = {each.iri for each in ontology.concepts.values() if each.reply == concept.iri}
+    answered = {
+        each.iri for each in ontology.concepts.values() if each.reply and concept.iri in ontology.replies_to(each)
+    }
     ancestors = {iri for generation in ontology.generations(concept.iri) for iri in generation}
     return ({concept.iri} | answered, ancestors) if len(answered) == 1 else ({concept.iri}, ancestors | answered)
 
@@ -40,7 +42,7 @@ def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = Tr
             continue
         used.add(concept.iri)
         used.update(own.iri for own in concept.fields)
-        waiting += [concept.reply] if replies and concept.reply else []
+        waiting += ontology.replies_to(concept) if replies else []
         for declared in (*(own.value for own in concept.fields), concept.other_fields):
             for value in types_within(declared):
                 used.update(choice.iri for choice in value.choices or () if choice.iri)

@@ -41,6 +41,26 @@ class Choice:
 
     value: Scalar
     iri: str | None = None
+    labels: tuple[str, ...] = ()
+    concept: str | None = None
+    """The concept that it stands for, where it is the value of a `Tag`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """The values by which a discriminator's field selects one kind of object."""
+
+    field: str
+    values: tuple[str, ...]
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A position in a tuple, or the keys of a map that match a pattern. None is every other."""
+
+    key: int | Pattern | None
+    unit: FieldUnit | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +86,7 @@ class ValueType:
     """Whether the schema describes an object without demanding one. Other values pass where both sides do that."""
     broader: str | None = None
     """An object that names its own concept may be of any kind of this one instead."""
+    tag: Tag | None = None
 
     # A list. RDF allows a lone value wherever it allows a list; JSON Schema demands an array.
     item: ValueType | None = None
@@ -77,6 +98,8 @@ class ValueType:
     # A union: any of the options, or exactly one. An object with options may have the fields of them all.
     options: tuple[ValueType, ...] = ()
     exactly_one: bool = False
+    places: tuple[Place, ...] = ()
+    """Where each option stands, for the items of a tuple or the values of a map. The last has no key."""
 
     assertions: tuple[SchemaAssertion, ...] = ()
     unenforceable: tuple[Unenforceable, ...] = ()
@@ -86,6 +109,21 @@ class ValueType:
     def element(self) -> ValueType:
         """The type of one value, inside however many lists."""
         return (self.item or ANY).element if self.kind is Kind.LIST else self
+
+    def option_at(self, key: str | int) -> int | None:
+        """The number of the option for a position or key, or None if that is unsure. A lone value is the first item."""
+        position = key if isinstance(key, int) else 0
+        try:
+            found = [
+                number
+                for number, place in enumerate(self.places)
+                if (place.key.matches(str(key)) if isinstance(place.key, Pattern) else place.key == position)
+            ]
+        except TimeoutError:
+            return None
+        if len({self.places[number].unit for number in found}) > 1:
+            return None
+        return found[0] if found else len(self.places) - 1
 
     @property
     def has_residue(self) -> bool:

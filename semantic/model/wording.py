@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from .text_formats import FORMATS
-from .values import ANY, Bound, Json, Kind, ValueType
+from .values import ANY, Bound, Choice, Json, Kind, Place, ValueType
 
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
 _HUGE = 10**60
@@ -46,6 +46,13 @@ def show(value: Json) -> str:
     return str(value)[:60] if hasattr(value, "as_integer_ratio") else f"a Python {type(value).__name__}"
 
 
+def show_choice(choice: Choice) -> str:
+    """With its label, unless that only spells the value."""
+    label = choice.labels[0] if choice.labels else ""
+    is_telling = label and [*filter(str.isalnum, label.lower())] != [*filter(str.isalnum, str(choice.value).lower())]
+    return show(choice.value) + (f" ({show(label)[1:].replace(chr(34), '')})" if is_telling else "")
+
+
 def listing(words: Iterable[str], most: int = 12) -> str:
     every = list(words)
     return ", ".join(every[:most]) + (f" and {len(every) - most} more" if len(every) > most else "")
@@ -53,14 +60,27 @@ def listing(words: Iterable[str], most: int = 12) -> str:
 
 def _noun(value: ValueType) -> str:
     if value.choices is not None:
-        return f"one of {listing(show(choice.value) for choice in value.choices)}" if value.choices else "nothing"
+        return f"one of {listing(map(show_choice, value.choices))}" if value.choices else "nothing"
+    if value.places:
+        places = zip(value.places, value.options, strict=True)
+        return "; ".join(_at_place(place, option) for place, option in places if option.choices != ())
+    if value.tag:
+        return f"an object whose {value.tag.field} is {' or '.join(map(show, value.tag.values))}"
     if value.kind is Kind.LIST:
         return f"{'a list' if value.demands_array else 'one or a list'} of ({describe_type(value.item or ANY)})"
     if value.kind is Kind.UNION:
         return " or ".join(describe_type(option) for option in value.options)
     if value.format:
         return f"{FORMATS[value.format].expects} such as {FORMATS[value.format].example}"
+    if value.kind is Kind.OBJECT and value.item and value.item.places:
+        return f"an object of ({describe_type(value.item)})"
     return _NOUNS[value.kind]
+
+
+def _at_place(place: Place, option: ValueType) -> str:
+    key = place.key
+    where = "any other" if key is None else f"at {key}" if isinstance(key, int) else f"under {key.text}"
+    return f"{where}: {describe_type(option)}" + (f", in {place.unit.text}" if place.unit else "")
 
 
 def _limits(value: ValueType) -> Iterable[str]:

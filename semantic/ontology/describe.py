@@ -6,6 +6,7 @@ from dataclasses import asdict
 from semantic import limits
 from semantic.model import Concept, Field, FieldUnit, Json, Ontology, Term, Unenforceable, ValueType
 from semantic.model.quantity_wording import describe_value
+from semantic.model.sentinels import Sentinels, sentinels_of
 from semantic.units import unit_or_none
 
 from .examples import example_content
@@ -18,6 +19,7 @@ def describe_concept(ontology: Ontology, concept: Concept) -> dict[str, Json]:
         **_words(concept),
         "parents": list(concept.parents),
         "nested": concept.nested,
+        "body_is_optional": concept.without_body is not None,
         "fault": concept.fault and concept.fault.detail,
         "unenforceable": _constraints((*concept.unenforceable, *_unenforceable_in(concept.other_fields))),
         "fields": [_describe_field(ontology, field) for field in concept.fields],
@@ -32,13 +34,26 @@ def _describe_field(ontology: Ontology, field: Field) -> dict[str, Json]:
         **_words(ontology.properties.get(field.iri)),
         "type": describe_value(ontology, field.value, field.quantity_kinds),
         "holds": field.value.element.concept,
-        "values": [{"value": each.value, "iri": each.iri} for each in field.value.element.choices or ()],
+        "values": [
+            {"value": each.value, "iri": each.iri, "labels": list(each.labels)}
+            for each in field.value.element.choices or ()
+        ],
         "required": field.required,
+        "one_way": field.one_way and str(field.one_way),
+        "no_measurement": (sentinels := sentinels_in(ontology, field)) and str(sentinels),
         "unit": field.unit and _symbol(field.unit),
         "unit_basis": field.unit and field.unit.basis,
         "fault": field.fault and field.fault.detail,
         "unenforceable": _constraints(_unenforceable_in(field.value)),
     }
+
+
+def sentinels_in(ontology: Ontology, field: Field) -> Sentinels | None:
+    if field.value.element.concept and not ontology.quantity_of(field.value.element):
+        return None
+    term = ontology.properties.get(field.iri)
+    texts = [text.value for text in (*term.descriptions, *term.labels)] if term else []
+    return sentinels_of(field, ". ".join([*texts, field.remarks]))
 
 
 def _constraints(constraints: Iterable[Unenforceable]) -> list[Json]:

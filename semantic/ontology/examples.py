@@ -15,8 +15,22 @@ from urllib.parse import quote
 
 from semantic import limits, units
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Choice, Concept, Field, Json, Kind, Ontology, Pattern, SchemaAssertion, ValueType
+from semantic.model import (
+    ANY,
+    Choice,
+    Concept,
+    Direction,
+    Field,
+    Json,
+    Kind,
+    Ontology,
+    Pattern,
+    SchemaAssertion,
+    Tag,
+    ValueType,
+)
 from semantic.model.text_formats import FORMATS, write_moment
+from semantic.model.uses import fields_in_use
 
 from .conformance.check import ShapeCheck
 from .example_quantities import example_quantity_text, example_unit_keys
@@ -38,20 +52,25 @@ def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     It is valid unless no value is found for a required field, which is then null, or none that satisfies the concept's
     assertions and shapes.
     """
-    return {concept.type_key: concept.name, **_ExampleBuilder(ontology).members(concept, ())[0]}
+    members = _ExampleBuilder(ontology, concept.direction).members(concept, ())[0]
+    return {"type" if concept.names_itself else concept.type_key: concept.name, **members}
 
 
 class _ExampleBuilder:
-    def __init__(self, ontology: Ontology) -> None:
-        self._ontology = ontology
+    def __init__(self, ontology: Ontology, direction: Direction | None) -> None:
+        self._ontology, self._direction = ontology, direction
         self._room = _VALUES
         self._search = ExampleSearch(ontology, _candidates, _fits)
         self._holder: Field | None = None
         """The field whose value is being made."""
         self._validators: dict[SchemaAssertion, Validator] = {}
 
-    def members(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
+    def members(
+        self, concept: Concept, inside: tuple[str, ...], tag: Tag | None = None
+    ) -> tuple[dict[str, Json], bool]:
         """An object, and whether it is valid."""
+        if tag or self._direction:
+            concept = replace(concept, fields=fields_in_use(concept, tag, self._direction))
         if concept.quantity:
             return self._quantity(concept, inside)
         members, valid = self._full_members(concept, inside)
@@ -135,6 +154,9 @@ class _ExampleBuilder:
             yield from (each for each in candidates if not any(_fits(other, each) for other in others))
 
     def _lists(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        if value.item and value.item.places:
+            yield from self._tuples(value, value.item, inside)
+            return
         size = 0 if value.max_items == 0 else max(1, value.min_items)
         if size > max(1, self._room):
             return
@@ -146,6 +168,13 @@ class _ExampleBuilder:
         if not value.min_items and size:
             yield []
 
+    def _tuples(self, value: ValueType, item: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
+        size = min(max(len(item.places) - 1, value.min_items), _VALUES if value.max_items is None else value.max_items)
+        options = (item.options[item.option_at(position) or 0] for position in range(size))
+        items = [found for option in options for found in islice(self._values(option, inside), 1)]
+        if len(items) == size:
+            yield items
+
     def _objects(self, value: ValueType, inside: tuple[str, ...]) -> Iterator[Json]:
         concept = self._ontology.concepts.get(value.concept or "")
         if concept is None:
@@ -153,7 +182,7 @@ class _ExampleBuilder:
         elif concept.has_individuals and not concept.fields:
             yield {"@id": f"https://example.org/{quote(concept.name, safe='', errors='replace')}/1"}
         elif inside.count(concept.iri) < 2 and len(inside) < limits.MESSAGE_DEPTH // 2 and self._room > 0:
-            members, valid = self.members(concept, inside)
+            members, valid = self.members(concept, inside, value.tag)
             if valid:
                 yield members
 

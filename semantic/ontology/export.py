@@ -19,11 +19,14 @@ from semantic.model import (
     Field,
     FieldUnit,
     Kind,
+    OneWay,
     Ontology,
     Pattern,
+    Place,
     Property,
     Scalar,
     SchemaAssertion,
+    Tag,
     Term,
     Unenforceable,
     UnitBasis,
@@ -84,6 +87,8 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
         yield (name, other) if name == SKOS.related else (OURS.link, Blank([(OURS.by, name), (OURS.to, other)]))
     yield OURS.reply, concept.reply
     yield OURS.operation, _record(ontology.operations[concept.iri]) if concept.iri in ontology.operations else None
+    yield OURS.direction, concept.direction and Literal(concept.direction)
+    yield OURS.withoutBody, None if concept.without_body is None else [*map(Literal, concept.without_body)]
     yield OURS.nested, concept.nested or None
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)
@@ -96,7 +101,7 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
         yield SH.property, Blank([*_field(field, term.name if term else local_name(field.iri), fault)])
 
 
-def _record(record: Operation | Parameter | Response | Unenforceable) -> Blank:
+def _record(record: Operation | Parameter | Response | Unenforceable | OneWay) -> Blank:
     """Each attribute that is not empty, under its name in camel case."""
     about: list[tuple[str, Value | None]] = []
     for name, value in ((each.name, getattr(record, each.name)) for each in fields(record)):
@@ -135,6 +140,7 @@ def _field(field: Field, usual_name: str, found: Fault | None) -> _Pairs:
     yield from _unit(field.unit) if field.unit else ()
     yield from ((QUDT.hasQuantityKind, kind) for kind in field.quantity_kinds)
     yield OURS.remarks, Literal(field.remarks) if field.remarks else None
+    yield OURS.oneWay, _record(field.one_way) if field.one_way else None
     yield OURS.unitless, field.unitless or None
     yield OURS.fixed, field.is_fixed or None
     yield SH.defaultValue, None if field.default is None else _default(field.default)
@@ -155,6 +161,9 @@ def _value(value: ValueType) -> _Pairs:
     yield f"{SH}class", value.concept
     yield OURS.broader, value.broader
     yield f"{SH}in", None if value.choices is None else [*map(_choice, value.choices)]
+    yield OURS.labels, _labels(value.choices or ())
+    yield OURS.tag, _tag(value.tag) if value.tag else None
+    yield OURS.places, [*map(_place, value.places)] or None
     yield from _bound(value.minimum, datatype, SH.minInclusive, SH.minExclusive)
     yield from _bound(value.maximum, datatype, SH.maxInclusive, SH.maxExclusive)
     yield OURS.multipleOf, value.multiple_of
@@ -171,6 +180,31 @@ def _value(value: ValueType) -> _Pairs:
     yield from _unenforceable(value.unenforceable)
     if value.options or value.exactly_one:
         yield SH.xone if value.exactly_one else f"{SH}or", [Blank([*_value(option)]) for option in value.options]
+
+
+def _labels(choices: tuple[Choice, ...]) -> "list[Value] | None":
+    """For each value of `sh:in`: an individual's name on the wire, and the labels."""
+    if not any(each.labels or (each.iri and each.value != local_name(each.iri)) for each in choices):
+        return None
+    names = (Literal(str(each.value)) if each.iri else None for each in choices)
+    labels: list[list[Value] | None] = [[*map(Literal, each.labels)] or None for each in choices]
+    return [Blank([(OURS.name, name), (OURS.texts, own)]) for name, own in zip(names, labels, strict=True)]
+
+
+def _tag(tag: Tag) -> Blank:
+    values: list[Value] = [*map(Literal, tag.values)]
+    return Blank([(OURS.field, Literal(tag.field)), (OURS.texts, values), (OURS.required, tag.required or None)])
+
+
+def _place(place: Place) -> Blank:
+    key, unit = place.key, place.unit
+    about: list[tuple[str, Value | None]] = [
+        (OURS.position, key if isinstance(key, int) else None),
+        (OURS.keyPattern, Literal(key.text) if isinstance(key, Pattern) else None),
+        (OURS.unit, Literal(unit.text) if unit else None),
+        (OURS.unitClue, Literal(unit.clue) if unit and unit.basis is UnitBasis.INFERRED else None),
+    ]
+    return Blank(about)
 
 
 def _subschemas(ontology: Ontology) -> _Pairs:

@@ -22,6 +22,7 @@ from .rdf.graph import Graph, is_iri
 from .rdf.graph_reader import ontology_iris, read_graph
 from .rdf.namespaces import OWL, local_name
 from .rdf.syntaxes import read_json_ld, read_rdflib, read_turtle, read_xml
+from .thing_contexts import is_thing_description
 from .unit_overrides import mark_temperature_deltas, state_units
 from .waivers import blocking_warnings, check_waivers, with_waivers
 from .warnings import LoadWarnings
@@ -184,7 +185,7 @@ def _stem(url: str) -> str:
 
 def _is_json_ld(tree: Json) -> bool:
     first = tree[0] if isinstance(tree, list) and tree else tree
-    if not isinstance(first, dict) or "$schema" in first or "openapi" in first:
+    if not isinstance(first, dict) or "$schema" in first or "openapi" in first or is_thing_description(tree):
         return False
     return any(keyword in first for keyword in ("@context", "@graph", "@id", "@type"))
 

@@ -214,8 +214,9 @@ def choice_key(choice: Choice) -> tuple[bool, Scalar]:
 def _common_choices(far: tuple[Choice, ...] | None, near: tuple[Choice, ...] | None) -> tuple[Choice, ...] | None:
     if far is None or near is None:
         return near if far is None else far
-    allowed = set(map(choice_key, far))
-    return tuple(choice for choice in near if choice_key(choice) in allowed)
+    allowed = {choice_key(choice): choice for choice in far}
+    common = (choice for choice in near if choice_key(choice) in allowed)
+    return tuple(each if each.labels else replace(each, labels=allowed[choice_key(each)].labels) for each in common)
 
 
 def _tighter(first: Bound | None, second: Bound | None, format: str | None, sign: int) -> Bound | None:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from urllib.parse import quote
 
-from semantic.model import ANY, Concept, Dialect, Field, Json, Kind, Ontology, Pattern, UnitBasis, ValueType
+from semantic.model import ANY, Concept, Dialect, Direction, Field, Json, Kind, Ontology, Pattern, UnitBasis, ValueType
+from semantic.model.operation_rows import types_within
 from semantic.model.pointers import format_key
+from semantic.model.uses import fields_in_use
 from semantic.model.wording import describe_type
 from semantic.units import plain
 
@@ -22,7 +24,7 @@ def write_schema(ontology: Ontology, concept: Concept) -> dict[str, Json]:
 
     It accepts all that a gate delivers to this ontology. What JSON Schema can't express is left out or described.
     """
-    writer = _SchemaWriter(ontology)
+    writer = _SchemaWriter(ontology, concept.direction)
     schema, definitions = writer.object(concept), {}
     while writer.waiting:
         inner = writer.waiting.pop(0)
@@ -31,17 +33,19 @@ def write_schema(ontology: Ontology, concept: Concept) -> dict[str, Json]:
 
 
 class _SchemaWriter:
-    def __init__(self, ontology: Ontology) -> None:
-        self.ontology = ontology
+    def __init__(self, ontology: Ontology, direction: Direction | None) -> None:
+        self.ontology, self.direction = ontology, direction
         self.names: dict[str, str] = {}
         self.waiting: list[Concept] = []
 
     def object(self, concept: Concept) -> dict[str, Json]:
-        schema = {"type": "object", "properties": {field.name: self._field(field) for field in concept.fields}}
+        fields = fields_in_use(concept, None, self.direction)
+        schema = {"type": "object", "properties": {field.name: self._field(field) for field in fields}}
         others: Json = self._value(concept.other_fields) if concept.other_fields else False
         if others == {} or self.ontology.children(concept.iri):
             others = True
-        required = [field.name for field in concept.fields if field.required]
+        always = concept.without_body
+        required = [field.name for field in fields if field.required and (always is None or field.name in always)]
         return schema | _present({"required": required}) | {"additionalProperties": others}
 
     def _field(self, field: Field) -> dict[str, Json]:
@@ -52,6 +56,8 @@ class _SchemaWriter:
             element.minimum or element.maximum or element.format not in (None, *_FORMATS)
         ):
             words.append(f"({describe_type(element)})")
+        elif any(each.places or any(c.labels for c in each.choices or ()) for each in types_within(field.value)):
+            words.append(f"({describe_type(field.value)})")
         unit = field.unit.text if field.unit and field.unit.basis is not UnitBasis.HINTED else None
         schema = self._value(field.value) | _present({"description": " ".join(words), "x-unit": unit})
         return schema if field.default is None else schema | {"default": json.loads(field.default)}
@@ -85,7 +91,8 @@ class _SchemaWriter:
             counts = {"minItems": value.min_items or None, "maxItems": value.max_items}
             yield _present({"type": "array", "items": item, **counts, "uniqueItems": value.unique or None})
         elif value.concept and value.concept in self.ontology.concepts:
-            yield {"$ref": "#/$defs" + quote(format_key(self._name(self.ontology.concepts[value.concept])))}
+            tagged = {"properties": {value.tag.field: {"enum": [*value.tag.values]}}} if value.tag else {}
+            yield {"$ref": "#/$defs" + quote(format_key(self._name(self.ontology.concepts[value.concept])))} | tagged
             if self.ontology.concepts[value.concept].has_individuals:
                 yield from _references({"type": "string", "format": "iri"})
         elif value.kind is Kind.OBJECT:

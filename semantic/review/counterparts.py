@@ -51,11 +51,9 @@ class CounterpartRanker:
             for place, iri in enumerate(iris):
                 ranks[iri] = ranks.get(iri, 0) + 1 / (place + 2)
         last = taken_by_others(sheet, line) | {row.target for row in line.rows if row.status == Status.REJECTED}
-        if line.role is LineRole.OPERATION and not any(
-            line.own.iri == each.reply for each in sheet.view.sender.concepts.values()
-        ):
+        if line.role is LineRole.OPERATION and line.own.iri not in sheet.view.sender.replies:
             # A reply is no counterpart of a call, however alike their names.
-            last |= {each.reply for each in sheet.view.receiver.concepts.values() if each.reply}
+            last |= sheet.view.receiver.replies
         own = _words(line.own.name)
 
         def rank(option: Option) -> tuple[bool, float, float]:

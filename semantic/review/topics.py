@@ -29,7 +29,7 @@ def topics_of(source: Ontology, names: Iterable[str], contents: Iterable[tuple[C
 def all_topics(view: PairView) -> list[Topic]:
     """Every concept with a counterpart: calls before replies, and the surest first."""
     concepts = view.sender.concepts.values()
-    replies = {concept.reply for concept in concepts}
+    replies = view.sender.replies
     confidences = {
         concept.iri: max((row.confidence for row in live), default=0)
         for concept in concepts

@@ -32,7 +32,7 @@ def list_of(item, **limits):
         ({"enum": ["a", None]}, ValueType(Kind.TEXT, nullable=True, choices=choices("a"))),
         ({"type": ["string", "null"], "enum": ["a", 1]}, ValueType(Kind.TEXT, choices=choices("a"))),
         ({"allOf": [{"enum": [1, 2]}, {"enum": [True, 2.0]}]}, ValueType(Kind.INTEGER, choices=choices(2))),
-        ({"oneOf": [{"const": "a", "title": "A"}, {"const": "b"}]}, ValueType(Kind.TEXT, choices=choices("a", "b"))),
+        ({"oneOf": [{"const": "a"}, {"const": "b"}]}, ValueType(Kind.TEXT, choices=choices("a", "b"))),
         (
             {"oneOf": [{"type": "number"}, {"type": "integer"}]},
             ValueType(Kind.UNION, options=(NUMBER, INTEGER), exactly_one=True),

@@ -26,7 +26,7 @@ def offered_skills(translator: Translator, card: AgentCard) -> tuple[list[tuple[
     """The caller's concepts that can pass, each with the upstream skill that it reaches, and warnings."""
     pair, gate = translator.pair, translator.calls
     skills = dict(_skills_by_concept(card, pair.target))
-    replies = {each.reply for side in (pair.source, pair.target) for each in side.concepts.values()}
+    replies = pair.source.replies | pair.target.replies
     concepts = [each for each in translator.operations if each.iri not in replies]
     found, warnings = [], []
     for concept, report in zip(concepts, gate.compat(each.iri for each in concepts), strict=True):

@@ -20,6 +20,7 @@ from ..state import CheckStep, RejectStep, dry_run
 from ..steps.kind_steps import KindStep
 from ..steps.list_steps import ListStep, WrapStep
 from ..steps.object_steps import ObjectStep
+from ..steps.place_steps import PlaceStep
 from ..steps.residue_steps import ResidueStep
 from ..steps.union_steps import ImpliedObjectStep, NullStep, SenderUnionStep, UntypedStep
 
@@ -121,6 +122,12 @@ def _of_sender_union(step: SenderUnionStep) -> Analysis:
 
 
 @analyse.register
+def _of_place(step: PlaceStep) -> Analysis:
+    steps = list(dict.fromkeys(step.every_step()))
+    return Analysis(edges=[Edge(each, branch=each) for each in steps], always_fails_if=[steps])
+
+
+@analyse.register
 def _of_object(step: ObjectStep) -> Analysis:
     analysis = Analysis(edges=list(_field_edges(step)))
     analysis.always_fails_if += [[edge.step] for edge in analysis.edges if edge.certain]
@@ -134,12 +141,21 @@ def _of_object(step: ObjectStep) -> Analysis:
     for name, keys in feeders.items():
         if len(keys) > 1:
             detail = f"{' and '.join(keys)} would fill the receiver's one field {name}; reject a mapping or drop one"
-            both_are_sent = len(step.required.intersection(keys)) > 1 and not step.unfinished
+            sent = [key for key in step.required.intersection(keys) if not step.sender.may_lack(key, ())]
+            both_are_sent = len(sent) > 1 and not step.unfinished
             for key in keys:
                 analysis.add_risk(Code.UNALIGNED_FIELD, detail, key, is_certain=both_are_sent)
+    always_sent = {key for key in step.required | filled if not step.sender.may_lack(key, ())} | step.fixed.keys()
+    in_their_body = {key for name, keys in feeders.items() if _is_in_optional_body(step, name) for key in keys}
+    # Where only the sender's body fills the receiver's, the one is there whenever the other is.
+    sent_with_body = step.required | filled if all(step.sender.may_lack(key, ()) for key in in_their_body) else set()
     for name in (name for name in step.their_fields if name in step.needed):
-        analysis.always_fails_if.append([step.field_step(key).step for key in feeders[name]])
-        if (step.required | filled | step.fixed.keys()).isdisjoint(feeders[name]):
+        is_optional = _is_in_optional_body(step, name)
+        if not is_optional or in_their_body & always_sent:
+            analysis.always_fails_if.append([step.field_step(key).step for key in feeders[name]])
+        if is_optional and (not (in_their_body or step.is_open) or sent_with_body.intersection(feeders[name])):
+            continue
+        if always_sent.isdisjoint(feeders[name]):
             key, detail = step.missing_for_receiver(name)
             analysis.add_risk(Code.MISSING_FIELD, detail, key)
     # A reference may stand for any object but the message itself.
@@ -163,6 +179,10 @@ def _assess_labels(step: ObjectStep, analysis: Analysis) -> None:
             analysis.add_risk(error.code, error.detail, key, is_certain=is_certain)
 
 
+def _is_in_optional_body(step: ObjectStep, name: str) -> bool:
+    return isinstance(step.receiver, FieldSpec) and step.receiver.may_lack(name, ())
+
+
 def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], analysis: Analysis) -> set[str]:
     """Gives the fields that every message has, as sent or by their default."""
     defaults, filled = step.defaults, set()
@@ -174,15 +194,15 @@ def _assess_defaults(step: ObjectStep, feeders: dict[str, list[str]], analysis: 
 
 
 def _field_edges(step: ObjectStep) -> Iterator[Edge]:
-    other_keys = (step.their_fields.keys() | step.context.next_keys) - step.fields.keys() if step.is_open else ()
+    named = step.their_fields.keys() | step.their_barred.keys() | step.context.next_keys
+    other_keys = named - step.fields.keys() - step.barred.keys() if step.is_open else ()
     for key in (*step.fields, *sorted(other_keys)):
         (name, inner), route, specs = step.field_step(key), step.destinations.get(key), None
         if isinstance(route, Field) and isinstance(step.receiver, FieldSpec) and not isinstance(inner, ReadStep):
             specs = step.sender.member(step.fields[key]), step.receiver.member(route)
         delivers = name is not None and step.receiver is not None
-        yield Edge(
-            inner, (key,), (str(name),) if delivers else None, key in step.required or key in step.fixed, specs=specs
-        )
+        is_certain = key in step.fixed or (key in step.required and not step.sender.may_lack(key, ()))
+        yield Edge(inner, (key,), (str(name),) if delivers else None, is_certain, specs=specs)
     if step.is_open:
         yield Edge(step.free_form_step.step, _EACH, None)
 

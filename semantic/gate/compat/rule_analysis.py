@@ -218,7 +218,9 @@ class RuleAnalyser:
             self.analysis.add_risk(Code.WRONG_TYPE, f"what rules build must fit an option of {spec}")
         if spec.kind is Kind.OBJECT and (below or not place or self._is_left_unfinished(place)):
             for own in spec.fields:
-                if own.required:
+                if own.required and spec.may_lack(own.name, ()):
+                    self._require((*place, own.name), [w for w in below if spec.may_lack(str(w.keys[len(place)]), ())])
+                elif own.required:
                     self._require((*place, own.name), makers)
         if place and not isinstance(place[-1], str):
             self._assess_item(place, makers)
@@ -262,7 +264,7 @@ class RuleAnalyser:
         # A constant with a star fills what exists, and can't be what makes a list exist.
         sure = [w for w in sure if w.chain or ItemKey.EACH not in w.keys[len(place) - 1 :]]
         needed = f"the receiver requires {format_keys(place)}"
-        if not fillers:
+        if makers and not fillers:
             detail = f"{needed}, and nothing fills it; accept a mapping, or add a rule that moves a value or sets one"
             always_needed = isinstance(place[-1], str) and any(maker.is_unavoidable for maker in makers)
             self.analysis.add_risk(Code.MISSING_FIELD, detail, *place, is_certain=always_needed)
@@ -282,4 +284,5 @@ class RuleAnalyser:
         spec = self.root
         for key in keys:
             spec = (spec.named_member(key) or spec.typed(ANY)) if isinstance(key, str) else spec.item
+            spec = spec.at(key) if isinstance(key, int) else spec
         return spec

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from semantic.errors import Code, SemanticError
@@ -9,8 +10,9 @@ from semantic.model import Json, Kind, ValueType
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import listing, show
 from semantic.rules import Operand
-from semantic.units import Conversion
+from semantic.units import Conversion, plain
 
+from ..code_labels import codes_of
 from ..convert import Converter
 from ..field_spec import FieldSpec
 from ..rules.evaluate import TableStep
@@ -42,12 +44,35 @@ def analyse_scalar(step: ScalarStep | TableStep) -> Analysis:
     assert converter
     try:
         if converter.retimes:
-            return Analysis(list(_time_risks(converter)))
-        return _of_number(converter) if step.sender.type.is_numeric else _of_text(converter)
+            analysis = Analysis(list(_time_risks(converter)))
+        else:
+            analysis = _of_number(converter) if step.sender.type.is_numeric else _of_text(converter)
     except SemanticError as error:
-        return Analysis().add_risk(
-            error.code, error.detail, is_certain=not _may_bring_its_unit(step.sender, error.code)
-        )
+        is_certain = not _may_bring_its_unit(step.sender, error.code)
+        analysis = Analysis().add_risk(error.code, error.detail, is_certain=is_certain)
+    return _with_special_values(step, converter, analysis)
+
+
+def _with_special_values(step: ScalarStep, converter: Converter, analysis: Analysis) -> Analysis:
+    """Tries the values that either side singles out, and one beside them."""
+    if not (converter.has_sentinels or converter.follows_labels):
+        return analysis
+    values = [choice.value for spec in (step.sender, converter.receiver) for choice in codes_of(spec)]
+    if step.sender.type.is_numeric:
+        numbers = [Fraction(value) for value in values if isinstance(value, int)]
+        for spec in (step.sender, converter.receiver):
+            if sentinels := spec.hints.sentinels:
+                numbers += [*sentinels.numbers, *map(Fraction, [-1, -2, -1000] * sentinels.every_negative)]
+        with suppress(SemanticError):
+            way = converter.scaling.conversion_from(step.sender.unit)
+            numbers += [(number - way.offset) / way.scale for number in numbers]
+        values = [plain(number + beside) for number in numbers for beside in (0, 1)]
+    for value in [*dict.fromkeys(values), "other"]:
+        if not dry_run(ScalarStep(step.sender, None), value)[1]:
+            problems = dry_run(step, value)[1]
+            analysis.risks += (Risk(problem.code, problem.detail) for problem in problems)
+            analysis.always_fails_if *= bool(problems)
+    return analysis
 
 
 def _every_value(spec: FieldSpec) -> list[Json] | None:

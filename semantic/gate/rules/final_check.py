@@ -32,7 +32,8 @@ class Requirements:
         self.compiler, self.spec = compiler, spec
         self.required = {own.name for own in spec.fields if own.required}
         self.is_list = spec.kind is Kind.LIST
-        self.union_step: CheckStep | None = compiler.for_receiver(spec) if spec.kind is Kind.UNION else None
+        is_union = spec.kind is Kind.UNION and not spec.type.places
+        self.union_step: CheckStep | None = compiler.for_receiver(spec) if is_union else None
         residue = Residue(spec, spec.type, spec.concept)
         self.residue = residue if residue.has_checks or residue.refusal else None
         # A lone value is a list of one, which only a minimum above one can refuse.
@@ -120,7 +121,7 @@ class FinalCheck:
                     del finished[name]
         if not members.keys() >= wanted.required:
             for own in wanted.spec.fields:
-                if own.required and own.name not in members:
+                if own.required and own.name not in members and not wanted.spec.may_lack(own.name, finished):
                     self._reject_missing(wanted.spec.member(own), (ancestry, members, own.name))
         if wanted is not declared and wanted.residue:
             self._check_residue(wanted.residue, members, finished, ancestry)

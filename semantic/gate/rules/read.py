@@ -81,6 +81,8 @@ def _input_step(
     compiler: StepCompiler, sender: FieldSpec, cursor: RuleCursor, below: tuple[RuleCursor, ...]
 ) -> CheckStep:
     bound, rule = cursor.bound, cursor.bound.rule
+    if sender.type.places and isinstance(key := bound.sources[cursor.part].keys[-1], str | int):
+        sender = sender.at(key)
     if bound.targets and (refusal := _refusal(compiler, sender, cursor)):
         return RejectStep(refusal.code, refusal.detail)
     sender = sender.with_unit(rule.from_unit)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from semantic import limits
 from semantic.errors import Code, did_you_mean
-from semantic.model import MINTED, Concept, Field, Json, Kind, ValueType
+from semantic.model import MINTED, Concept, Field, Json, Kind, Status, ValueType
 from semantic.model.pointers import KeyPath, pointer_to
 from semantic.model.wording import listing, show
 
@@ -41,6 +41,8 @@ class ObjectStep(ChangeSource):
         self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
         self.fields = {own.name: own for own in sender.fields}
         self.their_fields = {own.name: own for own in receiver.fields} if isinstance(receiver, FieldSpec) else {}
+        self.barred = sender.barred
+        self.their_barred = receiver.barred if isinstance(receiver, FieldSpec) else {}
         self.destinations = {name: self._route(own) for name, own in self.fields.items()}
         self.renamings = {
             name: to.name for name, to in self.destinations.items() if isinstance(to, Field) and to.name != name
@@ -100,7 +102,7 @@ class ObjectStep(ChangeSource):
         if key not in self.field_steps:
             if key in self.fields:
                 self.field_steps[key] = self._declared_field_step(self.fields[key])
-            elif key in self.their_fields or key in self.context.next_keys:
+            elif key in self.their_fields or key in self.their_barred or key in self.context.next_keys:
                 self.field_steps[key] = self._free_form_step(key)
             else:
                 return FieldStep(None if self.free_form_step.name is None else key, self.free_form_step.step)
@@ -162,7 +164,31 @@ class ObjectStep(ChangeSource):
         route = counterpart_in_node(self.sender, own, receiver) or self.compiler.lookup.field(
             own, receiver.fields, receiver.concept.name
         )
-        return _unread(own) if isinstance(route, Field) and self._is_taken_apart(own, route.value) else route
+        if own.name == "type" and self.sender.implies_type:
+            is_implied = isinstance(route, Unmapped) or (receiver.implies_type and route.name == "type")
+            return None if is_implied else route
+        if isinstance(route, Unmapped):
+            return self._tag_route(own, receiver) or self._barred_route(own) or route
+        return _unread(own) if self._is_taken_apart(own, route.value) else route
+
+    def _tag_route(self, own: Field, receiver: FieldSpec) -> Field | None:
+        """Two discriminators only say which concept this is, so the concepts' mapping is theirs too."""
+        tag, their_tag, lookup = self.sender.type.tag, receiver.type.tag, self.compiler.lookup
+        if not (tag and their_tag and own.name == tag.field):
+            return None
+        theirs = self.their_fields.get(their_tag.field)
+        is_refused = theirs and any(
+            row.target == theirs.iri and row.status == Status.REJECTED for row in lookup.rows(own.iri)
+        )
+        is_mapped = receiver.type.concept in lookup.targets(self.sender.type.concept or "")
+        return theirs if is_mapped and not is_refused else None
+
+    def _barred_route(self, own: Field) -> Unmapped | None:
+        for theirs in self.their_barred.values():
+            if theirs.iri in self.compiler.lookup.targets(own.iri):
+                detail = f"{own.name} can't be delivered: the receiver's {theirs.name} is {theirs.one_way}"
+                return Unmapped(Code.UNALIGNED_FIELD, f"{detail}; leave it out, or add a rule to drop it")
+        return None
 
     def _is_taken_apart(self, own: Field, theirs: ValueType) -> bool:
         """Whether rules read inside a field that its mapping could not carry whole, such as an object for a text."""
@@ -185,6 +211,8 @@ class ObjectStep(ChangeSource):
             return FieldStep(None, self.compiler.step(member, route, context))
         if not isinstance(self.receiver, FieldSpec):
             return FieldStep(own.name, self.compiler.step(member, None, context))
+        if route is None and self.receiver.concept:
+            return FieldStep(None, self.compiler.step(member, None, context))
         if route is None:
             return FieldStep(own.name, self.compiler.step(member, self.receiver.named_member(own.name), context))
         member, theirs = self.compiler.lookup.with_temperature(member, self.receiver.member(route))
@@ -204,13 +232,17 @@ class ObjectStep(ChangeSource):
             theirs = self.compiler.rulebook.differences.against_mapping(*ends) or theirs
         if isinstance(theirs, FieldSpec):
             detail = f"{theirs} takes no such free-form key; leave it out, or add a rule to move or drop it"
-            theirs = (key not in self.their_fields and theirs.other_member()) or Unmapped(Code.UNALIGNED_FIELD, detail)
+            is_free = key not in self.their_fields and key not in self.their_barred
+            theirs = (is_free and theirs.other_member()) or Unmapped(Code.UNALIGNED_FIELD, detail)
         name = None if isinstance(theirs, Unmapped) else key or ""
         return FieldStep(
             name, self.compiler.step(member, theirs, self.context.into_field(key, approved=self.context.approved))
         )
 
     def field_step_or_rejection(self, key: Json) -> FieldStep:
+        if key in self.barred:
+            detail = f"{key} is {self.barred[key].one_way}, so this message can't have it; leave it out"
+            return FieldStep(None, RejectStep(Code.UNKNOWN_FIELD, detail))
         if key in self.fields or (self.is_open and isinstance(key, str)):
             return self.field_step(key)
         if key == "@id" and self.sender.concept and not self.sender.concept.iri.startswith(MINTED):
@@ -232,12 +264,15 @@ class ObjectStep(ChangeSource):
 
     def _missing(self, value: Json, out: Json) -> Iterator[tuple[str, str]]:
         for name, own in self.fields.items():
-            if own.required and name not in value:
+            if own.required and name not in value and not self.sender.may_lack(name, value):
                 member = self.sender.member(own)
                 yield name, f"{member} is required; add it as {member.expects}"
         for name in self.their_fields:
-            if name in self.needed and name not in out:
+            if name in self.needed and name not in out and not self._receiver_may_lack(name, out):
                 yield self.missing_for_receiver(name)
+
+    def _receiver_may_lack(self, name: str, out: Json) -> bool:
+        return isinstance(self.receiver, FieldSpec) and self.receiver.may_lack(name, out)
 
     def missing_for_receiver(self, name: str) -> tuple[str, str]:
         """The key under which the sender would supply one of the receiver's required fields, and why it must."""

@@ -25,6 +25,7 @@ from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING
 from .datatypes import number
+from .exported_uses import UseReader
 from .facts import Facts
 from .graph import Graph, Literal, Node, is_iri
 from .namespaces import OURS, SH
@@ -36,6 +37,7 @@ _Word = TypeVar("_Word", bound=StrEnum)
 class ExportReader:
     def __init__(self, graph: Graph, owl: OwlReader) -> None:
         self._graph, self._owl = graph, owl
+        self.uses = UseReader(graph)
 
     def field(self, shape: Node, path: str) -> Facts | None:
         """None for a shape that we did not write."""
@@ -49,7 +51,8 @@ class ExportReader:
         value = replace(listing, item=element) if listing else ANYTHING
         remarks, unitless = graph.text(shape, OURS.remarks) or "", graph.is_true(shape, OURS.unitless)
         field = Field(path, "", value, unit=unit, fault=self.fault(shape), remarks=remarks, unitless=unitless)
-        return Facts(element or ANYTHING, exported=replace(field, is_fixed=graph.is_true(shape, OURS.fixed)))
+        field = replace(field, one_way=self.uses.one_way(shape), is_fixed=graph.is_true(shape, OURS.fixed))
+        return Facts(element or ANYTHING, exported=field)
 
     def value(self, shape: Node | None) -> ValueType | None:
         return None if shape is None else self._owl.guarded(shape, partial(self._value, shape)).value
@@ -142,7 +145,9 @@ class ExportReader:
             owl.limits(graph.about(shape)),
             kind=self._word(shape, OURS.kind, Kind) or Kind.ANY,
             nullable=graph.is_true(shape, OURS.nullable),
-            choices=None if listed is None else tuple(map(owl.choice, graph.items(listed))),
+            choices=None if listed is None else self.uses.labelled(shape, map(owl.choice, graph.items(listed))),
+            tag=self.uses.tag(shape),
+            places=self.uses.places(shape, len(graph.items(options)) if options else 0),
             format=format if format in FORMATS else None,
             patterns=self._patterns(shape),
             multiple_of=number(graph.value(shape, OURS.multipleOf)) or None,

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from semantic.model import Concept, Kind, Ontology, Unenforceable, ValueType
+from semantic.model import Concept, Kind, Ontology, Unenforceable, ValueType, minted_namespace
 from semantic.model.ontology import UNNAMED
 from semantic.model.shapes import EVERY_CLASS, Component, Constraint, shapes_used
 
 from ..faults import field_faults
 from ..warnings import LoadWarnings
 from .assertions import read_assertions, read_individuals
+from .capabilities import add_capabilities
 from .constraint_reader import ConstraintReader
 from .export_reader import ExportReader
 from .facts import NO_FACTS, Facts, Merger
@@ -28,7 +29,7 @@ from .term_reader import ClassRelations, is_built_in, is_datatype, members, wire
 
 _ANNOTATIONS = frozenset(
     (OURS.otherFields, OURS.reply, OURS.nested, OURS.declared, OURS.faultCode, OURS.assertions, OURS.unenforceable)
-)
+) | {OURS.direction, OURS.withoutBody}
 
 
 def read_graph(
@@ -38,8 +39,10 @@ def read_graph(
 
     `missing` are the imports that no file stands for.
     """
+    triples, headers = graph.size, ontology_iris(graph)
+    add_capabilities(graph, minted_namespace(name), warnings)
     kinds = _kinds_of_class([graph, *imported])
-    triples, headers, declared = graph.size, ontology_iris(graph), _classes(graph, kinds)
+    declared = _classes(graph, kinds)
     for number, other in enumerate(imported):
         graph.add((_apart(subject, number), predicate, _apart(value, number)) for subject, predicate, value in other)  # type: ignore[misc]
     reader = _GraphReader(graph, _classes(graph, kinds) if imported else declared, missing, warnings)
@@ -214,6 +217,8 @@ class _GraphReader:
             concept,
             other_fields=self._others.get(iri),
             reply=reply if is_iri(reply) and reply in self._hierarchy.group_of else None,
+            direction=self.exports.uses.direction(iri),
+            without_body=self.exports.uses.texts(iri, OURS.withoutBody),
             nested=graph.is_true(iri, OURS.nested),
             declared=concept.declared and (OURS.declared not in graph.about(iri) or graph.is_true(iri, OURS.declared)),
             fault=self.exports.fault(iri),

@@ -68,7 +68,8 @@ class FieldBuilder:
             fault = fault or unit_fault(facts.units, facts.quantity_kinds, difference)
         field = Field(iri, name, value, least > 0, unit, default, fault, quantity_kinds=facts.quantity_kinds)
         if exported:
-            return replace(field, remarks=exported.remarks, unitless=exported.unitless, is_fixed=exported.is_fixed)
+            field = replace(field, remarks=exported.remarks, unitless=exported.unitless, one_way=exported.one_way)
+            return replace(field, is_fixed=exported.is_fixed)
         # Only `owl:hasValue` calls for a value without asking that it be sent.
         is_fixed = bool(facts.some) and all(some.value.choices and not some.least for some in facts.some)
         return replace(field, is_fixed=True) if is_fixed else field

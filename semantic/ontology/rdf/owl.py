@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from urllib.parse import unquote
 
 from semantic import limits
 from semantic.errors import SemanticError
@@ -15,8 +16,24 @@ from ..narrowing import ANYTHING, NOTHING, either, enumeration
 from .datatypes import bound_number, datatype, number, scalar
 from .facts import NO_FACTS, Facts, Merger
 from .graph import Graph, Literal, Node, is_iri
-from .namespaces import OM, OURS, OWL, QUDT, RDF, RDFS, SAREF, SCHEMA, SH, XSD, local_name, prefixed, usual_spelling
-from .term_reader import is_built_in, is_datatype, wire_name
+from .namespaces import (
+    LINKML,
+    OM,
+    OURS,
+    OWL,
+    QUDT,
+    RDF,
+    RDFS,
+    SAREF,
+    SCHEMA,
+    SH,
+    SKOS,
+    XSD,
+    local_name,
+    prefixed,
+    usual_spelling,
+)
+from .term_reader import is_built_in, is_datatype, labels_of_value, wire_name
 from .unit_statements import ForeignUnits
 
 UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SAREF.isMeasuredIn, SCHEMA.unitCode, SCHEMA.unitText)
@@ -139,7 +156,9 @@ class OwlReader:
     def choice(self, node: Node) -> Choice:
         if isinstance(node, Literal):
             return Choice(scalar(node))
-        return Choice(None) if node == OURS.null else Choice(wire_name(self._graph, node), node)
+        if node == OURS.null:
+            return Choice(None)
+        return Choice(wire_name(self._graph, node), node, labels_of_value(self._graph, node))
 
     def count(self, node: Node, *predicates: str) -> list[int]:
         about = self._graph.about(node)
@@ -209,6 +228,8 @@ class OwlReader:
     def _named_class(self, iri: str) -> Facts:
         graph = self._graph
         self.mentioned[iri] = None
+        if permitted := graph.values(iri, LINKML.permissible_values):
+            return Facts(enumeration(map(self._permissible_value, permitted)))
         unnamed = [parent for parent in graph.values(iri, RDFS.subClassOf) if not is_iri(parent)]
         definitions = (iri, *graph.values(iri, OWL.equivalentClass), *unnamed)
         if listed := [Facts(self.choices(items)) for each in definitions for items in graph.lists(each, OWL.oneOf)]:
@@ -233,6 +254,12 @@ class OwlReader:
             lineage += [up for up in self._graph.values(each, RDFS.subClassOf) if is_iri(up) and up not in lineage]
             self._graph.spend(1)
         return said
+
+    def _permissible_value(self, node: Node) -> Choice:
+        """LinkML writes a value's text as its label, and its meaning, if any, as its IRI."""
+        choice = self.choice(node)
+        text = self._graph.text(node, SKOS.notation) or self._graph.text(node, RDFS.label)
+        return replace(choice, value=text or unquote(str(choice.value))) if choice.iri else choice
 
     def _definition(self, node: str, of_data: bool) -> Iterator[Facts]:
         graph, about = self._graph, self._graph.about(node)

@@ -18,7 +18,7 @@ from semantic.model import Json
 
 from ..warnings import LoadWarnings
 from .graph import Graph, Literal, Triple
-from .namespaces import OWL, RDF, XSD
+from .namespaces import OWL, RDF, SCHEMA, XSD
 from .owl_xml import owl_xml_triples
 from .xml_prepass import Markup, read_markup
 
@@ -178,6 +178,9 @@ class _Feed:
         return self._piece.read(size)
 
 
+_SCHEMA_ORG = re.compile(r"https?://schema\.org/?")
+
+
 class _Inliner:
     """Puts named files in the place of remote contexts, and bounds the depth, on which pyoxigraph aborts."""
 
@@ -206,6 +209,9 @@ class _Inliner:
 
     def _remote(self, url: str, depth: int) -> list[Json]:
         found = self._contexts(url)
+        if found is None and _SCHEMA_ORG.fullmatch(url):
+            self._warnings.add("this context is not fetched, so each plain term is taken to be schema.org's", url)
+            return [{"@vocab": str(SCHEMA)}]
         if not isinstance(found, dict):
             cause = "this context is not fetched, so its terms are unread; name its file as an import"
             self._warnings.add_unread(cause, url, f"context.{url.rstrip('#/').rpartition('/')[2]}")

@@ -63,6 +63,14 @@ def words(graph: Graph, iri: str, shapes: Iterable[str] = ()) -> Words:
     }
 
 
+def labels_of_value(graph: Graph, node: Node) -> tuple[str, ...]:
+    """Those of an enumerated individual; the English ones, where it has any."""
+    texts = (each for name in (RDFS.label, SKOS.prefLabel) for each in graph.values(node, name))
+    labels = [each for each in texts if isinstance(each, Literal) and each.text.strip()]
+    english = [each for each in labels if each.language[:2].lower() in ("", "en")]
+    return tuple(sorted({each.text.strip() for each in english or labels}))
+
+
 def _gather(graph: Graph, about: Mapping[str, Sequence[Node]], found: tuple[list[Text], ...]) -> None:
     for predicate in about:
         if predicate in _ROLES:

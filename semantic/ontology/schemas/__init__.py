@@ -7,11 +7,13 @@ from dataclasses import replace
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology
 
+from ..thing_contexts import is_thing_description
 from .builder import Builder
 from .json_schema import is_schema, read_plain
 from .nodes import SchemaNode, Source
 from .openapi_reader import read_openapi, version_of
 from .skills import find_skills, read_skills
+from .things import as_schemas, read_thing
 from .tools import find_tools, listed_tools, read_tools
 
 __all__ = ["listed_tools", "read_classes", "read_schema"]
@@ -21,7 +23,9 @@ def read_schema(
     tree: Json, *, name: str, file: str | None = None, imports: Mapping[str, Json] | None = None
 ) -> Ontology:
     """`imports` holds the parsed files that a `$ref` may lead to, by file name."""
-    root = SchemaNode(_as_json(tree, file), Source(file))
+    tree = _as_json(tree, file)
+    is_thing = is_thing_description(tree)
+    root = SchemaNode(as_schemas(tree) if is_thing else tree, Source(file))
     root.source.openapi = version_of(root)
     root.source.dialect = root.text("$schema") or root.text("jsonSchemaDialect")
     others = [
@@ -31,7 +35,9 @@ def read_schema(
     builder = Builder(name, root, others)
     if root.source.openapi:
         return read_openapi(root, builder)
-    if (tools := find_tools(root)) is not None:
+    if is_thing:
+        read_thing(root, builder)
+    elif (tools := find_tools(root)) is not None:
         read_tools(tools, builder)
     elif (skills := find_skills(root)) is not None:
         read_skills(skills, builder)

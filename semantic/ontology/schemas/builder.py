@@ -8,9 +8,12 @@ from urllib.parse import quote
 
 from semantic.model import Concept, Ontology, Property, Text, minted_namespace
 
-from .field_reader import FieldReader, Member, unit_choosers
+from .discriminators import Discriminators
+from .field_reader import FieldReader, Member
+from .field_units import declares_unit, unit_choosers
 from .flattening import Flattener, Fork, Parts, layout_of
 from .nodes import OF_OBJECTS, SchemaNode
+from .places import patterned_for
 from .references import References
 from .residue import NO_RESIDUE, Residue, ResidueReader
 from .value_types import NOTHING, FieldName, ValueReader, any_of
@@ -102,6 +105,8 @@ class _Draft:
     concept: Concept
     variants: list[Parts]
     members: list[Member] = field(default_factory=list)
+    tags: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a message, the values of its discriminator, by that field's name."""
 
 
 class Builder:
@@ -115,8 +120,9 @@ class Builder:
         """By concept, the one field that holds a value which is not an object."""
         self._root = root
         self._names = Names(name)
-        self._residues = ResidueReader(self.flattener)
-        self._values = ValueReader(self.flattener, self._residues, self._inner_concept)
+        self._discriminators = Discriminators(self.flattener)
+        self._residues = ResidueReader(self.flattener, self._discriminators)
+        self._values = ValueReader(self.flattener, self._residues, self._discriminators, self._inner_concept)
         self._fields = FieldReader(self.flattener, self._values)
         self._by_schema: dict[object, str] = {}
         self._waiting: deque[_Draft] = deque()
@@ -139,10 +145,33 @@ class Builder:
     def add(self, concept: Concept, variants: Sequence[Parts] = (), members: Sequence[Member] = ()) -> str:
         """Adds a message with the fields of those objects, and further members."""
         self._messages.add(concept.iri)
-        concept = _beside(members, self._residue_of(variants)).on(concept)
-        self._added.append(_Draft(concept, list(variants), list(members)))
+        residue, families = self._residue_of(variants), [*map(self._discriminators.subtypes, variants)]
+        if all(families) and sum(map(len, families)) > 1:
+            residue += self._residues.of_subtypes(each for family in families for each in family)
+        kinds = self._with_subtypes(variants)
+        self._added.append(_Draft(_beside(members, residue).on(concept), kinds, list(members), self._tags(kinds)))
         self._waiting.append(self._added[-1])
         return concept.iri
+
+    def field_names(self, variants: Sequence[Parts]) -> set[str]:
+        return {name for each in self._with_subtypes(variants) for name in layout_of(each, self.flattener).members}
+
+    @property
+    def has_one_way_fields(self) -> bool:
+        return self._fields.has_one_way_fields
+
+    def _with_subtypes(self, variants: Sequence[Parts]) -> list[Parts]:
+        kinds = []
+        for variant in variants:
+            selected = [each.parts for each in self._discriminators.subtypes(variant) if each.parts.selection]
+            kinds += [kind for parts in selected for kind in self.flattener.alternatives(parts)] or [variant]
+        return kinds
+
+    def _tags(self, kinds: Sequence[Parts]) -> dict[str, tuple[str, ...]]:
+        selections = [self._discriminators.selections(kind) for kind in kinds]
+        by_field = [{each.field: each.values for each in own if each.tag} for own in selections]
+        shared = [name for name in (by_field[0] if by_field else ()) if all(name in own for own in by_field)]
+        return {name: tuple(dict.fromkeys(value for own in by_field for value in own[name])) for name in shared}
 
     def _residue_of(self, variants: Sequence[Parts]) -> Residue:
         """A message has the fields of all its options, so the validator must see that it fits one."""
@@ -177,14 +206,15 @@ class Builder:
             self._by_schema.setdefault(self._shared_key(variants[0]), concept.iri)
         return self.add(concept, variants)
 
-    def add_reply(self, operation: str, schema: SchemaNode) -> str:
-        """Operations that answer with one defined object share its concept."""
+    def add_reply(self, operation: str, schema: SchemaNode, ending: str = "") -> str:
+        """Operations that answer with one defined object share its concept, unless that is an inner object already."""
         variants = self.variants(schema)
         defined = defined_name(variants[0]) if len(variants) == 1 and not schema.owner and not variants[0].taken else ""
         if defined and (shared := self._by_schema.get(self._shared_key(variants[0]))):
-            self._messages.add(shared)
-            return shared
-        name = self._names.claim(defined or f"{operation}_result")
+            if shared in self._messages:
+                return shared
+            defined = ""
+        name = self._names.claim(defined or f"{operation}_result{ending}")
         return self.add_record(Concept(iri=self._names.iri(name), name=name), schema, "result")
 
     def read_waiting(self) -> None:
@@ -225,11 +255,16 @@ class Builder:
     def _read(self, draft: _Draft) -> None:
         concept = draft.concept
         layouts = [layout_of(variant, self.flattener, empty_is_closed=True) for variant in draft.variants]
+        for variant, layout in zip(draft.variants, layouts, strict=True):
+            for name, schemas in layout.members.items() if variant.having("patternProperties") else ():
+                patterned = (each for each in patterned_for(variant, name) if declares_unit(each, self.flattener))
+                layout.members[name] = [*schemas, *patterned]
         members = draft.members + [
             Member(
                 name,
                 [layout.members[name] for layout in layouts if name in layout.members],
                 required=all(name in layout.required for layout in layouts),
+                tags=draft.tags.get(name, ()),
             )
             for name in dict.fromkeys(name for layout in layouts for name in layout.members)
         ]
@@ -237,12 +272,13 @@ class Builder:
         fields = []
         for member in members:
             iri = self._names.claim_field(concept.iri, member.name)
-            own, self._properties[iri] = self._fields.read(
-                iri, concept, member, choosers.get(member.name), draft.variants
-            )
+            own, self._properties[iri] = self._fields.read(iri, concept, member, choosers.get(member.name))
             fields.append(own)
-        others = [self.flattener.flatten(layout.others) for layout in layouts if layout.others is not None]
-        other_fields = any_of(self._values.read(parts, FieldName(concept.name, "value")) for parts in others)
+        other_fields = any_of(
+            self._values.read_others(variant, layout.others, FieldName(concept.name, "value"), is_map=False)
+            for variant, layout in zip(draft.variants, layouts, strict=True)
+            if layout.others is not None
+        )
         self._concepts[concept.iri] = replace(
             concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Text
+from semantic.model import Json, Tag, Text
 
 from .nodes import CHOOSING, CONDITIONAL, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_names
 from .references import References
@@ -29,6 +29,24 @@ class Fork(NamedTuple):
         return list(self.node[self.keyword])
 
 
+class Selection(NamedTuple):
+    """The values of a discriminator that select a schema; for its `defaultMapping`, any but the excluded."""
+
+    field: str
+    values: tuple[str, ...] = ()
+    excluded: tuple[str, ...] | None = None
+    required: bool = False
+
+    @property
+    def tag(self) -> Tag | None:
+        return Tag(self.field, self.values, self.required) if self.excluded is None else None
+
+    @property
+    def schema(self) -> dict[str, Json]:
+        allowed = {"enum": [*self.values]} if self.excluded is None else {"not": {"enum": [*self.excluded]}}
+        return {"properties": {self.field: allowed}} | ({"required": [self.field]} if self.required else {})
+
+
 @dataclass(frozen=True)
 class Parts:
     nodes: tuple[SchemaNode, ...] = ()
@@ -37,11 +55,14 @@ class Parts:
     """The resolved forks, whose chosen branch is among the nodes."""
     incomplete: bool = False
     """Whether something was left unread, which may declare more fields."""
+    selection: Selection | None = None
+    """Where a base's discriminator chose this subtype."""
 
     @cached_property
     def key(self) -> object:
         """Equal for schemas that differ only in their descriptions and in the references that lead to them."""
-        return frozenset(node for node in self.nodes if node.keywords.keys() - _JOINING), self.taken, self.incomplete
+        constraining = frozenset(node for node in self.nodes if node.keywords.keys() - _JOINING)
+        return constraining, self.taken, self.incomplete, self.selection
 
     def without_references(self) -> Parts:
         return Parts(tuple(node for node in self.nodes if "$ref" not in node.keywords))
@@ -135,7 +156,7 @@ class Flattener:
         self._seen.update(nodes)
         if nodes:
             self.spend(len(nodes), next(iter(nodes)))
-        return Parts(tuple(nodes), onto.taken, incomplete)
+        return Parts(tuple(nodes), onto.taken, incomplete, onto.selection)
 
     def take(self, parts: Parts, fork: Fork) -> list[Parts]:
         """The parts with each of the fork's branches in turn."""
@@ -148,7 +169,7 @@ class Flattener:
 
     def abandon(self, parts: Parts) -> Parts:
         """The parts without their forks, which are left to a validator."""
-        return Parts(parts.nodes, parts.taken.union(parts.forks), incomplete=True)
+        return replace(parts, taken=parts.taken.union(parts.forks), incomplete=True)
 
     def alternatives(self, parts: Parts) -> list[Parts]:
         """Each combination of branches that allows an object."""

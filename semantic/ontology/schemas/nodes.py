@@ -273,7 +273,13 @@ class SchemaNode:
             if self.value not in (True, None):
                 self.refuse("schema", "it is neither an object nor a boolean")
             return {}
-        return {keyword: value for keyword, value in self.value.items() if self._constrains(keyword, value)}
+        keywords = {keyword: value for keyword, value in self.value.items() if self._constrains(keyword, value)}
+        return keywords | self._of_swagger() if self.source.openapi[:1] == "2" else keywords
+
+    def _of_swagger(self) -> dict[str, Json]:
+        """What stands for the keywords that only Swagger 2 has."""
+        own: dict[str, Json] = {"type": "string"} if self.get("type") == "file" else {}
+        return own | {"nullable": True} if True in (self.get("x-nullable"), self.get("x-isnullable")) else own
 
     @cached_property
     def listings(self) -> list[list[Listed]]:

@@ -11,7 +11,7 @@ from pydantic_core import core_schema
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
-from .field_reader import UNIT_KEY
+from .field_units import UNIT_KEY
 
 
 def schemas_of(classes: Sequence[type]) -> Json:

@@ -22,6 +22,10 @@ class References:
         self._indexes: dict[SchemaNode, dict[str, SchemaNode]] = {}
 
     @property
+    def roots(self) -> list[SchemaNode]:
+        return self._roots
+
+    @property
     def used(self) -> set[SchemaNode | None]:
         return set(self._targets.values())
 

@@ -8,7 +8,8 @@ from typing import TypeVar
 from semantic.model import Concept, Json, SchemaAssertion, Unenforceable, ValueType
 from semantic.model.assertions import DEFINITIONS, subschemas_used
 
-from .flattening import Flattener, Fork
+from .discriminators import Discriminators, Subtype
+from .flattening import Flattener, Fork, Selection
 from .formats import ASSERTED_FORMATS
 from .nodes import ASSERTED, SchemaNode
 from .rewriting import Rewriter, is_in_draft
@@ -48,8 +49,8 @@ NO_RESIDUE = Residue()
 
 
 class ResidueReader:
-    def __init__(self, flattener: Flattener) -> None:
-        self._rewriter = Rewriter(flattener)
+    def __init__(self, flattener: Flattener, discriminators: Discriminators) -> None:
+        self._rewriter = Rewriter(flattener, discriminators)
         self.subschemas = self._rewriter.subschemas
         self._of_node: dict[SchemaNode, Residue] = {}
         self._takes_null: dict[str, bool] = {}
@@ -75,6 +76,18 @@ class ResidueReader:
 
     def of_whole(self, nodes: Iterable[SchemaNode]) -> Residue:
         return sum((self._asserting(self._rewriter.reference(node, None)) for node in nodes), NO_RESIDUE)
+
+    def of_selection(self, selection: Selection) -> Residue:
+        return self._asserting(selection.schema)
+
+    def of_subtypes(self, subtypes: Iterable[Subtype]) -> Residue:
+        """That an object is the subtype which its discriminator names."""
+        options = [
+            {"allOf": [each.parts.selection.schema, self._rewriter.reference(each.definition, None)]}
+            for each in subtypes
+            if each.parts.selection
+        ]
+        return self._asserting({"anyOf": options})
 
     def of_dynamic(self, schema: SchemaNode, member: str | None) -> Residue:
         """For a message's schema, or that of one member: all of it, if a reference depends on the way to it."""

@@ -12,7 +12,8 @@ from semantic.model import Json, Unenforceable
 from semantic.model.assertions import DEFINITIONS, UNREAD
 from semantic.model.text_formats import FORMATS
 
-from .flattening import Flattener
+from .discriminators import Discriminators
+from .flattening import Flattener, Fork
 from .formats import ASSERTED_FORMATS, INTEGER_RANGES, OTHER_NAMES, UNSIGNED_DURATION
 from .nodes import CHOOSING, SchemaNode, pattern_error, type_names
 from .references import is_resource, resource_of
@@ -44,7 +45,8 @@ def is_in_draft(keyword: str, node: SchemaNode) -> bool:
 
 
 class Rewriter:
-    def __init__(self, flattener: Flattener) -> None:
+    def __init__(self, flattener: Flattener, discriminators: Discriminators) -> None:
+        self._discriminators = discriminators
         self._flattener, self._references = flattener, flattener.references
         self.subschemas: dict[str, str] = {}
         self.flaws: dict[str, Unenforceable] = {}
@@ -109,8 +111,12 @@ class Rewriter:
             yield "$ref", self._unread(node.flaw(keyword, why))
         elif keyword in _ONE_SCHEMA:
             yield keyword, self.whole(node[keyword], scope)
-        elif keyword in ("allOf", *CHOOSING):
+        elif keyword == "allOf":
             yield keyword, [self.whole(each, scope) for each in node[keyword]]
+        elif keyword in CHOOSING:
+            yield keyword, [self._option(Fork(node, keyword), each, scope) for each in node[keyword]]
+        elif keyword == "required":
+            yield keyword, [name for name in dict.fromkeys(value) if not self._is_one_way(node, name)]
         elif keyword in ("properties", "dependentSchemas", "patternProperties"):
             members = (each for each in node[keyword] if keyword != "patternProperties" or not pattern_error(each.key))
             yield keyword, {each.key: self.whole(each, scope) for each in members}
@@ -125,6 +131,18 @@ class Rewriter:
             yield from self._resolved(node, keyword, scope)
         else:
             yield from _of_scalars(node, keyword)
+
+    def _option(self, fork: Fork, branch: SchemaNode, scope: Scope) -> Json:
+        selection, schema = self._discriminators.of_branch(fork, branch), self.whole(branch, scope)
+        return {"allOf": [selection.schema, schema]} if selection else schema
+
+    def _is_one_way(self, node: SchemaNode, name: str) -> bool:
+        """Such a field is required in one direction only, which the gate's plan sees to."""
+        if not node.source.openapi:
+            return False
+        declaring = self._flattener.flatten([node]).having("properties")
+        member = self._flattener.flatten(each["properties"][name] for each in declaring if name in each["properties"])
+        return member.flagged("readOnly") or member.flagged("writeOnly")
 
     def _is_too_tangled(self, node: SchemaNode) -> bool:
         """For `unevaluated*` the validator unfolds every schema of the same value, which could fill the memory."""
@@ -211,8 +229,6 @@ def _of_scalars(node: SchemaNode, keyword: str) -> Iterator[tuple[str, Json]]:
     if keyword == "type":
         names = list(dict.fromkeys(type_names(value) + ["null"] * ("nullable" in node.keywords)))
         yield ("type", names) if names else ("enum", [])
-    elif keyword == "required":
-        yield keyword, [name for name in dict.fromkeys(value) if not _is_one_directional(node, name)]
     elif keyword in ("minimum", "maximum"):
         # In draft 4 and OpenAPI 3.0 the exclusive keyword is a flag on the other one.
         exclusive = f"exclusive{keyword.title()}"
@@ -226,8 +242,3 @@ def _of_scalars(node: SchemaNode, keyword: str) -> Iterator[tuple[str, Json]]:
             yield "format", name
         if value == "duration":
             yield "pattern", UNSIGNED_DURATION.text
-
-
-def _is_one_directional(node: SchemaNode, name: str) -> bool:
-    member = node["properties"][name]
-    return bool(node.source.openapi) and True in (member.get("readOnly"), member.get("writeOnly"))

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import permutations
+from itertools import permutations, repeat
 from typing import NamedTuple
 
 from semantic import limits
-from semantic.model import ANY, Bound, Choice, Dialect, Kind, Pattern, ValueType
+from semantic.model import ANY, Bound, Choice, Dialect, Kind, Pattern, Place, ValueType
+from semantic.model.operation_rows import types_within
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import common_multiple
-from .flattening import Flattener, Fork, Parts, layout_of
+from .choice_labels import labels_of
+from .discriminators import Discriminators
+from .field_units import unit_at_place
+from .flattening import Flattener, Fork, ObjectLayout, Parts, layout_of
 from .formats import ASSERTED_FORMATS, HARMLESS_FORMATS, INTEGER_RANGES, OTHER_NAMES, UNSIGNED_DURATION
 from .nodes import ASSERTED, CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_of
+from .places import SchemasByPlace, by_pattern, by_position
 from .residue import NO_RESIDUE, Residue, ResidueReader
 
 _SILENT_ON_OTHER_VALUES = OF_OBJECTS | {"$ref", "allOf", "maxProperties", "minProperties", "propertyNames"}
@@ -29,9 +34,13 @@ class FieldName(NamedTuple):
 
 class ValueReader:
     def __init__(
-        self, flattener: Flattener, residues: ResidueReader, concept_of: Callable[[Parts, FieldName], str]
+        self,
+        flattener: Flattener,
+        residues: ResidueReader,
+        discriminators: Discriminators,
+        concept_of: Callable[[Parts, FieldName], str],
     ) -> None:
-        self._flattener, self._residues = flattener, residues
+        self._flattener, self._residues, self._discriminators = flattener, residues, discriminators
         self._concept_of = concept_of
         self._known: dict[object, ValueType | None] = {}
         self._open: set[object] = set()
@@ -79,7 +88,7 @@ class ValueReader:
             return _with_residue(value, self._residues.of_forks(parts.forks))
         variants = self._flattener.take(parts, fork)
         options = [self.read(variant, holder, len(parts.nodes)) for variant in variants]
-        if len(variants) == 1:
+        if len(variants) == 1 or _have_distinct_tags(options, variants):
             return any_of(options)
         if fork.keyword == "anyOf":
             return any_of([*options, *self._combined(parts, options, variants)])
@@ -131,7 +140,7 @@ class ValueReader:
         value = ValueType(kind)
         if parts.enumeration is not None:
             listed = [member for type_name, member in parts.enumeration if type_name in _KIND_TYPES[kind]]
-            value = replace(value, choices=tuple(map(Choice, listed)))
+            value = replace(value, choices=tuple(map(Choice, listed, repeat(None), labels_of(parts, listed))))
         if kind is Kind.BOOLEAN:
             return value
         return _constrain_text(value, parts) if kind is Kind.TEXT else _constrain_number(value, parts)
@@ -139,9 +148,42 @@ class ValueReader:
     def _object(self, parts: Parts, holder: FieldName) -> ValueType:
         layout = layout_of(parts, self._flattener)
         if layout.members or layout.others is None:
-            return ValueType(Kind.OBJECT, concept=self._concept_of(parts, holder))
-        item = self.read(self._flattener.flatten(layout.others), holder)
-        return ValueType(Kind.OBJECT, item=None if item == ANY else item)
+            value = ValueType(Kind.OBJECT, concept=self._concept_of(parts, holder))
+        else:
+            item = self.read_others(parts, layout.others, holder, is_map=True)
+            value = ValueType(Kind.OBJECT, item=None if item == ANY else item)
+        if not (subtypes := self._discriminators.subtypes(parts)):
+            return self._selected(value, parts, layout)
+        own, *others = (each.parts for each in subtypes)
+        options = [self._selected(value, own, layout)] if own.selection else []
+        return any_of([*options, *(self.read(each, holder) for each in others)])
+
+    def _selected(self, value: ValueType, parts: Parts, layout: ObjectLayout) -> ValueType:
+        for selection in self._discriminators.selections(parts):
+            if selection.tag and selection.field in layout.members and not value.tag:
+                value = replace(value, tag=selection.tag)
+            else:
+                value = self._residues.of_selection(selection).on(value)
+        return value
+
+    def read_others(self, parts: Parts, others: list[SchemaNode], holder: FieldName, *, is_map: bool) -> ValueType:
+        """The type of an object's undeclared keys. A map's field has their unit, unless a pattern sets it."""
+        value = self.read(self._flattener.flatten(others), holder)
+        if not (parts.having("patternProperties") or (others and not is_map)):
+            return value
+        placed = self._placed(by_pattern(parts, others), holder)
+        has_one_type = len(placed.places) < 2 or (len(placed.places) == 2 and placed.options[0] == value)
+        has_unit = any(place.unit for place in placed.places)
+        return placed if has_unit or (not has_one_type and _needs_translation(placed)) else value
+
+    def _placed(self, schemas: SchemasByPlace, holder: FieldName) -> ValueType:
+        flattened = {key: self._flattener.flatten(nodes) for key, nodes in schemas.items()}
+        options = tuple(self.read(parts, holder) for parts in flattened.values())
+        places = (
+            Place(key, unit_at_place(option, parts.nodes, self._flattener))
+            for (key, parts), option in zip(flattened.items(), options, strict=True)
+        )
+        return ValueType(Kind.UNION, options=options, places=tuple(places))
 
     def _list(self, parts: Parts, holder: FieldName) -> ValueType:
         most = _least_count(parts, "maxItems")
@@ -149,9 +191,16 @@ class ValueReader:
         for node in parts.nodes:
             own, most = _item_schemas(node, most)
             schemas += own
+        item = self.read(self._flattener.flatten(schemas), holder)
+        if positions := by_position(parts):
+            placed = self._placed(positions, holder)
+            pairs = zip(placed.places, placed.options, strict=True)
+            units = {place.unit and place.unit.text for place, option in pairs if place.unit or place.key is not None}
+            if len(units) > 1 or (placed.options[0] != item and _needs_translation(placed)):
+                item = placed
         return ValueType(
             Kind.LIST,
-            item=self.read(self._flattener.flatten(schemas), holder),
+            item=item,
             min_items=_greatest_count(parts, "minItems"),
             max_items=most,
             unique=any(parts.values("uniqueItems")),
@@ -164,6 +213,24 @@ def _only_implies_object(parts: Parts) -> bool:
     if parts.types != EVERY_TYPE or parts.taken or parts.incomplete or parts.nodes[0].source.openapi:
         return False
     return all(node.keywords.keys() <= _SILENT_ON_OTHER_VALUES for node in parts.nodes)
+
+
+def _needs_translation(value: ValueType) -> bool:
+    """Whether it holds an object with fields, a labelled code, or a unit that depends on its place."""
+    inner = [each for option in value.options for each in types_within(option)]
+    return any(each.concept or each.places or any(choice.labels for choice in each.choices or ()) for each in inner)
+
+
+def _have_distinct_tags(options: list[ValueType], variants: list[Parts]) -> bool:
+    tags = []
+    for option, variant in zip(options, variants, strict=True):
+        for each in _any_options(option) or [option]:
+            required = (name for names in variant.values("required") for name in names)
+            if not (each.tag and (each.tag.required or each.tag.field in required)) or option.nullable:
+                return False
+            tags.append(each.tag)
+    values = [value for tag in tags for value in tag.values]
+    return len({tag.field for tag in tags}) == 1 and len(set(values)) == len(values)
 
 
 def _item_schemas(node: SchemaNode, most: int | None) -> tuple[list[SchemaNode], int | None]:
@@ -337,7 +404,11 @@ def _with_null(value: ValueType) -> ValueType:
 
 
 def _any_options(value: ValueType) -> tuple[ValueType, ...]:
-    return value.options if value.kind is Kind.UNION and not (value.exactly_one or value.has_residue) else ()
+    return (
+        value.options
+        if value.kind is Kind.UNION and not (value.exactly_one or value.has_residue or value.places)
+        else ()
+    )
 
 
 def _join_choices(group: list[ValueType]) -> ValueType:

@@ -1,0 +1,127 @@
+"""The unit of a schema's numbers: declared, or guessed from its words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from semantic.errors import Code
+from semantic.model import Fault, FieldUnit, Kind, UnitBasis, ValueType
+from semantic.model.operation_rows import types_within
+from semantic.units import guess_unit
+from semantic.units.guessing.labels import is_label_of, labelled_by
+
+from .flattening import Flattener
+from .nodes import CHOOSING, SchemaNode
+
+UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
+_STORAGE_FORMAT = re.compile(r"u?int[0-9]*|float|double|decimal|enum|")
+
+
+def unit_of(
+    name: str, value: ValueType, schemas: Sequence[SchemaNode], chooser: str | None, flattener: Flattener
+) -> FieldUnit | Fault | None:
+    """`chooser` is a field beside this one with which the sender may choose another unit."""
+    kinds = set(_kinds(value))
+    if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER, Kind.TEXT, Kind.ANY)):
+        maps = [node for node in schemas if isinstance(node.get("additionalProperties"), dict)]
+        for node in (*schemas, *flattener.flatten(node["additionalProperties"] for node in maps).nodes):
+            for key, _ in _declarations(node):
+                node.skip(key, "units are converted only in fields that hold numbers, or lists or maps of them")
+        return None
+    has_places = (value.item or value.options) and any(each.places for each in types_within(value))
+    nodes = _with_items_and_options(schemas, flattener, with_positions=not has_places)
+    declared = list(dict.fromkeys(text for node in nodes for _, text in _declarations(node)))
+    if len(declared) > 1:
+        return Fault(Code.AMBIGUOUS_UNIT, f"the schema gives {name} the units {' and '.join(declared)}; state one")
+    if declared:
+        return FieldUnit(declared[0])
+    if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER)):
+        return None
+    descriptions = dict.fromkeys(node.text(key) for node in nodes for key in ("description", "title"))
+    return _guess(name, ".\n".join(filter(None, descriptions)), chooser)
+
+
+def unit_at_place(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> FieldUnit | None:
+    """For one position of a tuple or one pattern of a map, where a mere hint leaves the field's own unit."""
+    title = next(filter(None, (node.text("title") for node in schemas)), "")
+    unit = unit_of(title, value, schemas, None, flattener)
+    if isinstance(unit, Fault):
+        return FieldUnit("more than one")
+    return unit if unit and unit.basis is not UnitBasis.HINTED else None
+
+
+def declares_unit(schema: SchemaNode, flattener: Flattener) -> bool:
+    return any(
+        True
+        for node in _with_items_and_options(flattener.flatten([schema]).nodes, flattener)
+        for _ in _declarations(node)
+    )
+
+
+def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> str:
+    """The text about a field's numbers, other than its own title and description."""
+    if {Kind.INTEGER, Kind.NUMBER}.isdisjoint(_kinds(value)):
+        return ""
+    nodes = _with_items_and_options(schemas, flattener)
+    own = [next(filter(None, (node.text(key) for node in schemas)), "") for key in ("description", "title")]
+    texts = [node.text(key) for node in nodes for key in ("description", "title")]
+    formats = [node.text("format") for node in nodes if not _STORAGE_FORMAT.fullmatch(node.text("format") or "")]
+    return ". ".join(dict.fromkeys(text for text in (*texts, *formats) if text and text not in own))
+
+
+def unit_choosers(names: Sequence[str]) -> dict[str, str]:
+    """For each field that has one, the sibling that may choose its unit, such as `unit` or `speed_unit`."""
+    subjects = {name: subject for name in names if (subject := labelled_by(name, "")) is not None}
+    found = (
+        (name, label)
+        for label, subject in subjects.items()
+        for name in names
+        if not subject or is_label_of(subject, name)
+    )
+    return dict(found)
+
+
+def _guess(name: str, description: str, chooser: str | None) -> FieldUnit | None:
+    guess = guess_unit(name, description)
+    if guess is None:
+        return None
+    if guess.sure and chooser and not ((by_name := guess_unit(name, "")) and by_name.sure):
+        return FieldUnit(guess.text, UnitBasis.HINTED, f"{guess.clue}, though {chooser} may choose another")
+    return FieldUnit(guess.text, UnitBasis.INFERRED if guess.sure else UnitBasis.HINTED, guess.clue)
+
+
+def _declarations(node: SchemaNode) -> Iterator[tuple[str, str]]:
+    for key, unit in node.value.items() if isinstance(node.value, dict) else ():
+        spelling = UNIT_KEY.fullmatch(key)
+        if not spelling:
+            continue
+        # YAML reads the plain number's unit, 1, as a number.
+        text = str(unit).strip() if type(unit) in (str, int) else ""
+        if text:
+            yield key, f"unece:{text}" if spelling["code"] and ":" not in text else text
+        elif unit not in (None, ""):
+            node.skip(key, "a unit must be text")
+
+
+def _kinds(value: ValueType) -> Iterator[Kind]:
+    element = value.element
+    yield element.kind
+    for inner in (*element.options, *filter(None, [element.item])):
+        yield from _kinds(inner)
+
+
+def _with_items_and_options(
+    schemas: Sequence[SchemaNode], flattener: Flattener, *, with_positions: bool = True
+) -> list[SchemaNode]:
+    found: dict[SchemaNode, None] = {}
+    while schemas := [node for node in schemas if node not in found]:
+        found |= dict.fromkeys(schemas)
+        whole = [
+            node for node in schemas if with_positions or not ("prefixItems" in node or "patternProperties" in node)
+        ]
+        inner = [node["items"] for node in whole if isinstance(node.get("items"), dict)]
+        maps = (node for node in whole if not node.get("properties"))
+        inner += (node["additionalProperties"] for node in maps if isinstance(node.get("additionalProperties"), dict))
+        for keyword in (*CHOOSING, "prefixItems", "items") if with_positions else CHOOSING:
+            inner += (each for node in schemas if isinstance(node.get(keyword), list) for each in node[keyword])
+        schemas = flattener.flatten(inner).nodes if inner else ()
+    return list(found)
