@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .responses import Agent, RejectedError, StoredOntology
     from .rules import load_rules
     from .service import Hub, StoredAlignment, Token, mapping_id
+    from .translator import Pair, load_pair
     from .units import convert
 
 _NAMES_BY_MODULE = {
@@ -48,6 +49,7 @@ _NAMES_BY_MODULE = {
     "responses": "Agent RejectedError StoredOntology",
     "rules": "load_rules",
     "service": "Hub StoredAlignment Token mapping_id",
+    "translator": "Pair load_pair",
     "units": "convert",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
@@ -65,6 +67,7 @@ __all__ = [
     "Hub",
     "Mapping",
     "Ontology",
+    "Pair",
     "Problem",
     "RejectedError",
     "Relation",
@@ -81,6 +84,7 @@ __all__ = [
     "find",
     "load",
     "load_alignment",
+    "load_pair",
     "load_rules",
     "mapping_id",
     "save_alignment",

@@ -48,6 +48,7 @@ class Code(StrEnum):
     BAD_ID = "bad-id"
     BAD_MAPPING = "bad-mapping"
     BAD_NAME = "bad-name"
+    BAD_PAIR = "bad-pair"
     BAD_PATTERN = "bad-pattern"
     BAD_PROTOCOL = "bad-protocol"
     BAD_REQUEST = "bad-request"
@@ -57,6 +58,7 @@ class Code(StrEnum):
     BAD_TERMS = "bad-terms"
     BAD_USAGE = "bad-usage"
     DUPLICATE_KEY = "duplicate-key"
+    STALE_CORRECTION = "stale-correction"
     TOO_DEEP = "too-deep", 413
     TOO_LARGE = "too-large", 413
     UNKNOWN_CONSTRAINT = "unknown-constraint"

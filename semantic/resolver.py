@@ -1,4 +1,4 @@
-"""Finds a pair's ontologies, alignment and rules: in the files that were given, else in the store, else by aligning.
+"""Finds a pair's ontologies, alignment and rules: in its folder or files, else in the store, else by aligning.
 
 The command imports this at start-up, so what is heavy is imported on use.
 """
@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
 
 from semantic._util.phrases import command_line, counted
 
@@ -129,12 +129,26 @@ class PairFiles:
     alignment: Alignment | None = None
     rules: Rules | None = None
     reply_rules: Rules | None = None
+    pair: Pair | None = None
+    """That of a pair folder, which then gives the other three and the two sides."""
 
     @classmethod
-    def load(cls, alignment: str | None = None, rules: str | None = None, reply_rules: str | None = None) -> Self:
+    def load(
+        cls,
+        alignment: str | None = None,
+        rules: str | None = None,
+        reply_rules: str | None = None,
+        folder: str | None = None,
+    ) -> Self:
         from .alignment_files import load_alignment
         from .rules import load_rules
+        from .translator import load_pair
 
+        if folder is not None:
+            if alignment or rules or reply_rules:
+                raise SemanticError(Code.BAD_USAGE, "--pair gives the alignment and the rules; name no file beside it")
+            pair = load_pair(folder)
+            return cls(pair.alignment, pair.rules, pair.reply_rules, pair)
         both_rules = [load_rules(file) if file else None for file in (rules, reply_rules)]
         return cls(load_alignment(alignment) if alignment else None, *both_rules)
 
@@ -147,13 +161,27 @@ class LiveOntology:
     is_stored: bool = False
 
 
-class PairResolver:
-    """Each side is a file, a stored name or a live ontology. Two files with an alignment file never use the store."""
+GivenSide: TypeAlias = str | LiveOntology | None
 
-    def __init__(
-        self, workspace: Workspace, source: str | LiveOntology, target: str | LiveOntology, files: PairFiles
-    ) -> None:
-        self.workspace, self.files, self._sides = workspace, files, (source, target)
+
+def _both_sides(source: GivenSide, target: GivenSide, pair: Pair | None) -> tuple[str | LiveOntology, ...]:
+    if pair is None:
+        if source is None or target is None:
+            raise SemanticError(Code.BAD_USAGE, "name both SOURCE and TARGET, or give --pair DIR")
+        return source, target
+    if isinstance(source, str) or isinstance(target, str):
+        raise SemanticError(Code.BAD_USAGE, "--pair gives the two sides; name no SOURCE or TARGET beside it")
+    return source or LiveOntology(pair.source), target or LiveOntology(pair.target)
+
+
+class PairResolver:
+    """Each side is a file, a stored name or a live ontology, or None where a pair folder gives it.
+
+    A pair folder never uses the store, and nor do two files with an alignment file.
+    """
+
+    def __init__(self, workspace: Workspace, source: GivenSide, target: GivenSide, files: PairFiles) -> None:
+        self.workspace, self.files, self._sides = workspace, files, _both_sides(source, target, files.pair)
         self.source, self.target = (
             workspace.side(side) if isinstance(side, str) else side.ontology for side in self._sides
         )
@@ -193,7 +221,9 @@ class PairResolver:
             stored = self.workspace.hub.rules
             rules = rules or stored.get(self.source.name, self.target.name)
             reply_rules = reply_rules or stored.get(self.target.name, self.source.name)
-        return Pair(self.source, self.target, Alignment() if alignment is None else alignment, rules, reply_rules)
+        pair = Pair(self.source, self.target, Alignment() if alignment is None else alignment, rules, reply_rules)
+        folder = self.files.pair
+        return replace(pair, examples=folder.examples, manifest=folder.manifest) if folder else pair
 
     def align(self) -> Alignment:
         """A new alignment, which is not stored and confirms nothing."""

@@ -1,15 +1,24 @@
 """A pair of vendors, and the gates that carry its calls one way and their replies the other."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 
-from .errors import Code
+from ._util.argcheck import PATH, expect
+from .errors import Code, SemanticError
 from .gate import Gate
+from .gate.bare_content import check_bare
 from .model import Alignment, Concept, Json, Mapping, Ontology, RuleEntry, Rules, Verdict
+from .model.operation_rows import operation_named
+from .model.wording import listing
+from .pair_files import Example, Manifest, PairFolder, Side, read_folder, write_folder
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pair:
     """All that joins two vendors. `source` calls `target`; `rules` reshape the calls and `reply_rules` the replies."""
 
@@ -18,6 +27,86 @@ class Pair:
     alignment: Alignment
     rules: Rules | None = None
     reply_rules: Rules | None = None
+    _: KW_ONLY
+    examples: tuple[Example, ...] = field(default=(), repr=False)
+    manifest: Manifest | None = field(default=None, compare=False, repr=False)
+    """What `pair.yaml` says, or will say: where the two sides come from, and the chosen operations."""
+
+    @classmethod
+    def of(cls, folder: PairFolder) -> Pair:
+        """Loads the two sides. It does not check that the rules fit them."""
+        parts = folder.alignment, folder.rules, folder.reply_rules
+        sides = folder.load_source(), folder.load_target()
+        return cls(*sides, *parts, examples=folder.examples, manifest=folder.manifest)
+
+    @cached_property
+    def translator(self) -> Translator:
+        return Translator(self)
+
+    @property
+    def operations(self) -> list[Concept]:
+        """The chosen operations of the source. Where none was chosen, those that lead to the target."""
+        return list(self._operations)
+
+    @cached_property
+    def _operations(self) -> list[Concept]:
+        every = self.translator.operations
+        if self.manifest and self.manifest.operations:
+            return every
+        return [each for each in every if self.translator.calls.target_of(each.iri)] or every
+
+    def operation(self, name: str | None = None) -> Concept:
+        """The source's concept of that name, or else the pair's only operation."""
+        expect(name, str | None, "a concept is given by its name")
+        if name is not None:
+            return operation_named(self.source, name)
+        if len(self._operations) != 1:
+            names = listing(each.name for each in self._operations) or "none"
+            raise SemanticError(Code.UNKNOWN_CONCEPT, f"name the concept; the pair's operations are {names}")
+        return self._operations[0]
+
+    def translate(self, content: Json, concept: str | None = None) -> Verdict:
+        """`content` is a call as the source writes it, with no envelope and no key that names its concept."""
+        try:
+            operation = self.operation(concept)
+        except SemanticError as error:
+            return Verdict.rejection(Code.UNKNOWN_CONCEPT, "/type", error.detail)
+        gate = self.translator.calls
+        return check_bare(
+            lambda fields: gate.check_fields(operation, fields), content, operation, gate.target_of(operation.iri)
+        )
+
+    def translate_reply(self, reply: Json, concept: str | None = None, *, request: Json = None) -> Verdict:
+        """`reply` is the target's answer to a call of the source's `concept`, and `request` is that call."""
+        try:
+            operation = self.operation(concept)
+        except SemanticError as error:
+            return Verdict.rejection(Code.UNKNOWN_CONCEPT, "/type", error.detail)
+        ends = self.translator.reply_gate(operation)
+        return check_bare(
+            lambda fields: self.translator.translate_reply(fields, operation),
+            reply,
+            ends and ends.sent,
+            ends and ends.delivered,
+        )
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Writes a pair folder. Other files than those it was loaded from are replaced only with `overwrite`."""
+        expect(folder, PATH, "a pair is saved to the path of a folder")
+        manifest = self.manifest or Manifest(Side.of(self.source), Side.of(self.target))
+        alignment = self.alignment.between(self.source, self.target).stamped(self.source, self.target)
+        if len(alignment) < len(self.alignment):
+            alignment = self.alignment  # A decision on a term that a schema lacks today is kept.
+        contents = PairFolder(manifest, alignment, self.rules or Rules(), self.reply_rules or Rules(), self.examples)
+        write_folder(contents, Path(folder), overwrite=overwrite)
+
+
+def load_pair(folder: str | PathLike[str]) -> Pair:
+    """Reads a pair folder. It raises for a correction, an operation or a rule that does not fit its schema."""
+    expect(folder, PATH, "a pair is loaded from the path of its folder")
+    pair = Pair.of(read_folder(Path(folder)))
+    pair.translator.check_fit()
+    return pair
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +156,15 @@ class Translator:
     def warnings(self) -> list[str]:
         return list(dict.fromkeys([*self.calls.warnings, *self.replies.warnings]))
 
+    def check_fit(self) -> None:
+        """Raises now for reply rules and chosen operations that don't fit, instead of on first use."""
+        _ = self.operations, self.replies
+
     @property
     def operations(self) -> list[Concept]:
-        """The source's concepts that can be a call."""
+        """The source's concepts that can be a call: those that the pair chooses, or else all."""
+        if (manifest := self.pair.manifest) and manifest.operations:
+            return manifest.operations_in(self.pair.source)
         concepts = self.pair.source.concepts.values()
         return [each for each in concepts if each.is_message and each.iri not in self.pair.source.replies]
 

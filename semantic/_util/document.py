@@ -64,7 +64,10 @@ def document_of(source: Source, name_if_bytes: str) -> Document:
 
 
 def write_text(path: str | PathLike[str], text: str) -> None:
-    data = text.encode(errors="replace")
+    write_bytes(path, text.encode(errors="replace"))
+
+
+def write_bytes(path: str | PathLike[str], data: bytes) -> None:
     try:
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)

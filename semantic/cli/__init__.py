@@ -24,6 +24,7 @@ from . import (
     proxy_commands,
     review_command,
     service_commands,
+    pair_commands,
 )
 from .options import AnyStore
 from .output import tell
@@ -69,6 +70,7 @@ app.command()(review_command.review)
 app.command()(alignment_commands.adopt)
 app.command()(gate_commands.compat)
 app.command()(gate_commands.validate)
+app.command()(pair_commands.test)
 app.command()(service_commands.find)
 app.command()(service_commands.costs)
 app.command()(alignment_commands.evaluate)

@@ -13,7 +13,7 @@ import typer
 
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
-from semantic.resolver import PairFiles, PairResolver, Workspace
+from semantic.resolver import PairFiles, PairResolver
 
 from .ontology_commands import concepts_named
 from .options import (
@@ -21,10 +21,11 @@ from .options import (
     AsJson,
     Lexical,
     Model,
+    PairDirectory,
     RulesFile,
-    Source,
+    SourceUnlessPair,
     Store,
-    Target,
+    TargetUnlessPair,
     open_workspace,
 )
 from .output import paragraph, printable, say, say_json, status_word, tell, warn
@@ -32,7 +33,8 @@ from .output import paragraph, printable, say, say_json, status_word, tell, warn
 if TYPE_CHECKING:
     from semantic import Verdict
     from semantic.gate import Compatibility
-    from semantic.translator import Translator
+    from semantic.model import Json
+    from semantic.translator import Pair, Translator
 
 
 def validate(
@@ -41,11 +43,16 @@ def validate(
         typer.Argument(metavar="MESSAGES", help="A file of JSON, JSON Lines, FIPA or KQML, or - for standard input."),
     ],
     source: Annotated[
-        str, typer.Option("--from", metavar="SOURCE", help="The sender's ontology: a file or a stored name.")
-    ],
+        str | None, typer.Option("--from", metavar="SOURCE", help="The sender's ontology: a file or a stored name.")
+    ] = None,
     target: Annotated[
-        str, typer.Option("--to", metavar="TARGET", help="The receiver's ontology: a file or a stored name.")
-    ],
+        str | None, typer.Option("--to", metavar="TARGET", help="The receiver's ontology: a file or a stored name.")
+    ] = None,
+    folder: PairDirectory = None,
+    concept: Annotated[
+        str | None,
+        typer.Option("--concept", metavar="NAME", help="The messages are this operation's content, with no envelope."),
+    ] = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
     free_text: Annotated[bool, typer.Option("--free-text", help="The receiver reads requests in plain text.")] = False,
@@ -60,10 +67,11 @@ def validate(
     counts: Counter[str] = Counter()
     with open_messages(messages) as stream:
         with open_workspace(store, model, lexical) as workspace:
-            translator = _translator(workspace, source, target, PairFiles.load(alignment, rules), free_text)
+            files = PairFiles.load(alignment, rules, folder=folder)
+            translator = _translator(PairResolver(workspace, source, target, files), free_text)
         # Whoever feeds a pipe may be waiting for each answer.
         live = not stream.seekable()
-        for line, verdict in _verdicts(translator, stream):
+        for line, verdict in _verdicts(translator, stream, concept):
             counts[verdict.status] += 1
             sys.stdout.write((write_json(verdict.to_dict()) if as_json else _worded(line, verdict)) + "\n")
             if live:
@@ -78,21 +86,33 @@ def validate(
         raise typer.Exit(1)
 
 
-def _translator(workspace: Workspace, source: str, target: str, files: PairFiles, free_text: bool) -> Translator:
+def _translator(resolver: PairResolver, free_text: bool) -> Translator:
     from semantic.translator import Translator
 
-    translator = Translator(PairResolver(workspace, source, target, files).resolve(), free_text=free_text)
+    translator = Translator(resolver.resolve(), free_text=free_text)
     warn(translator.calls.warnings)
     return translator
 
 
-def _verdicts(translator: Translator, stream: BinaryIO) -> Iterator[tuple[int, Verdict]]:
+def _verdicts(translator: Translator, stream: BinaryIO, concept: str | None) -> Iterator[tuple[int, Verdict]]:
     from semantic.acl import read_messages
     from semantic.model import Problem, Verdict
 
-    gate = translator.calls
-    for line, message in read_messages(stream, translator.pair.source):
-        yield line, Verdict("rejected", problems=[message]) if isinstance(message, Problem) else gate.check(message)
+    pair = translator.pair
+    if concept is not None:
+        pair.operation(concept)
+    for line, message in read_messages(stream, pair.source):
+        if isinstance(message, Problem):
+            yield line, Verdict("rejected", problems=[message])
+        elif concept is not None or is_bare_content(pair, message):
+            yield line, pair.translate(message, concept)
+        else:
+            yield line, translator.calls.check(message)
+
+
+def is_bare_content(pair: Pair, message: Json) -> bool:
+    """A pair folder takes content as its vendor writes it, beside messages in an envelope."""
+    return pair.manifest is not None and not (isinstance(message, dict) and "performative" in message)
 
 
 def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
@@ -119,14 +139,16 @@ def details_of(verdict: Verdict) -> Iterator[str]:
 
 
 def compat(
-    source: Source,
-    target: Target,
+    source: SourceUnlessPair = None,
+    target: TargetUnlessPair = None,
+    folder: PairDirectory = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
     concepts: Annotated[
         list[str] | None,
         typer.Option("--concept", metavar="NAME", help="Report on this concept of SOURCE alone. May be repeated."),
     ] = None,
+    replies: Annotated[bool, typer.Option("--replies", help="With --pair: report on the replies instead.")] = False,
     model: Model = None,
     lexical: Lexical = False,
     as_json: AsJson = False,
@@ -136,10 +158,18 @@ def compat(
 
     The exit status is 1 where a concept can never pass, or the two sides' defaults differ.
     """
+    if replies and not folder:
+        raise SemanticError(Code.BAD_USAGE, "--replies goes with --pair DIR; without one, swap SOURCE and TARGET")
     with open_workspace(store, model, lexical) as workspace:
-        wanted = [each.name for name in concepts or [] for each in concepts_named(workspace.ontology(source), name)]
-        gate = _translator(workspace, source, target, PairFiles.load(alignment, rules), free_text=False).calls
-    report = gate.compat(wanted or None)
+        resolver = PairResolver(workspace, source, target, PairFiles.load(alignment, rules, folder=folder))
+        wanted = [each.name for name in concepts or [] for each in concepts_named(resolver.source, name)]
+        translator = _translator(resolver, free_text=False)
+    if folder and not wanted:
+        wanted = [each.iri for each in translator.pair.operations]
+    report = translator.calls.compat(wanted or None)
+    if replies:
+        ends = (translator.reply_gate(translator.pair.operation(name)) for name in wanted)
+        report = [each.gate.compat([each.sent.iri])[0] for each in ends if each]
     for each in report:
         if as_json:
             say_json(each.to_dict())

@@ -11,6 +11,18 @@ from . import output
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's ontology: a file or a stored name.")]
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's ontology: a file or a stored name.")]
+SourceUnlessPair = Annotated[
+    str | None, typer.Argument(metavar="SOURCE", help="The sender's ontology: a file or a stored name.")
+]
+TargetUnlessPair = Annotated[
+    str | None, typer.Argument(metavar="TARGET", help="The receiver's ontology: a file or a stored name.")
+]
+PairDirectory = Annotated[
+    str | None,
+    typer.Option(
+        "--pair", metavar="DIR", help="A pair folder, in place of the two sides, the alignment and the rules."
+    ),
+]
 
 Store = Annotated[
     str | None,

@@ -20,6 +20,7 @@ from .options import (
     AlignmentFile,
     Lexical,
     Model,
+    PairDirectory,
     ReplyRulesFile,
     RulesFile,
     Store,
@@ -61,6 +62,7 @@ def mcp(
             "--as", metavar="SOURCE", help="Offer the tools in this ontology's words: a file or a stored name."
         ),
     ] = None,
+    folder: PairDirectory = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
     reply_rules: ReplyRulesFile = None,
@@ -85,15 +87,17 @@ def mcp(
     """Gate an MCP server's tools, as a proxy on standard input and output."""
     from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
-    if source is None and (alignment or rules or reply_rules or name):
+    if folder and (source or name):
+        raise SemanticError(Code.BAD_USAGE, "--pair gives the two sides; give no --as or --name beside it")
+    if source is None and folder is None and (alignment or rules or reply_rules or name):
         raise SemanticError(Code.BAD_USAGE, "--alignment, --rules, --reply-rules and --name go with --as SOURCE")
     endpoint, serve = endpoint_of(server, headers, timeout), _mcp_transport(host, port, no_auth)
-    if source is None:
+    if source is None and folder is None:
         serve(endpoint, ValidatingPlanner(waive or ()))
         return
     from semantic.bridges.mcp.translate import TranslatingPlanner
 
-    files = PairFiles.load(alignment, rules, reply_rules)
+    files = PairFiles.load(alignment, rules, reply_rules, folder)
     with open_workspace(store, model, lexical) as workspace:
         serve(endpoint, TranslatingPlanner(workspace, source, files, name, waive or ()))
 
@@ -142,6 +146,7 @@ def a2a(
         str | None,
         typer.Option("--to", metavar="TARGET", help="The agent's ontology. Without it: what its card declares."),
     ] = None,
+    folder: PairDirectory = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
     reply_rules: ReplyRulesFile = None,
@@ -176,8 +181,9 @@ def a2a(
     with listen(host, port) as listener:
         upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
         with workspace:
-            theirs = target or LiveOntology(upstream.ontology())
-            resolver = PairResolver(workspace, source or theirs, theirs, PairFiles.load(alignment, rules, reply_rules))
+            files = PairFiles.load(alignment, rules, reply_rules, folder)
+            theirs = target if target or folder else LiveOntology(upstream.ontology())
+            resolver = PairResolver(workspace, source or theirs, theirs, files)
             resolver.refuse_unused_rules()
             warn(upstream.warnings)
             pair = resolver.resolve("Run `semantic review`, then give --alignment.")

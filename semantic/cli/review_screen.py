@@ -9,7 +9,7 @@ from rich.text import Text
 
 from semantic._util.json_codec import write_json
 from semantic._util.phrases import counted
-from semantic.drafting.yaml_lines import scalar
+from semantic._util.yaml_lines import scalar
 from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from semantic._util.yaml_lines import comment, rule_line, scalar
 from semantic.gate import Gate, explain_units
 from semantic.gate.lookup import how_to_confirm
 from semantic.matching.background import Background
@@ -14,7 +15,6 @@ from semantic.model.wording import describe_type, listing
 
 from .field_paths import FieldPath, Rows, field_paths, pair_up
 from .rule_options import propose
-from .yaml_lines import comment, rule_line, scalar
 
 _HEADER = """\
 # A draft of rules from {source} to {target}. An entry does nothing while it says `draft: true`.

@@ -236,6 +236,8 @@ CONFIRM_IT = "confirm it"
 
 
 def how_to_confirm(source: Ontology, target: Ontology, alignment: Alignment, *options: str) -> str:
+    if alignment.pair_folder:
+        return f"with `{shlex.join(['semantic', 'review', '--pair', alignment.pair_folder, *options])}`"
     if source.location is None or target.location is None:
         return "with `semantic review`, or in Python with alignment.accept_likely(by=...)"
     is_stored = (source.location, target.location) == (source.name, target.name)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from semantic import limits
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Kind, Ontology, Rule, RuleEntry, Rules
+from semantic.model.operation_rows import renaming_hint
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, format_pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind
@@ -268,7 +269,7 @@ def _concept(ontology: Ontology, name: str, role: str) -> Concept:
         raise _bad(f"several concepts of the {role} are called {name}; use one of {listing(c.iri for c in found)}")
     if not found:
         names = [concept.name for concept in ontology.concepts.values() if not concept.nested]
-        hint = did_you_mean(name, names) or f"; it has {listing(names)}"
+        hint = renaming_hint(ontology, name) or did_you_mean(name, names) or f"; it has {listing(names)}"
         raise _bad(f"the {role}, {ontology.name}, has no concept {name}{hint}")
     return found[0]
 

@@ -152,6 +152,8 @@ class Alignment:
     warnings: tuple[str, ...] = ()
     file: str | None = field(default=None, compare=False, repr=False)
     """The path that it was read from."""
+    pair_folder: str | None = field(default=None, compare=False, repr=False)
+    """The pair folder that holds that file, if one does."""
 
     def __iter__(self) -> Iterator[Mapping]:
         return iter(self.mappings)

@@ -153,6 +153,10 @@ class Concept(Term):
     """Each covers every object of this very concept, so a reader repeats those that it inherits."""
     quantity: QuantityNode | None = None
     """Where it is a quantity node."""
+    wrapper: str = field(default="", compare=False)
+    """The one field that stands for the whole content, where the vendor writes that as no object."""
+    is_schemaless: bool = False
+    """Whether its side has no schema. It then takes any JSON, and only rules carry values from it or into it."""
 
     @property
     def fixed_units(self) -> list[str]:

@@ -1,7 +1,17 @@
 """How an operation is called over HTTP: its method and path, where each field goes, and its responses."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+
+def route_name(method: str, path: str) -> str:
+    """The name of an operation that has no `operationId`.
+
+    >>> route_name("GET", "/emails/{id}")
+    'get_emails_id'
+    """
+    return "_".join([method.lower(), *re.findall(r"\w+", path)])
 
 
 class Location(StrEnum):

@@ -7,6 +7,7 @@ from semantic.errors import Code, SemanticError, did_you_mean
 
 from .alignment import Alignment, Mapping, Status
 from .ontology import Concept, Ontology
+from .operation import route_name
 from .values import ValueType
 
 
@@ -16,8 +17,24 @@ def operation_named(ontology: Ontology, name: str) -> Concept:
         return found[0]
     names = (concept.name for concept in ontology.concepts.values() if concept.is_message)
     detail = "several operations" if found else "no operation"
-    hint = f"; give one's IRI, such as {found[0].iri}" if found else did_you_mean(name, names)
+    hint = (
+        f"; give one's IRI, such as {found[0].iri}"
+        if found
+        else renaming_hint(ontology, name) or did_you_mean(name, names)
+    )
     raise SemanticError(Code.UNKNOWN_CONCEPT, f"{ontology.name} has {detail} called {name[:200]!r}{hint}")
+
+
+def renaming_hint(ontology: Ontology, name: str) -> str:
+    """A clause for an error, where `name` is what a route or its reply was called before it had an `operationId`."""
+    for iri, route in ontology.operations.items():
+        concept, before = ontology.concepts[iri], route_name(route.method, route.path)
+        if name == before:
+            return f"; {route.method} {route.path} is now called {concept.name}, so write that name instead"
+        if name == f"{before}_result" and concept.reply:
+            reply = ontology.concepts[concept.reply].name
+            return f"; the reply to {route.method} {route.path} is now called {reply}, so write that name instead"
+    return ""
 
 
 def operations_of(ontology: Ontology, concept: Concept) -> tuple[set[str], set[str]]:
@@ -50,12 +67,13 @@ def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = Tr
     return used
 
 
-def excerpt(ontology: Ontology, iri: str) -> Ontology:
-    """The part of an ontology that one concept's content uses."""
-    used = terms_used_by(ontology, [iri], replies=False)
+def excerpt(ontology: Ontology, *iris: str, replies: bool = False) -> Ontology:
+    """The part of an ontology that these concepts' content uses."""
+    used = terms_used_by(ontology, iris, replies=replies)
     concepts = {key: concept for key, concept in ontology.concepts.items() if key in used}
     properties = {key: each for key, each in ontology.properties.items() if key in used}
-    return replace(ontology, concepts=concepts, properties=properties)
+    operations = {key: each for key, each in ontology.operations.items() if key in used}
+    return replace(ontology, concepts=concepts, properties=properties, operations=operations)
 
 
 def rows_for_operations(
@@ -90,3 +108,8 @@ def types_within(value: ValueType | None) -> Iterator[ValueType]:
         yield value
         for inner in (value.item, *value.options):
             yield from types_within(inner)
+
+
+def concepts_held(ontology: Ontology, value: ValueType) -> list[Concept]:
+    iris = dict.fromkeys(each.concept for each in types_within(value))
+    return [ontology.concepts[iri] for iri in iris if iri and iri in ontology.concepts]

@@ -89,6 +89,7 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     yield OURS.operation, _record(ontology.operations[concept.iri]) if concept.iri in ontology.operations else None
     yield OURS.direction, concept.direction and Literal(concept.direction)
     yield OURS.withoutBody, None if concept.without_body is None else [*map(Literal, concept.without_body)]
+    yield OURS.wrapper, Literal(concept.wrapper) if concept.wrapper else None
     yield OURS.nested, concept.nested or None
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from semantic.model import Concept, Field, Json, Mapping, Ontology, Relation, Status, ValueType
+from semantic.model import Concept, Field, Json, Mapping, Relation, Status
 from semantic.model.flat_quantities import flat_field
-from semantic.model.operation_rows import leading_rows, types_within
+from semantic.model.operation_rows import concepts_held, leading_rows
 from semantic.model.pointers import EACH, NEW_LAST, Pointer
 
 from .pair_view import Option, PairView, field_option, individual_options, option_for, option_of
@@ -155,7 +155,7 @@ class _FieldWalk:
         objects = None if values is None else [each for each in values if isinstance(each, dict)]
         if objects == []:
             return
-        ours, others = _concepts_held(sender, own.value), _concepts_held(receiver, theirs.value)
+        ours, others = concepts_held(sender, own.value), concepts_held(receiver, theirs.value)
         # An inner object may name a subclass, which then needs a mapping of its own.
         kinds = [sender.concepts[iri] for each in ours for iri in sender.children(each.iri)]
         if objects is not None:
@@ -203,8 +203,3 @@ def _keys(pointer: Iterable[str]) -> Pointer:
 def _items(values: list[Json]) -> Iterator[Json]:
     for value in values:
         yield from _items(value) if isinstance(value, list) else [value]
-
-
-def _concepts_held(ontology: Ontology, value: ValueType) -> list[Concept]:
-    iris = dict.fromkeys(each.concept for each in types_within(value))
-    return [ontology.concepts[iri] for iri in iris if iri and iri in ontology.concepts]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from mcp_types import CallToolResult
 
-from semantic._util.document import read_document
+from semantic._util.document import Document, document_of, read_document
+from semantic._util.json_codec import write_json
 from semantic._util.phrases import counted
 from semantic._util.yaml_reader import read_yaml
 from semantic.errors import Code, SemanticError
@@ -18,6 +19,7 @@ from semantic.ontology import load, write_schema
 from semantic.ontology.schemas import listed_tools
 from semantic.ontology.unit_overrides import state_units
 from semantic.ontology.waivers import check_waivers, with_waivers
+from semantic.pair_files import Side
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
@@ -160,15 +162,33 @@ def _reasons(problems: Iterable[Problem]) -> str:
     return ". ".join(details[:_MOST_REASONS]) + (f". And {more} more" if more > 0 else "")
 
 
+def _as_side(side: Side, tools: list[Tool]) -> Ontology:
+    """The live tools in place of a pair's schema, laid out as that is, so that its corrections find their targets."""
+    if side.schema is None:
+        return load_tools(tools, side.name, [])
+    is_list = isinstance(read_yaml(document_of(side.schema, side.name)), list)
+    live = Document("the server's tools", write_json(tools if is_list else {"tools": tools}).encode())
+    return replace(side, schema=live).load()
+
+
 class TranslatingPlanner:
-    """Pairs `source` with the server's tools, each time that they change. They may be stored, as `stored_name`."""
+    """Pairs `source` with the server's tools, each time that they change. They may be stored, as `stored_name`.
+
+    Without a `source`, a pair folder gives it, and the name and corrections of the server's tools.
+    """
 
     def __init__(
-        self, workspace: Workspace, source: str, files: PairFiles, stored_name: str | None, waive: Collection[str] = ()
+        self,
+        workspace: Workspace,
+        source: str | None,
+        files: PairFiles,
+        stored_name: str | None,
+        waive: Collection[str] = (),
     ) -> None:
         self._waive = waive
         self._workspace, self._given_source, self._files = workspace, source, files
-        self._source = workspace.ontology(source)
+        self._manifest = files.pair.manifest if files.pair else None
+        self._source = files.pair.source if files.pair else workspace.ontology(source or "")
         self._source_tools = self._read_source_tools()
         self._stored = stored_name and workspace.stored_name(stored_name)
         self._is_first = True
@@ -177,7 +197,9 @@ class TranslatingPlanner:
         workspace, source = self._workspace, self._source.name
         warnings: list[str] = []
         target = load_tools(tools, f"{server}-server" if server == source else server, warnings)
-        if self._is_first and not self._stored and workspace.is_stored(self._given_source):
+        if self._manifest:
+            target = _as_side(self._manifest.target, tools)
+        if self._is_first and not self._stored and self._given_source and workspace.is_stored(self._given_source):
             self._stored = self._find_stored(target.name, tools)
         if self._stored:
             target = self._as_stored(self._stored, tools)
@@ -198,7 +220,10 @@ class TranslatingPlanner:
         return offered
 
     def _read_source_tools(self) -> dict[str, Tool]:
-        source = self._given_source
+        if self._manifest:
+            side = self._manifest.source
+            return listed_tools(read_yaml(side.document())) if side.schema and not self._source.triples else {}
+        source = self._given_source or ""
         if self._source.triples or (is_file(source) and not Path(source).is_file()):  # A pipe can be read only once.
             return {}
         file = read_document(source) if is_file(source) else self._workspace.hub.ontologies.files(source)[0]

@@ -22,6 +22,7 @@ from .reference_steps import ReferenceStep, referred_to
 from .unit_labels import UnitLabels
 
 _FIXED = FixedChange("filled in: the sender's class fixes it")
+_NO_RULE_READS_IT = "no rule reads it; leave it out, or add a rule to move or drop it"
 
 
 class FieldStep(NamedTuple):
@@ -230,6 +231,8 @@ class ObjectStep(ChangeSource):
         if isinstance(theirs, FieldSpec) and self.sender.concept and theirs.concept:
             ends = replace(member, iri=self.sender.concept.iri), replace(theirs, iri=theirs.concept.iri)
             theirs = self.compiler.rulebook.differences.against_mapping(*ends) or theirs
+            if self.sender.concept.is_schemaless or (ends[1].concept and ends[1].concept.is_schemaless):
+                theirs = Unmapped(Code.UNALIGNED_FIELD, _NO_RULE_READS_IT)
         if isinstance(theirs, FieldSpec):
             detail = f"{theirs} takes no such free-form key; leave it out, or add a rule to move or drop it"
             is_free = key not in self.their_fields and key not in self.their_barred
@@ -322,8 +325,7 @@ class ObjectStep(ChangeSource):
 
 
 def _unread(own: Field) -> Unmapped:
-    detail = f"{own.name} can't be delivered: no rule reads it; leave it out, or add a rule to move or drop it"
-    return Unmapped(Code.UNALIGNED_FIELD, detail)
+    return Unmapped(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {_NO_RULE_READS_IT}")
 
 
 def _unread_inside(spec: FieldSpec) -> Unmapped:

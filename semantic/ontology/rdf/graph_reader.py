@@ -29,7 +29,7 @@ from .term_reader import ClassRelations, is_built_in, is_datatype, members, wire
 
 _ANNOTATIONS = frozenset(
     (OURS.otherFields, OURS.reply, OURS.nested, OURS.declared, OURS.faultCode, OURS.assertions, OURS.unenforceable)
-) | {OURS.direction, OURS.withoutBody}
+) | {OURS.direction, OURS.withoutBody, OURS.wrapper}
 
 
 def read_graph(
@@ -219,6 +219,7 @@ class _GraphReader:
             reply=reply if is_iri(reply) and reply in self._hierarchy.group_of else None,
             direction=self.exports.uses.direction(iri),
             without_body=self.exports.uses.texts(iri, OURS.withoutBody),
+            wrapper=graph.text(iri, OURS.wrapper) or "",
             nested=graph.is_true(iri, OURS.nested),
             declared=concept.declared and (OURS.declared not in graph.about(iri) or graph.is_true(iri, OURS.declared)),
             fault=self.exports.fault(iri),

@@ -201,7 +201,7 @@ class Builder:
         concept = _described(concept, self.flattener.flatten([schema]))
         if not variants:
             self.wrappers[concept.iri] = wrapper
-            return self.add(concept, members=[Member(wrapper, [[schema]], required=True)])
+            return self.add(replace(concept, wrapper=wrapper), members=[Member(wrapper, [[schema]], required=True)])
         if len(variants) == 1:
             self._by_schema.setdefault(self._shared_key(variants[0]), concept.iri)
         return self.add(concept, variants)

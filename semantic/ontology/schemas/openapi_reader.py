@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from semantic.model import Concept, Direction, Ontology, Unenforceable
-from semantic.model.operation import Location, Operation, Parameter, Response
+from semantic.model.operation import Location, Operation, Parameter, Response, route_name
 
 from .builder import Builder
 from .field_reader import Member
@@ -75,7 +75,7 @@ class _OperationReader:
         self._root = builder.references.roots[0]
         self.is_additional = method.parent is not path_item
         self._method, self._path = method.key, path
-        self.name = node.text("operationId") or "_".join([node.key.lower(), *re.findall(r"\w+", place)])
+        self.name = node.text("operationId") or route_name(node.key, place)
         self.iri = ""
         self._follow = builder.references.follow
         self._replies: list[tuple[SchemaNode, str]] = []

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from semantic.model import Json
-
-_PLAIN = re.compile(r"[A-Za-z_/][\w/*.\-]*", re.ASCII)
+_PLAIN = re.compile(r"(?:[A-Za-z_/]|\.\.?/|\$\.)[\w/*.\-]*", re.ASCII)
 _RESERVED = frozenset(["true", "false", "null", "yes", "no", "on", "off"])
 
 
-def scalar(value: Json) -> str:
+def scalar(value: Any) -> str:
     if isinstance(value, str) and _PLAIN.fullmatch(value) and value.casefold() not in _RESERVED:
         return str(value)
     if isinstance(value, dict):
@@ -24,5 +23,5 @@ def comment(text: str) -> str:
     return "# " + "".join(character if character.isprintable() else " " for character in text)
 
 
-def rule_line(keys: dict[str, Json], notes: Sequence[str] = ()) -> str:
+def rule_line(keys: dict[str, Any], notes: Sequence[str] = ()) -> str:
     return f"- {scalar(keys)}" + (f"  {comment('; '.join(notes))}" if notes else "")

@@ -1,0 +1,72 @@
+"""`test`: runs a pair folder's examples, and says what they leave uncovered."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import semantic
+from semantic._util.phrases import counted
+
+from .options import AnyStore
+from .output import paragraph, progress, say, warn
+
+if TYPE_CHECKING:
+    from semantic.pair_checks.outcomes import Outcome
+
+
+def test(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="A pair folder.")],
+    junit: Annotated[str | None, typer.Option("--junit", metavar="FILE", help="Also write JUnit XML.")] = None,
+    coverage: Annotated[
+        bool, typer.Option("--coverage/--no-coverage", help="List the rules and fields that no example covers.")
+    ] = True,
+    _store: AnyStore = None,
+) -> None:
+    """Run a pair folder's examples, and show each difference with its path.
+
+    The exit status is 1 only where there is a difference.
+    """
+    from semantic._util.document import write_text
+    from semantic.pair_checks.junit import junit_report
+    from semantic.pair_checks.outcomes import examples_file, run_example
+
+    with progress() as report:
+        report(f"reading {folder}", 0, 0)
+        pair = semantic.load_pair(folder)
+    outcomes = [run_example(pair, each) for each in pair.examples]
+    failed = [each for each in outcomes if each.differences]
+    if junit:
+        write_text(junit, junit_report(f"{pair.source.name} to {pair.target.name}", examples_file(pair), outcomes))
+    for each in failed:
+        say(f"{examples_file(pair)}, {each.title}")
+        for difference in each.differences:
+            say(f"  {difference}")
+    if failed:
+        warn(pair.translator.warnings)
+    if not outcomes:
+        warn([f'{examples_file(pair)} holds no examples; add a line such as {{"source": {{…}}, "target": {{…}}}}'])
+    elif coverage:
+        _show_uncovered(pair, outcomes)
+    say(f"{counted(len(outcomes), 'example')}: {len(outcomes) - len(failed):,} passed, {len(failed):,} failed.")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _show_uncovered(pair: semantic.Pair, outcomes: Sequence[Outcome]) -> None:
+    from semantic.model.pointers import format_pointer
+    from semantic.pair_checks.coverage import uncovered_fields, uncovered_rules
+
+    lines = []
+    for rule in uncovered_rules(pair, outcomes):
+        ends = (", ".join(map(format_pointer, pointers)) for pointers in (rule.sources, rule.targets))
+        lines.append(f"{rule.file}, line {rule.line}: the rule for {' → '.join(filter(None, ends))}")
+    for each in uncovered_fields(pair, outcomes):
+        what = f"the reply to {each.operation}" if each.reply else each.operation
+        lines.append(f"{what}: {', '.join(each.paths) if each.paths else 'no example of it is delivered'}")
+    if lines:
+        say("No example covers:")
+    for line in lines:
+        paragraph(line, 2, 2)

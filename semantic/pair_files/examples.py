@@ -1,0 +1,79 @@
+"""`examples.jsonl`: messages, each with what should arrive or with the word that it is rejected."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from semantic._util.document import Document
+from semantic._util.json_codec import parse_json, write_json
+from semantic._util.parse_errors import ParseError
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.model import Json
+from semantic.model.wording import show
+
+_FORM = 'write {"source": …, "target": …}, or {"source": …, "rejected": true}'
+_OPTIONAL = {"name": str, "concept": str, "reply": bool, "rejected": bool}
+_KEYS = (*_OPTIONAL, "request", "source", "target")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    source: Json
+    """What is sent: a call, or with `reply` the other vendor's answer."""
+    target: Json = None
+    rejected: bool = False
+    concept: str | None = None
+    """The sender's operation, for its reply too."""
+    reply: bool = False
+    request: Json = None
+    """The call that a reply answers, as the sender wrote it."""
+    name: str | None = None
+    line: int | None = field(default=None, compare=False)
+
+    def to_dict(self) -> dict[str, Json]:
+        marks = {"name": self.name, "concept": self.concept, "reply": self.reply or None, "request": self.request}
+        outcome = {"rejected": True} if self.rejected else {"target": self.target}
+        return {key: mark for key, mark in marks.items() if mark is not None} | {"source": self.source} | outcome
+
+
+def read_examples(document: Document) -> tuple[Example, ...]:
+    """Blank lines are skipped."""
+    examples = []
+    # Not `splitlines`, which also splits at characters that JSON allows inside a text.
+    for line, text in enumerate(document.text().split("\n"), 1):
+        if text := text.strip(" \t\r\ufeff"):
+            try:
+                examples.append(_example(parse_json(text), document.name, line))
+            except ParseError as error:
+                detail = f"{error.args[0]}; each example is one line of JSON"
+                raise SemanticError(Code.BAD_SYNTAX, detail, document.name, line) from None
+    return tuple(examples)
+
+
+def examples_of(lines: Iterable[Json]) -> tuple[Example, ...]:
+    """From lines that are parsed already."""
+    return tuple(_example(each, None, line) for line, each in enumerate(lines, 1))
+
+
+def dump_examples(examples: Iterable[Example]) -> str:
+    return "".join(write_json(each.to_dict()) + "\n" for each in examples)
+
+
+def _example(keys: Json, file: str | None, line: int) -> Example:
+    if fault := _fault_in(keys):
+        raise SemanticError(Code.BAD_PAIR, fault, file, line)
+    return Example(**keys, line=line)
+
+
+def _fault_in(keys: Json) -> str | None:
+    if not isinstance(keys, dict):
+        return f"this is {show(keys)}, and no example; {_FORM}"
+    for key, value in keys.items():
+        if key not in _KEYS:
+            return f"an example has no key {show(key)}{did_you_mean(str(key), _KEYS) or f'; {_FORM}'}"
+        if not isinstance(value, _OPTIONAL.get(key, object)):
+            return f'"{key}" is {"text" if _OPTIONAL[key] is str else "true or false"}, not {show(value)}'
+    if "source" not in keys or ("target" in keys) == keys.get("rejected", False):
+        return f"an example has a source and one outcome; {_FORM}"
+    if "request" in keys and not keys.get("reply"):
+        return '"request" is the call that a reply answers; add "reply": true'
+    return None

@@ -1,0 +1,141 @@
+"""Reads a pair folder, and writes one without touching a file that already says the same."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+from semantic._util.document import Document, read_document, write_bytes
+from semantic._util.phrases import command_line
+from semantic.alignment_files import dump_alignment, load_alignment
+from semantic.errors import Code, SemanticError
+from semantic.model import Alignment, Ontology, Rules
+from semantic.rules import load_rules
+
+from .examples import Example, dump_examples, read_examples
+from .manifest import Manifest, dump_manifest, path_from, read_manifest
+from .sides import SideFile
+
+MANIFEST = "pair.yaml"
+ALIGNMENT = "alignment.sssom.tsv"
+RULES = "rules.yaml"
+REPLY_RULES = "reply-rules.yaml"
+EXAMPLES = "examples.jsonl"
+_OWN_FILES = (MANIFEST, ALIGNMENT, RULES, REPLY_RULES, EXAMPLES)
+
+
+@dataclass(frozen=True, slots=True)
+class PairFolder:
+    """What the files say, before any schema is read."""
+
+    manifest: Manifest
+    alignment: Alignment = field(default_factory=Alignment)
+    rules: Rules = field(default_factory=Rules)
+    reply_rules: Rules = field(default_factory=Rules)
+    examples: tuple[Example, ...] = ()
+
+    def load_source(self) -> Ontology:
+        return self.manifest.source.load([*self.manifest.operations, *(each.source for each in self.rules.entries)])
+
+    def load_target(self) -> Ontology:
+        return self.manifest.target.load(each.target for each in self.rules.entries)
+
+
+def read_folder(folder: Path) -> PairFolder:
+    """Only `pair.yaml` must be there."""
+    if folder.name == MANIFEST and folder.is_file():
+        folder = folder.parent
+    if not (folder / MANIFEST).is_file():
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        how = command_line("init", "SOURCE", "TARGET", "-o", str(folder))
+        raise SemanticError(Code.UNREADABLE_FILE, f"{cause}; make a pair folder with {how}", str(folder))
+    _refuse_misspelt(folder)
+    manifest = read_manifest(read_document(folder / MANIFEST))
+    held = {name: read_document(folder / name) for name in _OWN_FILES[1:] if (folder / name).exists()}
+    alignment = load_alignment(held[ALIGNMENT]) if ALIGNMENT in held and held[ALIGNMENT].data.strip() else Alignment()
+    rules, reply_rules = (load_rules(held[name]) if name in held else Rules() for name in (RULES, REPLY_RULES))
+    alignment = replace(alignment, file=str(folder / ALIGNMENT), pair_folder=str(folder))
+    return PairFolder(
+        manifest, alignment, rules, reply_rules, read_examples(held[EXAMPLES]) if EXAMPLES in held else ()
+    )
+
+
+def _refuse_misspelt(folder: Path) -> None:
+    """Rules that went unread would let messages through unchanged, and examples would go untested."""
+    for file in folder.iterdir():
+        meant = file.name.lower().replace("_", "-").replace(".yml", ".yaml").removesuffix(".txt")
+        if meant in _OWN_FILES and not (folder / meant).exists():
+            raise SemanticError(Code.BAD_PAIR, f"this file is not read; rename it to {meant}", str(file))
+
+
+def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False) -> None:
+    """Every file is checked before any is written."""
+    files = {name: data for name, data in folder_files(contents, folder).items() if not _says(folder / name, data)}
+    origin = contents.manifest.folder
+    if not (overwrite or (origin and origin.resolve() == folder.resolve())):
+        for file in (folder / name for name in files):
+            if file.is_file() and file.stat().st_size:
+                detail = "it differs from what would be written; save to another folder, or pass overwrite=True"
+                raise SemanticError(Code.WOULD_OVERWRITE, detail, str(file))
+    for name, data in files.items():
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        except (OSError, ValueError) as error:
+            raise SemanticError(Code.UNWRITABLE_FILE, f"the folder can't be made: {error}", str(folder)) from None
+        write_bytes(folder / name, data)
+
+
+def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
+    """By name. A schema that lay inside the pair's folder comes along, and any other is only named."""
+    manifest, files = contents.manifest, {}
+
+    def name_of(file: SideFile) -> str:
+        if isinstance(file, Document):
+            name = _free_name(PurePath(file.name).name, file.data, files)
+            files[name] = file.data
+            return name
+        name = path_from(manifest.folder, file) if manifest.folder else ".."
+        if PurePath(name).is_absolute() or PurePath(name).parts[0] == "..":
+            return path_from(folder, file)
+        files[name] = read_document(file).data
+        return name
+
+    dumped = dump_manifest(manifest, name_of)
+    keeps_comments = manifest.text and _same(_manifest_in(folder), manifest.text.encode(), dumped.encode())
+    if any(rules.entries and not rules.text for rules in (contents.rules, contents.reply_rules)):
+        raise SemanticError(Code.BAD_ARGUMENT, "rules are saved as they were written; read them with load_rules")
+    texts = {
+        ALIGNMENT: dump_alignment(contents.alignment, "tsv"),
+        RULES: contents.rules.text,
+        REPLY_RULES: contents.reply_rules.text,
+        EXAMPLES: dump_examples(contents.examples),
+        MANIFEST: manifest.text if keeps_comments else dumped,
+    }
+    return files | {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def _free_name(name: str, data: bytes, files: dict[str, bytes]) -> str:
+    """A folder sets it apart, since references find an import by its name."""
+    while name in _OWN_FILES or files.get(name, data) != data:
+        name = f"other/{name}"
+    return name
+
+
+def _manifest_in(folder: Path) -> Callable[[bytes], Manifest]:
+    return lambda data: read_manifest(Document(str(folder / MANIFEST), data))
+
+
+def _says(file: Path, data: bytes) -> bool:
+    """Whether the file holds the same, perhaps in a person's own layout."""
+    readers: dict[str, Callable[[bytes], object]] = {
+        MANIFEST: _manifest_in(file.parent),
+        ALIGNMENT: lambda held: load_alignment(held).mappings,
+        EXAMPLES: lambda held: dump_examples(read_examples(Document(file.name, held))),
+    }
+    return file.is_file() and _same(readers.get(file.name, bytes), read_document(file).data, data)
+
+
+def _same(read: Callable[[bytes], object], one: bytes, other: bytes) -> bool:
+    with suppress(SemanticError):
+        return one == other or read(one) == read(other)
+    return False

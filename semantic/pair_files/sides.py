@@ -1,0 +1,64 @@
+"""One side of a pair: its schema's files, and what the user says about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias
+from urllib.parse import quote
+
+from semantic._util.document import Document, document_of
+from semantic.errors import SemanticError
+from semantic.model import Ontology
+from semantic.ontology import export_turtle, load
+
+from .corrections import Correction, corrected, read_overlay
+from .schemaless import is_schemaless, schemaless
+
+SideFile: TypeAlias = Path | Document
+"""A file that `pair.yaml` names, or one that saving writes into the folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    name: str
+    schema: SideFile | None = None
+    imports: tuple[SideFile, ...] = ()
+    units: Mapping[str, str | None] = field(default_factory=dict)
+    waive: tuple[str, ...] = ()
+    overlay: SideFile | None = None
+    corrections: tuple[Correction, ...] = ()
+
+    @classmethod
+    def of(cls, ontology: Ontology) -> Side:
+        """It names the ontology's file if that loads as the same ontology, and else holds it as Turtle."""
+        if is_schemaless(ontology):
+            return cls(ontology.name)
+        waived = tuple(dict.fromkeys(each.name for each in ontology.unenforceable if each.waived))
+        if ontology.location and Path(ontology.location).is_file():
+            side = cls(ontology.name, Path(ontology.location), waive=waived)
+            with suppress(SemanticError):
+                if side.load() == ontology:
+                    return side
+        file = Document(f"{quote(ontology.name, safe='')}.ttl", export_turtle(ontology).encode())
+        return cls(ontology.name, file, waive=waived)
+
+    @property
+    def files(self) -> list[SideFile]:
+        return [each for each in (self.schema, *self.imports, self.overlay) if each]
+
+    def document(self) -> Document:
+        """The schema, with its corrections."""
+        assert self.schema
+        schema = document_of(self.schema, self.name)
+        corrections = (*(read_overlay(document_of(self.overlay, self.name)) if self.overlay else ()), *self.corrections)
+        return corrected(schema, corrections) if corrections else schema
+
+    def load(self, operations: Iterable[str] = ()) -> Ontology:
+        """`operations` are the concepts of a side with no schema."""
+        if self.schema is None:
+            return schemaless(self.name, operations)
+        ontology = load(self.document(), name=self.name, imports=self.imports, units=self.units, waive=self.waive)
+        return replace(ontology, location=str(self.schema) if isinstance(self.schema, Path) else None)

@@ -1,0 +1,87 @@
+"""`test`, and `--pair` on the commands that gate."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.pairs.vendors import CALL, MEMO, REPLY, RULES, joined
+from tests.support import message
+
+
+def test_passing_examples_exit_0_and_say_what_they_leave_uncovered(run, tmp_path):
+    joined(tmp_path)
+    result = run("test", "pair")
+    assert result.status == 0
+    assert result.out.splitlines() == [
+        "No example covers:",
+        "  pair/rules.yaml, line 6: the rule for /colour",
+        "  pair/reply-rules.yaml, line 5: the rule for /title → /heading",
+        "  addNote: /colour",
+        "  the reply to addNote: /title",
+        "  listNotes: no example of it is delivered",
+        "  the reply to listNotes: no example of it is delivered",
+        "2 examples: 2 passed, 0 failed.",
+    ]
+
+
+def test_each_difference_has_its_line_and_path_in_junit_too(run, tmp_path):
+    examples = [
+        CALL | {"target": {"title": "Ho\x00", "type": "memo", "tags": []}, "name": "<odd>\x01"},
+        REPLY,
+        CALL | {"source": {}},
+        {"concept": "addNote", "source": MEMO, "rejected": True},
+        {"concept": "addNote", "source": {}, "rejected": True},
+    ]
+    joined(tmp_path, examples)
+    result = run("test", "pair", "--junit", "report.xml", "--no-coverage")
+    assert result.status == 1
+    for words in (
+        '/title: expected "Ho\\u0000", got "Hi"',
+        "/tags: expected [], got nothing",
+        '/visibility: expected nothing, got "private"',
+        "line 3: addNote\n  /heading: rejected as missing-field",
+        "line 4: addNote\n  expected a rejection",
+        "5 examples: 2 passed, 3 failed.",
+    ):
+        assert words in result.out
+    [suite] = ElementTree.parse(tmp_path / "report.xml").getroot()
+    assert (suite.get("tests"), suite.get("failures")) == ("5", "3")
+    assert [case.get("line") for case in suite if case.find("failure") is not None] == ["1", "3", "4"]
+
+
+def test_a_draft_that_no_example_needs_is_no_failure(run, tmp_path):
+    (joined(tmp_path) / "rules.yaml").write_text(RULES + "  draft: true\n")
+    assert run("test", "pair").status == 0
+
+
+@pytest.mark.parametrize("named", [{}, {"concept": "adNote"}])
+def test_an_example_of_no_known_operation_does_not_pass_as_rejected(run, tmp_path, named):
+    joined(tmp_path, [named | {"source": MEMO, "rejected": True}])
+    result = run("test", "pair")
+    assert (result.status, "examples.jsonl, line 1" in result.err) == (2, True)
+
+
+def test_validate_takes_envelopes_and_bare_content(run, tmp_path):
+    joined(tmp_path)
+    enveloped = run("validate", "-", "--pair", "pair", "--json", stdin=json.dumps(message(MEMO | {"@type": "addNote"})))
+    assert enveloped.lines[0]["content"] == CALL["target"] | {"@type": "createPost"}
+    bare = run("validate", "-", "--pair", "pair", "--concept", "addNote", "--json", stdin=json.dumps(MEMO))
+    assert bare.lines[0]["content"] == CALL["target"]
+
+
+def test_compat_reports_on_the_chosen_operations_or_their_replies(run, tmp_path):
+    joined(tmp_path)
+    assert [each["concept"] for each in run("compat", "--pair", "pair", "--json").lines] == ["addNote", "listNotes"]
+    replies = run("compat", "--pair", "pair", "--replies", "--json").lines
+    assert [each["concept"] for each in replies] == ["Post", "listPosts_result"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [(), ("notes.json",), ("notes.json", "--pair", "pair"), ("--pair", "pair", "--rules", "pair/rules.yaml")],
+)
+def test_a_pair_comes_from_its_folder_or_from_its_parts(run, tmp_path, arguments):
+    joined(tmp_path)
+    result = run("compat", *arguments)
+    assert (result.status, "--pair" in result.err) == (2, True)
