@@ -149,8 +149,8 @@ class PairFiles:
                 raise SemanticError(Code.BAD_USAGE, "--pair gives the alignment and the rules; name no file beside it")
             pair = load_pair(folder)
             return cls(pair.alignment, pair.rules, pair.reply_rules, pair)
-        both_rules = [load_rules(file) if file else None for file in (rules, reply_rules)]
-        return cls(load_alignment(alignment) if alignment else None, *both_rules)
+        calls, replies = (load_rules(file) if file else None for file in (rules, reply_rules))
+        return cls(load_alignment(alignment) if alignment else None, calls, replies)
 
 
 @dataclass(frozen=True, slots=True)

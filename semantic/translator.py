@@ -35,12 +35,15 @@ class Pair:
     @classmethod
     def of(cls, folder: PairFolder) -> Pair:
         """Loads the two sides. It does not check that the rules fit them."""
-        parts = folder.alignment, folder.rules, folder.reply_rules
-        sides = folder.load_source(), folder.load_target()
-        return cls(*sides, *parts, examples=folder.examples, manifest=folder.manifest)
+        pair = cls(folder.load_source(), folder.load_target(), folder.alignment, folder.rules, folder.reply_rules)
+        return replace(pair, examples=folder.examples, manifest=folder.manifest)
+
+    @property
+    def translator(self) -> Translator:
+        return self._translator
 
     @cached_property
-    def translator(self) -> Translator:
+    def _translator(self) -> Translator:
         return Translator(self)
 
     @property
@@ -86,8 +89,8 @@ class Pair:
         return check_bare(
             lambda fields: self.translator.translate_reply(fields, operation),
             reply,
-            ends and ends.sent,
-            ends and ends.delivered,
+            ends.sent if ends else None,
+            ends.delivered if ends else None,
         )
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:

@@ -21,10 +21,10 @@ from . import (
     demo,
     gate_commands,
     ontology_commands,
+    pair_commands,
     proxy_commands,
     review_command,
     service_commands,
-    pair_commands,
 )
 from .options import AnyStore
 from .output import tell

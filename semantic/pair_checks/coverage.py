@@ -24,12 +24,12 @@ class UncoveredFields:
 def uncovered_rules(pair: Pair, outcomes: Sequence[Outcome]) -> Iterator[Rule]:
     """Those whose deletion no passing example would notice."""
     small = _narrowed(pair, outcomes)
-    for rules, is_reply in ((pair.rules, False), (pair.reply_rules, True)):
+    for rules, is_reply in ((pair.rules or Rules(), False), (pair.reply_rules or Rules(), True)):
         passing = [each for each in outcomes if not each.differences and each.example.reply == is_reply]
-        for rule, others in _each_left_out(rules or Rules()):
+        for rule, others in _each_left_out(rules):
             mutant = replace(small, reply_rules=others) if is_reply else replace(small, rules=others)
             if not _is_noticed(mutant, passing):
-                yield replace(rule, file=rules and rules.file)
+                yield replace(rule, file=rules.file)
 
 
 def _narrowed(pair: Pair, outcomes: Sequence[Outcome]) -> Pair:

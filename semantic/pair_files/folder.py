@@ -87,7 +87,8 @@ def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False)
 
 def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
     """By name. A schema that lay inside the pair's folder comes along, and any other is only named."""
-    manifest, files = contents.manifest, {}
+    manifest = contents.manifest
+    files: dict[str, bytes] = {}
 
     def name_of(file: SideFile) -> str:
         if isinstance(file, Document):

@@ -36,7 +36,7 @@ class Manifest:
         try:
             return [operation_named(source, name) for name in self.operations]
         except SemanticError as error:
-            raise SemanticError(error.code, error.detail, self.file and str(self.file)) from None
+            raise SemanticError(error.code, error.detail, str(self.file) if self.file else None) from None
 
 
 def read_manifest(document: Document) -> Manifest:

@@ -27,7 +27,7 @@ def schemaless(name: str, operations: Iterable[str] = ()) -> Ontology:
         iri = minted_namespace(name) + quote(called, safe="", errors="backslashreplace")
         return Concept(iri=iri, name=called, reply=reply, other_fields=ANY, wrapper=WHOLE_CONTENT, is_schemaless=True)
 
-    concepts = {}
+    concepts: dict[str, Concept] = {}
     for operation in list(operations) or [ONLY_OPERATION]:
         reply = concept(reply_name(operation))
         call = concept(operation, reply.iri)
