@@ -38,12 +38,8 @@ class Pair:
         pair = cls(folder.load_source(), folder.load_target(), folder.alignment, folder.rules, folder.reply_rules)
         return replace(pair, examples=folder.examples, manifest=folder.manifest)
 
-    @property
-    def translator(self) -> Translator:
-        return self._translator
-
     @cached_property
-    def _translator(self) -> Translator:
+    def translator(self) -> Translator:
         return Translator(self)
 
     @property

@@ -4,6 +4,7 @@ import inspect
 import re
 from contextlib import contextmanager
 from enum import Enum
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,7 +66,8 @@ def members_of(cls):
         if base.__module__.startswith("semantic.") and base.__name__ not in semantic.__all__:
             names |= members_of(base).keys()
     protocols = {"__contains__", "__enter__", "__iter__", "__len__"}
-    return {name: getattr(cls, name, None) for name in names if name[0] != "_" or name in protocols}
+    members = {name: getattr(cls, name, None) for name in names if name[0] != "_" or name in protocols}
+    return {name: property(each.func) if isinstance(each, cached_property) else each for name, each in members.items()}
 
 
 def python():
