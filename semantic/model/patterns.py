@@ -45,6 +45,10 @@ class Pattern:
             raise TimeoutError from None
 
 
+UNSIGNED_DURATION = Pattern("^P", Dialect.ECMA)
+"""Unlike XSD's, JSON Schema's durations have no sign."""
+
+
 class _Engine(Protocol):
     def search(self, text: str, /, *, timeout: float) -> object: ...
 

@@ -141,3 +141,16 @@ def test_a_quantity_kind_tells_apart_what_one_unit_measures():
 def test_an_xsd_decimal_keeps_its_digits_as_a_number_or_as_text(number):
     gate = in_rdf("qudt:hasUnit unit:M", "qudt:hasUnit unit:M")
     assert Decimal(str(only_value(gate, number))) == Decimal(str(only_value(gate, f"{number:f}"))) == number
+
+
+@pytest.mark.parametrize(
+    ("sender", "passes"),
+    [
+        (measured("month", "integer", minimum=0), "always"),
+        (measured("month", "integer"), "sometimes"),
+        (measured("month", minimum=0), "sometimes"),
+        (measured("s", minimum=0), "always"),
+    ],
+)
+def test_compat_knows_which_numbers_a_duration_holds(sender, passes):
+    assert gate_for(record(x=sender), record(x=DURATION)).compat(["act"])[0].passes == passes

@@ -115,3 +115,21 @@ def test_exactly_the_truthful_labels_arrive_and_compat_agrees(ours, theirs, choi
         expected = {"mass": float(5 * GRAMS[ours] / GRAMS[theirs]), "unit": theirs}
         assert got == (expected if passed[-1] else mismatch("unit"))
     assert passes(gate) == ("always" if all(passed) else "sometimes" if any(passed) else "never")
+
+
+def test_a_constant_must_name_the_receivers_unit():
+    def gate(unit):
+        rules = [{"to": "/unit", "value": unit}]
+        return gate_for(record(mass=measured("g")), record(mass=measured("kg"), unit=TEXT), rules)
+
+    assert outcome(gate("kg"), {"mass": 500}) == {"mass": 0.5, "unit": "kg"}
+    assert outcome(gate("g"), {"mass": 500}) == mismatch("unit")
+    assert passes(gate("g")) == "never"
+
+
+def test_an_earlier_message_does_not_vouch_for_a_later_one():
+    gate = gate_for(*(record(mass=measured(unit), unit=TEXT) for unit in ("g", "kg")))
+    for sent in [{"unit": "g"}, {"mass": 1}, {"mass": "1 kg", "unit": "kg"}] * 2:
+        assert not isinstance(outcome(gate, sent), Rejected)
+    for sent in [{"mass": 1, "unit": "g"}, {"mass": "1 g", "unit": "kg"}, {"mass": 1, "unit": "kg"}] * 2:
+        assert outcome(gate, sent) == mismatch("unit")

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, ValueType
+from semantic.model.patterns import UNSIGNED_DURATION
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import listing, show
 from semantic.rules import Operand
@@ -114,6 +116,8 @@ def _of_number(converter: Converter) -> Analysis:
         raise _other_kind(converter)
     conversion = converter.scaling.conversion_from(sender.unit)
     if not theirs.is_numeric:
+        if _converted_edges(sender.type, conversion, converter.step)[0] >= 0:
+            theirs = replace(theirs, patterns=tuple(each for each in theirs.patterns if each != UNSIGNED_DURATION))
         takes_any = theirs == ValueType(Kind.TEXT, theirs.nullable, format=theirs.format and "duration")
         risks = [] if takes_any else [_narrower(converter)]
         in_months = theirs.format == "duration" and sender.unit and sender.unit.is_calendar

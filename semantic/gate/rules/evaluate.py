@@ -11,6 +11,7 @@ from semantic.rules import RuleKind
 
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
+from ..label_agreement import constant_conflict
 from ..rule_binding import BoundRule, RuleCursor
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
 
@@ -42,6 +43,8 @@ class Evaluator:
             ),
             None,
         )
+        if not (refusal or bound.sources):
+            refusal = constant_conflict(bound.targets[0], rule.evaluate([])[0])
         self.result_steps = [
             RejectStep(refusal.code, refusal.detail)
             if refusal

@@ -1,157 +1,33 @@
-"""Keeps a number in agreement with a field beside it that names its unit, such as `unit`, `uom` or `currency`."""
+"""Finds the labels of an object's numbers, such as `unit` or `currency`, and holds each message to them."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Final
 
-from semantic.errors import Code, SemanticError
+from semantic.errors import SemanticError
+from semantic.limits import UNIT_LENGTH
 from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import EACH, KeyPath, is_index
-from semantic.model.wording import show
 from semantic.rules import PLAIN_MOVE
-from semantic.units import Unit, conversion, guess_unit, read_quantity, read_unit
+from semantic.units import Unit, read_quantity, read_unit
 from semantic.units.guessing import labels
-from semantic.units.unit import ANGLE, TIME
 
 from ..constraints import is_quantity_object
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec
+from ..label_agreement import LEFT_OUT, Label, Pairing, Route, agree, alternatives, is_alike
 from ..rule_binding import BoundRule
-from ..scaling import UNCHANGED, with_units_of_text
+from ..scaling import with_units_of_text
 from ..state import FAILED, CheckState
 
-_LEFT_OUT: Final = object()
 _FREE_FORM_LABELS = ("unit", "units", "uom")
 _LEVELS_BELOW = 2
-_IN_EVERY_SYSTEM = ((), TIME, ANGLE, (("information", 1),))
+_CASES_KEPT = 256
+_PLAIN_TYPES = (int, float, type(None), type(...))
 _FieldSteps = Callable[[str], tuple[str | None, object]]
-
-
-@dataclass(frozen=True)
-class Label:
-    spec: FieldSpec
-    subject: frozenset[str] | None
-    """The words for its number, as `labels.labelled_by` gives them. None where only its value can make it a label."""
-    is_unnamed: bool = False
-    """Whether nothing but its list of values makes it one."""
-
-    @cached_property
-    def currency_of(self) -> frozenset[str] | None:
-        return labels.currency_of(self.spec.name)
-
-    @cached_property
-    def listed(self) -> dict[Json, frozenset[Unit]]:
-        choices = [choice for each in _alternatives(self.spec.type) for choice in each.choices or () if choice.value]
-        return {
-            each.value: labels.units_named(each.iri or "") or labels.units_named(str(each.value)) for each in choices
-        }
-
-    def units(self, value: Json) -> frozenset[Unit]:
-        if isinstance(value, dict | list | tuple):
-            texts = value.values() if isinstance(value, dict) else value
-            return frozenset(unit for text in texts if isinstance(text, str) for unit in self.units(text))
-        return (self.listed.get(value) or labels.units_named(value)) if isinstance(value, str) else frozenset()
-
-
-@dataclass(frozen=True)
-class Route:
-    """One way by which a number reaches the receiver."""
-
-    keys: tuple[str, ...]
-    sender: FieldSpec
-    receiver: FieldSpec
-    rule: BoundRule | None
-    rivals: tuple[BoundRule, ...] = ()
-    """The rules that take the number from its mapping."""
-
-    @property
-    def rescales(self) -> bool:
-        return bool(self.rule and self.rule.rule.rescales)
-
-    @cached_property
-    def exchanges(self) -> bool:
-        """Whether a rule does more to an amount of money than to move its point or change its sign."""
-        between = self.rule.rule.rescaled(UNCHANGED) if self.rule and self.rescales else UNCHANGED
-        digits = f"{abs(between.scale.numerator)}{between.scale.denominator}".replace("0", "")
-        return digits != "11" or bool(between.offset)
-
-    @cached_property
-    def has_unit_in_name(self) -> bool:
-        return guess_unit(self.sender.name, "") is not None
-
-
-@dataclass(frozen=True)
-class Pairing:
-    label: Label
-    route: Route
-    is_certain: bool
-    """Whether the label is for this number whatever it says, and not only where it names a unit of the same kind."""
-
-    def check(self, said: Json, delivered: Json, sent_unit: Unit | None, *, is_ruled: bool) -> None:
-        """`delivered` is what becomes of the label, and `is_ruled` says whether a rule read it."""
-        route, label = self.route, self.label.spec
-        own, theirs, named = sent_unit or route.sender.unit, route.receiver.unit, self.label.units(said)
-        if not self._speaks_of_it(said, named, own or theirs):
-            return
-        if self.label.currency_of is not None and not route.exchanges:
-            self._check_currency(said, own)
-            if route.rescales or (own and theirs and own != theirs):
-                return
-        changes = route.rescales or bool(own and theirs and not _agree(own, theirs))
-        if not self._chooses_the_rule:
-            is_judged = self.is_certain or (changes and not is_ruled)
-            if own and named and is_judged and not any(_agree(unit, own) for unit in named):
-                detail = f"{label} says {show(said)}, but {route.sender} is in {own}; send a label that agrees with it"
-                raise SemanticError(Code.UNIT_MISMATCH, f"{detail}, or give each value a rule with when and from_unit")
-            if theirs and not (own or changes or any(_agree(unit, theirs) for unit in named)):
-                detail = (
-                    f"{label} says that {route.sender.name} is in {show(said)}, and {route.receiver} is in {theirs}"
-                )
-                raise SemanticError(Code.UNIT_MISMATCH, f"{detail}; give each value a rule with when and from_unit")
-        if delivered is _LEFT_OUT or delivered is FAILED or delivered is None:
-            return
-        arrives = self.label.units(delivered)
-        if theirs and not (self.is_certain or named):
-            # A table may turn "metric" into the unit of another number.
-            arrives = frozenset(unit for unit in arrives if _is_alike(unit, theirs))
-        if theirs and arrives:
-            is_wrong = (changes or arrives != named) and not any(_agree(unit, theirs) for unit in arrives)
-        else:
-            is_wrong = changes and (arrives == named if named else not is_ruled)
-        if is_wrong:
-            detail = (
-                f"{route.sender.name} arrives {f'in {theirs}' if theirs else 'rescaled'}, and {label.name} would still"
-                f" say {show(delivered)}; leave it out, or add a rule that drops it or gives it a values table"
-            )
-            raise SemanticError(Code.UNIT_MISMATCH, detail)
-
-    def _check_currency(self, said: Json, own: Unit | None) -> None:
-        """An amount in cents is in the same currency as one in dollars."""
-        named, route = self.label.units(said), self.route
-        if not (own and own.is_money and named) or self._chooses_the_rule or route.has_unit_in_name:
-            return
-        subject = self.label.currency_of
-        is_its_own = not subject or labels.is_label_of(subject, route.sender.name)
-        if is_its_own and not any(each.dimensions == own.dimensions for each in named):
-            detail = f"{self.label.spec} says {show(said)}, but {route.sender} is in {own}; send a label that agrees"
-            raise SemanticError(Code.UNIT_MISMATCH, f"{detail} with it")
-
-    def _speaks_of_it(self, said: Json, named: frozenset[Unit], unit: Unit | None) -> bool:
-        if self.is_certain or unit is None:
-            return self.is_certain or bool(named and self.label.subject is not None) or any(u.is_money for u in named)
-        is_physical = unit.plain_dimensions not in _IN_EVERY_SYSTEM and not unit.is_counted
-        is_system = is_physical and isinstance(said, str) and labels.is_system_of_units(said)
-        return (is_system and bool(self.route.sender.unit)) or any(_is_alike(each, unit) for each in named)
-
-    @cached_property
-    def _chooses_the_rule(self) -> bool:
-        rule = self.route.rule
-        return bool(rule and any(each.pointer[-1:] == (self.label.spec.name,) for each in rule.rule.when))
 
 
 class UnitLabels:
@@ -162,6 +38,7 @@ class UnitLabels:
     ) -> None:
         self.compiler, self.sender, self.receiver, self.context = compiler, sender, receiver, context
         self.labels = list(_labels_in(sender))
+        self._agreeing: set[tuple[object, ...]] = set()
 
     @classmethod
     def of(
@@ -183,18 +60,35 @@ class UnitLabels:
 
     def check(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         """`field_step` gives the receiver's name for a field first."""
-        read = list(_read_below(at, state)) if self.pairings and self.context.cursors else []
+        if not self.pairings:
+            return
+        # Without rules, the outcome for bare numbers depends only on which are there and on what the labels say.
+        case = tuple([each if type(each := value.get(key, ...)) is str else type(each) for key in self._keys])
+        if case in self._agreeing:
+            return
+        self._check_each(value, out, field_step, at, state)
+        is_plain = all(each in _PLAIN_TYPES or (type(each) is str and len(each) <= UNIT_LENGTH) for each in case)
+        has_room = len(self._agreeing) < _CASES_KEPT
+        if is_plain and has_room and not (self.context.cursors or state.problems):
+            self._agreeing.add(case)
+
+    @cached_property
+    def _keys(self) -> tuple[str, ...]:
+        return tuple({key for each in self.pairings for key in (each.label.spec.name, each.route.keys[0])})
+
+    def _check_each(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
+        read = list(_read_below(at, state)) if self.context.cursors else []
         fired = {rule for rule, _, _ in read}
         for pairing in self.pairings:
             route, spec = pairing.route, pairing.label.spec
             said = (
-                value.get(spec.name, _LEFT_OUT) if spec.name in value or not spec.default else json.loads(spec.default)
+                value.get(spec.name, LEFT_OUT) if spec.name in value or not spec.default else json.loads(spec.default)
             )
             is_taken = route.rule in fired if route.rule else fired.isdisjoint(route.rivals)
-            if said is _LEFT_OUT or said is None or not is_taken:
+            if said is LEFT_OUT or said is None or not is_taken:
                 continue
-            ruled = [made if rule.targets else _LEFT_OUT for rule, path, made in read if path == (at, spec.name)]
-            carried = out.get(field_step(spec.name)[0], _LEFT_OUT)
+            ruled = [made if rule.targets else LEFT_OUT for rule, path, made in read if path == (at, spec.name)]
+            carried = out.get(field_step(spec.name)[0], LEFT_OUT)
             try:
                 for unit in {_sent_unit(number) for number in _values_at(value, route.keys)}:
                     for delivered in ruled or [carried]:
@@ -217,7 +111,7 @@ class UnitLabels:
         errors = []
         for said in values:
             try:
-                for delivered in [_result(rule, said) for rule in rules] or [said if is_carried else _LEFT_OUT]:
+                for delivered in [_result(rule, said) for rule in rules] or [said if is_carried else LEFT_OUT]:
                     pairing.check(said, delivered, None, is_ruled=bool(rules))
             except SemanticError as error:
                 errors.append(error)
@@ -230,20 +124,20 @@ class UnitLabels:
             return Pairing(label, route, is_certain=True)
         if label.subject and any(labels.is_label_of(label.subject, name) for name in self._numbers):
             return None
-        if label.is_unnamed and (route.has_unit_in_name or not any(_agree(a, b) for a in listed for b in units)):
+        if label.is_unnamed and (route.has_unit_in_name or not any(agree(a, b) for a in listed for b in units)):
             return None
         if label.subject is None and len(route.keys) > 1:
             return None
         is_only_number = len(route.keys) == 1 and self._numbers <= {route.keys[0]}
         if label.currency_of is not None and not (units or is_only_number or labels.may_be_money(route.sender.name)):
             return None
-        may_fit = not (listed and units) or any(_is_alike(a, b) for a in listed for b in units)
+        may_fit = not (listed and units) or any(is_alike(a, b) for a in listed for b in units)
         is_certain = label.subject == frozenset() and is_only_number and may_fit and not route.has_unit_in_name
         return Pairing(label, route, is_certain)
 
     @cached_property
     def _numbers(self) -> set[str]:
-        return {own.name for own in self.sender.fields if any(each.is_numeric for each in _alternatives(own.value))}
+        return {own.name for own in self.sender.fields if any(each.is_numeric for each in alternatives(own.value))}
 
     def _routes(
         self, above: tuple[str, ...], sender: FieldSpec, receiver: FieldSpec | None, levels: int
@@ -276,7 +170,7 @@ class UnitLabels:
 
 def _labels_in(holder: FieldSpec) -> Iterator[Label]:
     for own in holder.fields:
-        kinds = {each.kind if each.choices is None else Kind.TEXT for each in _alternatives(own.value)}
+        kinds = {each.kind if each.choices is None else Kind.TEXT for each in alternatives(own.value)}
         if own.unit or own.fault or kinds.isdisjoint((Kind.TEXT, Kind.ANY, Kind.OBJECT)):
             continue
         term = holder.ontology.properties.get(own.iri)
@@ -305,16 +199,12 @@ def _holds_a_spare_label(holder: FieldSpec, own: Field) -> bool:
 def _lists_units(value: ValueType) -> bool:
     """Of one kind, since S, M and L are each a unit too."""
     texts = [
-        choice.iri or choice.value for each in _alternatives(value) for choice in each.choices or () if choice.value
+        choice.iri or choice.value for each in alternatives(value) for choice in each.choices or () if choice.value
     ]
     first = labels.units_named(texts[0]) if texts and isinstance(texts[0], str) else ()
     return bool(first) and all(
-        any(_is_alike(one, other) for one in first for other in labels.units_named(str(text))) for text in texts
+        any(is_alike(one, other) for one in first for other in labels.units_named(str(text))) for text in texts
     )
-
-
-def _alternatives(value: ValueType) -> tuple[ValueType, ...]:
-    return tuple(each.element for each in value.element.options) or (value.element,)
 
 
 def _element(spec: FieldSpec) -> FieldSpec:
@@ -323,16 +213,6 @@ def _element(spec: FieldSpec) -> FieldSpec:
 
 def _field_names(pointer: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(key for key in pointer if key != EACH and not is_index(key))
-
-
-def _is_alike(one: Unit, other: Unit) -> bool:
-    return one.plain_dimensions == other.plain_dimensions or (one.is_money and other.is_money)
-
-
-def _agree(named: Unit, unit: Unit) -> bool:
-    with suppress(SemanticError):
-        return conversion(named.read_for(unit), unit) == UNCHANGED
-    return False
 
 
 def _sent_unit(number: Json) -> Unit | None:
@@ -367,7 +247,7 @@ def _read_below(at: KeyPath, state: CheckState) -> Iterator[tuple[BoundRule, Key
 
 def _result(bound: BoundRule, said: Json) -> Json:
     if not bound.targets:
-        return _LEFT_OUT
+        return LEFT_OUT
     with suppress(SemanticError):
         return bound.rule.values.look_up(said, "") if bound.rule.values else said
     return FAILED

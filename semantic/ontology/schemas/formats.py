@@ -1,7 +1,5 @@
 """What the names of `format` and `contentEncoding` stand for."""
 
-from semantic.model import Dialect, Pattern
-
 OTHER_NAMES = {"byte": "base64", "url": "uri", "guid": "uuid", "iso-duration": "duration"} | {
     f"uuid{version}": "uuid" for version in "1345678"
 }
@@ -14,5 +12,3 @@ ASSERTED_FORMATS = frozenset(
 """JSON Schema's formats that only the validator knows."""
 HARMLESS_FORMATS = frozenset({"", "binary", "decimal", "double", "enum", "float", "password", "path"})
 """These say how a value is stored or shown, and constrain nothing."""
-UNSIGNED_DURATION = Pattern("^P", Dialect.ECMA)
-"""Unlike XSD's, JSON Schema's durations have no sign."""

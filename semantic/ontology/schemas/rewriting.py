@@ -10,11 +10,12 @@ from semantic import limits
 from semantic._util.json_codec import write_json
 from semantic.model import Json, Unenforceable
 from semantic.model.assertions import DEFINITIONS, UNREAD
+from semantic.model.patterns import UNSIGNED_DURATION
 from semantic.model.text_formats import FORMATS
 
 from .discriminators import Discriminators
 from .flattening import Flattener, Fork
-from .formats import ASSERTED_FORMATS, INTEGER_RANGES, OTHER_NAMES, UNSIGNED_DURATION
+from .formats import ASSERTED_FORMATS, INTEGER_RANGES, OTHER_NAMES
 from .nodes import CHOOSING, SchemaNode, pattern_error, type_names
 from .references import is_resource, resource_of
 

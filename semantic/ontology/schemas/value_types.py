@@ -9,6 +9,7 @@ from typing import NamedTuple
 from semantic import limits
 from semantic.model import ANY, Bound, Choice, Dialect, Kind, Pattern, Place, ValueType
 from semantic.model.operation_rows import types_within
+from semantic.model.patterns import UNSIGNED_DURATION
 from semantic.model.text_formats import FORMATS
 
 from ..narrowing import common_multiple
@@ -16,7 +17,7 @@ from .choice_labels import labels_of
 from .discriminators import Discriminators
 from .field_units import unit_at_place
 from .flattening import Flattener, Fork, ObjectLayout, Parts, layout_of
-from .formats import ASSERTED_FORMATS, HARMLESS_FORMATS, INTEGER_RANGES, OTHER_NAMES, UNSIGNED_DURATION
+from .formats import ASSERTED_FORMATS, HARMLESS_FORMATS, INTEGER_RANGES, OTHER_NAMES
 from .nodes import ASSERTED, CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_of
 from .places import SchemasByPlace, by_pattern, by_position
 from .residue import NO_RESIDUE, Residue, ResidueReader
