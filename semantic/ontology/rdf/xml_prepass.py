@@ -54,6 +54,8 @@ class _Pass:
         self._rdf_prefix = ""
         self._entity_sizes: dict[str, int] = {}
         self._markup = Markup()
+        self._add_piece, self._add_line = self._markup.pieces.append, self._markup.lines.append
+        self._attributes: dict[tuple[str, str], str] = {}
         self._parser = parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
@@ -84,8 +86,8 @@ class _Pass:
         self._room -= len(piece)
         if self._room < 0:
             raise self._error(Code.TOO_LARGE, f"its entities make it more than {limits.XML_GROWTH} times as large")
-        self._markup.pieces.append(piece)
-        self._markup.lines.append(self._parser.CurrentLineNumber + self._lines_skipped)
+        self._add_piece(piece)
+        self._add_line(self._parser.CurrentLineNumber + self._lines_skipped)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if not self._depth:
@@ -93,7 +95,12 @@ class _Pass:
         self._depth += 1
         if self._depth > limits.RDF_XML_DEPTH:
             raise self._error(Code.TOO_DEEP, f"its elements nest more than {limits.RDF_XML_DEPTH} levels deep")
-        self._write(f"<{name}{''.join([self._attribute(key, value) for key, value in attributes.items()])}>")
+        # Most attributes, such as a datatype, a language or a class's IRI, come many times.
+        known = self._attributes if self._depth > 1 else {}
+        tag = ["<", name]
+        for pair in attributes.items():
+            tag.append(known.get(pair) or known.setdefault(pair, self._attribute(*pair)))
+        self._write("".join(tag) + ">")
 
     def _attribute(self, key: str, value: str) -> str:
         """Rewrites what pyoxigraph refuses although RDF/XML allows it or other readers tolerate it."""
@@ -107,10 +114,13 @@ class _Pass:
 
     def _end(self, name: str) -> None:
         self._depth -= 1
-        self._write(f"</{name}>")
+        self._add_piece(f"</{name}>")
+        self._add_line(self._parser.CurrentLineNumber + self._lines_skipped)
 
     def _text(self, text: str) -> None:
-        self._write(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;"))
+        if "&" in text or "<" in text or ">" in text or "\r" in text:
+            text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
+        self._write(text)
 
     def _note_root(self, name: str, attributes: dict[str, str]) -> None:
         def namespace(qualified: str) -> str:
