@@ -77,7 +77,8 @@ class Compiler:
 
     @cached_property
     def _within_receiver(self) -> Compiler:
-        return Compiler(MappingLookup(self.lookup.target, self.lookup.target, Alignment(), {}))
+        lookup = MappingLookup(self.lookup.target, self.lookup.target, Alignment(), {})
+        return Compiler(lookup, judges_residue=self._judges_residue)
 
     def _build(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if any(not cursor.rest for cursor in context.cursors):

@@ -49,6 +49,16 @@ class Label:
             return frozenset(unit for text in texts if isinstance(text, str) for unit in self.units(text))
         return (self.listed.get(value) or labels.units_named(value)) if isinstance(value, str) else frozenset()
 
+    def relabelling(self, said: Json, delivered: Json) -> str | None:
+        """Why one may not arrive as the other while every number stays as it is."""
+        named, arrives = self.units(said), self.units(delivered)
+        if not (named and arrives) or any(agree(one, other) for one in named for other in arrives):
+            return None
+        return (
+            f"{self.spec} would turn from {show(said)} into {show(delivered)}, and no number is converted;"
+            " give the numbers that it measures from_unit and to_unit"
+        )
+
 
 @dataclass(frozen=True)
 class Route:

@@ -36,6 +36,8 @@ _UNITS = {
     SAREF.isMeasuredIn: Notation.IRI,
 }
 _UNIT_CLASSES = (QUDT.Unit, OM.Unit)
+_UNIT_CLASS = re.compile(f"(?:{'|'.join(re.escape(str(each)) for each in (QUDT, OM, SAREF))})(\\w+)Unit")
+_QUANTITY_KINDS = "http://qudt.org/vocab/quantitykind/"
 _KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
 
 # Schemas and vendors' own classes have only their names to go by, which are compared without case and separators.
@@ -94,6 +96,7 @@ class _NodeFinder:
         self.suspects = {iri for iri, name in names.items() if self._may_be_of_node(iri, name)}
         self.suspects |= {each.iri for each in fields if _holds_units(each.value.element)}
         self.holders = [each for each in fields if each.value.kind in _HOLDING] if self.suspects or self.classes else []
+        self._plain: set[int] = set()
         self._held: dict[str, bool] | None = None
 
     @cached_property
@@ -106,11 +109,20 @@ class _NodeFinder:
         return not self.suspects.isdisjoint([field.iri for field in concept.fields])
 
     def marked(self, concept: Concept) -> Concept:
+        # Concepts that only inherit their fields share one tuple, so what it lacks for one it lacks for all.
+        if id(concept.fields) in self._plain and concept.iri not in self.classes:
+            return concept
+        if concept.iri not in self.classes and not any(map(self._may_measure, concept.fields)):
+            self._plain.add(id(concept.fields))
+            return concept
         whole = self._completed(concept)
         if node := self._node(whole):
             is_inner = concept.iri in self._held_concepts() or self.classes.get(concept.iri) == concept.iri
             return replace(whole, quantity=node, nested=concept.nested or (is_inner and not _is_minted(concept)))
         return _with_stated_unit(concept)
+
+    def _may_measure(self, field: Field) -> bool:
+        return field.iri in self.suspects and bool(self._standard(field.iri) or self._notation(field))
 
     def _may_be_of_node(self, iri: str, name: str) -> bool:
         if iri.startswith(MINTED):
@@ -168,6 +180,12 @@ class _NodeFinder:
             return Notation.QUDT
         return Notation.UNECE if name.endswith("code") else Notation.TEXT
 
+    def _kind_of_units(self, key: Field) -> str | None:
+        """What a standard class of units measures, as `om:TemperatureUnit` does `om:Temperature`."""
+        found = (_UNIT_CLASS.fullmatch(iri) for iri in self._ontology.lineage(key.value.element.concept or ""))
+        kinds = (f"{_QUANTITY_KINDS}{each[1]}" for each in found if each)
+        return next(filter(units.example_unit, kinds), None)
+
     def _node(self, concept: Concept) -> QuantityNode | None:
         keys = [
             _unit_key(each, notation, self._own_units) for each in concept.fields if (notation := self._notation(each))
@@ -195,6 +213,7 @@ class _NodeFinder:
             return None
         listed_kinds = (each.value.element.choices or () for each in rest if self._standard(each.iri) in _KINDS)
         kinds = [choice.iri for choices in listed_kinds for choice in choices if choice.iri]
+        kinds += (kind for each in concept.fields if each.name in unit_names and (kind := self._kind_of_units(each)))
         return QuantityNode(
             tuple(each.name for each in numbers),
             replace(number, nullable=False),

@@ -220,6 +220,40 @@ def test_a_table_never_relabels_a_unit(moves_number):
     assert arrives(gate, {"numericValue": 68, "hasUnit": "DEG_F"}) == {"numericValue": 20, "hasUnit": "DEG_C"}
 
 
+def test_a_unit_beside_a_number_is_not_relabelled_by_a_row_or_a_table():
+    def beside(units):
+        return holding("rdfs:range xsd:decimal", f":act sh:property [ sh:path :u ; sh:maxCount 1 ; sh:in ({units}) ] .")
+
+    sides = beside("unit:DEG_F unit:K"), beside("unit:DEG_C unit:K")
+    table = {"from": "/u", "to": "/u", "values": {"DEG_F": "DEG_C", "K": "K"}}
+    sent = {"type": "act", "x": 68, "u": "DEG_F"}
+    for gate in (between(*sides), between(*sides, [table]), between(*sides, rows=[(QUDT + "DEG_F", QUDT + "DEG_C")])):
+        assert [(each.path, each.code) for each in gate.check_content(sent).problems] == [("/u", "unit-mismatch")]
+        assert gate.check_content({**sent, "u": "K"}).content == {**sent, "u": "K"}
+        assert gate.compat(["act"])[0].passes == "sometimes"
+    converting = between(*sides, [table, {"from": "/x", "to": "/x", "from_unit": "degF", "to_unit": "degC"}])
+    assert converting.check_content(sent).content == {"type": "act", "x": 20, "u": "DEG_C"}
+
+
+@pytest.mark.parametrize(
+    ("node", "key", "kind"),
+    [("om:Measure", "om:hasUnit", "om:TemperatureUnit"), ("saref:Measurement", "saref:isMeasuredIn", ":Own")],
+)
+def test_a_class_of_units_says_what_a_node_measures(node, key, kind):
+    restriction = f"[ owl:onProperty {key} ; owl:allValuesFrom {kind} ]"
+    classes = f":V rdfs:subClassOf {node}, {restriction} . :Own rdfs:subClassOf saref:TemperatureUnit ."
+    gate = between(OPEN, holding("rdfs:range :V", classes))
+    assert list(arrives(gate, "68 °F").values()) == [68, OM + "degreeFahrenheit"]
+    assert arrives(gate, "3 kg") == refused("unit-mismatch")
+
+
+def test_the_shapes_of_either_sides_node_hold():
+    shaped = shape("unit:DEG_C").replace("xsd:decimal ;", "xsd:decimal ; sh:not [ sh:hasValue 20 ] ;")
+    for gate in (between(shaped, flat("DEG_F")), between(flat("DEG_F"), shaped)):
+        assert arrives(gate, "68 °F") in (refused("out-of-range"), refused("out-of-range", "/x/numericValue"))
+    assert arrives(between(shaped, flat("DEG_F")), "10 °C") == 50
+
+
 def test_rows_for_a_nodes_inside_change_nothing():
     rows = [("http://qudt.org/schema/qudt/numericValue",) * 2, (QUDT + "DEG_F", QUDT + "DEG_C")]
     gate = between(fixed("DEG_F"), fixed("DEG_C"), rows=[*rows, ("https://a.example/#V", "https://b.example/#V")])

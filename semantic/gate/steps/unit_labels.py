@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.limits import UNIT_LENGTH
 from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import EACH, KeyPath, is_index
+from semantic.model.quantities import lists_units
 from semantic.rules import PLAIN_MOVE
 from semantic.units import Unit, read_quantity, read_unit
 from semantic.units.guessing import labels
@@ -21,7 +22,7 @@ from ..field_spec import FieldSpec
 from ..label_agreement import LEFT_OUT, Label, Pairing, Route, agree, alternatives, is_alike
 from ..rule_binding import BoundRule
 from ..scaling import with_units_of_text
-from ..state import FAILED, CheckState
+from ..state import FAILED, CheckState, CheckStep, dry_run
 
 _FREE_FORM_LABELS = ("unit", "units", "uom")
 _LEVELS_BELOW = 2
@@ -58,9 +59,15 @@ class UnitLabels:
         found = (self._pairing(label, route) for label in self.labels for route in routes)
         return [each for each in found if each]
 
+    @cached_property
+    def unpaired(self) -> list[Label]:
+        """The enumerations of units that go with no number in a known unit."""
+        paired = {each.label.spec.name for each in self.pairings}
+        return [each for each in self.labels if lists_units(each.spec.type) and each.spec.name not in paired]
+
     def check(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         """`field_step` gives the receiver's name for a field first."""
-        if not self.pairings:
+        if not (self.pairings or self.unpaired):
             return
         # Without rules, the outcome for bare numbers depends only on which are there and on what the labels say.
         case = tuple([each if type(each := value.get(key, ...)) is str else type(each) for key in self._keys])
@@ -74,11 +81,18 @@ class UnitLabels:
 
     @cached_property
     def _keys(self) -> tuple[str, ...]:
-        return tuple({key for each in self.pairings for key in (each.label.spec.name, each.route.keys[0])})
+        paired = {key for each in self.pairings for key in (each.label.spec.name, each.route.keys[0])}
+        return (*paired, *(each.spec.name for each in self.unpaired))
 
     def _check_each(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         read = list(_read_below(at, state)) if self.context.cursors else []
         fired = {rule for rule, _, _ in read}
+        for label in self.unpaired:
+            name = label.spec.name
+            ruled = [made for rule, path, made in read if path == (at, name) and rule.targets]
+            for delivered in ruled or [out.get(field_step(name)[0])]:
+                if detail := label.relabelling(value.get(name), delivered):
+                    state.reject((at, name), Code.UNIT_MISMATCH, detail)
         for pairing in self.pairings:
             route, spec = pairing.route, pairing.label.spec
             said = (
@@ -116,6 +130,16 @@ class UnitLabels:
             except SemanticError as error:
                 errors.append(error)
         return errors, len(errors) == len(values) and not any(each and each.rule.when for each in (route.rule, *rules))
+
+    def relabellings(self, label: Label, step: CheckStep) -> list[str]:
+        """For `compat`: how the values of an unpaired label fail. `step` is its field's."""
+        rules = [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
+        found = (
+            label.relabelling(said, delivered)
+            for said in label.listed
+            for delivered in [_result(rule, said) for rule in rules] or [dry_run(step, said)[0]]
+        )
+        return list(filter(None, found))
 
     def _pairing(self, label: Label, route: Route) -> Pairing | None:
         units = [each for each in (route.sender.unit, route.receiver.unit) if each]
