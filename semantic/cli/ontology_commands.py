@@ -244,13 +244,16 @@ def _show_concept(ontology: Ontology, concept: Concept) -> None:
         paragraph(f"{text[:_DESCRIPTION_LENGTH]}…" if len(text) > _DESCRIPTION_LENGTH else text, 2)
     if concept.fault:
         paragraph(f"faulty: {concept.fault.detail}", 2)
+    description = describe_concept(ontology, concept)
     if concept.fields:
-        described = zip(concept.fields, describe_concept(ontology, concept)["fields"], strict=True)
+        described = zip(concept.fields, description["fields"], strict=True)
         rows = (
             ("  " + field.name, "yes" if field.required else "", _unit(words), _holds(ontology, field))
             for field, words in described
         )
         table(("  field", "required", "unit", "holds"), rows)
+    for constraint in description["constraints"]:
+        paragraph(f"demands {constraint}", 2)
 
 
 def _show_example(ontology: Ontology, concepts: list[Concept]) -> None:

@@ -9,6 +9,7 @@ from semantic.model.quantity_wording import describe_value
 from semantic.model.sentinels import Sentinels, sentinels_of
 from semantic.units import unit_or_none
 
+from .conformance.check import ShapeCheck
 from .examples import example_content
 
 
@@ -22,6 +23,7 @@ def describe_concept(ontology: Ontology, concept: Concept) -> dict[str, Json]:
         "body_is_optional": concept.without_body is not None,
         "fault": concept.fault and concept.fault.detail,
         "unenforceable": _constraints((*concept.unenforceable, *_unenforceable_in(concept.other_fields))),
+        "constraints": ShapeCheck(ontology, concept, is_message=True).descriptions,
         "fields": [_describe_field(ontology, field) for field in concept.fields],
         "example": None if concept.nested else example_content(ontology, concept),
     }

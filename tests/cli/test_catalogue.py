@@ -68,6 +68,14 @@ def test_show_lists_constraints_and_their_waivers(run):
     assert "a.pattern (waived)" in shown and "b.minimum (rejects" in shown
 
 
+def test_show_says_what_a_shape_demands(run):
+    Path("span.ttl").write_text(
+        "@prefix sh: <http://www.w3.org/ns/shacl#> . <urn:v#Span> a <http://www.w3.org/2002/07/owl#Class> ;"
+        " sh:property [ sh:path <urn:v#start> ; sh:lessThan <urn:v#end> ] ."
+    )
+    assert "demands start: less than end" in run("show", "span.ttl").out
+
+
 def test_an_import_is_a_named_file(run):
     owl = "@prefix owl: <http://www.w3.org/2002/07/owl#> ."
     Path("top.ttl").write_text(

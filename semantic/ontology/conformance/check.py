@@ -44,13 +44,16 @@ class ShapeCheck:
     def constraints(self) -> list[Constraint]:
         return [*(each for several in self._inward.values() for each in several), *self.outward]
 
+    @property
+    def descriptions(self) -> list[str]:
+        return list(dict.fromkeys(describe_constraint(self._ontology, each) for each in self.constraints))
+
     def __bool__(self) -> bool:
         return bool(self._inward) or self._walks
 
     def __str__(self) -> str:
-        constraints = self.constraints
-        described = "; ".join(describe_constraint(self._ontology, each) for each in constraints[:3])
-        return f"the shapes ({described}{'; …' * (len(constraints) > 3)})" if constraints else "the shapes"
+        described = self.descriptions
+        return f"the shapes ({'; '.join(described[:3])}{'; …' * (len(described) > 3)})" if described else "the shapes"
 
     def violations(self, value: Json, extra_key: Code) -> list[Violation]:
         """`extra_key` is the code for a key that may not be there. Raises where the check can't be finished."""
