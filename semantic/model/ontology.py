@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from hashlib import blake2b
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote
 
@@ -339,6 +340,13 @@ class Ontology:
     def has_inverse_paths(self) -> bool:
         return any(each.path and each.path.has_inverse for shape in self.shapes.values() for each in shape)
 
+    @cached_property
+    def distinct_fields(self) -> list[Field]:
+        """A field that many concepts inherit unchanged comes once."""
+        shared = {id(concept.fields): concept.fields for concept in self.concepts.values()}
+        fields = list(chain.from_iterable(shared.values()))
+        return list(dict(zip(map(id, fields), fields, strict=True)).values())
+
     def with_fields(self, rewrite: Callable[[Concept], tuple[Field, ...]]) -> Ontology:
         """Concepts that only inherit their fields share one tuple, which is rewritten once, for the first of them."""
         rewritten: dict[int, tuple[Field, ...]] = {}
@@ -357,8 +365,7 @@ class Ontology:
         """Every constraint that can't be enforced, the waived ones too."""
         concepts = self.concepts.values()
         found = [each for concept in concepts for each in concept.unenforceable]
-        shared = {id(concept.fields): concept.fields for concept in concepts}
-        values = [own.value for fields in shared.values() for own in fields]
+        values = [own.value for own in self.distinct_fields]
         values += (concept.other_fields for concept in concepts if concept.other_fields)
         seen = set()
         for value in values:

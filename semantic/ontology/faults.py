@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from operator import attrgetter
 
 from semantic import units
 from semantic.errors import Code, SemanticError
@@ -23,16 +24,23 @@ def mark_faults(ontology: Ontology, warnings: LoadWarnings) -> Ontology:
             fields.append(field if fault is field.fault else replace(field, fault=fault))
         return tuple(fields)
 
-    checked: dict[int, Fault | None] = {}
-    ontology = ontology.with_fields(marked)
-    concepts = dict(ontology.concepts)
-    for iri, fault in concept_faults(ontology).items():
+    fields = ontology.distinct_fields
+    checked = {id(each): _unit_fault(each) or _value_fault(each) for each in fields}
+    if any(checked.values()) or any(each.fault for each in fields) or _repeats_a_name(ontology):
+        ontology = ontology.with_fields(marked)
+    concepts, repeated = dict(ontology.concepts), concept_faults(ontology)
+    for iri, fault in repeated.items():
         # A schema's concept has no IRI that its vendor would know.
         if iri.startswith(MINTED):
             concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
         cause = "several concepts have this name on the wire, so a message that uses the name is rejected"
         warnings.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
-    return replace(ontology, concepts=concepts)
+    return replace(ontology, concepts=concepts) if repeated else ontology
+
+
+def _repeats_a_name(ontology: Ontology) -> bool:
+    shared = {id(concept.fields): concept.fields for concept in ontology.concepts.values()}
+    return any(len(set(map(attrgetter("name"), fields))) < len(fields) for fields in shared.values())
 
 
 def concept_faults(ontology: Ontology) -> dict[str, Fault]:

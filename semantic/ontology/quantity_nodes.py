@@ -60,7 +60,7 @@ def mark_quantity_nodes(ontology: Ontology) -> Ontology:
     finder = _NodeFinder(ontology)
     if not (finder.suspects or finder.classes):
         return ontology
-    suspected = (each for iri, each in ontology.concepts.items() if iri in finder.classes or finder.suspects_any(each))
+    suspected = (each for iri, each in ontology.concepts.items() if iri in finder.classes or finder.may_measure(each))
     changed = {each.iri: marked for each in suspected if (marked := finder.marked(each)) is not each}
     if not changed:
         return ontology
@@ -88,15 +88,14 @@ class _NodeFinder:
                 self.classes[iri] = standard
                 below = ontology.children(iri) + ontology.intersections_with(iri)
                 waiting += [(each, standard) for each in (*below, *ontology.concepts[iri].equivalents)]
-        # Concepts that only inherit their fields share one tuple.
-        tuples = {id(each.fields): each.fields for each in ontology.concepts.values()}
-        fields = {id(field): field for each in tuples.values() for field in each}.values()
+        fields = ontology.distinct_fields
         self._standards: dict[str, str] = {}
         names = {each.iri: each.name for each in fields}
         self.suspects = {iri for iri, name in names.items() if self._may_be_of_node(iri, name)}
         self.suspects |= {each.iri for each in fields if _holds_units(each.value.element)}
+        suspected = (each for each in fields if each.iri in self.suspects)
+        self._measuring = {id(each) for each in suspected if self._standard(each.iri) or self._notation(each)}
         self.holders = [each for each in fields if each.value.kind in _HOLDING] if self.suspects or self.classes else []
-        self._plain: set[int] = set()
         self._held: dict[str, bool] | None = None
 
     @cached_property
@@ -105,24 +104,15 @@ class _NodeFinder:
         same = [(one, other) for one, kind, other in sorted(self._ontology.assertions) if kind is LinkKind.SAME]
         return {one: unquote(other) for one, other in same if other.startswith("ucum:") or units.is_unit_iri(other)}
 
-    def suspects_any(self, concept: Concept) -> bool:
-        return not self.suspects.isdisjoint([field.iri for field in concept.fields])
+    def may_measure(self, concept: Concept) -> bool:
+        return not self._measuring.isdisjoint(map(id, concept.fields))
 
     def marked(self, concept: Concept) -> Concept:
-        # Concepts that only inherit their fields share one tuple, so what it lacks for one it lacks for all.
-        if id(concept.fields) in self._plain and concept.iri not in self.classes:
-            return concept
-        if concept.iri not in self.classes and not any(map(self._may_measure, concept.fields)):
-            self._plain.add(id(concept.fields))
-            return concept
         whole = self._completed(concept)
         if node := self._node(whole):
             is_inner = concept.iri in self._held_concepts() or self.classes.get(concept.iri) == concept.iri
             return replace(whole, quantity=node, nested=concept.nested or (is_inner and not _is_minted(concept)))
         return _with_stated_unit(concept)
-
-    def _may_measure(self, field: Field) -> bool:
-        return field.iri in self.suspects and bool(self._standard(field.iri) or self._notation(field))
 
     def _may_be_of_node(self, iri: str, name: str) -> bool:
         if iri.startswith(MINTED):
@@ -143,7 +133,7 @@ class _NodeFinder:
         if iri not in self._standards:
             term = self._ontology.properties.get(iri)
             iris = map(usual_spelling, (iri, *(term.equivalents + term.parents if term else ())))
-            self._standards[iri] = next((each for each in iris if each in _STANDARD), "")
+            self._standards[iri] = next(filter(_STANDARD.__contains__, iris), "")
         return self._standards[iri]
 
     def _completed(self, concept: Concept) -> Concept:

@@ -70,15 +70,10 @@ def _with_unit(field: Field, text: str | None) -> Field:
 
 def mark_temperature_deltas(ontology: Ontology) -> Ontology:
     """Marks the temperatures that a field's words call a difference: 10 °C of warming is 18 °F, not 50."""
-
-    def marked(concept: Concept) -> tuple[Field, ...]:
-        for field in concept.fields:
-            if id(field) not in known:
-                known[id(field)] = _marked(ontology, field)
-        return tuple([known[id(field)] for field in concept.fields])
-
-    known: dict[int, Field] = {}
-    return ontology.with_fields(marked)
+    known = {id(each): _marked(ontology, each) for each in ontology.distinct_fields if each.unit}
+    if all(id(each) == key for key, each in known.items()):
+        return ontology
+    return ontology.with_fields(lambda concept: tuple([known.get(id(each), each) for each in concept.fields]))
 
 
 def _marked(ontology: Ontology, field: Field) -> Field:

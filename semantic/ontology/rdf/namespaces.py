@@ -61,14 +61,15 @@ _OTHER_SPELLINGS = {
     "https://w3id.org/saref#": SAREF,
     "http://saref.etsi.org/core/": SAREF,
 }
+_OTHER_NAMESPACES = tuple(_OTHER_SPELLINGS)
 
 
 def usual_spelling(iri: str) -> str:
     """The IRI in the namespace by which we know its vocabulary."""
-    for other, usual in _OTHER_SPELLINGS.items():
-        if iri.startswith(other):
-            return f"{usual}{iri.removeprefix(other)}"
-    return iri
+    if not iri.startswith(_OTHER_NAMESPACES):
+        return iri
+    other = next(filter(iri.startswith, _OTHER_NAMESPACES))
+    return f"{_OTHER_SPELLINGS[other]}{iri.removeprefix(other)}"
 
 
 def local_name(iri: str) -> str:

@@ -73,7 +73,7 @@ class PropertyReader:
             ranges.append(owl.union([owl.range(node, of_data=of_data) for node in options]))
         single = Facts(most=1) if OWL.FunctionalProperty in types else NO_FACTS
         own = owl.with_lost(merger.overlay(merger.together(*ranges, single), owl.annotations(iri), iri), mark)
-        inherited = merger.together(*(self.facts[parent] for parent in parents))
+        inherited = merger.together(*[self.facts[parent] for parent in parents]) if parents else NO_FACTS
         # schema.org's ranges only suggest, and a subproperty's often lie outside its parent's.
         self.facts[iri] = own if options else merger.overlay(inherited, own, iri)
         self.domains[iri] = self._stated[iri] or list(
@@ -92,6 +92,9 @@ class PropertyReader:
         names: dict[str, None] = {}
         for predicate in predicates:
             for node in graph.values(iri, predicate):
+                if is_iri(node):
+                    names[node] = None
+                    continue
                 for member in members(graph, node, OWL.unionOf, OWL.intersectionOf):
                     name = member if is_iri(member) else graph.value(member, OWL.onDatatype)
                     if is_iri(name):

@@ -102,6 +102,8 @@ def is_built_in(iri: str) -> bool:
 
 def is_datatype(graph: Graph, node: Node) -> bool:
     about = graph.about(node)
+    if RDFS.subClassOf not in about and OWL.equivalentClass not in about:
+        return _is_plainly_datatype(graph, node)
     bases = (*about.get(RDFS.subClassOf, ()), *about.get(OWL.equivalentClass, ()))
     return any(_is_plainly_datatype(graph, each) for each in (node, *bases))
 

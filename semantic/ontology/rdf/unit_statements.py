@@ -8,9 +8,11 @@ from semantic.model import Fault
 from semantic.units import is_unit_iri
 
 from .graph import Graph, Node, is_iri
-from .namespaces import OURS, OWL, QUDT, RDF, RDFS, SH, SKOS, XSD, local_name
+from .namespaces import OURS, OWL, QUDT, RDF, RDFS, SCHEMA, SH, SKOS, XSD, local_name
 
 _STRUCTURAL = tuple(map(str, (RDF, RDFS, OWL, XSD, SH, SKOS, OURS)))
+# QUDT lists the units that a kind of quantity could have, which says nothing of a value.
+_UNRELATED = {QUDT.applicableUnit, SCHEMA.domainIncludes, SCHEMA.rangeIncludes}
 _SAYS_UNIT = re.compile(
     "(?:has|in)?(?:(?:measurement|engineering)?units?(?:ofmeasure(?:ment)?)?|uom)|(?:is)?(?:measured|expressed)in"
 )
@@ -20,10 +22,7 @@ _UNCLEAR = "unclear:"
 class ForeignUnits:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        # QUDT lists the units that a kind of quantity could have, which says nothing of a value.
-        self.predicates = {name for name in graph.predicates if not name.startswith(_STRUCTURAL)} - {
-            QUDT.applicableUnit
-        }
+        self.predicates = {name for name in graph.predicates if not name.startswith(_STRUCTURAL)} - _UNRELATED
 
     def names_units(self) -> bool:
         return any(_says_unit(local_name(predicate)) for predicate in self.predicates)
