@@ -266,7 +266,8 @@ def _of_kind(step: KindStep) -> Analysis:
 @analyse.register
 def _of_leftover(step: LeftoverStep) -> Analysis:
     analysis, empties = Analysis(edges=[Edge(step.inside, their_key=None, certain=True)]), step.empties
-    possible: list[Json] = [value for value in (None, [], {}) if not dry_run(step.check, value)[1]]
+    empty_values: list[Json] = [None, [], {}]
+    possible = [value for value in empty_values if not dry_run(step.check, value)[1]]
     for value in possible:
         # A rule with a condition may not act, so what it would carry does not count.
         surely = [None if cursor.bound.rule.when else each for cursor, each in empties.clearings[show(value)]]

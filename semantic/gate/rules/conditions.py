@@ -198,7 +198,8 @@ class Conditions:
         unless_below: Pointer = (),
     ) -> bool:
         """`indexes` are the items that the rule's stars stand for. A condition that can't be told is a problem."""
-        root, doubts = _Found(self._root, sent, at), []
+        root = _Found(self._root, sent, at)
+        doubts: list[tuple[KeyPath, SemanticError]] = []
         for test in self._tests[bound]:
             pointer, known = test.condition.pointer, len(doubts)
             if unless_below and len(pointer) > len(unless_below) and pointer[: len(unless_below)] == unless_below:

@@ -114,7 +114,7 @@ class ValueShapeReader:
         about = self._graph.about(shape)
         return (SH.property in about or SH.path in about) and not self.classes_of(shape)
 
-    def _record_shapes(self, shapes: list[Node]) -> list[Node]:
+    def _record_shapes(self, shapes: Sequence[Node]) -> list[Node]:
         """Those among the shapes, and the shapes that they include, which describe a nested object."""
         inner = (part for shape in shapes if not self._is_record(shape) for part in self.conjuncts(shape))
         return [each for each in (*shapes, *inner) if self._is_record(each)]
