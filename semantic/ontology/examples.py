@@ -53,7 +53,7 @@ def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     assertions and shapes.
     """
     members = _ExampleBuilder(ontology, concept.direction).members(concept, ())[0]
-    return {"type" if concept.names_itself else concept.type_key: concept.name, **members}
+    return {"type" if concept.names_itself else concept.type_key: ontology.name_in_messages(concept), **members}
 
 
 class _ExampleBuilder:
@@ -95,8 +95,7 @@ class _ExampleBuilder:
         members, valid = {}, True
         optional = _OPTIONAL_FIELDS if len(inside) < _OPTIONAL_DEPTH and concept.iri not in inside else 0
         for field in concept.fields:
-            is_blocked = field.fault or any(not each.waived for each in field.value.element.unenforceable)
-            if field.required or (optional and not is_blocked and self._room > _VALUES // 2):
+            if field.required or (optional and not self._is_blocked(field) and self._room > _VALUES // 2):
                 found = list(islice(self._for_field(field, (*inside, concept.iri)), 1))
                 if found or field.required:
                     members[field.name] = found[0] if found else None
@@ -107,6 +106,11 @@ class _ExampleBuilder:
             within = (*inside, concept.iri)
             return self._search.mended(check, members, lambda field: self._for_field(field, within))
         return members, valid
+
+    def _is_blocked(self, field: Field) -> bool:
+        held = self._ontology.concepts.get(field.value.element.concept or "")
+        constraints = (*field.value.element.unenforceable, *(held.unenforceable if held else ()))
+        return bool(field.fault) or any(not each.waived for each in constraints)
 
     def _quantity(self, concept: Concept, inside: tuple[str, ...]) -> tuple[dict[str, Json], bool]:
         node = concept.quantity

@@ -3,6 +3,7 @@
 import pytest
 
 import semantic
+from semantic.ontology import example_content
 from tests.support import PREFIXES, turtle
 
 EX = "https://example.org/v#"
@@ -71,7 +72,8 @@ def test_two_concepts_with_one_name():
     ontology = turtle("v", ':Job a owl:Class . :Work a owl:Class ; skos:notation "Job" .')
     gate = semantic.Gate(ontology, ontology, semantic.Alignment())
     assert [each.code for each in gate.check_content({"type": "Job"}).problems] == ["unknown-concept"]
-    assert gate.check_content({"type": EX + "Work"}).content == {"type": EX + "Work"}
+    example = example_content(ontology, ontology.concepts[EX + "Work"])
+    assert gate.check_content(example).content == {"type": EX + "Work"}
     assert ontology.warnings[0].startswith("Job: several concepts")
 
 

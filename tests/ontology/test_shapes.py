@@ -4,6 +4,7 @@ import pytest
 
 import semantic
 from semantic.model import Bound, Choice, Dialect, Kind, Pattern, Text, ValueType
+from semantic.ontology import example_content
 from tests.support import turtle
 
 EX = "https://example.org/v#"
@@ -98,6 +99,14 @@ def test_a_query_rejects_what_it_covers():
     ontology, _ = shaped("sh:sparql []")
     assert [each.name for each in ontology.unenforceable] == ["Job.x.sparql"]
     assert codes(ontology, x=1) == ["unenforceable"]
+
+
+def test_a_query_on_a_nested_class_is_named_in_a_union_and_left_out_of_the_example():
+    query = ":Tool a owl:Class . :Part a owl:Class ; sh:sparql [] ."
+    ontology, _ = shaped("sh:maxCount 1 ; sh:or ( [ sh:class :Tool ] [ sh:class :Part ] )", query)
+    assert (codes(ontology, x={"type": "Tool"}), codes(ontology, x={"type": "Part"})) == ([], ["unenforceable"])
+    ontology, _ = shaped("sh:class :Part", query)
+    assert example_content(ontology, ontology.concepts[EX + "Job"]) == {"type": "Job"}
 
 
 def test_a_shape_that_applies_to_nothing_is_a_warning():

@@ -37,8 +37,12 @@ def _is_native(spec: FieldSpec, kind: Kind | None) -> bool:
 
 
 def _likeliest(failures: Sequence[CheckState]) -> CheckState:
-    """The option that the sender probably meant: the one with the fewest problems."""
-    return min(failures, key=lambda failure: len(failure.problems))
+    """The option that the sender probably meant: the one with the fewest problems, and then one of the right class."""
+
+    def distance(failure: CheckState) -> tuple[int, bool]:
+        return len(failure.problems), any(each.code == Code.UNALIGNED_CONCEPT for each in failure.problems.values())
+
+    return min(failures, key=distance)
 
 
 class NullStep:
