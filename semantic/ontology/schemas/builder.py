@@ -97,7 +97,7 @@ def _own_key(parts: Parts) -> str:
 
 
 def _quoted(name: str) -> str:
-    return quote(name, safe="", errors="backslashreplace")
+    return name if name.isascii() and name.isidentifier() else quote(name, safe="", errors="backslashreplace")
 
 
 @dataclass(slots=True)

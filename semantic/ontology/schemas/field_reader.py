@@ -95,6 +95,8 @@ def _direction(options: list[Parts]) -> Direction | None:
     """In OpenAPI, a read-only property comes only from the server and a write-only one only goes to it."""
     if not (options[0].nodes and options[0].nodes[0].source.openapi):
         return None
+    if not any("readOnly" in node or "writeOnly" in node for node in options[0].nodes):
+        return None
     is_read, is_written = (all(parts.flagged(flag) for parts in options) for flag in ("readOnly", "writeOnly"))
     return None if is_read == is_written else Direction.FROM_SERVER if is_read else Direction.TO_SERVER
 

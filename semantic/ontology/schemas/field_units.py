@@ -13,6 +13,7 @@ from .flattening import Flattener
 from .nodes import CHOOSING, SchemaNode
 
 UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
+_HOLDING = frozenset({*CHOOSING, "additionalProperties", "items", "prefixItems"})
 _STORAGE_FORMAT = re.compile(r"u?int[0-9]*|float|double|decimal|enum|")
 
 
@@ -112,6 +113,8 @@ def _kinds(value: ValueType) -> Iterator[Kind]:
 def _with_items_and_options(
     schemas: Sequence[SchemaNode], flattener: Flattener, *, with_positions: bool = True
 ) -> list[SchemaNode]:
+    if all(_HOLDING.isdisjoint(node.keywords) for node in schemas):
+        return list(schemas)
     found: dict[SchemaNode, None] = {}
     while schemas := [node for node in schemas if node not in found]:
         found |= dict.fromkeys(schemas)

@@ -23,6 +23,7 @@ from .places import SchemasByPlace, by_pattern, by_position
 from .residue import NO_RESIDUE, Residue, ResidueReader
 
 _SILENT_ON_OTHER_VALUES = OF_OBJECTS | {"$ref", "allOf", "maxProperties", "minProperties", "propertyNames"}
+_SCALAR_TYPES = ("string", "integer", "number", "boolean")
 _OF_CONTAINERS = OF_OBJECTS | OF_ARRAYS | {"minItems", "maxItems", "uniqueItems"}
 
 
@@ -44,10 +45,15 @@ class ValueReader:
         self._flattener, self._residues, self._discriminators = flattener, residues, discriminators
         self._concept_of = concept_of
         self._known: dict[object, ValueType | None] = {}
+        self._bare: dict[tuple[str, bool], ValueType] = {}
         self._open: set[object] = set()
 
     def read(self, parts: Parts, holder: FieldName, outer: int = 0) -> ValueType:
         """The first `outer` nodes are those around a fork, whose residue stays on the union."""
+        if bare := _bare_type(parts):
+            if bare not in self._bare:
+                self._bare[bare] = self._unforked(parts, holder)
+            return self._bare[bare]
         value = _with_residue(self._compiled(parts, holder), self._residues.of_nodes(parts.nodes[outer:]))
         return _with_null(value) if not parts.taken and parts.wraps_nullable else value
 
@@ -207,6 +213,15 @@ class ValueReader:
             unique=any(parts.values("uniqueItems")),
             demands_array=True,
         )
+
+
+def _bare_type(parts: Parts) -> tuple[str, bool] | None:
+    """A scalar's type and whether it may be null, where the schema says no more. Most fields are such."""
+    if len(parts.nodes) != 1:
+        return None
+    node, keywords = parts.nodes[0], parts.nodes[0].keywords
+    is_bare = keywords.get("type") in _SCALAR_TYPES and len(keywords) == 1 + ("nullable" in keywords)
+    return (keywords["type"], "nullable" in keywords) if is_bare and not node.flaws else None
 
 
 def _only_implies_object(parts: Parts) -> bool:
