@@ -31,9 +31,7 @@ def is_valid(vendor, content):
 
 
 @every_case
-def test_a_message_arrives_with_its_meaning(kind, place, request):
-    if kind.startswith(("labelled-codes", "no-measurement")):
-        request.applymarker(pytest.mark.xfail(reason="the readers don't yet give labels and numbers singled out"))
+def test_a_message_arrives_with_its_meaning(kind, place):
     for world in worlds(kind, place):
         wrong = [(sent, got) for sent, got in world.delivered if not world.keeps_meaning(sent, got)]
         hold((f"{sent} arrives as {got}" for sent, got in wrong), world)
