@@ -38,8 +38,8 @@ def is_unit_iri(iri: str) -> bool:
 def identify(text: str, notation: Notation) -> str:
     """What `read_unit` reads, for a unit named where this notation is expected. That notation is tried first.
 
-    >>> identify("MIN", Notation.UNECE), identify("KiloGM", Notation.TEXT), identify("km", Notation.QUDT)
-    ('unece:MIN', 'unit:KiloGM', 'km')
+    >>> identify("MIN", Notation.UNECE), identify("MIN_Angle", Notation.TEXT), identify("km", Notation.QUDT)
+    ('unece:MIN', 'unit:MIN_Angle', 'km')
     """
     text = text.strip()
     # A bare C or F is a temperature to most senders, and a coulomb to QUDT.
