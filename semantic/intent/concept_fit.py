@@ -16,6 +16,7 @@ from .request_parser import ParsedRequest
 _LINKS = {Link.SAME: 1.0, Link.NARROWER: 0.85, Link.BROADER: 0.5, Link.RELATED: 0.6, None: 0.0}
 _MEDIA = ("image", "audio", "video")
 _SAME_THING, _LIKE_THING = 0.75, 0.5
+_SAME_DETAIL, _CLEARLY = 0.6, 0.3
 
 
 class WordSimilarity:
@@ -71,6 +72,25 @@ class ConceptFit:
         words = [word for word in content_words(self.request.words) if not english.is_carrier(word)]
         return sum(self._similarity.best(word, self.entry.vocabulary) for word in words) / (len(words) or 1)
 
+    @cached_property
+    def accounts(self) -> dict[str, float]:
+        """How well the concept accounts for each word that says what is asked."""
+        request = self.request
+        aside = {*request.verb, *request.names, *english.LANGUAGES, *english.VAGUE_TIMES, *english.AMOUNTS}
+        words = [word for word in content_words(request.words) if word not in aside]
+        accounts = {word: self.explains_thing((word,)) for word in words}
+        for phrase in (pair for pair in pairwise(words) if self.explains_thing(pair) == 1):
+            accounts.update(dict.fromkeys(phrase, 1.0))
+        return accounts
+
+    def outdoes(self, rival: "ConceptFit") -> bool:
+        """Whether it has a word of the request that the rival lacks, and the rival has none that it lacks."""
+        pairs = [(own, rival.accounts[word]) for word, own in self.accounts.items()]
+        if not self.asks_for_information:
+            pairs.append((self.explains_verb(), rival.explains_verb()))
+        has_more = any(own >= _SAME_THING and theirs <= own - _CLEARLY for own, theirs in pairs)
+        return has_more and all(theirs <= max(own, _LIKE_THING) for own, theirs in pairs)
+
     @property
     def has_other_effect(self) -> bool:
         """Whether the request reads and the concept changes something, or the other way round."""
@@ -79,7 +99,8 @@ class ConceptFit:
         return self.entry.only_reads and is_change(self.request.verb[0]) and self.explains_verb() < 1
 
     def explains_verb(self) -> float:
-        return self._explains(self.request.verb, self.entry.verbs)
+        plain = ((verb,) for verb in english.PHRASAL_VERBS.get(self.request.verb, ()))
+        return max(self._explains(verb, self.entry.verbs) for verb in (self.request.verb, *plain))
 
     def explains_thing(self, words: Phrase) -> float:
         """A thing may also be one of the concept's fields, or a word such as `file` for whatever it works on."""
@@ -132,7 +153,7 @@ class ConceptFit:
     def has_other_object(self) -> bool:
         """Whether the concept's object is only an aside, as in `delete the link from the email` for `delete email`."""
         request = self.request
-        if not request.object:
+        if not request.object or self._says_name():
             return False
         cores = [english.core_of(words) for words in (*self.entry.names, words_of(self.entry.description))]
         alike = [core for core in cores if self._similarity.best(request.verb[0], core[:1]) == 1]
@@ -143,6 +164,23 @@ class ConceptFit:
         # To `read this scan` is to read its text, but to `delete this record` is not to remove its names.
         is_input = self.entry.only_reads and request.object[-1] in request.handed
         return bool(nouns) and in_object < _LIKE_THING and not is_input
+
+    def _says_name(self) -> bool:
+        """Whether its verb and its object are those of the concept's name, as in `book a demo` for `schedule demo`."""
+        name, request = english.core_of(self.entry.own_names[0]), self.request
+        has_object = stem(request.object[-1]) in map(stem, name[1:][-1:])
+        return has_object and self._similarity.best(request.verb[0], name[:1]) >= _SAME_THING
+
+    @property
+    def other_detail(self) -> Phrase:
+        """A phrase that stands where the concept has another, as `as PDF` does for `saves them as CSV`."""
+        own = english.details_of(words_of(self.entry.description))
+        for preposition, phrase in english.details_of(self.request.words).items():
+            if preposition in own and not all(map(english.is_carrier, own[preposition])):
+                accounts = [self.accounts[word] for word in phrase if word in self.accounts]
+                if accounts and max(accounts) < _SAME_DETAIL:
+                    return phrase
+        return ()
 
     @property
     def has_other_goal(self) -> bool:

@@ -17,7 +17,7 @@ from semantic.matching.encoders import Vectors
 from semantic.matching.words import Phrase, phrase_key, stem, words_of
 from semantic.model import Concept, Ontology
 
-from .english import LOOK_UP_VERBS, WRAPPERS, bundled_background, content_words, is_carrier, is_change
+from .english import LOOK_UP_VERBS, STORING_VERBS, WRAPPERS, bundled_background, content_words, is_carrier, is_change
 
 # Enough for a description to say what it does; what follows is mostly about its arguments.
 _DESCRIPTION_CHARACTERS = 300
@@ -60,7 +60,8 @@ class ConceptEntry:
     def only_reads(self) -> bool:
         """Whether the concept gives information and changes nothing, as far as its verbs show."""
         verbs = [*self.own_names[0], *(word for name in (*self.names, words_of(self.description)) for word in name[:1])]
-        return not self.changes and not {*map(stem, LOOK_UP_VERBS)}.isdisjoint(map(stem, verbs))
+        stores = any(stem(word) in map(stem, STORING_VERBS) for word in words_of(self.description)[:1])
+        return not (self.changes or stores) and not {*map(stem, LOOK_UP_VERBS)}.isdisjoint(map(stem, verbs))
 
     @property
     def texts(self) -> list[str]:

@@ -31,6 +31,7 @@ _TEMPERATURE, _SCORE_OF_NONE = 0.1, 0.6
 _CAPABILITY_TEMPERATURE = 0.05
 # By how much a common capability must fit better than a concept, to be the likelier reading.
 _CAPABILITY_LEAD = 0.05
+_CAPABILITY_FIT = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +104,9 @@ def _candidates(request: ParsedRequest, index: ConceptIndex) -> list[RankedConce
     for number in chosen:
         fit = ConceptFit(request, index.entries[number], similarity)
         likelier = common.likelier_than(index.described[number], meaning[number]) if common else None
-        candidates.append(
-            RankedConcept(fit, float(meaning[number]), float(nearness[number]) + _adjustment(fit), likelier)
-        )
+        shares = common is not None and common.is_shared_by(index.described[number])
+        score = float(nearness[number]) + _adjustment(fit)
+        candidates.append(RankedConcept(fit, float(meaning[number]), score, likelier, shares))
     return candidates
 
 
@@ -140,6 +141,11 @@ class CommonCapabilities:
         weights = np.exp(self._meaning / _CAPABILITY_TEMPERATURE)
         asked = weights @ self._index.described / weights.sum()
         return np.asarray(concepts @ asked * self._meaning.max(), dtype=np.float32)
+
+    def is_shared_by(self, concept: Vectors) -> bool:
+        """Whether the request and the concept are both clearly the same capability."""
+        best, nearness = int(self._meaning.argmax()), self._index.described @ concept
+        return bool(best == nearness.argmax() and min(self._meaning[best], nearness[best]) >= _CAPABILITY_FIT)
 
     def likelier_than(self, concept: Vectors, meaning: float) -> str | None:
         """The name of a capability that fits the request better than the concept does, and is not that concept."""

@@ -14,8 +14,8 @@ _NAMED, _NAMED_LEAD = 0.75, 0.12
 _DESCRIBED_LEAD = 0.19
 # A described concept must be nearer in meaning where it may change something.
 _MEANING_TO_READ, _MEANING_TO_CHANGE = 0.4, 0.5
-# How well the concept must account for the request's verb, its object, and each word of a question.
-_VERB, _OBJECT, _QUESTION_WORD = 0.7, 0.58, 0.45
+# How well the concept must account for the request's verb, its object, and any other word that tells what is asked.
+_VERB, _OBJECT, _TELLING_WORD = 0.7, 0.58, 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class RankedConcept:
     score: float
     likelier: str | None
     """A common capability that fits the request better."""
+    shares_capability: bool
+    """Whether it is the common capability that the request asks for."""
 
 
 def request_doubts(best: RankedConcept, rivals: list[RankedConcept]) -> Iterator[str]:
@@ -39,14 +41,27 @@ def request_doubts(best: RankedConcept, rivals: list[RankedConcept]) -> Iterator
     yield from _second_request(fit, rivals)
     is_named = fit.named >= _NAMED
     is_described = best.meaning >= (_MEANING_TO_READ if fit.entry.only_reads else _MEANING_TO_CHANGE)
-    if not is_named and not is_described:
+    if not (is_named or is_described or best.shares_capability or _is_spelt_out(fit)):
         yield "no concept fits it well"
     if best.likelier and not is_named:
         yield f"it reads more like {best.likelier} than {name}"
-    if rivals and best.score - rivals[0].score < (_NAMED_LEAD if is_named else _DESCRIBED_LEAD):
-        yield f"{rivals[0].fit.entry.concept.name} fits about as well as {name}"
+    lead = _NAMED_LEAD if is_named else _DESCRIBED_LEAD
+    close = (rival for rival in rivals if best.score - rival.score < lead)
+    if rival := next((rival for rival in close if not _outdoes(best, rival)), None):
+        yield f"{rival.fit.entry.concept.name} fits about as well as {name}"
     yield from _other_action(fit, is_named)
     yield from (f"nothing says that {name} deals with {' '.join(thing)!r}" for thing in _other_things(fit))
+
+
+def _outdoes(best: RankedConcept, rival: RankedConcept) -> bool:
+    """Whether more than the score sets the two apart."""
+    return best.fit.outdoes(rival.fit) or (best.shares_capability and not rival.shares_capability)
+
+
+def _is_spelt_out(fit: ConceptFit) -> bool:
+    """Whether the concept has every word of the request, and they are more than a noun for whatever is worked on."""
+    own = [fit.explains_verb()] * bool(fit.request.verb) + [*fit.accounts.values()]
+    return len(own) > 1 and min(own) == 1 and not all(map(english.is_carrier, (*fit.request.verb, *fit.accounts)))
 
 
 def _second_request(fit: ConceptFit, rivals: list[RankedConcept]) -> Iterator[str]:
@@ -89,9 +104,21 @@ def _other_things(fit: ConceptFit) -> Iterator[Phrase]:
         yield head
     if fit.other_medium:
         yield (fit.other_medium,)
+    if fit.other_detail:
+        yield fit.other_detail
+    yield from ((word,) for word in _telling_words(fit) if fit.accounts.get(word, 1) < _TELLING_WORD)
+
+
+def _telling_words(fit: ConceptFit) -> Phrase:
+    """Those that may change what is asked: a question's core, and what qualifies a command's object.
+
+    In a request that says the whole name, as `lock the front door` does, a qualifier only picks one of the kind.
+    """
+    request = fit.request
     if not request.verb:
-        asked = ((word,) for word in request.core if word not in request.handed)
-        yield from (word for word in asked if fit.explains_thing(word) < _QUESTION_WORD)
+        return tuple(word for word in request.core if word not in request.handed)
+    qualifiers = () if _is_any_input(fit) else request.object[:-1]
+    return tuple(word for word in qualifiers if fit.named < 1 or word in request.acronyms)
 
 
 def _is_any_input(fit: ConceptFit) -> bool:

@@ -28,6 +28,8 @@ _ABOUT = re.compile(
         )\b""",
     re.VERBOSE,
 )
+_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+\b")
+_ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
 _MOST_WORDS = 60
 _INDIRECT_QUESTION = re.compile(r"\b(check|see|out|me|know|us) (?:if|when)\b|^when\b")
 
@@ -51,6 +53,9 @@ class ParsedRequest:
     object: Phrase
     """The content words of the noun phrase that follows the verb."""
     core: Phrase
+    names: frozenset[str]
+    """Its words with a capital in mid-sentence. They name a person, place or day, and say nothing of what is asked."""
+    acronyms: frozenset[str]
     other_clauses: tuple[Phrase, ...]
     hazard: str | None
     """Why no concept may be accepted for it."""
@@ -62,7 +67,7 @@ class ParsedRequest:
 
 
 def parse_request(text: str) -> ParsedRequest:
-    sentence = without_mentions(text).replace("’", "'")
+    sentence = english.with_now(without_mentions(text).replace("’", "'"))
     spelt_out = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].casefold()], sentence)
     clauses = [clause for part in _CLAUSE_END.split(spelt_out) if (clause := _without_opening(words_of(part)))]
     clauses = [clause[:_MOST_WORDS] for clause in clauses[:_MOST_WORDS]]
@@ -79,6 +84,8 @@ def parse_request(text: str) -> ParsedRequest:
         verb=verb,
         object=_object(main[1:]) if verb else (),
         core=english.core_of(main),
+        names=frozenset(word.casefold() for word in _NAME.findall(sentence)),
+        acronyms=frozenset(word.casefold() for word in _ACRONYM.findall(sentence)),
         other_clauses=tuple(clause for clause in clauses if clause is not main),
         hazard=_hazard(words_of(spelt_out), main, len(asking)),
     )

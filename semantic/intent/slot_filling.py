@@ -97,12 +97,16 @@ class SlotFilling:
         cues = {cue for each in self.placed for cue in each.cues}
         empty = {root for own in self._fields if own.name not in self.values for root in _names(own)} - self._named
 
+        is_at_once = not english.AT_ONCE.isdisjoint(words_of(english.with_now(self._fit.entry.description)))
+
         def is_lost(word: str) -> bool:
+            if word in english.AT_ONCE and is_at_once:
+                return False
             if word in english.VAGUE_TIMES or word in english.SELECTORS or word.isdigit():
                 return True
             return word not in english.FUNCTION_WORDS and (stem(word) in empty or not self._asks(word))
 
-        words = [word for word in words_of(rest) if word not in cues and is_lost(word)]
+        words = [word for word in words_of(english.with_now(rest)) if word not in cues and is_lost(word)]
         return list(dict.fromkeys([*words, *self._references(rest), *_SIGN.findall(rest)]))
 
     def _references(self, rest: str) -> Iterator[str]:
