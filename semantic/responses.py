@@ -25,6 +25,7 @@ class ProblemJson(ChangeJson):
     """`path` is a JSON Pointer into the content as it was sent."""
 
     code: str
+    candidates: NotRequired[list[dict[str, Json]]]
 
 
 class Revisions(TypedDict):
@@ -72,7 +73,10 @@ class Receipt(Verdict):
     @classmethod
     def from_json(cls, body: VerdictJson) -> "Receipt":
         changes = [Change(each["path"], each["detail"]) for each in body["changes"]]
-        problems = [Problem(each["code"], each["path"], each["detail"]) for each in body["problems"]]
+        problems = [
+            Problem(each["code"], each["path"], each["detail"], tuple(each.get("candidates", ())))
+            for each in body["problems"]
+        ]
         receivers = {name: cls.from_json(own) for name, own in body.get("receivers", {}).items()}
         verdict = Verdict(body["status"], body["content"], changes, problems)
         return cls(verdict, body["alignment"], body["revisions"], receivers, body.get("id"))

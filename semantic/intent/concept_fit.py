@@ -116,7 +116,10 @@ class ConceptFit:
     def _explains(self, words: Phrase, own: Phrase) -> float:
         """How well some of the concept's words account for a word or phrase of the request."""
         stems = {*map(stem, own)}
-        if any(stems.issuperset(synonym) for synonym in bundled_background().synonyms(tuple(map(stem, words)))):
+        synonyms = bundled_background().synonyms(tuple(map(stem, words)))
+        # The words of `speech to text` are those of `text to speech`, so a longer synonym must stand in one text.
+        texts = [tuple(map(stem, text)) for text in (*self.entry.names, words_of(self.entry.description))]
+        if any(stems.issuperset(each) and (not each[1:] or _in_order(each, texts)) for each in synonyms):
             return 1.0
         return min((self._similarity.best(word, own) for word in content_words(words)), default=0.0)
 
@@ -140,7 +143,9 @@ class ConceptFit:
         """Two words that qualify one noun differently, as in `water usage` for `energy usage`."""
         if self.named == 1:
             return None
-        qualifiers = {stem(noun): word for word, noun in pairwise(self.entry.own_names[0]) if content_words((word,))}
+        # A description's first word is its verb.
+        pairs = (*pairwise(words_of(self.entry.description)[1:]), *pairwise(self.entry.own_names[0]))
+        qualifiers = {stem(noun): word for word, noun in pairs if len(content_words((word, noun))) == 2}
         for word, noun in pairwise(self.request.words):
             own = qualifiers.get(stem(noun))
             if not own or is_verb(own) or not content_words((word,)) or word in self.request.verb:
@@ -208,6 +213,10 @@ class ConceptFit:
         return False
 
 
+def _in_order(stems: Phrase, texts: list[Phrase]) -> bool:
+    return any(all(each in rest for each in stems) for rest in map(iter, texts))
+
+
 def _media(words: Phrase) -> set[str]:
     """Which of image, audio and video the words name. The model holds them nearly alike."""
     link, kinds = bundled_background().link, (Link.SAME, Link.NARROWER)
@@ -221,7 +230,10 @@ def _required_words(name: Phrase) -> Phrase:
 
 
 def _ends(words: Phrase) -> tuple[set[str], set[str]]:
-    """The stems of what something starts from, and of its goal."""
+    """The stems of what something starts from, and of its goal. To `make audio from text` starts from text."""
+    if words and stem(words[0]) in map(stem, english.MAKING_VERBS) and "from" in words:
+        at = words.index("from")
+        return {*map(stem, content_words(words[at:]))}, {*map(stem, content_words(words[1:at]))}
     return {*map(stem, content_words(words[: _turning_point(words)]))}, {*map(stem, _goal(words))}
 
 

@@ -31,6 +31,7 @@ LIGHT_VERBS = _CLASSES["light verb"]
 """Verbs whose object says what is wanted: `run OCR`, `make a summary`."""
 FETCHING_VERBS = _CLASSES["fetching verb"]
 """Verbs that ask for information, as a question does."""
+MAKING_VERBS = _CLASSES["making verb"]
 CONVERTING_VERBS = _CLASSES["converting verb"]
 LOOK_UP_VERBS = _CLASSES["look-up verb"] | FETCHING_VERBS
 """Verbs that change nothing, so a question may stand for them."""

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from semantic import limits
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.matching.background import load_bundled
 from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
 from semantic.matching.encoders import Vectors
@@ -76,9 +76,10 @@ def with_confidences(candidates: list[RankedConcept], ontology: Ontology) -> lis
 
 def rank(text: str, ontology: Ontology, model: str | os.PathLike[str] | None) -> list[RankedConcept]:
     if not isinstance(text, str) or not isinstance(ontology, Ontology):
-        raise SemanticError("bad-argument", "expected a request as text, and an ontology from semantic.load")
+        raise SemanticError(Code.BAD_ARGUMENT, "expected a request as text, and an ontology from semantic.load")
     if len(text) > limits.REQUEST_LENGTH:
-        raise SemanticError("too-large", f"a request has at most {limits.REQUEST_LENGTH} characters, not {len(text)}")
+        detail = f"a request has at most {limits.REQUEST_LENGTH} characters, not {len(text)}"
+        raise SemanticError(Code.TOO_LARGE, detail)
     index = index_of(ontology, None if model is None else open_model(model))
     request = parse_request(text)
     if not index.entries or not request.words:

@@ -14,8 +14,10 @@ _NAMED, _NAMED_LEAD = 0.75, 0.12
 _DESCRIBED_LEAD = 0.19
 # A described concept must be nearer in meaning where it may change something.
 _MEANING_TO_READ, _MEANING_TO_CHANGE = 0.4, 0.5
-# How well the concept must account for the request's verb, its object, and any other word that tells what is asked.
-_VERB, _OBJECT, _TELLING_WORD = 0.7, 0.58, 0.45
+# How well the concept must account for the request's verb, and for any other word that tells what is asked.
+_VERB, _TELLING_WORD = 0.7, 0.45
+# To the model, a `teacher` is nearly a `student`.
+_OBJECT_TO_READ, _OBJECT_TO_CHANGE = 0.58, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,8 @@ def _both_convert(verb: str, fit: ConceptFit) -> bool:
 def _other_things(fit: ConceptFit) -> Iterator[Phrase]:
     request = fit.request
     head = _head_noun(request.object)
-    if head and not _is_any_input(fit) and (fit.has_other_object or fit.explains_thing(head) < _OBJECT):
+    least = _OBJECT_TO_READ if fit.entry.only_reads else _OBJECT_TO_CHANGE
+    if head and not _is_any_input(fit) and (fit.has_other_object or fit.explains_thing(head) < least):
         yield head
     if fit.other_medium:
         yield (fit.other_medium,)

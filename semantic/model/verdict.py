@@ -14,6 +14,12 @@ class Problem:
     code: str
     path: str
     detail: str
+    candidates: tuple[dict[str, Json], ...] = field(default=(), compare=False, repr=False)
+    """For a request in plain English, the readings that its sender can confirm."""
+
+    def to_dict(self) -> dict[str, Json]:
+        members = {"code": self.code, "path": self.path, "detail": self.detail}
+        return members | {"candidates": list(self.candidates)} if self.candidates else members
 
     def __str__(self) -> str:
         return f"{self.code} at {self.path}: {self.detail}" if self.path else f"{self.code}: {self.detail}"
@@ -63,7 +69,7 @@ class Verdict:
             "status": self.status,
             "content": self.content,
             "changes": [{"path": change.path, "detail": change.detail} for change in self.changes],
-            "problems": [{"code": each.code, "path": each.path, "detail": each.detail} for each in self.problems],
+            "problems": [each.to_dict() for each in self.problems],
         }
 
     def __eq__(self, other: object) -> bool:

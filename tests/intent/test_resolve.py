@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -55,6 +57,7 @@ TOOLS = [
     tool("close_issue", "Marks an issue as done.", "issue_number", issue_number={"type": "integer"}),
     tool("move_file", "Moves a file.", "source destination", source=TEXT, destination=TEXT),
     tool("delete_file", "Deletes a file.", "path", path=TEXT),
+    tool("emergency_stop", "Stop the vehicle immediately.", ""),
     tool("list_orders", "Lists orders.", "", customer=TEXT),
     tool("compare_images", "Says how two images differ.", "left right", left=URL, right=URL),
 ]
@@ -107,6 +110,8 @@ def tools():
         ('move the file "a" to "b"', "move_file", {"source": "a", "destination": "b"}),
         ("set my thermostat to 20 °C for me", "set_thermostat", {"temperature": "20 °C"}),
         ("show me the orders", "list_orders", {}),
+        ("Stop the vehicle now", "emergency_stop", {}),
+        ("stop the vehicle right away", "emergency_stop", {}),
         ("close issue 42", "close_issue", {"issue_number": 42}),
         ("close issue #42", "close_issue", {"issue_number": 42}),
     ],
@@ -170,6 +175,9 @@ def test_a_clear_request_becomes_content_that_passes_the_gate(tools, text, conce
         ("close the issue about 42", "needs issue_number"),
         ("schedule a meeting around 2030-01-01T12:00:00Z", "needs start"),
         ("schedule a meeting at 2030-01-01T12:00:00Z with him", '"with him" would be lost'),
+        ("stop the vehicle later", '"later" would be lost'),
+        ("close issue 42 now", '"now" would be lost'),
+        ("confirm {type: ocr}", "no JSON object"),
         ("list my orders", '"my" would be lost'),
         ("list those orders", '"those" would be lost'),
         ("list some orders", '"some" would be lost'),
@@ -184,6 +192,34 @@ def test_nothing_is_guessed_or_lost(tools, text, reason):
     (problem,) = verdict.problems
     assert (problem.code, problem.path) == ("ambiguous-content", "")
     assert reason in problem.detail
+
+
+def test_a_candidate_says_what_it_lacks_and_its_reply_confirms_it(tools):
+    [problem] = resolve(f"run OCR on {SCAN} in Hungarian", tools).problems
+    first, *others = problem.candidates
+    assert (first["concept"], first["missing"], first["ignored"]) == ("ocr", [], ["hungarian"])
+    assert problem.detail.endswith(first["reply"]) and len(others) == 2
+    assert resolve(first["reply"], tools).content == {"type": "ocr", "file_url": SCAN}
+    assert resolve("close the issue", tools).problems[0].candidates[0]["missing"] == ["issue_number"]
+
+
+def test_a_negation_is_offered_nothing_to_confirm(tools):
+    assert resolve(f"don't run OCR on {SCAN}", tools).problems[0].candidates == ()
+
+
+def test_the_service_gates_what_a_sender_of_another_ontology_confirms(tmp_path):
+    with semantic.Hub(tmp_path / "store.db") as hub:
+        for name, own in ("tools", TOOLS), ("planner", TOOLS[-1:]):
+            hub.ontologies.put(json.dumps(own).encode(), name=name)
+            hub.agents.put(name, name, free_text="resolve")
+
+        def ask(text):
+            message = {"performative": "request", "sender": "planner", "receiver": "tools", "content": text}
+            return hub.messages.validate(message)
+
+        reply = ask("close issue 42 for good")["problems"][0]["candidates"][0]["reply"]
+        assert ask(reply)["content"] == {"type": "close_issue", "issue_number": 42}
+        assert ask(reply.replace("42", "4.5"))["problems"][0]["code"] == "wrong-type"
 
 
 def test_only_text_is_a_request(tools):
