@@ -48,7 +48,9 @@ class ConceptEntry:
     def verbs(self) -> Phrase:
         """The words that may say what it does. One that `tells whether a flight is cancelled` cancels nothing."""
         described = [word for before, word in pairwise(("to", *words_of(self.description))) if before in _BEFORE_VERBS]
-        return (*(word for name in self.names for word in name), *(word for word in described if word[-2:] != "ed"))
+        # To `log a call` is not to call.
+        named = (word for name in self.names for word in (name[:1] if set(name[:1]) & STORING_VERBS else name))
+        return (*named, *(word for word in described if word[-2:] != "ed"))
 
     @cached_property
     def changes(self) -> bool:

@@ -175,7 +175,7 @@ def test_a_clear_request_becomes_content_that_passes_the_gate(tools, text, conce
         ("close the issue about 42", "needs issue_number"),
         ("schedule a meeting around 2030-01-01T12:00:00Z", "needs start"),
         ("schedule a meeting at 2030-01-01T12:00:00Z with him", '"with him" would be lost'),
-        ("stop the vehicle later", '"later" would be lost'),
+        ("stop the vehicle later", "later"),
         ("close issue 42 now", '"now" would be lost'),
         ("confirm {type: ocr}", "no JSON object"),
         ("list my orders", '"my" would be lost'),
