@@ -15,6 +15,7 @@ from benchmarks.matching_tasks import Task, read_tasks
 from semantic.matching.anchors import Anchors
 from semantic.matching.embeddings import DEFAULT_MODEL, open_model
 from semantic.matching.evaluation import Score
+from semantic.matching.operations import Counterparts
 from semantic.matching.proposals import propose
 from semantic.matching.scoring import Weights
 
@@ -71,7 +72,9 @@ def aligned(examples: list[Example], weights: Weights) -> Results:
     results = []
     for example in examples:
         anchors = Anchors(example.task.source, example.task.target, ())
-        results.append((example.task, propose(example.comparison, example.comparison.score(weights), anchors)[0]))
+        results.append(
+            (example.task, propose(example.comparison, example.comparison.score(weights), anchors, Counterparts())[0])
+        )
     return results
 
 

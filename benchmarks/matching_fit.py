@@ -1,4 +1,4 @@
-"""Fits the matcher's weights, and writes data/matcher-weights.tsv.
+"""Fits the matcher's weights, and writes data/matcher-weights.tsv and data/operation-weights.tsv.
 
     python -m benchmarks.matching_fit DATA_FOLDER
 
@@ -7,20 +7,21 @@ plainly speaks for.
 """
 
 import argparse
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from benchmarks.matching_tasks import Task, read_tasks
+from benchmarks.matching_operations import fit_operations, prepare_operations
+from benchmarks.matching_tasks import Task, read_operation_tasks, read_tasks
 from semantic.matching.background import Background
 from semantic.matching.candidates import Features
 from semantic.matching.comparison import Comparison
 from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
 from semantic.matching.features import AGAINST, EITHER_WAY
-from semantic.matching.scoring import VETOES, Weights
+from semantic.matching.scoring import OPERATION_WEIGHTS, TERM_WEIGHTS, VETOES, Weights
 
 # One large task must not drown the others, and a reference that is known to be incomplete counts for less.
 TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.3, "mse": 0.1}
@@ -104,14 +105,24 @@ def rows(mode: str, weights: Weights) -> Iterable[str]:
             yield "\t".join([mode, stage, feature, *(f"{weight:z.2f}" for weight in pair)])
 
 
+def write(file_name: str, kinds: str, fit_with: Callable[[Embedder | None], Weights]) -> None:
+    lines = ["# Log odds, written by benchmarks/matching_fit.py.", f"# mode\tstage\tfeature\t{kinds}"]
+    for mode, embedder in ("model", open_model(DEFAULT_MODEL)), ("lexical", None):
+        lines += rows(mode, fit_with(embedder))
+    (Path(__file__).parents[1] / "data" / file_name).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    tasks = list(read_tasks(parser.parse_args().folder))
-    lines = ["# Log odds, written by benchmarks/matching_fit.py.", "# mode\tstage\tfeature\tconcepts\tfields"]
-    for mode, embedder in ("model", open_model(DEFAULT_MODEL)), ("lexical", None):
-        lines += rows(mode, fit([prepare(task, embedder) for task in tasks]))
-    (Path(__file__).parents[1] / "data/matcher-weights.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    folder = parser.parse_args().folder
+    tasks, apis = list(read_tasks(folder)), list(read_operation_tasks(folder))
+    write(TERM_WEIGHTS, "concepts\tfields", lambda embedder: fit([prepare(task, embedder) for task in tasks]))
+    write(
+        OPERATION_WEIGHTS,
+        "operations",
+        lambda embedder: fit_operations([each for task in apis for each in prepare_operations(task, embedder)]),
+    )
 
 
 if __name__ == "__main__":

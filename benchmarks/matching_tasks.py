@@ -29,6 +29,26 @@ class Task:
     reference: Pairs
 
 
+@dataclass(frozen=True)
+class OperationTask:
+    name: str
+    source: semantic.Ontology
+    target: semantic.Ontology
+    reference: dict[str, set[str]]
+    """For some of the source's operations, every counterpart."""
+
+
+def read_operation_tasks(folder: Path) -> Iterator[OperationTask]:
+    """`folder` holds cases/operations/SOURCE-TARGET.tsv, and those APIs in data/apis."""
+    for file in sorted((folder / "cases/operations").glob("*.tsv")):
+        source, target = (semantic.load(next((folder / "data/apis").glob(f"{n}.*"))) for n in file.stem.split("-"))
+        reference = {
+            source.named(row["source"])[0].iri: {target.named(name)[0].iri for name in row["targets"].split()}
+            for row in _table(file)
+        }
+        yield OperationTask(file.stem, source, target, reference)
+
+
 def read_tasks(folder: Path) -> Iterator[Task]:
     """`folder` holds cases/vendors/*/{source.ttl,target.ttl,reference.tsv} and data/oaei/tasks.tsv."""
     for pair in sorted((folder / "cases/vendors").glob("*/")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -11,15 +12,19 @@ from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
 from semantic.model.flat_quantities import flattened
+from semantic.model.operation_rows import operation_named, terms_used_by
 from semantic.ontology import load
 
 from .anchors import Anchors, identities
 from .background import Background
 from .comparison import Comparison, Progress
-from .embeddings import DEFAULT_MODEL, open_model
+from .embeddings import DEFAULT_MODEL, Embedder, open_model
+from .operations import Counterparts, OperationComparison, are_apis, find_counterparts
 from .proposals import propose
-from .scoring import fitted_weights
+from .scopes import Scopes, narrowed
+from .scoring import OPERATION_WEIGHTS, TERM_WEIGHTS, fitted_weights
 from .term_index import language_of
+from .term_vectors import CenteredEmbedder
 
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -31,6 +36,7 @@ def align(
     model: str | PathLike[str] | None = DEFAULT_MODEL,
     background: Iterable[Ontology | str | PathLike[str]] = (),
     decisions: Iterable[Alignment] = (),
+    operations: Iterable[str] | None = None,
     verify: bool = False,
     progress: Progress | None = None,
 ) -> Alignment:
@@ -38,8 +44,9 @@ def align(
 
     `model` names an embedding model or its folder; with None, only words and structure count. `background` adds
     ontologies of synonyms to the bundled one. `decisions` are reviewed alignments: what people decided about this
-    pair is kept, and their mappings through a third ontology count as evidence. `verify` has HermiT check the
-    result, which needs Java. `progress` is called with a stage, the work done and the work in all.
+    pair is kept, and their mappings through a third ontology count as evidence. `operations` names those of
+    `source` to match, with their fields and replies; by default it is all. `verify` has HermiT check the result,
+    which needs Java. `progress` is called with a stage, the work done and the work in all.
     """
     if not (isinstance(source, Ontology) and isinstance(target, Ontology)):
         raise SemanticError("bad-argument", "align takes two ontologies; read each file with semantic.load first")
@@ -47,6 +54,8 @@ def align(
         raise SemanticError("bad-argument", "progress is a function of a stage, the work done and the work in all")
     extras = one_or_many(background, Ontology | PATH, "background holds ontologies or their paths")
     reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
+    names = None if operations is None else one_or_many(operations, str, "operations holds names of operations")
+    chosen = None if names is None else {operation_named(source, name).iri for name in names}
     anchors = Anchors(source, target, reviewed)
     source, target = flattened(source), flattened(target)
     if source == target:
@@ -56,13 +65,35 @@ def align(
     known = Background(each if isinstance(each, Ontology) else load(each) for each in extras)
     embedder = None if model is None else open_model(model)
     with collector_paused():
-        comparison = Comparison(source, target, known, embedder, anchors.priors(), progress or (lambda *_: None))
-        mappings, suggestions = propose(comparison, comparison.score(fitted_weights(embedder is not None)), anchors)
+        mappings, suggestions = _match(source, target, known, embedder, anchors, chosen, progress or (lambda *_: None))
     warnings = _language_warnings(source, target, model)
     if verify:
         warnings += _reasoner_warnings(source, target, mappings)
     alignment = Alignment((*mappings, *anchors.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
     return alignment.stamped(source, target)
+
+
+def _match(
+    source: Ontology,
+    target: Ontology,
+    known: Background,
+    embedder: Embedder | None,
+    anchors: Anchors,
+    chosen: set[str] | None,
+    progress: Progress,
+) -> tuple[list[Mapping], list[Mapping]]:
+    weights, priors = partial(fitted_weights, with_model=embedder is not None), anchors.priors()
+    counterparts, scopes = Counterparts(), None
+    if are_apis(source, target):
+        embed = CenteredEmbedder(embedder, partial(progress, "embedding")) if embedder else None
+        operations = OperationComparison(source, target, known, embed, priors)
+        counterparts = find_counterparts(operations, weights(OPERATION_WEIGHTS), anchors, chosen)
+        scopes = Scopes(source, target, counterparts.probabilities)
+    elif chosen is not None:
+        ancestors = (iri for each in chosen for generation in source.generations(each) for iri in generation)
+        source = narrowed(source, [*terms_used_by(source, chosen), *ancestors])
+    comparison = Comparison(source, target, known, embedder, priors, progress, scopes)
+    return propose(comparison, comparison.score(weights(TERM_WEIGHTS)), anchors, counterparts)
 
 
 def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:

@@ -34,6 +34,9 @@ class Anchors:
         self._settled = {mapping.terms for mapping in (*self.decided, *self.shared)}
         accepted = [each for each in self.decided if each.status == Status.ACCEPTED]
         accepted += [each for each in self.shared if each.is_asserted and each.relation == Relation.EQUIVALENT]
+        ours, theirs = (side.concepts for side in flat)
+        self.confirmed = [each.terms for each in accepted if each.source in ours and each.target in theirs]
+        """The pairs of concepts with an accepted mapping."""
         self._accepted_terms = {mapping.source for mapping in accepted}, {mapping.target for mapping in accepted}
         self.chains = _chains(source, target, [mapping for alignment in alignments for mapping in alignment.within()])
         """For a pair that reviewed alignments join through a third term: its label, and whether it equals both."""

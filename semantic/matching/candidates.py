@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any, Self
 
@@ -23,6 +23,7 @@ Rows = Any
 _BLOCK_CELLS = 2**22
 _BLOCK_PAIRS = 2**13
 _NEAREST = 3
+_NEAREST_WITHIN = 2
 _NEIGHBOUR_PAIRS = 30_000
 _NAMESAKES = 25
 
@@ -33,11 +34,18 @@ class Candidates:
 
     rows: Indexes
     columns: Indexes
+    claimed: Indexes
+    """What a pair takes from its rivals: its column, everywhere or within one message."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[int, int]]) -> Self:
         codes = np.unique(np.fromiter((row << 32 | column for row, column in pairs), dtype=np.int64))
-        return cls(codes >> 32, codes & (2**32 - 1))
+        columns = codes & (2**32 - 1)
+        return cls(codes >> 32, columns, columns)
+
+    def claiming_within(self, groups: Indexes) -> Self:
+        """Source terms of different groups may now have the same counterpart."""
+        return replace(self, claimed=np.unique(groups[self.rows] << 32 | self.columns, return_inverse=True)[1])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -61,7 +69,7 @@ class Candidates:
     def lag(self, scores: Scores) -> Scores:
         """How far each pair is behind its source's best pair, plus how far behind its target's."""
         lag = np.zeros(len(self))
-        for terms in self.rows, self.columns:
+        for terms in self.rows, self.claimed:
             best = np.full(terms.max(initial=0) + 1, -np.inf)
             np.maximum.at(best, terms, scores)
             lag += best[terms] - scores
@@ -93,13 +101,12 @@ def tf_idf(source: Iterable[Iterable[Hashable]], target: Iterable[Iterable[Hasha
 def nearest(ones: Rows, others: Rows, rows: Indexes, columns: Indexes, count: int) -> Iterator[tuple[int, int]]:
     """Each of `rows` with its nearest among `columns`, and each of `columns` with its nearest among `rows`."""
     if len(rows) and len(columns):
-        for found, near in _nearest_to_each(ones[rows], others[columns], count):
-            yield from zip(rows[found].tolist(), columns[near].tolist(), strict=True)
-        for found, near in _nearest_to_each(others[columns], ones[rows], count):
-            yield from zip(rows[near].tolist(), columns[found].tolist(), strict=True)
+        ones, others, row_of, column_of = ones[rows], others[columns], rows.tolist(), columns.tolist()
+        yield from ((row_of[at], column_of[near]) for at, near in nearest_to_each(ones, others, count))
+        yield from ((row_of[near], column_of[at]) for at, near in nearest_to_each(others, ones, count))
 
 
-def _nearest_to_each(ones: Rows, others: Rows, count: int) -> Iterator[tuple[Indexes, Indexes]]:
+def nearest_to_each(ones: Rows, others: Rows, count: int) -> Iterator[tuple[int, int]]:
     sparse = isinstance(others, csr_array)
     transposed = others.T.tocsr() if sparse else others.T
     step = max(1, _BLOCK_CELLS // others.shape[0])
@@ -111,7 +118,7 @@ def _nearest_to_each(ones: Rows, others: Rows, count: int) -> Iterator[tuple[Ind
         for _ in range(count):
             best = block.argmax(axis=1)
             alike = block[rows, best] > 0
-            yield rows[alike] + start, best[alike]
+            yield from zip((rows[alike] + start).tolist(), best[alike].tolist(), strict=True)
             block[rows, best] = 0
 
 
@@ -145,6 +152,53 @@ def find_candidates(
     )
 
 
+def candidates_within(
+    source: TermIndex,
+    target: TermIndex,
+    spaces: list[tuple[Rows, Rows]],
+    priors: Mapping[tuple[int, int], float],
+    groups: list[tuple[list[int], list[int]]],
+) -> Candidates:
+    """The same among the terms of each pair of messages. A group begins with its message."""
+    ruled_out = {pair for pair, prior in priors.items() if prior < 0}
+    messages = {(rows[0], columns[0]) for rows, columns in groups}
+    found = messages | priors.keys()
+    for rows, columns in groups:
+        for is_concept in True, False:
+            ones = np.array([at for at in rows[1:] if source.entries[at].is_concept == is_concept], dtype=int)
+            others = np.array([at for at in columns[1:] if target.entries[at].is_concept == is_concept], dtype=int)
+            for space in spaces:
+                found.update(nearest(*space, ones, others, _NEAREST_WITHIN))
+    likely = messages | (priors.keys() - ruled_out)
+    found.update(_neighbours(source, target, _nested_alike(source, target, likely), Via.FIELDS))
+    found.update(_neighbours(source, target, found - ruled_out, Via.RANGES))
+    message_of = np.zeros(len(source), dtype=int)
+    for row, _ in messages:
+        message_of[[row, *source.neighbours(Via.FIELDS, row)]] = row + 1
+    return Candidates.of(found - ruled_out).claiming_within(message_of)
+
+
+def _nested_alike(source: TermIndex, target: TermIndex, pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """These pairs, and the concepts that confirmed fields or fields of one name hold, at any depth."""
+    found: set[tuple[int, int]] = set()
+    waiting = list(pairs)
+    while waiting:
+        row, column = pair = waiting.pop()
+        if pair not in found:
+            found.add(pair)
+            waiting += product(source.neighbours(Via.RANGES, row), target.neighbours(Via.RANGES, column))
+            fields = source.neighbours(Via.FIELDS, row), target.neighbours(Via.FIELDS, column)
+            waiting += _namesakes_among(source, target, *fields)
+    return found
+
+
+def _namesakes_among(
+    source: TermIndex, target: TermIndex, rows: list[int], columns: list[int]
+) -> Iterator[tuple[int, int]]:
+    by_name = {target.entries[column].names[0].stems: column for column in columns}
+    return ((row, by_name[name]) for row in rows if (name := source.entries[row].names[0].stems) in by_name)
+
+
 def _namesakes(source: TermIndex, target: TermIndex) -> set[tuple[int, int]]:
     ones, others = _by_name(source), _by_name(target)
     shared = (name for name in ones.keys() & others.keys() if len(ones[name]) * len(others[name]) <= _NAMESAKES)
@@ -175,5 +229,4 @@ def _neighbours(
         if budget >= 0:
             yield from product(ones, others)
         else:
-            by_name = {target.entries[other].names[0].stems: other for other in others}
-            yield from ((one, by_name[name]) for one in ones if (name := source.entries[one].names[0].stems) in by_name)
+            yield from _namesakes_among(source, target, ones, others)

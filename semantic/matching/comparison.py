@@ -10,11 +10,12 @@ import numpy as np
 from semantic.model import Ontology
 
 from .background import Background
-from .candidates import Features, Scores, find_candidates, tf_idf
+from .candidates import Features, Scores, candidates_within, find_candidates, tf_idf
 from .embeddings import Embedder
 from .features import FeatureInput, Substitutions, neighbour_features, pair_features
 from .name_similarity import Lexicon, NameSimilarity
-from .scoring import Weights, compete, log_odds
+from .scopes import Scopes
+from .scoring import ALONE, AMONG_NEIGHBOURS, Weights, compete, log_odds
 from .term_index import TermEntry, TermIndex, Via
 from .term_vectors import TermVectors
 
@@ -59,8 +60,11 @@ class Comparison:
         embedder: Embedder | None,
         priors: Mapping[tuple[str, str], float],
         progress: Progress,
+        scopes: Scopes | None = None,
     ) -> None:
         """`priors` are added to some pairs' log odds. A negative one rules its pair out."""
+        if scopes:
+            source, target, priors = scopes.source, scopes.target, scopes.replies | dict(priors)
         self.source, self.target = sides = TermIndex(source), TermIndex(target)
         self.background = background
         large = sum(map(len, sides)) > _LARGE
@@ -80,7 +84,16 @@ class Comparison:
             spaces += [letters, tf_idf(lexicon.source.names(), lexicon.target.names(), split)]
             spaces += [(vectors.source.names, vectors.target.names)] if vectors else []
         by_position = {at: prior for iris, prior in priors.items() for at in self._positions(*iris)}
-        self.candidates = candidates = find_candidates(*sides, spaces, by_position, large)
+        if scopes:
+            groups = [(self.source.at(ones), self.target.at(others)) for ones, others in scopes.groups]
+            self.candidates = candidates = candidates_within(*sides, spaces, by_position, groups)
+        else:
+            self.candidates = candidates = find_candidates(*sides, spaces, by_position, large)
+        given = scopes.operations if scopes else {}
+        fixed = {at: probability for iris, probability in given.items() for at in self._positions(*iris)}
+        self._fixed = np.array([fixed.get(pair, np.nan) for pair in candidates])
+        self.kinds = (candidates.rows >= len(self.source.concepts)).astype(int)
+        """Which weights each pair takes: those of concepts, or of fields."""
         self._priors = np.array([by_position.get(pair, 0.0) for pair in candidates])
         progress("finding candidates", 1, 1)
 
@@ -91,19 +104,19 @@ class Comparison:
     def score(self, weights: Weights) -> Scoring:
         """Scores each pair alone, then in rounds that add its neighbours' probabilities."""
         features = self.features
-        probabilities = self.probabilities(features, weights["alone"])
+        probabilities = self.probabilities(features, weights[ALONE])
         for _ in range(_ROUNDS):
             features = (
                 self.features
                 | neighbour_features(self.source, self.target, self.candidates, self.features, probabilities)
                 | self._substitutions.features(probabilities)
             )
-            probabilities = self.probabilities(features, weights["among neighbours"])
+            probabilities = self.probabilities(features, weights[AMONG_NEIGHBOURS])
         return Scoring(probabilities, features)
 
-    def probabilities(self, features: Features, weights: Mapping[str, tuple[float, float]]) -> Scores:
-        odds = log_odds(features, weights, self.candidates.rows < len(self.source.concepts))
-        return compete(odds + self._priors, self.candidates)
+    def probabilities(self, features: Features, weights: Mapping[str, tuple[float, ...]]) -> Scores:
+        found = compete(log_odds(features, weights, self.kinds) + self._priors, self.candidates)
+        return np.where(np.isnan(self._fixed), found, self._fixed)
 
     def ranked_pairs(self, scoring: Scoring, least: float) -> Iterator[ScoredPair]:
         """The pairs with at least this probability, the most probable first."""

@@ -1,23 +1,26 @@
 """Words a pair's evidence and doubts, and decides whether it is likely."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from semantic.model import Field, Mapping, Method, Status
+from semantic.model import Field, Mapping, Method, Status, Term
 from semantic.model.alignment import DOUBT
 from semantic.model.wording import describe_type, listing
 from semantic.units import conversion, plain
 
-from .anchors import Anchors
+from .anchors import Anchors, IriPair
 from .comparison import Comparison, Matches, Positions, ScoredPair
 from .doubts import DoubtFinder
 from .name_similarity import NameSimilarity, WordMatch
-from .term_index import TermEntry, Via
+from .term_index import Via, label_of
 from .value_agreement import Agreement, compare_values, unit_of
 
 SURE = 0.8
+SUGGESTIONS = 3
+_LOWEST = 0.001
 _HIGHEST = 0.999
 _OWNERS_CHECKED = 3
 
@@ -40,19 +43,37 @@ _WORD_MATCHES = {
 _CLOSE_MEANING = 0.6
 
 
+@dataclass(frozen=True, slots=True)
+class Remarks:
+    """What an earlier stage found for and against a pair."""
+
+    support: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+
 class Explainer:
     """Turns a scored pair into a row for review, given the pairs that are `chosen` along with it."""
 
-    def __init__(self, comparison: Comparison, anchors: Anchors, finder: DoubtFinder, chosen: list[ScoredPair]) -> None:
+    def __init__(
+        self,
+        comparison: Comparison,
+        anchors: Anchors,
+        finder: DoubtFinder,
+        remarks: dict[IriPair, Remarks],
+        chosen: list[ScoredPair],
+    ) -> None:
+        self._remarks = remarks
         self._source, self._target = comparison.source, comparison.target
         self._anchors, self._finder = anchors, finder
         self.matches = Matches(comparison, chosen)
 
     def mapping(self, pair: ScoredPair, most_doubts: int | None = None) -> Mapping:
         """It is likely only if it is probable, has evidence besides its names, and raises no doubt."""
-        support = list(self._support(pair))
+        remarks = self._remarks.get(pair.iris, Remarks())
+        support = [*remarks.support, *self._support(pair)]
         third, chained = self._anchors.chains.get(pair.iris, ("", False))
         doubted = list(dict.fromkeys(islice(self._finder.doubts(pair, names_vouched_for=chained), most_doubts)))
+        doubted += remarks.doubts
         if chained:
             support.append(f"reviewed alignments map both to {third}")
         if self._anchors.has_rival(pair.iris):
@@ -70,8 +91,7 @@ class Explainer:
             doubted.append(f"the evidence is too weak: a likely row needs a confidence of {SURE}")
         evidence = [*_name_evidence(pair), *support] or ["it is the best fit among the terms that are left"]
         evidence += [DOUBT + doubt for doubt in doubted]
-        confidence = min(round(pair.probability, 3), _HIGHEST)
-        return guess(pair.source, pair.target, confidence, evidence, likely=not doubted)
+        return guess(pair.source.term, pair.target.term, pair.probability, evidence, likely=not doubted)
 
     def _support(self, pair: ScoredPair) -> Iterator[str]:
         yield from _text_evidence(pair)
@@ -110,17 +130,17 @@ class Explainer:
         return listing([f"{ours[row].short_name} = {theirs[column].short_name}" for row, column in matches], 3)
 
 
-def guess(source: TermEntry, target: TermEntry, confidence: float, evidence: list[str], **more: Any) -> Mapping:
+def guess(source: Term, target: Term, probability: float, evidence: list[str], **more: Any) -> Mapping:
     """A row for review. `more` holds further fields of `Mapping`."""
     return Mapping(
-        source.term.iri,
-        target.term.iri,
-        confidence=confidence,
+        source.iri,
+        target.iri,
+        confidence=min(max(round(probability, 3), _LOWEST), _HIGHEST),
         status=Status.REVIEW,
         evidence=tuple(evidence),
         method=Method.COMPOSITE,
-        source_label=source.label,
-        target_label=target.label,
+        source_label=label_of(source),
+        target_label=label_of(target),
         **more,
     )
 

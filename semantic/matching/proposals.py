@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from semantic.model import Choice, Field, Mapping, Status
 from semantic.model.alignment import DOUBT
@@ -11,7 +12,8 @@ from .anchors import Anchors
 from .background import Background, Link
 from .comparison import Comparison, ScoredPair, Scoring
 from .doubts import DoubtFinder
-from .evidence import Explainer, guess
+from .evidence import SUGGESTIONS, Explainer, guess
+from .operations import Counterparts
 from .repair import repair
 from .subsumptions import subsumptions
 from .words import phrase_key, split_words
@@ -19,19 +21,20 @@ from .words import phrase_key, split_words
 PROPOSED = 0.3
 """Below even odds, since rejecting a false row costs a reviewer less than finding a missed one."""
 _SUGGESTED = 0.01
-_SUGGESTIONS = 3
 _DOUBTS_OF_A_SUGGESTION = 1
 """Suggestions far outnumber mappings, and are never likely."""
 _SUBSUMPTION_CONFIDENCE = 0.5
 _HIGHEST_FOR_A_CHOICE = 0.8
 
 
-def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple[list[Mapping], list[Mapping]]:
+def propose(
+    comparison: Comparison, scoring: Scoring, anchors: Anchors, operations: Counterparts
+) -> tuple[list[Mapping], list[Mapping]]:
     """All the mappings, repaired, and the next best candidates."""
     pairs = list(comparison.ranked_pairs(scoring, _SUGGESTED))
-    chosen = [pair for pair in pairs if pair.probability >= PROPOSED]
-    finder = DoubtFinder(comparison)
-    explainer = Explainer(comparison, anchors, finder, chosen)
+    chosen = [pair for pair in pairs if pair.probability >= PROPOSED or pair.iris in operations.probabilities]
+    explainer_of = partial(Explainer, comparison, anchors, DoubtFinder(comparison), operations.remarks)
+    explainer = explainer_of(chosen)
     equivalences = [explainer.mapping(pair) for pair in chosen]
     equivalences += [mapping for pair in chosen for mapping in _choice_mappings(pair, comparison.background)]
     # They enter repair without a confidence, so that they never displace an equivalence.
@@ -48,10 +51,11 @@ def propose(comparison: Comparison, scoring: Scoring, anchors: Anchors) -> tuple
     lost = {mapping.terms for mapping in mappings if mapping.status == Status.REJECTED}
     kept = [pair for pair in chosen if pair.iris not in lost]
     if len(kept) < len(chosen):
-        mappings = _with_fields_explained_again(mappings, kept, Explainer(comparison, anchors, finder, kept), anchors)
+        mappings = _with_fields_explained_again(mappings, kept, explainer_of(kept), anchors)
     mapped = {mapping.terms for mapping in mappings}
     others = _next_best([pair for pair in pairs if pair.iris not in mapped and not anchors.rules_out(pair.iris)])
-    return mappings, [explainer.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
+    suggestions = [explainer.mapping(pair, most_doubts=_DOUBTS_OF_A_SUGGESTION) for pair in others]
+    return mappings, [*operations.suggestions, *suggestions]
 
 
 def _with_fields_explained_again(
@@ -66,7 +70,7 @@ def _next_best(ranked: list[ScoredPair]) -> Iterator[ScoredPair]:
     offered: Counter[int] = Counter()
     for pair in ranked:
         offered[pair.row] += 1
-        if offered[pair.row] <= _SUGGESTIONS:
+        if offered[pair.row] <= SUGGESTIONS:
             yield pair
 
 
@@ -88,7 +92,7 @@ def _choice_mappings(pair: ScoredPair, background: Background) -> Iterator[Mappi
                 f"they are values of fields that match: {pair.source.label} = {pair.target.label}",
                 DOUBT + "they are spelt differently, and only a person can say that they are one value",
             ]
-            row = guess(pair.source, pair.target, min(round(pair.probability, 3), _HIGHEST_FOR_A_CHOICE), evidence)
+            row = guess(pair.source.term, pair.target.term, min(pair.probability, _HIGHEST_FOR_A_CHOICE), evidence)
             labels = str(one.value), str(alike[0].value)
             yield replace(row, source=one.iri, target=alike[0].iri, source_label=labels[0], target_label=labels[1])
 

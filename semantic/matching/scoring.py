@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .candidates import Candidates, Features, Indexes, Scores
 from .words import read_rows
 
-Weights = Mapping[str, Mapping[str, tuple[float, float]]]
-"""For each stage and feature, its weight between concepts and its weight between fields."""
+Weights = Mapping[str, Mapping[str, tuple[float, ...]]]
+"""For each stage and feature, its weight for each kind of pair."""
+
+ALONE, AMONG_NEIGHBOURS = "alone", "among neighbours"
+TERM_WEIGHTS, OPERATION_WEIGHTS = "matcher-weights.tsv", "operation-weights.tsv"
 
 VETOES = {"reversed": -12.0, "opposed": -12.0, "units clash": -4.0}
 """Log odds that are chosen, not fitted: the references have too few such pairs."""
@@ -21,20 +23,28 @@ _STRONGEST = 25
 
 
 @cache
-def fitted_weights(with_model: bool) -> Weights:
+def fitted_weights(file_name: str, *, with_model: bool) -> Weights:
     """As benchmarks/matching_fit.py writes them."""
-    weights: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    for mode, stage, feature, concepts, fields in read_rows("matcher-weights.tsv"):
+    weights: dict[str, dict[str, tuple[float, ...]]] = defaultdict(dict)
+    for mode, stage, feature, *by_kind in read_rows(file_name):
         if (mode == "model") == with_model:
-            weights[stage][feature] = float(concepts), float(fields)
+            weights[stage][feature] = tuple(map(float, by_kind))
     return dict(weights)
 
 
-def log_odds(features: Features, weights: Mapping[str, tuple[float, float]], concepts: NDArray[np.bool_]) -> Scores:
-    odds = np.zeros(len(concepts))
-    for name in sorted(features):
-        odds += features[name] * (VETOES[name] if name in VETOES else np.where(concepts, *weights.get(name, (0, 0))))
+def log_odds(features: Features, weights: Mapping[str, tuple[float, ...]], kinds: Indexes) -> Scores:
+    """`kinds` says which of a feature's weights each pair takes."""
+    odds = np.zeros(len(kinds))
+    for name in sorted(features.keys() & (weights.keys() | VETOES.keys())):
+        odds += features[name] * (VETOES[name] if name in VETOES else np.array(weights[name])[kinds])
     return odds
+
+
+def choose_one(odds: Scores, terms: Indexes) -> Scores:
+    """Each pair's probability, given its log odds and that its term takes one candidate or none."""
+    strength = np.exp(odds)
+    probabilities: Scores = strength / (1 + np.bincount(terms, strength)[terms])
+    return probabilities
 
 
 def compete(odds: Scores, candidates: Candidates) -> Scores:
@@ -46,7 +56,7 @@ def compete(odds: Scores, candidates: Candidates) -> Scores:
     column_free = np.ones(len(odds))
     for _ in range(_PASSES):
         row_free = _free(strength * column_free, candidates.rows)
-        column_free = _free(strength * row_free, candidates.columns)
+        column_free = _free(strength * row_free, candidates.claimed)
     belief: Scores = strength * row_free * column_free
     return belief / (1 + belief)
 

@@ -1,6 +1,7 @@
 """Proposes narrower and broader mappings for the terms that have no equivalent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from semantic.model import Mapping, Relation
 
@@ -30,7 +31,8 @@ def subsumptions(comparison: Comparison, matches: Matches) -> Iterator[Mapping]:
         columns = target.neighbours(Via.ANCESTORS, column) if relation is Relation.BROADER else [column]
         if not matches.among(rows, columns):
             evidence = [reason, "the narrower term has no equivalent"]
-            yield guess(source.entries[row], target.entries[column], 0, evidence, relation=relation)
+            terms = source.entries[row].term, target.entries[column].term
+            yield replace(guess(*terms, 0, evidence, relation=relation), confidence=0)
 
 
 def _relations(similarity: NameSimilarity, background: Background) -> Iterator[tuple[Relation, str]]:

@@ -92,6 +92,9 @@ class TermIndex:
     def __len__(self) -> int:
         return len(self.entries)
 
+    def at(self, iris: Iterable[str]) -> list[int]:
+        return [known[iri] for iri in iris for known in self.positions if iri in known]
+
     def context(self, at: int) -> list[int]:
         """A concept's first few parents, or a field's first few owners."""
         return self.neighbours(Via.PARENTS if self.entries[at].is_concept else Via.OWNERS, at)[:3]

@@ -17,8 +17,8 @@ from .words import STOP_WORDS, Phrase, phrase_key, stem, words_of
 # What these have in common is the model's own bias, which differs from model to model.
 _UNRELATED = ("river", "invoice", "to jump", "blue", "protein", "violin", "parliament", "Tuesday", "a broken window")
 # Two words with a lower cosine are unrelated.
-_UNRELATED_WORDS = 0.15
-_SAME_WORDS = 0.85
+UNRELATED_WORDS = 0.15
+SAME_WORDS = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,21 @@ class SideVectors:
     vocabulary: list[list[int]]
 
 
+class CenteredEmbedder:
+    """Embeds text without the model's bias, so that unrelated texts have a cosine near zero."""
+
+    def __init__(self, embedder: Embedder, progress: Callable[[int, int], None]) -> None:
+        self._embedder, self._progress = embedder, progress
+        self._bias = _unit(embedder.embed(_UNRELATED).mean(axis=0))
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        """Unit rows, and zeros for an empty text."""
+        vectors = self._embedder.embed(texts, self._progress)
+        vectors -= np.outer(vectors @ self._bias, self._bias)
+        vectors[[not text for text in texts]] = 0
+        return _unit(vectors)
+
+
 class TermVectors:
     """Both sides' embeddings. Large ontologies are embedded word by word, as they have far fewer words than names."""
 
@@ -43,8 +58,7 @@ class TermVectors:
         by_word: bool,
         progress: Callable[[int, int], None],
     ) -> None:
-        self._embedder, self._progress = embedder, progress
-        self._bias = _unit(embedder.embed(_UNRELATED).mean(axis=0))
+        self._embed = CenteredEmbedder(embedder, progress)
         # Descriptions double a large vocabulary, and help only where both sides have some.
         with_descriptions = not by_word or all(
             any(entry.description for entry in side.entries) for side in (source, target)
@@ -75,13 +89,6 @@ class TermVectors:
             for at, text in enumerate(descriptions)
         ]
         return SideVectors(self._embed(names), self._embed(descriptions), self._embed(placed), vocabulary)
-
-    def _embed(self, texts: list[str]) -> Vectors:
-        """Unit rows without the model's bias, and zeros for an empty text."""
-        vectors = self._embedder.embed(texts, self._progress)
-        vectors -= np.outer(vectors @ self._bias, self._bias)
-        vectors[[not text for text in texts]] = 0
-        return _unit(vectors)
 
     def _summed(self, bags: list[list[int]]) -> Vectors:
         rows = np.array([row for bag in bags for row in bag], dtype=int)
@@ -125,7 +132,7 @@ class TermVectors:
 
 def _closest(cosines: Sequence[float]) -> float:
     """The best cosine, rescaled so that 0 is chance and 1 is the same word."""
-    return max(max(cosines) - _UNRELATED_WORDS, 0) / (_SAME_WORDS - _UNRELATED_WORDS)
+    return max(max(cosines) - UNRELATED_WORDS, 0) / (SAME_WORDS - UNRELATED_WORDS)
 
 
 def _words(entry: TermEntry, with_description: bool) -> Phrase:

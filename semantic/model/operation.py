@@ -64,6 +64,7 @@ class Operation:
     """Leaves out the plain properties of the body: see `parameter_for`."""
     responses: tuple[Response, ...] = ()
     """One for each status and media type."""
+    tags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.method} {self.base_path}{self.path}" if self.path else f"{self.method} webhook"

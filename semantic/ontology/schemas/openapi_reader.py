@@ -130,7 +130,8 @@ class _OperationReader:
         responses = tuple(response for entry in entries for response in self._responses(entry))
         base_path = self._base_path() if self._path else ""
         parameters = tuple(self._parameters)
-        return Operation(self._method.upper(), self._path, base_path, self._media_type, parameters, responses)
+        tags = tuple(each.value for each in self.node["tags"] if isinstance(each.value, str))
+        return Operation(self._method.upper(), self._path, base_path, self._media_type, parameters, responses, tags)
 
     def _successes(self) -> list[tuple[str, SchemaNode]]:
         """Each status that has a schema. Beside a success, the default response is the error."""
