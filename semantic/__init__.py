@@ -31,9 +31,9 @@ if TYPE_CHECKING:
         Verdict,
     )
     from .ontology import load
-    from .responses import Agent, RejectedError, StoredOntology
+    from .responses import Agent, HistoryEntry, RejectedError, StoredOntology, Written
     from .rules import load_rules
-    from .service import Hub, StoredAlignment, Token, mapping_id
+    from .service import Hub, ImportedAlignment, StoredAlignment, Token, mapping_id
     from .translator import Pair, load_pair
     from .units import convert
 
@@ -46,9 +46,9 @@ _NAMES_BY_MODULE = {
     "matching": "align",
     "model": "Alignment Change Concept Field Mapping Ontology Problem Relation Rules Status Temperature Verdict",
     "ontology": "load",
-    "responses": "Agent RejectedError StoredOntology",
+    "responses": "Agent HistoryEntry RejectedError StoredOntology Written",
     "rules": "load_rules",
-    "service": "Hub StoredAlignment Token mapping_id",
+    "service": "Hub ImportedAlignment StoredAlignment Token mapping_id",
     "translator": "Pair load_pair",
     "units": "convert",
 }
@@ -64,7 +64,9 @@ __all__ = [
     "Field",
     "Found",
     "Gate",
+    "HistoryEntry",
     "Hub",
+    "ImportedAlignment",
     "Mapping",
     "Ontology",
     "Pair",
@@ -79,6 +81,7 @@ __all__ = [
     "Temperature",
     "Token",
     "Verdict",
+    "Written",
     "align",
     "convert",
     "find",

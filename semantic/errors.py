@@ -78,6 +78,7 @@ class Code(StrEnum):
     # Something is not in the store.
     UNKNOWN_ALIGNMENT = "unknown-alignment", 404
     UNKNOWN_CONVERSATION = "unknown-conversation", 404
+    UNKNOWN_ENTRY = "unknown-entry", 404
     UNKNOWN_JOB = "unknown-job", 404
     UNKNOWN_MAPPING = "unknown-mapping", 404
     UNKNOWN_MARK = "unknown-mark", 404
@@ -85,6 +86,7 @@ class Code(StrEnum):
     UNKNOWN_ONTOLOGY = "unknown-ontology", 404
     UNKNOWN_PROTOCOL = "unknown-protocol", 404
     UNKNOWN_REJECTION = "unknown-rejection", 404
+    UNKNOWN_REVISION = "unknown-revision", 404
     UNKNOWN_TASK = "unknown-task", 404
     UNKNOWN_TOKEN = "unknown-token", 404
 

@@ -39,6 +39,12 @@ ALIASED_VALUES = 1_000_000
 PROTOCOL_MOVES = 200
 """The moves of a protocol that a user defines."""
 
+REASON_LENGTH = 2000
+"""The characters of the reason for a change, in the history."""
+
+HISTORY_PAGE = 100
+"""The entries of the history that are read unless more are asked for."""
+
 NAME_LENGTH = 256
 """The characters of an ontology's or agent's name, a conversation's id or an idempotency key, in the service."""
 

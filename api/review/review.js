@@ -152,8 +152,12 @@ class Review {
     }
   }
 
+  get #acting() {
+    return { query: { by: reviewer() }, headers: { "If-Match": `"${this.revision}"` } };
+  }
+
   async #write(method, path, json) {
-    const answer = await call(method, `${this.path}/${path}`, { json });
+    const answer = await call(method, `${this.path}/${path}`, { json, ...this.#acting });
     this.revision += 1;
     this.report.refresh();
     return answer;
@@ -162,7 +166,7 @@ class Review {
   /** Gives the mappings that it changed. The answer is the whole alignment, with whatever else has changed in it. */
   async #writeMany(path, mappings, more) {
     const json = { mappings: mappings?.map(({ id }) => id), ...more };
-    const { changed, ...alignment } = await call("POST", `${this.path}/${path}`, { json });
+    const { changed, ...alignment } = await call("POST", `${this.path}/${path}`, { json, ...this.#acting });
     // Older steps would undo what somebody else has done since.
     if (alignment.revision !== this.revision + Math.sign(changed.length)) this.#history = [];
     this.#read(alignment);

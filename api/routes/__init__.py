@@ -1,6 +1,19 @@
 """Every router. They are tried in order, so the busiest come first."""
 
-from . import agents, alignments, boards, conversations, health, inboxes, messages, ontologies, pairs, rejections, tasks
+from . import (
+    agents,
+    alignments,
+    boards,
+    conversations,
+    health,
+    history,
+    inboxes,
+    messages,
+    ontologies,
+    pairs,
+    rejections,
+    tasks,
+)
 
 ROUTERS = [
     messages.router,
@@ -13,6 +26,7 @@ ROUTERS = [
     ontologies.router,
     alignments.router,
     pairs.router,
+    history.router,
     agents.router,
     boards.limits_router,
     conversations.protocols_router,

@@ -10,17 +10,17 @@ from semantic import limits, model
 from semantic._util.document import Document
 from semantic.alignment_files import dump_alignment, load_alignment, mapping_to_dict
 from semantic.errors import SemanticError
-from semantic.responses import StoredMapping
-from semantic.service import Hub, StoredAlignment, mapping_id
+from semantic.responses import HistoryEntry, StoredMapping, as_dict
+from semantic.service import Actor, Hub, ImportedAlignment, StoredAlignment, mapping_id
 from semantic.service.registry.jobs import Job
 
 from .. import openapi, openapi_examples
-from ..dependencies import ExpectedRevision, RawBody, RequestBody, TheAsyncHub, TheHub, admin_router, etag
+from ..acting import DryRun, Options, Precondition, Signature, SignedRequest, Signer, TheSigner
+from ..dependencies import RawBody, RequestBody, TheAsyncHub, TheHub, admin_router, etag
 from ..rendering import JsonResponse
 
 router = admin_router("alignments")
 
-_WHO = "Who decides, for the record."
 _MEDIA_TYPES = {
     "tsv": "text/tab-separated-values",
     "rdf": "application/rdf+xml",
@@ -34,17 +34,10 @@ _REVIEWED_FILE = openapi.body(
     }
 )
 
-Reviewer = Annotated[str, Query(min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)]
-Overwrite = Annotated[bool, Query(description="Also where stored decisions that the file lacks are lost.")]
-
 
 class AlignmentRequest(RequestBody):
     source: str = Field(examples=["acme"])
     target: str = Field(examples=["globex"])
-
-
-class SignedRequest(RequestBody):
-    by: str = Field("admin", min_length=1, max_length=limits.NAME_LENGTH, description=_WHO)
 
 
 class DecisionRequest(SignedRequest):
@@ -59,15 +52,11 @@ class NewMapping(SignedRequest):
     operation: str | None = Field(None, description="Limits it to one of the source's operations, by name or IRI.")
 
 
-class RowSelection(RequestBody):
+class RowSelection(SignedRequest):
     """All rows, unless it narrows them."""
 
     operations: list[str] | None = Field(None, description="The source's operations, with their fields and replies.")
     mappings: list[str] | None = Field(None, description="Ids of mappings.")
-
-
-class BulkAcceptance(SignedRequest, RowSelection):
-    pass
 
 
 class EarlierState(RequestBody):
@@ -90,6 +79,18 @@ class AlignmentJson(StoredAlignment):
     demoted: list[str] = field(
         metadata={"description": "The ids of waiting mappings that an earlier release accepted by itself."}
     )
+    set_aside: list[StoredMapping] = field(
+        metadata={"description": "Decisions on terms that are gone. Each stands again if its terms return unchanged."}
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class ImportJson(AlignmentJson):
+    """After a dry run, the alignment is as it was."""
+
+    changes: list[HistoryEntry]
+    dry_run: bool
+    refusal: str | None = field(metadata={"description": "In a dry run, why the real one would be refused."})
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,11 +104,12 @@ class ChangedAlignment(AlignmentJson):
 async def align(
     async_hub: TheAsyncHub,
     pair: AlignmentRequest,
+    signature: Signature,
     prefer: Annotated[str, Header(description="`respond-async` answers at once, with a job.")] = "",
 ) -> Response:
     """Aligns two stored ontologies. This becomes the pair's current alignment, and keeps people's earlier decisions."""
     at_once = "respond-async" in prefer.lower()
-    job = await async_hub.start_job(pair.source, pair.target, wait=not at_once)
+    job = await async_hub.start_job(pair.source, pair.target, Actor(**signature), wait=not at_once)
     if at_once:
         return JsonResponse(asdict(job), 202, {"Location": f"/v1/jobs/{job.id}", "Preference-Applied": "respond-async"})
     if job.error:
@@ -127,18 +129,19 @@ def list_alignments(hub: TheHub) -> Response:
     return JsonResponse({"alignments": [asdict(each) for each in hub.alignments.all()]})
 
 
-@router.put("/alignments", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
+@router.put("/alignments", response_model=ImportJson, openapi_extra=_REVIEWED_FILE)
 def upload_alignment(
     hub: TheHub,
     body: RawBody,
     source: Annotated[str, Query(examples=["acme"])],
     target: Annotated[str, Query(examples=["globex"])],
-    by: Reviewer = "admin",
-    overwrite: Overwrite = False,
+    signature: Signature,
+    precondition: Precondition,
+    dry_run: DryRun = False,
 ) -> Response:
     """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
     reviewed = load_alignment(Document("the alignment", body))
-    return _answer(hub, hub.alignments.put(source, target, reviewed, by=by, overwrite=overwrite).id)
+    return _imported(hub, hub.alignments.put(source, target, reviewed, **signature, **precondition, dry_run=dry_run))
 
 
 @router.get("/alignments/{id:quoted}", response_model=AlignmentJson)
@@ -162,60 +165,80 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
     return Response(text.encode(errors="backslashreplace"), headers=headers, media_type=_MEDIA_TYPES[format])
 
 
-@router.put("/alignments/{id:quoted}", response_model=AlignmentJson, openapi_extra=_REVIEWED_FILE)
+@router.put("/alignments/{id:quoted}", response_model=ImportJson, openapi_extra=_REVIEWED_FILE)
 def replace_alignment(
-    hub: TheHub,
-    body: RawBody,
-    id: str,
-    expected: ExpectedRevision,
-    by: Reviewer = "admin",
-    overwrite: Overwrite = False,
+    hub: TheHub, body: RawBody, id: str, signature: Signature, precondition: Precondition, dry_run: DryRun = False
 ) -> Response:
-    """Replaces its mappings by a reviewed file, in any of the four formats."""
+    """Replaces its mappings by a reviewed file, in any of the four formats. It is applied whole or not at all."""
     reviewed = load_alignment(Document("the alignment", body))
-    hub.alignments.revise(id, reviewed, by=by, if_revision=expected, overwrite=overwrite)
-    return _answer(hub, id)
+    return _imported(hub, hub.alignments.revise(id, reviewed, **signature, **precondition, dry_run=dry_run))
 
 
 @router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)
-def accept_likely(hub: TheHub, id: str, body: BulkAcceptance | None = None) -> Response:
+def accept_likely(hub: TheHub, sign: TheSigner, id: str, body: RowSelection | None = None) -> Response:
     """Accepts the likely rows, and records that as done in bulk."""
-    body = body or BulkAcceptance.model_validate({})
-    rows = hub.alignments.accept_likely(id, by=body.by, operations=body.operations, mapping_ids=body.mappings)
+    rows = hub.alignments.accept_likely(id, **_selection(sign, body))
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
 @router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment)
-def take_back_bulk(hub: TheHub, id: str, body: RowSelection | None = None) -> Response:
+def take_back_bulk(
+    hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, body: RowSelection | None = None
+) -> Response:
     """Sends the rows that were accepted in bulk back to review."""
-    body = body or RowSelection.model_validate({})
-    rows = hub.alignments.take_back_bulk(id, operations=body.operations, mapping_ids=body.mappings)
+    rows = hub.alignments.take_back_bulk(id, **_selection(sign, body), **precondition)
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
 @router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
-def decide(hub: TheHub, id: str, mapping_id: str, decision: DecisionRequest) -> Response:
-    """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
-    return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **decision.model_dump())))
+def decide(
+    hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, mapping_id: str, decision: DecisionRequest
+) -> Response:
+    """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping.
+
+    One that reverses another person's is 409, unless `If-Match` is an `ETag` of the alignment that shows theirs.
+    """
+    options = decision.model_dump() | sign(decision.by, decision.reason) | precondition
+    return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **options)))
 
 
 @router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
-def restore_mapping(hub: TheHub, id: str, mapping_id: str, earlier: EarlierState) -> Response:
+def restore_mapping(
+    hub: TheHub, signature: Signature, precondition: Precondition, id: str, mapping_id: str, earlier: EarlierState
+) -> Response:
     """Undoes a decision: puts the mapping back as it was read, so that a guess is a guess again."""
-    return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, **earlier.model_dump())))
+    actor = _actor(**signature, **precondition)
+    return JsonResponse(_with_id(hub.alignments.restore(id, mapping_id, actor, **earlier.model_dump())))
 
 
 @router.delete("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", status_code=204, response_class=Response)
-def remove_mapping(hub: TheHub, id: str, mapping_id: str) -> None:
+def remove_mapping(hub: TheHub, signature: Signature, precondition: Precondition, id: str, mapping_id: str) -> None:
     """Forgets a mapping. Unlike a rejected one, it may be proposed again."""
-    hub.alignments.remove_mapping(id, mapping_id)
+    hub.alignments.remove_mapping(id, mapping_id, _actor(**signature, **precondition))
 
 
 @router.post("/alignments/{id:quoted}/mappings", status_code=201, response_model=StoredMapping)
-def add_mapping(hub: TheHub, id: str, new: NewMapping) -> Response:
+def add_mapping(hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, new: NewMapping) -> Response:
     """Accepts a mapping between two terms, given by IRI."""
-    added = hub.alignments.add(id, new.source, new.target, new.relation, by=new.by, operation=new.operation)
+    added = hub.alignments.add(id, **new.model_dump() | sign(new.by, new.reason) | precondition)
     return JsonResponse(_with_id(added), 201)
+
+
+def _actor(by: str, reason: str | None, if_revision: int | None, overwrite: bool) -> Actor:
+    return Actor(by, reason, if_revision, overwrite)
+
+
+def _selection(sign: Signer, body: RowSelection | None) -> Options:
+    body = body or RowSelection.model_validate({})
+    return {"operations": body.operations, "mapping_ids": body.mappings, **sign(body.by, body.reason)}
+
+
+def _imported(hub: Hub, imported: ImportedAlignment) -> Response:
+    told = as_dict(imported)
+    if imported.dry_run and hub.alignments.current(imported.source, imported.target) is None:
+        nothing = dict.fromkeys(("warnings", "mappings", "suggestions", "demoted", "set_aside"), ())
+        return JsonResponse(told | nothing)
+    return _answer(hub, imported.id, **{name: told[name] for name in ("changes", "dry_run", "refusal")})
 
 
 def _answer(hub: Hub, id: str, status: int = 200, **more: model.Json) -> Response:
@@ -225,6 +248,7 @@ def _answer(hub: Hub, id: str, status: int = 200, **more: model.Json) -> Respons
         "mappings": [_with_id(mapping) for mapping in alignment],
         "suggestions": [_with_id(mapping) for mapping in alignment.suggestions],
         "demoted": [mapping_id(mapping) for mapping in alignment.demoted],
+        "set_aside": [_with_id(mapping) for mapping in hub.alignments.set_aside(stored.source, stored.target)],
     }
     location = {"Location": f"/v1/alignments/{stored.id}"} if status == 201 else {}
     return JsonResponse(body | more, status, etag(stored.revision) | location)

@@ -1,7 +1,6 @@
 """Ontologies, and conversions between units."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import Body, Path, Query, Request, Response
@@ -12,17 +11,19 @@ from semantic import limits
 from semantic._util.document import Document
 from semantic.errors import Code, SemanticError
 from semantic.ontology.describe import describe_concept
-from semantic.responses import StoredOntology
+from semantic.responses import StoredOntology, as_dict
 from semantic.units import conversion, plain, read_unit
 
 from .. import openapi, openapi_examples
-from ..dependencies import ExpectedRevision, TheAsyncHub, TheHub, admin_router, etag
+from ..acting import DryRun, Precondition, Signature
+from ..dependencies import TheAsyncHub, TheHub, admin_router, etag
 from ..rendering import JsonResponse
 
 router = admin_router("ontologies")
 
 Name = Annotated[str, Path(openapi_examples={name: {"value": name} for name in ("acme", "globex")})]
 Units = dict[str, str | None]
+UnitsBody = Annotated[Units, Body(examples=[{"distance": "km"}])]
 
 _FILE = {"type": "string", "format": "binary"}
 _PARTS = {
@@ -49,10 +50,18 @@ class ConceptPage(BaseModel):
     responses={201: {"model": StoredOntology}},
     openapi_extra=openapi.body(_UPLOAD),
 )
-async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, expected: ExpectedRevision) -> Response:
+async def put_ontology(
+    request: Request,
+    async_hub: TheAsyncHub,
+    name: Name,
+    signature: Signature,
+    precondition: Precondition,
+    dry_run: DryRun = False,
+    reset: Annotated[bool, Query(description="Drops the stored imports, unit corrections and waivers.")] = False,
+) -> Response:
     """The body is the file, in any format that `load` reads. Send a form to add imports, unit corrections and waivers.
 
-    Where it replaces another, the accepted mappings of the terms that changed go back to review.
+    Where it replaces another, `changes` lists the terms that differ, and the decisions and rules that this affects.
     """
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_part_size=limits.FILE_BYTES) as form:
@@ -62,15 +71,14 @@ async def put_ontology(request: Request, async_hub: TheAsyncHub, name: Name, exp
         file, imports, units, waive = Document(name, await request.body()), [], {}, []
     ontologies = async_hub.hub.ontologies
     is_new = not await async_hub.call(lambda: name in ontologies)
-    stored = await async_hub.call(
-        ontologies.put, file, name=name, imports=imports, units=units, waive=waive, replace=True, if_revision=expected
-    )
-    return _answer(stored, 201 if is_new else 200)
+    options = {"imports": imports, "units": units, "waive": waive, "reset": reset, **signature, **precondition}
+    stored = await async_hub.call(ontologies.put, file, name=name, replace=True, dry_run=dry_run, **options)
+    return JsonResponse(as_dict(stored)) if dry_run else _answer(stored, 201 if is_new else 200)
 
 
 @router.get("/ontologies", response_model=openapi.listing("ontologies", StoredOntology))
 def list_ontologies(hub: TheHub) -> Response:
-    return JsonResponse({"ontologies": [asdict(each) for each in hub.ontologies.all()]})
+    return JsonResponse({"ontologies": [as_dict(each) for each in hub.ontologies.all()]})
 
 
 @router.get("/ontologies/{name:quoted}", response_model=StoredOntology)
@@ -96,32 +104,48 @@ def list_concepts(
     response_class=Response,
     responses={200: {"content": {"application/octet-stream": {}}}},
 )
-def download_ontology(hub: TheHub, name: Name) -> Response:
-    """The file as it was given."""
+def download_ontology(
+    hub: TheHub, name: Name, revision: Annotated[int | None, Query(ge=1, lt=2**31)] = None
+) -> Response:
+    """The file as it was given, of the current revision or an earlier one."""
     headers = {"Content-Disposition": "attachment", "X-Content-Type-Options": "nosniff"}
-    return Response(hub.ontologies.files(name)[0].data, headers=headers, media_type="application/octet-stream")
+    return Response(
+        hub.ontologies.files(name, revision)[0].data, headers=headers, media_type="application/octet-stream"
+    )
 
 
 @router.put("/ontologies/{name:quoted}/units", response_model=StoredOntology)
-def correct_units(hub: TheHub, name: Name, units: Annotated[Units, Body(examples=[{"distance": "km"}])]) -> Response:
+def correct_units(hub: TheHub, name: Name, units: UnitsBody, signature: Signature, seen: Precondition) -> Response:
     """Replaces the unit corrections. A key is `concept.field`, a field or an IRI; null says that it has no unit."""
-    return _answer(hub.ontologies.correct_units(name, units))
+    return _answer(hub.ontologies.correct_units(name, units, **signature, **seen))
+
+
+@router.patch("/ontologies/{name:quoted}/units", response_model=StoredOntology)
+def correct_some_units(hub: TheHub, name: Name, units: UnitsBody, signature: Signature, seen: Precondition) -> Response:
+    """Sets these unit corrections, and keeps the others."""
+    return _answer(hub.ontologies.correct_units(name, units, keep_others=True, **signature, **seen))
 
 
 @router.put("/ontologies/{name:quoted}/waivers", response_model=StoredOntology)
-def waive_constraints(hub: TheHub, name: Name, waivers: Annotated[list[str], Body(examples=[[]])]) -> Response:
+def waive_constraints(
+    hub: TheHub,
+    name: Name,
+    waivers: Annotated[list[str], Body(examples=[[]])],
+    signature: Signature,
+    seen: Precondition,
+) -> Response:
     """Replaces the waivers. Each names a constraint that can't be enforced; the messages that it covers then pass."""
-    return _answer(hub.ontologies.waive(name, waivers))
+    return _answer(hub.ontologies.waive(name, waivers, **signature, **seen))
 
 
 @router.delete("/ontologies/{name:quoted}", status_code=204, response_class=Response)
-def remove_ontology(hub: TheHub, name: Name) -> None:
-    """With its alignments and rules. No agent may speak it."""
-    hub.ontologies.remove(name)
+def remove_ontology(hub: TheHub, name: Name, signature: Signature) -> None:
+    """With its alignments and rules, all of which the history can bring back. No agent may speak it."""
+    hub.ontologies.remove(name, **signature)
 
 
 def _answer(stored: StoredOntology, status: int = 200) -> Response:
-    return JsonResponse(asdict(stored), status, etag(stored.revision))
+    return JsonResponse(as_dict(stored), status, etag(stored.revision))
 
 
 def _parts(form: FormData, name: str) -> tuple[Document, list[Document], Units]:

@@ -12,12 +12,13 @@ from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
 from semantic.model.operation_rows import rows_for_operations
-from semantic.responses import VerdictJson
+from semantic.responses import TermChange, VerdictJson
 from semantic.rules import load_rules
 from semantic.service import mapping_id
 
 from .. import openapi, openapi_examples
-from ..dependencies import RawBody, TheAsyncHub, TheHub, admin_router
+from ..acting import Precondition, Signature
+from ..dependencies import RawBody, TheAsyncHub, TheHub, admin_router, etag
 from ..rendering import JsonResponse
 from .messages import format_of
 
@@ -47,6 +48,11 @@ class StoredRules(BaseModel):
     target: str
     revision: int
     warnings: list[str]
+
+
+class WaitingEntry(BaseModel):
+    concept: str
+    terms: list[TermChange]
 
 
 class CompatReport(BaseModel):
@@ -81,22 +87,30 @@ class UnitsExplained(BaseModel):
     response_model=StoredRules,
     openapi_extra=openapi.body({_YAML: openapi.text(rules=openapi_examples.RULES)}),
 )
-def put_rules(hub: TheHub, pair: ThePair, body: RawBody) -> Response:
+def put_rules(hub: TheHub, pair: ThePair, body: RawBody, signature: Signature, seen: Precondition) -> Response:
     """Checks a rules file against both ontologies, and stores it. The pair keeps it when it is aligned again."""
-    revision = hub.rules.put(*pair, load_rules(Document("the rules", body)))
+    revision = hub.rules.put(pair.source, pair.target, load_rules(Document("the rules", body)), **signature, **seen)
     gate = hub.gate(*pair)
-    return JsonResponse({**pair._asdict(), "revision": revision, "warnings": list(gate.warnings)})
+    return JsonResponse({**pair._asdict(), "revision": revision, "warnings": list(gate.warnings)}, 200, etag(revision))
 
 
 @router.get("/alignments/{id:quoted}/rules", **_AS_YAML)
 def read_rules(hub: TheHub, pair: ThePair) -> Response:
-    """The rules file as it was written, or an empty body."""
-    return Response((hub.rules.get(*pair) or Rules()).text, media_type=_YAML)
+    """The rules file as it was written, or an empty body. The `ETag` is its revision."""
+    stored = hub.rules.stored(*pair)
+    return Response(stored.text, media_type=_YAML, headers=etag(stored.revision))
+
+
+@router.get("/alignments/{id:quoted}/rules/waiting", response_model=openapi.listing("waiting", WaitingEntry))
+def waiting_rules(hub: TheHub, pair: ThePair) -> Response:
+    """The entries that wait for a person, since terms that they use have changed."""
+    waiting = hub.rules.stored(*pair).waiting
+    return JsonResponse({"waiting": [{"concept": each["concept"], "terms": each["terms"]} for each in waiting]})
 
 
 @router.delete("/alignments/{id:quoted}/rules", status_code=204, response_class=Response)
-def remove_rules(hub: TheHub, pair: ThePair) -> None:
-    hub.rules.put(*pair, Rules())
+def remove_rules(hub: TheHub, pair: ThePair, signature: Signature, seen: Precondition) -> None:
+    hub.rules.put(pair.source, pair.target, Rules(), **signature, **seen)
 
 
 @router.get("/alignments/{id:quoted}/rules/draft", **_AS_YAML)

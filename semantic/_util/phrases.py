@@ -3,6 +3,9 @@
 import re
 import shlex
 
+ANONYMOUS = "admin"
+"""Who acts where no name is given. Several people may share it."""
+
 
 def command_line(*words: str) -> str:
     """A `semantic` command for a hint, ready to paste."""

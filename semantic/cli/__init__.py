@@ -20,6 +20,7 @@ from . import (
     alignment_commands,
     demo,
     gate_commands,
+    history_command,
     ontology_commands,
     pair_commands,
     proxy_commands,
@@ -68,6 +69,7 @@ app.command()(ontology_commands.show)
 app.command()(alignment_commands.align)
 app.command()(review_command.review)
 app.command()(alignment_commands.adopt)
+app.command()(history_command.history)
 app.command()(gate_commands.compat)
 app.command()(gate_commands.validate)
 app.command()(pair_commands.test)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -15,8 +14,26 @@ from semantic._util.phrases import command_line, counted
 from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace, is_file
 
+from .history_command import end_dry_run, print_entries
 from .mapping_table import print_mappings, summary
-from .options import AnyStore, AsJson, Lexical, Model, Overwrite, Source, Store, Target, model_options, open_workspace
+from .options import (
+    AnyStore,
+    AsJson,
+    By,
+    DryRun,
+    Lexical,
+    Model,
+    Overwrite,
+    OverwriteOthers,
+    Reason,
+    Source,
+    Store,
+    Target,
+    author,
+    model_options,
+    open_workspace,
+    user_name,
+)
 from .output import progress, say, say_json, table, tell, warn
 
 if TYPE_CHECKING:
@@ -89,7 +106,7 @@ def align(
         with progress() as report:
             if stored:
                 _, alignment = workspace.hub.alignments.get(
-                    workspace.hub.alignments.align(source, target, progress=report, **options).id
+                    workspace.hub.alignments.align(source, target, by=author(), progress=report, **options).id
                 )
             else:
                 alignment = semantic.align(ours, theirs, progress=report, **options)
@@ -141,40 +158,49 @@ def adopt(
     rules_file: Annotated[
         str | None, typer.Option("--rules", metavar="FILE", help="It replaces the rules from SOURCE to TARGET.")
     ] = None,
-    by: Annotated[
-        str | None, typer.Option("--by", metavar="NAME", help="Who reviewed it. By default, your user name.")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Also where stored decisions that the file lacks are lost.")
-    ] = False,
+    by: By = None,
+    reason: Reason = None,
+    overwrite: OverwriteOthers = False,
+    dry_run: DryRun = False,
     store: Store = None,
 ) -> None:
-    """Store a reviewed alignment, or rules, as a pair's own."""
+    """Store a reviewed alignment, or rules, as a pair's own: all of it, or nothing."""
+    from semantic.service import Actor
+
     if not alignment_file and not rules_file:
         raise SemanticError(Code.BAD_USAGE, "give --alignment FILE, --rules FILE or both")
     with open_workspace(store) as workspace:
         ours, theirs = workspace.stored(source), workspace.stored(target)
         alignment = semantic.load_alignment(alignment_file) if alignment_file else None
         rules = semantic.load_rules(rules_file) if rules_file else None
-        # Rules that do not fit are refused before anything is stored.
         gate = semantic.Gate(ours, theirs, alignment or semantic.Alignment(), rules)
-        if alignment_file and alignment is not None:
-            id = workspace.hub.alignments.put(source, target, alignment, by=by or user_name(), overwrite=overwrite).id
-            _, alignment = workspace.hub.alignments.get(id)
-            warn(alignment.warnings)
-            say(f"Stored the alignment of {source} and {target}. {summary(alignment)}")
+        stored = "Would store" if dry_run else "Stored"
+        if alignment is not None:
+            imported = workspace.hub.alignments.put(
+                source,
+                target,
+                alignment,
+                rules=rules,
+                by=by or user_name(),
+                reason=reason,
+                overwrite=overwrite,
+                dry_run=dry_run,
+            )
+            changes, refusal = imported.changes, imported.refusal
+            now = alignment.fitted(ours, theirs) if dry_run else workspace.hub.alignments.get(imported.id)[1]
+            warn(now.warnings)
+            say(f"{stored} the alignment of {source} and {target}. {summary(now)}")
+        elif rules is not None:
+            actor = Actor(author(by), reason, overwrite=overwrite)
+            written = workspace.hub.rules.write(source, target, rules, actor, dry_run=dry_run)
+            changes, refusal = written.entries, written.refusal
         if rules is not None:
-            workspace.hub.rules.put(source, target, rules)
             warn(gate.warnings)
-            say(f"Stored the rules from {source} to {target}: {counted(len(rules.entries), 'entry')}.")
-    tell(f"Next: {command_line('compat', source, target)}")
-
-
-def user_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        raise SemanticError(Code.BAD_USAGE, "your user has no name; say who reviewed it with --by") from None
+            say(f"{stored} the rules from {source} to {target}: {counted(len(rules.entries), 'entry')}.")
+    print_entries(changes, "No decision or rule changes.", everything=dry_run)
+    end_dry_run(dry_run, refusal)
+    if not dry_run:
+        tell(f"Next: {command_line('compat', source, target)}")
 
 
 def evaluate(

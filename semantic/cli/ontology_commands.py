@@ -12,7 +12,8 @@ from semantic._util.phrases import command_line, counted
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.resolver import Workspace
 
-from .options import AsJson, Store, Waive, open_workspace
+from .history_command import end_dry_run, print_version
+from .options import AsJson, By, DryRun, OverwriteOthers, Reason, Store, Waive, author, open_workspace
 from .output import paragraph, progress, say, say_json, table, tell, warn
 from .proxy_commands import Headers, endpoint_of
 
@@ -58,6 +59,13 @@ def load(
         typer.Option("--mcp", help="Instead of files, take a live MCP server's tools: --mcp -- COMMAND, or a URL."),
     ] = False,
     headers: Headers = None,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Drop the stored imports, unit corrections and waivers, which else stay.")
+    ] = False,
+    by: By = None,
+    reason: Reason = None,
+    overwrite: OverwriteOthers = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
@@ -76,7 +84,12 @@ def load(
         raise SemanticError(Code.BAD_USAGE, "--name, --unit and --waive are about one file; load each by itself")
     options = {
         "name": name,
-        "replace": replace,
+        "replace": replace or dry_run,
+        "reset": reset,
+        "by": author(by),
+        "reason": reason,
+        "overwrite": overwrite,
+        "dry_run": dry_run,
         "units": _read_units(units or []),
         "waive": waive or [],
         "imports": [read_document(file) for file in imports or []],
@@ -90,7 +103,7 @@ def load(
                 tell(f"error: {error}", "red")
     if len(names) < len(files):
         raise typer.Exit(2)
-    if not as_json:
+    if not (as_json or dry_run):
         tell(f"Next: {command_line('align', *names) if len(names) == 2 else command_line('show', names[0])}")
 
 
@@ -107,7 +120,10 @@ def _store_one(workspace: Workspace, document: Document, options: dict[str, Any]
             counted(stored.quantities, "quantity"),
         )
         say(f"{stored.name}: {', '.join(counts)}" + (f" (revision {stored.revision})" if stored.revision > 1 else ""))
+        if stored.changes and stored.revision > 1:
+            print_version(stored.changes)
         warn(f"{stored.name}: {warning}" for warning in stored.warnings)
+    end_dry_run(options["dry_run"], stored.changes.refusal if stored.changes else None)
     return stored.name
 
 
@@ -156,6 +172,8 @@ def remove(
     with_alignments: Annotated[
         bool, typer.Option("--with-alignments", help="Also remove its alignments, and people's decisions on them.")
     ] = False,
+    by: By = None,
+    reason: Reason = None,
     store: Store = None,
 ) -> None:
     """Remove a stored ontology and its rules."""
@@ -167,8 +185,9 @@ def remove(
                 Code.IN_USE,
                 f"{name} has {counted(count, 'alignment')}, which would go too; if so, add --with-alignments",
             )
-        workspace.hub.ontologies.remove(name)
+        workspace.hub.ontologies.remove(name, by=author(by), reason=reason)
     say(f"Removed {name}.")
+    tell(f"To bring it back, see {command_line('history', name)}")
 
 
 def show(

@@ -1,9 +1,11 @@
 """Arguments and options that several commands share, and the workspace that they describe."""
 
+import getpass
 from typing import Annotated, Any
 
 import typer
 
+from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace
 
@@ -62,6 +64,25 @@ Model = Annotated[
 ]
 Lexical = Annotated[bool, typer.Option("--lexical", help="Match by words alone, with no embedding model.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the -o file even if decisions in it are lost.")]
+By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who does this. By default, your user name.")]
+Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Why, for the history.")]
+OverwriteOthers = Annotated[bool, typer.Option("--overwrite", help="Also where it undoes what others have decided.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise SemanticError(Code.BAD_USAGE, "your user has no name; say who reviewed it with --by") from None
+
+
+def author(by: str | None = None) -> str:
+    """Who the history names. Only a decision needs a real name."""
+    try:
+        return by or user_name()
+    except SemanticError:
+        return ANONYMOUS
 
 
 def model_options(model: str | None, lexical: bool) -> dict[str, Any]:

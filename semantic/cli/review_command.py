@@ -14,9 +14,21 @@ from semantic._util.phrases import command_line
 from semantic.errors import Code, SemanticError
 from semantic.resolver import PairFiles, PairResolver, Workspace
 
-from .alignment_commands import user_name
 from .gate_commands import open_messages
-from .options import Lexical, Model, RulesFile, Source, Store, Target, open_workspace
+from .options import (
+    By,
+    Lexical,
+    Model,
+    OverwriteOthers,
+    Reason,
+    RulesFile,
+    Source,
+    Store,
+    Target,
+    author,
+    open_workspace,
+    user_name,
+)
 from .output import progress, tell, warn
 
 if TYPE_CHECKING:
@@ -47,9 +59,9 @@ def review(
     likely: Annotated[bool, typer.Option("--likely", help="Ask nothing: accept the likely rows, in bulk.")] = False,
     bulk: Annotated[bool, typer.Option("--bulk", help="List the rows that were accepted in bulk.")] = False,
     take_back: Annotated[bool, typer.Option("--take-back", help="Let the rows accepted in bulk wait again.")] = False,
-    by: Annotated[
-        str | None, typer.Option("--by", metavar="NAME", help="Who decides. By default, your user name.")
-    ] = None,
+    by: By = None,
+    reason: Reason = None,
+    overwrite: OverwriteOthers = False,
     rules_file: RulesFile = None,
     model: Model = None,
     lexical: Lexical = False,
@@ -60,7 +72,7 @@ def review(
     It aligns first if need be. Each decision is written at once: to -o, else to --alignment's file, else to the store.
     """
     from semantic.review import bulk as in_bulk
-    from semantic.review.destinations import FileDestination, fitted_alignment, open_review, save_edit
+    from semantic.review.destinations import FileDestination, Signature, fitted_alignment, open_review, save_edit
     from semantic.review.pair_view import PairView
     from semantic.translator import Translator
 
@@ -83,7 +95,8 @@ def review(
         if not (file or resolver.uses_store):
             remedy = f"add -o review.sssom.tsv, or first run {command_line('load', source, target)}"
             raise SemanticError(Code.BAD_USAGE, f"there is nowhere to write the decisions; {remedy}")
-        before, destination = open_review(resolver, written)
+        signature = Signature(author(by), reason, sees_rows=not (likely or take_back), overwrite=overwrite)
+        before, destination = open_review(resolver, written, signature)
         pair = replace(pair, alignment=before)
         if take_back:
             after = in_bulk.take_back(pair, topics, destination)

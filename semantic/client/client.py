@@ -9,7 +9,7 @@ from semantic.model import Json
 from semantic.responses import Conversation, Failure, Found, Receipt, RejectedError
 
 from .coordination import BoardsClient, TasksClient
-from .registry import AgentsClient, AlignmentsClient, OntologiesClient, RulesClient
+from .registry import AgentsClient, AlignmentsClient, HistoryClient, OntologiesClient, RulesClient
 from .transport import Transport, parse_as, path_of
 
 
@@ -24,6 +24,7 @@ class Client:
         self.ontologies = OntologiesClient(self._transport)
         self.alignments = AlignmentsClient(self._transport)
         self.rules = RulesClient(self._transport)
+        self.history = HistoryClient(self._transport)
         self.agents = AgentsClient(self._transport)
         self.rejections = RejectionsClient(self._transport)
         self.tasks = TasksClient(self._transport)

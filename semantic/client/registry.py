@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import PurePath
+from typing import Any
 
 from semantic._util.argcheck import one_or_many
 from semantic._util.document import Document, read_document
@@ -13,7 +14,7 @@ from semantic.alignment_files import dump_alignment
 from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
-from semantic.responses import Agent, FreeText, StoredMapping, StoredOntology
+from semantic.responses import Agent, FreeText, HistoryEntry, Restoring, StoredMapping, StoredOntology, Written
 from semantic.rules import load_rules
 
 from .transport import Transport, parse_as, path_of
@@ -29,6 +30,10 @@ class StoredAlignment(Alignment):
     suggestions: tuple[StoredMapping, ...] = field(default=(), repr=False)
     id: str
     revision: int
+    changes: list[HistoryEntry] = field(default_factory=list, repr=False, compare=False)
+    """What an import did to decisions or, in a dry run, would do."""
+    refusal: str | None = None
+    """In a dry run, why the real one would be refused."""
 
     def __iter__(self) -> Iterator[StoredMapping]:
         return iter(self.mappings)
@@ -55,8 +60,13 @@ class OntologiesClient:
         units: Mapping[str, str | None] | None = None,
         waive: Iterable[str] = (),
         if_revision: int | None = None,
+        reset: bool = False,
+        by: str | None = None,
+        reason: str | None = None,
+        overwrite: bool = False,
+        dry_run: bool = False,
     ) -> StoredOntology:
-        """Stores a file, by default under its stem, replacing any of that name. The rest is as in `semantic.load`."""
+        """Stores a file, by default under its stem, replacing any of that name. The rest is as on a hub."""
         if isinstance(source, bytes) and name is None:
             raise SemanticError(Code.BAD_NAME, "an ontology that is given as bytes needs a name")
         file = Document(name or "", source) if isinstance(source, bytes) else read_document(source)
@@ -68,21 +78,51 @@ class OntologiesClient:
             "PUT",
             path_of("ontologies", PurePath(file.name).stem if name is None else name),
             files=[(part, (PurePath(each.name).name, each.data)) for part, each in parts],
-            headers={"If-Match": None if if_revision is None else f'"{if_revision}"'},
+            **_acting(by, reason, if_revision, overwrite, reset=reset, dry_run=dry_run),
         )
         return parse_as(StoredOntology, answer)
 
-    def waive(self, name: str, constraints: Iterable[str]) -> StoredOntology:
+    def correct_units(
+        self,
+        name: str,
+        units: Mapping[str, str | None],
+        *,
+        keep_others: bool = False,
+        by: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> StoredOntology:
+        """Replaces the corrections, or with `keep_others` adds to them."""
+        method, path = "PATCH" if keep_others else "PUT", path_of("ontologies", name, "units")
+        return parse_as(
+            StoredOntology,
+            self._transport.json(method, path, dict(units), **_acting(by, reason, if_revision, overwrite)),
+        )
+
+    def waive(
+        self,
+        name: str,
+        constraints: Iterable[str],
+        *,
+        by: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> StoredOntology:
         """Replaces the waivers, and keeps the files."""
         waived = list(one_or_many(constraints, str, "constraints are waived by name"))
-        return parse_as(StoredOntology, self._transport.json("PUT", path_of("ontologies", name, "waivers"), waived))
+        path = path_of("ontologies", name, "waivers")
+        return parse_as(
+            StoredOntology, self._transport.json("PUT", path, waived, **_acting(by, reason, if_revision, overwrite))
+        )
 
     def all(self) -> list[StoredOntology]:
         return parse_as(list[StoredOntology], self._transport.json("GET", "ontologies")["ontologies"])
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str, *, by: str | None = None, reason: str | None = None) -> None:
         """With its alignments and rules. No agent may speak it."""
-        self._transport.request("DELETE", path_of("ontologies", name))
+        self._transport.request("DELETE", path_of("ontologies", name), **_acting(by, reason))
 
 
 class AlignmentsClient:
@@ -105,32 +145,73 @@ class AlignmentsClient:
         return self._get(_current(self._transport, source, target)["id"])
 
     def put(
-        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
+        self,
+        source: str,
+        target: str,
+        alignment: Alignment,
+        *,
+        by: str,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+        dry_run: bool = False,
     ) -> StoredAlignment:
         """Replaces the pair's mappings by reviewed ones. They may lack a stored decision only with `overwrite`."""
         file = dump_alignment(alignment, "json").encode(errors="backslashreplace")
-        query = {"source": source, "target": target, "by": by, "overwrite": overwrite}
-        return _alignment(self._transport.json("PUT", "alignments", content=file, query=query))
+        acting = _acting(by, reason, if_revision, overwrite, source=source, target=target, dry_run=dry_run)
+        return _alignment(self._transport.json("PUT", "alignments", content=file, **acting))
 
-    def accept_likely(self, id: str, *, by: str, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+    def accept_likely(
+        self, id: str, *, by: str, operations: Iterable[str] | None = None, reason: str | None = None
+    ) -> list[StoredMapping]:
         """Accepts the likely rows in bulk, all or those of some operations, and returns them."""
-        return self._change_in_bulk(id, "accept-likely", operations, by=by)
+        return self._change_in_bulk(id, "accept-likely", operations, _acting(by, reason))
 
-    def take_back_bulk(self, id: str, *, operations: Iterable[str] | None = None) -> list[StoredMapping]:
+    def take_back_bulk(
+        self,
+        id: str,
+        *,
+        operations: Iterable[str] | None = None,
+        by: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> list[StoredMapping]:
         """Sends the rows that were accepted in bulk back to review, and returns them."""
-        return self._change_in_bulk(id, "take-back", operations)
+        return self._change_in_bulk(id, "take-back", operations, _acting(by, reason, if_revision, overwrite))
 
-    def decide(self, id: str, mapping_id: str, status: str, *, by: str) -> StoredMapping:
-        """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
-        path = path_of("alignments", id, "mappings", mapping_id)
-        return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status, "by": by}))
+    def decide(
+        self,
+        id: str,
+        mapping_id: str,
+        status: str,
+        *,
+        by: str,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> StoredMapping:
+        """Records a person's decision. To reverse another's, give as `if_revision` a revision that shows it."""
+        path, acting = path_of("alignments", id, "mappings", mapping_id), _acting(by, reason, if_revision, overwrite)
+        return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status}, **acting))
 
     def add(
-        self, id: str, source: str, target: str, relation: str = "=", *, by: str, operation: str | None = None
+        self,
+        id: str,
+        source: str,
+        target: str,
+        relation: str = "=",
+        *,
+        by: str,
+        operation: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
     ) -> StoredMapping:
         """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
-        new = {"source": source, "target": target, "relation": relation, "by": by, "operation": operation}
-        return parse_as(StoredMapping, self._transport.json("POST", path_of("alignments", id, "mappings"), new))
+        new = {"source": source, "target": target, "relation": relation, "operation": operation}
+        path, acting = path_of("alignments", id, "mappings"), _acting(by, reason, if_revision, overwrite)
+        return parse_as(StoredMapping, self._transport.json("POST", path, new, **acting))
 
     def compat(self, source: str, target: str) -> list[Compatibility]:
         """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
@@ -138,12 +219,10 @@ class AlignmentsClient:
         return parse_as(list[Compatibility], self._transport.json("GET", path, query=query)["concepts"])
 
     def _change_in_bulk(
-        self, id: str, action: str, operations: Iterable[str] | None, **body: Json
+        self, id: str, action: str, operations: Iterable[str] | None, acting: dict[str, Any]
     ) -> list[StoredMapping]:
-        body["operations"] = (
-            None if operations is None else one_or_many(operations, str, "operations are given by name")
-        )
-        answer = self._transport.json("POST", path_of("alignments", id, action), body)
+        names = None if operations is None else one_or_many(operations, str, "operations are given by name")
+        answer = self._transport.json("POST", path_of("alignments", id, action), {"operations": names}, **acting)
         changed = set(answer["changed"])
         return [each for each in _alignment(answer) if each.id in changed]
 
@@ -157,18 +236,64 @@ class RulesClient:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    def put(self, source: str, target: str, rules: Rules) -> list[str]:
+    def put(
+        self,
+        source: str,
+        target: str,
+        rules: Rules,
+        *,
+        by: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> list[str]:
         """Stores rules from `semantic.load_rules`, and returns the gate's warnings. `Rules()` clears them."""
         path, query = _route_for(self._transport, source, target, "rules")
+        acting = _acting(by, reason, if_revision, overwrite, **query)
         if not rules.text:
-            self._transport.request("DELETE", path, query=query)
+            self._transport.request("DELETE", path, **acting)
             return []
-        return list(self._transport.json("PUT", path, content=rules.text.encode(), query=query)["warnings"])
+        return list(self._transport.json("PUT", path, content=rules.text.encode(), **acting)["warnings"])
 
     def get(self, source: str, target: str) -> Rules | None:
         path, query = _route_for(self._transport, source, target, "rules")
         file = self._transport.request("GET", path, query=query).content
         return load_rules(file) if file else None
+
+
+class HistoryClient:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def read(
+        self,
+        source: str,
+        target: str | None = None,
+        *,
+        mapping_id: str | None = None,
+        before: int | None = None,
+        after: int | None = None,
+        limit: int | None = None,
+    ) -> list[HistoryEntry]:
+        """The latest first: an ontology's entries, a pair's with those of its two ontologies, or one mapping's."""
+        query = {"source": source, "target": target, "mapping": mapping_id, "before": before, "after": after}
+        answer = self._transport.json("GET", "history", query=query | {"limit": limit})
+        return parse_as(list[HistoryEntry], answer["entries"])
+
+    def restore(
+        self,
+        id: int,
+        how: Restoring = "entry",
+        *,
+        by: str | None = None,
+        reason: str | None = None,
+        seen: int | None = None,
+        overwrite: bool = False,
+        dry_run: bool = False,
+    ) -> Written:
+        """Brings back an earlier state, as new entries. `seen` is the id of the latest entry that was read."""
+        path, acting = path_of("history", str(id), "restore"), _acting(by, reason, seen, overwrite, dry_run=dry_run)
+        return parse_as(Written, self._transport.json("POST", path, {"how": how}, **acting))
 
 
 class AgentsClient:
@@ -192,6 +317,14 @@ class AgentsClient:
 
     def revoke_token(self, id: str) -> None:
         self._transport.request("DELETE", path_of("tokens", id), repeatable=True)
+
+
+def _acting(
+    by: str | None, reason: str | None, seen: int | None = None, overwrite: bool = False, **query: Json
+) -> dict[str, Any]:
+    """The query and headers that say who acts, and what they have seen."""
+    headers = {"If-Match": None if seen is None else f'"{seen}"'}
+    return {"query": {"by": by, "reason": reason, "overwrite": overwrite, **query}, "headers": headers}
 
 
 def _alignment(answer: dict[str, Json]) -> StoredAlignment:

@@ -191,6 +191,7 @@ def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]
         warnings.append(
             f"no concept is confirmed {pair}, so nothing passes; confirm the {waiting:,} waiting rows {how}"
         )
+    warnings += (entry.waits for entry in rules.entries if entry.waits and not entry.draft)
     drafts = [entry.source for entry in rules.entries if entry.draft]
     if drafts:
         warnings.append(f"the rules for {listing(drafts)} are a draft and do nothing; to approve, delete `draft: true`")

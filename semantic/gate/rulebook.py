@@ -22,6 +22,14 @@ class Rulebook:
         self._entries = bind(rules or Rules(), source, target)
         self.targets = {iri: entry.target.iri for iri, entry in self._entries.items()}
         self.differences = Differences(self._entries.values(), opposite or Rules(), source, target)
+        self._waiting = {
+            concept.iri: entry.waits
+            for entries, end in ((opposite or Rules(), "target"), (rules or Rules(), "source"))
+            for entry in entries.entries
+            if entry.waits and not entry.draft
+            for concept in source.named(getattr(entry, end))
+        }
+        """The other direction's count too, since this one takes their inverse."""
         self._known: dict[tuple[FieldSpec, FieldSpec], tuple[BoundRule, ...] | Unmapped] = {}
 
     def for_object(self, sender: FieldSpec, receiver: FieldSpec) -> tuple[BoundRule, ...] | Unmapped:
@@ -29,6 +37,10 @@ class Rulebook:
 
         The other entries of the object's lineage can't act, so they withhold the fields that they drop or change.
         """
+        for iri, cause in self._waiting.items():
+            own = sender.concept
+            if own and (self._source.is_a(own.iri, iri) or iri in own.equivalents):
+                return Unmapped(Code.UNALIGNED_CONCEPT, cause)
         if not (self._entries and sender.concept):
             return ()
         if (sender, receiver) not in self._known:

@@ -17,6 +17,7 @@ DOUBT = "doubt: "
 CONFLICT = "conflict: "
 SHARED_TERM = "both ontologies have this very term"
 ASSERTED = "the ontologies assert this link"
+REOPENED = DOUBT + "since it was decided, "
 DEMOTED = DOUBT + "an earlier release accepted it without review, and the matcher has not judged it since"
 
 
@@ -74,6 +75,8 @@ class Mapping:
     """The IRI of the one operation, on either side, to whose calls and replies it is limited."""
     fingerprints: tuple[str, str] | None = field(default=None, compare=False, repr=False)
     """Of the two terms as they were described when it was made. Files keep them; the store tracks changes itself."""
+    edited_from: tuple[str | None, str | None] | None = field(default=None, compare=False, repr=False)
+    """Who had signed a file's row, and when, before someone edited it. It shows which decision they saw."""
 
     @property
     def terms(self) -> tuple[str, str]:
@@ -120,7 +123,20 @@ class Mapping:
         if not isinstance(by, str) or not by.strip():
             raise SemanticError(Code.BAD_ARGUMENT, "by must name who decides")
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return replace(self, status=status, method=Method.MANUAL, decided_by=by, decided_at=now, in_bulk=in_bulk)
+        settled = replace(self, evidence=tuple(line for line in self.evidence if not line.startswith(REOPENED)))
+        return replace(settled, status=status, method=Method.MANUAL, decided_by=by, decided_at=now, in_bulk=in_bulk)
+
+    def reopened(self, cause: str, *, even_if_rejected: bool = False) -> Mapping:
+        """A decision whose terms have changed. It waits for a person, however often the pair is aligned again.
+
+        A rejection only gains the doubt: were it to wait, a shared term or a fallback could deliver what it stopped.
+        """
+        if self.status == Status.REJECTED and not even_if_rejected:
+            return replace(self, evidence=(REOPENED + cause, *self.evidence))
+        if self.status != Status.REVIEW:
+            when = f" at {self.decided_at}" if self.decided_at else ""
+            cause += f"; {self.decided_by or 'someone'} had {self.status} it{when}"
+        return replace(self.as_guess(), method=Method.MANUAL, likely=False, evidence=(REOPENED + cause, *self.evidence))
 
     def as_guess(self) -> Mapping:
         """As the matcher proposed it, before any decision."""
@@ -236,6 +252,11 @@ class Alignment:
         left_out = (f"{strays} of {len(self)} mappings are left out: they are not {pair}",) if strays > 0 else ()
         return replace(fitting, warnings=(*self.warnings, *left_out))
 
+    def strays(self, source: Ontology, target: Ontology) -> list[Mapping]:
+        """The mappings that `between` leaves out."""
+        fitting = {position for position, _ in _placed(self.mappings, source, target)}
+        return [mapping for position, mapping in enumerate(self) if position not in fitting]
+
     def stamped(self, source: Ontology, target: Ontology) -> Alignment:
         """With fingerprints on the rows that lack them. It must lead from `source` to `target`."""
         rows = (
@@ -300,29 +321,34 @@ def _among(rows: list[Mapping], chosen: Iterable[Mapping] | None) -> list[Mappin
 
 
 def _between(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) -> tuple[Mapping, ...]:
+    return tuple(dict.fromkeys(mapping for _, mapping in _placed(mappings, source, target)))
+
+
+def _placed(mappings: tuple[Mapping, ...], source: Ontology, target: Ontology) -> list[tuple[int, Mapping]]:
+    """Each mapping that fits, turned to lead from `source`, with its position among the given ones."""
     homes = _minted_home(source), _minted_home(target)
     forward = _fitting(mappings, source, target, homes)
     backward = _fitting(tuple(mapping.reversed() for mapping in mappings), source, target, homes)
     if not any(homes):
-        return tuple(dict.fromkeys(forward + backward))
+        return forward + backward
     # Minted IRIs are not global names: two schemas may mint the same ones, so only one way round can be meant.
-    return tuple(forward if len(forward) >= len(backward) else backward)
+    return forward if len(forward) >= len(backward) else backward
 
 
 def _fitting(
     mappings: tuple[Mapping, ...], source: Ontology, target: Ontology, homes: tuple[str, str]
-) -> list[Mapping]:
+) -> list[tuple[int, Mapping]]:
     ours = _Renaming([mapping.source for mapping in mappings], source, *homes)
     theirs = _Renaming([mapping.target for mapping in mappings], target, *homes[::-1])
     fitting = []
-    for mapping in mappings:
+    for position, mapping in enumerate(mappings):
         before = mapping.fingerprints or (None, None)
         start, end = ours.find(mapping.source, before[0]), theirs.find(mapping.target, before[1])
         operation = mapping.operation and (ours.find(mapping.operation) or theirs.find(mapping.operation))
         if start and end and bool(operation) == bool(mapping.operation):
             if (start, end, operation) != mapping.key:
                 mapping = replace(mapping, source=start, target=end, operation=operation)
-            fitting.append(_doubted_if_changed(mapping, source, target))
+            fitting.append((position, _doubted_if_changed(mapping, source, target)))
     return fitting
 
 
@@ -354,12 +380,22 @@ class _Renaming:
 
 
 def _doubted_if_changed(mapping: Mapping, source: Ontology, target: Ontology) -> Mapping:
-    if not (mapping.likely and mapping.fingerprints):
+    """A changed row gets today's fingerprints with its doubt, so that the next decision on it stands."""
+    if not mapping.fingerprints:
         return mapping
-    if mapping.fingerprints == (source.fingerprint(mapping.source), target.fingerprint(mapping.target)):
+    now = source.fingerprint(mapping.source), target.fingerprint(mapping.target)
+    ends = zip(mapping.terms, mapping.fingerprints, now, (target, source), strict=True)
+    # A term that both sides have may have been read from the other.
+    changed = [
+        iri for iri, was, own, other in ends if was != own and not (iri in other and was == other.fingerprint(iri))
+    ]
+    if not changed:
         return mapping
+    mapping = replace(mapping, fingerprints=now)
+    if mapping.is_decision:
+        return mapping.reopened(f"the name or description of {' and '.join(changed)} changed")
     doubt = f"{DOUBT}one of its terms has changed since it was matched"
-    return replace(mapping, likely=False, evidence=(*mapping.evidence, doubt))
+    return replace(mapping, likely=False, evidence=(*mapping.evidence, doubt)) if mapping.likely else mapping
 
 
 def _minted_home(ontology: Ontology) -> str:

@@ -25,6 +25,8 @@ class RuleEntry:
     draft: bool = False
     """Marked `draft: true`: it does not act until a person removes the mark."""
     line: int | None = None
+    waits: str = field(default="", compare=False)
+    """Why a store holds it back. Until a person has checked it, messages that it would act on are rejected."""
 
 
 @dataclass(frozen=True, slots=True)

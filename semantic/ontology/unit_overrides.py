@@ -32,6 +32,13 @@ def state_units(ontology: Ontology, stated: Mapping[str, str | None], file: str)
     return replace(ontology, concepts=concepts)
 
 
+def unused_keys(ontology: Ontology, stated: Mapping[str, object]) -> list[str]:
+    """The keys that name no field."""
+    concepts = ontology.concepts.values() if stated else ()
+    known = {key for concept in concepts for field in concept.fields for key in _keys([concept], field)}
+    return [key for key in stated if key not in known]
+
+
 def _check(key: object, text: object, file: str) -> None:
     if not isinstance(key, str) or not isinstance(text, str | None):
         raise SemanticError(Code.BAD_ARGUMENT, f"units must map names of fields to text or None, unlike {key!r}", file)

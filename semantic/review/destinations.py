@@ -74,29 +74,38 @@ class FileDestination:
         return (file.stat().st_mtime_ns, file.stat().st_size) if file.is_file() else None
 
 
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """What the store's history says of a review's writes."""
+
+    by: str
+    reason: str | None = None
+    sees_rows: bool = False
+    """Whether the reviewer is shown each row, and so knows what others had decided when the review began."""
+    overwrite: bool = False
+
+
 class StoreDestination:
     name = "the store"
 
-    def __init__(self, hub: Hub, id: str, source: Ontology) -> None:
-        self._alignments, self._id = hub.alignments, id
+    def __init__(self, hub: Hub, id: str, source: Ontology, signature: Signature) -> None:
+        self._hub, self._id, self._signature = hub, id, signature
         stored, alignment = hub.alignments.get(id)
-        self._revision, self._turned = stored.revision, stored.source != source.name
+        self._digests = hub.ontologies.with_digests(stored.source, stored.target)[1]
+        self._seen = stored.revision if signature.sees_rows else None
+        self._turned = stored.source != source.name
         self.alignment = alignment.reversed() if self._turned else alignment
 
     def save(self, change: Edit) -> None:
+        from semantic.service import Actor
+
         added, removed = (
             [row.reversed() if self._turned else row for row in rows] for rows in (change.added, change.removed)
         )
-        if not any((each.id, each.revision) == (self._id, self._revision) for each in self._alignments.all()):
-            touched, seen = {row.terms for row in (*added, *removed)}, set(removed)
-            for row in self._alignments.get(self._id)[1].decisions:
-                if row.terms in touched and row not in seen:
-                    detail = (
-                        f"{row.decided_by or 'someone'} has meanwhile {row.status} {row.source_label or row.source}"
-                    )
-                    raise SemanticError(Code.WOULD_OVERWRITE, f"{detail}, {_RESUME}")
-        self._alignments.record(self._id, added, forget=removed)
-        self._revision += 1
+        actor = Actor(self._signature.by, self._signature.reason, self._seen, self._signature.overwrite)
+        revision = self._hub.alignments.record(self._id, added, removed, actor, self._digests)
+        if self._seen == revision - 1:
+            self._seen = revision
 
 
 Destination = FileDestination | StoreDestination
@@ -109,10 +118,12 @@ def save_edit(destination: Destination, before: Alignment, after: Alignment) -> 
     return after
 
 
-def open_review(resolver: PairResolver, file: FileDestination | None) -> tuple[Alignment, Destination]:
+def open_review(
+    resolver: PairResolver, file: FileDestination | None, signature: Signature
+) -> tuple[Alignment, Destination]:
     """The alignment from source to target, made and saved now if there is none, and the file or else the store."""
     if file is None:
-        store = _open_store(resolver)
+        store = _open_store(resolver, signature)
         return store.alignment, store
     held = file.read(resolver)
     start = held if held is not None and file.holds(resolver.files.alignment) else fitted_alignment(resolver)
@@ -130,14 +141,14 @@ def fitted_alignment(resolver: PairResolver) -> Alignment | None:
     return resolver.existing_alignment() if given is None else _fitted(given, resolver)
 
 
-def _open_store(resolver: PairResolver) -> StoreDestination:
+def _open_store(resolver: PairResolver, signature: Signature) -> StoreDestination:
     workspace, names = resolver.workspace, (resolver.source.name, resolver.target.name)
     alignments = workspace.hub.alignments
     stored = next((each for each in alignments.all() if {each.source, each.target} == set(names)), None)
     if stored is None:
         with workspace.reporter.progress() as report:
-            stored = alignments.align(*names, progress=report, **workspace.matching)
-    return StoreDestination(workspace.hub, stored.id, resolver.source)
+            stored = alignments.align(*names, by=signature.by, progress=report, **workspace.matching)
+    return StoreDestination(workspace.hub, stored.id, resolver.source, signature)
 
 
 def _fitted(alignment: Alignment, resolver: PairResolver) -> Alignment:

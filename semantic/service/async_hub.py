@@ -23,6 +23,7 @@ from .messaging.dispatch import Submission, as_receipts, check_key, only_receipt
 from .messaging.inboxes import InboxPage, inbox_topic
 from .registry.agents import digest_of
 from .registry.jobs import Job
+from .registry.journal import Actor
 from .stored_values import read_stored, serial_of
 
 Arguments = ParamSpec("Arguments")
@@ -135,8 +136,8 @@ class AsyncHub:
             snapshot = await self.call(self.hub.gate_cache.snapshot)
         return snapshot.tokens.get(digest)
 
-    async def start_job(self, source: str, target: str, *, wait: bool) -> Job:
-        job, ended = await self.call(self.hub.jobs.start, source, target)
+    async def start_job(self, source: str, target: str, actor: Actor, *, wait: bool) -> Job:
+        job, ended = await self.call(self.hub.jobs.start, source, target, actor)
         if wait:
             await asyncio.wrap_future(ended)
         return await self.job(job.id) if wait else job

@@ -22,6 +22,7 @@ from .messaging.rejections import Rejections
 from .registry.agents import Agents, Tokens
 from .registry.alignments import Alignments
 from .registry.gate_cache import GateCache
+from .registry.history import History
 from .registry.jobs import Jobs
 from .registry.ontologies import Ontologies
 from .registry.pair_rules import PairRules
@@ -51,6 +52,7 @@ class Hub:
         self.alignments = Alignments(self.store, self.ontologies, self._matching)
         self.jobs = Jobs(self.store, self.ontologies, self.alignments, self._matching)
         self.rules = PairRules(self.store, self.ontologies)
+        self.history = History(self.store, self.ontologies)
         self.agents = Agents(self.store)
         self.tokens = Tokens(self.store)
         self.protocols = Protocols(self.store)

@@ -76,7 +76,7 @@ def _copy(source: Store, target: Store, *, restoring: bool) -> dict[str, int]:
 
 def _copy_table(table: Table, connection: Connection, transaction: Transaction) -> int:
     count = 0
-    rows_at_once = 1 if table is tables.ontology_files else 200
+    rows_at_once = 1 if table in (tables.ontology_files, tables.earlier_files) else 200
     for rows in connection.execute(select(table).execution_options(yield_per=rows_at_once)).mappings().partitions():
         transaction.execute(insert(table), [dict(row) for row in rows])
         count += len(rows)

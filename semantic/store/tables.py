@@ -72,6 +72,22 @@ ontology_files = Table(
     _required("data", LargeBinary),
 )
 
+# The revisions that were replaced or removed. `files` holds each file's name and its digest in `earlier_files`.
+earlier_ontologies = Table(
+    "earlier_ontologies",
+    metadata,
+    _key("name"),
+    _key("revision", Integer),
+    _required("digest", Text),
+    _required("units", JsonText),
+    _required("summary", JsonText),
+    _required("updated_at", Text),
+    _required("waivers", JsonText),
+    _required("files", JsonText),
+)
+
+earlier_files = Table("earlier_files", metadata, _key("digest", Text), _required("data", LargeBinary))
+
 alignments = Table(
     "alignments",
     metadata,
@@ -108,7 +124,38 @@ mappings = Table(
     Column("operation", AnyText),
 )
 
-rules = Table("rules", metadata, _key("source"), _key("target"), _required("revision", Integer), _required("text"))
+rules = Table(
+    "rules",
+    metadata,
+    _key("source"),
+    _key("target"),
+    _required("revision", Integer),
+    _required("text"),
+    Column("waiting", JsonText, nullable=False, server_default="[]"),
+)
+
+# Only ever appended to. A pair's two names are in sorted order, and an ontology's own entries have no `target`.
+history = Table(
+    "history",
+    metadata,
+    _key("id", Serial),
+    _required("write", Serial),
+    _required("at", Text),
+    _required("by"),
+    Column("reason", AnyText),
+    _required("kind", Text),
+    _required("action", Text),
+    _required("source"),
+    _required("target"),
+    _required("subject"),
+    _required("reversed_subject"),
+    _required("revision", Integer),
+    Column("before", JsonText),
+    Column("after", JsonText),
+    _required("terms", JsonText),
+    Index("history_by_scope", "source", "target", "id"),
+    Index("history_by_subject", "source", "target", "subject", "id"),
+)
 
 agents = Table(
     "agents",

@@ -69,7 +69,9 @@ def test_align_decide_and_align_again(http):
     )
     path = f"{made.headers['location']}/mappings/{note.id}"
     assert http.patch(path, json={"status": "maybe"}).status_code == 400
-    decided = http.patch(path, json={"status": "rejected", "by": "ann"}).json()
+    decided = http.patch(
+        path, json={"status": "rejected", "by": "ann"}, headers={"If-Match": made.headers["etag"]}
+    ).json()
     assert (decided["status"], decided["decided_by"]) == ("rejected", "ann")
     assert decided in http.post("/v1/alignments", json=PAIR).json()["mappings"]
     assert http.patch(path, json={"status": "accepted"}).json()["code"] == "superseded"
@@ -96,8 +98,8 @@ def test_an_alignment_comes_back_unchanged_from_every_format(http, alignment):
         return {(each["id"], each["status"], each["decided_by"]) for each in answer.json()["mappings"]}
 
     first, second, _third = http.get(alignment).json()["mappings"]
-    http.patch(f"{alignment}/mappings/{first['id']}", json={"status": "rejected", "by": "ann"})
-    http.patch(f"{alignment}/mappings/{second['id']}", json={"status": "review", "by": "bob"})
+    http.patch(f"{alignment}/mappings/{first['id']}?overwrite=true", json={"status": "rejected", "by": "ann"})
+    http.patch(f"{alignment}/mappings/{second['id']}?overwrite=true", json={"status": "review", "by": "bob"})
     before = http.get(alignment)
     files = [http.get(f"{alignment}/file?format={format}") for format in ("tsv", "rdf", "ttl", "json")]
     for file in (*files, before):
@@ -108,7 +110,7 @@ def test_an_alignment_comes_back_unchanged_from_every_format(http, alignment):
 
 def test_rules_compat_and_trying_a_message(http, alignment):
     note = next(each for each in http.get(alignment).json()["mappings"] if each["source"].endswith("#note"))
-    http.patch(f"{alignment}/mappings/{note['id']}", json={"status": "rejected"})
+    http.patch(f"{alignment}/mappings/{note['id']}", json={"status": "rejected", "by": "setup"})
 
     def passes(query=""):
         return [each["passes"] for each in http.get(f"{alignment}/compat{query}").json()["concepts"]]

@@ -153,8 +153,8 @@ def test_the_store_takes_each_decision_and_keeps_another_person_s(review, run):
         [decision] = hub.alignments.current("hearth", "ember").decisions
         assert (decision.source.endswith("#set_heat"), decision.decided_by) == (True, "ann")
         [room] = (row for row in hub.alignments.get(stored.id)[1] if row.terms[0].endswith(".zone"))
-        hub.alignments.record(stored.id, [room.decided("rejected", "bo")])
-        assert "bo has meanwhile rejected" in terminal.press("a")
+        hub.alignments.decide(stored.id, semantic.mapping_id(room), "rejected", by="bo")
+        assert "it would undo what bo did" in terminal.press("a")
         assert terminal.process.wait() == 2
         assert sorted(row.decided_by for row in hub.alignments.current("hearth", "ember").decisions) == ["ann", "bo"]
 

@@ -95,7 +95,9 @@ def test_undoing_a_bulk_acceptance_spares_what_somebody_else_decided_since(page,
     open_board(page)
     page.keyboard.press("o")
     expect(row(page, "accepted in bulk")).to_have_count(2)
-    hub.alignments.decide(alignment, mapping_id(guess("trip", "journey", "review")), "rejected", by="Ada")
+    hub.alignments.decide(
+        alignment, mapping_id(guess("trip", "journey", "review")), "rejected", by="Ada", overwrite=True
+    )
     page.keyboard.press("u")
     expect(row(page, "trip = journey, rejected")).to_be_visible()
     assert in_bulk(hub) == {}

@@ -210,9 +210,7 @@ def test_an_exported_file_comes_back_in_but_discards_no_decision_unasked(page, h
         page.get_by_label("File", exact=True).set_input_files(tmp_path / "saved.tsv")
         press(page, "Replace the mappings")
         question = page.get_by_role("dialog", name="Discard stored decisions?")
-        expect(question).to_contain_text(
-            "undo 1 stored decision that it lacks, as on https://example.org/shop#heat. To"
-        )
+        expect(question).to_contain_text("undo 1 stored decision that it lacks: heat = warmth, rejected by admin")
 
     import_it()
     press(page, "Cancel")

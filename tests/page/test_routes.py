@@ -21,7 +21,7 @@ def test_the_page_and_all_that_it_names_come_without_a_token_under_a_strict_poli
 def test_a_decision_is_undone_exactly(http, hub):
     path = f"/v1/alignments/{populate(hub)}"
     before = http.get(path).json()["mappings"]
-    mapping = f"{path}/mappings/{before[0]['id']}"
+    mapping = f"{path}/mappings/{before[0]['id']}?by=setup"
     earlier = {name: before[0][name] for name in ("status", "method", "decided_by", "decided_at")}
     http.patch(mapping, json={"status": "rejected"}).raise_for_status()
     assert http.put(mapping, json={**earlier, "suggested": False}).json() == before[0]

@@ -82,7 +82,9 @@ def _guesses(hub, source, target, *rows):
 def _add_documents(hub):
     extra = Document("languages.ttl", _IMPORT.encode())
     hub.ontologies.put(_document("ontologies/inkwell.ttl"), imports=[extra], units={"ocr.paper_width": "cm"})
-    hub.ontologies.put(_document("ontologies/papyra.ttl"))
+    # The first of two revisions goes to the earlier ones.
+    hub.ontologies.put(b"", name="papyra")
+    hub.ontologies.put(_document("ontologies/papyra.ttl"), replace=True)
     rows = ("ocr text-extraction", "scan_url documentUrl", "paper_width pageWidth", "timeout timeLimit = review")
     rows += ("read_aloud speech-to-text = review", "summarize summarization < review", "text inputText")
     mappings = _guesses(hub, "inkwell", "papyra", *rows)

@@ -44,7 +44,7 @@ def test_likely_rows_are_accepted_in_bulk_and_taken_back(hub, id):
     assert hub.alignments.accept_likely(id, by="bob") == []
 
     hub.alignments.decide(id, mapping_id(accepted[0]), "accepted", by="ann")
-    assert names(hub.alignments.take_back_bulk(id)) == ["distance"]
+    assert names(hub.alignments.take_back_bulk(id, by="ann")) == ["distance"]
     assert hub.messages.validate(trip())["problems"][0]["path"] == "/distance"
     assert names(hub.alignments.get(id)[1].likely_guesses()) == ["distance"]
 
@@ -98,6 +98,6 @@ def test_the_routes_accept_an_operations_rows_and_say_which(hub, store, id):
         older = dump_alignment(guesses(), "tsv")
         assert http.put(route, content=older).status_code == 409
         with Client(str(http.base_url)) as client:
-            assert names(client.alignments.take_back_bulk(id)) == ["trip", "distance"]
+            assert names(client.alignments.take_back_bulk(id, by="ann")) == ["trip", "distance"]
             assert names(client.alignments.accept_likely(id, by="ann", operations=["trip"])) == ["trip", "distance"]
         assert http.put(route, params={"overwrite": True}, content=older).json()["counts"]["accepted"] == 0

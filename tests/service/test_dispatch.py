@@ -117,7 +117,7 @@ def test_a_verdict_that_went_stale_before_its_commit_is_not_acted_on(hub, store,
             other.agents.put("b", "initech")
         else:
             id = other.alignments.all()[0].id
-            other.alignments.decide(id, mapping_id(proposed("acme", "globex").mappings[1]), "rejected", by="ann")
+            other.alignments.decide(id, mapping_id(proposed("acme", "globex").mappings[1]), "rejected", by="setup")
     assert hub.dispatcher.commit([judged])[0].status == "rejected"
     assert hub.inboxes.read("b") == []
 

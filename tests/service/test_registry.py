@@ -101,7 +101,7 @@ def test_a_decision_on_a_changed_term_waits_for_a_person_again(hub, id):
 
 def test_decisions_survive_aligning_again_either_way_round(hub, id):
     decided = [
-        hub.alignments.decide(id, mapping_id(current(hub)[name]), status, by="ann")
+        hub.alignments.decide(id, mapping_id(current(hub)[name]), status, by="ann", if_revision=1)
         for name, status in (("note", "rejected"), ("trip", "accepted"))
     ]
     for pair in (("globex", "acme"), ("acme", "globex")):
@@ -127,7 +127,7 @@ def align_while(hub, monkeypatch, meanwhile):
 
 def test_a_decision_made_while_the_matcher_runs_is_kept(hub, id, monkeypatch):
     note = mapping_id(current(hub)["note"])
-    align_while(hub, monkeypatch, lambda: hub.alignments.decide(id, note, "rejected", by="ann"))
+    align_while(hub, monkeypatch, lambda: hub.alignments.decide(id, note, "rejected", by="setup"))
     assert statuses(hub)["note"] == "rejected"
 
 

@@ -12,7 +12,7 @@ from semantic.responses import Agent, FreeText
 from semantic.store import Store, tables
 
 from ..stored_values import check_name, require_row, timestamp
-from .ontologies import require_ontology
+from .ontology_revisions import require_ontology
 
 _AGENTS = tables.agents.c
 TOKEN_PREFIX = "sem_"

@@ -8,10 +8,12 @@ from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
+from semantic.responses import HistoryEntry, Subject
 from semantic.store import Transaction, tables
 
 from ..stored_values import require_row, timestamp
 from . import mapping_rows
+from .journal import Scope, latest_revision
 
 _COLUMNS = tables.alignments.c
 
@@ -25,6 +27,13 @@ class StoredAlignment:
     current: bool
     updated_at: str
     counts: dict[str, int] = field(metadata={"description": "The number of its mappings, by status."})
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedAlignment(StoredAlignment):
+    changes: list[HistoryEntry] = field(metadata={"description": "What it did to decisions and rules, or would do."})
+    dry_run: bool
+    refusal: str | None = field(metadata={"description": "In a dry run, why the real one would be refused."})
 
 
 def current_row(connection: Connection, source: str, target: str) -> Row[Any] | None:
@@ -70,14 +79,24 @@ def summary_of(connection: Connection, row: Row[Any]) -> StoredAlignment:
 
 def create(transaction: Transaction, source: str, target: str, alignment: Alignment) -> str:
     id = token_hex(8)
-    row = {"id": id, "source": source, "target": target, "revision": 1, "current": False}
+    revision = _next_revision(transaction.connection, source, target)
+    row = {"id": id, "source": source, "target": target, "revision": revision, "current": False}
     transaction.execute(insert(tables.alignments), {**row, "warnings": alignment.warnings, "updated_at": timestamp()})
     return id
+
+
+def _next_revision(connection: Connection, source: str, target: str) -> int:
+    """Revisions run on from one of a pair's alignments to the next, so that an old one never passes for the latest."""
+    if earlier := current_row(connection, source, target):
+        return int(earlier.revision) + 1
+    return latest_revision(connection, Scope.of_pair(source, target), Subject.MAPPING, Subject.ALIGNMENT) + 1
 
 
 def make_current(transaction: Transaction, id: str) -> StoredAlignment:
     row = require_alignment(transaction.connection, id)
     earlier = current_row(transaction.connection, row.source, row.target)
+    if earlier:
+        mapping_rows.next_revision(transaction, id, revision=earlier.revision + 1)
     both = update(tables.alignments).where(_COLUMNS.id.in_([id, earlier.id if earlier else id]))
     transaction.execute(both.values(current=_COLUMNS.id == id, updated_at=timestamp()))
     transaction.change_registry()

@@ -2,22 +2,25 @@
 
 import time
 from collections import abc
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select
 
-from semantic._util.argcheck import one_or_many
-from semantic._util.phrases import counted
+from semantic._util.argcheck import expect, one_or_many
+from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
-from semantic.model import Alignment, Mapping, Ontology, Relation, Status, Temperature
-from semantic.model.alignment import lost_decisions, merge
+from semantic.gate import Gate
+from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
+from semantic.model.alignment import merge
 from semantic.model.operation_rows import operation_named, rows_for_operations
+from semantic.responses import Action, Subject
 from semantic.store import Store, Transaction, tables
 
-from ..stored_values import not_found, timestamp
-from . import mapping_rows
+from ..stored_values import not_found
+from . import decision_rows, mapping_rows
 from .alignment_rows import (
+    ImportedAlignment,
     StoredAlignment,
     create,
     current_row,
@@ -29,8 +32,13 @@ from .alignment_rows import (
     require_current,
     summary_of,
 )
-from .mapping_rows import mapping_id
-from .ontologies import Ontologies, require_ontology
+from .decision_rows import RowEdit
+from .entry_states import Place, RowState
+from .importing import ReviewedFile, earlier_states
+from .journal import Actor, Journal, Scope, journaled, named, read_entries, seen_from
+from .ontologies import Ontologies
+from .ontology_revisions import check_unchanged
+from .pair_rules import put_rules
 
 _COLUMNS = tables.alignments.c
 _ROWS_AT_ONCE = 5000
@@ -44,19 +52,20 @@ class Alignments:
         self._ontologies = ontologies
         self._options = options
 
-    def align(self, source: str, target: str, **options: Any) -> StoredAlignment:
+    def align(self, source: str, target: str, *, by: str = ANONYMOUS, **options: Any) -> StoredAlignment:
         """Aligns the pair again, keeping people's decisions. `options` are `semantic.align`'s."""
-        return self.align_then(source, target, lambda _transaction, _id: None, **options)
+        return self.align_then(source, target, lambda _transaction, _id: None, Actor(by), **options)
 
     def align_then(
-        self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], **options: Any
+        self, source: str, target: str, finish: abc.Callable[[Transaction, str], None], actor: Actor, **options: Any
     ) -> StoredAlignment:
         """As `align`. `finish` runs in the transaction that makes the new id current, and may raise to prevent that."""
         from semantic.matching import align
 
-        ontologies, digests = self._pair(source, target)
+        ontologies, digests = self._ontologies.with_digests(source, target)
         with self._store.read() as connection:
             decisions = [*_decisions_near(connection, *ontologies), *options.pop("decisions", ())]
+            stood = set(_decisions_of(connection, source, target))
         proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
         # In short transactions while it is not yet current, so that dispatch is not kept waiting.
         with self._store.write() as transaction:
@@ -66,55 +75,76 @@ class Alignments:
             time.sleep(_PAUSE_SECONDS if start else 0)
             with self._store.write() as transaction:
                 mapping_rows.append(transaction, rows[start : start + _ROWS_AT_ONCE])
-        with self._store.write() as transaction:
-            _check_unchanged(transaction.connection, digests)
-            # Read again, for what people decided while the matcher ran.
-            if earlier := current_row(transaction.connection, source, target):
-                kept = read_decisions(transaction.connection, earlier)
-                kept = (kept if earlier.source == source else kept.reversed()).between(*ontologies)
-                mapping_rows.change(transaction, id, proposed, merge(proposed, kept))
-            finish(transaction, id)
-            return make_current(transaction, id)
+        with journaled(self._store, actor) as journal:
+            check_unchanged(journal.connection, digests)
+            # Read again, for what people decided or took back while the matcher ran.
+            stands = _decisions_of(journal.connection, source, target)
+            kept = [each for each in stands if each.source in ontologies[0] and each.target in ontologies[1]]
+            taken_back = stood - set(stands)
+            mappings = merge((each.as_guess() if each in taken_back else each for each in proposed), kept)
+            mapping_rows.change(journal.transaction, id, proposed, mappings)
+            finish(journal.transaction, id)
+            stored = make_current(journal.transaction, id)
+            _record_aligning(journal, require_alignment(journal.connection, id), stands, kept, mappings)
+            return stored
 
     def put(
-        self, source: str, target: str, alignment: Alignment, *, by: str, overwrite: bool = False
-    ) -> StoredAlignment:
+        self,
+        source: str,
+        target: str,
+        alignment: Alignment,
+        *,
+        by: str,
+        overwrite: bool = False,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        rules: Rules | None = None,
+        dry_run: bool = False,
+    ) -> ImportedAlignment:
         """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
 
-        It may replace a stored decision by another, but may not omit one unless `overwrite`.
+        Unless `overwrite` or `if_revision` is given, it may not lack a stored decision, nor overturn another person's
+        that it shows no sign of having seen. `rules` are stored in the same write.
         """
-        ontologies, digests = self._pair(source, target)
-        reviewed = alignment.fitted(*ontologies)
-        with self._store.write() as transaction:
-            _check_unchanged(transaction.connection, digests)
-            if row := current_row(transaction.connection, source, target):
-                turned = reviewed if row.source == source else reviewed.reversed()
-                return _revise(transaction, row, turned, by, overwrite)
-            id = create(transaction, source, target, reviewed)
-            rows = mapping_rows.rows_of(id, signed(reviewed, Alignment(), by), reviewed.suggestions)
-            mapping_rows.append(transaction, rows)
-            return make_current(transaction, id)
+        actor = Actor(by, reason, if_revision, overwrite)
+        return self._import((source, target), None, alignment, rules, actor, dry_run)
 
     def revise(
-        self, id: str, alignment: Alignment, *, by: str, if_revision: int | None = None, overwrite: bool = False
-    ) -> StoredAlignment:
-        """As `put`, for one alignment, which must still be current. Giving `if_revision` implies `overwrite`."""
-        ontologies, digests = self._pair(*self.pair_of(id))
-        reviewed = alignment.fitted(*ontologies)
-        with self._store.write() as transaction:
-            _check_unchanged(transaction.connection, digests)
-            row = require_current(transaction.connection, id)
-            if if_revision not in (None, row.revision):
-                raise SemanticError(Code.STALE_REVISION, f"the alignment is at revision {row.revision}; read it again")
-            return _revise(transaction, row, reviewed, by, overwrite or if_revision is not None)
+        self,
+        id: str,
+        alignment: Alignment,
+        *,
+        by: str,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> ImportedAlignment:
+        """As `put`, for one alignment, which must still be current."""
+        return self._import(self.pair_of(id), id, alignment, None, Actor(by, reason, if_revision, overwrite), dry_run)
 
-    def decide(self, id: str, mapping_id: str, status: str, *, by: str, temperature: str | None = None) -> Mapping:
-        """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping."""
-        with self._store.write() as transaction:
-            mapping = _require_mapping(transaction.connection, id, mapping_id)
+    def decide(
+        self,
+        id: str,
+        mapping_id: str,
+        status: str,
+        *,
+        by: str,
+        temperature: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> Mapping:
+        """Records a person's decision on a mapping. Deciding on a suggestion makes it a mapping.
+
+        To reverse another person's decision, give as `if_revision` a revision of the alignment that shows it.
+        """
+        with journaled(self._store, Actor(by, reason, if_revision, overwrite)) as journal:
+            row = require_current(journal.connection, id)
+            mapping = _require_mapping(journal.connection, id, mapping_id)
             if temperature is not None:
                 mapping = replace(mapping, temperature=_one_of(Temperature, temperature))
-            return _decide(transaction, id, mapping.decided(_one_of(Status, status), by))
+            return _decide(journal, row, mapping.decided(_one_of(Status, status), by))
 
     def accept_likely(
         self,
@@ -123,53 +153,116 @@ class Alignments:
         by: str,
         operations: abc.Iterable[str] | None = None,
         mapping_ids: abc.Iterable[str] | None = None,
+        reason: str | None = None,
     ) -> list[Mapping]:
         """Accepts the likely rows in bulk and returns them. `operations` and `mapping_ids` narrow the choice."""
-        self.rejudge(id)
+        actor = Actor(by, reason)
+        self.rejudge(id, by=by)
         narrowed = self._narrowing(id, operations, mapping_ids)
-        return self._change(id, lambda alignment: alignment.accept_likely(by, narrowed(alignment)))
+        return self._change(id, actor, lambda alignment: alignment.accept_likely(by, narrowed(alignment)))
 
     def take_back_bulk(
-        self, id: str, *, operations: abc.Iterable[str] | None = None, mapping_ids: abc.Iterable[str] | None = None
+        self,
+        id: str,
+        *,
+        operations: abc.Iterable[str] | None = None,
+        mapping_ids: abc.Iterable[str] | None = None,
+        by: str = ANONYMOUS,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
     ) -> list[Mapping]:
         """Sends the rows that were accepted in bulk back to review, and returns them."""
-        narrowed = self._narrowing(id, operations, mapping_ids)
-        return self._change(id, lambda alignment: alignment.take_back_bulk(narrowed(alignment)))
+        narrowed, actor = self._narrowing(id, operations, mapping_ids), Actor(by, reason, if_revision, overwrite)
+        return self._change(id, actor, lambda alignment: alignment.take_back_bulk(narrowed(alignment)))
 
-    def rejudge(self, id: str, **options: Any) -> list[Mapping]:
+    def rejudge(self, id: str, *, by: str = ANONYMOUS, **options: Any) -> list[Mapping]:
         """Runs the matcher again on the rows that an earlier release accepted without review, and returns them."""
         if not (stored := self.get(id)[1]).demoted:
             return []
-        (ours, theirs), digests = self._pair(*self.pair_of(id))
+        (ours, theirs), digests = self._ontologies.with_digests(*self.pair_of(id))
         from semantic.matching import rejudge
 
         judged = {each.terms: each for each in rejudge(stored, ours, theirs, **{**self._options, **options})}
         # Only the rows that nobody decided while the matcher ran.
-        return self._change(id, lambda now: now.merged(judged[each.terms] for each in now.demoted), digests)
+        return self._change(id, Actor(by), lambda now: now.merged(judged[each.terms] for each in now.demoted), digests)
 
-    def record(self, id: str, mappings: abc.Iterable[Mapping], forget: abc.Iterable[Mapping] = ()) -> None:
-        """Writes rows just as they are and removes others, in one revision. For a review, and its undo."""
-        with self._store.write() as transaction:
-            require_current(transaction.connection, id)
-            mapping_rows.amend(transaction, id, list(mappings), forget)
+    def record(
+        self,
+        id: str,
+        mappings: abc.Iterable[Mapping],
+        forget: abc.Iterable[Mapping],
+        actor: Actor,
+        digests: dict[str, str],
+    ) -> int:
+        """Writes rows just as they are and removes others, and gives the revision. For a review, and its undo.
+
+        `digests` are those of the ontologies that the reviewer sees.
+        """
+        with journaled(self._store, actor) as journal:
+            check_unchanged(journal.connection, digests)
+            decision_rows.amend(journal, require_current(journal.connection, id), mappings, forget)
+            return int(require_current(journal.connection, id).revision)
+
+    def set_aside(self, source: str, target: str) -> list[Mapping]:
+        """The pair's decisions on terms that are gone. Each stands again when its terms return unchanged."""
+        with self._store.read() as connection:
+            return [each.mapping for each in decision_rows.set_aside(connection, source, target).values()]
 
     def demoted(self) -> list[tuple[StoredAlignment, int]]:
         """The pairs with rows that an earlier release accepted by itself and that now wait, and how many."""
         counts = ((each, len(self.get(each.id)[1].demoted)) for each in self.all() if each.counts[Status.REVIEW])
         return [(stored, count) for stored, count in counts if count]
 
+    def _import(
+        self,
+        names: tuple[str, str],
+        id: str | None,
+        alignment: Alignment,
+        rules: Rules | None,
+        actor: Actor,
+        dry_run: bool,
+    ) -> ImportedAlignment:
+        expect(alignment, Alignment, "alignment must be what semantic.align or load_alignment returns")
+        (ours, theirs), digests = self._ontologies.with_digests(*names)
+        file = ReviewedFile(alignment, ours, theirs)
+        if rules is not None:
+            Gate(ours, theirs, file.fitting, rules)
+        with journaled(self._store, actor, dry_run) as journal:
+            connection = journal.connection
+            check_unchanged(connection, digests)
+            row = require_current(connection, id) if id else current_row(connection, *names)
+            _check_revision(connection, row, actor.seen_revision)
+            row = row or require_alignment(connection, create(journal.transaction, *names, file.fitting))
+            file.replace(journal, row)
+            if not row.current:
+                make_current(journal.transaction, row.id)
+            if rules is not None:
+                journal.actor = replace(actor, seen_revision=None)
+                put_rules(journal, *names, rules)
+            stored = summary_of(connection, require_alignment(connection, row.id))
+        changes = [seen_from(row.source, each) for each in journal.entries if each.kind != Subject.ALIGNMENT]
+        return ImportedAlignment(**asdict(stored), changes=changes, dry_run=dry_run, refusal=journal.refusal)
+
     def _change(
-        self, id: str, changed: abc.Callable[[Alignment], Alignment], digests: dict[str, str] | None = None
+        self,
+        id: str,
+        actor: Actor,
+        changed: abc.Callable[[Alignment], Alignment],
+        digests: dict[str, str] | None = None,
     ) -> list[Mapping]:
         """Applies `changed` to the stored alignment, and returns the rows that are new."""
-        with self._store.write() as transaction:
-            before = read_alignment(transaction.connection, require_current(transaction.connection, id))
-            _check_unchanged(transaction.connection, digests or {})
+        with journaled(self._store, actor) as journal:
+            row = require_current(journal.connection, id)
+            before = read_alignment(journal.connection, row)
+            check_unchanged(journal.connection, digests or {})
             after = changed(before)
-            if mapping_rows.change(transaction, id, before, after):
-                mapping_rows.next_revision(transaction, id)
-        unchanged = set(before)
-        return [each for each in after if each not in unchanged]
+            old, new = set(before), set(after)
+            added = [each for each in after if each not in old]
+            decision_rows.amend(journal, row, added, old - new)
+            if added and not journal.entries:
+                decision_rows.record(journal, row, row.revision + 1, [], Action.SET)
+        return added
 
     def _narrowing(
         self, id: str, operations: abc.Iterable[str] | None, mapping_ids: abc.Iterable[str] | None
@@ -185,22 +278,42 @@ class Alignments:
 
         return narrowed
 
-    def restore(self, id: str, mapping_id: str, *, suggested: bool, **earlier: Any) -> Mapping:
+    def restore(self, id: str, mapping_id: str, actor: Actor, *, suggested: bool, **earlier: Any) -> Mapping:
         """Undoes a decision, given the mapping's earlier members. Deciding again would leave a name on a guess."""
-        with self._store.write() as transaction:
-            mapping = replace(_require_mapping(transaction.connection, id, mapping_id), **earlier)
-            mapping_rows.amend(transaction, id, [mapping], suggested=suggested)
+        with journaled(self._store, actor) as journal:
+            row = require_current(journal.connection, id)
+            now = _require_mapping(journal.connection, id, mapping_id)
+            mapping = replace(now, **earlier)
+            states = [now, *earlier_states(journal.connection, row, [now])[mapping_id]]
+            if same := [each for each in states if replace(each, **earlier) == each]:
+                mapping = same[0]
+            elif mapping.decided_by:
+                # It never stood so, and nobody signs for another.
+                mapping = mapping.decided(mapping.status, actor.by)
+            place = Place.SUGGESTIONS if suggested else Place.MAPPINGS
+            decision_rows.amend(journal, row, [mapping], place=place, action=Action.RESTORED)
         return mapping
 
-    def remove_mapping(self, id: str, mapping_id: str) -> None:
-        with self._store.write() as transaction:
-            mapping_rows.amend(transaction, id, [], [_require_mapping(transaction.connection, id, mapping_id)])
+    def remove_mapping(self, id: str, mapping_id: str, actor: Actor) -> None:
+        with journaled(self._store, actor) as journal:
+            row = require_current(journal.connection, id)
+            decision_rows.amend(journal, row, [], [_require_mapping(journal.connection, id, mapping_id)])
 
     def add(
-        self, id: str, source: str, target: str, relation: str = "=", *, by: str, operation: str | None = None
+        self,
+        id: str,
+        source: str,
+        target: str,
+        relation: str = "=",
+        *,
+        by: str,
+        operation: str | None = None,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
     ) -> Mapping:
         """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
-        (ours, theirs), digests = self._pair(*self.pair_of(id))
+        (ours, theirs), digests = self._ontologies.with_digests(*self.pair_of(id))
         new = Mapping(
             source,
             target,
@@ -213,11 +326,11 @@ class Alignments:
             raise SemanticError(
                 Code.BAD_MAPPING, "a concept maps to a concept, a field to a field and a value to a value"
             )
-        with self._store.write() as transaction:
-            require_current(transaction.connection, id)
-            _check_unchanged(transaction.connection, digests)
-            known = mapping_rows.find(transaction.connection, id, mapping_rows.mapping_id(new))
-            return _decide(transaction, id, (known or new).decided(Status.ACCEPTED, by))
+        with journaled(self._store, Actor(by, reason, if_revision, overwrite)) as journal:
+            row = require_current(journal.connection, id)
+            check_unchanged(journal.connection, digests)
+            known = mapping_rows.find(journal.connection, id, mapping_rows.mapping_id(new))
+            return _decide(journal, row, (known or new).decided(Status.ACCEPTED, by))
 
     def current(self, source: str, target: str) -> Alignment | None:
         """The pair's alignment, reversed if necessary to lead from `source` to `target`."""
@@ -241,39 +354,52 @@ class Alignments:
             query = select(tables.alignments).where(_COLUMNS.current).order_by(_COLUMNS.updated_at.desc())
             return [summary_of(connection, row) for row in connection.execute(query).all()]
 
-    def _pair(self, *names: str) -> tuple[list[Ontology], dict[str, str]]:
-        """The ontologies, and their digests for `_check_unchanged`."""
-        with self._store.read() as connection:
-            digests = {name: require_ontology(connection, name).digest for name in names}
-            return [self._ontologies.read(connection, name) for name in names], digests
 
-
-def _revise(transaction: Transaction, row: Row[Any], reviewed: Alignment, by: str, overwrite: bool) -> StoredAlignment:
-    stored = read_alignment(transaction.connection, row)
-    if not overwrite and (lost := lost_decisions(stored, reviewed)):
-        cause = f"it would undo {counted(len(lost), 'stored decision')} that it lacks, as on {lost[0].source}"
-        fix = "start from `semantic export` or `align -o`, or pass --overwrite (over HTTP, ?overwrite=true)"
-        raise SemanticError(Code.WOULD_OVERWRITE, f"{cause}; {fix}", reviewed.file)
-    rows = mapping_rows.rows_of(row.id, signed(reviewed, stored, by), (*reviewed.suggestions, *stored.suggestions))
-    mapping_rows.clear(transaction, row.id)
-    mapping_rows.append(transaction, rows)
-    mapping_rows.next_revision(transaction, row.id, warnings=reviewed.warnings)
-    return summary_of(transaction.connection, require_alignment(transaction.connection, row.id))
+def _check_revision(connection: Connection, row: Row[Any] | None, expected: int | None) -> None:
+    if expected in (None, row.revision if row else 0):
+        return
+    if row is None:
+        raise SemanticError(Code.STALE_REVISION, "the pair has no alignment yet")
+    history = tables.history.c
+    since = history.kind == str(Subject.MAPPING), history.revision > expected
+    entries = read_entries(connection, Scope.of_pair(row.source, row.target).condition, *since)
+    after = f", after {named(entries)}" if entries else ""
+    raise SemanticError(Code.STALE_REVISION, f"the alignment is at revision {row.revision}{after}; read it again")
 
 
 def _require_mapping(connection: Connection, id: str, mapping_id: str) -> Mapping:
-    require_current(connection, id)
     if mapping := mapping_rows.find(connection, id, mapping_id):
         return mapping
     raise not_found(Code.UNKNOWN_MAPPING, mapping_id)
 
 
-def _decide(transaction: Transaction, id: str, mapping: Mapping) -> Mapping:
+def _decide(journal: Journal, row: Row[Any], mapping: Mapping) -> Mapping:
     # Two terms stand in one relation, so accepting this one rejects the others.
-    rivals = mapping_rows.rivals(transaction.connection, id, mapping) if mapping.status == Status.ACCEPTED else []
-    beaten = [rival.decided(Status.REJECTED, mapping.decided_by or "") for rival in rivals]
-    mapping_rows.amend(transaction, id, [mapping, *beaten])
+    rivals = mapping_rows.rivals(journal.connection, row.id, mapping) if mapping.status == Status.ACCEPTED else ()
+    standing = (each for each in rivals if not (each.is_decision and each.status == Status.REJECTED))
+    decision_rows.amend(
+        journal, row, [mapping, *(each.decided(Status.REJECTED, journal.actor.by) for each in standing)]
+    )
     return mapping
+
+
+def _decisions_of(connection: Connection, source: str, target: str) -> list[Mapping]:
+    if (row := current_row(connection, source, target)) is None:
+        return []
+    decisions = read_decisions(connection, row)
+    return list(decisions if row.source == source else decisions.reversed())
+
+
+def _record_aligning(
+    journal: Journal, row: Row[Any], stood: list[Mapping], kept: list[Mapping], mappings: list[Mapping]
+) -> None:
+    """Decisions change only where a file brought some, or where an earlier release left some on terms that are gone."""
+    basis = decision_rows.basis_of(journal.connection, row.source, row.target)
+    edits = decision_rows.differences(Action.IMPORTED, basis, kept, mappings)
+    decision_rows.guard(journal, row, edits)
+    for each in set(stood) - set(kept):
+        edits.append(RowEdit(Action.SET_ASIDE, RowState(each), RowState(each, place=Place.ASIDE)))
+    decision_rows.record(journal, row, row.revision, edits, Action.ALIGNED)
 
 
 def _decisions_near(connection: Connection, source: Ontology, target: Ontology) -> list[Alignment]:
@@ -288,14 +414,6 @@ def _decisions_near(connection: Connection, source: Ontology, target: Ontology) 
         for each in found
         if each and ({each.source_name, each.target_name} == names or not each.between(source, target))
     ]
-
-
-def _check_unchanged(connection: Connection, digests: dict[str, str]) -> None:
-    for name, digest in digests.items():
-        if require_ontology(connection, name).digest != digest:
-            raise SemanticError(
-                Code.ONTOLOGY_CHANGED, f"{name} was replaced meanwhile, so nothing was stored; try again"
-            )
 
 
 def _label(ontology: Ontology, iri: str) -> str:
@@ -317,21 +435,3 @@ def _one_of(choices: Any, value: str) -> Any:
     except ValueError:
         detail = f"a mapping's {choices.__name__.lower()} is one of {', '.join(choices)}, not {value[:60]!r}"
         raise SemanticError(Code.BAD_MAPPING, detail) from None
-
-
-def signed(reviewed: Alignment, stored: Alignment, by: str) -> tuple[Mapping, ...]:
-    """A reviewed file's mappings, with the reviewer and time on each decision. A guess stays a guess."""
-    before = {mapping_id(mapping): mapping for mapping in stored}
-    return tuple(_signed(mapping, before.get(mapping_id(mapping)), by) for mapping in reviewed)
-
-
-def _signed(mapping: Mapping, before: Mapping | None, by: str) -> Mapping:
-    if not mapping.is_decision:
-        return mapping
-    if before and before.is_decision and before.status == mapping.status:
-        mapping = replace(mapping, in_bulk=before.in_bulk)
-        return replace(mapping, method=before.method, decided_by=before.decided_by, decided_at=before.decided_at)
-    # An edited row still carries the name of whoever decided it last.
-    if mapping.decided_by and not (before and before.decided_by == mapping.decided_by):
-        return replace(mapping, decided_at=mapping.decided_at or timestamp())
-    return mapping.decided(mapping.status, by, in_bulk=mapping.is_bulk_acceptance)

@@ -22,8 +22,8 @@ from semantic.translator import Pair, Translator
 from ..stored_values import not_found
 from .alignment_rows import read_current
 from .ontologies import Ontologies
-from .pair_rules import read_rules
 from .protocols import read_protocols
+from .rule_rows import read_rules
 
 _GATES_KEPT = 4096
 

@@ -24,6 +24,7 @@ from semantic.store import Store, Transaction, tables
 
 from ..stored_values import require_row, timestamp
 from .alignments import Alignments
+from .journal import Actor
 from .ontologies import Ontologies
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ class Jobs:
         self._workers: set[subprocess.Popen[bytes]] = set()
         self._stopping = False
 
-    def start(self, source: str, target: str) -> tuple[Job, Future[None]]:
+    def start(self, source: str, target: str, actor: Actor | None = None) -> tuple[Job, Future[None]]:
         """Returns the job, and a future that completes when the job ends, however it ends."""
         terms = sum(info.concepts + info.fields for info in map(self._ontologies.info, (source, target)))
         job = Job(token_hex(8), source, target, "queued", None, None, None, timestamp())
@@ -77,7 +78,11 @@ class Jobs:
             ended: Future[None] = Future()
             ended.set_running_or_notify_cancel()
             run = self._run_in_worker if terms > _TERMS_WORTH_A_PROCESS else self.run
-            Thread(target=self._supervise, args=(run, job, held.pop_all(), ended), daemon=True).start()
+            Thread(
+                target=self._supervise,
+                args=(partial(run, actor=actor or Actor()), job, held.pop_all(), ended),
+                daemon=True,
+            ).start()
         return job, ended
 
     def get(self, id: str) -> Job:
@@ -88,11 +93,11 @@ class Jobs:
             return replace(job, status="failed", error=_INTERRUPTED) if job.status in _UNFINISHED else job
         return job
 
-    def run(self, job: Job) -> None:
+    def run(self, job: Job, actor: Actor) -> None:
         self._record(job, status="running")
         try:
             self._alignments.align_then(
-                job.source, job.target, partial(self._finish, job), progress=self._reporter(job)
+                job.source, job.target, partial(self._finish, job), actor, progress=self._reporter(job)
             )
         except SemanticError as error:
             self._record(job, status="failed", error={"code": error.code, "detail": str(error)})
@@ -112,8 +117,8 @@ class Jobs:
             log.exception("job-crashed", extra={"job": job.id})
         ended.set_result(None)
 
-    def _run_in_worker(self, job: Job) -> None:
-        order = {"store": self._store.location, "job": job.id, "options": dict(self._options)}
+    def _run_in_worker(self, job: Job, actor: Actor) -> None:
+        order = {"store": self._store.location, "job": job.id, "actor": asdict(actor), "options": dict(self._options)}
         # On standard input, since the store's URL may hold a password. -P keeps the working folder off the path.
         command = [sys.executable, "-P", "-c", f"from {__name__} import run_worker; run_worker()"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True) as worker:
@@ -157,7 +162,7 @@ def run_worker() -> None:
     with closing(Store(order["store"])) as store:
         ontologies, options = Ontologies(store), order["options"]
         jobs = Jobs(store, ontologies, Alignments(store, ontologies, options), options)
-        jobs.run(jobs.get(order["job"]))
+        jobs.run(jobs.get(order["job"]), Actor(**order["actor"]))
 
 
 def _exit_with_parent() -> None:

@@ -1,6 +1,6 @@
 """Mappings as the store keeps them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from hashlib import blake2b
 from typing import Any
@@ -33,6 +33,14 @@ def find(connection: Connection, alignment: str, id: str) -> Mapping | None:
     return next(iter(_read(connection, _COLUMNS.alignment == alignment, _COLUMNS.id == id)), None)
 
 
+def find_all(connection: Connection, alignment: str, ids: Sequence[str]) -> Iterator[tuple[Mapping, bool]]:
+    """Each with whether it is a suggestion."""
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        these = _COLUMNS.alignment == alignment, _COLUMNS.id.in_(ids[start : start + _IDS_AT_ONCE])
+        for row in connection.execute(select(tables.mappings).where(*these)).mappings().all():
+            yield mapping_from(row), row["suggested"]
+
+
 def rivals(connection: Connection, alignment: str, mapping: Mapping) -> tuple[Mapping, ...]:
     """The mappings that relate the same two terms in another way."""
     ids = [mapping_id(replace(mapping, relation=other)) for other in Relation if other != mapping.relation]
@@ -46,7 +54,7 @@ def rows_of(alignment: str, mappings: Iterable[Mapping], suggestions: Iterable[M
         for mapping in group:
             id = mapping_id(mapping)
             if id not in rows or (mapping.status == Status.REJECTED and not suggested):
-                rows[id] = {**_values(mapping), "alignment": alignment, "id": id, "suggested": suggested}
+                rows[id] = {**values_of(mapping), "alignment": alignment, "id": id, "suggested": suggested}
     return [{**row, "position": position} for position, row in enumerate(rows.values())]
 
 
@@ -89,30 +97,25 @@ def change(transaction: Transaction, alignment: str, before: Iterable[Mapping], 
     return bool(added or removed)
 
 
-def amend(
-    transaction: Transaction,
-    alignment: str,
-    mappings: Sequence[Mapping],
-    forget: Iterable[Mapping] = (),
-    *,
-    suggested: bool = False,
-) -> None:
-    """As `put`, and as the alignment's next revision."""
-    put(transaction, alignment, mappings, forget, suggested=suggested)
-    next_revision(transaction, alignment)
-
-
 def next_revision(transaction: Transaction, alignment: str, **changes: object) -> None:
     columns = tables.alignments.c
     statement = update(tables.alignments).where(columns.id == alignment)
-    transaction.execute(statement.values(revision=columns.revision + 1, updated_at=timestamp(), **changes))
+    transaction.execute(statement.values({"revision": columns.revision + 1, "updated_at": timestamp(), **changes}))
     transaction.change_registry()
 
 
-def _values(mapping: Mapping) -> dict[str, Any]:
+def values_of(mapping: Mapping) -> dict[str, Any]:
     values = {name: getattr(mapping, name) for name in _FIELDS}
     texts = {name: str(values[name]) for name in ("relation", "status", "method")}
-    return values | texts | {"temperature": mapping.temperature and str(mapping.temperature)}
+    return (
+        values
+        | texts
+        | {"evidence": list(mapping.evidence), "temperature": mapping.temperature and str(mapping.temperature)}
+    )
+
+
+def mapping_from(values: Any) -> Mapping:
+    return _mapping(**{name: values[name] for name in _FIELDS})
 
 
 def _read(connection: Connection, *conditions: ColumnElement[bool]) -> tuple[Mapping, ...]:

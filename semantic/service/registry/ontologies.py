@@ -1,225 +1,241 @@
-"""Ontologies by name. The store keeps the user's own files, and they are read again when needed."""
+"""Ontologies by name, with their imports, unit corrections and waivers."""
 
 import dataclasses
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from hashlib import sha256
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, or_, select
+from sqlalchemy import Connection, Row, select
 
-from semantic._util.argcheck import one_or_many
+from semantic._util.argcheck import expect, one_or_many
 from semantic._util.document import Document, read_document
+from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.model.flat_quantities import flat_field
 from semantic.ontology import export_turtle, load
-from semantic.ontology.waivers import check_waivers, with_waivers
-from semantic.responses import StoredOntology
-from semantic.store import Store, Transaction, tables
+from semantic.ontology.unit_overrides import unused_keys
+from semantic.ontology.waivers import check_waivers
+from semantic.responses import StoredOntology, VersionChanges
+from semantic.store import Store, tables
 
-from ..stored_values import check_name, not_found, timestamp
-from .ontology_changes import changed_terms, follow_change, is_same_ontology
+from ..stored_values import check_name, not_found
+from .journal import Actor, Journal, journaled
+from .new_revision import NewRevision, remove_ontology
+from .ontology_changes import Comparisons, Version, is_same_ontology
+from .ontology_revisions import LoadedOntologies, Sources, current_ontology, require_ontology, sources_of
 
-_COLUMNS, _FILES = tables.ontologies.c, tables.ontology_files.c
-_KEPT_IN_MEMORY = 256
+Import = str | PathLike[str] | Document
 
 
 class Ontologies:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._loaded: dict[str, tuple[str, Ontology]] = {}
+        self.loaded = LoadedOntologies()
 
     def put(
         self,
         source: object,
         *,
         name: str | None = None,
-        imports: Iterable[str | PathLike[str] | Document] = (),
+        imports: Iterable[Import] = (),
         units: Mapping[str, str | None] | None = None,
         waive: Iterable[str] = (),
         replace: bool = False,
         if_revision: int | None = None,
+        reset: bool = False,
+        by: str = ANONYMOUS,
+        reason: str | None = None,
+        overwrite: bool = False,
+        dry_run: bool = False,
     ) -> StoredOntology:
-        """Stores an `Ontology`, or whatever `semantic.load` reads. Mappings of changed terms go back to review."""
-        files = _files_of(source, name, imports)
-        units = dict(units or {})
-        check_name(name if name is not None else PurePath(files[0].name).stem, "an ontology")
-        waivers = sorted(set(one_or_many(waive, str, "constraints are waived by name")))
-        ontology = _load(files, name, units, waivers)
-        check_waivers(ontology.name, ontology.unenforceable, waivers, files[0].name)
-        digest = _digest(files, units, waivers)
-        while True:
-            # Comparing is slow, so it is done before the write, and again if another writer came between.
-            with self._store.read() as connection:
-                old = _row(connection, ontology.name)
-                _check_revision(old, ontology.name, if_revision)
-                if old and old.digest == digest:
-                    return _stored(old)
-                previous = self._load_row(connection, old) if old else ontology
-            if not replace and not is_same_ontology(previous, ontology):
-                detail = f"another ontology is stored as {ontology.name}; replace it (--replace), or give another name"
-                raise SemanticError(Code.NAME_TAKEN, detail, files[0].name)
-            changed = changed_terms(previous, ontology) if old else set()
-            with self._store.write() as transaction:
-                if _row(transaction.connection, ontology.name) == old:
-                    revision = old.revision + 1 if old else 1
-                    summary = _summary(ontology, follow_change(transaction, ontology.name, revision, changed))
-                    row = {
-                        "revision": revision,
-                        "digest": digest,
-                        "units": units,
-                        "waivers": waivers,
-                        "summary": summary,
-                    }
-                    self._remember(digest, ontology)
-                    return _write(transaction, ontology.name, row, files)
+        """Stores an `Ontology`, or whatever `semantic.load` reads. Its `changes` say what a new version did.
 
-    def get(self, name: str) -> Ontology:
+        `units` and `waive` add to what is stored, and `imports`, if any, replace the stored ones. `reset` drops those.
+        """
+        files = _files_of(source, name, imports)
+        name = PurePath(files[0].name).stem if name is None else name
+        check_name(name, "an ontology")
+        given = Sources(files, _checked_units(units or {}), _checked_waivers(waive))
+
+        def wanted(old: Sources | None, revision: int) -> Sources:
+            if if_revision not in (None, revision):
+                found = f"at revision {revision}" if old else "not stored"
+                raise SemanticError(Code.STALE_REVISION, f"{name} is {found}, and revision {if_revision} was expected")
+            if old is None or reset:
+                return given
+            all_files = files if len(files) > 1 or not _is_file(source) else [*files, *old.files[1:]]
+            return Sources(all_files, old.units | given.units, sorted({*old.waivers, *given.waivers}))
+
+        return self.revise(name, wanted, Actor(by, reason, if_revision, overwrite), replace=replace, dry_run=dry_run)
+
+    def get(self, name: str, revision: int | None = None) -> Ontology:
+        """The current revision, or any earlier one."""
         with self._store.read() as connection:
-            return self.read(connection, name)
+            return self.read(connection, name, revision)
+
+    def read(self, connection: Connection, name: str, revision: int | None = None) -> Ontology:
+        """As `get`, inside the caller's transaction."""
+        return self.loaded.read(connection, require_ontology(connection, name, revision))
+
+    def with_digests(self, *names: str) -> tuple[list[Ontology], dict[str, str]]:
+        """The ontologies, and their digests for `check_unchanged`."""
+        with self._store.read() as connection:
+            digests = {name: require_ontology(connection, name).digest for name in names}
+            return [self.read(connection, name) for name in names], digests
 
     def info(self, name: str) -> StoredOntology:
         with self._store.read() as connection:
             return _stored(require_ontology(connection, name))
 
-    def files(self, name: str) -> list[Document]:
+    def files(self, name: str, revision: int | None = None) -> list[Document]:
         """The ontology's own file as it was given, then its imports."""
         with self._store.read() as connection:
-            require_ontology(connection, name)
-            return _files(connection, name)
+            return list(sources_of(connection, require_ontology(connection, name, revision)).files)
 
-    def correct_units(self, name: str, units: Mapping[str, str | None]) -> StoredOntology:
-        """Replaces the corrections, and keeps the files."""
-        stored = self.info(name)
-        return self._put_again(stored, units, stored.waivers)
+    def correct_units(
+        self,
+        name: str,
+        units: Mapping[str, str | None],
+        *,
+        keep_others: bool = False,
+        by: str = ANONYMOUS,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> StoredOntology:
+        """Replaces the corrections, or with `keep_others` adds to them. It keeps the files."""
+        given, actor = _checked_units(units), Actor(by, reason, if_revision, overwrite)
+        return self._amend(name, actor, lambda old: {"units": old.units | given if keep_others else given})
 
-    def waive(self, name: str, constraints: Iterable[str]) -> StoredOntology:
+    def waive(
+        self,
+        name: str,
+        constraints: Iterable[str],
+        *,
+        by: str = ANONYMOUS,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> StoredOntology:
         """Replaces the waivers, and keeps the files."""
-        stored = self.info(name)
-        return self._put_again(stored, stored.units, constraints)
+        waivers = _checked_waivers(constraints)
+        return self._amend(name, Actor(by, reason, if_revision, overwrite), lambda _old: {"waivers": waivers})
 
-    def _put_again(self, old: StoredOntology, units: Mapping[str, str | None], waive: Iterable[str]) -> StoredOntology:
-        own, *imports = self.files(old.name)
-        return self.put(
-            own, name=old.name, imports=imports, units=units, waive=waive, replace=True, if_revision=old.revision
-        )
-
-    def remove(self, name: str) -> None:
-        """Removes its alignments and rules too."""
-        with self._store.write() as transaction:
-            require_ontology(transaction.connection, name)
-            if agent := transaction.execute(select(tables.agents).where(tables.agents.c.ontology == name)).first():
+    def remove(self, name: str, *, by: str = ANONYMOUS, reason: str | None = None) -> None:
+        """Removes its alignments and rules too. The history keeps all of it."""
+        with journaled(self._store, Actor(by, reason, overwrite=True)) as journal:
+            row = require_ontology(journal.connection, name)
+            speaking = select(tables.agents).where(tables.agents.c.ontology == name)
+            if agent := journal.connection.execute(speaking).first():
                 raise SemanticError(Code.IN_USE, f"the agent {agent.name} speaks {name}; remove or change it first")
-            alignments = select(tables.alignments.c.id).where(_involves(tables.alignments, name))
-            transaction.execute(delete(tables.mappings).where(tables.mappings.c.alignment.in_(alignments)))
-            for table in (tables.alignments, tables.rules):
-                transaction.execute(delete(table).where(_involves(table, name)))
-            _erase(transaction, name)
+            remove_ontology(journal, row)
 
     def all(self) -> list[StoredOntology]:
         return sorted(map(_stored, self._store.fetch(select(tables.ontologies))), key=lambda each: each.name)
 
     def __contains__(self, name: str) -> bool:
         with self._store.read() as connection:
-            return _row(connection, name) is not None
+            return current_ontology(connection, name) is not None
 
-    def read(self, connection: Connection, name: str) -> Ontology:
-        """As `get`, inside the caller's transaction."""
-        return self._load_row(connection, require_ontology(connection, name))
+    def revise(
+        self,
+        name: str,
+        wanted: Callable[[Sources | None, int], Sources],
+        actor: Actor,
+        *,
+        replace: bool = True,
+        dry_run: bool = False,
+        then: Callable[[Journal, Comparisons], None] | None = None,
+    ) -> StoredOntology:
+        """Stores what `wanted` makes of the current sources and revision. `then` runs in the same write."""
+        while True:
+            # Reading and comparing are slow, so they are done before the write, and again if another came between.
+            with self._store.read() as connection:
+                row = current_ontology(connection, name)
+                old = row and sources_of(connection, row)
+                new = wanted(old, row.revision if row else 0)
+                if row and row.digest == new.digest and not then:
+                    return dataclasses.replace(_stored(row), changes=VersionChanges(dry_run=dry_run))
+                version, idle = _read_version(name, new, old, is_restored=then is not None)
+                if row and not replace and not is_same_ontology(self.loaded.read(connection, row), version.ontology):
+                    detail = f"another ontology is stored as {name}; replace it (--replace), or give another name"
+                    raise SemanticError(Code.NAME_TAKEN, detail, new.files[0].name)
+                revision = NewRevision(connection, self.loaded, row, (old, new), version)
+                summary = _summary(version.ontology, idle)
+            with journaled(self._store, actor, dry_run) as journal:
+                if current_ontology(journal.connection, name) != row:
+                    continue
+                notes = revision.write(journal, summary)
+                if not dry_run:
+                    self.loaded.remember(new.digest, version.ontology)
+                if then:
+                    then(journal, revision.comparisons)
+                stored = _stored(require_ontology(journal.connection, name))
+            changes = revision.changes(journal)
+            return dataclasses.replace(stored, warnings=[*stored.warnings, *notes], changes=changes)
 
-    def _load_row(self, connection: Connection, row: Row[Any]) -> Ontology:
-        digest, ontology = self._loaded.get(row.name, (None, None))
-        if ontology is None or digest != row.digest:
-            ontology = _load(_files(connection, row.name), row.name, row.units, row.waivers)
-            self._remember(row.digest, ontology)
-        return ontology
+    def _amend(self, name: str, actor: Actor, members: Callable[[Sources], dict[str, Any]]) -> StoredOntology:
+        def wanted(old: Sources | None, _revision: int) -> Sources:
+            if old is None:
+                raise not_found(Code.UNKNOWN_ONTOLOGY, name, (each.name for each in self.all()))
+            return dataclasses.replace(old, **members(old))
 
-    def _remember(self, digest: str, ontology: Ontology) -> None:
-        if len(self._loaded) >= _KEPT_IN_MEMORY:
-            self._loaded.clear()
-        self._loaded[ontology.name] = digest, ontology
+        return self.revise(name, wanted, actor)
 
 
-def require_ontology(connection: Connection, name: str) -> Row[Any]:
-    if row := _row(connection, name):
-        return row
-    raise not_found(Code.UNKNOWN_ONTOLOGY, name, connection.scalars(select(_COLUMNS.name)))
+def _is_file(source: object) -> bool:
+    return isinstance(source, bytes | str | PathLike | Document)
 
 
-def _row(connection: Connection, name: str) -> Row[Any] | None:
-    return connection.execute(select(tables.ontologies).where(_COLUMNS.name == name)).first()
-
-
-def _check_revision(row: Row[Any] | None, name: str, expected: int | None) -> None:
-    if expected is not None and expected != (row.revision if row else 0):
-        found = f"at revision {row.revision}" if row else "not stored"
-        raise SemanticError(Code.STALE_REVISION, f"{name} is {found}, and revision {expected} was expected")
-
-
-def _involves(table: Any, name: str) -> Any:
-    return or_(table.c.source == name, table.c.target == name)
-
-
-def _document(source: str | PathLike[str] | Document) -> Document:
-    return source if isinstance(source, Document) else read_document(source)
-
-
-def _files_of(source: object, name: str | None, imports: Iterable[str | PathLike[str] | Document]) -> list[Document]:
+def _files_of(source: object, name: str | None, imports: Iterable[Import]) -> list[Document]:
     if isinstance(source, bytes):
         source = Document(name or "ontology", source)
     if isinstance(source, str | PathLike | Document):
-        return [_document(each) for each in (source, *imports)]
+        return [each if isinstance(each, Document) else read_document(each) for each in (source, *imports)]
     # A graph or a class has no file of its own.
     ontology = source if isinstance(source, Ontology) else load(source, name=name, imports=imports)
     return [Document(f"{ontology.name}.ttl", export_turtle(ontology).encode())]
 
 
-def _load(files: Sequence[Document], name: str | None, units: Mapping[str, str | None], waivers: list[str]) -> Ontology:
-    ontology = load(files[0], name=name, imports=files[1:], units=units)
-    # A stored waiver may name a constraint that a later release enforces.
-    ontology = with_waivers(ontology, waivers) if waivers else ontology
-    return dataclasses.replace(ontology, location=ontology.name)
+def _checked_units(units: Mapping[str, str | None]) -> dict[str, str | None]:
+    expect(units, Mapping, "units must map the names of fields to their units")
+    for key, unit in units.items():
+        if not isinstance(key, str) or not isinstance(unit, str | None):
+            raise SemanticError(Code.BAD_ARGUMENT, f"units must map names of fields to text or None, unlike {key!r}")
+    return dict(units)
 
 
-def _files(connection: Connection, name: str) -> list[Document]:
-    query = select(_FILES.name, _FILES.data).where(_FILES.ontology == name).order_by(_FILES.position)
-    return [Document(*row) for row in connection.execute(query)]
+def _checked_waivers(names: Iterable[str]) -> list[str]:
+    return sorted(set(one_or_many(names, str, "constraints are waived by name")))
 
 
-def _digest(files: Sequence[Document], units: Mapping[str, str | None], waivers: list[str]) -> str:
-    parts = [[sha256(file.data).hexdigest() for file in files], sorted(units.items()), *waivers]
-    return sha256(json.dumps(parts).encode()).hexdigest()
+def _read_version(name: str, new: Sources, old: Sources | None, *, is_restored: bool) -> tuple[Version, list[str]]:
+    """Also gives the corrections whose fields are gone. They are kept, but a new one must name a field."""
+    kept = new if is_restored else old or Sources((), {}, [])
+    declared = new.load(name, new.units)
+    idle = [key for key in unused_keys(declared, new.units) if (key, new.units[key]) in kept.units.items()]
+    ontology = new.load(name, idle) if len(idle) < len(new.units) else declared
+    check_waivers(name, ontology.unenforceable, sorted({*new.waivers} - {*kept.waivers}), new.files[0].name)
+    return Version(ontology, declared), idle
 
 
-def _summary(ontology: Ontology, notes: list[str]) -> dict[str, Any]:
+def _summary(ontology: Ontology, idle_units: list[str]) -> dict[str, Any]:
     fields = [field for concept in ontology.concepts.values() for field in concept.fields]
+    idle = (
+        f"the unit correction of {key} names no field now; it acts again if the field returns" for key in idle_units
+    )
     return {
         "triples": ontology.triples,
         "concepts": sum(concept.declared for concept in ontology.concepts.values()),
         "fields": len({field.iri for field in fields}),
         "quantities": len({field.iri for field in fields if field.unit or flat_field(ontology, field).names_unit}),
-        "warnings": [*ontology.warnings, *notes],
+        "warnings": [*ontology.warnings, *idle],
+        "idle_units": idle_units,
     }
 
 
-def _erase(transaction: Transaction, name: str) -> None:
-    transaction.execute(delete(tables.ontologies).where(_COLUMNS.name == name))
-    transaction.execute(delete(tables.ontology_files).where(_FILES.ontology == name))
-    transaction.change_registry()
-
-
-def _write(transaction: Transaction, name: str, row: dict[str, Any], files: Sequence[Document]) -> StoredOntology:
-    _erase(transaction, name)
-    transaction.execute(insert(tables.ontologies), {**row, "name": name, "updated_at": timestamp()})
-    transaction.execute(
-        insert(tables.ontology_files),
-        [{"ontology": name, "position": at, "name": file.name, "data": file.data} for at, file in enumerate(files)],
-    )
-    return _stored(require_ontology(transaction.connection, name))
-
-
 def _stored(row: Row[Any]) -> StoredOntology:
-    return StoredOntology(row.name, row.revision, row.updated_at, units=row.units, waivers=row.waivers, **row.summary)
+    summary = {name: value for name, value in row.summary.items() if name != "idle_units"}
+    return StoredOntology(row.name, row.revision, row.updated_at, units=row.units, waivers=row.waivers, **summary)

@@ -1,16 +1,24 @@
-"""Finds the terms that a new revision of an ontology changes, and sends their mappings back to review."""
+"""What differs between two revisions of an ontology: the terms added, removed, changed and renamed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
-from sqlalchemy import or_, select
+from sqlalchemy import Connection, Row
 
-from semantic.model import Field, Mapping, Method, Ontology, Status
-from semantic.model.alignment import DOUBT
-from semantic.store import Transaction, tables
+from semantic.model import Field, Ontology
+from semantic.model.quantity_wording import describe_value
+from semantic.ontology.waivers import with_waivers
+from semantic.responses import TermChange
 
-from . import mapping_rows
+from .ontology_revisions import LoadedOntologies, require_ontology, sources_of
+
+Facts = dict[str, str]
+
+_NAMING = ("name", "label")
+_QUOTED_LENGTH = 120
 
 
 def is_same_ontology(stored: Ontology, new: Ontology) -> bool:
@@ -20,57 +28,171 @@ def is_same_ontology(stored: Ontology, new: Ontology) -> bool:
 
 def changed_terms(old: Ontology, new: Ontology) -> set[str]:
     """The terms of `old` that `new` lacks or describes otherwise. A changed field does not change its concept."""
+    # A waiver says nothing of what a term means.
+    if waived := {each.name for ontology in (old, new) for each in ontology.unenforceable if each.waived}:
+        old, new = with_waivers(old, waived), with_waivers(new, waived)
     return {*_changed_concepts(old, new), *_changed_properties(old, new), *_changed_individuals(old, new)}
 
 
-def follow_change(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> list[str]:
-    """Sends the accepted mappings of those terms back to review, and returns warnings for the user."""
-    if not changed:
-        return []
-    rules = tables.rules.c
-    pairs = select(rules.source, rules.target).where(or_(rules.source == ontology, rules.target == ontology))
-    notes = [
-        f"the rules from {source} to {target} were written for an earlier revision; check them with compat"
-        for source, target in transaction.execute(pairs.where(rules.text != ""))
-    ]
-    if count := _reopen_mappings(transaction, ontology, revision, changed):
-        notes.append(f"{count} of its accepted mappings went back to review, since their terms changed")
-    return notes
+@dataclass(frozen=True)
+class Version:
+    ontology: Ontology
+    declared: Ontology
+    """Without unit corrections, which would hide that the vendor has changed a unit."""
+
+    @cached_property
+    def terms(self) -> dict[str, None]:
+        return dict.fromkeys((*self.ontology.concepts, *self.ontology.properties, *self._uses, *self._values))
+
+    def name_of(self, iri: str) -> str:
+        facts = self.facts(iri)
+        return f"{facts['field of']}.{facts['name']}" if len(self.owners(iri)) == 1 else facts["name"]
+
+    def owners(self, iri: str) -> list[str]:
+        return list(self._uses.get(iri, ()))
+
+    def facts(self, iri: str) -> Facts:
+        """A term in words, to be read beside another version's."""
+        ontology = self.ontology
+        term = ontology.concepts.get(iri) or ontology.properties.get(iri)
+        uses = self._uses.get(iri, {})
+        fields = uses.values()
+        declared = self._declared_uses.get(iri, {}).values()
+        said: dict[str, Iterable[object]] = {
+            "name": [term.name] if term else [own.name for own in fields] or [self._values.get(iri, iri)],
+            "field of": (ontology.concepts[owner].name for owner in uses),
+            "label": (text.value for text in (*term.labels, *term.synonyms)) if term else (),
+            "description": (text.value for text in term.descriptions) if term else (),
+            "kind of": term.parents if term else (),
+            "deprecated": ["yes"] if term and term.deprecated else (),
+            "type": (describe_value(ontology, own.value, own.quantity_kinds) for own in fields),
+            "unit": (own.unit.text for own in declared if own.unit),
+            "required": ("yes" for own in fields if own.required),
+            "default": (own.default for own in fields if own.default),
+        }
+        if [own.unit for own in fields] != [own.unit for own in declared]:
+            said["corrected unit"] = (own.unit.text if own.unit else "none" for own in fields)
+        return {name: text for name, values in said.items() if (text := ", ".join(dict.fromkeys(map(str, values))))}
+
+    @cached_property
+    def _uses(self) -> dict[str, dict[str, Field]]:
+        return _uses(self.ontology)
+
+    @cached_property
+    def _declared_uses(self) -> dict[str, dict[str, Field]]:
+        return self._uses if self.declared is self.ontology else _uses(self.declared)
+
+    @cached_property
+    def _values(self) -> dict[str, object]:
+        return {iri: iri for iri in sorted(self.ontology.individuals)} | dict(
+            sorted(_individuals(self.ontology), key=str)
+        )
 
 
-def _reopen_mappings(transaction: Transaction, ontology: str, revision: int, changed: set[str]) -> int:
-    alignments, count = tables.alignments.c, 0
-    involved = or_(alignments.source == ontology, alignments.target == ontology)
-    for row in transaction.execute(select(tables.alignments).where(alignments.current, involved)).all():
-        affected = [
-            mapping
-            for mapping in mapping_rows.read(transaction.connection, row.id)
-            if (row.source == ontology and mapping.source in changed)
-            or (row.target == ontology and mapping.target in changed)
-            or mapping.operation in changed
-        ]
-        reason = f"a term changed in revision {revision} of {ontology}"
-        fallen = [_reopened(each, reason) for each in affected if each.status == Status.ACCEPTED]
-        doubted = [_doubted(each, reason) for each in affected if each.is_likely_guess]
-        if fallen or doubted:
-            mapping_rows.amend(transaction, row.id, [*fallen, *doubted])
-        count += len(fallen)
-    return count
+class Comparison:
+    def __init__(self, old: Version, new: Version) -> None:
+        self.old, self.new = old, new
+        differing = changed_terms(old.ontology, new.ontology)
+        if old.declared is not old.ontology or new.declared is not new.ontology:
+            differing |= changed_terms(old.declared, new.declared)
+        self.added = [iri for iri in new.terms if iri not in old.terms]
+        self.removed = [iri for iri in old.terms if iri not in new.terms]
+        self.changed = [iri for iri in old.terms if iri in differing and iri in new.terms]
+        self._affected = {*self.added, *self.removed, *self.changed}
+        self.renamed: dict[str, str] = {}
+        """The new IRI of each removed term that has exactly one added twin."""
+        if self.added and self.removed:
+            for sign in (self._concept_sign, self._concept_shape, self._field_sign):
+                self._pair_up(sign, keeps_name=True)
+                self._pair_up(sign, keeps_name=False)
+
+    def affects(self, iri: str) -> bool:
+        return iri in self._affected
+
+    def describe(self, iri: str, now: str | None = None) -> TermChange:
+        """`now` is its new IRI, if it was renamed."""
+        before = self.old.facts(iri) if iri in self.old.terms else None
+        after = self.new.facts(now or iri) if (now or iri) in self.new.terms else None
+        name = self.old.name_of(iri) if before else self.new.name_of(iri)
+        return TermChange(self.new.ontology.name, now or iri, name, before, after)
+
+    def _pair_up(self, sign: Callable[[Version, str], Hashable], *, keeps_name: bool) -> None:
+        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        paired = {*self.renamed, *self.renamed.values()}
+        for side, (version, iris) in enumerate(((self.old, self.removed), (self.new, self.added))):
+            for iri in iris:
+                if iri not in paired and (said := sign(version, iri)) is not None:
+                    groups[said, keeps_name and version.facts(iri)["name"]][side].append(iri)
+        self.renamed |= {old[0]: new[0] for old, new in groups.values() if len(old) == len(new) == 1}
+
+    def _concept_sign(self, version: Version, iri: str) -> Hashable:
+        concept = version.ontology.concepts.get(iri)
+        if concept is None:
+            return None
+        return concept.descriptions, concept.nested, frozenset(own.name for own in concept.fields)
+
+    def _concept_shape(self, version: Version, iri: str) -> Hashable:
+        """For a concept whose fields were renamed with it."""
+        concept = version.ontology.concepts.get(iri)
+        if concept is None or not concept.fields:
+            return None
+        return concept.descriptions, concept.nested, tuple(sorted(own.value.kind for own in concept.fields))
+
+    def _field_sign(self, version: Version, iri: str) -> Hashable:
+        if iri in version.ontology.concepts:
+            return None
+        facts = version.facts(iri).items()
+        said = frozenset(fact for fact in facts if fact[0] not in (*_NAMING, "field of", "corrected unit"))
+        return said, frozenset(self.renamed.get(owner, owner) for owner in version.owners(iri))
 
 
-def _reopened(mapping: Mapping, reason: str) -> Mapping:
-    before = f"; {mapping.decided_by} had accepted it at {mapping.decided_at}" if mapping.decided_by else ""
-    return replace(
-        mapping.as_guess(),
-        likely=False,
-        evidence=(f"back in review: {reason}{before}", *mapping.evidence),
-        # A person's decision needs a person again: a new alignment must neither mark it likely nor drop it.
-        method=Method.MANUAL if mapping.is_decision else mapping.method,
-    )
+class Comparisons:
+    """Compares earlier revisions with the latest, each once. That is slow, so ask before a write begins too."""
+
+    def __init__(self, loaded: LoadedOntologies, coming: tuple[str, Version] | None = None) -> None:
+        """`coming` is a digest and a version that is about to be stored, and counts as the latest of its name."""
+        self._loaded, self._coming = loaded, coming
+        self._made: dict[tuple[str, str | None, str], Comparison] = {}
+
+    def since(self, connection: Connection, name: str, revision: int | None) -> Comparison | None:
+        """None where nothing differs. From an unknown revision, every term is new."""
+        old = None if revision is None else require_ontology(connection, name, revision)
+        if self._coming and self._coming[1].ontology.name == name:
+            digest, new = self._coming
+        else:
+            digest, new = require_ontology(connection, name).digest, None
+        key = name, old and old.digest, digest
+        if key[1] == digest:
+            return None
+        if key not in self._made:
+            nothing = Ontology(name, {}, {})
+            earlier = self._version(connection, old) if old else Version(nothing, nothing)
+            self._made[key] = Comparison(earlier, new or self._version(connection, require_ontology(connection, name)))
+        return self._made[key]
+
+    def ontology(self, connection: Connection, name: str, revision: int) -> Ontology:
+        return self._loaded.read(connection, require_ontology(connection, name, revision))
+
+    def _version(self, connection: Connection, row: Row[Any]) -> Version:
+        ontology = self._loaded.read(connection, row)
+        return Version(ontology, sources_of(connection, row).load(row.name, row.units) if row.units else ontology)
 
 
-def _doubted(mapping: Mapping, reason: str) -> Mapping:
-    return replace(mapping, likely=False, evidence=(*mapping.evidence, f"{DOUBT}{reason}, after it was matched"))
+def difference_in_words(change: TermChange) -> str:
+    """Such as `depot's ship.weight changed (unit: “kg” → “g”)`."""
+    term, before, after = f"{change.ontology}'s {change.name}", change.before, change.after
+    if before is None or after is None:
+        return f"{term} {'is gone' if after is None else 'is new'}"
+    facts = (fact for fact in before | after if before.get(fact) != after.get(fact))
+    said = ", ".join(f"{fact}: {_quoted(before.get(fact))} → {_quoted(after.get(fact))}" for fact in facts)
+    return f"{term} changed ({said or 'in its constraints or links'})"
+
+
+def _quoted(text: str | None) -> str:
+    if text is None:
+        return "none"
+    text = " ".join(text.split())
+    return f"“{text}”" if len(text) <= _QUOTED_LENGTH else f"“{text[:_QUOTED_LENGTH]}…”"
 
 
 def _changed_concepts(old: Ontology, new: Ontology) -> Iterator[str]:

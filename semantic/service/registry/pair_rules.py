@@ -1,17 +1,20 @@
 """The rules of each pair of ontologies, in each direction. They outlive a new alignment."""
 
-from sqlalchemy import Connection, select
+from dataclasses import replace
 
-from semantic._util.document import Document
+from semantic._util.argcheck import expect
+from semantic._util.phrases import ANONYMOUS
 from semantic.gate import Gate
-from semantic.model import Alignment, Rules
-from semantic.rules import load_rules
-from semantic.store import Store, tables
+from semantic.model import Alignment, Rule, Rules
+from semantic.responses import Action, Written
+from semantic.store import Store
 
 from .alignment_rows import read_current
-from .ontologies import Ontologies, require_ontology
-
-_COLUMNS = tables.rules.c
+from .decision_rows import basis_of
+from .journal import Actor, Journal, journaled
+from .ontologies import Ontologies
+from .ontology_revisions import check_unchanged
+from .rule_rows import StoredRules, read_rules, read_stored_rules, write_rules
 
 
 class PairRules:
@@ -19,35 +22,59 @@ class PairRules:
         self._store = store
         self._ontologies = ontologies
 
-    def put(self, source: str, target: str, rules: Rules) -> int:
-        """Checks rules against both ontologies, stores their text and returns its revision. `Rules()` clears them."""
+    def put(
+        self,
+        source: str,
+        target: str,
+        rules: Rules,
+        *,
+        by: str = ANONYMOUS,
+        reason: str | None = None,
+        if_revision: int | None = None,
+        overwrite: bool = False,
+    ) -> int:
+        """Checks rules against both ontologies, stores their text and returns its revision. `Rules()` clears them.
+
+        An entry that waits acts again once it is edited, or once the same text is stored again.
+        """
+        return self._put(source, target, rules, Actor(by, reason, if_revision, overwrite), dry_run=False)[0]
+
+    def write(self, source: str, target: str, rules: Rules, actor: Actor, *, dry_run: bool) -> Written:
+        """As `put`, giving what it changes."""
+        return self._put(source, target, rules, actor, dry_run=dry_run)[1]
+
+    def _put(self, source: str, target: str, rules: Rules, actor: Actor, *, dry_run: bool) -> tuple[int, Written]:
+        expect(rules, Rules, "rules must be what semantic.load_rules returns")
+        (ours, theirs), digests = self._ontologies.with_digests(source, target)
         with self._store.read() as connection:
-            ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
             alignment = read_current(connection, source, target) or Alignment()
         Gate(ours, theirs, alignment, rules)
-        with self._store.write() as transaction:
-            for name in (source, target):
-                require_ontology(transaction.connection, name)
-            text, revision = _read_text(transaction.connection, source, target)
-            if text != rules.text:
-                revision += 1
-                row = {"source": source, "target": target, "revision": revision, "text": rules.text}
-                transaction.upsert(tables.rules, row)
-                transaction.change_registry()
-        return revision
+        with journaled(self._store, actor, dry_run) as journal:
+            check_unchanged(journal.connection, digests)
+            revision = put_rules(journal, source, target, rules)
+        return revision, Written(journal.entries, dry_run, journal.refusal)
 
     def get(self, source: str, target: str) -> Rules | None:
         with self._store.read() as connection:
             return read_rules(connection, source, target)
 
-
-def _read_text(connection: Connection, source: str, target: str) -> tuple[str, int]:
-    """The rules as written, and their revision, which is 0 where there have never been any."""
-    query = select(_COLUMNS.text, _COLUMNS.revision).where(_COLUMNS.source == source, _COLUMNS.target == target)
-    row = connection.execute(query).first()
-    return (row.text, row.revision) if row else ("", 0)
+    def stored(self, source: str, target: str) -> StoredRules:
+        with self._store.read() as connection:
+            return read_stored_rules(connection, source, target)
 
 
-def read_rules(connection: Connection, source: str, target: str) -> Rules | None:
-    text, _revision = _read_text(connection, source, target)
-    return load_rules(Document(f"the stored rules from {source} to {target}", text.encode())) if text else None
+def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
+    old = read_stored_rules(journal.connection, source, target)
+    waiting = old.waiting
+    if old.text != rules.text:
+        before, after = (_by_concept(each) for each in (old.parsed(), rules)) if waiting else ({}, {})
+        waiting = [each for each in waiting if before[each["concept"]] == after.get(each["concept"])]
+    elif journal.actor.seen_revision in (None, old.revision):
+        waiting = []
+    basis = basis_of(journal.connection, source, target)
+    return write_rules(journal, old, replace(old, text=rules.text, waiting=waiting), Action.SET, (basis, basis))
+
+
+def _by_concept(rules: Rules) -> dict[str, tuple[str, list[Rule]]]:
+    acting = (entry for entry in rules.entries if not entry.draft)
+    return {entry.source: (entry.target, [replace(rule, line=None) for rule in entry.rules]) for entry in acting}
