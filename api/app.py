@@ -14,6 +14,7 @@ from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic.errors import SemanticError
 from semantic.service import AsyncHub, Hub
 
@@ -23,7 +24,7 @@ from .guard import Guard
 from .observability import Metrics, RequestRecorder
 from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
 from .rate_limiter import RateLimiter
-from .rendering import JsonResponse, add_error_handlers, error_response
+from .rendering import add_error_handlers, error_response
 from .routes import ROUTERS, messages
 
 log = logging.getLogger(__name__)

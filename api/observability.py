@@ -1,10 +1,7 @@
-"""Prometheus metrics and JSON logs. No message content, token, header or query is ever logged."""
+"""Prometheus metrics and the log of requests. No message content, token, header or query is ever logged."""
 
-import json
 import logging
-import traceback
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import cache
 from time import perf_counter
 
@@ -14,18 +11,16 @@ from prometheus_client.registry import Collector
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from semantic._util.http_responses import problem
 from semantic.errors import Code, SemanticError
 from semantic.responses import Receipt
 from semantic.service import Hub
-
-from .rendering import problem
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 log = logging.getLogger(__name__)
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
 _CLIENT_LEFT = 499
-_STANDARD = {*logging.makeLogRecord({}).__dict__, "message", "asctime", "color_message"}
 
 
 class Metrics:
@@ -122,25 +117,3 @@ class RequestRecorder:
             if error := scope.get("error"):
                 facts |= {"code": error.code, **({"cause": str(error)} if status >= 500 else {})}
             log.log(level, "request", extra={**facts, "agent": scope.get("agent")})
-
-
-class JsonLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "event": record.getMessage(),
-            **{name: value for name, value in record.__dict__.items() if name not in _STANDARD},
-        }
-        if record.exc_info and (error := record.exc_info[1]):
-            # Its text is left out, since it may quote a message.
-            frames = traceback.extract_tb(error.__traceback__)
-            line |= {"error": type(error).__name__, "stack": [f"{f.filename}:{f.lineno} {f.name}" for f in frames]}
-        return json.dumps(line, default=str)
-
-
-def log_to_standard_error(every_request: bool) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(JsonLines())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    logging.getLogger("semantic").setLevel(logging.DEBUG if every_request else logging.INFO)

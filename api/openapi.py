@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
 
 from semantic import limits
+from semantic._util.http_responses import PROBLEM_TYPE
 from semantic.acl.envelope import PERFORMATIVES
 from semantic.responses import VerdictJson
 
 from . import openapi_examples
-from .rendering import PROBLEM_TYPE
 
 DESCRIPTION = """Lets agents from different vendors understand each other, or says exactly why they can't.
 

@@ -1,37 +1,17 @@
-"""Renders results as JSON, and errors as RFC 9457 problem documents."""
+"""Renders the service's errors as problem documents, and its rejections as verdicts."""
 
-from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from semantic._util.json_codec import write_json
+from semantic._util.http_responses import JsonResponse, problem
 from semantic.errors import Code, SemanticError
-from semantic.model import Json
 from semantic.responses import RejectedError
 
-PROBLEM_TYPE = "application/problem+json"
-
 _STATUSES = {code.value: code.http_status for code in Code}
-_RETRY_SOON = {"Retry-After": "1"}
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _RETRY_SOON, 503: _RETRY_SOON}
-
-
-class JsonResponse(JSONResponse):
-    """Keeps every digit of a number."""
-
-    def render(self, content: Json) -> bytes:
-        # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
-        return write_json(content).encode(errors="backslashreplace")
-
-
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Json) -> Response:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
-    return JsonResponse(body | more, status, {**_HEADERS.get(status, {}), **(headers or {})}, PROBLEM_TYPE)
 
 
 def error_response(scope: Scope, error: SemanticError | HTTPException) -> Response:

@@ -5,10 +5,10 @@ import shlex
 from typing import Any
 
 from semantic._util.http_server import HttpServer, base_url, is_loopback, listen
+from semantic._util.json_logs import log_to_standard_error
 from semantic.service import Hub
 
 from .app import create_app
-from .observability import log_to_standard_error
 
 log = logging.getLogger(__name__)
 

@@ -137,6 +137,9 @@ TOOL_SECONDS = 600
 SERVER_START_SECONDS = 120
 """How long an MCP server may take to start and greet us, where the time-out is shorter."""
 
+PROXY_BODY_SECONDS = 60
+"""How long a caller of a proxy may take to send a request's body."""
+
 A2A_BYTES = 16 * 2**20
 """One request to the A2A proxy, with the files that it holds."""
 

@@ -6,12 +6,12 @@ from fastapi import Response
 from pydantic import BaseModel, Field
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic.responses import Agent, Found, FreeText
 from semantic.service import Token
 
 from .. import openapi
 from ..dependencies import RequestBody, TheHub, admin_router, agent_router
-from ..rendering import JsonResponse
 from .inboxes import AgentName
 
 router = admin_router("agents")

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from semantic import limits, model
 from semantic._util.document import Document
+from semantic._util.http_responses import JsonResponse
 from semantic.alignment_files import dump_alignment, load_alignment, mapping_to_dict
 from semantic.errors import SemanticError
 from semantic.responses import HistoryEntry, StoredMapping, as_dict
@@ -17,7 +18,6 @@ from semantic.service.registry.jobs import Job
 from .. import openapi, openapi_examples
 from ..acting import DryRun, Options, Precondition, Signature, SignedRequest, Signer, TheSigner
 from ..dependencies import RawBody, RequestBody, TheAsyncHub, TheHub, admin_router, etag
-from ..rendering import JsonResponse
 
 router = admin_router("alignments")
 

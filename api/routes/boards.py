@@ -6,6 +6,7 @@ from fastapi import Depends, Header, Query, Request, Response
 from pydantic import Field
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic._util.json_codec import read_json
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
@@ -24,7 +25,6 @@ from ..dependencies import (
     agent_router,
     check_still_allowed,
 )
-from ..rendering import JsonResponse
 
 router = agent_router("blackboards")
 limits_router = admin_router("blackboards")

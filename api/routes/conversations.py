@@ -6,13 +6,13 @@ from fastapi import Body, Depends, Path, Query, Request, Response
 from pydantic import BaseModel
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic.errors import Code, SemanticError
 from semantic.service.messaging.conversations import ConversationPage, ConversationSummary
 from semantic.service.messaging.costs import AgentCost, ConversationCost
 
 from .. import openapi, openapi_examples
 from ..dependencies import Limit, TheHub, act_as, admin_only, admin_router, agent_router, caller_of
-from ..rendering import JsonResponse
 
 router = agent_router("conversations")
 protocols_router = admin_router("protocols")

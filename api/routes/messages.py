@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic._util.json_codec import read_json, write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
@@ -12,7 +13,6 @@ from semantic.service.messaging.dispatch import check_batch_size
 
 from .. import openapi, openapi_examples
 from ..dependencies import act_as, agent_router, state_of
-from ..rendering import JsonResponse
 
 router = agent_router("messages")
 

@@ -9,6 +9,7 @@ from starlette.datastructures import FormData
 
 from semantic import limits
 from semantic._util.document import Document
+from semantic._util.http_responses import JsonResponse
 from semantic.errors import Code, SemanticError
 from semantic.ontology.describe import describe_concept
 from semantic.responses import StoredOntology, as_dict
@@ -17,7 +18,6 @@ from semantic.units import conversion, plain, read_unit
 from .. import openapi, openapi_examples
 from ..acting import DryRun, Precondition, Signature
 from ..dependencies import TheAsyncHub, TheHub, admin_router, etag
-from ..rendering import JsonResponse
 
 router = admin_router("ontologies")
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from semantic import model
 from semantic._util.document import Document
+from semantic._util.http_responses import JsonResponse
 from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
@@ -19,7 +20,6 @@ from semantic.service import mapping_id
 from .. import openapi, openapi_examples
 from ..acting import Precondition, Signature
 from ..dependencies import RawBody, TheAsyncHub, TheHub, admin_router, etag
-from ..rendering import JsonResponse
 from .messages import format_of
 
 router = admin_router("rules and compatibility")

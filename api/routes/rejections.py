@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Response
 
+from semantic._util.http_responses import JsonResponse
 from semantic.responses import VerdictJson
 from semantic.service.messaging.rejections import RejectedMessage, RejectionSummary, ReplayPage
 
 from .. import openapi
 from ..dependencies import Limit, TheHub, admin_router
-from ..rendering import JsonResponse
 
 router = admin_router("rejections")
 

@@ -6,13 +6,13 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic._util.json_codec import read_json
 from semantic.responses import Task
 from semantic.service.coordination.bids import Preference
 
 from .. import openapi
 from ..dependencies import RawBody, TheHub, act_as, agent_router, caller_of
-from ..rendering import JsonResponse
 
 router = agent_router("tasks")
 

@@ -28,7 +28,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 
 import semantic
 from semantic.bridges.a2a import EXTENSION, Upstream, create_app
-from semantic.bridges.a2a.upstream import web_address
+from semantic.bridges.upstream_http import web_address
 
 TRIP, RIDE = {"type": "trip", "length": 1.5}, {"type": "book_ride", "distance": 1500}
 

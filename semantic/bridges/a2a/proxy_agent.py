@@ -43,10 +43,11 @@ from semantic.model import Alignment, Concept, Ontology, Rules
 from semantic.ontology import export_turtle
 from semantic.translator import Pair, Translator
 
+from ..upstream_http import web_address
 from .card import ONTOLOGY_PATH, TURTLE, offered_skills, proxy_card
 from .message_parts import check_part, deliver, only, verdict_part
 from .replies import ReplyStream
-from .upstream import AgentConnection, Upstream, events_of, web_address
+from .upstream import AgentConnection, Upstream, events_of
 
 _ENDED = {
     TaskState.TASK_STATE_COMPLETED,

@@ -1,9 +1,7 @@
 """The agent behind the proxy: its card, and calls to it. No call goes to another address, or is made twice."""
 
-import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
 from contextlib import aclosing, contextmanager
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import cast
 
 import httpx
@@ -23,13 +21,12 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import load
 
+from ..credentials import forwarded_names
+from ..upstream_http import upstream_client, web_address
 from .message_parts import EXTENSION
 
 BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
-_HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
-_OWN_HEADERS = {"a2a-extensions", "a2a-version", "content-length", "content-type", "host", "transfer-encoding"}
-# Under the five seconds after which common servers close a connection, as a call that met a closing one would be lost.
-_KEEP_ALIVE_SECONDS = 2
+_OWN_HEADERS = {"a2a-extensions", "a2a-version", "content-type"}
 _NOT_REPEATED = "The call was not repeated, and the agent may have acted on it."
 _UNDER_WAY = {TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING}
 
@@ -45,7 +42,7 @@ class Upstream:
     ) -> None:
         self._url = web_address(url)
         self.timeout = timeout
-        self.forward_headers = _header_names(forward_headers)
+        self.forward_headers = forwarded_names(forward_headers, _OWN_HEADERS)
         self.warnings: list[str] = []
         self.card = self._read_card()
         self._pin_interfaces()
@@ -104,29 +101,6 @@ class Upstream:
         return pinned
 
 
-def web_address(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL as error:
-        raise SemanticError(Code.BAD_ARGUMENT, f"this is no address: {error}", text) from None
-    if url.userinfo:
-        raise SemanticError(Code.BAD_ARGUMENT, "an agent's address may not hold a user name or password")
-    if url.scheme not in ("http", "https") or not url.host:
-        raise SemanticError(Code.BAD_ARGUMENT, "an agent's address starts with http:// or https:// and a host", text)
-    return url
-
-
-def _header_names(given: Iterable[str]) -> frozenset[str]:
-    if isinstance(given, str):
-        raise SemanticError(Code.BAD_ARGUMENT, "give forward_headers as a list, even of one")
-    names = frozenset(name.lower() for name in given)
-    if not all(map(_HEADER_NAME.fullmatch, names)):
-        raise SemanticError(Code.BAD_ARGUMENT, "name a header to forward without its value, as in Authorization")
-    if own := names & _OWN_HEADERS:
-        raise SemanticError(Code.BAD_ARGUMENT, f"{min(own)} can't be forwarded: the proxy writes its own")
-    return names
-
-
 class AgentConnection:
     """The SDK's clients for an upstream agent, which all callers share."""
 
@@ -134,14 +108,7 @@ class AgentConnection:
         self._forwarded = upstream.forward_headers
         self._timeout = upstream.timeout
         self.streams = upstream.card.capabilities.streaming
-        # With a transport of its own, httpx ignores HTTP_PROXY. It follows no redirects.
-        pool = httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS)
-        self.http = httpx.AsyncClient(
-            transport=httpx.AsyncHTTPTransport(limits=pool),
-            timeout=self._timeout,
-            # One caller's session must not become the next one's.
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-        )
+        self.http = upstream_client(self._timeout)
         configs = (
             ClientConfig(streaming=streaming, httpx_client=self.http, supported_protocol_bindings=BINDINGS)
             for streaming in (False, True)
