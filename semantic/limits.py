@@ -85,6 +85,9 @@ SCHEMA_STEPS = 100_000
 SCHEMA_STEPS_EACH = 50
 """How often reading a schema may visit its subschemas: the first in all, and the second more for each one."""
 
+PROTOC_SECONDS = 60
+"""The time that protoc may take to compile a file with its imports."""
+
 RULE_INDEX = 10_000
 """The position of a list item that a rule names."""
 

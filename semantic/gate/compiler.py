@@ -15,6 +15,7 @@ from .context import CompileContext, Destination
 from .convert import Converter
 from .entities import Entity
 from .field_spec import FieldSpec, Unmapped
+from .json_forms import JsonForms
 from .lookup import MappingLookup, with_reference_rows
 from .residue import Residue
 from .rule_binding import BoundRule
@@ -218,6 +219,7 @@ class ConceptPlan:
     """The keys that name the two concepts."""
     target_name: str
     entity: Entity | None = None
+    json_forms: JsonForms | None = None
 
 
 class Planner:
@@ -258,7 +260,9 @@ class Planner:
             raise SemanticError(rules.code, rules.detail)
         step = compiler.with_rules(sender, receiver, _PLAIN)
         name, entity = self.lookup.target.name_in_messages(target), Entity.between(concept, target)
-        return ConceptPlan(target, step, rules, concept.type_key, target.type_key, name, entity)
+        ours, theirs = self.lookup.source, self.lookup.target
+        forms = JsonForms(ours, concept, theirs, target) if ours.has_encodings or theirs.has_encodings else None
+        return ConceptPlan(target, step, rules, concept.type_key, target.type_key, name, entity, forms)
 
     def _compiler_for(self, concept: Concept) -> Compiler:
         """An operation with mappings of its own shares no steps with the others."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from semantic import units
 from semantic._util.argcheck import expect, one_or_many
@@ -126,6 +127,11 @@ class Gate:
 
     def _check(self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None) -> Verdict:
         """`content` is what was sent: the fields, with the concept's name under `type_key` if there is one."""
+        if plan.json_forms:
+            naming, plain = {type_key: name} if type_key else {}, replace(plan, json_forms=None)
+            return plan.json_forms.check(
+                lambda values: self._check(plain, name, values, naming | values, type_key), fields, content
+            )
         state = CheckState(content)
         try:
             delivered = plan.step.run(fields, None, state)

@@ -17,6 +17,7 @@ from semantic.errors import Code
 from semantic.units import is_quantity_datatype, unit_or_none
 
 from .assertions import SchemaAssertion
+from .encoding import Encoding
 from .operation import Operation
 from .quantities import QuantityNode
 from .shapes import EVERY_CLASS, Shapes
@@ -95,6 +96,7 @@ class Field:
     names_unit: bool = False
     """In a flattened ontology: whether each message names its unit."""
     one_way: OneWay | None = None
+    encoding: Encoding | None = None
     is_fixed: bool = False
     """Whether its class gives it its value, by `owl:hasValue`, so that a message need not."""
 
@@ -283,6 +285,23 @@ class Ontology:
     @cached_property
     def _namespaces(self) -> set[str]:
         return {namespace_of(iri) for iri, each in self.concepts.items() if each.declared}
+
+    @cached_property
+    def has_encodings(self) -> bool:
+        schemas = (concept for iri, concept in self.concepts.items() if iri.startswith(MINTED))
+        return any(field.encoding for concept in schemas for field in concept.fields)
+
+    def fields_by_key(self, concept: Concept) -> dict[str, Field]:
+        """By its name, and by any other that its encoding allows."""
+        if concept.iri not in self._fields_by_key:
+            others = {own.encoding.other_name: own for own in concept.fields if own.encoding}
+            others.pop("", None)
+            self._fields_by_key[concept.iri] = others | {own.name: own for own in concept.fields}
+        return self._fields_by_key[concept.iri]
+
+    @cached_property
+    def _fields_by_key(self) -> dict[str, dict[str, Field]]:
+        return {}
 
     def replies_to(self, concept: Concept) -> list[str]:
         """The operation's reply, and then those with another status."""

@@ -30,6 +30,7 @@ from semantic.model import (
     ValueType,
 )
 from semantic.model.text_formats import FORMATS, write_moment
+from semantic.model.transcoding import Encoded
 from semantic.model.uses import fields_in_use
 
 from .conformance.check import ShapeCheck
@@ -53,6 +54,8 @@ def example_content(ontology: Ontology, concept: Concept) -> dict[str, Json]:
     assertions and shapes.
     """
     members = _ExampleBuilder(ontology, concept.direction).members(concept, ())[0]
+    if ontology.has_encodings:
+        members = Encoded(ontology, concept, members).content
     return {"type" if concept.names_itself else concept.type_key: ontology.name_in_messages(concept), **members}
 
 
@@ -126,6 +129,7 @@ class _ExampleBuilder:
         if text := example_quantity_text(field):
             yield text
         default = json.loads(field.default or "null")
+        default = (default or None) if field.encoding else default  # Protobuf gives every field a zero.
         if isinstance(default, str | int | float) and _fits(field.value, default) and not field.value.assertions:
             yield default
         yield from self._values(field.value, inside)
@@ -192,10 +196,11 @@ class _ExampleBuilder:
 
 
 def _with_fewer(members: dict[str, Json], concept: Concept) -> Iterator[dict[str, Json]]:
-    """The object, then with only its first optional fields, then with each one alone."""
+    """The object, then less one optional field, then with only its first ones, then with each one alone."""
     yield members
     required = {field.name for field in concept.fields if field.required}
     optional = [name for name in members if name not in required]
+    yield from ({name: each for name, each in members.items() if name != left_out} for left_out in optional[::-1])
     for kept in (*(optional[:end] for end in reversed(range(len(optional)))), *([name] for name in optional[1:])):
         yield {name: member for name, member in members.items() if name in required or name in kept}
 

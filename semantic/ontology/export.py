@@ -142,6 +142,7 @@ def _field(field: Field, usual_name: str, found: Fault | None) -> _Pairs:
     yield from ((QUDT.hasQuantityKind, kind) for kind in field.quantity_kinds)
     yield OURS.remarks, Literal(field.remarks) if field.remarks else None
     yield OURS.oneWay, _record(field.one_way) if field.one_way else None
+    yield OURS.encoding, Literal(field.encoding.to_text()) if field.encoding else None
     yield OURS.unitless, field.unitless or None
     yield OURS.fixed, field.is_fixed or None
     yield SH.defaultValue, None if field.default is None else _default(field.default)

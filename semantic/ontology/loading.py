@@ -17,6 +17,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, minted_namespace
 
 from .faults import mark_faults
+from .idl_detection import language_of
 from .quantity_nodes import mark_quantity_nodes
 from .rdf.graph import Graph, is_iri
 from .rdf.graph_reader import ontology_iris, read_graph
@@ -79,6 +80,10 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
     several = list(source) if isinstance(source, list | tuple) else [source]
     # rdflib is slow to import, and a caller with an rdflib graph has already imported it.
     rdflib = sys.modules.get("rdflib")
+    if isinstance(source, Document) and (language := language_of(source)):
+        from .schemas import read_idl
+
+        return read_idl(source, language, name=name, imports=imports)
     if isinstance(source, Document):
         parsed = parser.parse(source)
     elif rdflib and isinstance(source, rdflib.Graph):
@@ -96,7 +101,8 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
         return replace(read_graph(parsed, name, *parser.imported_graphs(parsed), warnings), contexts=parser.contexts())
     from .schemas import read_schema
 
-    return read_schema(parsed, name=name, file=file, imports=parser.imported_trees())
+    documents = [source, *imports] if isinstance(source, Document) else imports
+    return read_schema(parsed, name=name, file=file, imports=parser.imported_trees(), documents=documents)
 
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"
@@ -111,6 +117,10 @@ _SAVE_AS = "which is not read; save it as Turtle, RDF/XML or OWL/XML"
 _UNREAD = (
     (_START + rb"(?:Prefix|Ontology)\s*\(", f"OWL's functional syntax, {_SAVE_AS}"),
     (_START + rb"(?:Prefix: +[\w-]*: +<|Ontology: +<)", f"OWL's Manchester syntax, {_SAVE_AS}"),
+    (
+        _START + rb"(?:@namespace\(|protocol\s+\w+\s*\{)",
+        "Avro IDL, which is not read; run `avro-tools idl`",
+    ),
     (_START + rb"format-version: ", f"the OBO format, {_SAVE_AS}"),
     (_START + rb"(?i:<!doctype html|<html[\s>])", "a web page; download the raw file that it shows"),
     (_START + rb"```", "a Markdown code block; remove the lines of backticks around it"),
@@ -146,7 +156,8 @@ class Parser:
         return read_json_ld(tree, file, self._base, self._context, self._warnings) if _is_json_ld(tree) else tree
 
     def imported_trees(self) -> dict[str, Json]:
-        return {document.name: self._tree(document) for document in self._imports}
+        """A file in another language stands for its text."""
+        return {each.name: each.text() if language_of(each) else self._tree(each) for each in self._imports}
 
     def imported_graphs(self, graph: Graph) -> tuple[list[Graph], list[str]]:
         """Every named file that is RDF, and each `owl:imports` that none of them satisfies, which it warns of."""

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from urllib.parse import quote
 
 from semantic.model import ANY, Concept, Dialect, Direction, Field, Json, Kind, Ontology, Pattern, UnitBasis, ValueType
+from semantic.model.encoding import Encoding
 from semantic.model.operation_rows import types_within
 from semantic.model.pointers import format_key
 from semantic.model.uses import fields_in_use
@@ -59,8 +61,22 @@ class _SchemaWriter:
         elif any(each.places or any(c.labels for c in each.choices or ()) for each in types_within(field.value)):
             words.append(f"({describe_type(field.value)})")
         unit = field.unit.text if field.unit and field.unit.basis is not UnitBasis.HINTED else None
-        schema = self._value(field.value) | _present({"description": " ".join(words), "x-unit": unit})
+        annotations = _present({"description": " ".join(words), "x-unit": unit})
+        if field.encoding and (field.encoding.branches or field.encoding.spelling.changes_what_is_written):
+            return self._encoded(field.value, field.encoding) | annotations
+        schema = self._value(field.value) | annotations
         return schema if field.default is None else schema | {"default": json.loads(field.default)}
+
+    def _encoded(self, value: ValueType, encoding: Encoding, level: int = 0) -> dict[str, Json]:
+        schema = self._value(replace(value, nullable=False))
+        if value.item:
+            key = "items" if value.kind is Kind.LIST else "additionalProperties"
+            schema[key] = self._encoded(value.item, encoding, level + 1)
+        elif encoding.spelling.changes_what_is_written:
+            schema = {"type": "string"}
+        if branch := encoding.branch(level):
+            schema = {"type": "object", "properties": {branch: schema}, "required": [branch]}
+        return {"anyOf": [schema, {"type": "null"}]} if value.nullable else schema
 
     def _value(self, value: ValueType) -> dict[str, Json]:
         if value == ANY:

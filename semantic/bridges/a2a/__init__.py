@@ -1,8 +1,8 @@
 """The gate as a proxy agent in front of an A2A agent."""
 
-from .. import require_extra
+from semantic._util.installation import require_extra
 
-require_extra("a2a", "a2a")
+require_extra("a2a", "a2a", "the a2a bridge")
 
 from .message_parts import EXTENSION  # noqa: E402
 from .proxy_agent import create_app  # noqa: E402

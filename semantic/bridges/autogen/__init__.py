@@ -1,8 +1,8 @@
 """The gate as an intervention handler in an AutoGen runtime."""
 
-from .. import require_extra
+from semantic._util.installation import require_extra
 
-require_extra("autogen", "autogen_core")
+require_extra("autogen", "autogen_core", "the autogen bridge")
 
 from .intervention import (  # noqa: E402
     RejectedError,

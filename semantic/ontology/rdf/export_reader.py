@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 from typing import TypeVar
 
-from semantic.errors import Code
+from semantic.errors import Code, SemanticError
 from semantic.model import (
     Dialect,
     Fault,
@@ -19,6 +19,7 @@ from semantic.model import (
     UnitBasis,
     ValueType,
 )
+from semantic.model.encoding import Encoding
 from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.model.shapes import Component, Constraint, Path
 from semantic.model.text_formats import FORMATS
@@ -52,7 +53,14 @@ class ExportReader:
         remarks, unitless = graph.text(shape, OURS.remarks) or "", graph.is_true(shape, OURS.unitless)
         field = Field(path, "", value, unit=unit, fault=self.fault(shape), remarks=remarks, unitless=unitless)
         field = replace(field, one_way=self.uses.one_way(shape), is_fixed=graph.is_true(shape, OURS.fixed))
-        return Facts(element or ANYTHING, exported=field)
+        return Facts(element or ANYTHING, exported=replace(field, encoding=self._encoding(shape)))
+
+    def _encoding(self, shape: Node) -> Encoding | None:
+        text = self._graph.text(shape, OURS.encoding)
+        try:
+            return Encoding.from_text(text) if text else None
+        except ValueError:
+            raise SemanticError(Code.BAD_SCHEMA, f"this sem:encoding can't be read: {text!r:.200}") from None
 
     def value(self, shape: Node | None) -> ValueType | None:
         return None if shape is None else self._owl.guarded(shape, partial(self._value, shape)).value

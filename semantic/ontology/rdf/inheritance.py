@@ -69,7 +69,7 @@ class FieldBuilder:
         field = Field(iri, name, value, least > 0, unit, default, fault, quantity_kinds=facts.quantity_kinds)
         if exported:
             field = replace(field, remarks=exported.remarks, unitless=exported.unitless, one_way=exported.one_way)
-            return replace(field, is_fixed=exported.is_fixed)
+            return replace(field, is_fixed=exported.is_fixed, encoding=exported.encoding)
         # Only `owl:hasValue` calls for a value without asking that it be sent.
         is_fixed = bool(facts.some) and all(some.value.choices and not some.least for some in facts.some)
         return replace(field, is_fixed=True) if is_fixed else field

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from semantic.model import Choice, Concept, Direction, Fault, Field, FieldUnit, Kind, OneWay, Property, ValueType
+from semantic.model.encoding import Encoding
 
 from .field_units import remarks_on, unit_of
 from .flattening import Flattener, Parts
-from .nodes import SchemaNode
+from .nodes import ENCODING, SchemaNode
 from .value_types import FieldName, ValueReader, any_of
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -65,6 +66,7 @@ class FieldReader:
             default=_default(words),
             fault=unit if isinstance(unit, Fault) else None,
             remarks=remarks,
+            encoding=_encoding(words),
             one_way=OneWay(direction, member.required) if direction else None,
         )
         return field, Property(
@@ -99,6 +101,11 @@ def _direction(options: list[Parts]) -> Direction | None:
         return None
     is_read, is_written = (all(parts.flagged(flag) for parts in options) for flag in ("readOnly", "writeOnly"))
     return None if is_read == is_written else Direction.FROM_SERVER if is_read else Direction.TO_SERVER
+
+
+def _encoding(parts: Parts) -> Encoding | None:
+    found = parts.nodes[0].get(ENCODING) if parts.nodes else None
+    return found if isinstance(found, Encoding) and found != Encoding() else None
 
 
 def _default(parts: Parts) -> str | None:

@@ -26,6 +26,9 @@ TYPES = {
 }
 EVERY_TYPE: frozenset[str] = frozenset().union(*TYPES.values())
 
+ENCODING = "x-encoding"
+"""Holds the `Encoding` of a field in a schema that we restated from another language."""
+
 CHOOSING = ("anyOf", "oneOf")
 OF_OBJECTS = frozenset({"properties", "required", "additionalProperties", "patternProperties", "unevaluatedProperties"})
 OF_ARRAYS = frozenset({"items", "prefixItems"})
@@ -295,6 +298,8 @@ class SchemaNode:
 
     def _constrains(self, keyword: str, value: Json) -> bool:
         if keyword not in SHAPES:
+            if type(value) is Unenforceable:  # Only in a schema that we restated from another language.
+                self.flaws += (value,)
             if keyword in _EXTENSIONS or (keyword in _OF_DRAFT_3 and self.draft == 3):
                 self.refuse(keyword, "it is no keyword of drafts 4 to 2020-12")
             return False
