@@ -6,12 +6,12 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic.responses import HistoryEntry, Restoring, Written, as_dict
 
 from .. import openapi
 from ..acting import DryRun, Overwrite, SignedRequest, TheSigner
 from ..dependencies import ExpectedRevision, Limit, TheHub, admin_router, etag
-from ..rendering import JsonResponse
 
 router = admin_router("history")
 
