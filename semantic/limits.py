@@ -91,6 +91,12 @@ PROTOC_SECONDS = 60
 RULE_INDEX = 10_000
 """The position of a list item that a rule names."""
 
+RULE_PLACES = 30
+"""The decimal places that a rule names."""
+
+FORMULA_LENGTH = 200
+"""The characters of a rule's formula."""
+
 RDF_XML_DEPTH = 4096
 """Nesting of elements in RDF/XML, where Protégé writes an enumeration two levels deeper for each value."""
 

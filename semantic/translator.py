@@ -11,7 +11,7 @@ from pathlib import Path
 from ._util.argcheck import PATH, expect
 from .errors import Code, SemanticError
 from .gate import Gate
-from .gate.bare_content import check_bare
+from .gate.bare_content import as_fields, check_bare
 from .model import Alignment, Concept, Json, Mapping, Ontology, RuleEntry, Rules, Verdict
 from .model.operation_rows import operation_named
 from .model.wording import listing
@@ -82,8 +82,9 @@ class Pair:
         except SemanticError as error:
             return Verdict.rejection(Code.UNKNOWN_CONCEPT, "/type", error.detail)
         ends = self.translator.reply_gate(operation)
+        call = None if request is None else as_fields(request, operation)
         return check_bare(
-            lambda fields: self.translator.translate_reply(fields, operation),
+            lambda fields: self.translator.translate_reply(fields, operation, request=call),
             reply,
             ends.sent if ends else None,
             ends.delivered if ends else None,
@@ -170,10 +171,10 @@ class Translator:
     def translate(self, fields: Json, operation: Concept) -> Verdict:
         return self.calls.check_fields(operation, fields)
 
-    def translate_reply(self, fields: Json, operation: Concept) -> Verdict:
-        """`fields` are what the target answered to a call of the source's `operation`."""
+    def translate_reply(self, fields: Json, operation: Concept, *, request: Json = None) -> Verdict:
+        """`fields` are what the target answered to `request`, a call of the source's `operation`."""
         if reply := self.reply_gate(operation):
-            return reply.gate.check_fields(reply.sent, fields)
+            return reply.gate.check_fields(reply.sent, fields, request=request)
         return Verdict.rejection(
             Code.UNALIGNED_CONCEPT, "", f"the reply to {operation.name} is not known to both sides"
         )

@@ -13,6 +13,7 @@ import typer
 
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
+from semantic.model.secrets import masked
 from semantic.resolver import PairFiles, PairResolver
 
 from .ontology_commands import concepts_named
@@ -127,7 +128,7 @@ def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
 def _worded(line: int, verdict: Verdict) -> str:
     from semantic._util.json_codec import write_json
 
-    content = f" {printable(write_json(verdict.content))}" if verdict.status == "translated" else ""
+    content = f" {printable(write_json(masked(verdict.content)))}" if verdict.status == "translated" else ""
     details = (f"\n  {printable(detail)}" for detail in details_of(verdict))
     return f"line {line}: {status_word(verdict.status)}{content}{''.join(details)}"
 

@@ -5,6 +5,7 @@ from collections import Counter
 from semantic._util.json_codec import write_json
 from semantic._util.phrases import counted
 from semantic.model import Alignment, Mapping
+from semantic.model.secrets import masked
 from semantic.review.pair_view import PairView
 from semantic.review.sheets import operation_sheet
 from semantic.review.topics import Topic, rows_for_topics
@@ -54,7 +55,7 @@ def show_messages(view: PairView, topics: list[Topic]) -> None:
     gate = Translator(view.pair).calls
     for name, content in contents:
         verdict = gate.check_content(content)
-        arrives = "" if verdict.problems else f" {write_json(verdict.content)}"
+        arrives = "" if verdict.problems else f" {write_json(masked(verdict.content))}"
         print(f"{printable(name)}: {status_word(verdict.status)}{printable(arrives)}", flush=True)
         for problem in verdict.problems:
             say(f"  {problem}")

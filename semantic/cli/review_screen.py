@@ -14,6 +14,7 @@ from semantic.gate import UnitExplanation, explain_units
 from semantic.model import Mapping, Problem, Relation, Status
 from semantic.model.alignment import DOUBT
 from semantic.model.pointers import format_pointer
+from semantic.model.secrets import masked
 from semantic.model.wording import describe_type, listing
 from semantic.review.counterparts import taken_by_others
 from semantic.review.pair_view import Option
@@ -260,7 +261,7 @@ def _previewed(preview: Preview | None, *, brief: bool) -> Iterator[Text]:
     for content, verdict in messages[: 1 if brief else None]:
         yield Text.assemble(("Sent    ", "bold"), _json(content), no_wrap=brief, overflow="ellipsis" if brief else None)
         if not verdict.problems:
-            yield Text.assemble(("Arrives ", "bold green"), _json(verdict.content))
+            yield Text.assemble(("Arrives ", "bold green"), _json(masked(verdict.content)))
         else:
             yield from _problems("Rejected", "red", verdict.problems, brief)
     if brief and len(messages) > 1:

@@ -24,7 +24,7 @@ from .rules.apply import RulesStep
 from .rules.empty_values import EmptyValues
 from .rules.evaluate import TableStep
 from .rules.read import LeftoverStep, ReadStep
-from .state import CheckStep, RejectStep
+from .state import CheckStep, RejectStep, UnjudgedStep
 from .steps.kind_steps import KindStep
 from .steps.list_steps import ListStep, WrapStep
 from .steps.object_steps import ObjectStep
@@ -84,6 +84,11 @@ class Compiler:
     def _build(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         if any(not cursor.rest for cursor in context.cursors):
             return ReadStep(self, sender, receiver, context)
+        if context.is_dropped and receiver is None:
+            if not (context.cursors or context.tested):
+                return UnjudgedStep()
+            inside = self._for_sender(sender.compiled, None, context)
+            return NullStep(inside, None, self.for_empty_values(sender, None, context))
         if fault := _fault_of(sender):
             return RejectStep(fault.code, f"{sender} is faulty in its ontology: {fault.detail}")
         theirs = receiver if isinstance(receiver, FieldSpec) else None
@@ -100,7 +105,11 @@ class Compiler:
         self, step: CheckStep, own: Residue, theirs: Residue | None, context: CompileContext
     ) -> CheckStep:
         is_needed = own.has_checks or (theirs and (theirs.has_checks or theirs.refusal))
-        return ResidueStep(self, step, own, theirs, context) if is_needed and self._judges_residue else step
+        return (
+            ResidueStep(self, step, own, theirs, context)
+            if is_needed and self._judges_residue and not context.is_dropped
+            else step
+        )
 
     def _object_step(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
         return self._with_concepts_residue(ObjectStep(self, sender, receiver, context), sender, receiver, context)
@@ -160,7 +169,7 @@ class Compiler:
         if receiver.kind is Kind.LIST and receiver.takes_lone_value:
             return WrapStep(self.step(sender, receiver.item, context), sender, receiver, context)
         if is_text_for_reference(sender, receiver) and not (
-            context.cursors or (context.rule and context.rule.converts)
+            context.cursors or (context.rule and (context.rule.converts or context.rule.case))
         ):
             return TextReferenceStep(self, sender, receiver)
         if receiver.kind is Kind.ANY:
@@ -204,8 +213,10 @@ def _fault_of(spec: FieldSpec) -> Fault | None:
 
 def _delivered_kind(sender: FieldSpec, context: CompileContext) -> Kind:
     """What a value becomes for a receiver that takes any kind."""
-    if context.rule and context.rule.retimes:
-        return Kind.NUMBER if context.rule.writes_epoch else Kind.TEXT
+    if context.rule and context.rule.delivered_kind and sender.kind is not Kind.OBJECT:
+        return context.rule.delivered_kind
+    if context.rule and context.rule.times:
+        return Kind.NUMBER if context.rule.times.writes_epoch else Kind.TEXT
     return Kind.NUMBER if sender.kind is Kind.INTEGER else sender.kind
 
 

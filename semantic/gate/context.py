@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, TypeAlias
 
 from semantic.model import Json
-from semantic.model.pointers import EACH, KeyPath, is_index
+from semantic.model.pointers import EACH, KeyPath, Pointer, is_index
 from semantic.rules import RuleKind
 
 from .field_spec import FieldSpec, Unmapped
@@ -35,15 +35,22 @@ class CompileContext:
     """The concepts among which the receiver's union lets this object choose."""
     is_entered: bool = False
     """Whether this object's class and rules are settled, so that only its fields are left."""
+    tested: tuple[Pointer, ...] | None = None
+    """Inside a dropped value, the fields that conditions compare. Only they and what rules read are judged."""
+
+    @property
+    def is_dropped(self) -> bool:
+        return self.tested is not None and () not in self.tested
 
     @property
     def next_keys(self) -> set[str]:
-        return {cursor.rest[0] for cursor in self.cursors}
+        return {cursor.rest[0] for cursor in self.cursors}.union(each[0] for each in self.tested or () if each)
 
     def into_field(self, name: str | None, *, approved: bool = False, required: bool = False) -> CompileContext:
         cursors = tuple(replace(c, rest=c.rest[1:], depth=c.depth + 1) for c in self.cursors if c.rest[0] == name)
         is_always_sent = bool(cursors) and required and self.is_always_sent
-        return CompileContext(None, approved, cursors, self.unfinished, is_always_sent)
+        tested = tuple(each[1:] for each in self.tested or () if each[:1] == (name,)) if self.is_dropped else None
+        return CompileContext(None, approved, cursors, self.unfinished, is_always_sent, tested=tested)
 
     def into_item(self, index: int | None) -> CompileContext:
         """For the item at an index that a rule names, or with None for any other.

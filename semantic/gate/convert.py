@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Kind, Scalar
@@ -43,7 +44,7 @@ def number_as_text(number: Fraction) -> str:
 
 def _enumeration(sender: FieldSpec, receiver: FieldSpec, lookup: MappingLookup, rule: RuleKind) -> Enumeration | None:
     """A rule that computes the number says how two sides' codes relate, whatever their labels."""
-    if rule.converts:
+    if rule.converts or rule.case:
         sender = replace(sender, type=replace(sender.type, choices=None), hints=FieldHints())
     if receiver.type.choices is not None:
         return Enumeration(sender, receiver, lookup)
@@ -67,6 +68,13 @@ class Converter:
             self.has_sentinels = False
         self.retimes, self.step = self.rule.retimes, self.rule.step_for(receiver.type)
         self._may_read_numbers = self._reads_as_number("0")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a fast path may do its work."""
+        rule = self.rule
+        is_reshaped = self.retimes or rule.shapes_number or rule.keeps_fractions or rule.case
+        return not (is_reshaped or self.has_sentinels or self.enumeration)
 
     @property
     def follows_labels(self) -> bool:
@@ -106,7 +114,7 @@ class Converter:
         elif self.reads_text_as_number(reading):
             return self._convert_text_as_number(reading)
         elif self.receiver.kind is Kind.TEXT:
-            return self._write_text(reading)
+            return self._write_text(self.rule.recased(reading))
         raise wrong_type(self.receiver, reading)
 
     def _is_code(self, reading: SentScalar) -> bool:
@@ -133,7 +141,7 @@ class Converter:
     def _reads_as_number(self, text: str) -> bool:
         if self.receiver.type.is_numeric:
             return self.casts or self.sender.type.format == "duration"
-        if self.scaling.rescales or self.rule.rounds:
+        if self.scaling.rescales or self.rule.shapes_number:
             return True
         if (
             self.digits_are_ambiguous
@@ -150,14 +158,16 @@ class Converter:
         as_text = self.writes_numbers_as_text
         if not (as_text or self.receiver.type.is_numeric):
             raise wrong_type(self.receiver, amount.number)
-        number = self.rule.rounded(self.scaling.conversion_from(amount.unit).apply(amount.number), self.step)
+        number = self.rule.shaped(self.scaling.conversion_from(amount.unit).apply(amount.number), self.step)
         if self.has_sentinels:
             check_measurement(number, self.sender, self.receiver)
         if as_duration:
             return self._write_duration(number, in_months=bool(amount.unit and amount.unit.is_calendar))
         if as_text:
-            return self._write_text(number_as_text(number))
-        return self._write_number(number, is_as_sent=number == amount.number)
+            return self._write_text(self.rule.padded(number_as_text(number)))
+        if self.rule.keeps_fractions:
+            return cast(Scalar, number)
+        return self._write_number(number, is_as_sent=number == amount.number or self.rule.places is not None)
 
     def _write_duration(self, number: Fraction, *, in_months: bool) -> Scalar:
         if in_months and number.denominator != 1:
@@ -173,7 +183,7 @@ class Converter:
         )
         if self.has_sentinels and is_sentinel(amount, self.sender):
             return self._write_number(kept_sentinel(amount, self.sender, self.receiver))
-        only_cast = not self.rule.rounds and self.scaling.conversion_from(amount.unit) == UNCHANGED
+        only_cast = not self.rule.round and self.scaling.conversion_from(amount.unit) == UNCHANGED
         if only_cast and not unit and self.receiver.type.is_numeric:
             whole_enough = number.denominator == 1 or self.receiver.kind is Kind.NUMBER
             # `+4930123` is a telephone number, and the `-0` of `-0:30` holds the sign of the whole.
@@ -199,14 +209,15 @@ class Converter:
         return SemanticError(Code.WRONG_TYPE, f"{self.receiver} needs a plain number, not {show(text)}")
 
     def _convert_time(self, sent: Amount | str) -> Scalar | Decimal:
-        rule = self.rule
-        if isinstance(sent, str) and rule.reads_epoch:
+        times = self.rule.times
+        assert times
+        if isinstance(sent, str) and times.reads_epoch:
             sent = Amount(*self._read_text_as_number(sent))
-        if isinstance(sent, Amount) and rule.reads_epoch and sent.unit and sent.unit != self.sender.unit:
+        if isinstance(sent, Amount) and times.reads_epoch and sent.unit and sent.unit != self.sender.unit:
             seconds = conversion(sent.unit, read_unit("s")).apply(sent.number)
         else:
-            seconds = rule.read_time(sent.number if isinstance(sent, Amount) else sent, self.sender)
-        time = rule.write_time(seconds)
+            seconds = times.read(sent.number if isinstance(sent, Amount) else sent, self.sender).seconds
+        time = times.write(seconds, self.step)
         if isinstance(time, str):
             return self._write_text(time)
         return self._write_text(number_as_text(time)) if self.receiver.kind is Kind.TEXT else self._write_number(time)

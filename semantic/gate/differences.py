@@ -10,7 +10,8 @@ from semantic.model import Ontology, Rules
 from semantic.units import Unit
 
 from .field_spec import FieldSpec, Unmapped
-from .rule_binding import BoundEntry, BoundPointer, BoundRule, bind_what_fits
+from .rule_binding import BoundEntry, BoundRule, bind_what_fits
+from .rule_pointers import BoundPointer
 
 _ANY_FIELD = ""
 

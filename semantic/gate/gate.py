@@ -98,10 +98,11 @@ class Gate:
             del fields["type"]
         return self._check(plan, name, fields, content, key)
 
-    def check_fields(self, concept: Concept | str, fields: Json) -> Verdict:
+    def check_fields(self, concept: Concept | str, fields: Json, *, request: Json = None) -> Verdict:
         """Checks the bare fields of a concept, such as a tool's arguments.
 
         Neither `fields` nor the verdict's content names a concept, so `type` and `@type` are ordinary fields.
+        For a reply, `request` is the call that it answers, which rules may read.
         """
         name = concept.name if isinstance(concept, Concept) else concept
         try:
@@ -110,7 +111,7 @@ class Gate:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if not isinstance(fields, dict):
             return Verdict.rejection(Code.WRONG_TYPE, "", f"the fields of {name} must be an object, not {show(fields)}")
-        return self._check(plan, name, fields, fields, None)
+        return self._check(plan, name, fields, fields, None, request)
 
     def target_of(self, concept: str) -> Concept | None:
         """The receiver's concept that one of the sender's becomes."""
@@ -125,14 +126,16 @@ class Gate:
             return report(self._planner, map(self._planner.concept_named, names))
         return report(self._planner, self._planner.message_concepts())
 
-    def _check(self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None) -> Verdict:
+    def _check(
+        self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None, request: Json = None
+    ) -> Verdict:
         """`content` is what was sent: the fields, with the concept's name under `type_key` if there is one."""
         if plan.json_forms:
             naming, plain = {type_key: name} if type_key else {}, replace(plan, json_forms=None)
             return plan.json_forms.check(
-                lambda values: self._check(plain, name, values, naming | values, type_key), fields, content
+                lambda values: self._check(plain, name, values, naming | values, type_key, request), fields, content
             )
-        state = CheckState(content)
+        state = CheckState(content, request)
         try:
             delivered = plan.step.run(fields, None, state)
         except LimitError:

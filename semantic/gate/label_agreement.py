@@ -16,7 +16,8 @@ from semantic.units.guessing import labels
 from semantic.units.unit import ANGLE, TIME
 
 from .field_spec import FieldSpec, Unmapped
-from .rule_binding import BoundPointer, BoundRule
+from .rule_binding import BoundRule
+from .rule_pointers import BoundPointer
 from .scaling import UNCHANGED
 from .state import FAILED
 

@@ -7,7 +7,8 @@ from semantic.model import Scalar
 from semantic.units import Notation, identify, unit_or_none
 
 from .field_spec import FieldSpec
-from .rule_binding import BoundPointer, BoundRule, bind_rule
+from .rule_binding import BoundRule, bind_rule
+from .rule_pointers import BoundPointer
 
 
 def as_whole_quantities(rules: Sequence[BoundRule], sender: FieldSpec, receiver: FieldSpec) -> tuple[BoundRule, ...]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, ValueType
 from semantic.model.assertions import Violation
+from semantic.model.secrets import holds_secret
 from semantic.model.unenforceable import refusal
 from semantic.model.wording import listing
 
@@ -63,7 +64,9 @@ class Residue:
                 found = validator.violations(value, extra_key)
             except SemanticError as error:
                 raise SemanticError(error.code, f"{self.spec} {error.detail}") from error.__cause__
-            yield from (each._replace(detail=f"{self.spec} {each.detail}") for each in found)
+            # A validator's own words may quote the value.
+            plain = f"must satisfy {self.keywords}" if found and holds_secret(value) else ""
+            yield from (each._replace(detail=f"{self.spec} {plain or each.detail}") for each in found)
 
     @cached_property
     def _validators(self) -> "list[Validator | ShapeCheck]":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Ontology, Rules
+from semantic.model.pointers import Pointer
 from semantic.rules import DropRule
 
 from .differences import Differences
@@ -45,9 +46,9 @@ class Rulebook:
             return ()
         if (sender, receiver) not in self._known:
             try:
-                self._known[sender, receiver] = as_whole_quantities(
-                    list(self._rules(sender.concept, sender, receiver)), sender, receiver
-                )
+                rules = as_whole_quantities(list(self._rules(sender.concept, sender, receiver)), sender, receiver)
+                compared = {pointer for each in rules for pointer in _compared_by(each)}
+                self._known[sender, receiver] = tuple(_with_tested(each, compared) for each in rules)
             except SemanticError as error:
                 detail = f"{sender.concept.name} can't be delivered: {error.detail}; give it an entry of its own"
                 self._known[sender, receiver] = Unmapped(Code.UNALIGNED_CONCEPT, detail)
@@ -74,11 +75,29 @@ class Rulebook:
         return receiver.concept is not None and self._target.is_a(receiver.concept.iri, entry.target.iri)
 
 
+def _compared_by(bound: BoundRule) -> Iterator[Pointer]:
+    """The names on the way to each field whose value decides what is delivered."""
+    for condition, pointer in zip(bound.rule.when, bound.conditions, strict=True):
+        if condition.compares and condition.value is not None:
+            yield pointer.names
+    yield from (pointer.names for pointer in bound.consulted[:1])
+
+
+def _with_tested(bound: BoundRule, compared: set[Pointer]) -> BoundRule:
+    if bound.targets:
+        return bound
+    names = bound.sources[0].names
+    inside = {each[len(names) :] for each in compared if each[: len(names)] == names[: len(each)]}
+    return replace(bound, tested=tuple(sorted(inside)))
+
+
 def _withholding(written: BoundRule, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:
     rule = written.rule
     if written.targets and not written.changes_value:
         return
     for pointer, source in zip(rule.sources, written.sources, strict=True):
+        if source.reads_request:
+            continue
         drop = DropRule((pointer,), (), rule.line, rule.file, when=() if written.targets else rule.when)
         bound = replace(bind_rule(drop, sender, receiver), origin=written, withholds=True)
         # A subclass that declares another unit says itself what its numbers are.

@@ -52,6 +52,8 @@ class Scope(NamedTuple):
     sent: Json
     conditions: Any
     """The `Conditions` of its rules."""
+    tables: dict[BoundRule, Any]
+    """What each look-up has indexed."""
 
 
 class RuleInputs(NamedTuple):
@@ -89,10 +91,11 @@ class PartialList(list[Json]):
 
 
 class CheckState:
-    __slots__ = ("content", "depth", "events", "problems", "rule_inputs", "trials")
+    __slots__ = ("content", "depth", "events", "problems", "request", "rule_inputs", "trials")
 
-    def __init__(self, content: Json) -> None:
-        self.content = content
+    def __init__(self, content: Json, request: Json = None) -> None:
+        """`request` is the call that the content answers."""
+        self.content, self.request = content, request
         self.events: list[tuple[ChangeSource, KeyPath, Any, Any]] = []
         """The change log: each event with its path, what was sent and what is delivered."""
         self.problems: dict[str, Problem] = {}
@@ -134,7 +137,7 @@ class CheckState:
         self.content, self.events, self.problems, self.trials = content, [], {}, {}
 
     def branch(self) -> CheckState:
-        branch = CheckState(self.content)
+        branch = CheckState(self.content, self.request)
         branch.depth, branch.trials = self.depth, self.trials
         branch.rule_inputs = self.rule_inputs and self.rule_inputs.emptied()
         return branch
@@ -202,6 +205,13 @@ class RejectStep:
         if self.check:
             self.check.run(value, at, state)
         return state.reject(at, self.code, self.detail)
+
+
+class UnjudgedStep:
+    """For a value that is dropped, and of which no rule reads or tests anything."""
+
+    def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
+        return value
 
 
 class FixedChange(ChangeSource):

@@ -5,6 +5,7 @@ from .assertions import SchemaAssertion
 from .ontology import MINTED, Concept, Direction, Fault, Field, OneWay, Ontology, Property, Term, Text, minted_namespace
 from .patterns import Dialect, Pattern
 from .rules import Rule, RuleEntry, Rules
+from .secrets import Secret
 from .unenforceable import Unenforceable
 from .values import ANY, Bound, Choice, FieldUnit, Json, Kind, Place, Scalar, Tag, UnitBasis, ValueType
 from .verdict import Change, Problem, Verdict
@@ -38,6 +39,7 @@ __all__ = [
     "Rules",
     "Scalar",
     "SchemaAssertion",
+    "Secret",
     "Status",
     "Tag",
     "Temperature",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from .secrets import masked
 from .values import Json
 
 VerdictStatus: TypeAlias = Literal["accepted", "translated", "rejected"]
@@ -65,9 +66,10 @@ class Verdict:
         return cls("rejected", problems=[Problem(str(code), path, detail)])
 
     def to_dict(self) -> dict[str, Json]:
+        """For showing or storing, so a value from the environment appears as `${NAME}`."""
         return {
             "status": self.status,
-            "content": self.content,
+            "content": masked(self.content),
             "changes": [{"path": change.path, "detail": change.detail} for change in self.changes],
             "problems": [each.to_dict() for each in self.problems],
         }

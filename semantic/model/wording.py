@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from fractions import Fraction
 
+from .secrets import Secret
 from .text_formats import FORMATS
 from .values import ANY, Bound, Choice, Json, Kind, Place, ValueType
 
@@ -34,6 +35,8 @@ def show(value: Json) -> str:
         return repr(value)
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, Secret):
+        return value.placeholder
     if isinstance(value, str):
         text = _quoted(value[:60]) + ("…" if len(value) > 60 else "")
         return text.encode(errors="backslashreplace").decode()

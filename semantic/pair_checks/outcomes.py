@@ -8,6 +8,7 @@ from semantic.errors import SemanticError
 from semantic.model import Concept, Json, Verdict
 from semantic.model.content import identity_of
 from semantic.model.pointers import format_key
+from semantic.model.secrets import masked
 from semantic.pair_files import EXAMPLES, Example
 from semantic.translator import Pair
 
@@ -66,7 +67,7 @@ def _differences(example: Example, verdict: Verdict) -> Iterator[Difference]:
 
 
 def differences_between(expected: Json, got: Json, path: str = "") -> Iterator[Difference]:
-    """The order of keys does not count, and 1 equals 1.0.
+    """The order of keys does not count, 1 equals 1.0, and `${NAME}` stands for that variable's value.
 
     >>> [*map(str, differences_between({"to": ["a"], "cc": None}, {"to": ["a", "b"]}))]
     ['/to/1: expected nothing, got "b"', '/cc: expected null, got nothing']
@@ -76,10 +77,10 @@ def differences_between(expected: Json, got: Json, path: str = "") -> Iterator[D
     if isinstance(expected, dict) and isinstance(got, dict):
         for key in expected | got:
             yield from differences_between(expected.get(key, _ABSENT), got.get(key, _ABSENT), path + format_key(key))
-    elif identity_of(expected) != identity_of(got):
+    elif identity_of(expected) not in (identity_of(got), identity_of(masked(got))):
         yield Difference(path, f"expected {_shown(expected)}, got {_shown(got)}")
 
 
 def _shown(value: Json) -> str:
-    text = "nothing" if value is _ABSENT else write_json(value)
+    text = "nothing" if value is _ABSENT else write_json(masked(value))
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

@@ -1,18 +1,29 @@
 """The rule language: its kinds of rule, and its file. It knows no ontology; the gate binds rules to a pair."""
 
-from .kinds import PLAIN_MOVE, TEXT, DropRule, RuleKind
-from .modifiers import Condition, Operand, Rounding, TimeFormat
-from .rules_file import load_rules, rules_schema
+from .conditions import Comparison, Condition
+from .operand import Operand
+from .rounding import Rounding
+from .rule_kind import ABSENT, EXACT_MOVE, PLAIN_MOVE, TEXT, RuleKind
+from .rules_file import load_rules, rules_schema, with_example
+from .times import TimeFormat
+from .value_kinds import ConstantRule, DropRule, EnvironmentRule, LookupRule
 
 __all__ = [
+    "ABSENT",
+    "EXACT_MOVE",
     "PLAIN_MOVE",
     "TEXT",
+    "Comparison",
     "Condition",
+    "ConstantRule",
     "DropRule",
+    "EnvironmentRule",
+    "LookupRule",
     "Operand",
     "Rounding",
     "RuleKind",
     "TimeFormat",
     "load_rules",
     "rules_schema",
+    "with_example",
 ]

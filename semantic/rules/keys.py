@@ -45,6 +45,14 @@ class FileValue:
         enclosing = (self.at[:length] for length in range(len(self.at), -1, -1))
         return next((self.positions[at].line for at in enclosing if at in self.positions), None)
 
+    def one_or_more(self) -> list[FileValue]:
+        """The items of a list, or else the value itself."""
+        if not isinstance(self.value, list):
+            return [self]
+        if not self.value:
+            raise self.error(f"`{self.key}` can't be an empty list")
+        return [self[index] for index in range(len(self.value))]
+
     def typed_key(self) -> FileValue:
         """Its key as YAML reads it, so that `1` and `"1"` differ."""
         if self.at in self.positions:
@@ -64,15 +72,18 @@ class FileValue:
 class KeyType:
     read: Callable[[FileValue], Any]
     schema: dict[str, Json]
+    example: str = ""
+    """A whole rule that uses the key rightly."""
 
-    def described(self, description: str) -> KeyType:
-        return KeyType(self.read, {**self.schema, "description": description})
+    def described(self, description: str, example: str = "") -> KeyType:
+        text = f"{description} For example: {example}" if example else description
+        return KeyType(self.read, {**self.schema, "description": text}, example)
 
 
-def rule_key(key_type: KeyType, description: str, default: Any = None) -> Any:
+def rule_key(key_type: KeyType, description: str, example: str = "", default: Any = None) -> Any:
     """Declares a field of a rule's class to be the key of that name in a rules file."""
     # Compiled steps are cached by their rule, and a key may hold a list or an object, which has no hash.
-    return field(default=default, hash=False, metadata={KeyType: key_type.described(description)})
+    return field(default=default, hash=False, metadata={KeyType: key_type.described(description, example)})
 
 
 def declared_keys(rule_class: Any) -> dict[str, KeyType]:
@@ -123,11 +134,34 @@ def _read_pointer(pointer: FileValue) -> Pointer:
 
 
 def _read_pointers(pointers: FileValue) -> tuple[Pointer, ...]:
-    if not isinstance(pointers.value, list):
-        return (_read_pointer(pointers),)
-    if not pointers.value:
-        raise pointers.error(f"`{pointers.key}` needs at least one pointer")
-    return tuple(_read_pointer(pointers[index]) for index in range(len(pointers.value)))
+    if pointers.value and isinstance(pointers.value, dict):
+        return tuple(_read_pointer(pointers[name]) for name in pointers.value)
+    return tuple(map(_read_pointer, pointers.one_or_more()))
+
+
+def _read_true(flag: FileValue) -> bool:
+    if flag.value is not True:
+        raise flag.error(f"write `{flag.key}: true`, or leave it out")
+    return True
+
+
+def whole_number(most: int) -> KeyType:
+    def read(number: FileValue) -> int:
+        if type(number.value) is not int or not 0 <= number.value <= most:
+            raise number.error(f"`{number.key}` is a whole number from 0 to {most}, not {number}")
+        return number.value
+
+    return KeyType(read, {"type": "integer", "minimum": 0, "maximum": most})
+
+
+def two_of(item: KeyType, meaning: str) -> KeyType:
+    def read(pair: FileValue) -> tuple[Any, Any]:
+        if not (isinstance(pair.value, list) and len(pair.value) == 2 and pair.value[0] != pair.value[1]):
+            raise pair.error(f"`{pair.key}` is a list of two, {meaning}, not {pair}")
+        first, second = (item.read(replace(pair, value=each)) for each in pair.value)
+        return first, second
+
+    return KeyType(read, {"type": "array", "items": item.schema, "minItems": 2, "maxItems": 2, "uniqueItems": True})
 
 
 def one_of(choices: type[StrEnum]) -> KeyType:
@@ -147,5 +181,13 @@ NUMBER = KeyType(_read_number, {"type": ["number", "string"], "pattern": f"^ *{_
 CONSTANT = KeyType(_read_constant, {})
 POINTER = KeyType(_read_pointer, {"type": "string", "pattern": f"^{_POINTER_FORM}$"})
 POINTERS = KeyType(
-    _read_pointers, {"anyOf": [POINTER.schema, {"type": "array", "minItems": 1, "items": POINTER.schema}]}
+    _read_pointers,
+    {
+        "anyOf": [
+            POINTER.schema,
+            {"type": "array", "minItems": 1, "items": POINTER.schema},
+            {"type": "object", "minProperties": 1, "additionalProperties": POINTER.schema},
+        ]
+    },
 )
+TRUE = KeyType(_read_true, {"const": True})

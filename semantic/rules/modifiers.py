@@ -1,113 +1,36 @@
-"""The keys that kinds of rule share: conditions, value tables, units, time formats, scaling and rounding."""
+"""The keys that kinds of rule share: conditions, tables, units, times, scaling, rounding, casts and letter case."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import tzinfo
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
+from semantic import limits
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Kind, Scalar, ValueType
-from semantic.model.content import identity_of
-from semantic.model.pointers import Pointer, is_index
-from semantic.model.text_formats import read_instant, write_moment
-from semantic.model.wording import listing, show
-from semantic.units import Conversion, read_quantity
+from semantic.model import Json, Kind, ValueType
+from semantic.model.wording import describe_type, show
+from semantic.units import Conversion
 
-from .keys import CONSTANT, NUMBER, POINTER, UNIT, FileValue, KeyType, one_of, rule_key
-
-_WRITABLE_SECONDS = (-62_135_596_800, 253_402_300_799)
-
-
-class Operand(NamedTuple):
-    """A field that a rule reads or writes."""
-
-    name: str
-    type: ValueType
+from .conditions import UNLESS, WHEN, Condition
+from .keys import CONSTANT, NUMBER, UNIT, FileValue, KeyType, one_of, rule_key, two_of, whole_number
+from .operand import Operand
+from .rounding import Rounding, rounded
+from .tables import TABLE, ValueTable
+from .time_patterns import TimePattern
+from .times import FORMAT, ZONE, TimeConversion, TimeFormat
 
 
-class Condition(NamedTuple):
-    """Holds where the pointer is present and not null or, if `compares`, has that value."""
-
-    pointer: Pointer
-    compares: bool = False
-    value: Json = None
-
-    def check(self, field: Operand) -> Iterator[str]:
-        """Why it could never hold, as where YAML read an unquoted code as a number."""
-        value, declared = self.value, field.type.element
-        if value is None or isinstance(value, dict | list):
-            return
-        if declared.kind is Kind.TEXT and not isinstance(value, str):
-            yield f"{field.name} is text, and `when` compares it with {show(value)}; put the value in quotes"
-        elif declared.kind is Kind.BOOLEAN and not isinstance(value, bool):
-            yield f"{field.name} is true or false, and `when` compares it with {show(value)}"
-        elif declared.is_numeric and (isinstance(value, bool) or not _is_quantity(value)):
-            yield f"{field.name} is a number, and `when` compares it with {show(value)}"
+class Cast(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    INTEGER = "integer"
 
 
-def _is_quantity(value: Json) -> bool:
-    try:
-        return not isinstance(value, str) or bool(read_quantity(value))
-    except SemanticError:
-        return False
-
-
-def _read_conditions(when: FileValue) -> tuple[Condition, ...]:
-    if not when.value or not isinstance(when.value, dict):
-        return (Condition(POINTER.read(when)),)
-    return tuple(
-        Condition(POINTER.read(replace(when[text], value=text)), True, CONSTANT.read(when[text])) for text in when.value
-    )
-
-
-@dataclass(frozen=True)
-class ValueTable:
-    rows: tuple[tuple[Scalar, Json], ...]
-    """Pairs, because a dict would take `true` and `1` for one key."""
-    spellings: tuple[str, ...]
-    """Each key as it is written. YAML reads an unquoted 250.10 as a number, though the sender's code may be text."""
-
-    @property
-    def changes_nothing(self) -> bool:
-        return all(identity_of(key) == identity_of(out) for key, out in self.rows)
-
-    def __str__(self) -> str:
-        return listing(
-            show(key) if isinstance(key, str) else text
-            for text, (key, _) in zip(self.spellings, self.rows, strict=True)
-        )
-
-    def look_up(self, value: Json, subject: object) -> Json:
-        if isinstance(value, dict | list | tuple) or (key := identity_of(value)) not in self._results:
-            detail = f"the rule's table for {subject} lacks {show(value)}; send one of {self}, or add a row"
-            raise SemanticError(Code.UNALIGNED_VALUE, detail)
-        return self._results[key]
-
-    @cached_property
-    def _results(self) -> dict[object, Json]:
-        written = zip(self.spellings, self.rows, strict=True)
-        by_text: dict[object, Json] = {text: out for text, (key, out) in written if key is not None}
-        by_number: dict[object, Json] = {int(str(key)): out for key, out in self.rows if _is_whole_number(key)}
-        return by_text | by_number | {identity_of(key): out for key, out in self.rows}
-
-
-def _is_whole_number(key: Json) -> bool:
-    return isinstance(key, str) and is_index(key) and str(int(key)) == key
-
-
-def _read_table(table: FileValue) -> ValueTable:
-    if not table.value or not isinstance(table.value, dict):
-        raise table.error(f"`values` is a table such as {{OPEN: opened}}, not {table}")
-    rows: dict[tuple[bool, Scalar], tuple[Scalar, Json]] = {}
-    for text in table.value:
-        key = CONSTANT.read(table[text].typed_key())
-        if (isinstance(key, bool), key) in rows:
-            raise table[text].error(f"the table has {show(key)} twice; put codes in quotes")
-        rows[isinstance(key, bool), key] = key, CONSTANT.read(table[text])
-    return ValueTable(tuple(rows.values()), tuple(table.value))
+class LetterCase(StrEnum):
+    UPPER = "upper"
+    LOWER = "lower"
 
 
 def _read_scale(scale: FileValue) -> Json:
@@ -116,71 +39,117 @@ def _read_scale(scale: FileValue) -> Json:
     return factor
 
 
-class TimeFormat(StrEnum):
-    EPOCH_S = "epoch-s"
-    EPOCH_MS = "epoch-ms"
-    ISO8601 = "iso8601"
+def _read_members(members: FileValue) -> tuple[tuple[str, Json], ...]:
+    if not (members.value and isinstance(members.value, dict)):
+        raise members.error(f"`{members.key}` gives fields and their values, not {members}")
+    return tuple(CONSTANT.read(members).items())
 
 
-class Rounding(StrEnum):
-    NEAREST = "nearest"
-    DOWN = "down"
-    UP = "up"
-
-
-_TICKS_A_SECOND: dict[TimeFormat | None, int] = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
-_CONDITIONS = KeyType(
-    _read_conditions,
-    {"anyOf": [POINTER.schema, {"type": "object", "minProperties": 1, "propertyNames": POINTER.schema}]},
-)
-_TABLE = KeyType(_read_table, {"type": "object", "minProperties": 1})
 _SCALE = KeyType(_read_scale, {**NUMBER.schema, "not": {"const": 0}})
+_MEMBERS = KeyType(_read_members, {"type": "object", "minProperties": 1})
+_PLACES = whole_number(limits.RULE_PLACES)
+_CAST_KINDS = {Cast.TEXT: Kind.TEXT, Cast.NUMBER: Kind.NUMBER, Cast.INTEGER: Kind.INTEGER}
+
+_UNITS = "{from: /weight, to: /grams, from_unit: kg, to_unit: g}"
+_SCALING = "{from: /level, to: /percent, scale: 100/255, offset: 0}"
+_TIMES = '{from: /at, to: /sent, from_format: "%Y-%m-%d %H:%M", from_zone: Europe/Berlin, to_format: epoch-s}'
+_LOCAL_TIMES = '{from: /at, to: /day, to_format: "%d.%m.%Y", to_zone: Europe/Berlin, round: down}'
+_ROUNDING = "{from: /price, to: /price, round: nearest, places: 2}"
 
 
 @dataclass(frozen=True)
 class Modifiers:
     when: tuple[Condition, ...] = rule_key(
-        _CONDITIONS,
-        "Applies the rule only if this pointer is present and not null, or if each `pointer: value` holds.",
+        WHEN,
+        "Applies the rule only if each pointer is present and not null, and each `pointer: value` holds.",
+        "{from: /items/*/id, to: /open/*, when: {/items/*/state: open}}",
         (),
     )
-    values: ValueTable | None = rule_key(_TABLE, "Maps the sender's values to the receiver's, and rejects any other.")
-    from_unit: str | None = rule_key(UNIT, "The unit that the sender does not declare, or declares wrongly.")
-    to_unit: str | None = rule_key(UNIT, "The unit that the receiver does not declare, or declares wrongly.")
-    from_format: TimeFormat | None = rule_key(one_of(TimeFormat), "How the sender writes this time.")
-    to_format: TimeFormat | None = rule_key(one_of(TimeFormat), "How the receiver reads this time.")
-    scale: Fraction | None = rule_key(_SCALE, "Multiplies the value: a decimal, or a fraction such as 100/255.")
-    offset: Fraction | None = rule_key(NUMBER, "Is added after `scale`.")
+    """With the conditions of `unless`, negated."""
+    unless: None = rule_key(
+        UNLESS,
+        "Applies the rule only if none of these conditions holds.",
+        "{to: /kind, value: plain, unless: [/html, {/rich: true}]}",
+    )
+    values: ValueTable | None = rule_key(
+        TABLE,
+        "Maps the sender's values to the receiver's, and rejects any other.",
+        "{from: /state, to: /status, values: {OPEN: opened}}",
+    )
+    from_unit: str | None = rule_key(UNIT, "The unit that the sender does not declare, or declares wrongly.", _UNITS)
+    to_unit: str | None = rule_key(UNIT, "The unit that the receiver does not declare, or declares wrongly.", _UNITS)
+    from_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "How the sender writes this time.", _TIMES)
+    to_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "How the receiver reads this time.", _TIMES)
+    from_zone: tzinfo | None = rule_key(ZONE, "The time zone of a time that is sent with no offset.", _TIMES)
+    to_zone: tzinfo | None = rule_key(ZONE, "The time zone in which the receiver reads this time.", _LOCAL_TIMES)
+    scale: Fraction | None = rule_key(_SCALE, "Multiplies the value, by a decimal or a fraction.", _SCALING)
+    offset: Fraction | None = rule_key(NUMBER, "Is added after `scale`.", _SCALING)
     round: Rounding | None = rule_key(
         one_of(Rounding),
-        "Rounds to the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero.",
+        "Rounds to `places`, the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero.",
+        _ROUNDING,
+    )
+    places: int | None = rule_key(
+        _PLACES, "The decimal places that the number may have. As text it gets them all.", _ROUNDING
+    )
+    min_places: int | None = rule_key(
+        _PLACES,
+        "Writes the number as text with at least so many decimal places.",
+        "{from: /weight, to: /Weight, min_places: 1}",
+    )
+    wrap: tuple[Fraction, Fraction] | None = rule_key(
+        two_of(NUMBER, "the end that a value may have and the one that it may not"),
+        "Brings an angle or the like into this range, which includes its first end and not its second.",
+        "{from: /heading, to: /yaw, wrap: [-180, 180]}",
+    )
+    cast: Cast | None = rule_key(
+        one_of(Cast),
+        "The kind of value to deliver, where the receiver's schema leaves that open.",
+        "{from: /id, to: /id, cast: text}",
+    )
+    case: LetterCase | None = rule_key(
+        one_of(LetterCase), "Changes the case of text.", "{from: /currency, to: /currency, case: upper}"
+    )
+    beside: tuple[tuple[str, Json], ...] = rule_key(
+        _MEMBERS,
+        "Constants for the object that gets the value.",
+        "{from: /html, to: /content/-/value, beside: {type: text/html}}",
+        (),
     )
 
     def check_modifiers(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Iterator[str]:
-        for name, declared in sources:
-            if self.to_format and not self.from_format and declared.element.is_numeric:
-                yield f"{name} is a number, so add from_format: epoch-s or epoch-ms"
-        if self.from_format and not self.to_format and any(each.type.element.is_numeric for each in targets):
-            yield f"{targets[0].name} is a number, so add to_format: epoch-s or epoch-ms"
-        if self.rescales and self.retimes:
-            yield "a time can't take `scale` or `offset`; from_format and to_format are enough"
+        if self.times:
+            yield from self.times.check(sources, targets)
+            if self.rescales or self.wrap or self.min_places is not None:
+                yield "a time can't take `scale`, `offset`, `wrap` or `min_places`; its formats and zones are enough"
+        if self.wrap and self.wrap[0] == self.wrap[1]:
+            yield "`wrap` needs two different ends, as in [0, 360]"
+        if self.case and (self.values or self.converts):
+            yield "`case` is for text that is otherwise moved as it is"
+        if None not in (self.places, self.min_places) and (self.min_places or 0) > (self.places or 0):
+            yield "`min_places` is more than `places`"
+        if self.min_places is not None and self.delivered_kind is not Kind.TEXT:
+            yield "`min_places` writes text, and `cast` asks for a number"
+        for target in targets if self.delivered_kind else ():
+            if not self.fits_cast(target.type.element):
+                yield f"{target.name} is {describe_type(target.type)}, and the rule gives it another kind of value"
 
     @property
     def converts(self) -> bool:
         """Whether it says how to convert the sender's number or time."""
-        return bool(self.from_unit or self.rescales or self.rounds or self.retimes)
+        return bool(self.from_unit or self.rescales or self.shapes_number or self.retimes)
 
     @property
     def interprets(self) -> bool:
-        """Whether it says what the value stands for: by a unit, a format, a scale or a table."""
-        return bool(self.values or self.names_a_unit or self.rescales or self.retimes)
+        """Whether it says what the value stands for: by a unit, a format, a scale, a range, a case or a table."""
+        return bool(self.values or self.names_a_unit or self.rescales or self.retimes or self.wrap or self.case)
 
     @property
     def alters(self) -> bool:
-        """Whether its format, scale or table makes another value of some value."""
+        """Whether any of those but the unit makes another value of some value."""
         is_rescaled = self.scale not in (None, 1) or bool(self.offset)
-        is_retimed = (self.from_format or TimeFormat.ISO8601) != (self.to_format or TimeFormat.ISO8601)
-        return is_rescaled or is_retimed or bool(self.values and not self.values.changes_nothing)
+        is_looked_up = self.values and not self.values.changes_nothing
+        return bool(is_rescaled or is_looked_up or self.wrap or self.case or (self.times and self.times.alters))
 
     @property
     def names_a_unit(self) -> bool:
@@ -195,67 +164,60 @@ class Modifiers:
         return Conversion(between_units.scale * scale, between_units.offset * scale + (self.offset or 0))
 
     @property
-    def rounds(self) -> bool:
-        return self.round is not None
+    def shapes_number(self) -> bool:
+        """Whether it does more to a number than convert it."""
+        return bool(self.round or self.wrap) or self.places is not None or self.min_places is not None
 
     def step_for(self, receiver: ValueType) -> Fraction | None:
-        """What it rounds to: the receiver's `multipleOf`, or else a whole number."""
-        if not self.rounds:
+        """What a delivered number is a multiple of: by `places`, the receiver's `multipleOf`, or else 1."""
+        if self.places is not None:
+            return Fraction(1, 10**self.places)
+        if not self.round:
             return None
         step = receiver.multiple_of or Fraction(1)
         return Fraction(step.numerator) if receiver.kind is Kind.INTEGER else step
 
-    def rounded(self, number: Fraction, step: Fraction | None = Fraction(1)) -> Fraction:
+    def shaped(self, number: Fraction, step: Fraction | None) -> Fraction:
+        """Rounded and wrapped.
+
+        >>> Modifiers(round=Rounding.NEAREST, wrap=(0, 360)).shaped(Fraction("-0.4"), Fraction(1))
+        Fraction(0, 1)
         """
-        >>> Modifiers(round=Rounding.NEAREST).rounded(Fraction(-5, 2))
-        Fraction(-3, 1)
-        """
-        if not (self.round and step):
-            return number
-        if self.round is Rounding.NEAREST:
-            return math.floor(abs(number) / step + Fraction(1, 2)) * (step if number > 0 else -step)
-        return (math.floor if self.round is Rounding.DOWN else math.ceil)(number / step) * step
+        number = self._wrapped(rounded(self._wrapped(number), step, self.round))
+        if step and number % step:
+            detail = f"{show(number)} is no multiple of {show(step)}; send fewer places, or add `round` to the rule"
+            raise SemanticError(Code.PRECISION_LOSS, detail)
+        return number
+
+    def padded(self, digits: str) -> str:
+        """A number's text, with the zeros that `min_places` or `places` asks for."""
+        least = self.places if self.min_places is None else self.min_places
+        whole, _, fraction = digits.partition(".")
+        return f"{whole}.{fraction.ljust(least, '0')}" if least else digits
+
+    def recased(self, text: str) -> str:
+        return text if self.case is None else text.upper() if self.case is LetterCase.UPPER else text.lower()
+
+    @property
+    def delivered_kind(self) -> Kind | None:
+        if self.cast:
+            return _CAST_KINDS[self.cast]
+        return None if self.min_places is None else Kind.TEXT
+
+    def fits_cast(self, receiver: ValueType) -> bool:
+        if receiver.kind is Kind.UNION:
+            return any(self.fits_cast(option.element) for option in receiver.options)
+        kind = self.delivered_kind
+        return kind is None or receiver.kind in (kind, Kind.ANY) or (receiver.is_numeric and kind is not Kind.TEXT)
 
     @property
     def retimes(self) -> bool:
-        return bool(self.from_format or self.to_format)
+        return bool(self.from_format or self.to_format or self.from_zone or self.to_zone)
 
-    @property
-    def reads_epoch(self) -> bool:
-        return self.from_format in _TICKS_A_SECOND
+    @cached_property
+    def times(self) -> TimeConversion | None:
+        formats = self.from_format or TimeFormat.ISO8601, self.to_format or TimeFormat.ISO8601
+        return TimeConversion(*formats, self.from_zone, self.to_zone, self.round) if self.retimes else None
 
-    @property
-    def writes_epoch(self) -> bool:
-        return self.to_format in _TICKS_A_SECOND
-
-    def read_time(self, sent: Fraction | str, subject: object) -> Fraction:
-        """In seconds since 1970."""
-        if self.reads_epoch and isinstance(sent, Fraction):
-            return sent / _TICKS_A_SECOND[self.from_format]
-        if isinstance(sent, str) and (moment := read_instant(sent)):
-            return moment.seconds
-        detail = f"{subject} must be a time with an offset, such as 2030-01-01T12:00:00Z, not {show(sent)}"
-        raise SemanticError(Code.WRONG_TYPE, detail)
-
-    def write_time(self, seconds: Fraction) -> Fraction | str:
-        if self.writes_epoch:
-            return self.rounded(seconds * _TICKS_A_SECOND[self.to_format])
-        try:
-            return write_moment(self.rounded(seconds))
-        except OverflowError:
-            detail = f"as {self.from_format}, the value lies outside the years 1 to 9999"
-            raise SemanticError(Code.OUT_OF_RANGE, detail) from None
-
-    def time_risks(self, sender: Operand, receiver: ValueType) -> Iterator[tuple[Code, str]]:
-        """The ways in which `read_time` and `write_time` can fail for a valid value."""
-        (name, own), ticks = sender, _TICKS_A_SECOND.get(self.from_format)
-        if not (own.is_numeric if ticks else own.format == "date-time"):
-            yield Code.WRONG_TYPE, f"{name} need not be {self.from_format or 'iso8601'}, with an offset if ISO 8601"
-        if self.writes_epoch:
-            is_finer = ticks and own.kind is Kind.INTEGER and _TICKS_A_SECOND[self.to_format] >= ticks
-            if receiver.kind is Kind.INTEGER and not (self.rounds or is_finer):
-                yield Code.PRECISION_LOSS, f"a time need not be whole in {self.to_format}; add `round` to the rule"
-        elif ticks:
-            low, high = own.interval
-            if not _WRITABLE_SECONDS[0] * ticks <= low <= high <= _WRITABLE_SECONDS[1] * ticks:
-                yield Code.OUT_OF_RANGE, f"{name} passes only within the years 1 to 9999; give it bounds that say so"
+    def _wrapped(self, number: Fraction) -> Fraction:
+        return (number - self.wrap[0]) % (self.wrap[1] - self.wrap[0]) + self.wrap[0] if self.wrap else number

@@ -1,20 +1,25 @@
 """Reads a rules file, and gives the JSON Schema of one. The gate checks its pointers against the ontologies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from semantic._util.document import Source, document_of
 from semantic._util.yaml_reader import read_positions, read_yaml
 from semantic.errors import SemanticError, did_you_mean
 from semantic.model import Json, RuleEntry, Rules
+from semantic.model.pointers import EACH, NEW_LAST, Pointer, is_index
 
+from .conditions import Condition
 from .keys import POINTERS, SOME_TEXT, FileValue, declared_keys
-from .kinds import KINDS, RuleKind
+from .kinds import KINDS
 from .modifiers import Modifiers
+from .rule_kind import RuleKind
 
+_RULES = {"type": ["array", "null"], "items": {"$ref": "#/definitions/rule"}}
 _ENTRY_KEYS = {
     "from": SOME_TEXT.described("The sender's concept.").schema,
     "to": SOME_TEXT.described("The receiver's concept. The entry itself maps the two.").schema,
-    "rules": {"type": ["array", "null"], "items": {"$ref": "#/definitions/rule"}},
+    "rules": _RULES,
     "draft": {"type": "boolean", "description": "A draft does not act. Remove this key to approve the entry."},
 }
 _RULE_KEYS = {
@@ -22,6 +27,11 @@ _RULE_KEYS = {
     "to": POINTERS.described("A JSON Pointer into the receiver's content, or several. `-` is a new last item."),
     **{name: key_type for kind in KINDS for name, key_type in declared_keys(kind).items()},
 }
+_CONDITION_KEYS = ("when", "unless")
+_GROUP_KEYS = (*_CONDITION_KEYS, "rules")
+_ENTRY_EXAMPLE = "- {from: open_ticket, to: create_case, rules: [{from: /title, to: /subject}]}"
+_GROUP_EXAMPLE = "{when: {/kind: card}, rules: [{from: /number, to: /card/pan}]}"
+_FOR_EXAMPLE = ". For example: "
 
 
 def load_rules(source: Source) -> Rules:
@@ -32,9 +42,8 @@ def load_rules(source: Source) -> Rules:
     """
     document = document_of(source, "rules")
     tree = FileValue(read_yaml(document), (), document.name, read_positions(document))
-    entries = tuple(
-        map(_read_entry, _items(tree, "a rules file is a list of entries, each starting with `- from: CONCEPT`"))
-    )
+    with _showing(_ENTRY_EXAMPLE):
+        entries = tuple(map(_read_entry, _items(tree, "a rules file is a list of entries, each starting with `- `")))
     approved: dict[str, RuleEntry] = {}
     for entry in entries:
         if not entry.draft and (first := approved.setdefault(entry.source, entry)) is not entry:
@@ -46,7 +55,10 @@ def load_rules(source: Source) -> Rules:
 def rules_schema() -> dict[str, Json]:
     entry = {"type": "object", "required": ["from", "to"], "additionalProperties": False, "properties": _ENTRY_KEYS}
     keys = {name: key_type.schema for name, key_type in _RULE_KEYS.items()}
-    rule = {"type": "object", "additionalProperties": False, "properties": keys, "oneOf": [*map(_schema_of, KINDS)]}
+    keys["rules"] = {**_RULES, "description": f"Rules that share conditions{_FOR_EXAMPLE}{_GROUP_EXAMPLE}"}
+    group = {"title": "a group", "required": ["rules"], "propertyNames": {"enum": list(_GROUP_KEYS)}}
+    kinds = [*map(_schema_of, KINDS), group]
+    rule = {"type": "object", "additionalProperties": False, "properties": keys, "oneOf": kinds}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "semantic-interop rules",
@@ -62,7 +74,7 @@ def _schema_of(kind: type[RuleKind]) -> dict[str, Json]:
         "title": kind.title,
         "required": _required_keys(kind),
         "propertyNames": {"enum": _allowed_keys(kind)},
-        "properties": {end: {"type": "string"} for end in kind.ends if not _takes_several(kind, end)},
+        "properties": {end: {"type": _forms_of(kind, end)} for end in kind.ends},
     }
 
 
@@ -71,43 +83,102 @@ def _required_keys(kind: type[RuleKind]) -> list[str]:
 
 
 def _allowed_keys(kind: type[RuleKind]) -> list[str]:
-    barred = () if len(kind.ends) == 2 else declared_keys(Modifiers).keys() - {"when"}
+    always = (*_CONDITION_KEYS, "beside") if len(kind.ends) == 2 else _CONDITION_KEYS
+    barred = () if kind.takes_modifiers else declared_keys(Modifiers).keys() - always
     return [*kind.ends, *(name for name in declared_keys(kind) if name not in barred)]
 
 
-def _takes_several(kind: type[RuleKind], end: str) -> bool:
-    return kind.combines if end == "from" else kind.distributes
+def _forms_of(kind: type[RuleKind], end: str) -> list[str]:
+    """JSON Schema's types for one pointer, a list of them, and pointers by name."""
+    takes_several = kind.combines if end == "from" else kind.distributes
+    return ["string", "array", "object"][: 1 + takes_several + (takes_several and kind.has_names)]
+
+
+def with_example(detail: str, example: str) -> str:
+    return detail if _FOR_EXAMPLE in detail or not example else f"{detail}{_FOR_EXAMPLE}{example}".replace("?.", "?")
+
+
+@contextmanager
+def _showing(example: str) -> Iterator[None]:
+    """An error gets the example of the innermost thing that was being read."""
+    try:
+        yield
+    except SemanticError as error:
+        raise SemanticError(error.code, with_example(error.detail, example), error.file, error.line) from None
 
 
 def _read_entry(entry: FileValue) -> RuleEntry:
     _check_keys(entry, "an entry", _ENTRY_KEYS)
     if not entry.value.keys() >= {"from", "to"}:
         raise entry.error("an entry needs `from` and `to`")
-    rules = _items(entry["rules"], "`rules` is a list; start each rule with `- `") if "rules" in entry.value else []
     draft = entry.value.get("draft", False)
     if not isinstance(draft, bool):
         raise entry["draft"].error("`draft` is true or false; remove it to approve the entry")
     source, target = SOME_TEXT.read(entry["from"]), SOME_TEXT.read(entry["to"])
-    return RuleEntry(source, target, tuple(map(_read_rule, rules)), draft, entry.line)
+    return RuleEntry(source, target, tuple(_read_rules(entry, ())), draft, entry.line)
 
 
-def _read_rule(rule: FileValue) -> RuleKind:
+def _read_rules(holder: FileValue, shared: tuple[Condition, ...]) -> Iterator[RuleKind]:
+    """Of an entry, or of a group with the conditions that they share."""
+    listed = _items(holder["rules"], "`rules` is a list; start each rule with `- `") if "rules" in holder.value else []
+    for rule in listed:
+        keys = rule.value if isinstance(rule.value, dict) else {}
+        kind = next(kind for kind in KINDS if kind.marker is None or kind.marker in keys)
+        if "rules" in keys:
+            with _showing(_GROUP_EXAMPLE):
+                _check_keys(rule, "a group of rules", _GROUP_KEYS)
+                yield from _read_rules(rule, _conditions(_read_keys(rule, _CONDITION_KEYS), shared))
+        else:
+            with _showing(kind.example):
+                yield _read_rule(rule, kind, shared)
+
+
+def _read_rule(rule: FileValue, kind: type[RuleKind], shared: tuple[Condition, ...]) -> RuleKind:
     _check_keys(rule, "a rule", _RULE_KEYS)
-    kind = next(kind for kind in KINDS if kind.marker is None or kind.marker in rule.value)
     allowed = _allowed_keys(kind)
     for key in rule.value:
         if key not in allowed:
-            hint = "; a table is `values`" if isinstance(rule.value.get(kind.marker), dict) else ""
-            raise rule[key].error(f"a rule with `{kind.marker}` can't have `{key}`{hint}")
+            hint = "; a table is `values`" if kind.marker == "value" and isinstance(rule.value["value"], dict) else ""
+            raise rule[key].error(f"{kind.title} can't have `{key}`{hint}")
     if not rule.value.keys() >= set(kind.ends):
         hint = "" if kind.marker else "; to leave a value out add `drop: true`, and to set one add `value`"
         raise rule.error(f"{kind.title} needs {' and '.join(f'`{end}`' for end in kind.ends)}{hint}")
     for end in kind.ends:
-        if isinstance(rule.value[end], list) and not _takes_several(kind, end):
-            markers = " or ".join(f"`{other.marker}`" for other in KINDS if _takes_several(other, end))
-            raise rule[end].error(f"`{end}` is a list only with {markers}; else write a rule for each")
-    keys = {key: _RULE_KEYS[key].read(rule[key]) for key in rule.value}
+        form, noun = ("array", "is a list") if isinstance(rule.value[end], list) else ("object", "has names")
+        if isinstance(rule.value[end], list | dict) and form not in _forms_of(kind, end):
+            others = [other for other in reversed(KINDS) if end in other.ends and form in _forms_of(other, end)]
+            markers = " or ".join(f"`{other.marker}`" for other in others)
+            detail = f"`{end}` {noun} only with {markers}; else write a rule for each"
+            raise rule[end].error(with_example(detail, others[0].example))
+    keys = _read_keys(rule, allowed)
+    keys["when"] = _conditions(keys, shared)
+    if kind.has_names:
+        end = "from" if kind.combines else "to"
+        keys["names"] = _names(rule[end], keys[end])
     return kind(sources=keys.pop("from", ()), targets=keys.pop("to", ()), line=rule.line, **keys)
+
+
+def _read_keys(rule: FileValue, wanted: Collection[str]) -> dict[str, Json]:
+    keys = {}
+    for key in (key for key in rule.value if key in wanted):
+        with _showing(_RULE_KEYS[key].example):
+            keys[key] = _RULE_KEYS[key].read(rule[key])
+    return keys
+
+
+def _conditions(keys: dict[str, Json], shared: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    return (*shared, *keys.pop("when", ()), *keys.pop("unless", ()))
+
+
+def _names(written: FileValue, pointers: tuple[Pointer, ...]) -> tuple[str, ...]:
+    """Where the file gives none, each is called after its last field."""
+    if isinstance(written.value, dict):
+        return tuple(written.value)
+    fields = ([key for key in each if key not in (EACH, NEW_LAST) and not is_index(key)] for each in pointers)
+    names = tuple(each[-1] if each else "" for each in fields)
+    if len(set(names) - {""}) < len(names):
+        raise written.error(f"give each pointer a name of its own, as in {written.key}: {{a: /x/id, b: /y/id}}")
+    return names
 
 
 def _items(items: FileValue, otherwise: str) -> list[FileValue]:

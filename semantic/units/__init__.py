@@ -16,7 +16,7 @@ from .guessing.unit_hints import readings
 from .notations import Notation, identify, is_unit_iri, is_written_in, written
 from .numbers import decimal_text, exact, exact_digits, plain, with_all_digits
 from .quantity_parser import read_quantity
-from .unit import Unit
+from .unit import Unit, product
 from .vocabularies import prepare, read_unit, unit_or_none
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "of_quantity_kinds",
     "plain",
     "prepare",
+    "product",
     "read_quantity",
     "read_scale",
     "read_unit",

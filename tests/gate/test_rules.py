@@ -100,10 +100,11 @@ def test_a_moved_object_follows_the_alignment_and_shares_its_place():
     assert outcome(gate, {"old": {"odd": "x"}}) == Rejected({"/old/odd": "unaligned-field", "/n": "missing-field"})
 
 
-def test_a_drop_spares_what_other_rules_read_and_still_judges_the_rest():
+def test_a_drop_spares_what_other_rules_read_and_does_not_judge_the_rest():
     gate = gate_for(record(box=record(a=TEXT, b=INTEGER)), record(c=TEXT), [drop("/box"), move("/box/a", "/c")])
     assert outcome(gate, {"box": {"a": "x", "b": 1}}) == {"c": "x"}
-    assert outcome(gate, {"box": {"b": "x"}}) == Rejected({"/box/b": "wrong-type"})
+    assert outcome(gate, {"box": {"b": "x", "stray": 1}}) == outcome(gate, {"box": None}) == {}
+    assert outcome(gate, {"box": {"a": []}}) == Rejected({"/box/a": "wrong-type"})
 
 
 def test_items_that_no_rule_reads_do_not_vanish():
@@ -226,7 +227,7 @@ def test_every_rule_that_fires_shows_in_the_changes():
         ("{from: /title, to: /name, to_unit: blorps}", "blorps"),
         ("{from: /title, to: /name, split: ','}", "takes one value"),
         ("{from: /rows/0, to: /name, round: up}", "is an object"),
-        ("{from: /title, to: /name, from_format: epoch-s, offset: 1}", "can't take `scale` or `offset`"),
+        ("{from: /title, to: /name, from_format: epoch-s, offset: 1}", "can't take `scale`, `offset`"),
         ("{from: /title, to: /name, when: /titel}", "did you mean title?"),
     ],
 )

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from semantic import SemanticError, load_rules
 from semantic.model import RuleEntry
-from semantic.rules import rules_schema
-from semantic.rules.kinds import ConstantRule, DropRule, FieldMoveRule, JoinRule, SplitRule
-from semantic.rules.modifiers import Condition
+from semantic.rules import Condition, ConstantRule, DropRule, rules_schema
+from semantic.rules.keys import declared_keys
+from semantic.rules.kinds import KINDS
+from semantic.rules.rule_kind import FieldMoveRule
+from semantic.rules.text_kinds import JoinRule, SplitRule
 
 SCHEMA = json.loads(json.dumps(rules_schema()))
 ENTRY = "- from: a\n  to: b\n  rules:\n"
@@ -81,12 +83,32 @@ def test_entries_without_rules_drafts_and_empty_files(tmp_path):
         ("{from: /a, to: /b, values: {.nan: a}}", "NaN"),
         ("{to: /b, value: [.inf]}", "infinity"),
         ("drop /a", "has keys such as"),
+        ("{from: /a, to: /b, template: '{a'}", "without its partner"),
+        ("{from: /a, to: /b, template: '{a.b!r}'}", "only a name"),
+        ("{from: /a, to: [/b, /c], parse: '{b}{c}'}", "nothing between b and c"),
+        ("{from: [/a/id, /b/id], to: /b, template: '{id}'}", "a name of its own"),
+        ("{from: {x: /a}, to: /b}", "has names only with"),
+        ("{from: /a, to: /b, to_format: '%Y-%q'}", "has %q"),
+        ("{from: /a, to: /b, to_format: '%Y-%d'}", "leave out no part"),
+        ("{from: /a, to: /b, to_format: '%I:%M'}", "both %I and %p"),
+        ("{from: /a, to: /b, to_format: '%Y%-m%-d'}", "needs a separator"),
+        ("{from: /a, to: /b, to_zone: Europe/Berln}", "did you mean Europe/Berlin"),
+        ("{from: /a, to: /b, to_zone: ../x}", "no IANA time zone"),
+        ("{from: /a, to: /b, compute: 'a +'}", "can't be read"),
+        ("{from: /a, to: /b, compute: 'sum(a * sum(a))'}", "one total inside another"),
+        ("{from: /a, to: /b, compute: " + "a+" * 200 + "a}", "longer than 200"),
+        ("{from: /a, to: /b, unless: {/a: 1, /b: 2}}", "both of these or either"),
+        ("{from: /a, to: /b, when: {/a: {above: many}}}", "takes a number"),
+        ("{from: /a, to: /b, decode: json, scale: 2}", "can't have `scale`"),
+        ("{to: /b, env: $KEY}", "name of an environment variable"),
+        ("{from: /a, when: /b, rules: []}", "a group of rules has no key 'from'"),
     ],
 )
 def test_a_bad_rule_gives_its_line_and_a_fix(text, cause):
     with pytest.raises(SemanticError, match=cause) as raised:
         rule(text)
     assert (raised.value.code, raised.value.line) == ("bad-rules", 4)
+    assert "For example: {" in raised.value.detail
 
 
 @pytest.mark.parametrize(
@@ -106,7 +128,7 @@ def test_a_bad_entry(text, line, cause):
 
 
 GOOD = {
-    "from": ["/a", ["/a", "/b"]],
+    "from": ["/a", ["/a", "/b"], {"a": "/a"}],
     "to": ["/a/*", ["/a"]],
     "drop": [True],
     "value": [None, [1]],
@@ -115,13 +137,36 @@ GOOD = {
     "values": [{"a": 1}],
     "from_unit": ["m"],
     "to_unit": [1],
-    "from_format": ["epoch-s"],
+    "from_format": ["epoch-s", "%Y%m%d"],
     "to_format": ["iso8601"],
     "scale": [0.5, "1/3"],
     "offset": [0, "-1e3"],
     "round": ["up"],
-    "when": ["/a", {"/a": None}],
+    "when": ["/a", {"/a": None}, ["/a", {"/b": {"above": 1}}]],
+    "unless": ["/a", [{"/a": {"one_of": [1]}}]],
+    "rules": [[{"from": "/a", "to": "/b"}]],
+    "env": ["KEY"],
+    "number_from": [1],
+    "first": [True],
+    "lookup": [{"key": "/a/*/b", "value": "/a/*/c"}],
+    "compute": ["a + b"],
+    "template": ["<{a}>", ["{a}"]],
+    "parse": ["<{a}>"],
+    "quote": [True, ","],
+    "encode": ["spaced-json"],
+    "decode": ["base64"],
+    "to_pairs": [["k", "v"]],
+    "from_pairs": [["k", "v"]],
+    "from_zone": ["UTC"],
+    "to_zone": ["Asia/Tokyo"],
+    "places": [2],
+    "min_places": [0],
+    "wrap": [[0, 360]],
+    "cast": ["text"],
+    "case": ["upper"],
+    "beside": [{"type": "text"}],
 }
+FREE_TEXT = ("from_zone", "to_zone", "compute", "template", "parse")
 ODD = [None, True, False, 0, 1, 2.5, "", "a", "/~", "1/0", [], ["a"], {}, {"a": 1}]
 members = st.sampled_from(list(GOOD)).flatmap(
     lambda key: st.tuples(st.just(key), st.sampled_from(GOOD[key]) | st.sampled_from(ODD))
@@ -142,4 +187,12 @@ def test_the_schema_and_the_loader_agree(start, more):
         loads = bool(load_rules(json.dumps(tree).encode()).entries)
     except SemanticError:
         loads = False
-    assert jsonschema.Draft7Validator(SCHEMA).is_valid(tree) == loads
+    # No schema can tell a zone, a formula or a template from other text.
+    is_free_text = any(key in FREE_TEXT and value not in GOOD[key] for key, value in more)
+    assert jsonschema.Draft7Validator(SCHEMA).is_valid(tree) == loads or (is_free_text and not loads)
+
+
+def test_every_example_in_an_error_is_a_rule():
+    keys = [key for kind in KINDS for key in declared_keys(kind).values()]
+    for example in {each.example for each in (*KINDS, *keys)}:
+        assert rule(example).targets or rule(example).sources

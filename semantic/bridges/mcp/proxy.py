@@ -142,7 +142,7 @@ class _Proxy:
             return failure(str(error))
         if not isinstance(result, types.CallToolResult):
             return result
-        result = offer.convert_result(result)
+        result = offer.result_for(params.arguments or {}, result)
         if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS and not isinstance(result.structured_content, dict):
             result.structured_content = None  # The old revision allows only an object; the text has the rest.
         return result

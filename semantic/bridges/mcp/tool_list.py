@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import anyio
@@ -14,7 +14,7 @@ from semantic.model import Json, Verdict
 from semantic.model.wording import listing, show
 
 from .server_connection import ServerConnection, Tool, ontology_name, read_pages, valid_tools
-from .tool_results import unchanged
+from .tool_results import ResultTranslator, unchanged
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +29,10 @@ class Offer:
     check_call: Callable[[Arguments], Arguments | Verdict]
     """Gives the server's arguments, or the rejection."""
     convert_result: Callable[[types.CallToolResult], types.CallToolResult] = unchanged
+
+    def result_for(self, arguments: Arguments, result: types.CallToolResult) -> types.CallToolResult:
+        convert = self.convert_result
+        return (replace(convert, request=arguments) if isinstance(convert, ResultTranslator) else convert)(result)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from mcp_types import CallToolResult, ContentBlock, TextContent
 
 from semantic.errors import Code
 from semantic.model import Concept, Json, Problem, Rules, Verdict
-from semantic.rules.kinds import DropRule
+from semantic.rules import DropRule
 from semantic.translator import Translator
 
 from ..float_precision import within_doubles
@@ -59,6 +59,8 @@ class ResultTranslator:
 
     translator: Translator
     operation: Concept
+    request: Json = None
+    """The arguments of the call, which rules may read."""
 
     def __call__(self, result: CallToolResult) -> CallToolResult:
         if result.is_error:
@@ -96,7 +98,7 @@ class ResultTranslator:
         if structured is None:
             return Verdict.rejection(Code.MISSING_FIELD, "", "the server declares a structured result, and sent none")
         fields = structured if isinstance(structured, dict) else {"result": structured}
-        return within_doubles(self.translator.translate_reply(fields, self.operation))
+        return within_doubles(self.translator.translate_reply(fields, self.operation, request=self.request))
 
     def _content(self, blocks: list[ContentBlock], structured: Json, delivered: Json) -> list[ContentBlock]:
         """A result holds its data twice. The copy may be spread over several blocks; prose and media stay."""

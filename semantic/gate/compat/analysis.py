@@ -13,10 +13,12 @@ from semantic.model.wording import show
 from ..constraints import allows_null
 from ..field_spec import FieldSpec
 from ..residue import Residue
-from ..rule_binding import BoundRule, ItemKey, Key
+from ..rule_binding import BoundRule
+from ..rule_pointers import ItemKey, Key
 from ..rules.evaluate import EvaluateStep, Evaluator
+from ..rules.lookups import LookupStep
 from ..rules.read import LeftoverStep, ReadStep, RuleReader
-from ..state import CheckStep, RejectStep, dry_run
+from ..state import CheckStep, RejectStep, UnjudgedStep, dry_run
 from ..steps.kind_steps import KindStep
 from ..steps.list_steps import ListStep, WrapStep
 from ..steps.object_steps import ObjectStep
@@ -77,6 +79,17 @@ def _of_rejection(step: RejectStep) -> Analysis:
 
 
 @analyse.register
+def _of_unjudged(step: UnjudgedStep) -> Analysis:
+    return Analysis()
+
+
+@analyse.register
+def _of_lookup(step: LookupStep) -> Analysis:
+    risks = [Risk(code, f"{step.bound.sources[0].spec} {detail}") for code, detail in step.rule.risks()]
+    return Analysis(risks, [Edge(step.step_for(step.value.spec), their_key=None)])
+
+
+@analyse.register
 def _of_nullable(step: NullStep) -> Analysis:
     if step.passes:
         return Analysis(edges=[Edge(step.step)])
@@ -87,7 +100,7 @@ def _of_nullable(step: NullStep) -> Analysis:
 @analyse.register
 def _of_residue(step: ResidueStep) -> Analysis:
     analysis = Analysis(edges=[Edge(step.step, certain=True)], always_fails_if=[[step.step]])
-    if step.theirs and (step.theirs.refusal or not step.is_unchanged):
+    if step.theirs and (step.theirs.refusal or not (step.is_unchanged or step.is_alike)):
         analysis.risks += residue_risks(step.theirs)
         analysis.always_fails_if += [[]] * bool(step.theirs.refusal and not step.theirs.spares_references)
     return analysis
@@ -284,10 +297,11 @@ def _of_read(step: ReadStep) -> Analysis:
     for tier in (*step.tiers, step.guards):
         is_first = not edges
         for reader in tier:
-            certain = is_first and not reader.rule.when
+            certain = is_first and not (reader.rule.when or step.may_veto(reader))
             is_move = bool(reader.bound.targets)
             edges.append(_reader_edge(reader, certain) if is_move else Edge(reader.step, (), None, certain))
         if not all(reader.rule.when for reader in tier):
+            edges += [Edge(each.step, (), None) for each in step.vetoing if each not in tier]
             break
     else:
         edges.append(Edge(step.unread, branch="unread"))
@@ -308,9 +322,10 @@ def _always_read(step: ReadStep) -> bool:
 def _of_evaluate(step: EvaluateStep) -> Analysis:
     evaluator, rule = step.evaluator, step.evaluator.bound.rule
     edges = [Edge(each, their_key=None) for each in (step.cast, *evaluator.result_steps)]
-    # A list of results may be empty, and so pass whatever its items would do.
-    gives_list = rule.result_type and rule.result_type.kind is Kind.LIST
-    return Analysis(evaluation_risks(evaluator), edges, [[step.cast]] if gives_list else [[e.step] for e in edges])
+    # A list of results may be empty, and an optional one absent, and so pass whatever they would do.
+    may_lack = rule.result_type and rule.result_type.kind is Kind.LIST
+    may_lack = may_lack or any(map(rule.is_optional, range(len(rule.targets))))
+    return Analysis(evaluation_risks(evaluator), edges, [[step.cast]] if may_lack else [[e.step] for e in edges])
 
 
 def evaluation_risks(evaluator: Evaluator, below: tuple[Key, ...] = ()) -> list[Risk]:

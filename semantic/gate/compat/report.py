@@ -10,7 +10,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, Problem
 
 from ..compiler import ConceptPlan, Planner
-from ..rule_binding import Key, format_keys
+from ..rule_pointers import Key, format_keys
 from ..rules.apply import RulesStep
 from ..rules.evaluate import TableStep
 from ..state import CheckStep

@@ -4,16 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from semantic import limits
 from semantic.errors import Code
 from semantic.model import ANY, Kind
+from semantic.model.pointers import EACH
 
 from ..field_spec import FieldSpec
 from ..residue import Residue
-from ..rule_binding import BoundRule, ItemKey, Key, format_keys, star_positions
-from ..rules.apply import RulesStep
+from ..rule_binding import BoundRule
+from ..rule_pointers import REQUEST, ItemKey, Key, format_keys, star_positions
+from ..rules.apply import RulesStep, refused_constant
 from ..rules.conditions import presence_doubt
 from ..rules.read import ReadStep
-from ..state import CheckStep, dry_run
+from ..state import CheckState, CheckStep
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from ..steps.union_steps import ReceiverUnionStep, SenderUnionStep, UntypedStep
@@ -31,6 +34,8 @@ class PossibleWrite:
     chain: EdgeChain
     rule: BoundRule | None = None
     only_makes_room: bool = False
+    is_constant: bool = False
+    """Whether it is one of `beside`."""
 
     @property
     def source(self) -> Keys:
@@ -56,6 +61,9 @@ class PossibleWrite:
         return all(edge.certain for edge in self.chain[_shared(self.chain, other) :])
 
     def excludes(self, other: "PossibleWrite") -> bool:
+        ours, theirs = (write.rule.rule.when if write.rule else () for write in (self, other))
+        if any(each.opposite() in theirs and EACH not in each.pointer for each in ours):
+            return True
         split = _shared(self.chain, other.chain)
         branches = {edge.branch for write in (self, other) for edge in write.chain[split : split + 1]}
         return len(branches - {None}) == 2
@@ -92,9 +100,13 @@ class RuleAnalyser:
     def assess(self) -> Analysis:
         for rule in self.step.rules:
             self._assess_conditions(rule)
+        request = [Edge(walk, (REQUEST,), None, certain=True) for walk in [self.step.request_walk] if walk]
+        self.analysis.edges += request
         if self.step.context.unfinished:
             return self.analysis
         self._collect(self.step.walk, (), ())
+        for edge in request:
+            self._collect(edge.step, (edge,), None)
         self.writes += [PossibleWrite(keys[0], (), rule) for rule, keys in self.targets.items() if not rule.sources]
         for place in self.shared:
             detail = "the rules of two entries fill this object, so what they build is checked on each message"
@@ -148,8 +160,12 @@ class RuleAnalyser:
 
     def _collect_rule(self, rule: BoundRule, chain: EdgeChain) -> None:
         lists = [end for end, edge in enumerate(chain, 1) if edge.branch in ("list", "lone")]
-        for keys in self.targets[rule]:
-            self.writes.append(PossibleWrite(keys, chain, rule))
+        self.writes += [
+            PossibleWrite(self._in_full(each.keys), chain, rule, is_constant=True) for each, _ in rule.beside
+        ]
+        for position, keys in enumerate(self.targets[rule]):
+            is_optional = rule.rule.distributes and rule.rule.is_optional(position)
+            self.writes.append(PossibleWrite(keys, (*chain, Edge(chain[-1].step)) if is_optional else chain, rule))
             for star, item in zip(star_positions(keys), lists, strict=False):
                 # A later item makes room for this one, whatever this one holds.
                 if chain[item - 1].branch == "list":
@@ -157,15 +173,21 @@ class RuleAnalyser:
         self._collect(chain[-1].step, chain, None if rule.rule.computes else self.targets[rule][0])
 
     def _assess_rule(self, rule: BoundRule) -> None:
-        own = [write for write in self.writes if write.rule is rule and not write.only_makes_room]
+        own = [
+            write for write in self.writes if write.rule is rule and not (write.only_makes_room or write.is_constant)
+        ]
         analysis, source, target = self.analysis, rule.sources[0].keys, rule.targets[0]
         if rule.rule.combines:
             analysis.edges += [Edge(step, source, None) for step in self.step.evaluators[rule].result_steps]
+            if any(part.is_unavoidable for part in own):
+                analysis.always_fails_if += [[step] for step in self.step.evaluators[rule].result_steps]
             analysis.risks += evaluation_risks(self.step.evaluators[rule], source)
             for part in own:
                 if not all(part.excludes(other) or part.follows_from(other.chain) for other in own):
                     detail = f"{rule} combines it with others, so it must be sent whenever they are"
                     analysis.add_risk(Code.MISSING_FIELD, detail, *part.source)
+        for problem in filter(None, (problem for _, problem in self.step.beside[rule])):
+            analysis.add_risk(problem.code, problem.detail, *source)
         if rule.spreads:
             analysis.add_risk(Code.UNALIGNED_FIELD, f"{rule} needs at least one of {target}", *source)
         appends = all(ItemKey.NEW_LAST in each.keys for each in rule.targets)
@@ -177,6 +199,8 @@ class RuleAnalyser:
 
     def _assess_conditions(self, rule: BoundRule) -> None:
         for condition, pointer in zip(rule.rule.when, rule.conditions, strict=True):
+            if condition.orders and not pointer.spec.flat_type.is_numeric:
+                self.analysis.add_risk(Code.WRONG_TYPE, f"{rule} needs a number to compare", *pointer.keys)
             for spec in () if condition.compares else pointer.way:
                 if spec.default not in (None, "null") and not spec.is_fixed:
                     self.analysis.add_risk(Code.MISSING_FIELD, presence_doubt(spec), *pointer.keys)
@@ -184,9 +208,12 @@ class RuleAnalyser:
     def _assess_constant(self, rule: BoundRule) -> None:
         rivals = [write for write in self.writes if _reaches(write.keys, self.targets[rule][0])]
         always_set = len(rivals) == 1 and not rule.rule.when and not rule.spreads
-        for problem in dry_run(self.step.evaluators[rule].result_steps[0], rule.rule.evaluate([])[0])[1]:
-            detail = f"the constant of {rule} is refused: {problem.detail}"
-            self.analysis.add_risk(problem.code, detail, *rule.targets[0].keys, is_certain=always_set)
+        # A numbering gives another value for each item.
+        for count in (0, limits.MESSAGE_BYTES):
+            self.step.evaluators[rule].results([count], None, trial := CheckState(None))
+            for problem in trial.problems.values():
+                keys = rule.targets[0].keys
+                self.analysis.add_risk(problem.code, refused_constant(rule, problem), *keys, is_certain=always_set)
 
     def _assess_collisions(self) -> None:
         values = [w for w in self.writes if w.chain and not w.only_makes_room and ItemKey.NEW_LAST not in w.keys]

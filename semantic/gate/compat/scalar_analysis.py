@@ -115,30 +115,44 @@ def _of_number(converter: Converter) -> Analysis:
     if not (theirs.is_numeric or converter.writes_numbers_as_text):
         raise _other_kind(converter)
     conversion = converter.scaling.conversion_from(sender.unit)
+    low, high = _converted_edges(converter, conversion)
     if not theirs.is_numeric:
-        if _converted_edges(sender.type, conversion, converter.step)[0] >= 0:
+        if low >= 0:
             theirs = replace(theirs, patterns=tuple(each for each in theirs.patterns if each != UNSIGNED_DURATION))
         takes_any = theirs == ValueType(Kind.TEXT, theirs.nullable, format=theirs.format and "duration")
-        risks = [] if takes_any else [_narrower(converter)]
+        risks = [*_place_risks(converter, conversion), *([] if takes_any else [_narrower(converter)])]
         in_months = theirs.format == "duration" and sender.unit and sender.unit.is_calendar
         if in_months and not _always_multiple(sender.type, conversion, converter.step, Fraction(1)):
             risks.append(Risk(Code.PRECISION_LOSS, f"{converter.receiver} holds whole months; add a rule that rounds"))
         return Analysis(risks)
-    low, high = _converted_edges(sender.type, conversion, converter.step)
     their_low, their_high = theirs.interval
     if low > their_high or high < their_low:
         raise SemanticError(*_narrower(converter)[:2])
-    return Analysis(list(_number_risks(converter, conversion)))
+    return Analysis([*_place_risks(converter, conversion), *_number_risks(converter, conversion)])
+
+
+def _place_risks(converter: Converter, conversion: Conversion) -> Iterator[Risk]:
+    step, rule = converter.step, converter.rule
+    is_exact = rule.round or not step or _always_multiple(converter.sender.type, conversion, None, step)
+    if not is_exact or (step and rule.wrap and (rule.wrap[1] - rule.wrap[0]) % step):
+        yield Risk(Code.PRECISION_LOSS, f"a value need not be a multiple of {show(step)}; add `round` to the rule")
 
 
 def _number_risks(converter: Converter, conversion: Conversion) -> Iterator[Risk]:
     own, theirs, step = converter.sender.type, converter.receiver.type, converter.step
-    edges = _converted_edges(own, conversion, step)
+    edges = _converted_edges(converter, conversion)
+    if wrap := converter.rule.wrap:
+        # A whole turn may be added, so the values keep only a step that divides it.
+        turn = wrap[1] - wrap[0]
+        own = ValueType(Kind.INTEGER if own.kind is Kind.INTEGER and turn.denominator == 1 else Kind.NUMBER)
+        if theirs.multiple_of and turn % theirs.multiple_of:
+            yield _narrower(converter)
     own_bounds = (own.minimum, own.maximum) if conversion.scale > 0 else (own.maximum, own.minimum)
     for edge, mine, bound, sign in zip(edges, own_bounds, (theirs.minimum, theirs.maximum), (1, -1), strict=True):
         if bound and not isinstance(bound.value, str):
             # A converted number can be rounded onto an edge that it never reaches.
             avoids_edge = mine and mine.exclusive and conversion == UNCHANGED and not step
+            avoids_edge = avoids_edge or bool(wrap and step and edge == wrap[1])
             if (edge - bound.value) * sign < 0 or (edge == bound.value and bound.exclusive and not avoids_edge):
                 yield _narrower(converter)
     if theirs.choices is not None:
@@ -157,9 +171,10 @@ def _always_multiple(own: ValueType, conversion: Conversion, step: Fraction | No
     return any(each * conversion.scale % of == 0 for each in steps) and conversion.offset % of == 0
 
 
-def _converted_edges(
-    declared: ValueType, conversion: Conversion, step: Fraction | None
-) -> tuple[float | Fraction, ...]:
+def _converted_edges(converter: Converter, conversion: Conversion) -> tuple[float | Fraction, ...]:
+    if converter.rule.wrap:
+        return tuple(sorted(converter.rule.wrap))
+    declared, step = converter.sender.type, converter.step
     low, high = sorted(
         conversion.apply(edge) if isinstance(edge, Fraction) else edge * (1 if conversion.scale > 0 else -1)
         for edge in declared.interval
@@ -180,7 +195,7 @@ def _of_text(converter: Converter) -> Analysis:
         return Analysis([Risk(Code.WRONG_TYPE, detail)])
     if receiver.kind is not Kind.TEXT:
         raise _other_kind(converter)
-    return Analysis(list(_text_risks(converter, sender.type)))
+    return Analysis(list(_text_risks(converter, ValueType(Kind.TEXT) if converter.rule.case else sender.type)))
 
 
 def _text_risks(converter: Converter, own: ValueType) -> Iterator[Risk]:
@@ -197,13 +212,14 @@ def _text_risks(converter: Converter, own: ValueType) -> Iterator[Risk]:
 
 
 def _time_risks(converter: Converter) -> Iterator[Risk]:
-    theirs = converter.receiver.type
-    for code, detail in converter.rule.time_risks(Operand(str(converter.sender), converter.sender.type), theirs):
+    theirs, times = converter.receiver.type, converter.rule.times
+    assert times
+    for code, detail in times.risks(Operand(str(converter.sender), converter.sender.type), theirs):
         yield Risk(code, detail)
-    if converter.rule.writes_epoch:
+    if times.writes_epoch:
         if theirs != ValueType(theirs.kind, theirs.nullable) or theirs.kind is Kind.BOOLEAN:
             yield _narrower(converter)
     elif theirs.kind is Kind.TEXT:
-        yield from _text_risks(converter, ValueType(Kind.TEXT, format="date-time"))
+        yield from _text_risks(converter, ValueType(Kind.TEXT, format=times.written_format))
     else:
         raise _other_kind(converter)

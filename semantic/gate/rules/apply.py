@@ -1,22 +1,29 @@
 """The step for an object whose concept has rules: read, evaluate, write, then the final check."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from semantic import limits
-from semantic.model import Json
+from semantic.errors import Code
+from semantic.model import Json, Problem
 from semantic.model.pointers import KeyPath, keys_of
 
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
-from ..rule_binding import BoundPointer, BoundRule, ItemKey, RuleCursor
-from ..state import CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope
+from ..label_agreement import constant_conflict
+from ..rule_binding import BoundRule, RuleCursor
+from ..rule_pointers import REQUEST, BoundPointer, ItemKey, Key
+from ..state import FAILED, CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope, dry_run
 from ..steps.defaults import Default
 from .conditions import Conditions
-from .evaluate import Evaluator, Inputs
+from .empty_values import Clearing
+from .evaluate import Evaluator, Inputs, Row
+from .filters import filters_by_list, item_by_item, place_in_new_item
 from .final_check import FinalCheck, Requirements
-from .write import ContentWriter, copy_of, is_filled
+from .write import ContentWriter, NewItems, copy_of, is_filled
+
+_NO_REQUEST = "the rules read the call that this answers, which was not given; pass it, as in request=content"
 
 
 class RulesStep:
@@ -31,18 +38,23 @@ class RulesStep:
         rules: Sequence[BoundRule],
     ) -> None:
         self.compiler, self.sender, self.receiver, self.context, self.rules = compiler, sender, receiver, context, rules
-        own = (RuleCursor(rule, part, source.pointer) for rule in rules for part, source in enumerate(rule.sources))
+        self.conditions = Conditions(compiler, sender, rules)
+        own, on_request = _cursors(rules, reads_request=False), _cursors(rules, reads_request=True)
         inside = replace(context, cursors=(*context.cursors, *own), unfinished=True, is_always_sent=True)
         self.walk = compiler.step(sender, receiver, inside)
+        request, into_request = self.conditions.request, CompileContext(cursors=on_request, tested=())
+        self.request_walk = request and compiler.step(request, None, into_request.into_field(REQUEST))
         self.writers = [bound for bound in rules if bound.targets]
         in_order = sorted(self.writers, key=_writing_order)
         self.moves = [bound for bound in in_order if not _writing_order(bound)[0]]
-        self.additions = in_order[len(self.moves) :]
-        self.conditions = Conditions(compiler, sender, rules)
+        self.additions = item_by_item([bound for bound in in_order[len(self.moves) :] if not bound.spreads])
+        self.spreading = [[bound] for bound in in_order if bound.spreads]
+        self.filters = filters_by_list(self.writers)
         self.requirements = Requirements(compiler, receiver)
         # The other rules are evaluated during the walk.
         late = (bound for bound in self.writers if bound.rule.combines or not bound.sources)
         self.evaluators = {bound: Evaluator(compiler, bound, sender) for bound in late}
+        self.beside = {bound: [_checked(compiler, bound, *each) for each in bound.beside] for bound in self.writers}
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if self.context.unfinished:
@@ -73,7 +85,7 @@ class RulesStep:
         """The outcome is remembered, or entries nested in unions would take exponential time."""
         finished = state.rule_inputs.finished if state.rule_inputs else {}
         if (self, at) not in finished:
-            branch = CheckState(value)
+            branch = CheckState(value, state.request)
             branch.depth = state.depth
             try:
                 finished[self, at] = self._run_whole(value, at, branch, finished), branch
@@ -101,53 +113,130 @@ class RulesStep:
         return content
 
     def _translate(self, value: Json, at: KeyPath, state: CheckState, read: RuleInputs) -> Json:
-        read.scopes[at] = Scope(value, self.conditions)
+        sent = {**value, REQUEST: state.request} if self.request_walk else value
+        read.scopes[at] = Scope(sent, self.conditions, {})
         writer = ContentWriter(self.walk.run(value, at, state), at, state)
+        if self.request_walk and state.request is None:
+            state.reject((at, REQUEST), Code.MISSING_FIELD, _NO_REQUEST)
+        elif self.request_walk:
+            self.request_walk.run(state.request, (at, REQUEST), state)
         if type(writer.content) is PartialObject:
             writer.content.rules = self.writers
         values, empties = read.values, read.empties
         if self.context.cursors:
             values, empties = ([each for each in met if each[0].start(each[1]) == at] for met in (values, empties))
-        inputs: dict[BoundRule, Inputs] = defaultdict(dict)
-        for cursor, path, found in values:
-            inputs[cursor.bound][cursor.part, path] = cursor, found
+        inputs = _by_rule(values, empties)
         for bound in self.moves:
             if bound in inputs:
                 self._write(bound, inputs[bound], writer)
         for cursor, path, clearing in empties:
-            writer.clear(clearing, cursor.indexes(path), path)
-        for bound in self.additions:
-            if bound in inputs:
-                self._write(bound, inputs[bound], writer)
-            elif not bound.sources and not any(_appends_to(bound.targets[0], fired) for fired in inputs):
-                self._write_constant(bound, value, writer)
+            if not clearing.is_input:
+                writer.clear(clearing, cursor.indexes(path), path)
+        self._add(self.additions, inputs, sent, writer)
+        if self.filters:
+            writer.close_up(lambda keys, indexes: self._is_filtered_out(keys, indexes, sent, writer))
+        self._add(self.spreading, inputs, sent, writer)
         for position, (default, path, _) in enumerate(read.omitted):
             if default.cursor and default.cursor.start(path) == at:
                 read.omitted[position] = default, path, writer.content
         return writer.content
 
+    def _add(
+        self, groups: list[list[BoundRule]], inputs: dict[BoundRule, Inputs], sent: Json, writer: ContentWriter
+    ) -> None:
+        for group in groups:
+            bound = group[0]
+            if len(group) > 1:
+                self._write_item_by_item([(each, inputs[each]) for each in group if each in inputs], writer)
+            elif bound in inputs:
+                self._write(bound, inputs[bound], writer)
+            elif not bound.sources and not any(_appends_to(bound.targets[0], fired) for fired in inputs):
+                self._write_constant(bound, sent, writer)
+
+    def _is_filtered_out(self, keys: tuple[Key, ...], indexes: list[int], sent: Json, writer: ContentWriter) -> bool:
+        filters, at, state = self.filters.get(keys, ()), writer.at, writer.state
+        return bool(filters) and not any(self.conditions.hold(each, sent, at, indexes, state) for each in filters)
+
     def _write(self, bound: BoundRule, inputs: Inputs, writer: ContentWriter) -> None:
-        if bound.rule.combines:
-            for indexes, at, results in self.evaluators[bound].combine(inputs, writer.at, writer.state):
-                writer.put_results(bound, indexes, results, at)
-        elif bound.rule.computes or bound.spreads:
-            for (_, at), (cursor, value) in inputs.items():
-                writer.put_results(bound, cursor.indexes(at), value if bound.rule.computes else [value], at)
+        if bound.rule.computes or bound.spreads or bound.beside:
+            for row in self._results(bound, inputs, writer):
+                self._put(bound, row, writer)
         else:
             keys = bound.targets[0].keys
             for (_, at), (cursor, value) in inputs.items():
                 writer.put(keys, cursor.indexes(at), value, at, {})
 
+    def _write_item_by_item(self, group: list[tuple[BoundRule, Inputs]], writer: ContentWriter) -> None:
+        """The values from one item share a new item, until a place in it is wanted twice."""
+        rows = [(row, bound) for bound, inputs in group for row in self._results(bound, inputs, writer)]
+        new_items: NewItems = {}
+        filled: set[object] = set()
+        last: Sequence[int] = ()
+        for row, bound in sorted(rows, key=lambda each: list(each[0].indexes)):
+            if list(row.indexes) != last or place_in_new_item(bound) in filled:
+                new_items, filled, last = {}, set(), list(row.indexes)
+            filled.add(place_in_new_item(bound))
+            self._put(bound, row, writer, new_items)
+
+    def _results(self, bound: BoundRule, inputs: Inputs, writer: ContentWriter) -> Iterable[Row]:
+        if bound.rule.combines:
+            return self.evaluators[bound].combine(inputs, writer.at, writer.state)
+        return (
+            Row(cursor.indexes(at), at, value if bound.rule.computes else [value])
+            for (_, at), (cursor, value) in inputs.items()
+        )
+
+    def _put(self, bound: BoundRule, row: Row, writer: ContentWriter, shared: NewItems | None = None) -> None:
+        for _, problem in self.beside[bound]:
+            if problem:
+                writer.state.reject(row.at, problem.code, problem.detail)
+        writer.put_results(bound, row, [value for value, _ in self.beside[bound]], shared)
+
     def _write_constant(self, bound: BoundRule, sent: Json, writer: ContentWriter) -> None:
         target, state = bound.targets[0], writer.state
+        counts: Counter[tuple[int, ...]] = Counter()
         for indexes in list(writer.spread(target.keys, ())):
             if not bound.rule.when or self.conditions.hold(bound, sent, writer.at, indexes, state):
-                at, trial = target.path(indexes, writer.at), CheckState(None)
-                [value] = self.evaluators[bound].results([], at, trial)
+                at, trial, holder = target.path(indexes, writer.at), CheckState(None), tuple(indexes[:-1])
+                [value] = self.evaluators[bound].results([counts[holder]], at, trial)
+                counts[holder] += 1
                 if writer.put_constant(target.keys, indexes, value):
                     state.events.append((FixedChange(bound.change), at, None, None))
                     for problem in trial.problems.values():
-                        state.reject(at, problem.code, f"the constant of {bound} is refused: {problem.detail}")
+                        state.reject(at, problem.code, refused_constant(bound, problem))
+
+
+def _by_rule(
+    values: list[tuple[RuleCursor, KeyPath, Json]], empties: list[tuple[RuleCursor, KeyPath, Clearing]]
+) -> dict[BoundRule, Inputs]:
+    inputs: dict[BoundRule, Inputs] = defaultdict(dict)
+    for cursor, path, found in values:
+        inputs[cursor.bound][cursor.part, path] = cursor, found
+    for cursor, path, clearing in empties:
+        if clearing.is_input:
+            inputs[cursor.bound][cursor.part, path] = cursor, []
+    return inputs
+
+
+def refused_constant(bound: BoundRule, problem: Problem) -> str:
+    return f"the constant of {bound} is refused: {problem.detail}"
+
+
+def _checked(compiler: StepCompiler, bound: BoundRule, place: BoundPointer, value: Json) -> tuple[Json, Problem | None]:
+    """A constant of `beside`, and why the receiver refuses it."""
+    delivered, problems = dry_run(compiler.for_receiver(place.spec), value)
+    if conflict := constant_conflict(place, value):
+        problems = [Problem(conflict.code, "", conflict.detail)]
+    return (
+        (FAILED, replace(problems[0], detail=refused_constant(bound, problems[0]))) if problems else (delivered, None)
+    )
+
+
+def _cursors(rules: Sequence[BoundRule], *, reads_request: bool) -> tuple[RuleCursor, ...]:
+    sources = ((bound, part, source) for bound in rules for part, source in enumerate(bound.sources))
+    return tuple(
+        RuleCursor(bound, part, each.pointer) for bound, part, each in sources if each.reads_request == reads_request
+    )
 
 
 def _writing_order(bound: BoundRule) -> tuple[int, int]:

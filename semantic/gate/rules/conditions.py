@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,12 +15,14 @@ from semantic.model import ANY, Json, Kind, ValueType
 from semantic.model.content import identity_of
 from semantic.model.pointers import EACH, KeyPath, Pointer, is_index
 from semantic.model.text_formats import read_moment
-from semantic.rules import Condition
+from semantic.model.wording import show
+from semantic.rules import Comparison, Condition
 from semantic.units import Unit, conversion, read_quantity, read_unit
 
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
-from ..rule_binding import BoundPointer, BoundRule, RuleCursor
+from ..rule_binding import BoundRule, RuleCursor
+from ..rule_pointers import REQUEST, BoundPointer
 from ..state import CheckState, dry_run
 
 _NUMBER = ValueType(Kind.NUMBER)
@@ -44,6 +47,9 @@ class _Place:
                 return self._other(spec)
             self._below[name] = _Place(self.compiler, spec)
         return self._below[name]
+
+    def add_member(self, name: str, spec: FieldSpec) -> None:
+        self._below[name] = _Place(self.compiler, spec)
 
     def in_unit(self, unit: str | None) -> _Place:
         return self._other(self.spec.with_unit(unit)) if unit else self
@@ -81,6 +87,17 @@ class _Place:
             value = place._as(spec, value)
         return _text_meaning(value, spec.type.format) if isinstance(value, str) else identity_of(value)
 
+    def amount(self, value: Json, unit: Unit | None) -> Fraction:
+        """For comparing by size. Raises for what is no number."""
+        place = self.of(value)
+        if isinstance(value, str) and not place.spec.type.is_numeric and place.spec.unit is None:
+            number, own_unit = read_quantity(value)
+            value = value if own_unit else number
+        meaning = None if isinstance(value, str) and not place.spec.unit else place._number(value, unit)
+        if not isinstance(meaning, Fraction):
+            raise SemanticError(Code.WRONG_TYPE, f"{self.spec} must be a plain number, not {show(value)}")
+        return meaning
+
     def _members(self, value: dict[str, Json]) -> Iterator[tuple[str, object]]:
         implied = {own.name: self.member(own.name).default for own in self.spec.fields if own.implied}
         for name, member in (implied | value).items():
@@ -115,14 +132,14 @@ def _text_meaning(text: str, format: str | None) -> object:
     return (format and read_moment(text, format)) or text
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     place: _Place
     value: Json
     at: KeyPath
     is_sent: bool = True
 
 
-def _values_at(here: _Found, pointer: Pointer, indexes: Sequence[int]) -> Iterator[_Found]:
+def values_at(here: Found, pointer: Pointer, indexes: Sequence[int]) -> Iterator[Found]:
     """A `*` is the item that the rule is at, or any item where the rule has no such `*`."""
     if not pointer:
         yield here
@@ -132,19 +149,19 @@ def _values_at(here: _Found, pointer: Pointer, indexes: Sequence[int]) -> Iterat
     if isinstance(value, dict) and (key in value or not names_item):
         member = place.member(key)
         if key in value or member.spec.default is not None:
-            found = _Found(member, value.get(key, member.default), (at, key), is_sent and key in value)
-            yield from _values_at(found, pointer[1:], indexes)
+            found = Found(member, value.get(key, member.default), (at, key), is_sent and key in value)
+            yield from values_at(found, pointer[1:], indexes)
         return
     is_list = isinstance(value, list | tuple)
     wanted = range(len(value) if is_list else int(names_item))
     if names_item and (key != EACH or indexes):
         wanted = wanted[indexes[0] if key == EACH else int(key) :][:1]
     for index in wanted:
-        item = _Found(place.item, value[index], (at, index), is_sent) if is_list else here
+        item = Found(place.item, value[index], (at, index), is_sent) if is_list else here
         if names_item:
-            yield from _values_at(item, pointer[1:], indexes[1:] if key == EACH else indexes)
+            yield from values_at(item, pointer[1:], indexes[1:] if key == EACH else indexes)
         elif isinstance(item.value, dict):
-            yield from _values_at(item, pointer, indexes)
+            yield from values_at(item, pointer, indexes)
 
 
 class _Test:
@@ -153,17 +170,25 @@ class _Test:
         self.condition, self.stated_unit = condition, unit
         place = _Place(compiler, written.spec).in_unit(unit)
         self.declared_unit, self.unit = written.spec.unit, place.spec.unit
-        try:
-            self.wanted = place.meaning(condition.value, self.unit)
-        except SemanticError:
-            self.wanted = identity_of(condition.value)
+        self.wanted = [self._meaning_of(value, place) for value in condition.values]
 
-    def is_met_by(self, found: _Found) -> bool:
-        place = found.place
-        if self.condition.compares:
+    def _meaning_of(self, value: Json, place: _Place) -> object:
+        try:
+            return place.amount(value, self.unit) if self.condition.orders else place.meaning(value, self.unit)
+        except SemanticError:
+            return identity_of(value)
+
+    def is_met_by(self, found: Found) -> bool:
+        place, condition = found.place, self.condition
+        if condition.compares:
             if self.stated_unit and place.spec.unit == self.declared_unit:
                 place = place.in_unit(self.stated_unit)
-            return place.meaning(found.value, self.unit) == self.wanted
+            if not condition.orders:
+                return place.meaning(found.value, self.unit) in self.wanted
+            if not isinstance(edge := self.wanted[0], Fraction):
+                raise SemanticError(Code.UNIT_MISMATCH, f"{place.spec} can't be compared with {show(condition.value)}")
+            amount = edge if found.value is None else place.amount(found.value, self.unit)
+            return amount > edge if condition.comparison is Comparison.ABOVE else amount < edge
         if found.value is not None and not (found.is_sent or place.spec.is_fixed):
             raise SemanticError(Code.MISSING_FIELD, presence_doubt(place.spec))
         return found.value is not None
@@ -178,6 +203,10 @@ class Conditions:
 
     def __init__(self, compiler: StepCompiler, sender: FieldSpec, rules: Sequence[BoundRule]) -> None:
         self._root = _Place(compiler, sender)
+        self.request = next((each.way[0] for bound in rules for each in bound.read if each.reads_request), None)
+        """The call that the object answers, if the rules read it."""
+        if self.request:
+            self._root.add_member(REQUEST, self.request)
         stating = [bound for bound in rules if bound.rule.from_unit and not bound.rule.when]
         units = {source.names: bound.rule.from_unit for bound in stating for source in bound.sources}
         self._tests = {
@@ -187,6 +216,9 @@ class Conditions:
             ]
             for bound in rules
         }
+
+    def root(self, sent: Json, at: KeyPath) -> Found:
+        return Found(self._root, sent, at)
 
     def hold(
         self,
@@ -198,21 +230,23 @@ class Conditions:
         unless_below: Pointer = (),
     ) -> bool:
         """`indexes` are the items that the rule's stars stand for. A condition that can't be told is a problem."""
-        root = _Found(self._root, sent, at)
+        root = self.root(sent, at)
         doubts: list[tuple[KeyPath, SemanticError]] = []
         for test in self._tests[bound]:
             pointer, known = test.condition.pointer, len(doubts)
             if unless_below and len(pointer) > len(unless_below) and pointer[: len(unless_below)] == unless_below:
                 continue
-            for found in _values_at(root, pointer, indexes):
+            for found in values_at(root, pointer, indexes):
                 try:
                     if test.is_met_by(found):
+                        if test.condition.is_negated:
+                            return False
                         del doubts[known:]
                         break
                 except SemanticError as error:
                     doubts.append((found.at, error))
             else:
-                if len(doubts) == known:
+                if len(doubts) == known and not test.condition.is_negated:
                     return False
         for place, doubt in doubts:
             state.reject(place, doubt.code, f"the condition of {bound} can't be tested: {doubt.detail}")

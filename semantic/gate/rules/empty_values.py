@@ -12,7 +12,8 @@ from semantic.model.wording import show
 from ..constraints import allows_null
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
-from ..rule_binding import ItemKey, Key, RuleCursor, format_keys, star_positions
+from ..rule_binding import RuleCursor
+from ..rule_pointers import ItemKey, Key, format_keys, star_positions
 from ..state import ChangeSource, CheckState, dry_run
 from .conditions import applies
 
@@ -23,6 +24,8 @@ class Clearing(NamedTuple):
     keys: tuple[Key, ...]
     value: Json
     makes_holders: bool
+    is_input: bool = False
+    """Whether the rule is evaluated on the empty list instead, as a sum or a join is."""
 
 
 class EmptyValues(ChangeSource):
@@ -74,11 +77,14 @@ class EmptyValues(ChangeSource):
 
     def _clearing(self, cursor: RuleCursor, value: Json) -> Clearing | None:
         bound = cursor.bound
-        if len(bound.targets) > 1 or bound.spreads or (self.is_dropped and value != []):
+        if bound.spreads or (value != [] and (self.is_dropped or len(bound.targets) > 1)):
             return None
         target, depth = bound.targets[0], len(cursor.stars)
         if value == [] and bound.gathers and cursor.rest[0] == EACH and depth == target.stars:
-            keys, [value] = target.keys, bound.rule.evaluate([])
+            return Clearing(target.keys, value, True, is_input=True)
+        if len(bound.targets) > 1:
+            keys = _place_of_list(cursor)
+            keys = keys if all(each.keys[: len(keys)] == keys for each in bound.targets) else ()
         elif value is None:
             keys = _place_of_null(cursor)
         else:

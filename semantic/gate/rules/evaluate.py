@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
+from typing import NamedTuple
 
 from semantic.errors import Code, SemanticError
-from semantic.model import ANY, Json
+from semantic.model import ANY, Json, Kind, Secret
 from semantic.model.pointers import KeyPath, pointer_to
 from semantic.model.wording import show
-from semantic.rules import RuleKind
+from semantic.rules import ABSENT, ConstantRule, RuleKind
 
 from ..context import CompileContext, StepCompiler
-from ..field_spec import FieldSpec
+from ..field_spec import FieldSpec, Unmapped
 from ..label_agreement import constant_conflict
 from ..rule_binding import BoundRule, RuleCursor
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
@@ -18,8 +20,13 @@ from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectSt
 Inputs = dict[tuple[int, KeyPath], tuple[RuleCursor, Json]]
 """What one rule read, by the number of its source and the value's path."""
 
-_IndexedInputs = dict[tuple[int, tuple[int, ...]], tuple[KeyPath, Json]]
-"""The same with each value's path, by the number of its source and the indexes of its stars."""
+
+class Row(NamedTuple):
+    """The inputs or the results of one evaluation, with the item that each star stands for."""
+
+    indexes: Sequence[int]
+    at: KeyPath
+    values: list[Json]
 
 
 class Evaluator:
@@ -28,23 +35,13 @@ class Evaluator:
         self.bound, rule = bound, bound.rule
         targets, context = [target.spec for target in bound.targets], CompileContext(rule)
         if rule.combines:
-            # The inputs were converted as they were read, so only the table is left.
-            names = " and ".join(source.spec.name for source in bound.sources)
-            sender, context = FieldSpec(sender.ontology, sender.role, names, ANY), CompileContext(rule.only_table())
+            sender = _combined(bound, sender)
+        if rule.converts_inputs:
+            # That was done as they were read, so only the table is left.
+            context = CompileContext(rule.only_table())
             targets = [replace(target, unit=None) if rule.to_unit else target for target in targets]
-        self.subject = str(sender)
-        refusal = next(
-            filter(
-                None,
-                (
-                    bound.unit_conflict(new.declared, old)
-                    for new, old in zip(bound.targets, bound.written.targets, strict=False)
-                ),
-            ),
-            None,
-        )
-        if not (refusal or bound.sources):
-            refusal = constant_conflict(bound.targets[0], rule.evaluate([])[0])
+        self.subject = str(sender if bound.sources else targets[0])
+        refusal = refusal_of_targets(bound)
         self.result_steps = [
             RejectStep(refusal.code, refusal.detail)
             if refusal
@@ -55,48 +52,102 @@ class Evaluator:
         ]
 
     def results(self, inputs: list[Json], at: KeyPath, state: CheckState) -> list[Json]:
-        """One for each target."""
+        """One for each target, and again for each further item."""
         try:
-            if FAILED not in inputs:
-                pairs = zip(self.result_steps, self.bound.rule.evaluate(inputs), strict=True)
-                return [run_detached(step, result, at, state) for step, result in pairs]
+            if not any(map(_has_failed, inputs)):
+                pairs = zip(cycle(self.result_steps), self.bound.rule.evaluate(inputs), strict=False)
+                return [self._checked(step, result, at, state) for step, result in pairs]
         except SemanticError as error:
             state.reject(at, error.code, f"{self.subject} {error.detail}")
         return [FAILED] * len(self.result_steps)
 
-    def combine(
-        self, inputs: Inputs, start: KeyPath, state: CheckState
-    ) -> Iterator[tuple[Sequence[int], KeyPath, list[Json]]]:
+    def combine(self, inputs: Inputs, start: KeyPath, state: CheckState) -> Iterator[Row]:
         """Evaluates a rule with several inputs, once for each item that its stars reach."""
+        bound, rows = self.bound, self._rows(inputs, start, state)
+        takes_list = bound.rule.input_type and bound.rule.input_type.kind is Kind.LIST
+        for indexes, at, values in self._gathered(rows, start) if bound.gathers else rows:
+            results = self.results(list(_items(values)) if takes_list else values, at, state)
+            if len(indexes) >= bound.targets[0].stars or bound.spreads:
+                yield Row(indexes, at, results)
+
+    def _checked(self, step: CheckStep, result: Json, at: KeyPath, state: CheckState) -> Json:
+        if type(result) is not Secret:
+            return result if result is ABSENT else run_detached(step, result, at, state)
+        # The step's own words could quote it.
+        trial = CheckState(result)
+        delivered = step.run(result, None, trial)
+        for problem in trial.problems.values():
+            detail = f"must be {self.bound.targets[0].spec.expects}, and {result.placeholder} is not"
+            raise SemanticError(problem.code, detail)
+        return [result] if isinstance(delivered, list) else result
+
+    def _rows(self, inputs: Inputs, start: KeyPath, state: CheckState) -> Iterator[Row]:
         bound = self.bound
         indexed = {(part, tuple(cursor.indexes(at))): (at, value) for (part, at), (cursor, value) in inputs.items()}
-        if bound.gathers:
-            indexed = self._gathered(indexed, start)
         every = dict.fromkeys(indexes for _, indexes in indexed)
         outer = {indexes[:length] for indexes in every for length in range(len(indexes))}
         for indexes in (each for each in every if each not in outer):
             found = [indexed.get((part, indexes[: source.stars])) for part, source in enumerate(bound.sources)]
             at = next(each[0] for each in found if each)
-            for source in (source for source, each in zip(bound.sources, found, strict=True) if each is None):
-                detail = (
-                    f"{bound} combines it with {pointer_to(at)}; add it as {source.spec.expects}, or leave both out"
-                )
-                state.reject(source.path(indexes, start), Code.MISSING_FIELD, detail)
-            values: list[Json] = [each[1] if each else FAILED for each in found]
-            values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
-            # Items that other rules took are left out, as from a list that is moved.
-            results = self.results([value for value in values if value is not TAKEN], at, state)
-            if len(indexes) >= bound.targets[0].stars or bound.spreads:
-                yield indexes, at, results
+            values = [each[1] if each else ABSENT for each in found]
+            for part, source in enumerate(bound.sources):
+                if not found[part] and (not bound.rule.is_optional(part) or source.stars > len(indexes)):
+                    mend = f"add it as {source.spec.expects}, or leave both out"
+                    detail = f"{bound} combines it with {pointer_to(at)}; {mend}"
+                    values[part] = state.reject(source.path(indexes, start), Code.MISSING_FIELD, detail)
+            yield Row(indexes, at, values)
 
-    def _gathered(self, indexed: _IndexedInputs, start: KeyPath) -> _IndexedInputs:
-        """One list of inputs for each place that the rule fills."""
-        gathered: _IndexedInputs = {}
-        for (part, indexes), (_, values) in indexed.items():
-            outer = indexes[: self.bound.targets[0].stars]
-            _, so_far = gathered.setdefault((part, outer), (self.bound.sources[0].path(outer, start), []))
-            so_far += values if isinstance(values, list) else [values]
-        return gathered
+    def _gathered(self, rows: Iterable[Row], start: KeyPath) -> Iterable[Row]:
+        """One row for each place that the rule fills, with a list for each source that has a further star."""
+        sources, depth = self.bound.sources, self.bound.targets[0].stars
+        lists = [part for part, source in enumerate(sources) if source.stars > depth]
+        gathered: dict[Sequence[int], Row] = {}
+        for row in rows:
+            outer = row.indexes[:depth]
+            if len(row.indexes) == len(outer):
+                gathered[outer] = row
+                continue
+            if outer not in gathered:
+                values: list[Json] = [[] if part in lists else value for part, value in enumerate(row.values)]
+                gathered[outer] = Row(outer, sources[lists[0]].path(outer, start), values)
+            for part in lists:
+                gathered[outer].values[part].append(row.values[part])
+        return gathered.values()
+
+
+def refusal_of_targets(bound: BoundRule) -> Unmapped | None:
+    for met, written in zip(bound.targets, bound.written.targets, strict=False):
+        if conflict := bound.unit_conflict(met.declared, written):
+            return conflict
+    return constant_conflict(bound.targets[0], bound.rule.value) if isinstance(bound.rule, ConstantRule) else None
+
+
+def _combined(bound: BoundRule, sender: FieldSpec) -> FieldSpec:
+    """Stands for the several values that a rule reads. Its unit is only inferred where all of theirs are."""
+    specs, unit = [source.spec for source in bound.sources], bound.rule.result_unit
+    clues = [spec.inferred_from for spec in specs if spec.unit]
+    names = " and ".join(spec.name for spec in specs)
+    clue = clues[0] if unit and clues and all(clues) else ""
+    return FieldSpec(sender.ontology, sender.role, names, ANY, unit, str(unit or ""), clue)
+
+
+def _has_failed(value: Json) -> bool:
+    return value is FAILED or (type(value) is list and any(item is FAILED for item in value))
+
+
+def _items(values: Json) -> Iterator[Json]:
+    """Items that other rules took are left out, as from a list that is moved."""
+    for value in values:
+        if isinstance(value, list):
+            yield from _items(value)
+        elif value is not TAKEN:
+            yield value
+
+
+def _without_taken(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _without_taken(member) for key, member in value.items()}
+    return [_without_taken(item) for item in value if item is not TAKEN] if isinstance(value, list) else value
 
 
 class EvaluateStep:
@@ -106,7 +157,9 @@ class EvaluateStep:
         self.cast, self.evaluator = cast, evaluator
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        return self.evaluator.results([self.cast.run(value, at, state)], at, state)
+        problems = len(state.problems)
+        read = _without_taken(self.cast.run(value, at, state))
+        return self.evaluator.results([read if len(state.problems) == problems else FAILED], at, state)
 
 
 class TableStep(ChangeSource):

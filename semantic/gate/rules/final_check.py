@@ -13,7 +13,8 @@ from ..constraints import check_items
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
 from ..residue import Residue
-from ..rule_binding import BoundRule, ItemKey
+from ..rule_binding import BoundRule
+from ..rule_pointers import ItemKey
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject, dry_run
 from ..steps.object_steps import ObjectStep
 from .write import GAP, origin_of
@@ -143,7 +144,9 @@ class FinalCheck:
     def _finish_list(self, items: list[Json], wanted: Requirements, ancestry: Ancestry) -> Json:
         below = wanted.item
         for index, item in enumerate(items):
-            if below.is_plain_object and isinstance(item, dict):
+            if not item and _is_filtered_out(item):
+                items[index] = TAKEN
+            elif below.is_plain_object and isinstance(item, dict):
                 items[index] = self._finish_object(item, below, (ancestry, items, index))
             elif type(item) in _CONTAINERS:
                 items[index] = self.finish(item, below, (ancestry, items, index))
@@ -239,6 +242,12 @@ class FinalCheck:
     def _is_rejected(self, place: KeyPath) -> bool:
         keys = keys_of(place)
         return any(pointer_to(path_of(keys[:end])) in self.state.problems for end in range(1, len(keys) + 1))
+
+
+def _is_filtered_out(empty: Json) -> bool:
+    """Whether an item is empty because rules with a condition on it took all that it held."""
+    step, _, sent = origin_of(empty)
+    return bool(sent) and isinstance(step, ObjectStep) and any(each.bound.filters for each in step.context.cursors)
 
 
 def _keys_of(ancestry: Ancestry) -> list[str | int]:

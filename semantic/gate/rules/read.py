@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from semantic.errors import Code
-from semantic.model import Json
+from semantic.model import ANY, Json
 from semantic.model.pointers import KeyPath
-from semantic.rules import PLAIN_MOVE
+from semantic.rules import EXACT_MOVE, PLAIN_MOVE, DropRule, RuleKind
 
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
@@ -16,6 +16,7 @@ from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectSt
 from .conditions import applies
 from .empty_values import EmptyValues
 from .evaluate import EvaluateStep, Evaluator
+from .lookups import LookupStep
 
 
 class RuleReader(ChangeSource):
@@ -31,7 +32,8 @@ class RuleReader(ChangeSource):
 class ReadStep:
     """For a value at which the pointers of one or more rules end.
 
-    A drop acts only if no other rule of its entry does, and a nested entry only if no outer one does.
+    A drop acts only if no other rule of its entry does, but one with a condition stops the moves that have none.
+    A nested entry acts only if no outer one does.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class ReadStep:
             reader = RuleReader(cursor, _input_step(compiler, sender, cursor, below.cursors))
             tiers[-cursor.depth, not cursor.bound.targets].append(reader)
         self.tiers = [tiers[rank] for rank in sorted(tiers)]
+        self.vetoing = [reader for tier in self.tiers for reader in tier if _is_exception(reader.rule)]
         guards = [cursor for cursor in here if cursor.bound.withholds and isinstance(receiver, FieldSpec)]
         self.guards = [RuleReader(each, compiler.step(sender, _withheld(sender, each.bound), below)) for each in guards]
         converting = [cursor.bound for cursor in acting if cursor.bound.changes_value]
@@ -58,6 +61,8 @@ class ReadStep:
         is_read = False
         for readers in self.tiers:
             for reader in readers:
+                if self.vetoing and not reader.rule.when and self._is_vetoed(reader, at, state):
+                    continue
                 if not reader.rule.when or applies(reader.cursor, at, state):
                     delivered = reader.step.run(value, at, state)
                     state.rule_inputs.values.append((reader.cursor, at, delivered))
@@ -69,6 +74,19 @@ class ReadStep:
             if not guard.rule.when or applies(guard.cursor, at, state):
                 return guard.step.run(value, at, state)
         return self.unread.run(value, at, state)
+
+    def may_veto(self, reader: RuleReader) -> list[RuleCursor]:
+        """The drops of its own entry that come before it."""
+        return [
+            each.cursor for each in self.vetoing if reader.bound.targets and each.cursor.depth == reader.cursor.depth
+        ]
+
+    def _is_vetoed(self, reader: RuleReader, at: KeyPath, state: CheckState) -> bool:
+        return any(applies(cursor, at, state) for cursor in self.may_veto(reader))
+
+
+def _is_exception(rule: RuleKind) -> bool:
+    return isinstance(rule, DropRule) and bool(rule.when) and not rule.is_fallback
 
 
 def _withheld(sender: FieldSpec, bound: BoundRule) -> Unmapped:
@@ -85,20 +103,29 @@ def _input_step(
         sender = sender.at(key)
     if bound.targets and (refusal := _refusal(compiler, sender, cursor)):
         return RejectStep(refusal.code, refusal.detail)
+    if rule.consulted:
+        return LookupStep(compiler, sender, cursor)
     sender = sender.with_unit(rule.from_unit)
     if not bound.targets:
-        return compiler.step(sender, None, CompileContext(cursors=below))
+        return compiler.step(sender, None, CompileContext(cursors=below, tested=bound.tested))
     target = bound.targets[0].spec
     if rule.input_type is None:
         # A step's own spec may stand for several fields, so the rule says which this is.
         sender, target = compiler.lookup.with_temperature(replace(sender, iri=bound.sources[0].spec.iri), target)
         return compiler.step(sender, target, CompileContext(rule, cursors=below, unfinished=True))
+    if rule.combines and not rule.converts_inputs:
+        # In the unit that the rule was checked for, whatever a subclass or the message says.
+        written = bound.written.sources[cursor.part].spec
+        as_input = replace(sender, role="rule", type=rule.input_type, unit=written.unit, quantity_kinds=())
+        as_input = replace(as_input, hints=replace(as_input.hints, sentinels=None), inferred_from="")
+        return compiler.step(sender, as_input, CompileContext(EXACT_MOVE, cursors=below))
     if rule.combines:
         # Each input is converted to the unit that the rule names; a table is for the result.
         as_input = FieldSpec(target.ontology, target.role, target.name, rule.input_type).with_unit(rule.to_unit)
         return compiler.step(sender, as_input, CompileContext(rule.without_table(), cursors=below))
     bare = replace(sender, unit=None)
-    cast = compiler.step(bare, replace(bare, role="rule", type=rule.input_type), CompileContext(PLAIN_MOVE))
+    as_input = replace(bare, role="rule", type=rule.input_type)
+    cast = compiler.step(bare, as_input, CompileContext(PLAIN_MOVE, cursors=below if rule.input_type == ANY else ()))
     return EvaluateStep(cast, Evaluator(compiler, bound, sender))
 
 

@@ -1,24 +1,28 @@
 """Builds the receiver's content from what the alignment delivered and what the rules read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Final
 
 from semantic.errors import Code
 from semantic.model import Json
+from semantic.model.content import identity_of
 from semantic.model.pointers import KeyPath, keys_of, pointer_to
+from semantic.rules import ABSENT
 
-from ..rule_binding import BoundRule, ItemKey, Key, format_keys, star_positions
+from ..rule_binding import BoundRule
+from ..rule_pointers import ItemKey, Key, format_keys, star_positions
 from ..state import FAILED, TAKEN, CheckState, CheckStep, PartialList, PartialObject
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from .empty_values import Clearing
+from .evaluate import Row
 
 GAP: Final = object()
 """A position that nothing filled, before one that a rule did."""
 
 _EACH: Final = ItemKey.EACH  # Reading an enum's member is slow, and this one is read for each item.
 
-_NewItems = dict[KeyPath, int]
+NewItems = dict[KeyPath, int]
 """The item that `-` made in each list, which the targets of one evaluation share."""
 
 
@@ -29,23 +33,42 @@ class ContentWriter:
         self.content = content if isinstance(content, dict) else {}
         self._sent_paths: list[tuple[KeyPath, KeyPath]] = []
         """The path of each place that a rule filled, and where the value was sent."""
+        self._passed: list[tuple[list[Json], int, tuple[Key, ...], list[int]]] = []
+        """Each position that was made to reach a later one: its list, its index, its keys and its stars' indexes."""
 
-    def put(self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: _NewItems) -> None:
+    def put(self, keys: Sequence[Key], indexes: Sequence[int], value: Json, at: KeyPath, new_items: NewItems) -> None:
         holder, path = self._reach(keys, indexes, new_items)
         if path:
             self._fill(holder, path, value, at, keys)
         elif holder is not FAILED:
             self._reject_conflict([at], keys)
 
-    def put_results(self, bound: BoundRule, indexes: Sequence[int], results: list[Json], at: KeyPath) -> None:
-        """One result for each of the rule's targets. A further star in a target gives each item a copy."""
-        new_items: _NewItems = {}
-        for target, result in zip(bound.targets, results, strict=True):
-            every = list(self.spread(target.keys, indexes))
-            for completed in every:
-                self.put(target.keys, completed, copy_of(result), at, new_items)
-            if not every:
-                self.state.reject(at, Code.UNALIGNED_FIELD, f"{bound} puts it into each of {target}, and there is none")
+    def put_results(self, bound: BoundRule, row: Row, beside: Sequence[Json], shared: NewItems | None = None) -> None:
+        """A further star in a target gives each item a copy. Other rules fill the `shared` new items too."""
+        width = len(bound.targets)
+        for first in range(0, len(row.values), width):
+            new_items = {} if shared is None else shared
+            for target, result in zip(bound.targets, row.values[first : first + width], strict=True):
+                every = list(self.spread(target.keys, row.indexes))
+                for completed in () if result is ABSENT else every:
+                    value = copy_of(result) if bound.rule.computes or bound.spreads else result
+                    self.put(target.keys, completed, value, row.at, new_items)
+                if not every:
+                    detail = f"{bound} puts it into each of {target}, and there is none"
+                    self.state.reject(row.at, Code.UNALIGNED_FIELD, detail)
+            for (target, _), value in zip(bound.beside, beside, strict=True):
+                for completed in list(self.spread(target.keys, row.indexes)):
+                    holder, path = self._reach(target.keys, completed, new_items)
+                    if path and identity_of(_member(holder, path[1])) != identity_of(value):
+                        self._fill(holder, path, copy_of(value), row.at, target.keys)
+
+    def close_up(self, is_filtered_out: Callable[[tuple[Key, ...], list[int]], bool]) -> None:
+        """Takes out the positions that nothing filled because their items failed a filter."""
+        for items, position, keys, indexes in self._passed:
+            is_unfilled = items[position] is GAP or (type(items[position]) is dict and not items[position])
+            if is_unfilled and is_filtered_out(keys, indexes):
+                items[position] = TAKEN
+        self._passed.clear()
 
     def put_constant(self, keys: Sequence[Key], indexes: Sequence[int], value: Json) -> bool:
         """Unless the place has a value."""
@@ -88,7 +111,7 @@ class ContentWriter:
             if item is not None and not _is_empty(item):
                 yield from self.spread(keys, [*indexes, index])
 
-    def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: _NewItems) -> tuple[Json, KeyPath]:
+    def _reach(self, keys: Sequence[Key], indexes: Sequence[int], new_items: NewItems) -> tuple[Json, KeyPath]:
         """The holder of a place, made as needed, and the place's path. Or else the value in the way, and None."""
         holder: Json = self.content
         path: KeyPath = None
@@ -112,7 +135,11 @@ class ContentWriter:
             holder, key = child, next(left) if wanted is _EACH else _position(child, wanted, path, new_items)
             while len(holder) <= key:
                 # An object keeps its position in the list even if no rule finds anything for it.
-                following = keys[len(keys_of(path)) + 1 :]
+                depth = len(keys_of(path)) + 1
+                following, so_far = keys[depth:], tuple(keys[:depth])
+                if wanted is _EACH and len(holder) < key:
+                    outer = indexes[: so_far.count(_EACH) - 1]
+                    self._passed.append((holder, len(holder), so_far, [*outer, len(holder)]))
                 holder.append({} if wanted is _EACH and following and isinstance(following[0], str) else GAP)
         return holder, (path, key)
 
@@ -162,7 +189,7 @@ def _aligned_from(holder: Json, key: Key, otherwise: KeyPath) -> list[KeyPath]:
     return [(at, name) for name in names if name in sent] or [otherwise]
 
 
-def _position(items: list[Json], wanted: int | ItemKey, path: KeyPath, new_items: _NewItems) -> int:
+def _position(items: list[Json], wanted: int | ItemKey, path: KeyPath, new_items: NewItems) -> int:
     """For a number or `-`."""
     if not isinstance(wanted, int):
         return new_items.setdefault(path, len(items))

@@ -2,11 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Kind
+from semantic.model import Json, Kind, ValueType
 from semantic.model.pointers import KeyPath, is_index
 
 from ..constraints import check_items, wrong_type
@@ -28,6 +29,10 @@ def _is_list_as_text(value: Json) -> bool:
     return True
 
 
+def _without_null(declared: ValueType) -> ValueType:
+    return replace(declared, nullable=False, options=tuple(map(_without_null, declared.options)))
+
+
 def _is_counted(spec: FieldSpec) -> bool:
     return bool(spec.type.min_items or spec.type.max_items is not None or spec.type.unique)
 
@@ -43,7 +48,7 @@ class ListStep:
         self.wants_one = isinstance(receiver, FieldSpec) and not self.their_list
         self.their_item = self.their_list.item if self.their_list else None if self.wants_one else receiver
         self.empties = compiler.for_empty_values(sender, receiver, context)
-        self.sender_counts = _is_counted(sender)
+        self.sender_counts = _is_counted(sender) and not context.is_dropped
         self.receiver_counts = self.their_list and _is_counted(self.their_list) and not context.unfinished
 
     @cached_property
@@ -58,7 +63,11 @@ class ListStep:
 
     @cached_property
     def lone_step(self) -> CheckStep:
-        return self.compiler.step(self.sender.item, self.receiver, self.context.into_lone_value())
+        item = self.sender.item
+        if self.sender.type.demands_array:
+            # That its items may be null does not let the list be.
+            item = item.typed(_without_null(item.type))
+        return self.compiler.step(item, self.receiver, self.context.into_lone_value())
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, list | tuple):

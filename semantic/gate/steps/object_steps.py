@@ -16,7 +16,17 @@ from ..constraints import wrong_type
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
 from ..quantity_forms import counterpart_in_node
-from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, FixedChange, PartialObject, RejectStep
+from ..state import (
+    FAILED,
+    TAKEN,
+    ChangeSource,
+    CheckState,
+    CheckStep,
+    FixedChange,
+    PartialObject,
+    RejectStep,
+    UnjudgedStep,
+)
 from .defaults import Defaults
 from .reference_steps import ReferenceStep, referred_to
 from .unit_labels import UnitLabels
@@ -49,7 +59,7 @@ class ObjectStep(ChangeSource):
             name: to.name for name, to in self.destinations.items() if isinstance(to, Field) and to.name != name
         }
         self.renamed = set(self.renamings)
-        self.required = {name for name, own in self.fields.items() if own.required}
+        self.required = {name for name, own in self.fields.items() if own.required and not context.is_dropped}
         self.needed = {name for name, own in self.their_fields.items() if own.required and not context.unfinished}
         self.unfinished = context.unfinished
         self.is_open = sender.other_member() is not None
@@ -248,6 +258,8 @@ class ObjectStep(ChangeSource):
             return FieldStep(None, RejectStep(Code.UNKNOWN_FIELD, detail))
         if key in self.fields or (self.is_open and isinstance(key, str)):
             return self.field_step(key)
+        if self.context.is_dropped:
+            return FieldStep(None, UnjudgedStep())
         if key == "@id" and self.sender.concept and not self.sender.concept.iri.startswith(MINTED):
             return FieldStep(key, ReferenceStep(self.compiler.lookup, self.sender, self.receiver, is_id=True))
         owner = self.sender.concept.name if self.sender.concept else self.sender.name
@@ -267,7 +279,7 @@ class ObjectStep(ChangeSource):
 
     def _missing(self, value: Json, out: Json) -> Iterator[tuple[str, str]]:
         for name, own in self.fields.items():
-            if own.required and name not in value and not self.sender.may_lack(name, value):
+            if name in self.required and name not in value and not self.sender.may_lack(name, value):
                 member = self.sender.member(own)
                 yield name, f"{member} is required; add it as {member.expects}"
         for name in self.their_fields:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Field, Json, Kind
+from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import KeyPath
 
 from ..context import CompileContext, StepCompiler
@@ -29,13 +29,25 @@ class ResidueStep:
             and own.assertions == theirs.assertions
         )
         """Whether what is delivered is what the sender means, under the same assertions."""
+        self.is_alike = bool(
+            theirs
+            and not (context.rule or context.cursors or own.shapes or theirs.shapes)
+            and own.assertions == theirs.assertions
+            and not any("$ref" in each.schema for each in own.assertions)
+            and own.spec.type == theirs.spec.type
+            and _holds_no_concept(own.spec.type)
+            and (own.spec.unit, own.spec.scale.clue) == (theirs.spec.unit, theirs.spec.scale.clue) == (None, "")
+        )
+        """Whether two ontologies assert the same of a value that crosses as it is, so that one check implies both."""
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         problems, events = len(state.problems), len(state.events)
         try:
-            if self.own.has_checks and not self.is_unchanged:
-                self._check_sent(value, at, state)
+            is_checked = not self.own.has_checks or self.is_unchanged or self._check_sent(value, at, state)
             delivered = self.step.run(value, at, state)
+            if not is_checked and len(state.problems) == problems:
+                # Only a dropped value was at fault, and the rest is still held to the assertions.
+                self._check_own(value, value, at, state)
             # Rules may yet add to an object or a list, so their final check judges it.
             if self.theirs is None or delivered is TAKEN or (self.is_unfinished and isinstance(delivered, dict | list)):
                 return delivered
@@ -51,11 +63,16 @@ class ResidueStep:
     def _canonical_step(self) -> CheckStep:
         return self.compiler.for_canonical_form(self.own.spec)
 
-    def _check_sent(self, value: Json, at: KeyPath, state: CheckState) -> None:
-        """In the form that the sender's schema describes: `"2 min"` as a number, one value as a list."""
+    def _check_sent(self, value: Json, at: KeyPath, state: CheckState) -> bool:
+        """In the form that the sender's schema describes, such as `"2 min"` as a number. False where it has none."""
         canonical, problems = dry_run(self._canonical_step, value)
-        for keys, code, detail in () if problems else self.own.violations(canonical, Code.UNKNOWN_FIELD):
-            state.reject(_as_sent(keys, value, at), code, detail)
+        if not problems:
+            self._check_own(canonical, value, at, state)
+        return not problems
+
+    def _check_own(self, checked: Json, sent: Json, at: KeyPath, state: CheckState) -> None:
+        for keys, code, detail in self.own.violations(checked, Code.UNKNOWN_FIELD):
+            state.reject(_as_sent(keys, sent, at), code, detail)
 
     def _check_delivered(self, theirs: Residue, delivered: Json, at: KeyPath, state: CheckState, events: int) -> None:
         extra_key = Code.UNKNOWN_FIELD if self.is_unchanged else Code.UNALIGNED_FIELD
@@ -94,6 +111,11 @@ class ResidueStep:
             if isinstance(route, Field) and route.name == name:
                 return each.name
         return None
+
+
+def _holds_no_concept(declared: ValueType) -> bool:
+    inner = [*declared.options, *filter(None, [declared.item])]
+    return not declared.concept and all(map(_holds_no_concept, inner))
 
 
 def _object_in(spec: FieldSpec | None) -> FieldSpec | None:

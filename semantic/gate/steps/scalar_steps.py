@@ -165,7 +165,7 @@ def scalar_step(sender: FieldSpec, converter: Converter | None) -> ScalarStep:
     types = [sender.type, converter.receiver.type] if converter else [sender.type]
     if sender.kind is Kind.TEXT and sender.type.choices is not None:
         return CachedScalarStep(sender, converter)
-    if converter and (converter.retimes or converter.rule.rounds or converter.has_sentinels or converter.enumeration):
+    if converter and not converter.is_plain:
         return ScalarStep(sender, converter)
     if all(each.is_numeric and each.choices is None and not each.multiple_of for each in types):
         with suppress(SemanticError):

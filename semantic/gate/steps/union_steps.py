@@ -150,6 +150,7 @@ class ReceiverUnionStep:
         self.receiver = receiver
         kind = Kind.NUMBER if sender.type.is_numeric else sender.kind
         options = sorted(receiver.options, key=lambda option: not _is_native(option, kind))
+        options = [each for each in options if not context.rule or context.rule.fits_cast(each.type.element)]
         # Required fields tell the options apart, so they can't wait for rules that don't reach in here.
         rivals = tuple(option.type.element.concept for option in options if option.type.element.concept)
         context = replace(context, unfinished=bool(context.cursors), rivals=rivals if len(rivals) > 1 else ())

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from semantic._util.argcheck import expect
 from semantic._util.phrases import ANONYMOUS
+from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Rule, Rules
 from semantic.responses import Action, Written
+from semantic.rules import EnvironmentRule
 from semantic.store import Store
 
 from .alignment_rows import read_current
@@ -64,6 +66,7 @@ class PairRules:
 
 
 def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
+    _refuse_environment(rules)
     old = read_stored_rules(journal.connection, source, target)
     waiting = old.waiting
     if old.text != rules.text:
@@ -73,6 +76,16 @@ def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
         waiting = []
     basis = basis_of(journal.connection, source, target)
     return write_rules(journal, old, replace(old, text=rules.text, waiting=waiting), Action.SET, (basis, basis))
+
+
+def _refuse_environment(rules: Rules) -> None:
+    """An inbox would store the value, and whoever may put rules could read any of the service's variables."""
+    for rule in (rule for entry in rules.entries for rule in entry.rules if isinstance(rule, EnvironmentRule)):
+        detail = (
+            f"stored rules can't read ${rule.env}, as the service stores the messages that it delivers;"
+            " let the receiver add that value, or give these rules to a proxy as a file"
+        )
+        raise SemanticError(Code.BAD_RULES, detail, rules.file, rule.line)
 
 
 def _by_concept(rules: Rules) -> dict[str, tuple[str, list[Rule]]]:
