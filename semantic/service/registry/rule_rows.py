@@ -105,5 +105,6 @@ def _terms_used(entry: RuleEntry, source: Ontology, target: Ontology) -> Iterato
     [(concept, bound)] = bind(Rules((entry,)), source, target).items()
     yield from enumerate((concept, bound.target.iri))
     for rule in bound.rules:
-        for side, pointers in enumerate(((*rule.sources, *rule.conditions), rule.targets)):
-            yield from ((side, spec.iri) for pointer in pointers for spec in pointer.way if spec.iri)
+        for pointer in (*rule.read, *rule.targets, *(place for place, _ in rule.beside)):
+            # A reply's request is in the receiver's terms.
+            yield from ((int(spec.role != "sender"), spec.iri) for spec in pointer.way if spec.iri)
