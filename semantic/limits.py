@@ -27,6 +27,16 @@ UNIT_BRACKETS = 16
 PATTERN_SECONDS = 0.25
 """The time that one value may take to match a schema's pattern."""
 
+CHECK_SECONDS = 10
+"""The processor time for checking one message, or all those of one request."""
+
+DELIVERED_BYTES = 8 * 2**20
+DELIVERED_GROWTH = 4
+"""A translation is rejected if it is larger than the first, and over so many times what was sent."""
+
+CHANGES = 10_000
+"""The changes that one verdict lists when it is written out."""
+
 ASSERTION_STEPS = 500_000
 """The references that the validator may follow for one value."""
 

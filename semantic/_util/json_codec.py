@@ -44,6 +44,29 @@ def nests_deeper(value: Any, limit: int) -> bool:
     return bool(level)
 
 
+def written_size(value: Any) -> int:
+    """About the characters of a value as JSON, without writing it.
+
+    >>> written_size({"text": "x" * 1000, "number": 10**300}) // 100
+    13
+    """
+    size, level = 0, [value]
+    while level:
+        inner: list[Any] = []
+        for each in level:
+            if isinstance(each, str):
+                size += len(each) + 3
+            elif isinstance(each, dict):
+                inner += each
+                inner += each.values()
+            elif isinstance(each, list | tuple):
+                inner += each
+            else:
+                size += each.bit_length() * 3 // 10 + 2 if isinstance(each, int) else 8
+        level = inner
+    return size
+
+
 def read_decimal(text: str) -> float | Decimal:
     """A float where that loses no digit, else a `Decimal`.
 

@@ -134,7 +134,7 @@ def _worded(line: int, verdict: Verdict) -> str:
 
 
 def details_of(verdict: Verdict) -> Iterator[str]:
-    for change in verdict.changes:
+    for change in verdict.listed_changes:
         yield f"{change.path}: {change.detail}" if change.path else change.detail
     yield from map(str, verdict.problems)
 

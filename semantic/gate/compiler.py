@@ -34,6 +34,7 @@ from .steps.reference_steps import IndividualStep, TextReferenceStep, is_text_fo
 from .steps.residue_steps import ResidueStep
 from .steps.scalar_steps import ScalarStep, scalar_step
 from .steps.union_steps import ImpliedObjectStep, NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
+from .union_options import UnionOptions
 
 _PLAIN = CompileContext()
 _CONTAINERS = (Kind.OBJECT, Kind.LIST)
@@ -43,6 +44,7 @@ class Compiler:
     def __init__(self, lookup: MappingLookup, rulebook: Rulebook | None = None, *, judges_residue: bool = True) -> None:
         self.lookup, self.rulebook = lookup, rulebook or Rulebook(lookup.source, lookup.target)
         self._judges_residue = judges_residue
+        self._options: dict[FieldSpec, UnionOptions] = {}
         self._canonical: dict[int, Compiler] = {}
         self._steps: dict[tuple[FieldSpec, Destination, CompileContext], CheckStep] = {}
         self._ruled: dict[tuple[FieldSpec, FieldSpec, CompileContext], CheckStep] = {}
@@ -50,6 +52,9 @@ class Compiler:
     def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = _PLAIN) -> CheckStep:
         key = sender, receiver, context
         return self._steps.get(key) or self._steps.setdefault(key, self._build(*key))
+
+    def options_of(self, union: FieldSpec) -> UnionOptions:
+        return self._options.get(union) or self._options.setdefault(union, UnionOptions(union))
 
     def for_receiver(self, receiver: FieldSpec) -> CheckStep:
         """Checks a value that is already in the receiver's terms, such as a rule's constant."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from semantic import limits
+from semantic._util.work_budget import too_slow
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Bound, Json, Kind, Scalar
 from semantic.model.content import NUMBERS, identity_of
@@ -153,8 +154,7 @@ def _matches(spec: FieldSpec, text: str) -> bool:
     try:
         return all(pattern.matches(text) for pattern in spec.type.patterns)
     except TimeoutError:
-        detail = f"{spec} has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
-        raise SemanticError(Code.OUT_OF_RANGE, detail) from TimeoutError()
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} {too_slow()}") from TimeoutError()
 
 
 def _text_within_bounds(spec: FieldSpec, text: str) -> bool:

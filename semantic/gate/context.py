@@ -14,6 +14,7 @@ from .lookup import MappingLookup
 from .rule_binding import RuleCursor
 from .rulebook import Rulebook
 from .state import CheckState, CheckStep
+from .union_options import UnionOptions
 
 Destination: TypeAlias = FieldSpec | Unmapped | None
 """None where the value is checked for the sender only."""
@@ -92,6 +93,8 @@ class StepCompiler(Protocol):
     rulebook: Rulebook
 
     def step(self, sender: FieldSpec, receiver: Destination = None, context: CompileContext = ...) -> CheckStep: ...
+
+    def options_of(self, union: FieldSpec) -> UnionOptions: ...
 
     def for_canonical_form(self, spec: FieldSpec, wanted: FieldSpec | None = None) -> CheckStep: ...
 

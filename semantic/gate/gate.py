@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from semantic import units
+from semantic import limits, units
 from semantic._util.argcheck import expect, one_or_many
+from semantic._util.json_codec import written_size
+from semantic._util.work_budget import IDLE, work
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
@@ -21,6 +23,8 @@ from .lookup import how_to_confirm
 from .state import CheckState, LimitError
 
 _PAST_A_LIMIT = "the translated content passed a limit on problems, depth or time; send fewer or simpler values"
+# With no more than these, a message can't grow by much. A rule can copy a long value, and a mapping can't.
+_FEW_WRITES, _FEW_CHANGES = 16, 256
 
 
 class Gate:
@@ -136,13 +140,18 @@ class Gate:
                 lambda values: self._check(plain, name, values, naming | values, type_key, request), fields, content
             )
         state = CheckState(content, request)
+        work.steps = 0
         try:
             delivered = plan.step.run(fields, None, state)
+            if len(state.events) + work.steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
+                _check_growth(content, delivered, state)
         except LimitError:
             delivered = {}
             if not state.problems:
                 # The limit was reached on a value that a rule made, or while trying a union's other options.
                 return Verdict.rejection(Code.OUT_OF_RANGE, "", _PAST_A_LIMIT)
+        finally:
+            work.steps = IDLE
         if state.problems:
             return self._rejection(state.problems.values(), name)
         if plan.entity and (verdict := plan.entity.verdict(name, content, delivered, type_key, state)):
@@ -182,6 +191,13 @@ class Gate:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
+
+
+def _check_growth(sent: Json, delivered: Json, state: CheckState) -> None:
+    size = written_size(delivered)
+    if size > limits.DELIVERED_BYTES and size > limits.DELIVERED_GROWTH * written_size(sent):
+        detail = f"translated, it would hold over {limits.DELIVERED_BYTES >> 20} MiB; send fewer or shorter values"
+        state.reject(None, Code.OUT_OF_RANGE, detail)
 
 
 def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]:

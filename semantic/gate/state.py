@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, Protocol
 
 from semantic import limits
+from semantic._util.work_budget import charge, too_slow
 from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
 from semantic.model.pointers import KeyPath, path_of, pointer_to
 
 from .rule_binding import BoundRule, RuleCursor
+
+_TRIALS_KEPT = 20_000
 
 FAILED: Final = object()
 """Stands in for a rejected value, so that its field is not reported as missing too."""
@@ -124,14 +127,22 @@ class CheckState:
 
     def attempt(self, step: CheckStep, value: Json, at: KeyPath) -> tuple[Json, CheckState]:
         """Runs a step on a state of its own. Outcomes are remembered, or nested unions would take exponential time."""
-        if (step, at) not in self.trials:
-            branch = self.branch()
-            try:
-                self.trials[step, at] = step.run(value, at, branch), branch
-            except LimitError:
-                self.adopt(branch)
-                raise
-        return self.trials[step, at]
+        if known := self.trials.get((step, at)):
+            return known
+        branch = self.branch()
+        try:
+            charge()
+            outcome = step.run(value, at, branch), branch
+        except TimeoutError:
+            self.reject(at, Code.OUT_OF_RANGE, f"this value {too_slow()}")
+            raise LimitError from None
+        except LimitError:
+            self.adopt(branch)
+            raise
+        if len(self.trials) >= _TRIALS_KEPT:
+            self.trials.clear()
+        self.trials[step, at] = outcome
+        return outcome
 
     def start_again(self, content: Json) -> None:
         self.content, self.events, self.problems, self.trials = content, [], {}, {}

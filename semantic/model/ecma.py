@@ -15,6 +15,7 @@ from pathlib import Path
 import regress
 
 from semantic import limits
+from semantic._util import work_budget
 
 from . import ecma_worker
 
@@ -114,7 +115,7 @@ def _ask(pattern: str, flags: str, text: str, seconds: float) -> bytes:
         with suppress(OSError):
             worker.stdin.write(request)
             worker.stdin.flush()
-            answer = worker.stdout.read(1)
+            answer = worker.stdout.read(ecma_worker.ANSWER.size)
     finally:
         if answer:
             _idle.append(worker)
@@ -122,7 +123,9 @@ def _ask(pattern: str, flags: str, text: str, seconds: float) -> bytes:
             _stop(worker)
     if not answer:
         raise TimeoutError("it takes too long")
-    return answer
+    outcome, spent = ecma_worker.ANSWER.unpack(answer)
+    work_budget.charge(spent)
+    return bytes(outcome)
 
 
 def _take_worker() -> subprocess.Popen[bytes]:

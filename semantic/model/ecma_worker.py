@@ -1,15 +1,19 @@
 """A process that matches ECMA-262 patterns, since `regress` can only be stopped by ending its process.
 
-It reads `[pattern, flags, text, seconds]` a line, and answers with one byte. It imports nothing of ours, to start fast.
+It reads `[pattern, flags, text, seconds]` a line, and answers with the outcome and the time that it took. It imports
+nothing of ours, to start fast.
 """
 
 import faulthandler
 import json
 import signal
+import struct
 import sys
 from functools import lru_cache
+from time import process_time
 
 MATCH, NO_MATCH, BAD_PATTERN = b"1", b"0", b"!"
+ANSWER = struct.Struct("<cf")
 
 
 def _limit(seconds: float) -> None:
@@ -28,13 +32,14 @@ def _serve() -> None:
     compiled = lru_cache(maxsize=1024)(regress.Regex)
     for line in sys.stdin.buffer:
         pattern, flags, text, seconds = json.loads(line)
+        started = process_time()
         _limit(seconds)
         try:
             answer = MATCH if compiled(pattern, flags).find(text) else NO_MATCH
         except regress.RegressError:
             answer = BAD_PATTERN
         _limit(0)
-        sys.stdout.buffer.write(answer)
+        sys.stdout.buffer.write(ANSWER.pack(answer, process_time() - started))
         sys.stdout.buffer.flush()
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import regex
 
-from semantic import limits
+from semantic._util import work_budget
 from semantic.errors import Code, SemanticError
 
 
@@ -35,13 +35,15 @@ class Pattern:
         """Raises `bad-pattern` if it can't be read."""
         _engine(self)
 
-    def matches(self, text: str, seconds: float = limits.PATTERN_SECONDS) -> bool:
+    def matches(self, text: str, seconds: float | None = None) -> bool:
         """Raises TimeoutError. Half a surrogate pair is no text, and matches no pattern of JSON Schema."""
+        work_budget.charge()
         try:
-            return bool(_engine(self).search(text, timeout=seconds))
+            return bool(_engine(self).search(text, timeout=seconds or work_budget.pattern_seconds()))
         except UnicodeEncodeError:
             return False
-        except MemoryError:
+        except (TimeoutError, MemoryError):
+            work_budget.note_timeout()
             raise TimeoutError from None
 
 

@@ -12,6 +12,7 @@ import jsonschema_rs
 from semantic import limits
 from semantic._util.json_codec import read_decimal
 from semantic._util.parse_errors import SURROGATE
+from semantic._util.work_budget import charge, too_slow
 from semantic.errors import Code, SemanticError
 
 from .assertions import DEFINITIONS, UNREAD, SchemaAssertion, Violation, subschemas_used
@@ -38,7 +39,6 @@ class _Run(threading.local):
 
 
 _run = _Run()
-_TOO_SLOW = f"has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
 
 
 class _PatternKeyword:
@@ -52,7 +52,7 @@ class _PatternKeyword:
             if isinstance(instance, str) and (_run.stopped or not self._pattern.matches(instance)):
                 raise ValueError(f"{show(instance)} does not match {self._pattern.text}")
         except TimeoutError:
-            _run.stopped = _TOO_SLOW
+            _run.stopped = too_slow()
 
 
 class _StepKeyword:
@@ -86,6 +86,7 @@ class Validator:
         _run.steps, _run.stopped = 0, ""
         found: list[Violation] = []
         try:
+            charge()
             self._compiled(frozenset(), True)  # Finds the patterns of keys.
             matches = self._matches(value) if self._key_patterns else frozenset()
             if not any(self._compiled(matches, unread).is_valid(value) for unread in self._unread):
@@ -95,7 +96,7 @@ class Validator:
                 found = [Violation((), Code.OUT_OF_RANGE, "breaks its schema")] if _run.stopped or not found else found
                 _run.stopped = stopped
         except TimeoutError:
-            _run.stopped = _TOO_SLOW
+            _run.stopped = too_slow()
         except UnicodeError:
             return [Violation((), Code.WRONG_TYPE, "holds text with half a surrogate pair")]
         except (ValueError, TypeError, AttributeError, RecursionError, jsonschema_rs.ReferencingError) as error:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from semantic import limits
+
 from .secrets import masked
 from .values import Json
 
@@ -65,12 +67,19 @@ class Verdict:
     def rejection(cls, code: str, path: str, detail: str) -> "Verdict":
         return cls("rejected", problems=[Problem(str(code), path, detail)])
 
+    @property
+    def listed_changes(self) -> list[Change]:
+        """Up to the limit, and then one that counts the rest."""
+        changes = self.changes
+        more = len(changes) - limits.CHANGES
+        return changes if more <= 0 else [*changes[: limits.CHANGES], Change("", f"and {more:,} more changes")]
+
     def to_dict(self) -> dict[str, Json]:
         """For showing or storing, so a value from the environment appears as `${NAME}`."""
         return {
             "status": self.status,
             "content": masked(self.content),
-            "changes": [{"path": change.path, "detail": change.detail} for change in self.changes],
+            "changes": [{"path": change.path, "detail": change.detail} for change in self.listed_changes],
             "problems": [each.to_dict() for each in self.problems],
         }
 

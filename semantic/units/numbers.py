@@ -5,10 +5,12 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
+from .._util.work_budget import charge
 from ..errors import Code, SemanticError
 from ..limits import NUMBER_DIGITS
 
 _TOO_LARGE = 10**NUMBER_DIGITS
+_LONG = 10**20
 
 
 def exact(number: int | float | Decimal | Fraction) -> Fraction:
@@ -38,8 +40,8 @@ def exact_digits(text: str) -> Fraction:
 def plain(amount: Fraction) -> int | float:
     """An integer if the amount is whole, else the nearest double."""
     if amount.denominator == 1:
-        if abs(amount.numerator) >= _TOO_LARGE:
-            raise _past_the_limit()
+        if abs(amount.numerator) >= _LONG:
+            _check_long(amount.numerator)
         return amount.numerator
     try:
         nearest = amount.numerator / amount.denominator
@@ -48,6 +50,14 @@ def plain(amount: Fraction) -> int | float:
     if not nearest:
         raise SemanticError(Code.OUT_OF_RANGE, "the number is too small to be written as a double")
     return nearest
+
+
+def _check_long(number: int) -> None:
+    if abs(number) >= _TOO_LARGE:
+        raise _past_the_limit()
+    # `1e300` is written out in all its digits, so the gate must measure what it delivers.
+    with suppress(TimeoutError):
+        charge()
 
 
 def with_all_digits(amount: Fraction) -> int | float | Decimal:

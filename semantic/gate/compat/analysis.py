@@ -1,7 +1,7 @@
 """Static analysis of one step: how it can fail, and which steps it hands values to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import NamedTuple, Self
@@ -57,7 +57,7 @@ class Edge:
 class Analysis:
     risks: list[Risk] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    always_fails_if: list[list[CheckStep]] = field(default_factory=list)
+    always_fails_if: list[Iterable[CheckStep]] = field(default_factory=list)
     """No value passes if all the steps of any one group pass none. An empty group means that none ever does."""
 
     def add_risk(self, code: Code | str, detail: str, *below: Key, is_certain: object = False) -> Self:
@@ -130,7 +130,7 @@ def _of_untyped(step: UntypedStep) -> Analysis:
 
 @analyse.register
 def _of_sender_union(step: SenderUnionStep) -> Analysis:
-    options = [option for _, _, option in step.options]
+    options = step.steps
     return Analysis(edges=[Edge(option, branch=option) for option in options], always_fails_if=[options])
 
 

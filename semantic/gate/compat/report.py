@@ -121,12 +121,12 @@ class Analyser:
     def _choose_option(self, union: ReceiverUnionStep) -> None:
         """One option that takes everything is enough, so the analysis is that of the best."""
         # It is noted before the options are analysed, since they may lead back to it.
-        analysis = self._analyses[union] = Analysis(always_fails_if=[union.steps])
+        analysis = self._analyses[union] = Analysis(always_fails_if=[union.steps()])
 
         def risks(option: CheckStep) -> int:
             return sum(len(self._analysis(visit.edge.step).risks) for visit in self._visits(option))
 
-        best = sorted(union.steps, key=risks)[:1]
+        best = sorted(union.likeliest_steps(), key=risks)[:1]
         analysis.edges += [Edge(option, certain=True) for option in best]
         if not best or (union.exactly_one and not self.planner.lookup.same_ontology):
             analysis.add_risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}")

@@ -1,7 +1,7 @@
 """Steps that first find out what kind of value they have: nullables, unions and untyped fields."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
@@ -109,33 +109,34 @@ class SenderUnionStep:
     def __init__(
         self, compiler: StepCompiler, sender: FieldSpec, receiver: Destination, context: CompileContext
     ) -> None:
-        self.sender = sender
-        self.has_nodes = any(each.node for each in sender.options)
+        self.sender, self.specs = sender, compiler.options_of(sender)
+        self.has_nodes = any(each.node for each in self.specs.all)
         # Of `a text or a list of texts`, rules for the list's items read the lone text too.
-        lone_context = context.into_lone_value() if any(each.kind is Kind.LIST for each in sender.options) else context
-        self.options = [
-            (
-                each,
-                compiler.step(each),
-                compiler.step(each, receiver, context if each.kind is Kind.LIST else lone_context),
-            )
-            for each in sender.options
-        ]
+        lone_context = context.into_lone_value() if any(each.kind is Kind.LIST for each in self.specs.all) else context
+        self._check = self.specs.compiled(compiler.step)
+        self._step = self.specs.compiled(
+            lambda each: compiler.step(each, receiver, context if each.kind is Kind.LIST else lone_context)
+        )
+
+    @property
+    def steps(self) -> list[CheckStep]:
+        return list(map(self._step, range(len(self.specs.all))))
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         kind = kind_of(value)
         failures = []
+        numbers = self.specs.open_to(value)
         for native in (True, False):
             tried = [
-                (step, state.attempt(check, value, at)[1])
-                for spec, check, step in self.options
-                if _is_native(spec, kind) is native
+                (number, state.attempt(self._check(number), value, at)[1])
+                for number in numbers
+                if _is_native(self.specs.all[number], kind) is native
             ]
-            fitting = [step for step, outcome in tried if not outcome.problems]
+            fitting = [number for number, outcome in tried if not outcome.problems]
             if len(fitting) > 1 and native and self.sender.type.exactly_one:
                 return state.reject_for(at, _fits_several(self.sender))
             if fitting:
-                delivered, outcome = state.attempt(fitting[0], value, at)
+                delivered, outcome = state.attempt(self._step(fitting[0]), value, at)
                 state.adopt(outcome)
                 return delivered
             failures += [outcome for _, outcome in tried if native or self.sender.unit or self.has_nodes]
@@ -147,21 +148,31 @@ class SenderUnionStep:
 
 class ReceiverUnionStep:
     def __init__(self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> None:
-        self.receiver = receiver
-        kind = Kind.NUMBER if sender.type.is_numeric else sender.kind
-        options = sorted(receiver.options, key=lambda option: not _is_native(option, kind))
-        options = [each for each in options if not context.rule or context.rule.fits_cast(each.type.element)]
+        self.receiver, self.specs = receiver, compiler.options_of(receiver)
+        kind, self._tagged = Kind.NUMBER if sender.type.is_numeric else sender.kind, self.specs.tagged_like(sender)
+        options, rule = self.specs.all, context.rule
+        self._order = sorted(
+            (number for number, each in enumerate(options) if not rule or rule.fits_cast(each.type.element)),
+            key=lambda number: (not _is_native(options[number], kind), number not in self._tagged),
+        )
         # Required fields tell the options apart, so they can't wait for rules that don't reach in here.
-        rivals = tuple(option.type.element.concept for option in options if option.type.element.concept)
+        rivals = self.specs.concepts
         context = replace(context, unfinished=bool(context.cursors), rivals=rivals if len(rivals) > 1 else ())
-        self.steps = [compiler.step(sender, option, context) for option in options]
-        self.checks = [(option, compiler.step(option)) for option in options]
+        self._check = self.specs.compiled(compiler.step)
+        self._step = self.specs.compiled(lambda option: compiler.step(sender, option, context))
         self.exactly_one = receiver.type.exactly_one and not context.unfinished
+
+    def steps(self) -> Iterator[CheckStep]:
+        return map(self._step, self._order)
+
+    def likeliest_steps(self) -> Iterator[CheckStep]:
+        """Those of the options that have the sender's constant, if any has it."""
+        return map(self._step, [number for number in self._order if number in self._tagged] or self._order)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         failures = []
-        for step in self.steps:
-            delivered, outcome = state.attempt(step, value, at)
+        for number in self._order:
+            delivered, outcome = state.attempt(self._step(number), value, at)
             if not outcome.problems:
                 state.adopt(outcome)
                 if self.exactly_one and self._count_fitting(delivered) > 1:
@@ -175,8 +186,8 @@ class ReceiverUnionStep:
 
     def _count_fitting(self, delivered: Json) -> int:
         kind, state = kind_of(delivered), CheckState(delivered)
-        checks = (check for option, check in self.checks if _is_native(option, kind))
-        return sum(not state.attempt(check, delivered, None)[1].problems for check in checks)
+        numbers = (number for number in self.specs.open_to(delivered) if _is_native(self.specs.all[number], kind))
+        return sum(not state.attempt(self._check(number), delivered, None)[1].problems for number in numbers)
 
 
 def _fits_several(spec: FieldSpec) -> SemanticError:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from semantic import limits, units
+from semantic._util.work_budget import charge, too_slow
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Json, Kind, Ontology, ValueType
 from semantic.model.assertions import Violation
@@ -59,10 +60,10 @@ class ShapeCheck:
         """`extra_key` is the code for a key that may not be there. Raises where the check can't be finished."""
         members = {"@id": value} if isinstance(value, str) else value
         try:
+            charge()
             found = list(islice(self._breaches(members), limits.PROBLEMS)) if isinstance(members, dict) else []
         except TimeoutError:
-            detail = f"has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"
-            raise SemanticError(Code.OUT_OF_RANGE, detail) from TimeoutError()
+            raise SemanticError(Code.OUT_OF_RANGE, too_slow()) from TimeoutError()
         except RecursionError:
             raise SemanticError(Code.OUT_OF_RANGE, "has shapes that nest too deeply to check") from TimeoutError()
         return [
