@@ -1,20 +1,18 @@
 """The ways in which two vendors differ. Each is a function of a seeded generator, and `@kind` puts it under the laws.
+Those that need a rule are in `rule_kinds`.
 
 Our record is called Entry and theirs Record.
 """
 # ruff: noqa: E731
 
-import itertools
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 from functools import partial
 
 from tests.laws import values
-from tests.laws.values import ABSENT, FAMILIES, amount, exact, instant, number, quantity, spellings, text
-from tests.laws.vendors import Side, array, nullable, record, restriction
+from tests.laws.values import ABSENT, FAMILIES, amount, exact, number, quantity, spellings, text
+from tests.laws.vendors import Side, array, nullable, restriction
 
 NUMBER, INTEGER, TEXT, BOOLEAN = ({"type": name} for name in ("number", "integer", "string", "boolean"))
 DOUBLE = Fraction(1, 10**12)
@@ -35,6 +33,7 @@ class Kind:
     arrives: Callable | None = None  # what they read of a meaning, where that is not what is kept
     tolerance: Fraction = Fraction(0)
     share: float = 0.25  # at least so many of the messages must be delivered
+    passes_junk: bool = False  # our field takes any value, or a rule may leave it out unjudged
 
 
 KINDS = {}
@@ -295,271 +294,6 @@ def no_measurement(rng, variant):
 
     ours, theirs = side("a", "s", True), side("b", rng.choice(["ms", "min"]), variant == "both")
     return Kind(ours, theirs, lambda: {"a": rng.choice([-1, 0, 6, 90])}, ["a = b"], tolerance=DOUBLE)
-
-
-# Rules
-
-
-@kind()
-def text_to_number(rng):
-    """Digits with a leading zero are a code, which no number keeps."""
-    codes = ["007", "00", "-07", "0x1F", "1_000", "1,000", "", "١٢", "NaN", "true"]
-    draw = lambda: {"a": rng.choice(rng.choice([codes, values.LONG_NUMERALS, ["7", "-7", "0.5", "250"]]))}
-    ours = one("a", TEXT, lambda value: value if value in codes else exact(value))
-    return Kind(ours, one("b", NUMBER, exact), draw, [], [move()], [move("/b", "/a")], share=0.1)
-
-
-@kind()
-def number_to_text(rng):
-    draw = lambda: {"a": number(rng.choice(values.NUMERALS + values.LONG_NUMERALS))}
-    return Kind(one("a", NUMBER, exact), one("b", TEXT, exact), draw, [], [move()], [move("/b", "/a")])
-
-
-@kind("plain", "mapped")
-def drop(rng, variant):
-    """Where it is `mapped`, the alignment has a place for the dropped value."""
-    ours = Side({"a": TEXT, "secret": TEXT}, lambda sent: [sent.get("a", ABSENT), sent.get("secret", ABSENT)])
-    theirs = Side({"b": TEXT, "other": TEXT}, lambda sent: [sent.get("b", ABSENT), sent.get("other", ABSENT)])
-    rows, rules = ["a = b"] + ["secret = other"] * (variant == "mapped"), [{"from": "/secret", "drop": True}]
-    draw = lambda: {"a": text(rng)} | maybe(rng, secret=SECRET)
-    return Kind(ours, theirs, draw, rows, rules, keeps=lambda meaning: [meaning[0], ABSENT])
-
-
-@kind(only="json")
-def constant(rng):
-    draw = lambda: rng.choice([{}, {"a": None}, {"a": ""}, {"a": text(rng)}])
-    sides, rules = (one("a", nullable(TEXT)), one("b", nullable(TEXT))), [{"to": "/b", "value": "usual"}]
-    return Kind(*sides, draw, ["a = b"], rules, keeps=lambda meaning: "usual" if meaning == ABSENT else meaning)
-
-
-def joined(rng, shape):
-    """A separator, a side with parts, the rules to join and to split them, and how they read when joined."""
-    separator = rng.choice(["/", ",", " ", "-", "--"])
-    fields = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent["p"], sent["q"]])
-    parts, pointer = (fields, ["/p", "/q"]) if shape == "fields" else (one("p", array(TEXT), listed), "/p")
-    return separator, parts, [move(pointer, "/whole", join=separator)], [move("/whole", pointer, split=separator)]
-
-
-@kind("fields", "list")
-def join(rng, variant):
-    """Parts that hold the separator, or a piece of it, would join alike."""
-    separator, parts, joining, splitting = joined(rng, variant)
-    awkward = [[f"x{separator}y", "z"], ["x", f"y{separator}z"], [f"x{separator[0]}", "y"], ["x", f"{separator[0]}y"]]
-    awkward += [[], [""], [f"x{separator}y"], ["x", "y"]] if variant == "list" else []
-    deck = itertools.cycle(awkward)
-
-    def draw():
-        drawn = next(deck) if rng.random() < 0.6 else [text(rng), text(rng)]
-        return {"p": drawn} if variant == "list" else dict(zip("pq", drawn, strict=True))
-
-    return Kind(parts, one("whole", TEXT), draw, [], joining, splitting, arrives=separator.join, share=0.1)
-
-
-@kind("fields", "list")
-def split(rng, variant):
-    separator, parts, joining, splitting = joined(rng, variant)
-    theirs = Side(parts.fields, lambda sent: separator.join(parts.read(sent)))
-    draw = lambda: {"whole": separator.join(text(rng) for _ in range(rng.choice([1, 2, 2, 2, 3])))}
-    return Kind(one("whole", TEXT), theirs, draw, [], splitting, joining, share=0.15)
-
-
-@kind()
-def split_to_numbers(rng):
-    ours = one("a", TEXT, lambda value: [exact(part) for part in value.split(":")])
-    theirs = Side({"p": INTEGER, "q": INTEGER}, lambda sent: [exact(sent["p"]), exact(sent["q"])])
-    draw = lambda: {"a": f"{rng.randint(10, 23)}:{rng.choice(['03', '00', '30', '45', '-5', '1.5', ''])}"}
-    return Kind(ours, theirs, draw, [], [move("/a", ["/p", "/q"], split=":")], share=0.1)
-
-
-class Unquoted(str):
-    """Text that a person wrote in a rules file without quotes."""
-
-
-# Codes that YAML reads as something else without quotes, and the other code that this is written as.
-MISREAD = {"1.10": "1.1", "1e3": "1000", "010": "10", "0x10": "16", "True": "true"}
-
-
-@kind("quoted", "swapped", *(f"unquoted-{code}" for code in MISREAD))
-def table(rng, variant):
-    variant, _, unquoted = variant.partition("-")
-    rows = {code: f"P{code}" for code in ([unquoted] if unquoted else MISREAD)}
-    rows = {"x": "y", "y": "x", "z": "z"} if variant == "swapped" else rows
-    codes = [*rows, *rows, *(MISREAD.get(code, "w") for code in rows)]
-    back = {their: our for our, their in rows.items()}
-    written = {Unquoted(our) if variant == "unquoted" else our: their for our, their in rows.items()}
-    sides = one("a", TEXT), one("b", TEXT, lambda value: back.get(value, ["not theirs", value]))
-    rules = [move(values=written)], [move("/b", "/a", values=back)]
-    return Kind(*sides, lambda: {"a": rng.choice(codes)}, ["a = b"], *rules, share=0 if variant == "unquoted" else 0.25)
-
-
-@kind("ours", "theirs", "neither", "wrong")
-def stated_units(rng, variant):
-    """The variant says which side declares its unit. In `wrong`, ours declares theirs by mistake."""
-    our, their = rng.sample(sorted(FAMILIES["length"]), 2)
-    ours = measured("a", our, NUMBER | {"ours": declared(our), "wrong": declared(their)}.get(variant, {}))
-    theirs = measured("b", their, NUMBER | (declared(their) if variant in ("theirs", "wrong") else {}))
-    rules = [move(from_unit=our, to_unit=their)], [move("/b", "/a", from_unit=their, to_unit=our)]
-
-    def draw():
-        value = amount(rng)
-        return [{"a": each} for each in [value, *spellings(value, our)]]
-
-    return Kind(ours, theirs, draw, ["a = b"], *rules, tolerance=DOUBLE)
-
-
-@kind("epoch-s,epoch-ms", "epoch-ms,iso8601", "epoch-s,iso8601", "iso8601,epoch-ms")
-def formats(rng, variant):
-    our, their = variant.split(",")
-
-    def side(name, format):
-        return one(name, TEXT if format == "iso8601" else NUMBER, lambda value: instant(value, format))
-
-    def draw():
-        seconds, fraction = (
-            rng.choice([0, -1, -86401, rng.randint(0, 2**32)]),
-            rng.choice(["", "", ".5", ".001", ".1234567"]),
-        )
-        if our != "iso8601":
-            return {"a": number(f"{seconds}{fraction}")}
-        zones = [timezone(timedelta(minutes=minutes)) for minutes in (0, 330, -480)]
-        stamps = [datetime.fromtimestamp(seconds, zone).isoformat() for zone in zones]
-        return [{"a": stamp[:19] + fraction + stamp[19:]} for stamp in stamps]
-
-    rules = [move(from_format=our, to_format=their)], [move("/b", "/a", from_format=their, to_format=our)]
-    return Kind(side("a", our), side("b", their), draw, ["a = b"], *rules, tolerance=Fraction(1, 10**15))
-
-
-@kind()
-def scale(rng):
-    factor, offset = Fraction(rng.choice(["100", "-1", "100/255", "1/8"])), rng.choice([0, 1, 80])
-    rules = (
-        [move(scale=str(factor), offset=offset)],
-        [move("/b", "/a", scale=str(1 / factor), offset=str(-offset / factor))],
-    )
-    sides = one("a", NUMBER, exact), one("b", NUMBER, lambda value: (exact(value) - offset) / factor)
-    return Kind(*sides, lambda: {"a": amount(rng)}, ["a = b"], *rules, tolerance=DOUBLE)
-
-
-@kind("scale", "values", "move")
-def default_under_rule(rng, variant):
-    """Both declare one default, which a rule makes two."""
-    usual = rng.randint(1, 3)
-    factor, keys = {"scale": (10, {"scale": 10}), "values": (10, {"values": {1: 10, 2: 20, 3: 30}}), "move": (1, {})}[
-        variant
-    ]
-    ours = one("a", INTEGER | {"default": usual}, exact)
-    theirs = one("b", INTEGER | {"default": usual if keys else 9}, lambda value: exact(value) / factor)
-    draw = lambda: rng.choice([[{"a": usual}, {}], {"a": rng.randint(1, 3)}])
-    return Kind(ours, theirs, draw, ["a = b"] if keys else [], [move(**keys)])
-
-
-@kind(only="json")
-def rule_on_items(rng):
-    """The rule names the first item alone, and the mapping must not carry the others unchanged."""
-    ours = one("a", array(NUMBER), lambda items: [exact(item) for item in items])
-    theirs = one("b", array(NUMBER), lambda items: [exact(item) / 100 for item in items])
-    draw = lambda: {"a": [rng.randint(1, 99) for _ in range(rng.choice([1, 1, 2, 3]))]}
-    return Kind(ours, theirs, draw, ["a = b"], [move("/a/0", "/b/0", scale=100)])
-
-
-@kind(only="json")
-def append(rng):
-    ours = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent[key] for key in "pq" if key in sent] or ABSENT)
-    draw = lambda: maybe(rng, p=text(rng), q=text(rng))
-    return Kind(ours, one("b", array(TEXT)), draw, [], [move("/p", "/b/-"), move("/q", "/b/-")])
-
-
-ROUNDINGS = {"down": math.floor, "up": math.ceil, "nearest": lambda x: int(x + Fraction(1 if x > 0 else -1, 2))}
-
-
-@kind(*(f"{way},{step}" for way in ROUNDINGS for step in (1, 5)), only="json")
-def rounding(rng, variant):
-    variant, step = variant.split(",")[0], int(variant.split(",")[1])
-    ours, theirs = (
-        measured("a", "ms"),
-        measured("b", "s", INTEGER | {"x-unit": "s", "multipleOf": step, "maximum": 500}),
-    )
-    draw = lambda: {"a": rng.choice([500, 2500, 7500, 2499, 1, -500, -2500, -1, rng.randint(0, 600_000)])}
-    keeps = lambda seconds: Fraction(ROUNDINGS[variant](seconds / step) * step)
-    return Kind(ours, theirs, draw, ["a = b"], [move(round=variant)], keeps=keeps, share=0.6)
-
-
-@kind("unit", "scale")
-def when_sibling(rng, variant):
-    """A sibling names the unit, and the rules cover only some of its values."""
-    ours = Side(
-        {"a": NUMBER, "per": {"enum": ["mg", "g", "kg"]}}, lambda sent: quantity(sent["a"], sent.get("per", "lb"))
-    )
-    by_unit = variant == "unit"
-    theirs = measured("b", "mg", None if by_unit else NUMBER)
-    rules = [
-        move(when={"/per": unit}, **({"from_unit": unit} if by_unit else {"scale": factor}))
-        for unit, factor in (("mg", 1), ("g", 1000))
-    ]
-    back = [move("/b", "/a", **({"to_unit": "mg"} if by_unit else {"scale": 1})), {"to": "/per", "value": "mg"}]
-    draw = lambda: {"a": rng.randint(1, 900)} | maybe(rng, per=rng.choice(["mg", "g", "g", "kg"]))
-    return Kind(ours, theirs, draw, ["a = b"], [*rules, {"from": "/per", "drop": True}], back, tolerance=DOUBLE)
-
-
-def flagged(ours, is_on, condition, draw):
-    """Their flag is set by a condition on our field."""
-    rules = [{"to": "/b", "value": "on", "when": condition}, {"from": "/a", "drop": True}]
-    sides = Side(ours.fields, lambda sent: is_on(ours.read(sent))), Side({"b": TEXT}, lambda sent: "b" in sent)
-    return Kind(*sides, draw, [], rules, keeps=lambda _: None, arrives=bool)
-
-
-@kind(only="json")
-def when_present(rng):
-    draw = lambda: rng.choice([{}, {"a": None}, {"a": ""}, {"a": text(rng)}])
-    return flagged(one("a", nullable(TEXT)), lambda value: value not in (None, ABSENT), "/a", draw)
-
-
-@kind()
-def when_default(rng):
-    usual = rng.random() < 0.5
-    draw = lambda: rng.choice([[{"a": usual}, {}], {"a": not usual}])
-    return flagged(one("a", BOOLEAN | {"default": usual}), lambda value: value is usual, {"/a": usual}, draw)
-
-
-@kind()
-def when_quantity(rng):
-    def draw():
-        value = rng.choice([0, 60, 60, 7])
-        return [{"a": each} for each in [value, float(value), str(value), *spellings(value, "s"), f"{value * 1000} ms"]]
-
-    wanted = rng.choice([0, 60])
-    return flagged(measured("a", "s"), lambda seconds: seconds == wanted, {"/a": wanted}, draw)
-
-
-@kind("object", "list", only="json")
-def move_from_inside(rng, variant):
-    """A null or an empty list says "clear this", which is not to leave it out."""
-    if variant == "object":
-        ours = one("a", nullable(record(p=TEXT)), lambda value: value and value["p"])
-        theirs, pointers = one("b", nullable(TEXT)), ("/a/p", "/b")
-        full, empty = lambda: {"p": text(rng)}, None
-    else:
-        ours = one("a", nullable(array(record(p=TEXT))), lambda value: value and [item["p"] for item in value])
-        theirs, pointers = one("b", nullable(array(TEXT))), ("/a/*/p", "/b/*")
-        full, empty = lambda: [{"p": text(rng)} for _ in range(rng.randint(1, 3))], []
-    draw = lambda: rng.choice([{}, {"a": None}, {"a": empty}, {"a": full()}, {"a": full()}])
-    return Kind(ours, theirs, draw, [], [move(*pointers)], [move(*reversed(pointers))])
-
-
-@kind(only="json")
-def move_to_inside(rng):
-    ours = one("a", nullable(array(TEXT)))
-    theirs = Side({"b": record(p=nullable(array(TEXT)))}, lambda sent: sent.get("b", {}).get("p", ABSENT))
-    draw = lambda: maybe(rng, a=rng.choice([None, [], [text(rng)], [text(rng), text(rng)]]))
-    return Kind(ours, theirs, draw, [], [move("/a/*", "/b/p/*")], [move("/b/p/*", "/a/*")], share=0.15)
-
-
-@kind(only="json")
-def items_by_position(rng):
-    ours = one("a", array(TEXT))
-    theirs = Side({"p": TEXT, "q": TEXT}, lambda sent: [sent[key] for key in "pq" if key in sent] or ABSENT)
-    rules = [move("/a/0", "/p"), move("/a/1", "/q")], [move("/p", "/a/0"), move("/q", "/a/1")]
-    return Kind(ours, theirs, lambda: maybe(rng, a=[text(rng) for _ in range(rng.randint(0, 3))]), [], *rules)
 
 
 # Class hierarchies

@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 import semantic
+from semantic.rules import rules_schema
 from tests.laws.kinds import KINDS, SECRET
 from tests.laws.worlds import deliver, hold, load_rules, places_of, worlds
 
@@ -28,6 +29,12 @@ every_case = over(CASES)
 def is_valid(vendor, content):
     fields = {key: value for key, value in content.items() if key != "type"}
     return jsonschema.Draft202012Validator(vendor.schema).is_valid(fields)
+
+
+def test_every_key_of_the_rule_language_is_under_the_laws():
+    kinds = [make(random.Random(0)) for make, _ in KINDS.values()]
+    used = {key for each in kinds for rule in each.rules + each.back for key in rule}
+    assert used | {"rules"} == rules_schema()["definitions"]["rule"]["properties"].keys()
 
 
 @every_case
@@ -96,7 +103,9 @@ def test_nothing_passes_unread(kind, place):
         for name, junk in [("unheard_of", 1), *((name, {"unheard_of": [1]}) for name in world.kind.ours.fields)]:
             is_dropped = {"from": f"/{name}", "drop": True} in world.kind.rules
             sent = world.ours.content(world.records[0][0] | {name: junk})
-            if not is_dropped and (got := deliver(world.gate, sent)):
+            if not (is_dropped or (world.kind.passes_junk and name != "unheard_of")) and (
+                got := deliver(world.gate, sent)
+            ):
                 breaches.append(f"{sent} is invalid for us, and arrives as {got}")
         hold(breaches, world)
 

@@ -9,7 +9,8 @@ from functools import cache, cached_property, lru_cache
 import pytest
 
 import semantic
-from tests.laws.kinds import KINDS, TEXT, Unquoted
+from tests.laws.kinds import KINDS, TEXT
+from tests.laws.rule_kinds import Unquoted
 from tests.laws.values import alike
 from tests.laws.vendors import array, json_schema, record, turtle
 
@@ -70,7 +71,8 @@ def under(prefix, rule):
             return {prefix + key: value for key, value in pointer.items()}
         return [prefix + each for each in pointer] if isinstance(pointer, list) else prefix + pointer
 
-    return {key: moved(value) if key in ("from", "to", "when") else value for key, value in rule.items()}
+    lookup = {"lookup": {key: prefix + each for key, each in rule["lookup"].items()}} if "lookup" in rule else {}
+    return rule | {key: moved(rule[key]) for key in ("from", "to", "when", "unless") if key in rule} | lookup
 
 
 def iri(ontology, name):
