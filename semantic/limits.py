@@ -141,6 +141,15 @@ RETENTION_DAYS = 7
 DRAFT_PLACES = 2000
 """The nested fields of one concept that a draft of rules looks into."""
 
+DRAFT_RIVALS = 50
+"""The places of one of the receiver's fields among which a draft chooses."""
+
+DRAFT_FIELDS = 500
+"""The fields of one call or reply, outermost first, that `init` and `review` match."""
+
+INIT_OPERATIONS = 20
+"""The most operations that `init` takes when none is chosen."""
+
 DURATION_SECONDS = 366 * 24 * 3600
 """How long a task's bidding stays open, and a mark's time to live."""
 

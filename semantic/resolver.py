@@ -18,6 +18,7 @@ from .errors import Code, SemanticError, did_you_mean
 
 if TYPE_CHECKING:
     from .model import Alignment, Ontology, Rules
+    from .pair_files import Side
     from .service import Hub
     from .translator import Pair
 
@@ -89,6 +90,18 @@ class Workspace:
         if self.is_file(name) and (count := len(ontology.warnings)):
             self.reporter.warn([f"{name} has {counted(count, 'warning')}; see {command_line('show', name)}"])
         return ontology
+
+    def pair_side(self, name: str) -> Side:
+        """For a pair folder, which names a file, and holds a copy of what is stored or comes through a pipe."""
+        from ._util.document import read_document
+        from .pair_files import Side
+
+        if not self.is_file(name):
+            from .service.pair_folders import stored_side
+
+            self.stored_name(name)
+            return stored_side(self.hub.ontologies, name)
+        return Side(Path(name).stem, Path(name) if Path(name).is_file() else read_document(name))
 
     def stored(self, name: str) -> Ontology:
         self.stored_name(name)
@@ -199,7 +212,8 @@ class PairResolver:
         """Says which alignment it uses. `advice` follows the note that one was made just now."""
         pair, reporter = self.with_alignment(self.existing_alignment()), self.workspace.reporter
         if self.files.alignment is not None:
-            reporter.warn(pair.alignment.warnings)
+            # In a pair folder, a guess may wait for good beside the rule that settles its field.
+            reporter.warn(each for each in pair.alignment.warnings if not (pair.manifest and WAITING in each))
         elif self._stored_alignment is not None:
             self._report_stored(pair.alignment)
         elif self.source != self.target:

@@ -93,7 +93,7 @@ class Pair:
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a pair folder. Other files than those it was loaded from are replaced only with `overwrite`."""
         expect(folder, PATH, "a pair is saved to the path of a folder")
-        manifest = self.manifest or Manifest(Side.of(self.source), Side.of(self.target))
+        manifest = self.manifest or Manifest.between(Side.of(self.source), Side.of(self.target))
         alignment = self.alignment.between(self.source, self.target).stamped(self.source, self.target)
         if len(alignment) < len(self.alignment):
             alignment = self.alignment  # A decision on a term that a schema lacks today is kept.

@@ -22,4 +22,16 @@ paths:
                   properties:
                     deadline: {type: string, format: date-time, description: When it is due.}
       responses:
-        "204": {description: Created.}
+        "201":
+          description: Created.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Ticket"}
+components:
+  schemas:
+    Ticket:
+      type: object
+      required: [number]
+      properties:
+        number: {type: integer, description: Identifies the ticket.}
+        link: {type: string, description: The ticket's web page.}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 _PLAIN = re.compile(r"(?:[A-Za-z_/]|\.\.?/|\$\.)[\w/*.\-]*", re.ASCII)
@@ -16,6 +17,8 @@ def scalar(value: Any) -> str:
         return "{" + ", ".join(f"{scalar(key)}: {scalar(member)}" for key, member in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(scalar, value))}]"
+    if isinstance(value, Decimal):
+        return str(value)
     return json.dumps(value, ensure_ascii=not str(value).isprintable())
 
 

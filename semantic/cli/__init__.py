@@ -21,6 +21,7 @@ from . import (
     demo,
     gate_commands,
     history_command,
+    init_command,
     ontology_commands,
     pair_commands,
     proxy_commands,
@@ -63,6 +64,7 @@ def _root(
 
 
 app.command()(demo.demo)
+app.command()(init_command.init)
 app.command()(ontology_commands.load)
 app.command("list")(ontology_commands.list_stored)
 app.command()(ontology_commands.show)
@@ -73,6 +75,7 @@ app.command()(history_command.history)
 app.command()(gate_commands.compat)
 app.command()(gate_commands.validate)
 app.command()(pair_commands.test)
+app.command()(pair_commands.diff)
 app.command()(service_commands.find)
 app.command()(service_commands.costs)
 app.command()(alignment_commands.evaluate)

@@ -14,10 +14,10 @@ from typing import Any, TextIO
 import typer
 
 _COLOURS = {
-    **dict.fromkeys(("accepted", "translated", "always"), "green"),
+    **dict.fromkeys(("accepted", "translated", "always", "holds"), "green"),
     **dict.fromkeys(("review", "sometimes"), "yellow"),
     "likely": "cyan",
-    **dict.fromkeys(("rejected", "never"), "red"),
+    **dict.fromkeys(("rejected", "never", "breaks"), "red"),
 }
 
 _GAP = "  "

@@ -1,8 +1,10 @@
-"""`test`: runs a pair folder's examples, and says what they leave uncovered."""
+"""A pair folder in CI. `test`: runs its examples. `diff`: says what a new version of a schema breaks."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +12,8 @@ import typer
 import semantic
 from semantic._util.phrases import counted
 
-from .options import AnyStore
-from .output import paragraph, progress, say, warn
+from .options import AnyStore, AsJson
+from .output import paragraph, progress, say, say_json, status_word, tell, warn
 
 if TYPE_CHECKING:
     from semantic.pair_checks.outcomes import Outcome
@@ -70,3 +72,44 @@ def _show_uncovered(pair: semantic.Pair, outcomes: Sequence[Outcome]) -> None:
         say("No example covers:")
     for line in lines:
         paragraph(line, 2, 2)
+
+
+class _Side(StrEnum):
+    SOURCE = "source"
+    TARGET = "target"
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="One of the pair's schemas, as it was.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new version.")],
+    folder: Annotated[str, typer.Option("--pair", metavar="DIR", help="The pair folder.")],
+    side: Annotated[
+        _Side | None, typer.Option("--side", help="Whose schema it is. By default, the one that OLD resembles.")
+    ] = None,
+    as_json: AsJson = False,
+    _store: AnyStore = None,
+) -> None:
+    """Say which of a pair's operations a new version of a schema breaks, and why.
+
+    The exit status is 1 if any breaks.
+    """
+    from semantic.pair_checks.versions import compare_versions, role_of
+    from semantic.pair_files import read_folder
+
+    contents, versions = read_folder(Path(folder)), (Path(old), Path(new))
+    with progress() as report:
+        report("comparing", 0, 0)
+        result = compare_versions(contents, side.value if side else role_of(contents, *versions), *versions)
+    for each in result:
+        if as_json:
+            say_json(each.to_dict())
+            continue
+        word = "breaks" if each.breaks else "holds"
+        print(f"{status_word(word)}{' ' * (8 - len(word))}", end="")
+        say(each.operation)
+        for line in (*each.breaks, *(f"note: {note}" for note in each.notes)):
+            paragraph(f"- {line}", 2, 2)
+    broken = sum(bool(each.breaks) for each in result)
+    tell(f"{counted(len(result), 'operation')}: {broken:,} broken.")
+    if broken:
+        raise typer.Exit(1)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import semantic
 from semantic._util.phrases import command_line
+from semantic._util.yaml_lines import scalar
 from semantic.errors import Code, SemanticError
 from semantic.resolver import PairFiles, PairResolver, Workspace
 
@@ -20,27 +22,31 @@ from .options import (
     Lexical,
     Model,
     OverwriteOthers,
+    PairDirectory,
     Reason,
     RulesFile,
-    Source,
+    SourceUnlessPair,
     Store,
-    Target,
+    TargetUnlessPair,
     author,
     open_workspace,
     user_name,
 )
-from .output import progress, tell, warn
+from .output import progress, say, tell, warn
 
 if TYPE_CHECKING:
-    from semantic.model import Alignment, Concept, Json, Ontology
+    from semantic.model import Concept, Json, Ontology
     from semantic.review.destinations import Destination
+    from semantic.review.gaps import NewRules
+    from semantic.review.rule_edits import RuleEdits
     from semantic.review.topics import Topic
     from semantic.translator import Pair
 
 
 def review(
-    source: Source,
-    target: Target,
+    source: SourceUnlessPair = None,
+    target: TargetUnlessPair = None,
+    folder: PairDirectory = None,
     alignment_file: Annotated[
         str | None,
         typer.Option("--alignment", metavar="FILE", help="The alignment to review. Without -o, it is written back."),
@@ -62,6 +68,21 @@ def review(
     by: By = None,
     reason: Reason = None,
     overwrite: OverwriteOthers = False,
+    approve: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--approve", metavar="POINTER[=VALUE]", help="Write the rule drafted for this field. VALUE fills its ?."
+        ),
+    ] = None,
+    move: Annotated[list[str] | None, typer.Option("--move", metavar="FROM=TO", help="Move this field.")] = None,
+    drop: Annotated[list[str] | None, typer.Option("--drop", metavar="POINTER", help="Drop this field.")] = None,
+    drop_unmatched: Annotated[
+        bool, typer.Option("--drop-unmatched", help="Drop every field that has no counterpart, and list them.")
+    ] = False,
+    constants: Annotated[
+        list[str] | None, typer.Option("--set", metavar="POINTER=VALUE", help="Set this constant for the receiver.")
+    ] = None,
+    reply: Annotated[bool, typer.Option("--reply", help="Those five are for the operation's reply.")] = False,
     rules_file: RulesFile = None,
     model: Model = None,
     lexical: Lexical = False,
@@ -70,61 +91,155 @@ def review(
     """Confirm the mappings that wait, an operation with its fields at a time.
 
     It aligns first if need be. Each decision is written at once: to -o, else to --alignment's file, else to the store.
+    With --pair it goes to the folder, and so do rules: --approve, --move, --drop, --drop-unmatched and --set write them
+    without asking, and may be repeated.
     """
-    from semantic.review import bulk as in_bulk
-    from semantic.review.destinations import FileDestination, Signature, fitted_alignment, open_review, save_edit
+    from semantic.review.destinations import FileDestination, Signature, fitted_alignment, open_review
     from semantic.review.pair_view import PairView
+    from semantic.review.rule_edits import RuleEdits
     from semantic.translator import Translator
 
     from . import review_report as report
 
     workspace = open_workspace(store, model, lexical)
-    _check_mode(likely, bulk, take_back, messages)
+    edits = RuleEdits(approve or (), move or (), drop or (), constants or (), drop_unmatched, reply)
+    _check_edits(edits, folder, output, bulk or take_back)
+    _check_mode(likely, bulk, take_back, messages, asks=not edits)
     if by is not None and not by.strip():
         raise SemanticError(Code.BAD_USAGE, "--by must name who decides")
-    file = None if bulk else output or alignment_file
     with workspace:
-        written = FileDestination(file, workspace.ontology(source), workspace.ontology(target)) if file else None
-        files = PairFiles.load(alignment_file or (output if bulk else None), rules_file)
+        files = PairFiles.load(alignment_file or (output if bulk else None), rules_file, folder=folder)
         resolver = PairResolver(workspace, source, target, files)
-        topics, pair = _topics(resolver.source, operations, messages), resolver.with_alignment(None)
+        file = None if bulk else files.pair.alignment.file if files.pair else output or alignment_file
+        written = FileDestination(file, resolver.source, resolver.target) if file else None
+        pair = resolver.with_alignment(files.alignment if folder else None)
+        topics = _folder_topics(pair, operations, messages) if folder else _topics(pair.source, operations, messages)
         Translator(pair)  # Rules that do not fit are refused before any long work.
         if bulk:
             report.list_bulk(PairView(resolver.with_alignment(fitted_alignment(resolver))), topics)
             return
+        sides = ["--pair", folder] if folder else [source or "", target or ""]
         if not (file or resolver.uses_store):
-            remedy = f"add -o review.sssom.tsv, or first run {command_line('load', source, target)}"
+            remedy = f"add -o review.sssom.tsv, or first run {command_line('load', *sides)}"
             raise SemanticError(Code.BAD_USAGE, f"there is nowhere to write the decisions; {remedy}")
         signature = Signature(author(by), reason, sees_rows=not (likely or take_back), overwrite=overwrite)
         before, destination = open_review(resolver, written, signature)
-        pair = replace(pair, alignment=before)
-        if take_back:
-            after = in_bulk.take_back(pair, topics, destination)
-            report.list_taken_back(PairView(pair), after)
-        elif likely:
-            after = in_bulk.accept_likely(pair, topics, destination, by or user_name(), workspace)
-            report.list_accepted(PairView(replace(pair, alignment=after)), before, topics)
-        else:
-            judged = save_edit(destination, before, in_bulk.rejudged(pair, workspace))
-            after = _ask(replace(pair, alignment=judged), topics, destination, by or user_name(), workspace)
-    view = PairView(replace(pair, alignment=replace(after, file=file)))
+        reviewer = _Reviewer(replace(pair, alignment=before), topics, destination, by, workspace)
+        pair = reviewer.take_back() if take_back else reviewer.go_through(likely, edits)
+    view = PairView(replace(pair, alignment=replace(pair.alignment, file=file)))
     report.show_messages(view, topics or [])
+    if folder:
+        report.sum_up_folder(view, before, topics or [], folder)
+        return
     waiting = report.sum_up(view, before, topics, destination.name)
     shared = _flags("--alignment", file) + _flags("--rules", rules_file)
     shared += _flags("--store", store if _store_was_typed(store) else None)
     if waiting:
         narrowing = _flags("--operation", *operations or ()) + _flags("--messages", messages)
-        tell(f"To go on: {command_line('review', source, target, *shared, *narrowing)}")
+        tell(f"To go on: {command_line('review', *sides, *shared, *narrowing)}")
     if messages and messages != "-":
-        tell(f"Next: {command_line('validate', messages, '--from', source, '--to', target, *shared)}")
+        tell(f"Next: {command_line('validate', messages, '--from', sides[0], '--to', sides[1], *shared)}")
     else:
-        tell(f"Next: {command_line('compat', source, target, *shared, *_flags('--concept', *operations or ()))}")
+        tell(f"Next: {command_line('compat', *sides, *shared, *_flags('--concept', *operations or ()))}")
 
 
-def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None) -> None:
+@dataclass(frozen=True, slots=True)
+class _Reviewer:
+    """Each way to review gives the pair as it is saved afterwards."""
+
+    pair: Pair
+    topics: list[Topic] | None
+    destination: Destination
+    by: str | None
+    workspace: Workspace
+
+    def take_back(self) -> Pair:
+        from semantic.review.bulk import take_back
+        from semantic.review.pair_view import PairView
+
+        from .review_report import list_taken_back
+
+        after = take_back(self.pair, self.topics, self.destination)
+        list_taken_back(PairView(self.pair), after)
+        return replace(self.pair, alignment=after)
+
+    def go_through(self, likely: bool, edits: RuleEdits) -> Pair:
+        from semantic.drafting.operation_rules import redrafted
+        from semantic.review.rule_edits import RulesDestination
+
+        operations = [each.operation for each in self.topics or ()]
+        if edits and len(operations) != 1:
+            raise SemanticError(Code.BAD_USAGE, "a rule is for one operation; name it with --operation")
+        save_rules = RulesDestination(self.pair).save if self.pair.manifest else None
+        pair = self._accept_likely() if likely else self.pair if edits else self._ask(save_rules)
+        added: NewRules = []
+        if edits:
+            pair, added = edits.applied(pair, operations[0])
+        if save_rules:
+            save_rules(pair := redrafted(pair, operations))
+        for keys in added:
+            say(f"wrote     {scalar(keys)}")
+        return pair
+
+    def _accept_likely(self) -> Pair:
+        from semantic.review.bulk import accept_likely
+        from semantic.review.pair_view import PairView
+
+        from .review_report import list_accepted
+
+        after = accept_likely(self.pair, self.topics, self.destination, self.by or user_name(), self.workspace)
+        pair = replace(self.pair, alignment=after)
+        list_accepted(PairView(pair), self.pair.alignment, self.topics)
+        return pair
+
+    def _ask(self, save_rules: Callable[[Pair], None] | None) -> Pair:
+        from semantic.review.bulk import rejudged
+        from semantic.review.destinations import save_edit
+        from semantic.review.session import ReviewSession
+
+        from .review_keys import run_review
+
+        judged = save_edit(self.destination, self.pair.alignment, rejudged(self.pair, self.workspace))
+        with progress() as report:
+            report("preparing", 0, 0)
+            session = ReviewSession(
+                replace(self.pair, alignment=judged),
+                by=self.by or user_name(),
+                save=self.destination.save,
+                topics=self.topics,
+                save_rules=save_rules,
+                **self.workspace.matching,
+            )
+        run_review(session, self.pair.alignment.pair_folder or self.destination.name)
+        return session.pair
+
+
+def _check_edits(edits: RuleEdits, folder: str | None, output: str | None, only_mappings: bool) -> None:
+    writers = "--approve, --move, --drop, --drop-unmatched and --set"
+    if folder and output:
+        raise SemanticError(Code.BAD_USAGE, "with --pair the decisions go to the folder; give no -o beside it")
+    if edits and (folder is None or only_mappings):
+        raise SemanticError(Code.BAD_USAGE, f"{writers} go with --pair DIR, and without --bulk and --take-back")
+    if edits.reply and not edits:
+        raise SemanticError(Code.BAD_USAGE, f"--reply goes with {writers}")
+
+
+def _folder_topics(pair: Pair, operations: list[str] | None, messages: str | None) -> list[Topic]:
+    """Those that are asked for, or else the folder's own."""
+    from semantic.review.topics import Topic
+
+    topics = _topics(pair.source, operations, messages) or [*map(Topic, pair.operations)]
+    for topic in topics:
+        if topic.operation not in pair.translator.operations:
+            how = command_line("init", "--pair", pair.alignment.pair_folder or "", "--operation", topic.operation.name)
+            raise SemanticError(Code.BAD_USAGE, f"{topic.operation.name} is not in the pair yet; add it with {how}")
+    return topics
+
+
+def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None, *, asks: bool) -> None:
     if likely + bulk + take_back > 1:
         raise SemanticError(Code.BAD_USAGE, "give only one of --likely, --bulk and --take-back")
-    if likely or bulk or take_back:
+    if likely or bulk or take_back or not asks:
         return
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SemanticError(
@@ -162,18 +277,6 @@ def _contents(source: Ontology, file: str) -> list[tuple[Concept, Json]]:
     if not contents:
         raise SemanticError(Code.BAD_USAGE, f"it holds no message with a concept of {source.name}", file)
     return contents
-
-
-def _ask(pair: Pair, topics: list[Topic] | None, destination: Destination, by: str, workspace: Workspace) -> Alignment:
-    from semantic.review.session import ReviewSession
-
-    from .review_keys import run_review
-
-    with progress() as report:
-        report("preparing", 0, 0)
-        session = ReviewSession(pair, by=by, save=destination.save, topics=topics, **workspace.matching)
-    run_review(session, destination.name)
-    return session.alignment
 
 
 def _store_was_typed(store: str | None) -> bool:

@@ -7,9 +7,14 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from semantic.drafting.entry_draft import BLANK
 from semantic.model import Temperature
+from semantic.model.pointers import format_pointer
 from semantic.review.counterparts import search_options
+from semantic.review.gaps import NewRules, SheetGaps, constant_rule
+from semantic.review.pair_view import Option
 from semantic.review.session import ReviewSession
+from semantic.review.sheets import LineRole
 
 from .review_screen import HELP, Screen, units_of
 
@@ -50,6 +55,11 @@ class _KeyLoop:
             "t": self._switch_temperature,
             "p": self._search,
             "/": self._search,
+            "d": self._rule_key(lambda gaps: gaps.drop(session.line)),
+            "D": self._rule_key(SheetGaps.drop_unmatched),
+            "c": self._rule_key(self._constant),
+            "m": self._rule_key(self._move),
+            "w": self._rule_key(self._drafted),
             "e": lambda: self._page(screen.everything(session)),
             "?": lambda: self._page([Text(line) for line in HELP.splitlines()]),
         }
@@ -79,18 +89,69 @@ class _KeyLoop:
         is_reading = units.temperature == Temperature.READING
         return self._session.set_temperature(Temperature.DIFFERENCE if is_reading else Temperature.READING)
 
+    def _rule_key(self, rules_of: Callable[[SheetGaps], NewRules | None]) -> Callable[[], str]:
+        """`rules_of` gives None where the reviewer backs out."""
+
+        def act() -> str:
+            gaps = self._session.gaps
+            rules = rules_of(gaps) if gaps else []
+            if rules is None:
+                return ""
+            self._screen.show_busy()
+            return self._session.add_rules(rules)
+
+        return act
+
+    def _constant(self, gaps: SheetGaps) -> NewRules | None:
+        line = self._session.line
+        place = line.own if line.role is LineRole.NEEDED else self._choose(gaps.places())
+        typed = self._read_text(f"The constant for {place.iri}") if place else None
+        return None if place is None or typed is None else [constant_rule(gaps.owner, place.iri, typed)]
+
+    def _move(self, gaps: SheetGaps) -> NewRules | None:
+        line = self._session.line
+        if line.role is not LineRole.FIELD:
+            return []
+        place = self._choose(gaps.places(line))
+        return None if place is None else [{"from": format_pointer(line.path), "to": place.iri}]
+
+    def _drafted(self, gaps: SheetGaps) -> NewRules | None:
+        if (drafted := gaps.drafted(self._session.line)) is None:
+            return []
+        keys = dict(drafted.keys)
+        for key in [key for key in keys if keys[key] == BLANK]:
+            if (typed := self._read_text(f"The rule's {key}")) is None:
+                return None
+            keys[key] = typed
+        return [keys]
+
+    def _read_text(self, question: str) -> str | None:
+        text = ""
+        while True:
+            self._screen.show_sheet(self._session, "", typing=f"{question}: {text}")
+            key, typed = _read_key()
+            if key in ("escape", "enter"):
+                return text if key == "enter" else None
+            text = text[:-1] if key == "backspace" else text + typed
+
     def _search(self) -> str:
-        options, query, at = self._session.all_options(), "", 0
+        chosen = self._choose(self._session.all_options())
+        if chosen is None:
+            return ""
+        self._screen.show_busy()
+        return self._session.pick(chosen)
+
+    def _choose(self, options: list[Option]) -> Option | None:
+        query, at = "", 0
         while True:
             hits = search_options(options, query)
             at = max(min(at, len(hits) - 1), 0)
-            self._screen.show_search(self._session, query, hits, at)
+            self._screen.show_search(self._session, query, hits, at, len(options))
             key, typed = _read_key()
             if key == "escape":
-                return ""
+                return None
             if key == "enter" and hits:
-                self._screen.show_busy()
-                return self._session.pick(hits[at])
+                return hits[at]
             if key in _STEPS:
                 at += _STEPS[key]
             else:

@@ -1,15 +1,19 @@
 """What `review` prints when it is done."""
 
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 
 from semantic._util.json_codec import write_json
-from semantic._util.phrases import counted
-from semantic.model import Alignment, Mapping
+from semantic._util.phrases import command_line, counted
+from semantic.drafting.operation_rules import OperationRules, candidates_for
+from semantic.model import Alignment, Concept, Mapping
 from semantic.model.secrets import masked
+from semantic.pair_files import EXAMPLES
 from semantic.review.pair_view import PairView
 from semantic.review.sheets import operation_sheet
 from semantic.review.topics import Topic, rows_for_topics
-from semantic.translator import Translator
+from semantic.translator import Pair, Translator
 
 from .mapping_table import term_name
 from .output import printable, say, status_word, tell
@@ -63,6 +67,38 @@ def show_messages(view: PairView, topics: list[Topic]) -> None:
 
 def sum_up(view: PairView, before: Alignment, topics: list[Topic] | None, place: str) -> int:
     """Says what was decided and what is left, and gives how many questions are open."""
+    tell(_decided(view, before, place) or "Nothing was decided.")
+    if topics is None:
+        waiting = sum(row.status == "review" for row in view.alignment)
+        tell(f"Still waiting: {counted(waiting, 'row')}.")
+        return waiting
+    return _tell_operations(view, topics)
+
+
+def sum_up_folder(view: PairView, before: Alignment, topics: list[Topic], folder: str) -> None:
+    if decided := _decided(view, before, folder):
+        tell(decided)
+    for topic in topics:
+        for line in state_of(view.pair, topic.operation):
+            tell(line)
+    tell(f"Next: add examples to {Path(folder, EXAMPLES)}, and run {command_line('test', folder)}")
+
+
+def state_of(pair: Pair, operation: Concept) -> Iterator[str]:
+    """What a folder's operation is joined to and how much is left to settle, or else its candidates."""
+    call, reply = (OperationRules.of(pair, operation, reply=each) for each in (False, True))
+    if call and call.is_confirmed:
+        of_reply = f"{reply.open_count:,} in the reply" if reply else "and no reply that both sides describe"
+        yield f"{operation.name} → {call.delivered.name}: {counted(call.open_count, 'gap')} in the call, {of_reply}"
+        return
+    candidates = candidates_for(pair, operation)
+    yield f"{operation.name}: " + ("the candidates are" if candidates else "no candidate; pick one in the review")
+    for number, each in enumerate(candidates, 1):
+        words = (each.name, pair.target.operations.get(each.iri), *(text.value for text in each.labels[:1]))
+        yield f"  {number}. " + "  ".join(" ".join(str(word).split()) for word in words if word)
+
+
+def _decided(view: PairView, before: Alignment, place: str) -> str:
     earlier, after = set(before.decisions), view.alignment
     new = [row for row in after.decisions if row not in earlier]
     counts = Counter(str(row.status) for row in new)
@@ -75,12 +111,7 @@ def sum_up(view: PairView, before: Alignment, topics: list[Topic] | None, place:
         parts.append(f"rejected {counts['rejected']:,}")
     if taken_back:
         parts.append(f"took back {counted(taken_back, 'row')}")
-    tell(f"{', '.join(parts).capitalize()}; saved in {place}." if parts else "Nothing was decided.")
-    if topics is None:
-        waiting = sum(row.status == "review" for row in after)
-        tell(f"Still waiting: {counted(waiting, 'row')}.")
-        return waiting
-    return _tell_operations(view, topics)
+    return f"{', '.join(parts).capitalize()}; saved in {place}." if parts else ""
 
 
 def _tell_operations(view: PairView, topics: list[Topic]) -> int:

@@ -35,6 +35,11 @@ The gate acts only on what you accept. Each decision is saved at once.
   t        switch two temperatures between a reading and a difference
   u        undo, as often as you like
 
+  d, D     with --pair: drop this field; drop all here with no counterpart
+  c        set a constant for a field of the receiver
+  m        move this field to any place in the receiver's content
+  w        write the rule that is drafted for this row
+
   s        skip to the next question
   n, b     the next sheet (a reply, or the next operation), the one before
   ↑ ↓ j k  move to any row, also to change a decision
@@ -46,6 +51,7 @@ The message below the rows is shown as if all their guesses were accepted."""
 
 _KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  e more  ? help  q quit"
 _NARROW_KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  ? help  q quit"
+_RULE_KEYS = "a accept  r reject  p pick  l likely  d drop  c constant  n next  u undo  ? help"
 _CAUTION = "yellow"
 _FEWEST_ROWS = 7
 _LONGEST_TEXT = 4000
@@ -58,7 +64,7 @@ class Screen:
     def __init__(self, console: Console, saved_in: str) -> None:
         self._console, self._saved_in = console, saved_in
 
-    def show_sheet(self, session: ReviewSession, said: str) -> None:
+    def show_sheet(self, session: ReviewSession, said: str, typing: str | None = None) -> None:
         width, height = self._console.size
         sheet = session.sheet
         about, preview = self._wrapped(_about(session)), self._wrapped(_previewed(session.preview, brief=True))
@@ -80,10 +86,19 @@ class Screen:
             _rule(_preview_title(sheet), width) if preview else Text(),
             *(line for block in cut[len(about) :] for line in block),
         ]
-        prompt = Text(" ").join(each for each in (_text(_prompt(session), "bold"), _text(said, "dim")) if each)
-        self._draw(body, prompt, _text(_KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"))
+        if typing is not None:
+            self._draw(body, _text(f"{typing[1 - width :]}_", "bold"), _text("Enter write  Esc back", "reverse"))
+            return
+        # What became of a rule needs the whole line.
+        hint = "" if session.gaps and said.startswith(("Wrote", "Not written")) else _prompt(session)
+        prompt = Text(" ").join(each for each in (_text(hint, "bold"), _text(said, "dim")) if each)
+        self._draw(
+            body,
+            prompt,
+            _text(_RULE_KEYS if session.gaps else _KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"),
+        )
 
-    def show_search(self, session: ReviewSession, query: str, hits: Sequence[Option], at: int) -> None:
+    def show_search(self, session: ReviewSession, query: str, hits: Sequence[Option], at: int, count: int) -> None:
         width, height = self._console.size
         sheet, line = session.sheet, session.line
         own = _fitted(self._wrapped([_described(sheet.view.sender.name, line.own)]), 3, width)[0]
@@ -91,7 +106,7 @@ class Screen:
         rows = max(height - len(own) - 7, 1)
         top, taken = _top(at, rows, len(hits)), taken_by_others(sheet, line)
         listed = [_search_hit(option, taken, n == at) for n, option in enumerate(hits[top : top + rows], top)]
-        body = [*own, _rule(f"{len(hits):,} of {len(line.options):,}", width), *listed]
+        body = [*own, _rule(f"{len(hits):,} of {count:,}", width), *listed]
         body += [*[Text()] * (rows - len(listed)), _rule("", width), *(_fitted(chosen, 3, width) or [[]])[0]]
         keys = _text("type to search  ↑ ↓ choose  Enter accept  Esc back", "reverse")
         self._draw(body, Text.assemble(("Search: ", "bold"), Text(printable(query)), "_"), keys)
@@ -166,6 +181,8 @@ def _listed(line: SheetLine, is_current: bool, column: int, width: int) -> Text:
 def _state(line: SheetLine) -> tuple[str, str]:
     if line.ruled:
         return "by a rule", "green"
+    if line.role is LineRole.NEEDED:
+        return "needs a value", "yellow"
     if line.row is None:
         return "no counterpart", "dim"
     if line.status == Status.REVIEW:
@@ -178,7 +195,11 @@ def _state(line: SheetLine) -> tuple[str, str]:
 
 def _about(session: ReviewSession) -> Iterator[Text]:
     sheet, line = session.sheet, session.line
-    yield _described(sheet.view.sender.name, line.own)
+    yield _described((sheet.view.receiver if line.role is LineRole.NEEDED else sheet.view.sender).name, line.own)
+    if drafted := session.gaps and session.gaps.drafted(line):
+        doubts = [note for note in drafted.notes if not note.startswith("GUESS: the mapping")]
+        doubts = [note for note in doubts if not (line.row and note in line.row.doubts)]
+        yield _text(f"w writes {scalar(drafted.keys)}" + "".join(f"; {note}" for note in doubts), _CAUTION)
     if line.row:
         yield _described(sheet.view.receiver.name, line.options[line.row.target])
     if units := units_of(sheet, line):
@@ -236,6 +257,8 @@ def _cautions(sheet: Sheet, line: SheetLine, row: Mapping) -> Iterator[str]:
 
 
 def _why_unmapped(sheet: Sheet, line: SheetLine) -> str:
+    if line.role is LineRole.NEEDED:
+        return "The receiver requires it, and nothing fills it. c sets a constant."
     cause = "No counterpart is known"
     if line.row:
         cause = (
@@ -245,6 +268,8 @@ def _why_unmapped(sheet: Sheet, line: SheetLine) -> str:
         )
     if line.role is not LineRole.FIELD:
         return f"{cause}, so its messages are rejected." if sheet.concept else f"{cause}."
+    if sheet.view.writes_rules:
+        return f"{cause}, so a message that has it is rejected. Pick a target; d drops it, and m moves it."
     rule = scalar({"from": format_pointer(line.path), "drop": True})
     return f"{cause}, so a message that has it is rejected. Pick a target, or drop it with the rule {rule}"
 
@@ -291,7 +316,7 @@ def _prompt(session: ReviewSession) -> str:
     hints = [f"l accepts {counted(likely, 'likely row')}."] if (likely := len(session.likely_rows())) else []
     if session.sheet.view.backward:
         hints.append("n skips the reply.")
-    elif line.counterpart is None and not line.ruled:
+    elif line.counterpart is None and line.options and not line.ruled:
         hints.append("Pick by number, or p to search.")
     elif line.role is LineRole.OPERATION and line.waits and not all(each.row for each in session.sheet.lines):
         hints.append("Confirming it matches its fields anew.")

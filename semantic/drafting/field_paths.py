@@ -2,35 +2,43 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
+from itertools import groupby, product
 
 from semantic import limits
 from semantic.model import Concept, Field, Kind, Mapping, Ontology
-from semantic.model.pointers import EACH, format_pointer
+from semantic.model.pointers import EACH, Pointer, format_pointer
 
 Rows = dict[str, dict[str, Mapping]]
 """The mappings that a rule could follow, by source and target."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class FieldPath:
     field: Field
     holder: FieldPath | None
     description: str
     is_leaf: bool
 
-    @property
+    @cached_property
     def chain(self) -> list[Field]:
         return [*(self.holder.chain if self.holder else []), self.field]
 
-    @property
+    @cached_property
     def lists_above(self) -> int:
         return sum(_is_list(field) for field in self.chain[:-1])
 
-    def is_within(self, other: FieldPath | None) -> bool:
-        return other is None or self is other or bool(self.holder and self.holder.is_within(other))
+    @property
+    def names(self) -> Pointer:
+        return tuple(field.name for field in self.chain)
+
+    def with_holders(self) -> Iterator[FieldPath]:
+        yield self
+        if self.holder:
+            yield from self.holder.with_holders()
 
     def pointer(self, stars: int | None = None) -> str:
         """With a `*` for as many of the innermost lists above it, and the first item of the others."""
@@ -49,19 +57,23 @@ def _is_list(field: Field) -> bool:
 
 
 def field_paths(ontology: Ontology, concept: Concept) -> list[FieldPath]:
-    """Shallow ones first. A concept inside itself counts as a leaf."""
+    """Shallow ones first. An object counts as a leaf below the level at which it is first opened."""
     places: list[FieldPath] = []
-    queue: deque[tuple[Concept, FieldPath | None, frozenset[str]]] = deque([(concept, None, frozenset([concept.iri]))])
+    levels, promised = {concept.iri: 0}, len(concept.fields)
+    queue: deque[tuple[Concept, FieldPath | None]] = deque([(concept, None)])
     while queue:
-        owner, holder, around = queue.popleft()
+        owner, holder = queue.popleft()
+        level = levels[owner.iri] + 1
         for field in owner.fields:
             inner = ontology.concepts.get(field.value.element.concept or "")
-            opens = inner and inner.fields and inner.iri not in around and len(places) < limits.DRAFT_PLACES
+            fits = inner and inner.fields and promised + len(inner.fields) <= limits.DRAFT_PLACES
+            opens = inner and fits and levels.setdefault(inner.iri, level) == level
             term = ontology.properties.get(field.iri)
             description = " ".join(text.value for text in term.descriptions) if term else ""
             places.append(FieldPath(field, holder, description, is_leaf=not opens))
             if inner and opens:
-                queue.append((inner, places[-1], around | {inner.iri}))
+                promised += len(inner.fields)
+                queue.append((inner, places[-1]))
     return places
 
 
@@ -76,15 +88,17 @@ def pair_up(own: list[FieldPath], theirs: list[FieldPath], rows: Rows) -> dict[F
         for start in own
         if start.is_leaf
         for target in rows.get(start.field.iri, ())
-        for end in by_iri.get(target, ())
+        for end in by_iri.get(target, ())[: limits.DRAFT_RIVALS]
     }
     pairs: dict[FieldPath, FieldPath] = {}
-    while fits:
-        best = max(fits.values())
-        leading = [pair for pair, fit in fits.items() if fit == best]
-        starts, ends = [start for start, _ in leading], [end for _, end in leading]
-        pairs |= {start: end for start, end in leading if starts.count(start) == ends.count(end) == 1}
-        fits = {(start, end): fit for (start, end), fit in fits.items() if start not in starts and end not in ends}
+    taken_starts: set[FieldPath] = set()
+    taken_ends: set[FieldPath] = set()
+    for _, equally_good in groupby(sorted(fits, key=fits.__getitem__, reverse=True), fits.__getitem__):
+        leading = [(start, end) for start, end in equally_good if start not in taken_starts and end not in taken_ends]
+        starts, ends = Counter(start for start, _ in leading), Counter(end for _, end in leading)
+        pairs |= {start: end for start, end in leading if starts[start] == ends[end] == 1}
+        taken_starts.update(starts)
+        taken_ends.update(ends)
     return pairs
 
 

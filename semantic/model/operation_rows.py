@@ -1,5 +1,7 @@
 """Which terms an operation uses, and so which rows of an alignment it needs."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -49,12 +51,15 @@ def operations_of(ontology: Ontology, concept: Concept) -> tuple[set[str], set[s
     return ({concept.iri} | answered, ancestors) if len(answered) == 1 else ({concept.iri}, ancestors | answered)
 
 
-def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = True) -> set[str]:
-    """These concepts, with their fields, inner objects and enumerated individuals at any depth."""
+def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = True, most: float = math.inf) -> set[str]:
+    """These concepts, with their fields, inner objects and enumerated individuals at any depth.
+
+    The outermost come first, and no further object is opened once there are `most`.
+    """
     used: set[str] = set()
-    waiting = list(iris)
-    while waiting:
-        concept = ontology.concepts.get(waiting.pop())
+    waiting = deque(iris)
+    while waiting and len(used) < most:
+        concept = ontology.concepts.get(waiting.popleft())
         if concept is None or concept.iri in used:
             continue
         used.add(concept.iri)
@@ -67,12 +72,15 @@ def terms_used_by(ontology: Ontology, iris: Iterable[str], *, replies: bool = Tr
     return used
 
 
-def excerpt(ontology: Ontology, *iris: str, replies: bool = False) -> Ontology:
+def excerpt(ontology: Ontology, *iris: str, replies: bool = False, most: float = math.inf) -> Ontology:
     """The part of an ontology that these concepts' content uses."""
-    used = terms_used_by(ontology, iris, replies=replies)
+    used = terms_used_by(ontology, iris, replies=replies, most=most)
     concepts = {key: concept for key, concept in ontology.concepts.items() if key in used}
     properties = {key: each for key, each in ontology.properties.items() if key in used}
     operations = {key: each for key, each in ontology.operations.items() if key in used}
+    if not replies:
+        concepts = {key: replace(each, reply=None) if each.reply else each for key, each in concepts.items()}
+        operations = {key: replace(each, responses=()) for key, each in operations.items()}
     return replace(ontology, concepts=concepts, properties=properties, operations=operations)
 
 

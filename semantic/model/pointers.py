@@ -52,5 +52,14 @@ def pointer_to(at: KeyPath) -> str:
     return pointer
 
 
+def field_names(pointer: Iterable[str]) -> Pointer:
+    """Without the keys that name items.
+
+    >>> field_names(("to", "*", "email")), field_names(("to", "0"))
+    (('to', 'email'), ('to',))
+    """
+    return tuple(key for key in pointer if key not in (EACH, NEW_LAST) and not is_index(key))
+
+
 def is_index(key: str) -> bool:
     return key.isascii() and key.isdigit() and len(key) < 10

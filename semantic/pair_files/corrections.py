@@ -1,7 +1,7 @@
 """Corrections to a vendor's schema, written as the actions of an OpenAPI Overlay. Each must still change something."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -93,8 +93,10 @@ def read_overlay(document: Document) -> tuple[Correction, ...]:
     return read_corrections(members["actions"])
 
 
-def corrected(schema: Document, corrections: Iterable[Correction]) -> Document:
-    """As JSON, under the same name."""
+def corrected(
+    schema: Document, corrections: Iterable[Correction], on_error: Callable[[SemanticError], None] | None = None
+) -> Document:
+    """As JSON, under the same name. With `on_error`, it goes on after a correction that can't be made."""
     try:
         # Through JSON, so that what a YAML alias repeats is corrected in one place only.
         tree = json.loads(json.dumps(read_yaml(schema)))
@@ -104,7 +106,12 @@ def corrected(schema: Document, corrections: Iterable[Correction]) -> Document:
     if not isinstance(tree, dict | list):
         raise SemanticError(Code.BAD_PAIR, "only a schema in JSON or YAML takes corrections", schema.name)
     for correction in corrections:
-        correction.apply(tree, schema.name)
+        try:
+            correction.apply(tree, schema.name)
+        except SemanticError as error:
+            if on_error is None:
+                raise
+            on_error(error)
     return Document(schema.name, json.dumps(tree).encode())
 
 

@@ -13,7 +13,7 @@ from semantic.model import Alignment, Ontology, Rules
 from semantic.rules import load_rules
 
 from .examples import Example, dump_examples, read_examples
-from .manifest import Manifest, dump_manifest, path_from, read_manifest
+from .manifest import Manifest, dump_manifest, path_from, read_manifest, with_operations_listed
 from .sides import SideFile
 
 MANIFEST = "pair.yaml"
@@ -53,7 +53,9 @@ def read_folder(folder: Path) -> PairFolder:
     manifest = read_manifest(read_document(folder / MANIFEST))
     held = {name: read_document(folder / name) for name in _OWN_FILES[1:] if (folder / name).exists()}
     alignment = load_alignment(held[ALIGNMENT]) if ALIGNMENT in held and held[ALIGNMENT].data.strip() else Alignment()
-    rules, reply_rules = (load_rules(held[name]) if name in held else Rules() for name in (RULES, REPLY_RULES))
+    rules, reply_rules = (
+        load_rules(held[name]) if name in held else Rules(file=str(folder / name)) for name in (RULES, REPLY_RULES)
+    )
     alignment = replace(alignment, file=str(folder / ALIGNMENT), pair_folder=str(folder))
     return PairFolder(
         manifest, alignment, rules, reply_rules, read_examples(held[EXAMPLES]) if EXAMPLES in held else ()
@@ -102,7 +104,8 @@ def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
         return name
 
     dumped = dump_manifest(manifest, name_of)
-    keeps_comments = manifest.text and _same(_manifest_in(folder), manifest.text.encode(), dumped.encode())
+    written = manifest.text and with_operations_listed(manifest.text, manifest.operations)
+    keeps_comments = written and _same(_manifest_in(folder), written.encode(), dumped.encode())
     if any(rules.entries and not rules.text for rules in (contents.rules, contents.reply_rules)):
         raise SemanticError(Code.BAD_ARGUMENT, "rules are saved as they were written; read them with load_rules")
     texts = {
@@ -110,7 +113,7 @@ def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
         RULES: contents.rules.text,
         REPLY_RULES: contents.reply_rules.text,
         EXAMPLES: dump_examples(contents.examples),
-        MANIFEST: manifest.text if keeps_comments else dumped,
+        MANIFEST: written if keeps_comments else dumped,
     }
     return files | {name: text.encode(errors="replace") for name, text in texts.items()}
 

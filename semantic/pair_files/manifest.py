@@ -1,9 +1,10 @@
 """`pair.yaml`: the two sides and the chosen operations."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Self
 
 from semantic._util.document import Document
 from semantic._util.yaml_lines import scalar
@@ -27,6 +28,15 @@ class Manifest:
     file: Path | None = field(default=None, compare=False)
     text: str = field(default="", compare=False, repr=False)
     """As written, with its comments."""
+
+    @classmethod
+    def between(cls, source: Side, target: Side) -> Self:
+        """Two sides of one name, as from two files called `openapi.yaml`, are set apart."""
+        if source.name == target.name and source != target:
+            source, target = (
+                replace(side, name=f"{side.name}-{role}") for side, role in ((source, "source"), (target, "target"))
+            )
+        return cls(source, target)
 
     @property
     def folder(self) -> Path | None:
@@ -83,6 +93,27 @@ def dump_manifest(manifest: Manifest, name_of: Callable[[SideFile], str]) -> str
     if manifest.operations:
         lines += ["operations:", *(f"  - {scalar(name)}" for name in manifest.operations)]
     return "\n".join([*lines, ""])
+
+
+def with_operations_listed(text: str, operations: Sequence[str]) -> str:
+    """A manifest's text, with the operations that it lacks after the others. Comments stay."""
+    whole = PairValue.of(Document("pair.yaml", text.encode()))
+    listed = whole.members("pair.yaml").get("operations")
+    items = listed.items() if listed else []
+    new = [scalar(name) for name in operations if name not in [each.value for each in items]]
+    if not new:
+        return text
+    lines = text.splitlines()
+    if listed is None:
+        lines.append("operations:")
+    at = (items[-1].line if items else listed and listed.line) or len(lines)
+    last = lines[at - 1]
+    if items and "]" in last and not last.lstrip().startswith("-"):
+        lines[at - 1] = last.replace("]", f", {', '.join(new)}]", 1)
+    else:
+        indent = last[: len(last) - len(last.lstrip())] if items else "  "
+        lines[at:at] = [f"{indent}- {name}" for name in new]
+    return ("\r\n" if "\r\n" in text else "\n").join([*lines, ""])
 
 
 def _side_lines(role: str, side: Side, name_of: Callable[[SideFile], str]) -> Iterator[str]:

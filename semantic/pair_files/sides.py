@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import quote
 
-from semantic._util.document import Document, document_of
+from semantic._util.document import Document, document_of, read_document
 from semantic.errors import SemanticError
 from semantic.model import Ontology
 from semantic.ontology import export_turtle, load
@@ -45,15 +45,20 @@ class Side:
         file = Document(f"{quote(ontology.name, safe='')}.ttl", export_turtle(ontology).encode())
         return cls(ontology.name, file, waive=waived)
 
-    @property
-    def files(self) -> list[SideFile]:
-        return [each for each in (self.schema, *self.imports, self.overlay) if each]
+    def is_named_by(self, given: str) -> bool:
+        """Whether this is its name, its schema's file or a copy of that."""
+        if self.schema and Path(given).is_file():
+            return read_document(given).data == document_of(self.schema, self.name).data
+        return given == self.name
+
+    def all_corrections(self) -> tuple[Correction, ...]:
+        return (*(read_overlay(document_of(self.overlay, self.name)) if self.overlay else ()), *self.corrections)
 
     def document(self) -> Document:
         """The schema, with its corrections."""
         assert self.schema
         schema = document_of(self.schema, self.name)
-        corrections = (*(read_overlay(document_of(self.overlay, self.name)) if self.overlay else ()), *self.corrections)
+        corrections = self.all_corrections()
         return corrected(schema, corrections) if corrections else schema
 
     def load(self, operations: Iterable[str] = ()) -> Ontology:

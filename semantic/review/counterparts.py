@@ -7,12 +7,11 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
+from semantic.drafting.guesses import guess_fields
 from semantic.errors import SemanticError
 from semantic.intent import find
-from semantic.matching import align
 from semantic.matching.words import split_words
-from semantic.model import Alignment, Mapping, Relation, Status
-from semantic.model.operation_rows import excerpt
+from semantic.model import Mapping, Relation, Status
 
 from .pair_view import Option
 from .sheets import LineRole, Sheet, SheetLine
@@ -31,15 +30,8 @@ class CounterpartRanker:
         """The matcher's guesses from matching only the sheet's two concepts, in the alignment's direction."""
         assert sheet.concept
         assert sheet.counterpart
-        view, pair = sheet.view, Mapping(sheet.concept.iri, sheet.counterpart.iri)
-        sides = [excerpt(view.sender, pair.source), excerpt(view.receiver, pair.target)]
-        source, target = reversed(sides) if view.backward else sides
-        decided = [row for row in view.alignment.decisions if row.source in source and row.target in target]
-        fresh = align(source, target, decisions=[Alignment((view.turned(pair), *decided))], **self._options)
-        # A row that still waits may hold a person's choice between a temperature and a difference.
-        marked = {row.terms for row in view.alignment if row.temperature}
-        inner = (row for row in fresh if view.turned(row).source != pair.source)
-        return [row for row in inner if row.status == Status.REVIEW and not row.is_decision and row.terms not in marked]
+        pair, ends = sheet.view.pair, sheet.view.turned(Mapping(sheet.concept.iri, sheet.counterpart.iri))
+        return guess_fields(pair.source, pair.target, pair.alignment, ends, **self._options)
 
     def ranked(self, sheet: Sheet, line: SheetLine, *, thorough: bool) -> list[Option]:
         """All the line's options, the best first. Only if `thorough` does a model rank the operations."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from semantic.drafting.operation_rules import entry_for
 from semantic.model import Alignment, Concept, Field, Mapping, Ontology, RuleEntry, Rules, Term, ValueType
 from semantic.model.flat_quantities import flat_field
 from semantic.model.operation_rows import types_within
@@ -52,6 +53,11 @@ class PairView:
     def rules(self) -> Rules | None:
         return self.pair.reply_rules if self.backward else self.pair.rules
 
+    @property
+    def writes_rules(self) -> bool:
+        """Whether the pair is a folder's, in which a review also settles what only a rule can say."""
+        return self.pair.manifest is not None
+
     def rows(self, iri: str) -> list[Mapping]:
         """The mappings of one of the sender's terms, turned this way."""
         return [self.turned(row) for row in self._rows.get(iri, ())]
@@ -68,8 +74,7 @@ class PairView:
 
     def entry_for(self, concept: Concept) -> RuleEntry | None:
         """The approved rules for a concept."""
-        entries = (entry for entry in self.rules.entries if not entry.draft) if self.rules else ()
-        return next((entry for entry in entries if self.sender.named(entry.source) == [concept]), None)
+        return entry_for(self.rules, self.sender, concept)
 
     @cached_property
     def _rows(self) -> dict[str, list[Mapping]]:

@@ -1,14 +1,19 @@
 """The state of an interactive review, and its actions. Every change is saved before it is shown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from semantic.model import Alignment, Mapping, Relation, Status, Temperature
+from semantic._util.phrases import counted
+from semantic._util.yaml_lines import scalar
+from semantic.drafting.operation_rules import reply_ends
+from semantic.errors import SemanticError
+from semantic.model import Alignment, Json, Mapping, Relation, Status, Temperature
 from semantic.translator import Pair
 
 from .counterparts import CounterpartRanker, plain_guesses, taken_by_others
 from .destinations import Edit, edit_between
+from .gaps import SheetGaps
 from .pair_view import Option, PairView
 from .previews import Preview, preview_of
 from .sheets import LineRole, Sheet, SheetLine, loose_sheet, operation_sheet, reply_sheet
@@ -22,16 +27,26 @@ _NEXT_BEST_OPERATIONS = 5
 class _UndoState:
     """All that undoing restores."""
 
-    alignment: Alignment
+    pair: Pair
     page: int = -1
     """Topic n has the pages 2n, its call, and 2n + 1, its reply. The loose rows come after the last."""
     cursor: int = 0
     refreshed: frozenset[tuple[str, str]] = frozenset()
     """The pairs of concepts whose fields have fresh guesses."""
 
+    @property
+    def alignment(self) -> Alignment:
+        return self.pair.alignment
+
+    def merged(self, rows: Iterable[Mapping]) -> "_UndoState":
+        return replace(self, pair=replace(self.pair, alignment=self.alignment.merged(rows)))
+
 
 class ReviewSession:
-    """Without `topics` it goes through all that waits. Each action returns a status message."""
+    """Without `topics` it goes through all that waits. Each action returns a status message.
+
+    With `save_rules`, for a pair folder, it also asks about what only a rule can settle.
+    """
 
     def __init__(
         self,
@@ -40,13 +55,16 @@ class ReviewSession:
         by: str,
         save: Callable[[Edit], None],
         topics: list[Topic] | None = None,
+        save_rules: Callable[[Pair], None] | None = None,
         **options: Any,
     ) -> None:
+        self._save_rules = save_rules
+        self.gaps: SheetGaps | None = None
         self._by, self._save, self._ranker = by, save, CounterpartRanker(**options)
         self._forward, self._backward = PairView(pair), PairView(pair, backward=True)
         self._is_narrowed = topics is not None
         self.topics = all_topics(self._forward) if topics is None else topics
-        self._state = _UndoState(pair.alignment)
+        self._state = _UndoState(pair)
         self._history: list[_UndoState] = []
         self._shown: set[tuple[str, str]] = set()
         self._loose: list[Mapping] | None = None
@@ -58,6 +76,10 @@ class ReviewSession:
     @property
     def alignment(self) -> Alignment:
         return self._state.alignment
+
+    @property
+    def pair(self) -> Pair:
+        return self._state.pair
 
     @property
     def cursor(self) -> int:
@@ -160,6 +182,19 @@ class ReviewSession:
         self._step(self.alignment.merged([self.sheet.view.turned(row)]), move=False)
         return f"{self.line.own.name} is now a {temperature}."
 
+    def add_rules(self, rules: Sequence[dict[str, Json]]) -> str:
+        """To the entry of this sheet's call or reply."""
+        if self.gaps is None:
+            return "Rules are written in a pair folder's review, once the two operations are confirmed."
+        if not rules:
+            return "There is nothing for that here."
+        try:
+            pair = self.gaps.owner.with_rules(rules)
+        except SemanticError as error:
+            return f"Not written: {error.detail}."
+        self._go_to(pair)
+        return f"Wrote {scalar(rules[0]) if len(rules) == 1 else counted(len(rules), 'rule')}."
+
     def undo(self) -> str:
         if not self._history:
             return "There is nothing to undo."
@@ -186,7 +221,7 @@ class ReviewSession:
         return "" if any(self._open(page, if_it_waits=False) for page in pages) else "This is the first one."
 
     def _open(self, page: int, *, if_it_waits: bool) -> bool:
-        sheet = self._sheet_at(page, self.alignment)
+        sheet = self._sheet_at(page, self.pair)
         if sheet is None or not sheet.lines or (if_it_waits and not any(line.waits for line in sheet.lines)):
             return False
         self._enter(self._refreshed(replace(self._state, page=page, cursor=0)))
@@ -197,13 +232,18 @@ class ReviewSession:
         self._step(self.alignment.merged(map(self.sheet.view.turned, rows)))
 
     def _step(self, alignment: Alignment, *, move: bool = True) -> None:
+        self._go_to(replace(self.pair, alignment=alignment), move=move)
+
+    def _go_to(self, pair: Pair, *, move: bool = True) -> None:
         before = self._state
-        self._enter(self._refreshed(replace(before, alignment=alignment)))
+        self._enter(self._refreshed(replace(before, pair=pair)))
         self._history.append(before)
         if move:
             questions = self._questions()
             # A field that was just rejected is not asked about again, unless another guess waits.
-            later = [at for at in questions if at > self.cursor or (at == self.cursor and self.line.waits)]
+            later = [
+                at for at in questions if at > self.cursor or (at == self.cursor and (self.line.waits or self.gaps))
+            ]
             self.move(next(iter(later or questions), self.cursor) - self.cursor)
 
     def _enter(self, state: _UndoState) -> None:
@@ -212,30 +252,35 @@ class ReviewSession:
             change = edit_between(self.alignment, state.alignment)
             if change.added or change.removed:
                 self._save(change)
-        sheet = self._sheet_at(state.page, state.alignment)
+        if self._save_rules:
+            self._save_rules(state.pair)
+        sheet = self._sheet_at(state.page, state.pair)
         assert sheet
+        self.gaps = SheetGaps.of(sheet, self.topics[state.page // 2].operation) if self._save_rules else None
+        if self.gaps:
+            sheet = replace(sheet, lines=(*sheet.lines, *self.gaps.needed_lines()))
         self._state, self.sheet, self.is_over = state, sheet, False
         self._shown.update(sheet.view.turned(row).terms for line in sheet.lines for row in line.rows[:1])
         self.move(0)
 
     def _refreshed(self, state: _UndoState) -> _UndoState:
         """Once two operations are confirmed, their fields and their replies are matched again among themselves."""
-        sheet = self._sheet_at(state.page, state.alignment)
+        sheet = self._sheet_at(state.page, state.pair)
         if sheet is None or sheet.concept is None:
             return state
         is_confirmed = sheet.lines[0].is_settled or sheet.lines[0].role is LineRole.REPLY
         if sheet.counterpart and is_confirmed and not all(line.is_settled for line in sheet.lines):
             pair = sheet.concept.iri, sheet.counterpart.iri
             if pair not in state.refreshed:
-                alignment = state.alignment.merged(self._ranker.fresh_guesses(sheet))
-                return self._refreshed(replace(state, alignment=alignment, refreshed=state.refreshed | {pair}))
+                state = state.merged(self._ranker.fresh_guesses(sheet))
+                return self._refreshed(replace(state, refreshed=state.refreshed | {pair}))
         # A guess on an object brings its fields onto the sheet.
         guesses = plain_guesses(sheet)
-        return self._refreshed(replace(state, alignment=state.alignment.merged(guesses))) if guesses else state
+        return self._refreshed(state.merged(guesses)) if guesses else state
 
-    def _sheet_at(self, page: int, alignment: Alignment) -> Sheet | None:
-        if self._forward.alignment is not alignment:
-            pair = replace(self._forward.pair, alignment=alignment)
+    def _sheet_at(self, page: int, pair: Pair) -> Sheet | None:
+        alignment = pair.alignment
+        if self._forward.pair is not pair:
             self._forward, self._backward = replace(self._forward, pair=pair), replace(self._backward, pair=pair)
         if page == 2 * len(self.topics):
             if self._loose is None:
@@ -247,6 +292,9 @@ class ReviewSession:
             return call
         if topic.contents or not (call.counterpart and call.lines[0].is_settled):
             return None
+        if self._save_rules:
+            ends = reply_ends(pair, topic.operation, call.counterpart)
+            return ends and reply_sheet(self._backward, *ends)
         reply = self._backward.sender.concepts.get(call.counterpart.reply or "")
         expected = self._backward.receiver.concepts.get(topic.operation.reply or "")
         return reply_sheet(self._backward, reply, expected) if reply and expected else None
@@ -256,6 +304,8 @@ class ReviewSession:
 
     def _asks(self, line: SheetLine) -> bool:
         """A line needs a decision if it has a guess, or has none and no message could pass without a mapping."""
+        if self.gaps and line.role in (LineRole.FIELD, LineRole.NEEDED):
+            return line.waits or self.gaps.is_open(line)
         if line.waits or line.is_settled:
             return line.waits
         if line.role is LineRole.OPERATION:

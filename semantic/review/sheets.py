@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from semantic import limits
+from semantic.drafting.operation_rules import read_by_rules
 from semantic.model import Concept, Field, Json, Mapping, Relation, Status
 from semantic.model.flat_quantities import flat_field
 from semantic.model.operation_rows import concepts_held, leading_rows
-from semantic.model.pointers import EACH, NEW_LAST, Pointer
+from semantic.model.pointers import EACH, Pointer, field_names
 
 from .pair_view import Option, PairView, field_option, individual_options, option_for, option_of
 
@@ -21,6 +23,8 @@ class LineRole(StrEnum):
     VALUE = "value"
     """An individual of an enumeration."""
     OTHER = "term"
+    NEEDED = "needed"
+    """A field that the receiver requires and nothing fills. Only a rule can settle it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +97,9 @@ def operation_sheet(view: PairView, concept: Concept, contents: Sequence[Json] =
 
 def reply_sheet(view: PairView, reply: Concept, expected: Concept) -> Sheet:
     head = _line(view, LineRole.REPLY, option_of(reply), {expected.iri: option_of(expected)})
+    if view.writes_rules:
+        # Pairing two operations pairs their replies, so a folder has nothing to decide here.
+        head = replace(head, rows=(Mapping(reply.iri, expected.iri),), ruled=True)
     return _sheet(view, reply, head, ())
 
 
@@ -110,32 +117,44 @@ def _sheet(view: PairView, concept: Concept, head: SheetLine, contents: Sequence
         return Sheet(view, (head,), concept, None, tuple(contents))
     counterpart = view.receiver.concepts[head.counterpart.iri]
     sent = [{key: value for key, value in each.items() if key != "@type"} for each in contents]
-    lines = _FieldWalk(view, concept).fields([concept], [counterpart], (), sent if contents else None)
+    lines = _FieldWalk(view, read_by_rules(view.rules, view.sender, concept)).fields(
+        [concept], [counterpart], (), sent if contents else None
+    )
     return Sheet(view, (head, *lines), concept, counterpart, tuple(contents))
 
 
 class _FieldWalk:
     """Goes through both sides' objects in step, as the gate does."""
 
-    def __init__(self, view: PairView, concept: Concept) -> None:
-        self._direction = view
-        entry = view.entry_for(concept)
-        self._read_by_rules = {_keys(pointer) for rule in entry.rules for pointer in rule.sources} if entry else set()
+    def __init__(self, view: PairView, read: frozenset[Pointer]) -> None:
+        self._direction, self._read_by_rules = view, read
+        self._root: tuple[str, ...] = ()
         self._seen: set[tuple[str, ...]] = set()
+        # A mapping holds wherever its object occurs, but a rule is for one place, so each place is then shown.
+        self._repeats_left = limits.DRAFT_FIELDS if view.writes_rules else 0
 
     def fields(
         self, ours: list[Concept], theirs: list[Concept], chain: tuple[Field, ...], sent: list[Json] | None
     ) -> Iterator[SheetLine]:
         """`sent` holds the messages' objects at this place. Without it, each pair of objects is shown once."""
         pair = tuple(each.iri for each in (*ours, *theirs))
-        if not theirs or (sent is None and pair in self._seen):
+        if not theirs:
             return
+        if sent is None and pair in self._seen:
+            self._repeats_left -= sum(len(each.fields) for each in ours)
+            if (
+                self._repeats_left < 0
+                or any(chain[-1].value == each.value for each in chain[:-1])
+                or pair == self._root
+            ):
+                return
+        self._root = self._root or pair
         self._seen.add(pair)
         view = self._direction
         options = {own.iri: field_option(view.receiver, own) for each in theirs for own in each.fields}
         for own in {own.iri: own for each in ours for own in each.fields}.values():
             line = _line(view, LineRole.FIELD, field_option(view.sender, own), options)
-            ruled = _keys(each.name for each in (*chain, own)) in self._read_by_rules
+            ruled = field_names(each.name for each in (*chain, own)) in self._read_by_rules
             line = replace(line, chain=(*chain, own), depth=len(chain) + 1, ruled=ruled)
             values = None if sent is None else [each[own.name] for each in sent if own.name in each]
             if values is None or values or _defaults_differ(line):
@@ -194,10 +213,6 @@ def _defaults_differ(line: SheetLine) -> bool:
 
 def _default_of(own: Field) -> tuple[str | None, str | None]:
     return own.default, own.unit.text if own.unit else None
-
-
-def _keys(pointer: Iterable[str]) -> Pointer:
-    return tuple(key for key in pointer if key not in (EACH, NEW_LAST))
 
 
 def _items(values: list[Json]) -> Iterator[Json]:

@@ -1,40 +1,31 @@
-"""The steps of docs/joining-apis.md."""
+"""Follows docs/joining-apis.md: each command runs, and prints the lines that are shown."""
 
 import re
+import shlex
 import shutil
-from pathlib import Path
 
-EXAMPLE = Path(__file__).parents[2] / "examples/joining"
+from tests.test_docs import FENCED, ROOT
 
 
-def test_from_two_schemas_to_a_translated_call(run, tmp_path):
-    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
-    pair, call = ("helpdesk", "casefile"), ("call.json", "--from", "helpdesk", "--to", "casefile", "--json")
-    assert run("load", "helpdesk.json", "casefile.yaml").status == 0
-    assert run("align", *pair, "--draft-rules", "draft.yaml").status == 0
-    assert run("review", *pair, "--likely").status == 0
-    assert run("compat", *pair, "--rules", "draft.yaml", "--json").lines[0]["passes"] == "never"
+def is_shown(line, output):
+    """An ellipsis stands for the rest of a line, and the terminal may wrap it anywhere."""
+    return " ".join(line.partition("…")[0].split()) in " ".join(output.split())
 
-    draft = (tmp_path / "draft.yaml").read_text(encoding="utf-8")
-    finished = draft.replace("  draft: true\n", "").replace(
-        '# - {from: [/team, /board], join: "?"', "- {from: [/team, /board], join: /"
-    )
-    finished = re.sub(r"# (- .*# GAP: GUESS)", r"\1", finished)
-    (tmp_path / "finished.yaml").write_text(finished, encoding="utf-8")
-    for rules in ("finished.yaml", "rules.yaml"):
-        assert run("adopt", *pair, "--rules", rules, "--overwrite").status == 0
-        assert run("validate", *call).lines[0]["content"] == {
-            "type": "createTicket",
-            "queue": "billing/refunds",
-            "title": "Charged twice",
-            "status": "opened",
-            "estimate": 1.5,
-            "schedule": {"deadline": "2030-01-01T12:00:00Z"},
-        }
 
-    assert run("export", *pair, "-o", "alignment.sssom.tsv").status == 0
-    guard = ("--alignment", "alignment.sssom.tsv", "--rules", "rules.yaml")
-    schema = (tmp_path / "casefile.yaml").read_text(encoding="utf-8")
-    (tmp_path / "v2.yaml").write_text(schema.replace("[queue, title]", "[queue, title, owner]"), encoding="utf-8")
-    assert run("compat", "helpdesk.json", "casefile.yaml", *guard).status == 0
-    assert run("compat", "helpdesk.json", "v2.yaml", *guard).status == 1
+def test_from_two_schemas_to_a_tested_pair(run, tmp_path):
+    shutil.copytree(ROOT / "examples/joining", tmp_path, dirs_exist_ok=True)
+    folder, statuses = tmp_path / "pair", []
+    for language, block in FENCED.findall((ROOT / "docs/joining-apis.md").read_text("utf-8")):
+        if language == "json":
+            (folder / "examples.jsonl").write_text(block, "utf-8")
+        elif "corrections:" in block:
+            manifest = (folder / "pair.yaml").read_text("utf-8")
+            (folder / "pair.yaml").write_text(manifest.replace("operations:", block + "operations:"), "utf-8")
+        elif language == "yaml":
+            rules = (folder / "rules.yaml").read_text("utf-8")
+            assert [line for line in block.splitlines() if not is_shown(line, rules)] == []
+        for command, shown in re.findall(r"^\$ semantic (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+            result = run(*shlex.split(command))
+            assert [line for line in shown.splitlines() if not is_shown(line, result.out)] == [], result
+            statuses.append((command.split()[0], result.status))
+    assert [each for each in statuses if each[1]] == [("test", 1), ("diff", 1)]

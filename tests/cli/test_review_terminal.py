@@ -3,12 +3,14 @@
 import os
 import re
 import select
+import shutil
 import signal
 import struct
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -165,3 +167,24 @@ def test_a_file_that_changes_meanwhile_is_not_written_over(review, tmp_path):
     semantic.save_alignment(edited, "pair.tsv")
     assert "something else has changed it" in terminal.press("r")
     assert {row.decided_by for row in semantic.load_alignment("pair.tsv").decisions} == {"bo"}
+
+
+def test_a_pair_folders_gaps_are_settled_by_keys(run, review, tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "examples/joining", tmp_path, dirs_exist_ok=True)
+    chosen = ("--operation", "open_ticket=createTicket", "--lexical")
+    run("init", "helpdesk.json", "casefile.yaml", "-o", "pair", *chosen)
+    terminal = review("--pair", "pair")
+    assert "> team*" in terminal.words
+    assert "/queue* needs a value" in terminal.words
+    assert "Wrote {from: /team, drop: true}" in terminal.press("d")
+    assert "Wrote {from: /board, to: /queue}" in terminal.press("m", *"queue", "\r")
+    terminal.press("u", "u")
+    assert semantic.load_pair("pair").rules.entries[0].draft
+    assert "w writes {from: [/team, /board]" in terminal.press(*"j" * 7)
+    assert "The rule's join: /_" in terminal.press("w", "/")
+    assert "w writes {from: /state, to: /status" in terminal.press("\r", "l", "D")
+    terminal.press("w", "w")
+    assert "Not written" in terminal.press("c", *"estim", "\r", "x", "\r")
+    assert "open_ticket → createTicket: 0 gaps" in terminal.press("q")
+    [verdict] = run("validate", "call.json", "--pair", "pair", "--json").lines
+    assert (verdict["content"]["queue"], verdict["content"]["status"]) == ("billing/refunds", "opened")

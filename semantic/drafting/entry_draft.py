@@ -1,0 +1,162 @@
+"""The rules that would carry one concept into another, and the gaps that a person must fill."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from semantic._util.yaml_lines import comment, rule_line, scalar
+from semantic.gate import explain_units
+from semantic.matching.background import Background
+from semantic.matching.words import is_credential
+from semantic.model import Concept, Json, Kind, Mapping, Ontology, Relation, Status
+from semantic.model.pointers import Pointer
+from semantic.model.wording import describe_type
+
+from .field_paths import FieldPath, Rows, field_paths, pair_up
+from .rule_options import propose
+
+End: TypeAlias = tuple[Ontology, Concept]
+
+BLANK = "?"
+"""Stands in a drafted rule for what only a person can say."""
+GAP, OTHER_WAY = "GAP: ", "or fill it from what is unused"
+
+# A description that opens by calling its field a secret, whatever the field's name.
+_SECRET = re.compile(
+    r"\b(?:(?:api|access|secret|private|licen[cs]e)[ _-]?key|(?:api|access|auth\w*|bearer|oauth2?)[ _-]token"
+    r"|password|passphrase|secret|credentials?)\b",
+    re.IGNORECASE,
+)
+_OPENING_LENGTH = 60
+
+
+@dataclass(frozen=True, slots=True)
+class DraftedRule:
+    keys: dict[str, Json]
+    notes: tuple[str, ...] = ()
+    is_gap: bool = False
+    """Whether a person must complete or confirm it, so that it is written as a comment."""
+
+    @property
+    def text(self) -> str:
+        return self.as_gap if self.is_gap else rule_line(self.keys, self.notes)
+
+    @property
+    def as_gap(self) -> str:
+        note = "; ".join(self.notes) or "the fields are mapped, but only a rule carries the value"
+        return comment(rule_line(self.keys, [note if note == OTHER_WAY else GAP + note]))
+
+
+def followable_rows(mappings: Iterable[Mapping]) -> Rows:
+    rows: Rows = {}
+    for row in mappings:
+        if row.status != Status.REJECTED and row.relation != Relation.BROADER:
+            rows.setdefault(row.source, {})[row.target] = row
+    return rows
+
+
+def entry_head(start: End, end: End, note: str = "") -> list[str]:
+    after = f"  {comment(note)}" if note else ""
+    return [f"- from: {_name(*start)}", f"  to: {_name(*end)}{after}", "  draft: true", "  rules:"]
+
+
+class EntryDraft:
+    """`read` and `filled` are the fields, by their names, that approved rules settle already."""
+
+    def __init__(
+        self,
+        start: End,
+        end: End,
+        rows: Rows,
+        background: Background,
+        read: frozenset[Pointer] = frozenset(),
+        filled: frozenset[Pointer] = frozenset(),
+    ) -> None:
+        self.start, self.end, self.rows, self.background = start, end, rows, background
+        self.waiting: list[tuple[str, str]] = []
+        """The two pointers of each field that needs no rule, once its likely mappings are confirmed."""
+        own, theirs = field_paths(*start), field_paths(*end)
+        self._ruled = {place for place in own if place.names in read}
+        self._filled = {place for place in theirs if place.names in filled}
+        self.own = [place for place in own if self._ruled.isdisjoint(place.with_holders())]
+        self.theirs = [place for place in theirs if self._filled.isdisjoint(place.with_holders())]
+        harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
+        self.pairs = pair_up(harmless[0], harmless[1], rows)
+        self.rules = [rule for place in self.own for rule in self._rules_for(place)] + list(self._gaps())
+
+    def _rules_for(self, place: FieldPath) -> Iterator[DraftedRule]:
+        if self._is_credential(place):
+            if not (place.holder and self._is_credential(place.holder)):
+                yield DraftedRule({"from": place.pointer(), "drop": True}, ("a credential stays with its vendor",))
+        elif place in self.pairs:
+            yield from self._move(place, self.pairs[place])
+        elif self._is_outermost_unmatched(place):
+            always = ", and every message has it" if all(field.required for field in place.chain) else ""
+            yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
+
+    def _move(self, start: FieldPath, end: FieldPath) -> Iterator[DraftedRule]:
+        row = self.rows[start.field.iri][end.field.iri]
+        units = explain_units(self.start[0], start.field, self.end[0], end.field, row)
+        proposal = propose(start, end, units, self.background)
+        stars = min(start.lists_above, end.lists_above)
+        if start.lists_above > stars:
+            proposal.notes.append("only the first item has a place there")
+        rows = self._rows_along(start, end)
+        if not proposal.needed and rows and all(_is_confirmed_or_likely(each) for each in rows):
+            if any(each.status == Status.REVIEW for each in rows):
+                self.waiting.append((start.pointer(), end.pointer()))
+            return
+        if row.status == Status.REVIEW:
+            how_sure = "is likely, and waits" if row.is_likely_guess else "waits"
+            proposal.notes[:0] = [f"GUESS: the mapping {how_sure} for review ({row.confidence:.2f})", *row.doubts[:2]]
+        elif row.is_bulk_acceptance:
+            proposal.notes.insert(0, "GUESS: the mapping was accepted only in bulk")
+        keys = {"from": start.pointer(stars), "to": end.pointer(stars), **proposal.keys}
+        yield DraftedRule(keys, tuple(proposal.notes), proposal.open_question or not _is_confirmed_or_likely(row))
+
+    def _rows_along(self, start: FieldPath, end: FieldPath) -> list[Mapping]:
+        """The rows by which the alignment alone would lead from one place to the other, if it can."""
+        if len(start.chain) != len(end.chain) or start.lists_above > end.lists_above:
+            return []
+        rows = [self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True)]
+        return [] if None in rows else [row for row in rows if row]
+
+    def _is_outermost_unmatched(self, place: FieldPath) -> bool:
+        return place not in self._read and (place.holder is None or place.holder in self._read)
+
+    @cached_property
+    def _read(self) -> set[FieldPath]:
+        """The sender's places at or above a paired one."""
+        return {place for start in (*self.pairs, *self._ruled) for place in start.with_holders()}
+
+    def _gaps(self) -> Iterator[DraftedRule]:
+        made = {place for end in (*self.pairs.values(), *self._filled) for place in end.with_holders()}
+        unused = (place for place in self.own if place.is_leaf and place.field.required and place not in self.pairs)
+        spare = [place.pointer() for place in unused if not self._is_credential(place)]
+        for place in self.theirs:
+            if place.field.required and place not in made and (place.holder is None or place.holder in made):
+                notes = [f"the receiver requires {describe_type(place.field.value)}"]
+                yield _gap({"to": place.pointer(), "value": BLANK}, notes)
+                if spare and not self._is_credential(place):
+                    keys = {"from": spare[:3], "join": BLANK} if len(spare) > 1 else {"from": spare[0]}
+                    yield _gap({**keys, "to": place.pointer()}, [OTHER_WAY])
+
+    @staticmethod
+    def _is_credential(place: FieldPath) -> bool:
+        is_text = place.field.value.element.kind is Kind.TEXT
+        described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
+        return bool(described) or any(is_credential(field.name) for field in place.chain)
+
+
+def _is_confirmed_or_likely(row: Mapping) -> bool:
+    return row.status == Status.ACCEPTED or row.is_likely_guess
+
+
+def _gap(keys: dict[str, Json], notes: list[str]) -> DraftedRule:
+    return DraftedRule(keys, tuple(notes), is_gap=True)
+
+
+def _name(ontology: Ontology, concept: Concept) -> str:
+    return scalar(concept.name if ontology.named(concept.name) == [concept] else concept.iri)

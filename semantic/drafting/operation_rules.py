@@ -1,0 +1,237 @@
+"""The rules of one operation in a pair folder, for its call or its reply: what is still open, and adding to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from operator import attrgetter
+
+from semantic import limits
+from semantic._util.yaml_lines import comment
+from semantic.errors import Code, SemanticError
+from semantic.matching.background import Background
+from semantic.model import Concept, Json, Kind, Ontology, RuleEntry, Rules, Status
+from semantic.model.flat_quantities import flattened
+from semantic.model.operation_rows import concepts_held, leading_rows
+from semantic.model.pointers import Pointer, field_names
+from semantic.model.wording import listing
+from semantic.translator import Pair
+
+from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, entry_head, followable_rows
+from .field_paths import field_paths
+from .rules_text import EntryText, parsed_rule, reread, with_entry
+
+_HEADER = (
+    "Rules for {what} from {sender} to {receiver}. A field with no rule and no accepted mapping is rejected.",
+    "Settle each GAP with `semantic review --pair`, or here: complete and uncomment it, and delete `draft: true`.",
+)
+_CANDIDATES = "GUESS: the candidates for"
+
+
+def entry_for(rules: Rules | None, ontology: Ontology, concept: Concept, *, draft: bool = False) -> RuleEntry | None:
+    entries = (entry for entry in rules.entries if entry.draft == draft) if rules else ()
+    return next((entry for entry in entries if ontology.named(entry.source) == [concept]), None)
+
+
+def read_by_rules(rules: Rules | None, sender: Ontology, concept: Concept) -> frozenset[Pointer]:
+    """The fields, by their names, that the concept's approved entry reads, or that of an object inside it."""
+    entries = [
+        ((), entry_for(rules, sender, concept)),
+        *_entries_inside(rules, (sender, concept), attrgetter("source")),
+    ]
+    placed = ((names, rule) for names, entry in entries if entry for rule in entry.rules)
+    return frozenset((*names, *field_names(each)) for names, rule in placed for each in rule.sources)
+
+
+def _filled_by_rules(rules: Rules, start: End, end: End) -> frozenset[Pointer]:
+    entries = [((), entry_for(rules, *start)), *_entries_inside(rules, end, attrgetter("target"))]
+    placed = ((names, rule) for names, entry in entries if entry for rule in entry.rules)
+    return frozenset((*names, *field_names(each)) for names, rule in placed for each in rule.targets)
+
+
+def _entries_inside(
+    rules: Rules | None, side: End, name_of: Callable[[RuleEntry], str]
+) -> Iterator[tuple[Pointer, RuleEntry]]:
+    ontology, concept = side
+    approved = (entry for entry in rules.entries if not entry.draft) if rules else ()
+    by_concept = {each.iri: entry for entry in approved for each in ontology.named(name_of(entry))}
+    for place in field_paths(ontology, concept) if by_concept else ():
+        for held in concepts_held(ontology, place.field.value):
+            if held.iri in by_concept:
+                yield place.names, by_concept[held.iri]
+
+
+def counterpart_of(pair: Pair, operation: Concept) -> tuple[Concept | None, bool]:
+    """The target's operation, and whether it is confirmed or only the best guess."""
+    if confirmed := pair.translator.calls.target_of(operation.iri):
+        return confirmed, True
+    rows = leading_rows(pair.alignment.between(pair.source, pair.target), pair.source, operation)
+    guesses = [row for row in rows if row.status == Status.REVIEW and row.target in pair.target.concepts]
+    return pair.target.concepts[max(guesses, key=lambda row: row.confidence).target] if guesses else None, False
+
+
+def reply_ends(pair: Pair, operation: Concept, counterpart: Concept) -> tuple[Concept, Concept] | None:
+    """What is sent and what is delivered. For two lists of objects it is their items, which other replies may share."""
+    sent, delivered = pair.target.concepts.get(counterpart.reply or ""), pair.source.concepts.get(operation.reply or "")
+    if sent is None or delivered is None:
+        return None
+    items = _item_of(pair.target, sent), _item_of(pair.source, delivered)
+    if items[0] and items[1] and not entry_for(pair.reply_rules, pair.target, sent):
+        return items[0], items[1]
+    return sent, delivered
+
+
+def _item_of(ontology: Ontology, reply: Concept) -> Concept | None:
+    is_list = reply.wrapper and reply.fields[0].value.kind is Kind.LIST
+    held = concepts_held(ontology, reply.fields[0].value) if is_list else []
+    return held[0] if len(held) == 1 else None
+
+
+@dataclass(frozen=True)
+class OperationRules:
+    pair: Pair
+    operation: Concept
+    sent: Concept
+    delivered: Concept
+    is_reply: bool
+    is_confirmed: bool
+    """Whether the two operations are. An approved entry would confirm them."""
+
+    @classmethod
+    def of(cls, pair: Pair, operation: Concept, *, reply: bool) -> OperationRules | None:
+        """None where the operation has no counterpart, or a side describes no reply."""
+        counterpart, is_confirmed = counterpart_of(pair, operation)
+        ends = counterpart and (reply_ends(pair, operation, counterpart) if reply else (operation, counterpart))
+        return cls(pair, operation, *ends, reply, is_confirmed) if ends else None
+
+    @property
+    def start(self) -> End:
+        return self.pair.target if self.is_reply else self.pair.source, self.sent
+
+    @property
+    def end(self) -> End:
+        return self.pair.source if self.is_reply else self.pair.target, self.delivered
+
+    @property
+    def rules(self) -> Rules:
+        return (self.pair.reply_rules if self.is_reply else self.pair.rules) or Rules()
+
+    @cached_property
+    def read(self) -> frozenset[Pointer]:
+        return read_by_rules(self.rules, *self.start)
+
+    @cached_property
+    def filled(self) -> frozenset[Pointer]:
+        return _filled_by_rules(self.rules, self.start, self.end)
+
+    @cached_property
+    def gaps(self) -> list[DraftedRule]:
+        """A rule for all that is open, also where confirming a likely mapping would do."""
+        pair = self.pair
+        alignment = pair.alignment.between(pair.source, pair.target).within([self.operation.iri, self.delivered.iri])
+        rows = followable_rows(alignment.reversed() if self.is_reply else alignment)
+        start, end = ((flattened(side), flattened(side).concepts[each.iri]) for side, each in (self.start, self.end))
+        draft = EntryDraft(start, end, rows, _background(), self.read, self.filled)
+        note = ("GUESS: the mapping is likely, and waits for review",)
+        return [*(DraftedRule({"from": own, "to": theirs}, note) for own, theirs in draft.waiting), *draft.rules]
+
+    @property
+    def open_count(self) -> int:
+        return sum(OTHER_WAY not in each.notes for each in self.gaps)
+
+    def lacking(self, rules: Sequence[dict[str, Json]]) -> list[dict[str, Json]]:
+        """Those that the approved entry does not have yet. It raises for a second constant for one field."""
+        entry, new = entry_for(self.rules, *self.start), []
+        present = [replace(each, line=None) for each in entry.rules] if entry else []
+        for keys in rules:
+            if (rule := parsed_rule(keys)) in present:
+                continue
+            if not rule.sources and any(each.targets == rule.targets and not each.sources for each in present):
+                detail = f"a rule already sets {keys['to']}; change its value there"
+                raise SemanticError(Code.BAD_RULES, detail, self.rules.file, entry.line if entry else None)
+            present.append(rule)
+            new.append(keys)
+        return new
+
+    def with_rules(self, added: Sequence[dict[str, Json]]) -> Pair:
+        """Raises for a rule that does not fit."""
+        if not self.is_confirmed:
+            detail = f"{self.operation.name} has no confirmed counterpart yet, so no rule can be written for it"
+            raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
+        rules, entry = self._with_own_entry()
+        if self.end[0].named(entry.target) != [self.delivered]:
+            detail = f"this entry leads {entry.source} to {entry.target}, and a concept has only one entry"
+            raise SemanticError(Code.BAD_RULES, detail, rules.file, entry.line)
+        pair = self._replaced(EntryText(rules, entry).with_rules(self.lacking(added)))
+        try:
+            pair.translator.check_fit()
+        except SemanticError as error:
+            raise SemanticError(error.code, error.detail) from None  # No file holds the rule.
+        if constants := {keys["to"] for keys in added if "value" in keys}:
+            gate = pair.translator.replies if self.is_reply else pair.translator.calls
+            for problem in gate.compat([self.sent.iri])[0].reasons:
+                if problem.path in constants and problem.code in (Code.WRONG_TYPE, Code.OUT_OF_RANGE):
+                    raise SemanticError(problem.code, problem.detail)
+        return pair
+
+    def redrafted(self) -> Pair:
+        """With an entry in which each gap is marked, and no other. A draft with nothing left to say goes."""
+        rules, entry = self._with_own_entry()
+        if self.end[0].named(entry.target) != [self.delivered]:
+            return self.pair
+        rules = EntryText(rules, entry).with_gaps(self.gaps[: limits.DRAFT_FIELDS])
+        draft = entry_for(rules, *self.start, draft=True)
+        if draft and self.is_confirmed and (text := EntryText(rules, draft)).is_bare:
+            rules = text.removed()
+        return self._replaced(rules)
+
+    def _with_own_entry(self) -> tuple[Rules, RuleEntry]:
+        rules = self.rules
+        if approved := entry_for(rules, *self.start):
+            return rules, approved
+        if draft := entry_for(rules, *self.start, draft=True):
+            is_guessed = self.is_confirmed and _CANDIDATES in "".join(rules.text.split("\n")[draft.line :][:1])
+            if draft.rules or (self.end[0].named(draft.target) == [self.delivered] and not is_guessed):
+                return rules, draft
+            rules = EntryText(rules, draft).removed()
+        if not rules.text.strip():
+            names = {"sender": self.start[0].name, "receiver": self.end[0].name}
+            header = (line.format(what="replies" if self.is_reply else "calls", **names) for line in _HEADER)
+            rules = reread(rules, "\n".join(map(comment, header)))
+        rules = with_entry(rules, entry_head(self.start, self.end, self._doubt()))
+        return rules, rules.entries[-1]
+
+    def _doubt(self) -> str:
+        names = [each.name for each in candidates_for(self.pair, self.operation)]
+        return "" if self.is_confirmed else f"{_CANDIDATES} {self.operation.name} are {listing(names)}"
+
+    def _replaced(self, rules: Rules) -> Pair:
+        return replace(self.pair, reply_rules=rules) if self.is_reply else replace(self.pair, rules=rules)
+
+
+def candidates_for(pair: Pair, operation: Concept) -> list[Concept]:
+    """The guessed and suggested counterparts, best first."""
+    alignment = pair.alignment.between(pair.source, pair.target)
+    rejected = {row.terms for row in alignment if row.status == Status.REJECTED}
+    found: list[str] = []
+    for rows in (alignment.mappings, alignment.suggestions):
+        own = (row for row in rows if row.source == operation.iri and row.terms not in rejected)
+        found += (row.target for row in sorted(own, key=lambda row: -row.confidence))
+    return [pair.target.concepts[iri] for iri in dict.fromkeys(found) if iri in pair.target.concepts]
+
+
+def redrafted(pair: Pair, operations: Sequence[Concept]) -> Pair:
+    """Brings the marks in both rules files up to date."""
+    for operation in operations:
+        for reply in (False, True):
+            own = OperationRules.of(pair, operation, reply=reply)
+            # A guess leaves alone the draft of a reply that another operation may share.
+            if own and (own.is_confirmed or not reply or not entry_for(own.rules, *own.start, draft=True)):
+                pair = own.redrafted()
+    return pair
+
+
+@cache
+def _background() -> Background:
+    return Background()

@@ -1,0 +1,85 @@
+"""Rules that a reviewer asks for by pointer, and the folder's files to which a review saves rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from semantic._util.document import read_document, write_text
+from semantic.drafting.operation_rules import OperationRules, counterpart_of
+from semantic.errors import Code, SemanticError
+from semantic.model import Concept, Rules
+from semantic.translator import Pair
+
+from .gaps import NewRules, constant_rule, drafted_rule, unmatched_drops
+
+
+@dataclass(frozen=True, slots=True)
+class RuleEdits:
+    """As the command's options give them."""
+
+    approve: Sequence[str] = ()
+    move: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    constants: Sequence[str] = ()
+    drop_unmatched: bool = False
+    reply: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.approve or self.move or self.drop or self.constants or self.drop_unmatched)
+
+    def applied(self, pair: Pair, operation: Concept) -> tuple[Pair, NewRules]:
+        """With the rules that were added. It raises unless all fit, and a repeat adds nothing."""
+        owner = self._owner(pair, operation)
+        asked = (each.partition("=") for each in self.approve)
+        drafted = (drafted_rule(owner, _pointer(field), typed if sign else None) for field, sign, typed in asked)
+        rules = [each for each in drafted if each]
+        rules += ({"from": _pointer(own), "to": _pointer(theirs)} for own, theirs in _halves("--move", self.move))
+        rules += ({"from": _pointer(each), "drop": True} for each in self.drop)
+        rules += (constant_rule(owner, _pointer(to), typed) for to, typed in _halves("--set", self.constants))
+        if rules := owner.lacking(rules):
+            pair = owner.with_rules(rules)
+        if self.drop_unmatched and (drops := unmatched_drops(owner := self._owner(pair, operation))):
+            pair, rules = owner.with_rules(drops), rules + drops
+        return pair, rules
+
+    def _owner(self, pair: Pair, operation: Concept) -> OperationRules:
+        if not counterpart_of(pair, operation)[1]:
+            how = f"confirm one in a review, or with `semantic init --pair DIR --operation {operation.name}=NAME`"
+            raise SemanticError(Code.UNALIGNED_CONCEPT, f"{operation.name} has no confirmed counterpart; {how}")
+        owner = OperationRules.of(pair, operation, reply=self.reply)
+        if owner is None:
+            raise SemanticError(Code.UNALIGNED_CONCEPT, f"the reply to {operation.name} is not known to both sides")
+        return owner
+
+
+def _pointer(text: str) -> str:
+    """A field of the content itself may go without its slash."""
+    return text if text.startswith("/") else f"/{text}"
+
+
+def _halves(flag: str, texts: Sequence[str]) -> list[list[str]]:
+    if any("=" not in each for each in texts):
+        example = "/title=/subject" if flag == "--move" else "/visibility=private"
+        raise SemanticError(Code.BAD_USAGE, f"{flag} takes two parts with = between them, as in {flag} {example}")
+    return [each.split("=", 1) for each in texts]
+
+
+class RulesDestination:
+    """It refuses to write over a change that something else has made since the pair was read."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._saved = {rules.file: rules.text for rules in _both(pair)}
+
+    def save(self, pair: Pair) -> None:
+        for rules in _both(pair):
+            if rules.file and rules.text != self._saved[rules.file]:
+                held = read_document(rules.file).text() if Path(rules.file).exists() else ""
+                if held != self._saved[rules.file]:
+                    detail = "something else has changed it, so the last change was not saved; run the command again"
+                    raise SemanticError(Code.WOULD_OVERWRITE, detail, rules.file)
+                write_text(rules.file, rules.text)
+                self._saved[rules.file] = rules.text
+
+
+def _both(pair: Pair) -> list[Rules]:
+    return [each for each in (pair.rules, pair.reply_rules) if each]

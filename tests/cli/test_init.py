@@ -1,0 +1,153 @@
+"""`init`, and `review --pair` without a terminal."""
+
+import json
+
+import pytest
+
+import semantic
+from tests.pairs.vendors import MEMO, joined, write_schemas
+
+INIT = ("init", "notes.json", "posts.json", "-o", "pair", "--lexical", "--by", "ann")
+REVIEW = ("review", "--pair", "pair", "--lexical", "--by", "ann")
+ADD = ("--operation", "addNote=createPost")
+SETTLE = ("--move", "heading=title", "--move", "/type=/type", "--drop", "colour", "--set", "visibility=private")
+
+
+@pytest.fixture(autouse=True)
+def schemas(tmp_path):
+    write_schemas(tmp_path)
+
+
+def files_in(folder):
+    return {each.name: each.read_text() for each in (folder / "pair").iterdir()}
+
+
+def test_a_chosen_counterpart_is_the_only_decision(run, tmp_path):
+    assert run(*INIT, *ADD).status == 0
+    pair, files = semantic.load_pair("pair"), files_in(tmp_path)
+    assert [(row.target_label, row.decided_by) for row in pair.alignment.decisions] == [("createPost", "ann")]
+    assert pair.translate(MEMO).status == "rejected"
+    assert '# - {to: /visibility, value: "?"}  # GAP: the receiver requires one of "private"' in files["rules.yaml"]
+    assert "- from: Post\n  to: Note\n  draft: true" in files["reply-rules.yaml"]
+    assert "listNotes" not in "".join(files.values())
+    assert run("test", "pair").status == 0
+
+
+def test_a_bare_operation_gets_ranked_candidates_and_no_decision(run, tmp_path):
+    result = run(*INIT, "--operation", "listNotes")
+    assert (result.status, "1. listPosts  GET /posts\n  2. createPost" in result.out) == (0, True)
+    assert semantic.load_pair("pair").alignment.decisions == []
+    refusal = run(*REVIEW, "--drop", "x")
+    assert (refusal.status, "no confirmed counterpart" in refusal.err) == (2, True)
+    assert run(*INIT, "--operation", "listNotes=createPost").status == 0
+    assert "listPosts" not in "".join(files_in(tmp_path).values())
+
+
+def test_the_same_command_gives_the_same_files_and_a_repeat_changes_none(run, tmp_path):
+    run(*INIT)
+    first = files_in(tmp_path)
+    assert "addNote\n  - listNotes" in first["pair.yaml"]
+    run(*INIT)
+    assert files_in(tmp_path) == first
+    (tmp_path / "pair").rename(tmp_path / "first")
+    run(*INIT)
+    assert files_in(tmp_path) == first
+
+
+def test_a_simple_operation_needs_no_yaml_by_hand(run, tmp_path):
+    run(*INIT, *ADD)
+    assert run(*REVIEW, *SETTLE).status == 0
+    assert run(*REVIEW, "--reply", "--move", "number=id", "--move", "title=heading").status == 0
+    pair, files = semantic.load_pair("pair"), files_in(tmp_path)
+    assert pair.translate(MEMO | {"colour": "red"}).content == {"title": "Hi", "type": "memo", "visibility": "private"}
+    assert pair.translate_reply({"number": 7, "title": "Hi"}).content == {"id": "7", "heading": "Hi"}
+    assert "# GAP" not in files["rules.yaml"] + files["reply-rules.yaml"]
+    assert (run(*REVIEW, *SETTLE).out, files_in(tmp_path)) == ("", files)
+
+
+def test_a_further_operation_keeps_what_people_wrote_and_shares_the_items_of_a_list(run, tmp_path):
+    run(*INIT, *ADD)
+    run(*REVIEW, "--reply", "--move", "number=id", "--drop", "title")
+    manifest = tmp_path / "pair/pair.yaml"
+    manifest.write_text("# Ours.\n" + manifest.read_text())
+    before = files_in(tmp_path)
+    assert run("init", "--pair", "pair", "--operation", "listNotes=listPosts", "--lexical", "--by", "bo").status == 0
+    after = files_in(tmp_path)
+    assert after["pair.yaml"] == before["pair.yaml"] + "  - listNotes\n"
+    assert (after["rules.yaml"], after["reply-rules.yaml"]) == (before["rules.yaml"], before["reply-rules.yaml"])
+    assert semantic.load_pair("pair").translate_reply([{"number": 1}], "listNotes").content == [{"id": "1"}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("2024", "2024"), ("a: b # c", "a: b # c"), ("x=y", "x=y"), ("null", "null")]
+)
+def test_a_constant_for_a_text_stays_text(run, typed, value):
+    run(*INIT, *ADD)
+    run(*REVIEW, "--drop", "heading", "--set", f"title={typed}", "--set", "visibility=public")
+    assert semantic.load_pair("pair").translate({"heading": ""}).content == {"title": value, "visibility": "public"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((*REVIEW, "--drop", "colour", "--drop", "color"), "did you mean colour"),
+        ((*REVIEW, "--set", "visibility=secret"), "secret"),
+        ((*REVIEW, "--set", "visibility"), "--set /visibility=private"),
+        ((*REVIEW, "--approve", "nothing"), "no rule is drafted"),
+        ((*REVIEW, "--likely", "--operation", "listNotes"), "not in the pair yet"),
+        ((*INIT, "--operation", "addNote=listPosts"), "already joined to createPost"),
+        ((*INIT, "--operation", "listNotes=lstPosts"), "did you mean listPosts"),
+        (("init", "inkwell.ttl", "posts.json", "-o", "pair"), "name another folder"),
+    ],
+)
+def test_a_refused_command_changes_nothing(run, tmp_path, arguments, words):
+    run(*INIT, *ADD)
+    before, result = files_in(tmp_path), run(*arguments)
+    assert (result.status, words in result.err) == (2, True), result.err
+    assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- from: addNote\n  to: createPost\n",
+        "- from: addNote\n  to: createPost\n  rules: []  # None yet.",
+        "- from: addNote\r\n  to: createPost\r\n  rules:\r\n  - from: /type\r\n    to: /type\r\n\r\n# Next.\r\n",
+    ],
+)
+def test_a_rule_is_added_to_an_entry_in_a_persons_own_layout(run, tmp_path, entry):
+    (joined(tmp_path) / "rules.yaml").write_bytes(entry.encode())
+    assert run(*REVIEW, "--operation", "addNote", *SETTLE).status == 0
+    assert semantic.load_pair("pair").translate(MEMO, "addNote").status == "translated"
+    written = (tmp_path / "pair/rules.yaml").read_bytes().decode()
+    assert all(line in written for line in entry.replace(" []", "").splitlines(keepends=True))
+
+
+def test_a_review_approves_no_rule_that_it_did_not_write(run, tmp_path):
+    draft = "- from: addNote\n  to: createPost\n  draft: true\n  rules:\n    - {from: /type, drop: true}\n"
+    run(*INIT, *ADD)
+    (tmp_path / "pair/rules.yaml").write_text(draft)
+    assert "nobody has approved" in run(*REVIEW, "--drop", "colour").err
+    assert files_in(tmp_path)["rules.yaml"] == draft
+
+
+def test_two_files_of_one_name_are_set_apart(run, tmp_path):
+    for name in ("notes", "posts"):
+        (tmp_path / name).mkdir()
+        (tmp_path / f"{name}.json").rename(tmp_path / name / "openapi.json")
+    run("init", "notes/openapi.json", "posts/openapi.json", *INIT[3:], *ADD)
+    run(*REVIEW, *SETTLE)
+    assert semantic.load_pair("pair").translate(MEMO).status == "translated"
+
+
+def test_schemas_that_refer_to_one_another_give_a_short_draft(run, tmp_path):
+    names = [f"part{n}" for n in range(40)]
+    links = {
+        name: {names[(3 * at + step) % 40]: {"$ref": f"#/$defs/{names[(3 * at + step) % 40]}"} for step in range(1, 5)}
+        for at, name in enumerate(names)
+    }
+    parts = {name: {"properties": {"note": {"type": "string"}, **links[name]}} for name in names}
+    for file in ("a.json", "b.json"):
+        (tmp_path / file).write_text(json.dumps({"title": "order", **parts["part0"], "$defs": parts}))
+    assert run("init", "a.json", "b.json", *INIT[3:], "--operation", "order=order").status == 0
+    assert 5 < files_in(tmp_path)["rules.yaml"].count("\n") < 400
