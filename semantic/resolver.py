@@ -212,8 +212,7 @@ class PairResolver:
         """Says which alignment it uses. `advice` follows the note that one was made just now."""
         pair, reporter = self.with_alignment(self.existing_alignment()), self.workspace.reporter
         if self.files.alignment is not None:
-            # In a pair folder, a guess may wait for good beside the rule that settles its field.
-            reporter.warn(each for each in pair.alignment.warnings if not (pair.manifest and WAITING in each))
+            reporter.warn(pair.alignment.warnings)
         elif self._stored_alignment is not None:
             self._report_stored(pair.alignment)
         elif self.source != self.target:

@@ -25,6 +25,8 @@ _STATUSES = {
 }
 _FINGERPRINTS = re.compile(r"f([0-9a-f]{8})-([0-9a-f]{8})")
 _YES, _NO = ("yes", "y", "true", "1"), ("", "no", "n", "false", "0")
+WAITING = "for review, unused by the gate"
+"""Part of the warning about guesses."""
 _NOTES_SHOWN = 10
 
 
@@ -149,7 +151,7 @@ def _waiting(mappings: tuple[Mapping, ...], file: str) -> list[str]:
         how = f"an earlier release accepted {demoted} of them without review, and `semantic review --likely` "
         how += "judges those again and accepts the likely ones"
     waits = "waits" if count == 1 else "wait"
-    return [f"{file}: {count} of {len(mappings)} rows {waits} for review, unused by the gate; {how}"] if count else []
+    return [f"{file}: {count} of {len(mappings)} rows {waits} {WAITING}; {how}"] if count else []
 
 
 class _RowReader:

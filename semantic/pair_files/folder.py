@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from semantic._util.document import Document, read_document, write_bytes
 from semantic._util.phrases import command_line
 from semantic.alignment_files import dump_alignment, load_alignment
+from semantic.alignment_files.rows import WAITING
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Ontology, Rules
 from semantic.rules import load_rules
@@ -56,7 +57,9 @@ def read_folder(folder: Path) -> PairFolder:
     rules, reply_rules = (
         load_rules(held[name]) if name in held else Rules(file=str(folder / name)) for name in (RULES, REPLY_RULES)
     )
-    alignment = replace(alignment, file=str(folder / ALIGNMENT), pair_folder=str(folder))
+    # A guess may wait for good beside the rule that settles its field.
+    warnings = tuple(each for each in alignment.warnings if WAITING not in each)
+    alignment = replace(alignment, warnings=warnings, file=str(folder / ALIGNMENT), pair_folder=str(folder))
     return PairFolder(
         manifest, alignment, rules, reply_rules, read_examples(held[EXAMPLES]) if EXAMPLES in held else ()
     )
