@@ -53,7 +53,9 @@ def _confirmed(content: str) -> Verdict:
 
 
 def _content(concept: Concept, filling: SlotFilling) -> dict[str, Json]:
-    return {concept.type_key: concept.name, **filling.values}
+    branches = {own.name: own.encoding.branch(0) for own in concept.fields if own.encoding}
+    values = {key: {branches[key]: each} if branches.get(key) else each for key, each in filling.values.items()}
+    return {concept.type_key: concept.name, **values}
 
 
 def _offers(text: str, candidates: list[RankedConcept], found: list[Found]) -> list[dict[str, Json]]:

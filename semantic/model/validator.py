@@ -29,6 +29,7 @@ _STEP = "x-step"
 _FORMATS = {name: lambda text, fits=each.fits: bool(fits(text)) for name, each in FORMATS.items()}
 _OF_SCHEMAS = ("properties", "dependentSchemas")
 _DATA = ("const", "enum", "dependentRequired", "required", "type")
+_RULING_OUT_A_KEY = ["dependentSchemas", "properties"]
 
 
 class _Run(threading.local):
@@ -177,7 +178,9 @@ def _explained(error: jsonschema_rs.ValidationError, extra_key: Code) -> list[Vi
             "" if DEFINITIONS in error.message else f", {_ruled_out(about)}"
         )
     elif keyword == "falseSchema":
-        reason = "it allows no such value or key there"
+        way = [*error.schema_path][-4:]
+        beside = f" beside {way[1]}; send only one of the two" if way[::2] == _RULING_OUT_A_KEY else ""
+        reason = f"it allows no such value or key there{beside}"
     elif keyword == "contains":
         reason = "too few or too many of the items are of the kind that it counts"
     return [Violation(keys, code, f"breaks its schema: {reason}")]

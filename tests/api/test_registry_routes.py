@@ -1,5 +1,6 @@
 import json
 import re
+from importlib.util import find_spec
 
 import pytest
 from pydantic import TypeAdapter
@@ -8,6 +9,7 @@ from semantic.api.routes.alignments import AlignmentJson
 
 from semantic.responses import VerdictJson
 from tests.serving import VENDORS, eventually, serving, trip, vendor
+from tests.support import need
 
 PAIR = {"source": "acme", "target": "globex"}
 
@@ -49,6 +51,16 @@ def test_a_form_brings_imports_and_unit_corrections(http):
     assert (field()["type"], field()["unit"]) == ("an integer", "ms")
     assert http.put("/v1/ontologies/new/units", json={"wait.time": "s"}).json()["revision"] == 2
     assert (field()["type"], field()["unit"]) == ("an integer", "s")
+
+
+def test_protobuf_comes_as_a_body_or_with_its_imports(http):
+    need(find_spec("grpc_tools"), "the protobuf extra")
+    money = 'syntax = "proto3"; message Money { int64 cents = 1; }'
+    bill = 'syntax = "proto3";\nimport "shared/money.proto"; message Bill { Money sum = 1; }'
+    assert http.put("/v1/ontologies/money", content=money).json()["fields"] == 1
+    assert "line 2: it imports shared/money.proto" in http.put("/v1/ontologies/bill", content=bill).json()["detail"]
+    files = [("file", ("bill.proto", bill)), ("imports", ("money.proto", money))]
+    assert http.put("/v1/ontologies/bill", files=files).json()["fields"] == 2
 
 
 def test_a_constraint_is_waived_in_a_form_or_afterwards(http):

@@ -5,14 +5,17 @@ import json
 from decimal import Decimal
 from importlib.util import find_spec
 
+import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import semantic
+from semantic.intent.request_resolution import resolve
+from semantic.ontology.schema_writer import write_schema
 from tests.gate.pairs import NUMBER, TEXT, Rejected, measured, record, tool
 from tests.schemas.languages import document, passing_examples, reply_of, sent
-from tests.schemas.reading import messages
+from tests.schemas.reading import concept, messages
 from tests.support import need, refused
 
 
@@ -133,6 +136,20 @@ def test_a_rule_writes_a_timestamp_as_text():
     rule = {"from": "/placed", "to": "/at", "from_format": "epoch-ms", "to_format": "iso8601"}
     arrived = sent(ours, "Order", {"placed": 1500}, theirs, rules=[{"from": "Order", "to": "Order", "rules": [rule]}])
     assert arrived == {"at": "1970-01-01T00:00:01.5Z"}
+
+
+def test_the_written_schema_describes_the_json_form(shop):
+    written = write_schema(shop, concept(shop, "Order"))
+    assert [jsonschema.Draft202012Validator(written).is_valid(VALID | more) for more in ({}, {"note": "n"})] == [
+        True,
+        False,
+    ]
+
+
+def test_a_request_in_plain_english_names_its_branches():
+    ontology = semantic.load(avro("BookTable", guests=["null", "int"]))
+    content = resolve("book a table for 4 guests", ontology, model=None).content
+    assert content == {"type": "BookTable", "guests": {"int": 4}}
 
 
 def test_a_protocol_has_operations_with_replies():

@@ -128,7 +128,7 @@ def test_each_way_of_writing_a_message_arrives_as_the_runtime_writes_it(depot, r
     [
         ({"weight_grams": str(2**63)}, {"/weight_grams": "out-of-range"}),
         ({"inner_parcels": [{"item_count": -1}]}, {"/inner_parcels/0/item_count": "out-of-range"}),
-        ({"street": "a", "locker": "1"}, {"": "out-of-range"}),
+        ({"street": "a", "locker": "1"}, {"/locker": "out-of-range"}),
         ({"stock": {str(2**31): 1}}, {f"/stock/{2**31}": "unknown-field"}),
         ({"pace": "SLOW"}, {"/pace": "out-of-range"}),
         ({"due": "2016-12-31t23:59:59z"}, {"/due": "out-of-range"}),
@@ -217,3 +217,25 @@ def test_a_file_beside_it_is_read_only_when_named(tmp_path, monkeypatch):
     (tmp_path / "own.proto").write_bytes(saved_on_windows)
     refused("bad-schema", semantic.load, "own.proto")
     assert messages(semantic.load("own.proto", imports=["money.proto"])) == ["A"]
+
+
+def test_a_clash_in_a_oneof_names_both_fields(depot):
+    verdict = semantic.Gate(depot, depot, semantic.Alignment()).check_fields("Ship", {"street": "a", "locker": 1})
+    assert "beside street" in verdict.problems[0].detail
+
+
+def test_a_pair_folder_joins_grpc_to_graphql(tmp_path):
+    need(find_spec("graphql"), "the graphql extra")
+    files = {
+        "a.proto": """syntax = "proto3"; service S { rpc Count(Ask) returns (Sum); }
+            message Ask { int64 wait_ms = 1; } message Sum { int64 total = 1; }""",
+        "b.graphql": "type Query { count(waitSeconds: Float): Int! }",
+        "pair.yaml": "{source: a.proto, target: b.graphql}",
+        "rules.yaml": "- {from: Count, to: count, rules: [{from: /waitMs, to: /waitSeconds}]}",
+        "reply-rules.yaml": "- {from: count_result, to: Sum, rules: [{from: /result, to: /total}]}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    pair = semantic.load_pair(tmp_path)
+    assert pair.translate({"wait_ms": "1500"}, "Count").content == {"waitSeconds": 1.5}
+    assert pair.translate_reply(7, "Count").content == {"total": "7"}

@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeAlias
 from semantic.model import Json, Ontology, Text, Unenforceable
 
 from ..builder import Builder
-from ..field_reader import Member
 from ..json_schema import add_definitions
 from ..nodes import SchemaNode, Source
 
@@ -50,8 +49,10 @@ def read_interface(interface: Interface, name: str, file: str) -> Ontology:
             deprecated=call.deprecated,
             reply=None if call.reply is None else builder.add_reply(concept.name, node["reply"]),
         )
-        variants = builder.variants(node["request"])
-        builder.add(concept, variants, [] if variants else [Member("value", [[node["request"]]], required=True)])
+        if variants := builder.variants(node["request"]):
+            builder.add(concept, variants)
+        else:
+            builder.add_record(concept, node["request"], "value")
     builder.read_waiting()
     used = builder.references.used
     add_definitions([node for key in interface.records if (node := root["$defs"][key]) not in used], builder)

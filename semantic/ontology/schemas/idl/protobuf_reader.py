@@ -113,7 +113,7 @@ class _Restater:
         keys, options = [*map(_key, oneof.fields)], self._options(oneof)
         for key in keys[:-1]:
             later = keys[keys.index(key) + 1 :]
-            holder.setdefault("dependentSchemas", {})[key] = {"not": {"anyOf": [{"required": [k]} for k in later]}}
+            holder.setdefault("dependentSchemas", {})[key] = {"properties": dict.fromkeys(later, False)}
         if options.pop("[validate.required]", False) or options.pop("[buf.validate.oneof]", {}).get("required"):
             holder.setdefault("allOf", []).append({"not": {"properties": dict.fromkeys(keys, False)}})
         holder |= self._unread_options(oneof, options)

@@ -68,7 +68,9 @@ def map_keys(key: Schema) -> Schema:
         return {"propertyNames": {"enum": ["true", "false"]}}
     bits, is_signed = int(key["format"][-2:]), key["format"].startswith("int")
     negative = f"|-(?:{_from_1_to(2 ** (bits - 1))})" if is_signed else ""
-    return {"propertyNames": {"pattern": f"^(?:0|{_from_1_to(2 ** (bits - is_signed) - 1)}{negative})$"}}
+    in_range = {"pattern": f"^(?:0|{_from_1_to(2 ** (bits - is_signed) - 1)}{negative})$"}
+    # The short pattern comes first, since an error shows it.
+    return {"propertyNames": {"allOf": [{"pattern": "^-?[0-9]+$"}, in_range]}}
 
 
 def _from_1_to(most: int) -> str:
