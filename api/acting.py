@@ -9,7 +9,7 @@ from pydantic import Field
 from semantic import limits
 from semantic._util.phrases import ANONYMOUS
 
-from .dependencies import ExpectedRevision, RequestBody
+from .dependencies import ExpectedRevision, RequestBody, TheCaller
 
 _WHO = {"min_length": 1, "max_length": limits.NAME_LENGTH, "description": "Who does this, for the history."}
 _WHY = {"max_length": limits.REASON_LENGTH, "description": "Why, for the history."}
@@ -29,10 +29,15 @@ Signer = Callable[[str | None, str | None], Options]
 
 
 async def _signer(
-    by: Annotated[str, Query(**_WHO)] = ANONYMOUS, reason: Annotated[str | None, Query(**_WHY)] = None
+    caller: TheCaller,
+    by: Annotated[str, Query(**_WHO)] = ANONYMOUS,
+    reason: Annotated[str | None, Query(**_WHY)] = None,
 ) -> Signer:
-    """Gives the name and reason that sign a change: those of the body, else those of the query."""
-    return lambda body_by, body_reason: {"by": body_by or by, "reason": body_reason or reason}
+    """Gives the name and reason that sign a change: those of the body, else those of the query.
+
+    A token that has a name signs with that, whatever name is given.
+    """
+    return lambda body_by, body_reason: {"by": caller.name or body_by or by, "reason": body_reason or reason}
 
 
 TheSigner = Annotated[Signer, Depends(_signer)]

@@ -1,18 +1,20 @@
 """What the routes share: the app's state, the caller, routers and common parameters."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response, params
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict
 from starlette.convertors import Convertor, register_url_convertor
 
 from semantic import limits
 from semantic._util.json_codec import read_json
-from semantic.errors import Code, SemanticError
+from semantic.errors import Code, SemanticError, did_you_mean
+from semantic.responses import Caller
 from semantic.service import AsyncHub, Hub
 
 from .observability import Metrics
@@ -55,7 +57,7 @@ class RequestBody(BaseModel):
 
 
 def caller_of(request: Request) -> str | None:
-    """The agent whose token was given. None for the admin, and for anyone where the service has no token."""
+    """The agent whose token was given. None for every other role, which sees all agents' records."""
     agent: str | None = request.scope["agent"]
     return agent
 
@@ -66,30 +68,48 @@ def act_as(request: Request, agent: object) -> None:
 
 
 async def check_still_allowed(request: Request) -> None:
-    """Checks the token again after a wait, during which it may have been revoked."""
-    if caller_of(request) and not await state_of(request).async_hub.agent_with(request.scope["secret"]):
-        raise SemanticError(Code.UNAUTHENTICATED, "this token has been revoked")
+    """Checks a stored token again after a wait."""
+    if request.scope["caller"].name and not await state_of(request).async_hub.holder_of(request.scope["secret"]):
+        raise SemanticError(Code.UNAUTHENTICATED, "this token has expired or has been revoked")
 
 
-async def admin_only(request: Request) -> None:
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+async def _log_writes(request: Request) -> None:
     request.scope["admin_route"] = True
-    if caller_of(request) is not None:
-        raise SemanticError(Code.FORBIDDEN, "this needs the admin token; an agent's token can only act as that agent")
+
+
+def check_query(request: Request, known: Collection[str]) -> None:
+    """A filter that was misspelt and ignored would give a list that looks filtered."""
+    for name in request.query_params if request.scope["query_string"] else ():
+        if name not in known:
+            hint = did_you_mean(name, known) or f"; it takes {', '.join(sorted(known)) or 'none'}"
+            raise SemanticError(Code.BAD_REQUEST, f"this route has no query parameter {name[:80]!r}{hint}")
 
 
 class _JsonRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def as_json(request: Request) -> Response:
-            headers = [(name, value) for name, value in request.scope["headers"] if name != b"content-type"]
-            request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
-            request = Request(request.scope, request.receive)
-            _check_depth(await request.body())
+        known = {each.alias for each in get_flat_params(self.dependant) if isinstance(each.field_info, params.Query)}
+
+        async def checked(request: Request) -> Response:
+            check_query(request, known)
+            if self.body_field:
+                # `curl -d` labels any body as a form. The guard, not the type, is what keeps other sites' forms out.
+                headers = [(name, value) for name, value in request.scope["headers"] if name != b"content-type"]
+                request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+                request = Request(request.scope, request.receive)
+                _check_depth(await request.body())
             return await handle(request)
 
-        # `curl -d` labels any body as a form. The guard, not the type, is what keeps other sites' forms out.
-        return as_json if self.body_field else handle
+        return checked
 
 
 def _check_depth(body: bytes) -> None:
@@ -102,11 +122,12 @@ def _check_depth(body: bytes) -> None:
 
 
 def admin_router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], dependencies=[Depends(admin_only)], route_class=_JsonRoute)
+    """For operators' routes, whose writes are logged. `access` says who may call them."""
+    return APIRouter(prefix="/v1", tags=[tag], dependencies=[Depends(_log_writes)], route_class=_JsonRoute)
 
 
 def agent_router(tag: str) -> APIRouter:
-    """Agents' tokens reach these routes, so each must call `act_as` or `caller_of`."""
+    """For the routes that `access` opens to agents. Each must call `act_as` or `caller_of`."""
     return APIRouter(prefix="/v1", tags=[tag], route_class=_JsonRoute)
 
 

@@ -1,4 +1,4 @@
-"""Checks a request's token, host, origin, rate and size before its body is read."""
+"""Checks a request's token, role, host, origin, rate and size before its body is read."""
 
 from hmac import compare_digest
 
@@ -7,8 +7,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from semantic import limits
 from semantic._util.http_access import bearer_secret, bounded, check_host, is_cross_origin
 from semantic.errors import Code, SemanticError
+from semantic.responses import Caller
 from semantic.service.registry.agents import TOKEN_PREFIX
 
+from .access import ADMIN, authorize
 from .dependencies import AppState
 from .rendering import error_response
 
@@ -16,7 +18,7 @@ _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # All else is health, the docs and the review page's files, which hold no data.
 _GUARDED = ("/v1/", "/metrics")
 _UPLOADS = ("/v1/ontologies", "/v1/alignments")
-_AGENT_TOKEN = TOKEN_PREFIX.encode()
+_STORED_TOKEN = TOKEN_PREFIX.encode()
 
 
 class Guard:
@@ -38,8 +40,10 @@ class Guard:
                 self._check_browser(scope, headers)
             if scope["path"].startswith(_GUARDED):
                 scope["secret"] = bearer_secret(headers)
-                scope["agent"] = await self._authenticate(scope["secret"])
+                caller = scope["caller"] = await self._authenticate(scope["secret"])
+                scope["agent"] = caller.name if caller.role == "agent" else None
                 self._state.rates.spend(scope)
+                authorize(caller, scope["method"], scope["path"])
             receive = bounded(receive, headers, _body_limit(scope))
         except SemanticError as error:
             return await error_response(scope, error)(scope, receive, send)
@@ -52,21 +56,20 @@ class Guard:
         if scope["method"] not in _READS and is_cross_origin(headers):
             raise SemanticError(Code.FORBIDDEN, "a page from another origin may not write to this service")
 
-    async def _authenticate(self, secret: bytes) -> str | None:
+    async def _authenticate(self, secret: bytes) -> Caller:
         if self._token and compare_digest(secret, self._token):
-            return None
-        if secret.startswith(_AGENT_TOKEN):
-            if agent := await self._state.async_hub.agent_with(secret):
-                return agent
-            raise SemanticError(Code.UNAUTHENTICATED, "this token is unknown, or has been revoked")
+            return ADMIN
+        if secret.startswith(_STORED_TOKEN):
+            if holder := await self._state.async_hub.holder_of(secret):
+                return holder
+            raise SemanticError(Code.UNAUTHENTICATED, "this token is unknown, has expired or has been revoked")
         if self._token:
-            raise SemanticError(
-                Code.UNAUTHENTICATED, "send the admin's or an agent's token, as Authorization: Bearer TOKEN"
-            )
-        return None
+            raise SemanticError(Code.UNAUTHENTICATED, "send your token, as Authorization: Bearer TOKEN")
+        return ADMIN
 
 
 def _body_limit(scope: Scope) -> int:
     if scope["method"] == "PUT" and scope["path"].startswith(_UPLOADS):
         return limits.FILE_BYTES
-    return limits.BATCH_BYTES if scope["path"] == "/v1/messages/batch" else limits.MESSAGE_BYTES
+    is_proposal = scope["path"].startswith("/v1/alignments/") and scope["path"].endswith("/impact")
+    return limits.BATCH_BYTES if is_proposal or scope["path"] == "/v1/messages/batch" else limits.MESSAGE_BYTES

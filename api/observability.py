@@ -1,7 +1,7 @@
 """Prometheus metrics and the log of requests. No message content, token, header or query is ever logged."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from time import perf_counter
 
@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from semantic import limits
 from semantic._util.http_responses import problem
 from semantic.errors import Code, SemanticError
 from semantic.responses import Receipt
@@ -21,10 +22,11 @@ log = logging.getLogger(__name__)
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
 _CLIENT_LEFT = 499
+_OTHERS = "(others)"
 
 
 class Metrics:
-    """The counters are this replica's own; inbox depth comes from the store."""
+    """The counters are this replica's own; the inboxes' gauges come from the store."""
 
     def __init__(self, hub: Hub) -> None:
         self._registry = registry = CollectorRegistry()
@@ -34,16 +36,28 @@ class Metrics:
         problems = Counter(
             "semantic_problems", "Rejections, by each code in them.", ("mode", "code"), registry=registry
         )
+        by_pair = Counter(
+            "semantic_pair_verdicts",
+            "Verdicts for each receiver, by the two ontologies and the first problem's code.",
+            ("mode", "source", "target", "status", "code"),
+            registry=registry,
+        )
         seconds = Histogram(
             "semantic_request_seconds", "Latency.", ("method", "route", "status"), buckets=_BUCKETS, registry=registry
         )
         # Finding a label's child costs more than counting.
         self._verdicts = cache(verdicts.labels)
         self._problems = cache(problems.labels)
+        self._by_pair = cache(by_pair.labels)
+        self._pairs: set[tuple[str, str]] = set()
         self._seconds = cache(seconds.labels)
 
     def count_verdict(self, mode: str, receipt: Receipt) -> None:
         self._verdicts(mode, receipt.status).inc()
+        for own in receipt.receivers.values() or (receipt,):
+            self._by_pair(
+                mode, *self._labels_of(own.pair), own.status, own.problems[0].code if own.problems else ""
+            ).inc()
         if receipt.problems:
             for code in {each.code for own in receipt.receivers.values() or [receipt] for each in own.problems}:
                 self._problems(mode, code).inc()
@@ -53,6 +67,12 @@ class Metrics:
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
+
+    def _labels_of(self, pair: tuple[str, str]) -> tuple[str, str]:
+        if pair not in self._pairs and len(self._pairs) >= limits.METRIC_LABELS:
+            return _OTHERS, _OTHERS
+        self._pairs.add(pair)
+        return pair
 
 
 class _StoreCollector(Collector):
@@ -67,13 +87,26 @@ class _StoreCollector(Collector):
             is_up = False
         yield GaugeMetricFamily("semantic_store_up", "Whether the store takes writes.", value=is_up)
         try:
-            agents = self._hub.agents.all()
+            backlogs = self._hub.inboxes.backlogs()
         except SemanticError:
-            agents = []
-        depth = GaugeMetricFamily("semantic_inbox_depth", "Unacknowledged messages.", labels=("agent",))
-        for agent in agents:
-            depth.add_metric((agent.name,), agent.waiting)
-        yield depth
+            backlogs = []
+        depths: list[tuple[str, float]] = [(each.agent, each.waiting) for each in backlogs]
+        ages = [(each.agent, each.oldest_seconds) for each in backlogs]
+        yield _by_agent("semantic_inbox_depth", "Waiting messages.", depths, sum)
+        yield _by_agent("semantic_oldest_waiting_seconds", "The age of the oldest waiting message.", ages, max)
+
+
+def _by_agent(
+    name: str, help: str, values: list[tuple[str, float]], combine: Callable[[Iterable[float]], float]
+) -> GaugeMetricFamily:
+    """The agents with the highest values are named."""
+    gauge = GaugeMetricFamily(name, help, labels=("agent",))
+    values.sort(key=lambda each: (-each[1], each[0]))
+    for agent, value in values[: limits.METRIC_LABELS]:
+        gauge.add_metric((agent,), value)
+    if rest := values[limits.METRIC_LABELS :]:
+        gauge.add_metric((_OTHERS,), combine(value for _, value in rest))
+    return gauge
 
 
 class RequestRecorder:
@@ -116,4 +149,6 @@ class RequestRecorder:
             facts = {"method": method, "path": scope["path"][:300], "status": status, "ms": round(seconds * 1000, 1)}
             if error := scope.get("error"):
                 facts |= {"code": error.code, **({"cause": str(error)} if status >= 500 else {})}
+            if (caller := scope.get("caller")) and caller.role != "agent":
+                facts |= {"role": caller.role, "holder": caller.name}
             log.log(level, "request", extra={**facts, "agent": scope.get("agent")})

@@ -34,5 +34,5 @@ class RateLimiter:
 
 
 def _caller(scope: Scope) -> tuple[str | None, str | None]:
-    agent, client = scope.get("agent"), scope.get("client")
-    return (agent, None) if agent else (None, client and client[0])
+    caller, client = scope["caller"], scope.get("client")
+    return (caller.role, caller.name) if caller.name else (None, client and client[0])

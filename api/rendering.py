@@ -1,6 +1,7 @@
 """Renders the service's errors as problem documents, and its rejections as verdicts."""
 
 from http import HTTPStatus
+from typing import cast
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -9,7 +10,8 @@ from starlette.types import Scope
 
 from semantic._util.http_responses import JsonResponse, problem
 from semantic.errors import Code, SemanticError
-from semantic.responses import RejectedError
+from semantic.responses import RejectedError, VerdictJson
+from semantic.service.constants import without_constants
 
 _STATUSES = {code.value: code.http_status for code in Code}
 
@@ -19,7 +21,8 @@ def error_response(scope: Scope, error: SemanticError | HTTPException) -> Respon
         code = Code.TOO_LARGE if error.status_code == 413 else HTTPStatus(error.status_code).phrase
         return problem(error.status_code, code.lower().replace(" ", "-"), error.detail, error.headers)
     if isinstance(error, RejectedError):
-        return JsonResponse(error.verdict, 422)
+        verdict = cast(VerdictJson, error.verdict)
+        return JsonResponse(without_constants(verdict) if scope.get("agent") else verdict, 422)
     scope["error"] = error
     if error.code == Code.STORE_UNAVAILABLE:
         # Its path or host is for the log.

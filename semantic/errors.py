@@ -35,6 +35,8 @@ class Code(StrEnum):
     DEADLINE_PASSED = "deadline-passed"
     AMBIGUOUS_CONTENT = "ambiguous-content"
     STALE_MARK = "stale-mark"
+    TOO_OLD = "too-old"
+    INBOX_EMPTIED = "inbox-emptied"
 
     # Warnings of the compatibility report.
     DIFFERING_DEFAULT = "differing-default"

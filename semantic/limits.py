@@ -82,6 +82,9 @@ WAIT_SECONDS = 60
 STORE_WAIT_SECONDS = 5
 """How long a write waits for the store's lock, or a connection, before the answer is 503."""
 
+METRIC_LABELS = 200
+"""The agents, and the pairs of ontologies, that one metric names. The rest are counted together."""
+
 JOBS = 16
 """The alignments that one replica has running or waiting."""
 

@@ -12,20 +12,25 @@ from .model import Change, Json, Mapping, Problem, Status, Verdict
 from .model.verdict import VerdictStatus
 
 FreeText: TypeAlias = Literal["reject", "read", "resolve"]
+Role: TypeAlias = Literal["agent", "read-only", "reviewer", "admin"]
+DeliveryState: TypeAlias = Literal["waiting", "acknowledged", "set-aside"]
 Restoring: TypeAlias = Literal["entry", "undo", "pair"]
 
 
 class ChangeJson(TypedDict):
-    """`path` is a JSON Pointer into the content as it was sent."""
+    """`path` is a JSON Pointer into the content as it was sent. `sets` is the `to` of a rule that set a constant."""
 
     path: str
     detail: str
+    sets: NotRequired[str]
 
 
-class ProblemJson(ChangeJson):
+class ProblemJson(TypedDict):
     """`path` is a JSON Pointer into the content as it was sent."""
 
     code: str
+    path: str
+    detail: str
     candidates: NotRequired[list[dict[str, Json]]]
 
 
@@ -55,7 +60,7 @@ class VerdictJson(TypedDict):
 class Receipt(Verdict):
     """The gate's verdict with what the service adds. It has an `id` once the message is stored for its receivers."""
 
-    __slots__ = ("alignment", "id", "receivers", "revisions")
+    __slots__ = ("alignment", "id", "pair", "receivers", "revisions")
 
     def __init__(
         self,
@@ -64,16 +69,19 @@ class Receipt(Verdict):
         revisions: Revisions | None = None,
         receivers: dict[str, "Receipt"] | None = None,
         id: str | None = None,
+        pair: tuple[str, str] = ("", ""),
     ) -> None:
         super().__init__(verdict.status, verdict.content, verdict.changes, verdict.problems)
         self.alignment = alignment
         self.revisions = revisions
         self.receivers = receivers or {}
         self.id = id
+        self.pair = pair
+        """The names of the two ontologies, where a gate in this process gave the verdict."""
 
     @classmethod
     def from_json(cls, body: VerdictJson) -> "Receipt":
-        changes = [Change(each["path"], each["detail"]) for each in body["changes"]]
+        changes = [Change(each["path"], each["detail"], sets=each.get("sets")) for each in body["changes"]]
         problems = [
             Problem(each["code"], each["path"], each["detail"], tuple(each.get("candidates", ())))
             for each in body["problems"]
@@ -85,11 +93,22 @@ class Receipt(Verdict):
     def to_json(self) -> VerdictJson:
         body: VerdictJson = self.to_dict()  # type: ignore[assignment]
         body["alignment"], body["revisions"] = self.alignment, self.revisions
+        if any(each.sets is not None for each in self.changes):
+            body["changes"] = changes_as_json(self)
         if self.receivers:
             body["receivers"] = {name: own.to_json() for name, own in self.receivers.items()}
         if self.id:
             body["id"] = self.id
         return body
+
+
+def changes_as_json(verdict: Verdict) -> list[ChangeJson]:
+    return [
+        {"path": each.path, "detail": each.detail}
+        if each.sets is None
+        else {"path": each.path, "detail": each.detail, "sets": each.sets}
+        for each in verdict.changes
+    ]
 
 
 class RejectedError(SemanticError):
@@ -241,6 +260,13 @@ class Agent:
 
 
 @dataclass(frozen=True, slots=True)
+class Caller:
+    role: Role
+    name: str | None = field(metadata={"description": "Null for SEMANTIC_TOKEN, and where the service has no token."})
+    expires_at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Found:
     ontology: str
     concept: str = field(metadata={"description": "Its IRI."})
@@ -282,6 +308,78 @@ class Failure:
     detail: str
 
 
+class TracedRevisions(Revisions):
+    """`opposite_rules` are those of the other direction, whose inverse may act too."""
+
+    opposite_rules: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """One message to one receiver. `source` and `target` are their ontologies."""
+
+    id: str
+    at: str
+    sender: str
+    receiver: str
+    conversation_id: str | None
+    state: DeliveryState
+    source: str | None
+    target: str | None
+    alignment: str | None
+    revisions: TracedRevisions
+
+
+@dataclass(frozen=True, slots=True)
+class DeliveryPage:
+    deliveries: list[Delivery]
+    next: str | None = field(metadata={"description": "The `before` of the next page, if there may be one."})
+
+
+@dataclass(frozen=True, slots=True)
+class TracedDelivery(Delivery):
+    arrived: Json = field(metadata={"description": "The envelope, as the receiver reads it."})
+    changes: list[ChangeJson] | None = field(metadata={"description": "Null for a message that 0.1.0 stored."})
+    earlier: list[Json] = field(metadata={"description": "Its translations before the receiver's ontology changed."})
+    acknowledged_at: str | None
+    set_aside_at: str | None
+    rejection: str | None = field(metadata={"description": "The id under which it is kept, if it was set aside."})
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    id: str
+    at: str
+    kind: Literal["message", "rejection", "observation"]
+    sent: Json
+    ontology: str | None = field(metadata={"description": "The sender's, in which it was written."})
+    revision: int | None
+    deliveries: list[TracedDelivery]
+    verdict: VerdictJson | None = field(default=None, metadata={"description": "Where nothing was delivered."})
+    came_from: str | None = field(
+        default=None, metadata={"description": "The rejection that it replays, or the message that was set aside."}
+    )
+    replayed_as: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    id: str
+    at: str
+    sender: str
+    receiver: str
+    now: VerdictJson
+    after: VerdictJson
+
+
+@dataclass(frozen=True, slots=True)
+class Impact:
+    compared: int = field(metadata={"description": "Messages, each counted once for each receiver."})
+    skipped: int = field(metadata={"description": "Those whose sender's terms have changed since."})
+    differences: list[Difference]
+    next: str | None = field(metadata={"description": "The `before` from which older messages are compared."})
+
+
 @dataclass(frozen=True, slots=True)
 class Bid:
     worker: str
@@ -309,6 +407,9 @@ class Task(TaskState):
     terms: dict[str, Json] | None = None
     passed_over: dict[str, str] = field(
         default_factory=dict, metadata={"description": "By ontology, why its agents were not called."}
+    )
+    problems: list[Problem] = field(
+        default_factory=list, metadata={"description": "Why `content` is withheld: it would be misread now."}
     )
 
 

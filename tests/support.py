@@ -1,6 +1,8 @@
 """What tests in several folders need."""
 
 import os
+import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -38,3 +40,16 @@ def refused(code, call, *arguments, **options):
         call(*arguments, **options)
     assert caught.value.code == code, caught.value
     return caught.value
+
+
+def shift_clock(monkeypatch, shift):
+    """The service, in this process, lives that much later than now."""
+
+    class Shifted(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + shift
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("semantic.service.") and hasattr(module, "datetime"):
+            monkeypatch.setattr(module, "datetime", Shifted)

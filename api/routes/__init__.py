@@ -13,6 +13,7 @@ from . import (
     pairs,
     rejections,
     tasks,
+    traces,
 )
 
 ROUTERS = [
@@ -28,8 +29,10 @@ ROUTERS = [
     pairs.router,
     history.router,
     agents.router,
+    inboxes.operators_router,
     boards.limits_router,
     conversations.protocols_router,
     rejections.router,
+    traces.router,
     health.router,
 ]

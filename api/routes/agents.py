@@ -1,21 +1,24 @@
 """Agents, their tokens, and finding one that can serve a request in plain English."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from typing import Annotated
 
-from fastapi import Response
-from pydantic import BaseModel, Field
+from fastapi import Query, Response
+from pydantic import Field
 
 from semantic import limits
 from semantic._util.http_responses import JsonResponse
-from semantic.responses import Agent, Found, FreeText
-from semantic.service import Token
+from semantic.responses import Agent, Caller, Found, FreeText, Role
+from semantic.service import Hub, Token
 
 from .. import openapi
-from ..dependencies import RequestBody, TheHub, admin_router, agent_router
+from ..dependencies import RequestBody, TheCaller, TheHub, admin_router, agent_router
 from .inboxes import AgentName
 
 router = admin_router("agents")
 search_router = agent_router("finding")
+
+_LIFETIME = "The seconds until it expires. Without it, it lasts until it is revoked."
 
 
 class AgentRequest(RequestBody):
@@ -23,11 +26,15 @@ class AgentRequest(RequestBody):
     free_text: FreeText = Field("reject", description="How a request in free text is handled.")
 
 
-class NewToken(BaseModel):
-    id: str
-    agent: str
-    created_at: str
-    token: str = Field(description="Given this once.")
+class TokenRequest(RequestBody):
+    name: str = Field(examples=["ann"])
+    role: Role = Field(examples=["reviewer"])
+    expires_in: float | None = Field(None, description=_LIFETIME)
+
+
+@dataclass(frozen=True, slots=True)
+class NewToken(Token):
+    token: str = field(metadata={"description": "Given this once."})
 
 
 @router.put("/agents/{name:quoted}", response_model=Agent)
@@ -53,10 +60,28 @@ def remove_agent(hub: TheHub, name: AgentName) -> None:
 
 
 @router.post("/agents/{name:quoted}/tokens", status_code=201, response_model=NewToken)
-def create_token(hub: TheHub, name: AgentName) -> Response:
+def create_token(
+    hub: TheHub, name: AgentName, expires_in: Annotated[float | None, Query(description=_LIFETIME)] = None
+) -> Response:
     """With it the agent sends as itself, and reads its own inbox and its part of a conversation."""
-    token, secret = hub.tokens.create(name)
+    return _new_token(hub, name, "agent", expires_in)
+
+
+@router.post("/tokens", status_code=201, response_model=NewToken)
+def create_token_for_role(hub: TheHub, wanted: TokenRequest) -> Response:
+    """A reviewer's token signs its decisions with its name. A read-only one suits Prometheus."""
+    return _new_token(hub, wanted.name, wanted.role, wanted.expires_in)
+
+
+def _new_token(hub: Hub, name: str, role: Role, expires_in: float | None) -> Response:
+    token, secret = hub.tokens.create(name, role=role, expires_in=expires_in)
     return JsonResponse({**asdict(token), "token": secret}, 201, {"Cache-Control": "no-store"})
+
+
+@router.get("/caller", response_model=Caller)
+async def read_caller(caller: TheCaller) -> Response:
+    """The role and name of the token that asks, and when it expires."""
+    return JsonResponse(asdict(caller))
 
 
 @router.get("/tokens", response_model=openapi.listing("tokens", Token))

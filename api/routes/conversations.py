@@ -12,7 +12,7 @@ from semantic.service.messaging.conversations import ConversationPage, Conversat
 from semantic.service.messaging.costs import AgentCost, ConversationCost
 
 from .. import openapi, openapi_examples
-from ..dependencies import Limit, TheHub, act_as, admin_only, admin_router, agent_router, caller_of
+from ..dependencies import Limit, TheHub, act_as, admin_router, agent_router, caller_of
 
 router = agent_router("conversations")
 protocols_router = admin_router("protocols")
@@ -24,7 +24,6 @@ ProtocolName = Annotated[str, Path(examples=["ask-once"])]
 @router.get(
     "/conversations",
     response_model=openapi.listing("conversations", ConversationSummary),
-    dependencies=[Depends(admin_only)],
 )
 def list_conversations(
     hub: TheHub,

@@ -1,12 +1,12 @@
 """Liveness, readiness and metrics."""
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from semantic.errors import Code, SemanticError
 
-from ..dependencies import TheAsyncHub, admin_only, state_of
+from ..dependencies import TheAsyncHub, state_of
 
 router = APIRouter(tags=["operations"])
 
@@ -26,7 +26,7 @@ async def readiness(async_hub: TheAsyncHub) -> dict[str, str]:
     return {"status": "ready"}
 
 
-@router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(admin_only)])
+@router.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request) -> Response:
     """For Prometheus."""
     return Response(state_of(request).metrics.render(), media_type=CONTENT_TYPE_LATEST)

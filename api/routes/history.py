@@ -7,11 +7,12 @@ from pydantic import Field
 
 from semantic import limits
 from semantic._util.http_responses import JsonResponse
-from semantic.responses import HistoryEntry, Restoring, Written, as_dict
+from semantic.errors import Code, SemanticError
+from semantic.responses import HistoryEntry, Restoring, Subject, Written, as_dict
 
 from .. import openapi
 from ..acting import DryRun, Overwrite, SignedRequest, TheSigner
-from ..dependencies import ExpectedRevision, Limit, TheHub, admin_router, etag
+from ..dependencies import ExpectedRevision, Limit, TheCaller, TheHub, admin_router, etag
 
 router = admin_router("history")
 
@@ -43,6 +44,7 @@ def read_history(
 @router.post("/history/{id}/restore", response_model=Written)
 def restore(
     hub: TheHub,
+    caller: TheCaller,
     sign: TheSigner,
     id: int,
     seen: ExpectedRevision,
@@ -53,4 +55,8 @@ def restore(
     """Brings back an earlier state, as new entries. `If-Match` is the id of the latest entry that was read."""
     body = body or Restoration.model_validate({})
     options = {**sign(body.by, body.reason), "seen": seen, "overwrite": overwrite, "dry_run": dry_run}
+    if caller.role == "reviewer":
+        trial = hub.history.restore(id, body.how, by=options["by"], overwrite=True, dry_run=True)
+        if any(each.kind == Subject.ONTOLOGY for each in trial.entries):
+            raise SemanticError(Code.FORBIDDEN, "this would replace an ontology's files, which needs the admin token")
     return JsonResponse(as_dict(hub.history.restore(id, body.how, **options)))

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import Body, Header, Path, Query, Request, Response
@@ -9,14 +10,27 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from semantic import limits
+from semantic._util.http_responses import JsonResponse
 from semantic._util.json_codec import write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import SemanticError
+from semantic.responses import Agent
 
 from .. import openapi
-from ..dependencies import Limit, Wait, act_as, agent_router, check_still_allowed, state_of
+from ..dependencies import (
+    Limit,
+    RequestBody,
+    TheHub,
+    Wait,
+    act_as,
+    admin_router,
+    agent_router,
+    check_still_allowed,
+    state_of,
+)
 
 router = agent_router("inboxes")
+operators_router = admin_router("inboxes")
 
 AgentName = Annotated[str, Path(examples=["reader"], description="Percent-encoded.")]
 
@@ -64,7 +78,9 @@ async def read_inbox(
 
 
 @router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204, response_class=Response)
-async def acknowledge(request: Request, name: AgentName, id: Annotated[str, Path(examples=["000000000001"])]) -> None:
+async def acknowledge(
+    request: Request, name: AgentName, id: Annotated[str, Path(examples=["1893499200000000"])]
+) -> None:
     """The message is not given again. Repeating the call is 204 too."""
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, [id])
@@ -74,11 +90,40 @@ async def acknowledge(request: Request, name: AgentName, id: Annotated[str, Path
 async def acknowledge_many(
     request: Request,
     name: AgentName,
-    ids: Annotated[list[str], Body(embed=True, max_length=limits.BATCH_MESSAGES, examples=[["000000000001"]])],
+    ids: Annotated[list[str], Body(embed=True, max_length=limits.BATCH_MESSAGES, examples=[["1893499200000000"]])],
 ) -> None:
     """404 if any id was never this agent's; the others are acknowledged all the same."""
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, ids)
+
+
+class InboxSettings(RequestBody):
+    """What is left out stays as it is."""
+
+    paused: bool = Field(False, description="Hands nothing over for now. Messages are still taken in.")
+    max_age: float | None = Field(
+        None, gt=0, le=limits.DURATION_SECONDS, description="The seconds after which a message is set aside, or null."
+    )
+
+
+class Emptied(BaseModel):
+    set_aside: int = Field(description="The number of messages.")
+
+
+@operators_router.patch("/agents/{name:quoted}/inbox", response_model=Agent)
+def configure_inbox(hub: TheHub, name: AgentName, settings: InboxSettings) -> Response:
+    """Pauses or resumes an inbox, or gives it a maximum age."""
+    if "max_age" in settings.model_fields_set:
+        hub.inboxes.set_max_age(name, settings.max_age)
+    if "paused" in settings.model_fields_set:
+        (hub.inboxes.pause if settings.paused else hub.inboxes.resume)(name)
+    return JsonResponse(asdict(hub.agents.get(name)))
+
+
+@operators_router.post("/agents/{name:quoted}/inbox/empty", response_model=Emptied)
+def empty_inbox(hub: TheHub, name: AgentName) -> Response:
+    """Sets aside all that waits, without acknowledging it. Each message is kept among the rejections."""
+    return JsonResponse({"set_aside": hub.inboxes.empty(name)})
 
 
 async def _events(request: Request, name: str, after: str, format: WireFormat) -> AsyncIterator[str]:

@@ -8,11 +8,12 @@ from semantic._util.json_codec import read_json, write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import VerdictJson
+from semantic.responses import Receipt, VerdictJson
+from semantic.service.constants import without_constants
 from semantic.service.messaging.dispatch import check_batch_size
 
 from .. import openapi, openapi_examples
-from ..dependencies import act_as, agent_router, state_of
+from ..dependencies import act_as, agent_router, caller_of, state_of
 
 router = agent_router("messages")
 
@@ -33,11 +34,13 @@ _BATCH = {
 async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
     state = state_of(request)
+    # So that a sender may try the very request that it would dispatch.
+    _options(request)
     checked = await state.async_hub.check(body := await request.body(), format_of(request, body))
     _check_sender(request, checked.message)
     receipt = await state.async_hub.validate(checked)
     state.metrics.count_verdict("validate", receipt)
-    return JsonResponse(receipt.to_json())
+    return JsonResponse(_as_shown(request, receipt))
 
 
 @router.post(
@@ -55,7 +58,7 @@ async def dispatch(request: Request) -> Response:
     _check_sender(request, checked.message)
     receipt = await state.async_hub.dispatch(checked, key, partial, observe)
     state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
-    return JsonResponse(receipt.to_json(), 200 if observe else 202 if receipt.id else 422)
+    return JsonResponse(_as_shown(request, receipt), 200 if observe else 202 if receipt.id else 422)
 
 
 @router.post(
@@ -73,7 +76,7 @@ async def dispatch_batch(request: Request) -> Response:
     receipts = await state.async_hub.dispatch_batch(messages, key, partial, observe)
     for receipt in receipts:
         state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
-    return JsonResponse({"verdicts": [receipt.to_json() for receipt in receipts]})
+    return JsonResponse({"verdicts": [_as_shown(request, receipt) for receipt in receipts]})
 
 
 def format_of(request: Request, body: bytes) -> WireFormat | None:
@@ -81,6 +84,10 @@ def format_of(request: Request, body: bytes) -> WireFormat | None:
     if body.startswith(b"{"):
         return "json"
     return _FORMATS.get(request.headers.get("content-type", "").partition(";")[0].strip().lower())
+
+
+def _as_shown(request: Request, receipt: Receipt) -> VerdictJson:
+    return receipt.to_json() if caller_of(request) is None else without_constants(receipt.to_json())
 
 
 def _check_sender(request: Request, message: Json) -> None:

@@ -27,6 +27,7 @@ from . import (
     proxy_commands,
     review_command,
     service_commands,
+    traffic_commands,
 )
 from .options import AnyStore
 from .output import tell
@@ -83,9 +84,13 @@ app.command()(alignment_commands.export)
 app.command()(alignment_commands.rules_schema)
 app.command()(ontology_commands.remove)
 app.command()(service_commands.serve)
+app.command()(traffic_commands.trace)
+app.command()(traffic_commands.deliveries)
+app.command()(traffic_commands.impact)
 app.command(context_settings={"allow_interspersed_args": False})(proxy_commands.mcp)
 app.command()(proxy_commands.mcp_tools)
 app.command()(proxy_commands.a2a)
+app.add_typer(traffic_commands.inbox_app, name="inbox")
 app.add_typer(service_commands.token_app, name="token")
 app.add_typer(service_commands.store_app, name="store")
 

@@ -1,10 +1,13 @@
 """Arguments and options that several commands share, and the workspace that they describe."""
 
 import getpass
+import re
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 import typer
 
+import semantic
 from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace
@@ -83,6 +86,30 @@ def author(by: str | None = None) -> str:
         return by or user_name()
     except SemanticError:
         return ANONYMOUS
+
+
+def existing_hub(store: str | None) -> "semantic.Hub":
+    """For a command that would find nothing in a new store, and so makes none."""
+    from semantic.store import store_exists
+
+    if not store_exists(store):
+        raise SemanticError(Code.UNREADABLE_FILE, "there is no store here; name the service's with --store", store)
+    return semantic.Hub(store)
+
+
+def read_seconds(text: str, what: str) -> float:
+    """A duration with its unit, or a number of seconds."""
+    if not (match := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([a-z]*)", text.strip())):
+        raise SemanticError(Code.BAD_USAGE, f"{what} is a duration, such as 90s, 10min, 2h or 30d")
+    return float(semantic.convert(float(match[1]), match[2] or "s", "s"))
+
+
+def read_time(text: str | None, what: str) -> str | None:
+    """A date and time stays as it is, and a duration means that long ago."""
+    if text is None or "-" in text:
+        return text
+    now = datetime.now(UTC)
+    return (now - timedelta(seconds=min(read_seconds(text, what), now.timestamp()))).isoformat()
 
 
 def model_options(model: str | None, lexical: bool) -> dict[str, Any]:

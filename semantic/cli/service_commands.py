@@ -10,12 +10,13 @@ from semantic import limits
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace, is_file
+from semantic.responses import Role
 
-from .options import AsJson, Lexical, Model, Store, model_options, open_workspace
+from .options import AsJson, Lexical, Model, Store, model_options, open_workspace, read_seconds
 from .output import say, say_json, table, tell
 
 _MEASURES = ("messages", "bytes", "tokens")
-token_app = typer.Typer(help="Create, list and revoke agents' tokens.", no_args_is_help=True, rich_markup_mode=None)
+token_app = typer.Typer(help="Create, list and revoke tokens.", no_args_is_help=True, rich_markup_mode=None)
 store_app = typer.Typer(help="Export or import a whole store.", no_args_is_help=True, rich_markup_mode=None)
 
 File = Annotated[str, typer.Argument(metavar="FILE")]
@@ -133,16 +134,21 @@ def _cells(cost: dict[str, int]) -> list[str]:
 
 @token_app.command("create")
 def create_token(
-    agent: Annotated[str, typer.Argument(metavar="AGENT")],
+    agent: Annotated[str, typer.Argument(metavar="NAME", help="An agent, or with --role whoever holds it.")],
+    role: Annotated[Role, typer.Option(help="A reviewer's decisions are signed with NAME.")] = "agent",
+    expires_in: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 8h or 30d.")] = None,
     ontology: Annotated[str | None, typer.Option(metavar="NAME", help="Registers a new agent as speaking it.")] = None,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Print a new token for an agent. It can't be shown again."""
+    """Print a new token for an agent, a reviewer or a reader. It can't be shown again."""
+    if ontology and role != "agent":
+        raise SemanticError(Code.BAD_USAGE, "only an agent speaks an ontology; give --ontology or --role, not both")
+    seconds = None if expires_in is None else read_seconds(expires_in, "--expires-in")
     with semantic.Hub(store) as hub:
         if ontology and agent not in (known.name for known in hub.agents.all()):
             hub.agents.put(agent, ontology)
-        token, secret = hub.tokens.create(agent)
+        token, secret = hub.tokens.create(agent, role=role, expires_in=seconds)
     if as_json:
         say_json({**asdict(token), "token": secret})
     else:
@@ -159,9 +165,8 @@ def list_tokens(as_json: AsJson = False, store: Store = None) -> None:
         for token in tokens:
             say_json(asdict(token))
     else:
-        table(
-            ("id", "agent", "created", "revoked"), ((t.id, t.agent, t.created_at, t.revoked_at or "") for t in tokens)
-        )
+        rows = ((t.id, t.name, t.role, t.created_at, t.expires_at or "", t.revoked_at or "") for t in tokens)
+        table(("id", "name", "role", "created", "expires", "revoked"), rows)
 
 
 @token_app.command("revoke")

@@ -4,9 +4,12 @@ from semantic.responses import (
     Agent,
     Bid,
     Board,
+    Caller,
     Conversation,
+    Delivery,
     Failure,
     Found,
+    Impact,
     Mark,
     Marks,
     Receipt,
@@ -14,6 +17,7 @@ from semantic.responses import (
     StoredMapping,
     StoredOntology,
     Task,
+    Trace,
 )
 
 from .client import Client
@@ -23,10 +27,13 @@ __all__ = [
     "Agent",
     "Bid",
     "Board",
+    "Caller",
     "Client",
     "Conversation",
+    "Delivery",
     "Failure",
     "Found",
+    "Impact",
     "Mark",
     "Marks",
     "Receipt",
@@ -36,4 +43,5 @@ __all__ = [
     "StoredOntology",
     "Task",
     "Token",
+    "Trace",
 ]

@@ -6,10 +6,11 @@ from uuid import uuid4
 
 from semantic import limits
 from semantic.model import Json
-from semantic.responses import Conversation, Failure, Found, Receipt, RejectedError
+from semantic.responses import Caller, Conversation, Failure, Found, Receipt, RejectedError
 
 from .coordination import BoardsClient, TasksClient
 from .registry import AgentsClient, AlignmentsClient, HistoryClient, OntologiesClient, RulesClient
+from .traces import TracesClient
 from .transport import Transport, parse_as, path_of
 
 
@@ -27,6 +28,7 @@ class Client:
         self.history = HistoryClient(self._transport)
         self.agents = AgentsClient(self._transport)
         self.rejections = RejectionsClient(self._transport)
+        self.traces = TracesClient(self._transport)
         self.tasks = TasksClient(self._transport)
         self.boards = BoardsClient(self._transport)
 
@@ -85,6 +87,10 @@ class Client:
         """The concepts and agents that can serve a request in plain English, best first."""
         answer = self._transport.json("POST", "find", {"text": text, "limit": limit}, repeatable=True)
         return parse_as(list[Found], answer["found"])
+
+    def caller(self) -> Caller:
+        """The role and name of this client's token, and when it expires."""
+        return parse_as(Caller, self._transport.json("GET", "caller"))
 
     def close(self) -> None:
         self._transport.close()

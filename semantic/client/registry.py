@@ -14,7 +14,7 @@ from semantic.alignment_files import dump_alignment
 from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
-from semantic.responses import Agent, FreeText, HistoryEntry, Restoring, StoredMapping, StoredOntology, Written
+from semantic.responses import Agent, FreeText, HistoryEntry, Restoring, Role, StoredMapping, StoredOntology, Written
 from semantic.rules import load_rules
 
 from .transport import Transport, parse_as, path_of
@@ -42,8 +42,11 @@ class StoredAlignment(Alignment):
 @dataclass(frozen=True, slots=True)
 class Token:
     id: str
-    agent: str
+    agent: str | None
     token: str = field(repr=False)
+    role: Role
+    name: str
+    expires_at: str | None
     """The secret, which is given this once."""
 
 
@@ -215,7 +218,7 @@ class AlignmentsClient:
 
     def compat(self, source: str, target: str) -> list[Compatibility]:
         """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
-        path, query = _route_for(self._transport, source, target, "compat")
+        path, query = route_for(self._transport, source, target, "compat")
         return parse_as(list[Compatibility], self._transport.json("GET", path, query=query)["concepts"])
 
     def _change_in_bulk(
@@ -248,7 +251,7 @@ class RulesClient:
         overwrite: bool = False,
     ) -> list[str]:
         """Stores rules from `semantic.load_rules`, and returns the gate's warnings. `Rules()` clears them."""
-        path, query = _route_for(self._transport, source, target, "rules")
+        path, query = route_for(self._transport, source, target, "rules")
         acting = _acting(by, reason, if_revision, overwrite, **query)
         if not rules.text:
             self._transport.request("DELETE", path, **acting)
@@ -256,7 +259,7 @@ class RulesClient:
         return list(self._transport.json("PUT", path, content=rules.text.encode(), **acting)["warnings"])
 
     def get(self, source: str, target: str) -> Rules | None:
-        path, query = _route_for(self._transport, source, target, "rules")
+        path, query = route_for(self._transport, source, target, "rules")
         file = self._transport.request("GET", path, query=query).content
         return load_rules(file) if file else None
 
@@ -312,8 +315,31 @@ class AgentsClient:
         """Revokes its tokens too. Its inbox must be empty."""
         self._transport.request("DELETE", path_of("agents", name))
 
-    def create_token(self, name: str) -> Token:
-        return parse_as(Token, self._transport.json("POST", path_of("agents", name, "tokens")))
+    def pause(self, name: str) -> Agent:
+        """Its inbox hands nothing over until `resume`."""
+        return self._configure_inbox(name, paused=True)
+
+    def resume(self, name: str) -> Agent:
+        return self._configure_inbox(name, paused=False)
+
+    def set_max_age(self, name: str, seconds: float | None) -> Agent:
+        """A message that has waited longer in its inbox is set aside. None lifts the limit."""
+        return self._configure_inbox(name, max_age=seconds)
+
+    def empty_inbox(self, name: str) -> int:
+        """Sets aside all that waits, without acknowledging it, and returns the number of messages."""
+        return int(self._transport.json("POST", path_of("agents", name, "inbox", "empty"))["set_aside"])
+
+    def _configure_inbox(self, name: str, **settings: Json) -> Agent:
+        return parse_as(
+            Agent, self._transport.json("PATCH", path_of("agents", name, "inbox"), settings, repeatable=True)
+        )
+
+    def create_token(self, name: str, *, role: Role = "agent", expires_in: float | None = None) -> Token:
+        """For an agent or, in another role, for anyone of that name. It lasts `expires_in` seconds, or for good."""
+        return parse_as(
+            Token, self._transport.json("POST", "tokens", {"name": name, "role": role, "expires_in": expires_in})
+        )
 
     def revoke_token(self, id: str) -> None:
         self._transport.request("DELETE", path_of("tokens", id), repeatable=True)
@@ -338,7 +364,7 @@ def _current(transport: Transport, source: str, target: str) -> Json:
     raise SemanticError(Code.UNKNOWN_ALIGNMENT, f"{source} and {target} have no alignment yet; align them first")
 
 
-def _route_for(transport: Transport, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:
+def route_for(transport: Transport, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:
     """The path and query for one direction of a pair."""
     summary = _current(transport, source, target)
     return path_of("alignments", summary["id"], part), {"reverse": summary["source"] != source}

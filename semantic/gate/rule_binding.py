@@ -11,7 +11,7 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Json, Kind, Ontology, Rule, RuleEntry, Rules, UnitBasis
 from semantic.model.operation_rows import renaming_hint
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, is_index
-from semantic.model.wording import listing, show
+from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind, with_example
 
 from .field_spec import FieldSpec, Unmapped
@@ -86,8 +86,7 @@ class BoundRule:
     @cached_property
     def change(self) -> str:
         """Such as `moved to /title by the rule at line 4`."""
-        beside = f", with {listing(f'{each.spec.name} {show(value)}' for each, value in self.beside)},"
-        return f"{self.rule.describe(' and '.join(map(str, self.targets)))}{beside * bool(self.beside)} by {self}"
+        return f"{self.rule.describe(' and '.join(map(str, self.targets)))} by {self}"
 
     def __str__(self) -> str:
         return f"the rule at line {self.rule.line}" if self.rule.line else "a rule"

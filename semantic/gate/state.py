@@ -38,6 +38,7 @@ class ChangeSource:
     converts_value = False
     """Whether its events hold a single value, as sent and as delivered."""
     wraps_value = False
+    sets: str | None = None
     renamings: Mapping[str, str]
     """The new name of each renamed field, where it `only_renames`."""
 
@@ -188,7 +189,7 @@ class CheckState:
                     continue
                 changed.add(place)
                 path = pointer_to(place)
-                change = changes[path, detail] = Change(path, detail)
+                change = changes[path, detail] = Change(path, detail, sets=source.sets)
                 if source.converts_value:
                     change.sent, change.delivered = sent, delivered
                 if not self.rule_inputs and (source.converts_value or source.only_renames):
@@ -226,8 +227,8 @@ class UnjudgedStep:
 
 
 class FixedChange(ChangeSource):
-    def __init__(self, detail: str, *, wraps_value: bool = False) -> None:
-        self.detail, self.wraps_value = detail, wraps_value
+    def __init__(self, detail: str, *, wraps_value: bool = False, sets: str | None = None) -> None:
+        self.detail, self.wraps_value, self.sets = detail, wraps_value, sets
 
     def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         yield at, self.detail

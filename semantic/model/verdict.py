@@ -37,6 +37,8 @@ class Change:
     sent: Json = field(default=None, compare=False)
     delivered: Json = field(default=None, compare=False)
     """The value before and after, where a single value was converted. Both are None for other changes."""
+    sets: str | None = field(default=None, compare=False)
+    """Where a rule set a constant, that rule's `to`."""
 
 
 class Verdict:

@@ -13,18 +13,19 @@ from semantic._util.json_codec import write_json
 from semantic.acl import read_message, write_message
 from semantic.acl.wire import WireFormat
 from semantic.model import Json, Ontology
-from semantic.responses import Receipt
+from semantic.responses import Caller, Receipt
 
 from .coordination.boards import board_topic, expire_marks
 from .group_commit import GroupCommit
 from .hub import Hub
 from .messaging.checker import CheckedMessage, WouldBlockError
+from .messaging.delivery_rows import inbox_topic
 from .messaging.dispatch import Submission, as_receipts, check_key, only_receipt
-from .messaging.inboxes import InboxPage, inbox_topic
+from .messaging.inboxes import InboxPage
 from .registry.agents import digest_of
 from .registry.jobs import Job
 from .registry.journal import Actor
-from .stored_values import read_stored, serial_of
+from .stored_values import read_stored, serial_of, timestamp
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -108,9 +109,10 @@ class AsyncHub:
         return await self.wait_for(board_topic(board), read, lambda page: bool(page["marks"]), seconds)
 
     async def meet_deadlines(self) -> None:
-        """Awards the tasks, and removes the marks, whose time is up."""
+        """Awards the tasks, removes the marks and sets aside the messages whose time is up."""
         await self.call(self.hub.tasks.award_due)
         await self.call(expire_marks, self.hub.store)
+        await self.call(self.hub.inboxes.set_aside_due)
 
     async def wait_for(
         self, topic: str, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
@@ -129,12 +131,14 @@ class AsyncHub:
                     async with asyncio.timeout_at(deadline):
                         await woken.wait()
 
-    async def agent_with(self, secret: bytes) -> str | None:
+    async def holder_of(self, secret: bytes) -> Caller | None:
+        """None for a token that is unknown, revoked or expired."""
         digest, snapshot = digest_of(secret), self.hub.gate_cache.cached_snapshot()
         # A token that this copy lacks may have been made on another replica a moment ago.
         if snapshot is None or digest not in snapshot.tokens:
             snapshot = await self.call(self.hub.gate_cache.snapshot)
-        return snapshot.tokens.get(digest)
+        holder = snapshot.tokens.get(digest)
+        return None if holder and holder.expires_at and holder.expires_at <= timestamp() else holder
 
     async def start_job(self, source: str, target: str, actor: Actor, *, wait: bool) -> Job:
         job, ended = await self.call(self.hub.jobs.start, source, target, actor)

@@ -13,12 +13,16 @@ from semantic.store import Store, export_store, import_store
 
 from .coordination.boards import Boards
 from .coordination.tasks import Tasks
+from .meanings import Meanings
 from .messaging.checker import MessageChecker
 from .messaging.conversations import Conversations
 from .messaging.costs import Costs
 from .messaging.dispatch import Dispatcher, Messages
+from .messaging.impact import ImpactAnalysis
 from .messaging.inboxes import Inboxes
 from .messaging.rejections import Rejections
+from .messaging.traces import Traces
+from .messaging.upkeep import Upkeep
 from .registry.agents import Agents, Tokens
 from .registry.alignments import Alignments
 from .registry.gate_cache import GateCache
@@ -58,16 +62,18 @@ class Hub:
         self.protocols = Protocols(self.store)
         self.gate_cache = GateCache(self.store, self.ontologies)
 
+        meanings = Meanings(self.ontologies)
         self.checker = MessageChecker(self.gate_cache, _model_option(self._matching))
-        self.dispatcher = Dispatcher(self.store, self.gate_cache, self.checker, inbox_limit)
+        self.dispatcher = Dispatcher(self.store, self.gate_cache, self.checker, meanings, inbox_limit)
         self.messages = Messages(self.checker, self.dispatcher)
-        self.inboxes = Inboxes(self.store)
-        self.conversations = Conversations(self.store)
-        self.rejections = Rejections(self.store, self.checker, self.dispatcher)
+        self.inboxes = Inboxes(self.store, Upkeep(self.store, self.gate_cache, self.checker, meanings))
+        self.conversations = Conversations(self.store, self.gate_cache, meanings)
+        self.rejections = Rejections(self.store, self.checker, self.dispatcher, meanings)
+        self.traces = Traces(self.store, ImpactAnalysis(self.store, self.gate_cache, meanings))
         self.costs = Costs(self.store)
 
-        self.tasks = Tasks(self.store, self.gate_cache, self.checker, self.dispatcher)
-        self.boards = Boards(self.store, self.gate_cache)
+        self.tasks = Tasks(self.store, self.gate_cache, self.checker, self.dispatcher, meanings)
+        self.boards = Boards(self.store, self.gate_cache, meanings)
 
     def gate(self, source: str, target: str) -> Gate:
         """The gate from one stored ontology to another, with the pair's current alignment and rules."""

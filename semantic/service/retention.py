@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Table, delete, exists, select, tuple_, update
 
+from semantic.errors import Code
 from semantic.store import Store, tables
 
 from .coordination.boards import expire_marks, forget_removals
@@ -16,19 +17,21 @@ _MESSAGES, _DELIVERIES, _ALIGNMENTS = tables.messages.c, tables.deliveries.c, ta
 
 
 def sweep(store: Store, days: float) -> int:
-    """Returns the number of messages removed. No message is removed before all its receivers have acknowledged it."""
+    """Returns the number of messages removed. None goes while it waits, or is held back by a change of terms."""
     cutoff = timestamp(datetime.now(UTC) - timedelta(days=days))
-    waited_for = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.acknowledged_at.is_(None))
+    verdicts, problems = tables.verdicts.c, tables.problems.c
+    is_kept = _DELIVERIES.set_aside_at.is_(None) | exists().where(verdicts.id == _DELIVERIES.rejection)
+    waited_for = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.acknowledged_at.is_(None), is_kept)
     tasks = tables.tasks.c
     in_bidding = exists().where(tasks.id == _MESSAGES.conversation, tasks.outcome.is_(None))
     young = _first_young_serial(store, cutoff)
     old = (_MESSAGES.id < young) & (_MESSAGES.at < cutoff)
+    held = exists().where(problems.verdict == verdicts.id, problems.code == Code.STALE_MESSAGE.value)
+    _remove(store, tables.verdicts, (verdicts.id < young) & (verdicts.at < cutoff) & ~held, problems.verdict)
     removed = _remove(store, tables.messages, old & ~waited_for & ~in_bidding, _DELIVERIES.message)
     _remove(store, tables.tasks, (tasks.at < cutoff) & tasks.outcome.is_not(None))
     expire_marks(store)
     forget_removals(store, cutoff)
-    verdicts = tables.verdicts.c
-    _remove(store, tables.verdicts, (verdicts.id < young) & (verdicts.at < cutoff), tables.problems.c.verdict)
     _remove(store, tables.answers, tables.answers.c.at < cutoff)
     _remove(store, tables.jobs, tables.jobs.c.at < cutoff)
     _remove(

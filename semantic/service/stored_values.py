@@ -4,15 +4,18 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Column, Connection, Row, select
 
 from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_decimal, read_json, write_json
+from semantic.acl.envelope import read_utc
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json
+
+AnyRow: TypeAlias = Row[*tuple[Any, ...]]
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _SERIAL = re.compile("[0-9]{1,18}")
@@ -34,7 +37,7 @@ def not_found(code: Code, name: str, known: Iterable[str] = ()) -> SemanticError
     return SemanticError(code, f"there is no {code.removeprefix('unknown-')} {name[:80]!r}{did_you_mean(name, known)}")
 
 
-def require_row(connection: Connection, key: Column[Any], value: str, code: Code) -> Row[*tuple[Any, ...]]:
+def require_row(connection: Connection, key: Column[Any], value: str, code: Code) -> AnyRow:
     """The row with this key. The error suggests no other name, since an agent's token must not learn of any."""
     if row := connection.execute(select(key.table).where(key == value)).first():
         return row
@@ -57,11 +60,21 @@ def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def time_after(seconds: float, what: str) -> str:
+def checked_time(text: object, what: str) -> str:
+    if instant := read_utc(text):
+        return timestamp(instant)
+    raise SemanticError(Code.BAD_REQUEST, f"{what} is a date and time with an offset, such as 2030-01-01T12:00:00Z")
+
+
+def check_seconds(seconds: float, what: str) -> None:
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= limits.DURATION_SECONDS:
         raise SemanticError(
             Code.BAD_REQUEST, f"{what} is a number of seconds, over 0 and up to {limits.DURATION_SECONDS}"
         )
+
+
+def time_after(seconds: float, what: str) -> str:
+    check_seconds(seconds, what)
     return timestamp(datetime.now(UTC) + timedelta(seconds=seconds))
 
 

@@ -11,6 +11,8 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, exists, or_, 
 
 from semantic.store import tables
 
+from .stored_values import timestamp
+
 _FORMER, _MESSAGES, _DELIVERIES = tables.former_agents.c, tables.messages.c, tables.deliveries.c
 _REMOVED = select(_FORMER.removed).where(_FORMER.name == bindparam("name"))
 _REMOVED_AFTER = select(_FORMER.name, _FORMER.removed).where(_FORMER.removed > bindparam("serial"))
@@ -32,8 +34,9 @@ class Viewer:
         return and_(is_named, _MESSAGES.id >= self.since)
 
     def messages(self) -> ColumnElement[bool]:
-        """Those that it sent, or received. One that was set aside before it was acknowledged never arrived."""
-        arrived = or_(_DELIVERIES.set_aside_at.is_(None), _DELIVERIES.acknowledged_at.is_not(None))
+        """Those that it sent, or received. One that its inbox no longer hands over, unacknowledged, never arrived."""
+        is_in_time = or_(_DELIVERIES.expires_at.is_(None), _DELIVERIES.expires_at > timestamp())
+        arrived = or_(and_(_DELIVERIES.set_aside_at.is_(None), is_in_time), _DELIVERIES.acknowledged_at.is_not(None))
         received = exists().where(_DELIVERIES.message == _MESSAGES.id, _DELIVERIES.receiver == self.name, arrived)
         return and_(or_(_MESSAGES.sender == self.name, received), _MESSAGES.id >= self.since)
 

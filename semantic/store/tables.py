@@ -25,8 +25,8 @@ def _zero_at_first(name: str) -> Column[Any]:
 
 
 def _written_in() -> tuple[Column[Any], Column[Any]]:
-    """The ontology in which a row's content is written, and the digest of its revision. Null where it is unknown."""
-    return Column("ontology", AnyText), Column("edition", Text)
+    """The ontology in which a row's content is written, and its revision. Null where that is unknown."""
+    return Column("ontology", AnyText), Column("revision", Integer)
 
 
 def _partial_index(name: str, *columns: str, where: str) -> Index:
@@ -230,10 +230,10 @@ deliveries = Table(
     *_written_in(),
     # What made the translation, and each change. `earlier` lists the translations that this one has replaced.
     Column("source_revision", Integer),
-    Column("target_revision", Integer),
     Column("alignment", AnyText),
     Column("alignment_revision", Integer),
     Column("rules_revision", Integer),
+    Column("opposite_rules_revision", Integer),
     Column("changes", Text),
     Column("earlier", Text),
     # The `reply_by` of a message that asks for something.
@@ -279,13 +279,11 @@ verdicts = Table(
     _required("partial", Boolean),
     _required("message", Text),
     _required("verdict", Text),
-    # The units of the message's bare numbers when it was sent.
-    Column("meant", JsonText),
     Column("replayed_as", Serial),
     # Whether that is no replay, but a message which the sender has sent in its place.
     Column("mended", Boolean, nullable=False, server_default=false()),
     *_written_in(),
-    # How such a message is known: by its idempotency key, or by a digest of its sender and `reply_with`.
+    # How such a message is known: by its idempotency key, or by a digest that `verdict_rows.label_of` makes.
     Column("key", AnyText),
     Column("label", Text),
     # The message whose delivery was set aside.
@@ -335,8 +333,7 @@ marks = Table(
     _required("author"),
     _required("ontology"),
     Column("content", Text),
-    _required("meaning", Text),
-    Column("edition", Text),
+    Column("revision", Integer),
     Column("expires_at", Text),
     _required("at", Text),
     Index("marks_by_version", "board", "version"),

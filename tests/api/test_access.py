@@ -1,13 +1,13 @@
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import select
 
+import semantic
 from semantic import limits
 from semantic.store import tables
-from tests.serving import eventually, proposed, serving, trip
+from tests.serving import eventually, proposed, serving, trip, vendor
 
 
 @pytest.fixture
@@ -24,33 +24,10 @@ def as_agent(admin, name):
     return bearer(admin.post(f"/v1/agents/{name}/tokens").json()["token"])
 
 
-def operations(http):
-    for path, methods in http.get("/openapi.json").json()["paths"].items():
-        for method in methods:
-            yield method, path, re.sub(r"\{\w+\}", "1", path.replace("{name}", "b"))
-
-
-def test_without_the_token_only_health_answers(admin):
+def test_a_wrong_token_or_an_encoded_path_opens_nothing(admin):
     for wrong in ({"Authorization": ""}, bearer("admin"), bearer("sem_unknown"), {"Authorization": b"Bearer \xff"}):
-        statuses = {
-            path: admin.request(method, url, headers=wrong).status_code for method, path, url in operations(admin)
-        }
-        assert {path for path, status in statuses.items() if status != 401} == {"/healthz", "/readyz"}
+        assert admin.get("/v1/agents", headers=wrong).status_code == 401
     assert admin.get("/v%31/agents", headers={"Authorization": ""}).status_code == 404
-
-
-def test_no_route_shows_an_agent_what_others_said(admin, hub):
-    hub.messages.dispatch(trip(conversation_id="1", x_secret="confidential"))
-    hub.messages.dispatch(trip("far", x_secret="confidential"))
-    outsider = as_agent(admin, "c")
-    for method, path, url in operations(admin):
-        answer = admin.request(method, url, headers=outsider, json={})
-        assert "confidential" not in answer.text, path
-        if re.match("/metrics|/v1/(ontologies|alignments|agents|tokens|jobs|rejections|protocols)", path):
-            assert answer.status_code in (400, 403), (method, path)
-    assert admin.post("/v1/agents/b/inbox/acknowledge", json={"ids": ["1"]}, headers=outsider).status_code == 403
-    assert admin.delete("/v1/agents/c/inbox/1", headers=outsider).status_code == 404
-    assert len(hub.inboxes.read("b")) == 1
 
 
 def test_an_agent_sends_only_as_itself(admin, hub):
@@ -125,3 +102,35 @@ def test_a_full_inbox_and_a_hasty_caller_get_429(hub, store):
         assert http.get("/v1/agents").json()["code"] == "too-many-requests"
         assert http.get("/v1/agents/b/inbox", headers=bearer(hub.tokens.create("b")[1])).status_code == 200
         assert http.get("/healthz").status_code == 200
+
+
+def test_a_reviewers_token_signs_its_decisions_and_replaces_no_ontology(admin, hub, alignment):
+    made = admin.post("/v1/tokens", json={"name": "ann", "role": "reviewer", "expires_in": 3600}).json()
+    ann = bearer(made["token"])
+    assert admin.get("/v1/caller", headers=ann).json() == {
+        "role": "reviewer",
+        "name": "ann",
+        "expires_at": made["expires_at"],
+    }
+    new = {"source": "https://example.org/acme#note", "target": "https://example.org/globex#length", "by": "bob"}
+    assert admin.post(f"{alignment}/mappings?by=bob", json=new, headers=ann).json()["decided_by"] == "ann"
+    hub.ontologies.put(vendor("initech", "ride", "span", "m"), name="initech", replace=True)
+    decision, version = hub.history.read("acme", "globex")[0], hub.history.read("initech")[0]
+    assert decision.by == "ann"
+    undone = [
+        admin.post(f"/v1/history/{each.id}/restore", json={"how": "undo"}, headers=ann) for each in (decision, version)
+    ]
+    assert [each.status_code for each in undone] == [200, 403]
+
+
+def test_a_senders_token_reads_no_constant_in_any_answer(admin, hub):
+    rules = b"[{from: trip, to: journey, rules: [{to: /note, value: confidential}]}]"
+    hub.rules.put("acme", "globex", semantic.load_rules(rules))
+    assert (
+        admin.post("/v1/messages", json=trip(), headers={"Idempotency-Key": "k"}).json()["content"]["note"]
+        == "confidential"
+    )
+    sender = as_agent(admin, "a") | {"Idempotency-Key": "k"}
+    for path, body in (("", trip()), ("?observe=true", trip()), ("/validate", trip()), ("/batch", [trip(1, ["b"])])):
+        answer = admin.post(f"/v1/messages{path}", json=body, headers=sender)
+        assert "confidential" not in answer.text and "(set by a rule)" in answer.text

@@ -68,7 +68,7 @@ def test_a_job_cut_off_by_a_crash_is_not_left_running(hub, store, tmp_path):
 def test_tokens_from_the_command_line(run, hub, store):
     status, secret, _errors = run("token", "create", "new", "--ontology", "acme", "--store", store)
     [token] = hub.tokens.all()
-    assert (status, list(hub.gate_cache.snapshot().tokens.values())) == (0, ["new"])
+    assert (status, [each.name for each in hub.gate_cache.snapshot().tokens.values()]) == (0, ["new"])
     listed = run("token", "list", "--store", store)[1]
     assert token.id in listed and secret.strip() not in listed
     assert run("token", "revoke", token.id, "--store", store)[0] == 0

@@ -77,7 +77,7 @@ def python():
         called = inspect.isfunction(value) or (is_class and value.__name__ in _MADE_BY_USERS)
         lines[name] = _parameters(value) if called else []
         for member, inner in members_of(value).items() if is_class else ():
-            lines[f"{name}.{member}"] = _parameters(inner) if inspect.isroutine(inner) else []
+            lines[f"{name}.{member}"] = _parameters(inner) if inspect.isroutine(inner) and callable(inner) else []
     return lines
 
 

@@ -18,7 +18,7 @@ from semantic.service import AsyncHub, stored_values
 from semantic.store import migrations, tables
 from tests.release.freezing import ENDINGS, FROZEN, SCAN, SECRET, freeze, readings, scan
 from tests.serving import Command, eventually
-from tests.support import message, refused
+from tests.support import message, refused, shift_clock
 
 EXTRACTION = {"type": "text-extraction", "documentUrl": SCAN["scan_url"], "pageWidth": 210, "timeLimit": 120000}
 TICKET = {"type": "open_ticket", "team": "a", "board": "b", "title": "Late", "state": "OPEN", "estimate_minutes": 90}
@@ -72,16 +72,7 @@ def with_guesses_demoted(alignments):
 
 
 def set_year(monkeypatch, year):
-    shift = datetime(year, 1, 1) - datetime.now()
-
-    class Shifted(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.now(tz) + shift
-
-    for name, module in list(sys.modules.items()):
-        if name.startswith("semantic.service.") and hasattr(module, "datetime"):
-            monkeypatch.setattr(module, "datetime", Shifted)
+    shift_clock(monkeypatch, datetime(year, 1, 1) - datetime.now())
     assert stored_values.timestamp().startswith((str(year), str(year - 1)))
 
 
@@ -155,7 +146,9 @@ def test_no_row_is_lost(opened, frozen, tmp_path):
     assert as_it_was(after, before) == before
 
 
-def test_it_reads_as_it_did(opened, frozen):
+def test_it_reads_as_it_did(opened, frozen, monkeypatch):
+    # Its waiting calls for bids would be set aside after their time.
+    set_year(monkeypatch, 2001)
     then = json.loads((frozen / "readings.json").read_bytes())
     alignments = with_guesses_demoted(then.pop("alignments"))
     assert as_it_was(readings(opened)["alignments"], alignments) == alignments
@@ -195,7 +188,8 @@ def test_messages_pass_by_its_imports_units_alignments_and_rules(hub):
     assert hub.messages.dispatch(message(TICKET, sender="helpdesk", receiver="casefile"))["content"] == CASE
 
 
-def test_a_key_gets_its_first_answer_and_only_the_acknowledged_is_swept(hub):
+def test_a_key_gets_its_first_answer_and_only_the_acknowledged_is_swept(hub, monkeypatch):
+    set_year(monkeypatch, 2001)
     waiting = hub.inboxes.read("reader")
     assert hub.messages.dispatch(scan(), key="first-scan")["id"] == waiting[0]["id"]
     refused("key-reused", hub.messages.dispatch, scan(None), key="first-scan")
@@ -206,13 +200,27 @@ def test_a_key_gets_its_first_answer_and_only_the_acknowledged_is_swept(hub):
     assert hub.agents.get("reader").waiting == 0
 
 
+def test_its_waiting_messages_follow_a_later_change_of_unit(hub):
+    hub.ontologies.correct_units("papyra", {"pageWidth": "m"})
+    [stored] = (each for each in hub.alignments.all() if each.source == "inkwell")
+    [row] = (each for each in hub.alignments.get(stored.id)[1] if each.source_label == "paper_width")
+    hub.alignments.decide(stored.id, semantic.mapping_id(row), "accepted", by="a test", overwrite=True)
+    assert [each["content"]["pageWidth"] for each in hub.inboxes.read("reader")] == [0.21] * 3
+
+
+def test_its_late_calls_for_bids_are_set_aside(hub, monkeypatch):
+    set_year(monkeypatch, 2101)
+    assert [each["performative"] for each in hub.inboxes.read("earmark")] == ["accept-proposal"]
+    assert len(hub.rejections.recent(code="deadline-passed")) == 2
+
+
 def test_its_token_and_its_job_are_known(hub, copy):
     [(id,)] = query(copy, "SELECT id FROM jobs")
 
     async def ask():
         live = AsyncHub(hub)
         try:
-            return await live.agent_with(SECRET.encode()), (await live.job(id)).status
+            return (await live.holder_of(SECRET.encode())).name, (await live.job(id)).status
         finally:
             await live.close()
 

@@ -8,12 +8,13 @@ from semantic import limits
 from semantic.errors import Code
 from semantic.model import Json, Problem
 from semantic.model.pointers import KeyPath, keys_of
+from semantic.model.wording import show
 
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
 from ..label_agreement import constant_conflict
 from ..rule_binding import BoundRule, RuleCursor
-from ..rule_pointers import REQUEST, BoundPointer, ItemKey, Key
+from ..rule_pointers import REQUEST, BoundPointer, ItemKey, Key, format_keys
 from ..state import FAILED, CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope, dry_run
 from ..steps.defaults import Default
 from .conditions import Conditions
@@ -187,7 +188,9 @@ class RulesStep:
         )
 
     def _put(self, bound: BoundRule, row: Row, writer: ContentWriter, shared: NewItems | None = None) -> None:
-        for _, problem in self.beside[bound]:
+        for (place, _), (value, problem) in zip(bound.beside, self.beside[bound], strict=True):
+            detail = f"{place} is set to {show(value)} by {bound}"
+            writer.state.events.append((FixedChange(detail, sets=format_keys(place.keys)), row.at, None, None))
             if problem:
                 writer.state.reject(row.at, problem.code, problem.detail)
         writer.put_results(bound, row, [value for value, _ in self.beside[bound]], shared)
@@ -201,7 +204,7 @@ class RulesStep:
                 [value] = self.evaluators[bound].results([counts[holder]], at, trial)
                 counts[holder] += 1
                 if writer.put_constant(target.keys, indexes, value):
-                    state.events.append((FixedChange(bound.change), at, None, None))
+                    state.events.append((FixedChange(bound.change, sets=format_keys(target.keys)), at, None, None))
                     for problem in trial.problems.values():
                         state.reject(at, problem.code, refused_constant(bound, problem))
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
@@ -23,6 +23,7 @@ from semantic.model.wording import describe_type, listing, show
 from semantic.responses import Bid
 from semantic.store import tables
 
+from ..meanings import Edition
 from ..stored_values import read_stored
 from .denominations import label_kind, labels_of, repeats_unit
 
@@ -84,14 +85,23 @@ class RankedBid(Bid):
 
 
 def ranked_bids(
-    connection: Connection, id: str, conversation: Conversation, terms: BidTerms, own: Ontology | None, now: datetime
+    connection: Connection,
+    id: str,
+    conversation: Conversation,
+    terms: BidTerms,
+    own: Ontology | None,
+    misreading: Callable[[Json, Edition], str | None],
+    now: datetime,
 ) -> list[RankedBid]:
     """The best first and the excluded last. Of equal bids, the one that was stored first is better.
 
-    `own` is the manager's ontology, or None if the terms no longer hold under it.
+    `own` is the manager's ontology, or None if the terms no longer hold under it. `misreading` says why the
+    manager would now misread an envelope that it got.
     """
-    proposals = delivered_in(connection, id, conversation.initiator, "propose")
-    bids = [_if_standing(_bid(proposal, terms, own), conversation, now) for proposal in proposals]
+    # A proposal that was set aside and replayed is there twice.
+    proposals = {each[0]["sender"]: each for each in delivered_in(connection, id, conversation.initiator, "propose")}
+    bids = [_bid(proposal, terms, own, misreading(proposal, edition)) for proposal, edition in proposals.values()]
+    bids = [_if_standing(bid, conversation, now) for bid in bids]
     denominations = {bid.denomination for bid in bids if bid.excluded is None}
     if len(denominations) > 1:
         differing = frozenset.union(*denominations) - frozenset.intersection(*denominations)
@@ -101,23 +111,27 @@ def ranked_bids(
     return sorted(bids, key=lambda bid: (bid.excluded is not None, sign * bid.worth))
 
 
-def delivered_in(connection: Connection, id: str, receiver: str, performative: str) -> Iterator[dict[str, Json]]:
+def delivered_in(
+    connection: Connection, id: str, receiver: str, performative: str
+) -> Iterator[tuple[dict[str, Json], Edition]]:
     """The envelopes of one performative that an agent got in a conversation, oldest first."""
     query = (
-        select(_DELIVERIES.envelope)
+        select(_DELIVERIES.envelope, _DELIVERIES.ontology, _DELIVERIES.revision)
         .join(tables.messages, _MESSAGES.id == _DELIVERIES.message)
         .where(_MESSAGES.conversation == id, _DELIVERIES.receiver == receiver)
         .order_by(_MESSAGES.id)
     )
-    envelopes = map(read_stored, connection.scalars(query))
-    return (envelope for envelope in envelopes if envelope["performative"] == performative)
+    found = ((read_stored(row.envelope), Edition.of(row)) for row in connection.execute(query).all())
+    return ((envelope, edition) for envelope, edition in found if envelope["performative"] == performative)
 
 
-def _bid(proposal: dict[str, Json], terms: BidTerms, own: Ontology | None) -> RankedBid:
+def _bid(proposal: dict[str, Json], terms: BidTerms, own: Ontology | None, change: str | None) -> RankedBid:
     content = proposal.get("content")
     bid = RankedBid(proposal["sender"], None, None, proposal.get("reply_with"))
     if own is None:
         return replace(bid, excluded="the manager's ontology changed meanwhile")
+    if change:
+        return replace(bid, excluded=change)
     concept, [expected] = concept_named(type_in(content), own), own.named(terms.bid)
     if not (concept and _is_kind_of(concept, expected, own)):
         return replace(bid, excluded=f"its content's type is not {terms.bid}")

@@ -16,7 +16,7 @@ from semantic.model.content import type_in, type_key_in
 from semantic.responses import Board, Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
 from semantic.store import Store, Transaction, tables
 
-from ..content_terms import fingerprint_of
+from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, PairGate, Snapshot
 from ..stored_values import (
     check_name,
@@ -45,9 +45,10 @@ class Boards:
     has that version; "0" means that there must be none. Content that the gate rejects raises with its `verdict`.
     """
 
-    def __init__(self, store: Store, gates: GateCache) -> None:
+    def __init__(self, store: Store, gates: GateCache, meanings: Meanings) -> None:
         self._store = store
         self._gates = gates
+        self._meanings = meanings
 
     def limit(self, board: str, agents: Iterable[str] | None) -> dict[str, Json]:
         """From now on only these agents read and write it. None opens it to all again."""
@@ -168,11 +169,11 @@ class Boards:
             for target in ontologies:
                 self._gates.get(snapshot, source, target)
 
-    def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, str]:
+    def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, Json]:
         """Validates content and returns its columns. It is stored as written, so that readers lose no digit."""
         gate = self._gates.get(snapshot, ontology, ontology)
         gate.translate(content)
-        return {"ontology": ontology, "content": write_json(content), "meaning": fingerprint_of(content, gate.source)}
+        return {"ontology": ontology, "content": write_json(content), "revision": gate.revisions["source"]}
 
     def _changed(self, row: Row[Any], delta: dict[str, Json], writer: str, snapshot: Snapshot) -> Json:
         seen, written = self._content_for(row, writer, snapshot), read_stored(row.content)
@@ -205,18 +206,21 @@ class Boards:
             raise rejected_error(gate_back.receipt(verdict), as_dict=True) from None
         return changed
 
-    def _gate_for(self, row: Row[Any], content: Json, reader: str, snapshot: Snapshot) -> PairGate | None:
-        """None if the mark's terms or units have changed since it was written."""
-        if row.ontology not in snapshot.ontologies:
-            return None
-        gate = self._gates.get(snapshot, row.ontology, reader)
-        return gate if fingerprint_of(content, gate.source) == row.meaning else None
+    def _gate_for(self, row: Row[Any], content: Json, reader: str, snapshot: Snapshot) -> PairGate | Verdict:
+        """A rejection instead, if the mark's terms or units have changed since it was written."""
+        change: str | None = f"{row.ontology} has been removed"
+        if row.ontology in snapshot.ontologies:
+            gate = self._gates.get(snapshot, row.ontology, reader)
+            now = Edition(row.ontology, gate.revisions["source"])
+            if (change := self._meanings.change_in({"content": content}, Edition.of(row), now)) is None:
+                return gate
+        return Verdict.rejection(Code.STALE_MARK, "", f"{change}, so the mark must be written again")
 
     def _content_for(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Json:
         content = read_stored(row.content)
-        if gate := self._gate_for(row, content, reader, snapshot):
-            return gate.translate(content)
-        raise rejected_error(Receipt(_stale(row)), as_dict=True)
+        if isinstance(gate := self._gate_for(row, content, reader, snapshot), Verdict):
+            raise rejected_error(Receipt(gate), as_dict=True)
+        return gate.translate(content)
 
     def _as_read(self, row: Row[Any], reader: str, snapshot: Snapshot) -> Mark:
         version = row.key, id_of(row.version), row.author, row.expires_at
@@ -224,7 +228,7 @@ class Boards:
             return Mark(*version, "removed", None, [])
         content = read_stored(row.content)
         gate = self._gate_for(row, content, reader, snapshot)
-        verdict = gate.check(content, "inform") if gate else _stale(row)
+        verdict = gate if isinstance(gate, Verdict) else gate.check(content, "inform")
         return Mark(*version, verdict.status, verdict.content, verdict.problems)
 
 
@@ -236,11 +240,6 @@ def _check_reads_back(changed: Json, meant: Json, gate: PairGate, gate_back: Pai
         outcome = f"be unreadable ({verdict.problems[0]})" if verdict.problems else "read otherwise"
         detail = f"beside the rest as {gate.source.name} wrote it, this change would {outcome}; write the whole mark"
         raise SemanticError(Code.UNALIGNED_VALUE, detail)
-
-
-def _stale(row: Row[Any]) -> Verdict:
-    detail = f"the terms or units of {row.ontology} have changed since this was written; it must be written again"
-    return Verdict.rejection(Code.STALE_MARK, "", detail)
 
 
 def _check_version(row: Row[Any] | None, expected: str | None) -> None:

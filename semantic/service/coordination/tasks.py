@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -14,11 +15,13 @@ from semantic._util.json_codec import write_json
 from semantic.acl import Conversation
 from semantic.acl.envelope import receivers_of
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Ontology
+from semantic.model import Json, Ontology, Problem
 from semantic.model.content import identity_of
 from semantic.responses import Bid, Receipt, Task, TaskState, as_dict
 from semantic.store import Store, Transaction, tables
 
+from ..constants import without_quotation
+from ..meanings import Edition, Meanings
 from ..messaging.checker import MessageChecker
 from ..messaging.conversations import read_states
 from ..messaging.dispatch import Dispatcher, Submission, as_receipts
@@ -34,11 +37,14 @@ _PROTOCOL = "fipa-contract-net"
 class Tasks:
     """A task is a dict, just as HTTP gives it. Its `status` is `bidding`, `awarded` or `unallocated`."""
 
-    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, store: Store, gates: GateCache, checker: MessageChecker, dispatcher: Dispatcher, meanings: Meanings
+    ) -> None:
         self._store = store
         self._gates = gates
         self._checker = checker
         self._dispatcher = dispatcher
+        self._meanings = meanings
 
     def announce(
         self,
@@ -65,12 +71,17 @@ class Tasks:
         own = snapshot.ontology_of(manager)
         gate = self._gates.get(snapshot, own, own, free_text=True)
         gate.translate(content, "cfp")
+        written_in = Edition(own, gate.revisions["source"])
         terms = BidTerms(bid, by, prefer, dict(require or {})).under(gate.source)
         call = _message("cfp", id, manager, content=content, reply_by=time_after(seconds, "seconds"))
         eligible, passed_over = self._eligible(call, workers, snapshot)
         row: dict[str, Json] = {"id": id, "manager": manager, "content": write_json(content), "terms": asdict(terms)}
         with self._store.write() as transaction:
             if not _is_repeat(transaction.connection, row):
+                if Edition.spoken_by(self._gates.snapshot_at(transaction.generation), manager) != written_in:
+                    raise SemanticError(
+                        Code.ONTOLOGY_CHANGED, f"{own} changed meanwhile, so nobody was called; try again"
+                    )
                 calls = [call | {"receiver": eligible[0] if len(eligible) == 1 else eligible}]
                 unreached = self._post(transaction, calls)[0] if eligible else {}
                 outcome = _outcome(None, [], "no agent could be called") if len(unreached) == len(eligible) else None
@@ -78,14 +89,15 @@ class Tasks:
                     _add_reason(passed_over, snapshot.agents[name].ontology, why)
                 row |= {"reply_by": call["reply_by"], "passed_over": passed_over, "outcome": outcome}
                 transaction.execute(
-                    insert(tables.tasks), row | {"at": timestamp(), "serial": transaction.next_serial()}
+                    insert(tables.tasks),
+                    row | {"at": timestamp(), "serial": transaction.next_serial()} | written_in._asdict(),
                 )
-            return as_dict(_view(transaction.connection, id, None))
+            return as_dict(self._view(transaction.connection, id, None))
 
     def get(self, id: str, *, viewer: str | None = None) -> dict[str, Json]:
         """A worker that is the `viewer` learns only its own bid, and whether it won."""
         with self._store.read() as connection:
-            return as_dict(_view(connection, id, viewer))
+            return as_dict(self._view(connection, id, viewer))
 
     def award(self, id: str) -> dict[str, Json]:
         """Accepts the best bid and rejects the rest. A repeat changes nothing.
@@ -98,7 +110,7 @@ class Tasks:
             if task.outcome is None:
                 closed = {"outcome": self._close(transaction, task), "at": timestamp()}
                 transaction.execute(update(tables.tasks).where(_COLUMNS.id == id), closed)
-            return as_dict(_view(transaction.connection, id, None))
+            return as_dict(self._view(transaction.connection, id, None))
 
     def award_due(self) -> None:
         """Awards each task whose deadline has passed. The HTTP service does so by itself."""
@@ -109,7 +121,7 @@ class Tasks:
     def _compile(self, id: str) -> None:
         """Compiles the gates before the transaction, so that other writers don't wait while ontologies load."""
         with self._store.read() as connection:
-            task = _view(connection, id, None)
+            task = self._view(connection, id, None)
         self._checker.check(_message("reject-proposal", id, task.manager, receiver=list(task.workers)))
 
     def _eligible(
@@ -128,7 +140,7 @@ class Tasks:
             if verdict.status != "rejected":
                 eligible += group
             else:
-                _add_reason(passed_over, settings.ontology, verdict.problems[0].detail)
+                _add_reason(passed_over, settings.ontology, without_quotation(verdict.problems[0].detail))
         if len(eligible) > limits.RECEIVERS:
             raise SemanticError(
                 Code.TOO_LARGE, f"{len(eligible)} agents can serve this; name up to {limits.RECEIVERS} workers"
@@ -141,13 +153,30 @@ class Tasks:
         if silent and not conversation.winners and timestamp(now) <= task.reply_by:
             detail = f"{len(silent)} of the workers have not answered, and may until {task.reply_by}"
             raise SemanticError(Code.BIDDING_OPEN, detail)
-        own = self._ontology_of_terms(task, self._gates.snapshot_at(transaction.generation))
-        bids = ranked_bids(transaction.connection, task.id, conversation, BidTerms(**task.terms), own, now)
+        snapshot = self._gates.snapshot_at(transaction.generation)
+        own, terms = self._ontology_of_terms(task, snapshot), BidTerms(**task.terms)
+        misreading = partial(self._meanings.change_in, now=Edition.spoken_by(snapshot, task.manager))
+        bids = ranked_bids(transaction.connection, task.id, conversation, terms, own, misreading, now)
+        if not conversation.winners and (change := self._change_in(task, snapshot)):
+            bids = [
+                replace(bid, excluded=bid.excluded or f"the task has another meaning now: {change}") for bid in bids
+            ]
         # The manager may have accepted a bid by a message of its own.
         winner = next(iter(conversation.winners), None) or self._accept_best(transaction, task, bids)
         waiting = {part.participant for part in conversation.parts if part.state == "proposed"} - {winner}
         self._post(transaction, [_answer("reject-proposal", task, bid) for bid in bids if bid.worker in waiting])
         return _outcome(winner, bids, None if winner else _why_unallocated(conversation, bids))
+
+    def _change_in(self, task: Row[Any], snapshot: Snapshot) -> str | None:
+        now = Edition.spoken_by(snapshot, task.manager)
+        return self._meanings.change_in({"content": read_stored(task.content)}, Edition.of(task), now)
+
+    def _view(self, connection: Connection, id: str, viewer: str | None) -> TaskState:
+        task = require_row(connection, _COLUMNS.id, id, Code.UNKNOWN_TASK)
+        view = _as_stored(connection, task, viewer)
+        if isinstance(view, Task) and (change := self._change_in(task, self._gates.snapshot())):
+            return replace(view, content=None, problems=[Problem(Code.STALE_MESSAGE.value, "", change)])
+        return view
 
     def _ontology_of_terms(self, task: Row[Any], snapshot: Snapshot) -> Ontology | None:
         """The manager's, if it still fits: bids from before and after a change of unit can't be compared."""
@@ -179,7 +208,7 @@ class Tasks:
         worker, snapshot = award["receiver"], self._gates.snapshot_at(transaction.generation)
         verdict = self._checker.check(award, snapshot).verdicts[worker]
         calls = delivered_in(transaction.connection, award["conversation_id"], worker, "cfp")
-        heard = [identity_of(call.get("content")) for call in calls]
+        heard = [identity_of(call.get("content")) for call, _edition in calls]
         return not (verdict.problems or isinstance(award["content"], str) or identity_of(verdict.content) in heard)
 
     def _post(self, transaction: Transaction, messages: Sequence[dict[str, Json]]) -> list[dict[str, str]]:
@@ -201,7 +230,7 @@ def _answer(performative: str, task: Row[Any], bid: RankedBid) -> dict[str, Json
 
 def _unreached(message: dict[str, Json], receipt: Receipt) -> dict[str, str]:
     receipts = receipt.receivers or dict.fromkeys(receivers_of(message), receipt)
-    return {name: own.problems[0].detail for name, own in receipts.items() if own.problems}
+    return {name: without_quotation(own.problems[0].detail) for name, own in receipts.items() if own.problems}
 
 
 def _add_reason(reasons: dict[str, str], ontology: str, why: str) -> None:
@@ -241,8 +270,8 @@ def _read_bid(stored: dict[str, Json]) -> Bid:
     return Bid(stored["worker"], amount, stored["excluded"])
 
 
-def _view(connection: Connection, id: str, viewer: str | None) -> TaskState:
-    task = require_row(connection, _COLUMNS.id, id, Code.UNKNOWN_TASK)
+def _as_stored(connection: Connection, task: Row[Any], viewer: str | None) -> TaskState:
+    id = task.id
     conversation = read_states(connection, [id]).get(id)
     outcome = task.outcome or _outcome(None, [], None) | {"status": "bidding"}
     ours = conversation and conversation.initiator == task.manager

@@ -1,6 +1,6 @@
 """Checks a message against the gate of each of its receivers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from semantic.acl.java_numbers import SUFFIXES
 from semantic.errors import Code
 from semantic.gate.envelopes import check_in_envelope
 from semantic.model import Json, Problem, Verdict
+from semantic.model.verdict import VerdictStatus
 from semantic.responses import Receipt
 
 from ..registry.gate_cache import AgentSettings, GateCache, PairGate, Snapshot
@@ -59,12 +60,12 @@ class CheckedMessage:
         """The message as that receiver should read it, without the names of the other receivers."""
         verdict, gate = self.verdicts[receiver], self.gates[receiver]
         envelope: dict[str, Json] = dict(self.message)
-        if len(self.verdicts) > 1:
+        if len(receivers_of(envelope)) > 1:
             envelope["receiver"] = receiver
         if "content" in envelope or verdict.content is not None:
             envelope["content"] = verdict.content
         envelope.pop(SUFFIXES, None)
-        if envelope.get("ontology") and self.snapshot.ontology_of(envelope["sender"]) != gate.target.name:
+        if envelope.get("ontology") and (gate.source.name != gate.target.name or is_free_text(self.message)):
             envelope["ontology"] = gate.target.name
         return envelope
 
@@ -87,9 +88,13 @@ class CheckedMessage:
         for name, verdict in self.verdicts.items():
             for problem in verdict.problems:
                 by_path.setdefault(problem.path, Problem(problem.code, problem.path, f"for {name}: {problem.detail}"))
-        worst = max((verdict.status for verdict in self.verdicts.values()), key=_BEST_FIRST.index)
+        worst = worst_of(verdict.status for verdict in self.verdicts.values())
         content = self.message.get("content") if worst == "accepted" else None
         return Verdict(worst, content, problems=list(by_path.values())[: limits.PROBLEMS])
+
+
+def worst_of(statuses: Iterable[VerdictStatus]) -> VerdictStatus:
+    return max(statuses, key=_BEST_FIRST.index)
 
 
 class WouldBlockError(Exception):
@@ -130,6 +135,11 @@ class MessageChecker:
         if problem := _malformed(message):
             return gate.receipt(Verdict("rejected", problems=[problem]))
         return gate.receipt(check_in_envelope(message, gate.source, gate.check))
+
+    def check_again(self, message: Json, source: str, receiver: str, snapshot: Snapshot) -> CheckedMessage:
+        """For one receiver, from the ontology in which it was sent, whatever has become of its sender."""
+        verdict, gate = self._check_for(message, snapshot, source, snapshot.agents[receiver], may_block=True)
+        return CheckedMessage(message, snapshot, {receiver: verdict}, {receiver: gate})
 
     def _check_for(
         self, message: Json, snapshot: Snapshot, source: str, receiver: AgentSettings, may_block: bool

@@ -1,21 +1,21 @@
 """Conversations: the state and the messages of each."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from semantic import limits, responses
 from semantic.acl import Conversation, step
 from semantic.errors import Code
-from semantic.model import Json
+from semantic.model import Json, Problem
 from semantic.responses import as_dict
 from semantic.store import Store, tables
 
-from ..registry.gate_cache import Snapshot
-from ..stored_values import cut_to_page, id_of, not_found, read_stored, serial_of
+from ..meanings import Edition, Meanings
+from ..registry.gate_cache import GateCache, Snapshot
+from ..stored_values import AnyRow, cut_to_page, id_of, not_found, read_stored, serial_of
 from ..visibility import removed_after, viewer_named
 from .checker import CheckedMessage
 
@@ -37,8 +37,10 @@ class ConversationSummary(responses.ConversationState):
 
 
 class Conversations:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, gates: GateCache, meanings: Meanings) -> None:
         self._store = store
+        self._gates = gates
+        self._meanings = meanings
 
     def get(
         self, id: str, *, viewer: str | None = None, after: str = "0", limit: int = limits.BATCH_MESSAGES
@@ -46,7 +48,8 @@ class Conversations:
         """Its state, and its messages in order. `next` is the `after` of the following page, if there is one.
 
         Each message is as it was sent, with the content that each receiver got under `delivered`. An agent that is
-        the `viewer` gets only what it sent, and what it received as it received it.
+        the `viewer` gets only what it sent, and what it received as it received it. Content that it would now misread
+        is withheld, and `problems` says why.
         """
         theirs = select(_MESSAGES.id).where(_MESSAGES.conversation == id)
         with self._store.read() as connection:
@@ -62,7 +65,13 @@ class Conversations:
             size = select(func.sum(_DELIVERIES.bytes)).where(_DELIVERIES.message == _MESSAGES.id).scalar_subquery()
             page = theirs.add_columns(size).where(_MESSAGES.id > serial_of(after)).order_by(_MESSAGES.id)
             serials, more = cut_to_page(connection.execute(page.limit(limit + 1)).all(), limit)
-            messages = _messages(connection, serials, viewer)
+            sent, delivered = _rows_of(connection, serials, viewer)
+        if viewer is None:
+            envelopes = [_with_deliveries(row, delivered[row.id]) for row in sent]
+        else:
+            now = Edition.spoken_by(self._gates.snapshot(), viewer)
+            envelopes = [self._as_read(row if row.sender == viewer else delivered[row.id][0], now) for row in sent]
+        messages = [{"id": id_of(row.id), "at": row.at, **each} for row, each in zip(sent, envelopes, strict=True)]
         return as_dict(ConversationPage(id, **conversation.summary(viewer), messages=messages, next=more))
 
     def recent(self, *, before: str | None = None, limit: int = 100) -> list[dict[str, Json]]:
@@ -71,6 +80,12 @@ class Conversations:
         if before is not None:
             query = query.where(_COLUMNS.last_message < serial_of(before))
         return [as_dict(_summary(row)) for row in self._store.fetch(query)]
+
+    def _as_read(self, row: AnyRow, now: Edition) -> Json:
+        envelope = read_stored(row.envelope)
+        if change := self._meanings.change_in(envelope, Edition.of(row), now):
+            return envelope | {"content": None, "problems": [as_dict(Problem(Code.STALE_MESSAGE.value, "", change))]}
+        return envelope
 
 
 def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:
@@ -115,22 +130,26 @@ def take_turn(
     return checked.rejected_for(problems) if problems else checked, moved.conversation
 
 
-def _summary(row: Row[Any]) -> ConversationSummary:
+def _summary(row: AnyRow) -> ConversationSummary:
     summary = Conversation.from_dict(row.state).summary()
     return ConversationSummary(row.id, **summary, last_message=id_of(row.last_message), updated_at=row.at)
 
 
-def _messages(connection: Connection, serials: list[int], viewer: str | None) -> list[Json]:
-    delivered: dict[int, dict[str, Json]] = {serial: {} for serial in serials}
-    for row in connection.execute(select(tables.deliveries).where(_DELIVERIES.message.in_(serials))):
-        if viewer in (None, row.receiver):
-            delivered[row.message][row.receiver] = read_stored(row.envelope)
-    rows = connection.execute(select(tables.messages).where(_MESSAGES.id.in_(serials)).order_by(_MESSAGES.id))
-    return [{"id": id_of(row.id), "at": row.at, **_as_seen(row, delivered[row.id], viewer)} for row in rows]
+def _rows_of(
+    connection: Connection, serials: list[int], viewer: str | None
+) -> tuple[Sequence[AnyRow], dict[int, list[AnyRow]]]:
+    """The messages, and the deliveries of each: to the viewer, or to all."""
+    delivered: dict[int, list[AnyRow]] = {serial: [] for serial in serials}
+    query = select(*_DELIVERIES["message", "receiver", "envelope", "ontology", "revision"]).where(
+        _DELIVERIES.message.in_(serials)
+    )
+    for row in connection.execute(query if viewer is None else query.where(_DELIVERIES.receiver == viewer)):
+        delivered[row.message].append(row)
+    return connection.execute(
+        select(tables.messages).where(_MESSAGES.id.in_(serials)).order_by(_MESSAGES.id)
+    ).all(), delivered
 
 
-def _as_seen(row: Row[Any], delivered: dict[str, Json], viewer: str | None) -> Json:
-    if viewer is None:
-        contents = {receiver: envelope.get("content") for receiver, envelope in delivered.items()}
-        return {**read_stored(row.envelope), "delivered": contents}
-    return read_stored(row.envelope) if viewer == row.sender else delivered[viewer]
+def _with_deliveries(sent: AnyRow, deliveries: list[AnyRow]) -> Json:
+    contents = {row.receiver: read_stored(row.envelope).get("content") for row in deliveries}
+    return {**read_stored(sent.envelope), "delivered": contents}

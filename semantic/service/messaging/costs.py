@@ -11,6 +11,7 @@ from semantic.responses import as_dict
 from semantic.store import Store, tables
 
 from ..visibility import viewer_named
+from .set_aside import NO_SENDER
 
 _MESSAGES, _DELIVERIES = tables.messages.c, tables.deliveries.c
 
@@ -71,6 +72,7 @@ def _sums(
 ) -> Select[Any, int, Any, Any]:
     query = select(column, func.count(), func.sum(_DELIVERIES.bytes), func.sum(_DELIVERIES.tokens))
     query = query.join_from(tables.messages, tables.deliveries, _MESSAGES.id == _DELIVERIES.message).group_by(column)
+    query = query.where(_MESSAGES.sender != NO_SENDER)
     if agent is not None:
         query = query.where(viewer_named(connection, agent).deliveries())
     return query if conversation is None else query.where(_MESSAGES.conversation == conversation)

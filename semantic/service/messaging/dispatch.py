@@ -7,24 +7,24 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Table, bindparam, insert, select, update
+from sqlalchemy import Row, Table, bindparam, delete, insert, select, update
 
 from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_json, write_json
 from semantic.acl import Conversation
-from semantic.acl.envelope import cost_of
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt, VerdictJson
 from semantic.store import Store, Transaction, tables
 
+from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
 from ..stored_values import id_of, read_stored, timestamp
-from . import verdict_rows
+from . import replay_rows, verdict_rows
 from .checker import CheckedMessage, MessageChecker
 from .conversations import states_for, take_turn
-from .inboxes import count_waiting, inbox_topic
+from .delivery_rows import count_waiting, expiry_of, inbox_topic, translation_row
 
 _ANSWERS, _AGENTS = tables.answers.c, tables.agents.c
 # Two lists rather than one of pairs, for which SQLite would not use the index.
@@ -57,10 +57,13 @@ class Submission:
 class Dispatcher:
     """Stores checked messages. For each it gives a receipt, or an error that left nothing in the store."""
 
-    def __init__(self, store: Store, gates: GateCache, checker: MessageChecker, inbox_limit: int) -> None:
+    def __init__(
+        self, store: Store, gates: GateCache, checker: MessageChecker, meanings: Meanings, inbox_limit: int
+    ) -> None:
         self._store = store
         self._gates = gates
         self._checker = checker
+        self._meanings = meanings
         self._inbox_limit = inbox_limit
 
     def check_batch(self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool) -> list[Submission]:
@@ -85,7 +88,7 @@ class Dispatcher:
         with self._store.write() as transaction:
             snapshot = self._gates.snapshot_at(transaction.generation)
             if all(each.checked.is_current(snapshot) for each in submissions):
-                return _BatchWriter(transaction, snapshot, self._inbox_limit).write(submissions)
+                return _BatchWriter(transaction, snapshot, self._meanings, self._inbox_limit).write(submissions)
         # Compiling a gate may be slow, so it is done outside the transaction.
         submissions = self._rechecked(submissions, self._gates.snapshot())
         with self._store.write() as transaction:
@@ -94,7 +97,9 @@ class Dispatcher:
     def write(self, transaction: Transaction, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
         """As `commit`, inside the caller's transaction, which must not have changed the registry."""
         snapshot = self._gates.snapshot_at(transaction.generation)
-        return _BatchWriter(transaction, snapshot, self._inbox_limit).write(self._rechecked(submissions, snapshot))
+        return _BatchWriter(transaction, snapshot, self._meanings, self._inbox_limit).write(
+            self._rechecked(submissions, snapshot)
+        )
 
     def _rechecked(self, submissions: Sequence[Submission], snapshot: Snapshot) -> list[Submission]:
         return [
@@ -122,7 +127,8 @@ class Messages:
     ) -> VerdictJson:
         """Stores the message for every receiver, or for none unless `partial`. `observe` only records the verdict.
 
-        A repeat with the same `key` gets the first verdict. Raises `inbox-full`, `key-reused` or `store-unavailable`.
+        A repeat with the same `key` gets the first verdict, or that of a replay which has since delivered it.
+        Raises `inbox-full`, `key-reused` or `store-unavailable`.
         """
         check_key(key)
         submission = Submission(self._checker.check(_json_copy(message)), key, partial, observe)
@@ -177,9 +183,10 @@ class _BatchWriter:
     The snapshot must be the transaction's, and each message's check must be current under it.
     """
 
-    def __init__(self, transaction: Transaction, snapshot: Snapshot, inbox_limit: int) -> None:
+    def __init__(self, transaction: Transaction, snapshot: Snapshot, meanings: Meanings, inbox_limit: int) -> None:
         self._transaction = transaction
         self._snapshot = snapshot
+        self._meanings = meanings
         self._inbox_limit = inbox_limit
         self._now = datetime.now(UTC)
         self._at = timestamp(self._now)
@@ -191,6 +198,7 @@ class _BatchWriter:
         self._rows: defaultdict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._arrivals: Counter[str] = Counter()
         self._last_messages: dict[str, int] = {}
+        self._labelled: list[replay_rows.Arrival] = []
 
     def write(self, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
         self._read_state(submissions)
@@ -225,24 +233,35 @@ class _BatchWriter:
                 self._rows[tables.conversations].append({"id": id, **row})
         if moved:
             execute(_MOVE_CONVERSATION, moved)
-        for table, rows in self._rows.items():
-            if rows:
-                execute(_INSERTS[table], rows)
-        if self._arrivals:
-            count_waiting(self._transaction, self._arrivals)
+        self._insert(*self._rows)
+        if self._labelled:
+            replay_rows.close_under_labels(self._transaction, self._labelled)
+        count_waiting(self._transaction, self._arrivals)
         for receiver in self._arrivals:
             self._transaction.notify(inbox_topic(receiver))
+
+    def _insert(self, *gathered: Table) -> None:
+        for table in gathered:
+            if rows := self._rows.pop(table, None):
+                self._transaction.execute(_INSERTS[table], rows)
 
     def _post_once(self, submission: Submission, key: tuple[str, str]) -> Receipt:
         request = [_with_sorted_keys(submission.checked.message), submission.partial]
         digest = sha256(write_json(request).encode()).hexdigest()
-        if key in self._answers:
+        if is_used := key in self._answers:
             first_digest, answer = self._answers[key]
+            first = Receipt.from_json(read_stored(answer))
+            if first_digest == digest:
+                return first
             # Answering 202 for a message other than the stored one would lose it.
-            if first_digest != digest:
+            if first.id:
                 raise SemanticError(Code.KEY_REUSED, "this Idempotency-Key was used for another message; use a new one")
-            return Receipt.from_json(read_stored(answer))
+            # The rejection that this one mends may be of this very batch.
+            self._insert(tables.answers, tables.verdicts, tables.problems)
         receipt = self._post(submission)
+        if is_used:
+            replay_rows.close_under_key(self._transaction, *key, receipt)
+            self._transaction.execute(delete(tables.answers).where(_ANSWERS.sender == key[0], _ANSWERS.key == key[1]))
         answer = write_json(receipt.to_json())
         self._answers[key] = digest, answer
         row = {"sender": key[0], "key": key[1], "digest": digest, "answer": answer, "at": self._at}
@@ -252,21 +271,25 @@ class _BatchWriter:
     def _post(self, submission: Submission) -> Receipt:
         """Any error must be raised before a row is gathered, so that it leaves nothing behind."""
         checked, partial, conversation, receivers = submission.checked, submission.partial, None, []
+        replayed = None
         if submission.replays:
-            verdict_rows.check_replayable(self._transaction, submission.replays, checked)
+            replayed = verdict_rows.require_verdict(self._transaction.connection, submission.replays)
+            replay_rows.check_replayable(self._transaction.connection, replayed, checked, self._meanings)
+            checked = replay_rows.with_first_cause(replayed, checked)
         if not submission.observe:
             checked = self._within_inbox_limits(checked, partial)
-            checked, conversation = take_turn(checked, self._conversations, self._snapshot, self._now, partial)
+            # A message that was set aside made its move when it was first stored.
+            if not (replayed and replayed.set_aside_from):
+                checked, conversation = take_turn(checked, self._conversations, self._snapshot, self._now, partial)
             if len(passing := checked.passing()) == len(checked.verdicts) or partial:
                 receivers = passing
-        receipt, serial = checked.receipt(), None
+        receipt = checked.receipt()
         if receivers:
-            serial = self._deliver(checked, receivers, conversation)
-            receipt.id = id_of(serial)
-        if submission.replays:
-            verdict_rows.settle(self._transaction, submission.replays, serial)
+            receipt.id = id_of(self._deliver(checked, receivers, conversation, submission.replays))
+        if replayed:
+            replay_rows.settle(self._transaction, replayed, checked, receipt)
         if submission.observe or receipt.status == "rejected":
-            self._record_verdict(submission, checked, receipt)
+            self._record_verdict(submission, receipt, replayed)
         return receipt
 
     def _within_inbox_limits(self, checked: CheckedMessage, partial: bool) -> CheckedMessage:
@@ -283,31 +306,39 @@ class _BatchWriter:
             {name: Problem(Code.INBOX_FULL.value, "", detail) for name, detail in details.items()}
         )
 
-    def _deliver(self, checked: CheckedMessage, receivers: list[str], conversation: Conversation | None) -> int:
+    def _deliver(
+        self, checked: CheckedMessage, receivers: list[str], conversation: Conversation | None, replays: int | None
+    ) -> int:
         message = checked.message
-        sent = write_json(message)
-        deliveries = [_delivery(name, checked.envelope_for(name)) for name in receivers]
+        sent, sender, expiry = write_json(message), message["sender"], expiry_of(message)
+        deliveries = [translation_row(checked, name) | {"receiver": name, "expires_at": expiry} for name in receivers]
         serial, id = self._transaction.next_serial(), message.get("conversation_id")
-        row = {"id": serial, "at": self._at, "sender": message["sender"], "conversation": id, "envelope": sent}
+        row = {"id": serial, "at": self._at, "sender": sender, "conversation": id, "envelope": sent}
+        row |= {"replay_of": replays, **Edition.spoken_by(self._snapshot, sender)._asdict()}
         self._rows[tables.messages].append(row)
         self._rows[tables.deliveries] += [{**delivery, "message": serial} for delivery in deliveries]
         self._arrivals.update(receivers)
+        if label := verdict_rows.label_of(message):
+            self._labelled.append(replay_rows.Arrival(serial, label, receivers))
         if conversation:
             self._conversations[id] = conversation
             self._last_messages[id] = serial
         return serial
 
-    def _record_verdict(self, submission: Submission, checked: CheckedMessage, receipt: Receipt) -> None:
+    def _record_verdict(self, submission: Submission, receipt: Receipt, replayed: Row[Any] | None) -> None:
+        message, sent_in = submission.checked.message, Edition(None, None)
+        columns: dict[str, Any] = {"at": self._at, "observed": submission.observe, "partial": submission.partial}
+        if not submission.checked.malformed:
+            sent_in = Edition.spoken_by(self._snapshot, message["sender"])
+            columns["label"] = None if submission.observe else verdict_rows.label_of(message)
+        if replayed:
+            columns |= {"at": replayed.at, "key": replayed.key, "set_aside_from": replayed.set_aside_from}
+        elif submission.answer_key:
+            columns["key"] = submission.key
         # A replay that fails again keeps its serial, so it is not counted twice.
-        serial = submission.replays if submission.replays and not receipt.id else self._transaction.next_serial()
-        row = {"id": serial, "at": self._at, "observed": submission.observe, "partial": submission.partial}
-        self._rows[tables.verdicts].append(row | verdict_rows.verdict_row(checked, receipt))
-        self._rows[tables.problems] += verdict_rows.problem_rows(serial, checked)
-
-
-def _delivery(receiver: str, envelope: dict[str, Json]) -> dict[str, Any]:
-    size, tokens = cost_of(envelope)
-    return {"receiver": receiver, "envelope": write_json(envelope), "bytes": size, "tokens": tokens}
+        serial = replayed.id if replayed and not receipt.id else self._transaction.next_serial()
+        self._rows[tables.verdicts].append(verdict_rows.verdict_row(serial, message, receipt, sent_in, **columns))
+        self._rows[tables.problems] += verdict_rows.problem_rows(serial, message, receipt)
 
 
 def _conversation_row(conversation: Conversation) -> dict[str, Any]:

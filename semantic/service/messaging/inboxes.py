@@ -1,47 +1,54 @@
-"""Inboxes: the messages that wait for each agent until it acknowledges them."""
+"""Inboxes: the messages that wait for each agent until it acknowledges them, or they are set aside."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, bindparam, select, tuple_, update
+from sqlalchemy import Connection, Integer, bindparam, select, update
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.store import Store, Transaction, tables
+from semantic.responses import Agent
+from semantic.store import Store, tables
 
+from ..meanings import Edition
 from ..registry.agents import require_agent
-from ..stored_values import cut_to_page, id_of, not_found, read_stored, serial_of, timestamp
+from ..stored_values import AnyRow, check_seconds, cut_to_page, id_of, not_found, read_stored, serial_of, timestamp
+from ..visibility import viewer_named
+from .delivery_rows import UPDATE_ONE, count_waiting, inbox_topic
+from .upkeep import Upkeep, in_inbox, oldest_allowed
+from .verdict_rows import remove_verdicts
 
-_COLUMNS, _AGENTS = tables.deliveries.c, tables.agents.c
-_AGENT, _UNACKNOWLEDGED = (
-    bindparam("agent", type_=_COLUMNS.receiver.type),
-    _COLUMNS.acknowledged_at.is_(None) & _COLUMNS.set_aside_at.is_(None),
+_COLUMNS, _AGENTS, _MESSAGES = tables.deliveries.c, tables.agents.c, tables.messages.c
+_AGENT = bindparam("agent", type_=_COLUMNS.receiver.type)
+_READER = (
+    select(_AGENTS.ontology, tables.ontologies.c.revision, _AGENTS.paused, _AGENTS.max_age)
+    .join_from(tables.agents, tables.ontologies, _AGENTS.ontology == tables.ontologies.c.name)
+    .where(_AGENTS.name == _AGENT)
 )
-_PLACE = (_COLUMNS.receiver, _COLUMNS.message)
-# A range, in an order that only the index `inboxes` has. Given `receiver = …`, PostgreSQL would walk all deliveries
-# by their key whenever this agent has had many and another has many waiting.
 _SIZES = (
     select(_COLUMNS.message, _COLUMNS.bytes)
-    .where(tuple_(*_PLACE) > tuple_(_AGENT, bindparam("after", type_=_COLUMNS.message.type)))
-    .where(_COLUMNS.receiver <= _AGENT, _UNACKNOWLEDGED)
-    .order_by(*_PLACE)
+    .where(in_inbox(_AGENT, bindparam("after", type_=_COLUMNS.message.type)))
+    .order_by(_COLUMNS.receiver, _COLUMNS.message)
     .limit(bindparam("limit", type_=Integer))
 )
 _ENVELOPES = (
-    select(_COLUMNS.message, _COLUMNS.envelope)
+    select(_COLUMNS.message, _COLUMNS.envelope, _COLUMNS.ontology, _COLUMNS.revision, _COLUMNS.expires_at)
     .where(_COLUMNS.receiver == _AGENT, _COLUMNS.message.in_(bindparam("serials", expanding=True)))
     .order_by(_COLUMNS.message)
 )
-_STATES = select(_COLUMNS.message, _COLUMNS.receiver, _COLUMNS.acknowledged_at).where(
+_STATES = select(_COLUMNS.message, _COLUMNS.receiver, _COLUMNS.acknowledged_at, _COLUMNS.rejection).where(
     _COLUMNS.message.in_(bindparam("serials", expanding=True))
 )
-_ACKNOWLEDGE = update(tables.deliveries).where(_COLUMNS.receiver == _AGENT, _COLUMNS.message == bindparam("serial"))
-_SWEPT = select(tables.counters.c.swept)
-_COUNT = (
-    update(tables.agents).where(_AGENTS.name == bindparam("agent")).values(waiting=_AGENTS.waiting + bindparam("by"))
+_HEAD = select(_COLUMNS.message).where(in_inbox(_AGENTS.name)).order_by(_COLUMNS.receiver, _COLUMNS.message).limit(1)
+_BACKLOGS = select(
+    _AGENTS.name,
+    _AGENTS.waiting,
+    select(_MESSAGES.at).where(_MESSAGES.id == _HEAD.correlate(tables.agents).scalar_subquery()).scalar_subquery(),
 )
+_SWEPT = select(tables.counters.c.swept)
 
 
 class InboxPage(NamedTuple):
@@ -50,12 +57,21 @@ class InboxPage(NamedTuple):
     next: str | None
 
 
+class Backlog(NamedTuple):
+    agent: str
+    waiting: int
+    oldest_seconds: float
+
+
 class Inboxes:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, upkeep: Upkeep) -> None:
         self._store = store
+        self._upkeep = upkeep
 
     def read(self, agent: str, *, after: str = "0", limit: int = limits.BATCH_MESSAGES) -> list[dict[str, Json]]:
-        """Unacknowledged envelopes with their `id`, oldest first, as the agent should read them."""
+        """Waiting envelopes with their `id`, oldest first, as the agent should read them."""
+        # In process nothing runs in the background, and this agent may be owed a notice.
+        self.set_aside_due()
         return [read_stored(text) for _id, text in self.page(agent, after, limit).envelopes]
 
     def acknowledge(self, agent: str, *ids: str) -> None:
@@ -63,40 +79,107 @@ class Inboxes:
         if error := next(filter(None, self.acknowledge_all([(agent, serial_of(id)) for id in ids])), None):
             raise error
 
+    def pause(self, agent: str) -> Agent:
+        """Hands nothing over until `resume`. Messages are still taken in, and still grow old."""
+        return self._set(agent, paused=True)
+
+    def resume(self, agent: str) -> Agent:
+        return self._set(agent, paused=False)
+
+    def set_max_age(self, agent: str, seconds: float | None) -> Agent:
+        """A message that has waited longer is set aside. None lifts the limit."""
+        if seconds is not None:
+            check_seconds(seconds, "max_age")
+        return self._set(agent, max_age=seconds)
+
+    def empty(self, agent: str) -> int:
+        """Sets aside all that waits, without acknowledging it, and returns the number of messages."""
+        with self._store.read() as connection:
+            require_agent(connection, agent)
+        return self._upkeep.empty(agent)
+
+    def set_aside_due(self) -> None:
+        """Whatever is past its `reply_by` or its inbox's maximum age. The HTTP service does so by itself."""
+        self._upkeep.set_aside_due()
+
+    def backlogs(self) -> list[Backlog]:
+        """Every agent's, for metrics."""
+        now = datetime.now(UTC)
+        return [
+            Backlog(name, waiting, max(0, (now - datetime.fromisoformat(at)).total_seconds()) if at else 0)
+            for name, waiting, at in self._store.fetch(_BACKLOGS)
+        ]
+
     def page(self, agent: str, after: str, limit: int) -> InboxPage:
         wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
-        with self._store.read() as connection:
-            serials, more = cut_to_page(connection.execute(_SIZES, wanted).all(), limit)
-            if not serials:
-                require_agent(connection, agent)
-                return InboxPage([], None)
-            rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials})
-            return InboxPage([(id := id_of(serial), f'{{"id":"{id}",{text[1:]}') for serial, text in rows], more)
+        while True:
+            with self._store.read() as connection:
+                if (reader := connection.execute(_READER, {"agent": agent}).first()) is None:
+                    raise not_found(Code.UNKNOWN_AGENT, agent)
+                serials, more = cut_to_page([] if reader.paused else connection.execute(_SIZES, wanted).all(), limit)
+                if not serials:
+                    return InboxPage([], None)
+                rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials}).all()
+                is_due = _is_any_due(connection, rows, reader.max_age)
+            edition = Edition.of(reader)
+            if is_due:
+                self._upkeep.set_aside_due(agent)
+            elif not (older := [row for row in rows if row[2:4] != edition]) or self._upkeep.bring_up_to_date(
+                agent, older
+            ):
+                return InboxPage(
+                    [(id := id_of(row.message), f'{{"id":"{id}",{row.envelope[1:]}') for row in rows], more
+                )
 
     def acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:
         """Acknowledges many (agent, serial) pairs in one transaction, and returns an error or None for each."""
-        serials = [serial for _agent, serial in asked]
+        serials = {serial for _agent, serial in asked}
         with self._store.write() as transaction:
-            rows = transaction.execute(_STATES, {"serials": serials})
-            done = {(receiver, serial): at is not None for serial, receiver, at in rows}
-            kept = {serial for _receiver, serial in done}
-            if due := [each for each in dict.fromkeys(asked) if done.get(each) is False]:
+            rows = transaction.execute(_STATES, {"serials": list(serials)}).all()
+            missing, wanted = serials - {row.message for row in rows}, set(asked)
+            own = [
+                row for row in rows if (row.receiver, row.message) in wanted and _is_own(transaction.connection, row)
+            ]
+            if due := [row for row in own if row.acknowledged_at is None]:
                 now = timestamp()
-                transaction.execute(_ACKNOWLEDGE, [{"agent": a, "serial": s, "acknowledged_at": now} for a, s in due])
-                count_waiting(transaction, {agent: -n for agent, n in Counter(agent for agent, _ in due).items()})
+                transaction.execute(
+                    UPDATE_ONE, [{"agent": row.receiver, "serial": row.message, "acknowledged_at": now} for row in due]
+                )
+                waited = Counter(row.receiver for row in due if row.rejection is None)
+                count_waiting(transaction, {agent: -n for agent, n in waited.items()})
+            # The agent had read these before they were set aside, so no replay may bring them again.
+            if done := [row.rejection for row in due if row.rejection]:
+                remove_verdicts(transaction, tables.verdicts.c.id.in_(done) & tables.verdicts.c.replayed_as.is_(None))
             # An old serial that has no row was acknowledged earlier, and removed by retention.
-            missing = set(serials) - kept
             swept = transaction.execute(_SWEPT).scalar_one() if missing else 0
-            gone = {serial for serial in missing if 0 < serial <= swept}
+        known = {(row.receiver, row.message) for row in own}
         return [
-            None if each in done or each[1] in gone else not_found(Code.UNKNOWN_MESSAGE, id_of(each[1]))
-            for each in asked
+            None
+            if (agent, serial) in known or (serial in missing and 0 < serial <= swept)
+            else not_found(Code.UNKNOWN_MESSAGE, id_of(serial))
+            for agent, serial in asked
         ]
 
+    def _set(self, agent: str, **settings: Any) -> Agent:
+        with self._store.write() as transaction:
+            transaction.execute(update(tables.agents).where(_AGENTS.name == agent), settings)
+            # On SQLite, other processes hear of a write only by its serial.
+            transaction.next_serial()
+            transaction.notify(inbox_topic(agent))
+            return require_agent(transaction.connection, agent)
 
-def inbox_topic(agent: str) -> str:
-    return f"inbox/{agent}"
+
+def _is_any_due(connection: Connection, rows: Sequence[AnyRow], max_age: float | None) -> bool:
+    now = timestamp()
+    if any(row.expires_at and row.expires_at <= now for row in rows):
+        return True
+    if max_age is None:
+        return False
+    stored_at: str = connection.execute(select(_MESSAGES.at).where(_MESSAGES.id == rows[0].message)).scalar_one()
+    return stored_at < oldest_allowed(max_age)
 
 
-def count_waiting(transaction: Transaction, changes: Mapping[str, int]) -> None:
-    transaction.execute(_COUNT, [{"agent": agent, "by": by} for agent, by in changes.items()])
+def _is_own(connection: Connection, row: AnyRow) -> bool:
+    """An agent is removed only with an empty inbox, so what still waits is no predecessor's."""
+    is_waiting = row.acknowledged_at is None and row.rejection is None
+    return is_waiting or row.message >= viewer_named(connection, row.receiver).since

@@ -1,9 +1,11 @@
 """Stored rejections: listing them, counting their causes, and replaying them after a fix."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Row, exists, func, select
+from sqlalchemy import exists, func, select
 
 from semantic import limits
 from semantic._util.json_codec import read_json
@@ -12,13 +14,16 @@ from semantic.model import Json
 from semantic.responses import Failure, Receipt, VerdictJson, as_dict
 from semantic.store import Store, tables
 
-from ..stored_values import cut_to_page, id_of, read_stored, serial_of
+from ..meanings import Meanings
+from ..stored_values import AnyRow, cut_to_page, id_of, read_stored, serial_of
 from .checker import MessageChecker
 from .dispatch import Dispatcher, Submission, only_receipt
+from .replay_rows import check_replayable
 from .verdict_rows import require_verdict
 
 _COLUMNS, _PROBLEMS = tables.verdicts.c, tables.problems.c
 _KIND = (_PROBLEMS.source, _PROBLEMS.target, _PROBLEMS.concept, _PROBLEMS.code, _PROBLEMS.path)
+_BY_CHOICE = (Code.TOO_OLD.value, Code.INBOX_EMPTIED.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,8 @@ class RejectedMessage:
     message: Json = field(metadata={"description": "As it was sent, without the receivers that got it."})
     verdict: VerdictJson
     replayed_as: str | None
+    mended: bool = field(metadata={"description": "Whether that is a message which its sender sent in its place."})
+    set_aside_from: str | None = field(metadata={"description": "The id under which it waited in an inbox, if it did."})
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +55,11 @@ class ReplayPage:
 class Rejections:
     """With `observed`, a query covers the traffic that was only observed instead of live traffic."""
 
-    def __init__(self, store: Store, checker: MessageChecker, dispatcher: Dispatcher) -> None:
+    def __init__(self, store: Store, checker: MessageChecker, dispatcher: Dispatcher, meanings: Meanings) -> None:
         self._store = store
         self._checker = checker
         self._dispatcher = dispatcher
+        self._meanings = meanings
 
     def recent(
         self, *, observed: bool = False, before: str | None = None, limit: int = 100, **kind: str
@@ -73,14 +81,12 @@ class Rejections:
         """Counts stored verdicts by status, and messages by kind of failure. Delivered replays are left out."""
         chosen = (_COLUMNS.observed == observed, _COLUMNS.replayed_as.is_(None))
         statuses = select(_COLUMNS.status, func.count()).where(*chosen).group_by(_COLUMNS.status)
-        count, latest = func.count().label("count"), func.max(_COLUMNS.at).label("last_at")
-        kinds = select(*_KIND, count, latest, func.max(_PROBLEMS.detail).label("detail")).group_by(*_KIND)
+        count, latest = func.count(_PROBLEMS.verdict.distinct()), func.max(_COLUMNS.at)
+        kinds = select(*_KIND, count, latest, func.min(_PROBLEMS.detail), func.max(_PROBLEMS.detail)).group_by(*_KIND)
         kinds = kinds.join_from(tables.problems, tables.verdicts, _PROBLEMS.verdict == _COLUMNS.id).where(*chosen)
         with self._store.read() as connection:
-            failures = connection.execute(kinds.order_by(count.desc(), latest.desc()).limit(limit)).mappings()
-            return as_dict(
-                RejectionSummary([Failure(**row) for row in failures], dict(connection.execute(statuses).all()))
-            )
+            failures = connection.execute(kinds.order_by(count.desc(), latest.desc()).limit(limit)).all()
+            return as_dict(RejectionSummary(list(map(_failure, failures)), dict(connection.execute(statuses).all())))
 
     def replay(self, id: str) -> VerdictJson:
         """Dispatches a rejected message again, to those who did not get it. It is delivered at most once."""
@@ -89,15 +95,25 @@ class Rejections:
     def redispatch(self, id: str) -> Receipt:
         with self._store.read() as connection:
             row = require_verdict(connection, serial_of(id))
-        submission = Submission(self._checker.check(read_json(row.message)), partial=row.partial, replays=row.id)
-        return only_receipt(self._dispatcher.commit([submission]))
+            checked = self._checker.check(read_json(row.message))
+            # The commit checks again. This loads an earlier ontology while no writer waits for it.
+            check_replayable(connection, row, checked, self._meanings)
+        return only_receipt(self._dispatcher.commit([Submission(checked, partial=row.partial, replays=row.id)]))
 
     def replay_all(self, *, after: str = "0", **kind: str) -> dict[str, Json]:
-        """Replays a page of rejections, oldest first. `next` is the `after` of the following page, if there is one."""
-        query = select(_COLUMNS.id).where(~_COLUMNS.observed, _COLUMNS.replayed_as.is_(None), _has_problem(kind))
+        """Replays a page of rejections, oldest first. `next` is the `after` of the following page, if there is one.
+
+        What was set aside by an operator's choice stays out, unless its `code` is asked for.
+        """
+        query = select(_COLUMNS.id, _COLUMNS.label).where(
+            ~_COLUMNS.observed, _COLUMNS.replayed_as.is_(None), _has_problem(kind)
+        )
         query = query.where(_COLUMNS.id > serial_of(after)).order_by(_COLUMNS.id).limit(limits.BATCH_MESSAGES)
-        ids = [id_of(serial) for (serial,) in self._store.fetch(query)]
-        delivered = {id: message for id in ids if (message := self._replay_if_possible(id))}
+        if kind.get("code") not in _BY_CHOICE:
+            query = query.where(*(~_has_problem({"code": code}) for code in _BY_CHOICE))
+        rows = self._store.fetch(query)
+        ids = [id_of(row.id) for row in rows]
+        delivered = {id: message for id in _in_order_of_replay(rows) if (message := self._replay_if_possible(id))}
         more = ids[-1] if len(ids) == limits.BATCH_MESSAGES else None
         return as_dict(ReplayPage(delivered, [id for id in ids if id not in delivered], more))
 
@@ -110,6 +126,20 @@ class Rejections:
             raise
 
 
+def _in_order_of_replay(rows: Sequence[AnyRow]) -> list[str]:
+    """Oldest first. Of several versions of one message only one is delivered, so the latest is tried first."""
+    versions = defaultdict(list)
+    for row in rows:
+        versions[row.label or row.id].append(id_of(row.id))
+    return [id for ids in versions.values() for id in reversed(ids)]
+
+
+def _failure(row: AnyRow) -> Failure:
+    source, target, concept, code, path, count, last_at, one, other = row
+    detail = other if one == other else f"the details vary; for example, {other}"
+    return Failure(source, target, concept, code, path, count, last_at, detail)
+
+
 def _has_problem(kind: dict[str, str]) -> Any:
     columns = {column.name: column for column in _KIND}
     if strange := kind.keys() - columns.keys():
@@ -117,6 +147,7 @@ def _has_problem(kind: dict[str, str]) -> Any:
     return exists().where(_PROBLEMS.verdict == _COLUMNS.id, *(columns[name] == value for name, value in kind.items()))
 
 
-def _rejection(row: Row[Any]) -> RejectedMessage:
-    replayed_as = row.replayed_as and id_of(row.replayed_as)
-    return RejectedMessage(id_of(row.id), row.at, read_stored(row.message), read_stored(row.verdict), replayed_as)
+def _rejection(row: AnyRow) -> RejectedMessage:
+    replayed_as, set_aside_from = (serial and id_of(serial) for serial in (row.replayed_as, row.set_aside_from))
+    message, verdict = read_stored(row.message), read_stored(row.verdict)
+    return RejectedMessage(id_of(row.id), row.at, message, verdict, replayed_as, row.mended, set_aside_from)

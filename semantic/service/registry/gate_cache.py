@@ -5,6 +5,7 @@ generation with the store's inside the transaction.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from sqlalchemy import Connection, select
 from semantic.acl import Protocol
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
-from semantic.model import Alignment, Json, Ontology, Problem, Verdict
-from semantic.responses import FreeText, Receipt, Revisions, rejected_error
+from semantic.model import Alignment, Json, Ontology, Problem, Rules, Verdict
+from semantic.responses import Caller, FreeText, Receipt, Revisions, rejected_error
 from semantic.store import Store, tables
 from semantic.translator import Pair, Translator
 
@@ -60,8 +61,8 @@ class Snapshot:
 
     generation: int
     agents: dict[str, AgentSettings]
-    tokens: dict[str, str]
-    """The agent of each live token, by its digest."""
+    tokens: dict[str, Caller]
+    """The holder of each token that is not revoked, by its digest."""
     protocols: dict[str, Protocol]
     ontologies: dict[str, OntologyVersion]
     alignments: dict[tuple[str, str], tuple[str, int]]
@@ -91,10 +92,11 @@ def _read_snapshot(connection: Connection) -> Snapshot:
     ontologies, alignments, rules, tokens = tables.ontologies.c, tables.alignments.c, tables.rules.c, tables.tokens.c
     versions = run(select(ontologies.name, ontologies.revision, ontologies.digest, ontologies.updated_at))
     current = select(alignments.source, alignments.target, alignments.id, alignments.revision).where(alignments.current)
+    live = select(tables.tokens).where(tokens.revoked_at.is_(None))
     return Snapshot(
         _read_generation(connection),
         {row.name: AgentSettings(row.ontology, row.free_text) for row in run(select(tables.agents))},
-        dict(run(select(tokens.digest, tokens.agent).where(tokens.revoked_at.is_(None))).all()),
+        {row.digest: Caller(row.role, row.agent, row.expires_at) for row in run(live)},
         read_protocols(connection),
         {name: OntologyVersion(revision, digest + at) for name, revision, digest, at in versions},
         {pair: (id, revision) for a, b, id, revision in run(current) for pair in ((a, b), (b, a))},
@@ -131,7 +133,9 @@ class PairGate:
 
     def receipt(self, verdict: Verdict) -> Receipt:
         alignment = self.version.alignment
-        return Receipt(verdict, alignment[0] if alignment else None, self.revisions)
+        return Receipt(
+            verdict, alignment[0] if alignment else None, self.revisions, pair=(self.source.name, self.target.name)
+        )
 
     def _with_hint(self, problem: Problem) -> Problem:
         if problem.code != Code.UNALIGNED_CONCEPT or self.source.name == self.target.name:
@@ -187,6 +191,37 @@ class GateCache:
             self._gates[key] = gate
         return gate
 
+    def trial(
+        self,
+        source: str,
+        target: str,
+        alignment: Alignment | None,
+        rules: Mapping[tuple[str, str], Rules],
+        free_text: bool,
+    ) -> PairGate:
+        """The gate as it would be with this alignment, and these rules by direction. It raises if they don't fit."""
+        with self._store.read() as connection:
+            version = self._snapshot_in(connection).version(source, target)
+            pair = self._read_pair(connection, source, target, alignment, rules)
+        return PairGate(
+            pair.source, pair.target, version, version.revisions(), Translator(pair, free_text=free_text).calls
+        )
+
+    def _read_pair(
+        self,
+        connection: Connection,
+        source: str,
+        target: str,
+        alignment: Alignment | None,
+        rules: Mapping[tuple[str, str], Rules],
+    ) -> Pair:
+        """What is given stands in for what is stored."""
+        ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
+        if alignment is None:
+            alignment = read_current(connection, source, target) or Alignment()
+        both = (rules.get(each) or read_rules(connection, *each) for each in ((source, target), (target, source)))
+        return Pair(ours, theirs, alignment, *both)
+
     def _snapshot_in(self, connection: Connection) -> Snapshot:
         cached = self._snapshot
         return (
@@ -198,11 +233,8 @@ class GateCache:
     ) -> PairGate:
         """Reads the pair in one transaction. Here a reply is a call of the reversed pair, with a gate of its own."""
         ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
-        alignment = read_current(connection, source, target) or Alignment()
         try:
-            rules = read_rules(connection, source, target), read_rules(connection, target, source)
-            pair = Pair(ours, theirs, alignment, *rules)
-            gate = Translator(pair, free_text=free_text).calls
+            gate = Translator(self._read_pair(connection, source, target, None, {}), free_text=free_text).calls
         except SemanticError as error:
             fault = f"nothing passes from {source} to {target} until their rules are fixed or removed: {error}"
             return PairGate(ours, theirs, version, version.revisions(), None, fault)
