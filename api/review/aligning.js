@@ -1,6 +1,7 @@
 // An alignment runs as a job. Its id is in the URL, so a reload goes on waiting for the same one.
 
 import { call, route } from "./api.js";
+import { acting } from "./conflicts.js";
 import { html, show } from "./dom.js";
 import { fail } from "./notices.js";
 import { link } from "./place.js";
@@ -9,7 +10,11 @@ import { button } from "./widgets.js";
 const POLL_MS = 300;
 
 export async function startAligning(source, target) {
-  const job = await call("POST", "alignments", { json: { source, target }, headers: { Prefer: "respond-async" } });
+  const job = await call("POST", "alignments", {
+    ...acting(),
+    json: { source, target },
+    headers: { Prefer: "respond-async" },
+  });
   location.hash = link("aligning", { job: job.id });
 }
 

@@ -4,14 +4,14 @@ import { askForToken, token } from "./identity.js";
 
 // Where the service's own advice is meant for a program.
 const ADVICE = {
-  superseded: "somebody has aligned this pair again. Reload the page to see the new mappings.",
+  superseded: "somebody has just aligned this pair again. Try once more.",
   unauthenticated: "this service needs its admin token.",
 };
 
 export class Refusal extends Error {
-  constructor({ detail, code, line }) {
+  constructor({ detail, code, line, isWrite }) {
     super(ADVICE[code] ?? detail);
-    Object.assign(this, { code, line });
+    Object.assign(this, { code, line, isWrite });
   }
 }
 
@@ -23,6 +23,11 @@ export function route(strings, ...names) {
 export async function call(method, path, options) {
   const response = await send(method, path, options);
   return response.status === 204 ? null : response.json();
+}
+
+/** The revision that an answer's ETag names. */
+export function revisionOf(response) {
+  return Number(response.headers.get("ETag").match(/\d+/));
 }
 
 /** For answers that hold messages, whose numbers must be shown with every digit. */
@@ -40,7 +45,7 @@ export async function send(method, path, { query = {}, json, body = JSON.stringi
     const response = await reach(url, { method, body, headers: { ...headers, ...authorization(sent) } });
     // 422 is a verdict, and so an answer.
     if (response.ok || response.status === 422) return response;
-    const refusal = await refusalOf(response);
+    const refusal = Object.assign(await refusalOf(response), { isWrite: method !== "GET" });
     const needsToken = response.status === 401 || (response.status === 403 && sent);
     if (!needsToken || (sent === token() && !(await askForToken()))) throw refusal;
   }
@@ -55,7 +60,8 @@ async function reach(url, request) {
   try {
     return await fetch(url, { ...request, cache: "no-store" });
   } catch {
-    throw new Refusal({ detail: "the service did not answer. Check that it is running, then try again." });
+    const isWrite = request.method !== "GET";
+    throw new Refusal({ detail: "the service did not answer. Check that it is running, then try again.", isWrite });
   }
 }
 

@@ -47,6 +47,12 @@ export class Board {
     this.#onSelect(this.row);
   }
 
+  /** After others' changes: the selection follows its row, and nothing scrolls. */
+  follow(index) {
+    this.index = Math.min(Math.max(index, 0), this.rows.length - 1);
+    this.#draw();
+  }
+
   /** A step scrolls as little as it can; a jump leaves room for the fields below. */
   #reveal() {
     const { scrollTop, clientHeight } = this.element;

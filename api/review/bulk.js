@@ -9,7 +9,7 @@ const NAMED = 3;
 
 export async function acceptOperation(review, concept, address) {
   tell(`Looking for the likely mappings of ${concept.name}…`);
-  const needed = await review.neededBy(concept);
+  const { mappings: needed } = await review.neededBy(concept);
   const done = needed.some(isLikely)
     ? await accept(review, needed, address)
     : `${concept.name} has no likely mapping left.`;

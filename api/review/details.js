@@ -3,6 +3,7 @@
 import { percent } from "./board.js";
 import { passing } from "./compat.js";
 import { html } from "./dom.js";
+import { rowHistory } from "./history.js";
 import { doubtsOf, groundsOf, isGuess, isLikely, standingOf } from "./standing.js";
 import { hasUnits, unitOf, unitsBetween } from "./units.js";
 import { conceptOf, labelled } from "./vocabulary.js";
@@ -16,6 +17,8 @@ const REASONS_SHOWN = 4;
 export function drawDetails(review, row, keyButton) {
   const { left, right, mapping } = row;
   const entry = left && review.report.concepts?.get(conceptOf(left).name);
+  const history = mapping && rowHistory(review, mapping);
+  const concept = left && conceptOf(left);
   return [
     title(row),
     standing(row),
@@ -27,12 +30,20 @@ export function drawDetails(review, row, keyButton) {
       { class: "actions" },
       mapping && [keyButton("a", "Accept", { class: "primary" }), keyButton("r", "Reject")],
       keyButton("f", mapping ? "Find another" : "Find a counterpart"),
-      left && conceptOf(left).kind === "concept" && keyButton("o", "Accept this operation's likely mappings"),
+      concept?.kind === "concept" && keyButton("o", "Accept this operation's likely mappings"),
+      concept?.kind === "concept" && !concept.nested && keyButton("e", "Work on this operation"),
     ),
-    html("div", { class: "terms" }, left && termCard(review.source, left), right && termCard(review.target, right)),
+    history?.terms,
+    html(
+      "div",
+      { class: "terms" },
+      left && termCard(review, review.source, left),
+      right && termCard(review, review.target, right),
+    ),
     hasUnits(row) && section("Units", unitsBetween(review, row, keyButton)),
     mapping && groundsOf(mapping).length > 0 && section("Evidence", bullets(groundsOf(mapping))),
     alternatives(review, row, keyButton),
+    history && section("History", history.entries),
     entry && section(`Can ${entry.concept} pass?`, passing(entry, REASONS_SHOWN)),
   ];
 }
@@ -75,7 +86,7 @@ function reach(vocabulary, { iri, name }) {
   return owners > 1 && html("p", {}, `${owners} concepts have ${name}, and a decision holds for them all.`);
 }
 
-function termCard(vocabulary, term) {
+function termCard(review, vocabulary, term) {
   const facts = [term.type, term.required && "required", term.nested && "only inside another message"];
   return html(
     "div",
@@ -85,7 +96,7 @@ function termCard(vocabulary, term) {
     term.description && html("p", { class: "description" }, term.description),
     html("p", { class: "muted description" }, facts.filter(Boolean).join(" · ")),
     term.fault && html("p", { class: "complaint" }, term.fault),
-    unitOf(vocabulary, term),
+    unitOf(review, vocabulary, term),
   );
 }
 

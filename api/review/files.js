@@ -1,12 +1,12 @@
 // An alignment as a file: out to a repository or a spreadsheet, and back.
 
 import { call, send } from "./api.js";
-import { answers, confirmed, dialog } from "./dialogs.js";
+import { entryList } from "./changes.js";
+import { acting } from "./conflicts.js";
+import { answers, dialog, wideDialog } from "./dialogs.js";
 import { html } from "./dom.js";
-import { reviewer } from "./identity.js";
-import { tell } from "./notices.js";
-import { redraw } from "./place.js";
-import { count, field } from "./widgets.js";
+import { tell, tellSaved } from "./notices.js";
+import { bullets, count, field } from "./widgets.js";
 
 const FORMATS = {
   tsv: "SSSOM (.sssom.tsv), which opens in a spreadsheet",
@@ -30,23 +30,24 @@ export async function exportAlignment(review) {
 
 export async function importAlignment(review) {
   const input = html("input", { type: "file", required: true });
-  const advice = html("p", {}, "Its mappings replace all of this pair's. This can't be undone, so export them first.");
-  if (!(await dialog("Import a reviewed file", advice, field("File", input), answers("Replace the mappings")))) return;
-  const put = (overwrite) => call("PUT", review.path, { query: { by: reviewer(), overwrite }, body: input.files[0] });
-  const imported = await put(false).catch(async (error) => {
-    if (error.code !== "would-overwrite") throw error;
-    return (await mayOverwrite(error)) && put(true);
-  });
-  if (!imported) return tell("Nothing was imported.");
-  tell(`Imported ${count(imported.mappings.length, "mapping")}.`);
-  redraw();
-}
-
-function mayOverwrite({ message }) {
-  // The rest of the service's message is advice for a program.
-  const [loss] = message.split("; ");
-  const advice = "To keep what was decided here, cancel, export the mappings, and make your changes in that file.";
-  return confirmed("Discard stored decisions?", `The file is behind: ${loss}. ${advice}`, "Discard them and import");
+  const advice = html("p", {}, "Its mappings replace all of this pair's. You will see what it changes first.");
+  if (!(await dialog("Import a reviewed file", advice, field("File", input), answers("Show the changes")))) return;
+  const put = (seen, query) => call("PUT", review.path, { body: input.files[0], ...acting(seen, query) });
+  const { changes, refusal, revision } = await put(undefined, { dry_run: true });
+  const reason = html("input", { maxlength: 2000 });
+  const question = [
+    refusal && bullets([`The file is behind the store: ${refusal}.`], { class: "doubts" }),
+    html("p", {}, `It changes ${count(changes.length, "decision")}. The history can undo it.`),
+    changes.length > 0 && html("div", { class: "changes", tabindex: 0 }, entryList(changes)),
+    field("Reason, if any", reason),
+    answers(refusal ? "Discard them and import" : "Import", { isRisky: Boolean(refusal) }),
+  ];
+  if (!(await wideDialog(refusal ? "Discard stored decisions?" : "Import this file?", question))) {
+    return tell("Nothing was imported.");
+  }
+  const imported = await put(revision, { reason: reason.value.trim() || undefined });
+  tellSaved(`You imported ${count(imported.mappings.length, "mapping")}.`);
+  await review.catchUp();
 }
 
 export function download({ names }, extension, blob) {

@@ -4,7 +4,8 @@ import { Board } from "./board.js";
 import { acceptList, acceptOperation, restoreDemoted, takeBackList } from "./bulk.js";
 import { alternativesTo, drawDetails } from "./details.js";
 import { html, show } from "./dom.js";
-import { fail, tell } from "./notices.js";
+import { fail, tell, tellSaved } from "./notices.js";
+import { OperationBar } from "./operation.js";
 import { pickCounterpart } from "./picker.js";
 import { remember } from "./place.js";
 import { addressOf, isShownBy, layOut, locate, narrow } from "./rows.js";
@@ -18,6 +19,7 @@ const FILTERS = {
   review: "To review",
   likely: "Likely",
   doubt: "In doubt",
+  changed: "Changed",
   accepted: "Accepted",
   bulk: "In bulk",
   rejected: "Rejected",
@@ -29,6 +31,8 @@ const HINTS = {
   a: "accept",
   r: "reject",
   o: "accept operation",
+  "[ ]": "other operation",
+  w: "reason",
   "1–9": "alternative",
   f: "find another",
   u: "undo",
@@ -36,8 +40,10 @@ const HINTS = {
 };
 const DECIDING_KEYS = /^[arotlbu1-9]$/;
 
-export function mappingsTab(review, params, signal) {
-  return new MappingsTab(review, params, signal).element;
+export async function mappingsTab(review, params, signal) {
+  const tab = new MappingsTab(review, params, signal);
+  await tab.open(params);
+  return tab.element;
 }
 
 class MappingsTab {
@@ -45,6 +51,8 @@ class MappingsTab {
   #signal;
   #state;
   #rows;
+  #operation;
+  #drawn;
   #justDecided = new Set();
   #queue = Promise.resolve();
   #isFinding = false;
@@ -60,6 +68,8 @@ class MappingsTab {
     "aria-label": "Search terms",
     oninput: () => this.#enqueue(() => this.#filter(this.#state)),
   });
+  #reason = html("input", { placeholder: "Reason for the next decision", "aria-label": "Reason", maxlength: 2000 });
+  #sides = html("div", { class: "sides" });
   #undoButton = html("button", { onclick: () => this.#press("u") }, "Undo");
 
   #commands = {
@@ -79,6 +89,9 @@ class MappingsTab {
     o: () => this.#acceptOperation(),
     l: () => this.#inBulk((address) => acceptList(this.#review, this.#listed(), address)),
     b: () => this.#inBulk((address) => takeBackList(this.#review, this.#listed(), address)),
+    e: () => this.#workOn(conceptOf(this.#board.row?.left)?.name),
+    "[": () => this.#workOn(this.#operation.neighbour(-1)),
+    "]": () => this.#workOn(this.#operation.neighbour(1)),
     f: () => this.#find(),
     u: () => this.#undo(),
     ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => this.#chooseAlternative(digit - 1)])),
@@ -89,31 +102,55 @@ class MappingsTab {
     this.#signal = signal;
     this.#state = Object.hasOwn(FILTERS, params.show) ? params.show : "";
     this.#search.value = params.q ?? "";
+    const choose = (name) => this.#enqueue(() => this.#workOn(name));
+    this.#operation = new OperationBar(review, choose, this.#keyButton.bind(this));
     this.element = this.#frame();
+  }
+
+  async open(params) {
+    await this.#workOn(params.op, params);
+    this.#review.report.watch(() => {
+      this.#operation.draw(this.#rows);
+      this.#drawDetails();
+    }, this.#signal);
+    this.#review.watch(() => this.#enqueue(() => this.#showOthersChanges()), this.#signal);
+  }
+
+  async #workOn(name, address = {}) {
+    await this.#operation.choose(name);
+    this.#justDecided.clear();
     this.#layOut();
-    const asked = locate(this.#board.rows, params);
+    const asked = locate(this.#board.rows, address);
     this.#board.select(asked >= 0 ? asked : this.#board.rows.findIndex(({ state }) => state === "review"));
-    review.report.watch(() => this.#drawDetails(), signal);
+  }
+
+  /** The selected row stays in the list, so that the next key does not land on another. */
+  async #showOthersChanges() {
+    const { row, index } = this.#board;
+    if (this.#drawn !== this.#review.source) await this.#operation.choose(this.#operation.concept?.name);
+    this.#justDecided.add(row?.mapping?.id);
+    this.#layOut();
+    const now = row ? locate(this.#board.rows, addressOf(row)) : -1;
+    this.#board.follow(now >= 0 ? now : index);
+    this.#drawDetails();
   }
 
   #frame() {
-    const { source, target } = this.#review;
     const options = Object.entries(FILTERS).map(([state, words]) => [state, [words, this.#tallies.get(state)]]);
     const filters = switcher("Show", options, this.#state, (state) => this.#enqueue(() => this.#filter(state)));
-    const side = (role, { name, concepts }) =>
-      html(
-        "div",
-        {},
-        html("strong", {}, name),
-        html("span", { class: "muted" }, ` ${role}, ${count(concepts.length, "concept")}`),
-      );
-    const sides = html("div", { class: "sides" }, side("sends", source), html("div", {}), side("receives", target));
     const hints = Object.entries(HINTS).map(([name, words]) => html("span", {}, html("kbd", {}, name), " ", words));
-    const panel = [this.#demoted, sides, this.#nothing, this.#board.element, html("p", { class: "hints" }, hints)];
+    const panel = [
+      this.#demoted,
+      this.#operation.element,
+      this.#sides,
+      this.#nothing,
+      this.#board.element,
+      html("p", { class: "hints" }, hints),
+    ];
     return html(
       "section",
       { class: "mappings", tabindex: -1, onkeydown: (event) => this.#onKey(event) },
-      html("div", { class: "toolbar" }, filters, this.#search, this.#listActions, this.#undoButton),
+      html("div", { class: "toolbar" }, filters, this.#search, this.#reason, this.#listActions, this.#undoButton),
       html("div", { class: "panel" }, panel),
       this.#details,
     );
@@ -121,12 +158,13 @@ class MappingsTab {
 
   #onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target === this.#search) {
-      if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+    if (event.target.matches("select, input:not([type=radio])")) {
+      if (event.key !== "Enter" && (event.key !== "ArrowDown" || event.target.matches("select"))) return;
       this.#board.element.focus();
-    } else if (event.key === "/") {
-      this.#search.focus();
-      this.#search.select();
+    } else if (event.key === "/" || event.key === "w") {
+      const input = event.key === "w" ? this.#reason : this.#search;
+      input.focus();
+      input.select();
     } else if (!Object.hasOwn(this.#commands, event.key) || (event.target.type === "radio" && event.key.length > 1)) {
       return;
     } else if (!(event.repeat && DECIDING_KEYS.test(event.key))) {
@@ -194,7 +232,7 @@ class MappingsTab {
   }
 
   #acceptOperation() {
-    const concept = conceptOf(this.#board.row?.left);
+    const concept = this.#operation.concept ?? conceptOf(this.#board.row?.left);
     if (concept?.kind !== "concept") return tell("This row is no part of one of the sender's operations.");
     return this.#inBulk((address) => acceptOperation(this.#review, concept, address));
   }
@@ -202,10 +240,11 @@ class MappingsTab {
   /** `action(address)` changes many mappings, and resolves to what to say. */
   async #inBulk(action) {
     const address = this.#board.row ? addressOf(this.#board.row) : {};
+    const { steps } = this.#review;
     const words = await action(address);
     this.#returnTo(address);
     this.#board.element.focus();
-    tell(words);
+    (this.#review.steps > steps ? tellSaved : tell)(words);
   }
 
   /** The mappings in the list as it is filtered, each once. */
@@ -237,18 +276,21 @@ class MappingsTab {
     const inWords = ([mapping, status, temperature]) =>
       `${status} ${this.#review.inWords(mapping)}${temperature ? ` as a ${temperature}` : ""}`;
     const words = decisions.map(inWords).join(", and ");
-    const saved = await this.#review.decide(decisions, { address, words });
+    const reason = this.#reason.value;
+    const saved = await this.#review.decide(decisions, { address, words }, reason.trim() || undefined);
+    // What was typed meanwhile is for the next one.
+    if (this.#reason.value === reason) this.#reason.value = "";
     this.#justDecided.add(saved.id).add(row.mapping?.id);
     this.#returnTo({ ...address, at: saved.id });
-    tell(`You ${words}.`);
+    tellSaved(`You ${words}.`);
     if (row.state === "review") this.#toWaiting(1);
   }
 
   async #undo() {
-    if (!this.#review.canUndo) return tell("There is nothing to undo.");
+    if (this.#review.steps === 0) return tell("There is nothing to undo.");
     const { address, words } = await this.#review.undo();
     this.#returnTo(address);
-    tell(`Undone: ${words}.`);
+    tellSaved(`Undone: ${words}.`);
   }
 
   #returnTo(address) {
@@ -258,15 +300,17 @@ class MappingsTab {
   }
 
   #layOut() {
-    this.#rows = layOut(this.#review);
+    this.#drawn = this.#review.source;
+    this.#rows = this.#operation.narrow(layOut(this.#review));
+    this.#operation.draw(this.#rows);
+    this.#drawSides();
     // A mapping counts once, in however many rows it stands.
-    const mapped = this.#review.held.map((mapping) => ({ mapping, state: mapping.status }));
-    const counted = [...mapped, ...this.#rows.filter(({ mapping }) => !mapping)];
+    const counted = [...new Map(this.#rows.map((row) => [row.mapping ?? row, row])).values()];
     for (const [filter, tally] of this.#tallies) {
       if (filter) show(tally, ` ${counted.filter((row) => isShownBy(filter, row)).length}`);
     }
     this.#drawDemoted();
-    this.#undoButton.disabled = !this.#review.canUndo;
+    this.#undoButton.disabled = this.#review.steps === 0;
     this.#narrow();
   }
 
@@ -291,6 +335,17 @@ class MappingsTab {
     );
   }
 
+  #drawSides() {
+    const side = (role, { name, concepts }) =>
+      html(
+        "div",
+        {},
+        html("strong", {}, name),
+        html("span", { class: "muted" }, ` ${role}, ${count(concepts.length, "concept")}`),
+      );
+    show(this.#sides, side("sends", this.#review.source), html("div", {}), side("receives", this.#review.target));
+  }
+
   #drawDemoted() {
     const { length } = this.#review.demoted;
     const words =
@@ -304,6 +359,7 @@ class MappingsTab {
   #whyEmpty(text) {
     if (this.#rows.length === 0) return empty("Neither file has a concept", "Their warnings, above, may say why.");
     if (text) return empty(`No term matches “${text}”`, "Try fewer words, or show All.");
+    if (this.#state === "changed") return empty("No decided term has changed", "Show All to see every term.");
     if (this.#state === "review")
       return empty("Nothing waits for review", "Compatibility shows what still can't pass.");
     return empty(`Nothing is ${FILTERS[this.#state].toLowerCase()}`, "Show All to see every term.");
@@ -312,7 +368,9 @@ class MappingsTab {
   #selected() {
     if (this.#signal.aborted) return;
     const { row } = this.#board;
-    this.#review.left.mappings = { show: this.#state, q: this.#search.value, ...(row && addressOf(row)) };
+    if (row?.mapping) this.#review.noteSeen(row.mapping);
+    const op = this.#operation.concept?.name;
+    this.#review.left.mappings = { op, show: this.#state, q: this.#search.value, ...(row && addressOf(row)) };
     remember("pair", { ...this.#review.names, ...this.#review.left.mappings });
     this.#details.scrollTop = 0;
     this.#drawDetails();

@@ -1,9 +1,11 @@
-// The frame around a pair's four tabs: its names, what can pass, its warnings and its files.
+// The frame around a pair's tabs: its names, what can pass, its warnings and its files.
 
 import { startAligning } from "./aligning.js";
+import { colleaguesOf } from "./colleagues.js";
 import { compatTab } from "./compat.js";
 import { html, show } from "./dom.js";
 import { exportAlignment, importAlignment } from "./files.js";
+import { historyTab } from "./history.js";
 import { mappingsTab } from "./mappings.js";
 import { tellAlso } from "./notices.js";
 import { link } from "./place.js";
@@ -11,6 +13,7 @@ import { PASSES } from "./report.js";
 import { openReview } from "./review.js";
 import { rulesTab } from "./rules.js";
 import { trialTab } from "./trial.js";
+import { askForVersion } from "./versions.js";
 import { badge, bullets, button, count, empty } from "./widgets.js";
 
 const TABS = [
@@ -18,6 +21,7 @@ const TABS = [
   { id: "compat", title: "Compatibility", draw: compatTab },
   { id: "rules", title: "Rules", draw: rulesTab },
   { id: "try", title: "Try a message", draw: trialTab },
+  { id: "history", title: "History", draw: historyTab },
 ];
 const MOVES_TOLD = 3;
 
@@ -26,7 +30,7 @@ export async function pairView(params, signal) {
   try {
     review = await openReview(params.source, params.target);
   } catch (error) {
-    if (error.code !== "not-aligned") throw error;
+    if (error.code !== "not-aligned" && error.code !== "unknown-ontology") throw error;
     const align = button("Align them", () => startAligning(params.source, params.target), { class: "primary" });
     return html(
       "div",
@@ -46,9 +50,10 @@ export async function pairView(params, signal) {
     "div",
     { class: "pair" },
     heading(review, tab),
-    warnings(review),
+    warnings(review, signal),
     html("div", { class: "tabs" }, tabs, summary(review, signal)),
     await tab.draw(review, params, signal),
+    colleaguesOf(review, signal),
   );
 }
 
@@ -63,6 +68,7 @@ function heading(review, tab) {
       "div",
       { class: "actions" },
       button("Align again", () => startAligning(source, target), { title: "Keeps people's decisions" }),
+      button("New version…", () => askForVersion(review)),
       button("Import…", () => importAlignment(review)),
       button("Export…", () => exportAlignment(review)),
     ),
@@ -74,11 +80,18 @@ function tabLink(review, { id, title }, isOpen) {
   return html("a", { href, "aria-current": isOpen && "page" }, title);
 }
 
-function warnings(review) {
+function warnings(review, signal) {
+  const element = html("details", { class: "warnings" });
   const own = ({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`);
-  const all = [...own(review.source), ...own(review.target), ...review.warnings];
-  const title = html("summary", {}, count(all.length, "warning"));
-  return all.length > 0 && html("details", { class: "warnings" }, title, bullets(all, { tabindex: 0 }));
+  let drawn;
+  const draw = () => {
+    const all = [...own(review.source), ...own(review.target), ...review.warnings];
+    if (drawn === (drawn = all.join())) return;
+    show(element, html("summary", {}, count(all.length, "warning")), bullets(all, { tabindex: 0 })).hidden = !drawn;
+  };
+  review.watch(draw, signal);
+  draw();
+  return element;
 }
 
 function summary({ report, names }, signal) {

@@ -1,12 +1,12 @@
 // Lays two vocabularies side by side: each concept opposite its counterpart, and below them their fields likewise.
-// A row is { left, right, mapping, state, isElsewhere }. Either side may be absent; `isElsewhere` says that the right
-// one is no part of the concept above it.
+// A row is { left, right, mapping, state, isElsewhere, within }. Either side may be absent; `isElsewhere` says that the
+// right one is no part of the concept above it, and `within` is the sender's concept that it stands under.
 
-import { isInBulk, isInDoubt, isLikely } from "./standing.js";
+import { isChanged, isInBulk, isInDoubt, isLikely } from "./standing.js";
 import { conceptOf, searchFor } from "./vocabulary.js";
 
 const RANKS = { accepted: 0, review: 1, rejected: 2 };
-const FINER_FILTERS = { likely: isLikely, doubt: isInDoubt, bulk: isInBulk };
+const FINER_FILTERS = { likely: isLikely, doubt: isInDoubt, bulk: isInBulk, changed: isChanged };
 
 export function layOut(review) {
   return new Layout(review).rows;
@@ -54,7 +54,11 @@ class Layout {
     mappings.sort((a, b) => RANKS[a.status] - RANKS[b.status] || b.confidence - a.confidence);
     this.#bySource = Map.groupBy(mappings, ({ source }) => source);
     for (const concept of review.source.concepts) this.#pairUp(concept);
-    for (const concept of review.source.concepts) this.#addTerm(concept, review.target.terms);
+    for (const concept of review.source.concepts) {
+      const first = this.rows.length;
+      this.#addTerm(concept, review.target.terms);
+      for (const row of this.rows.slice(first)) row.within = concept;
+    }
     for (const mapping of mappings.filter(({ id }) => !this.#placed.has(id))) {
       this.#addMapping(review.source.term(mapping.source, mapping.source_label), mapping, review.target.terms);
     }

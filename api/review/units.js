@@ -1,17 +1,17 @@
 // A field's unit, how it converts to its counterpart's, and correcting it.
 
 import { call, route } from "./api.js";
+import { overruling } from "./conflicts.js";
 import { answers, dialog } from "./dialogs.js";
 import { html, show } from "./dom.js";
-import { tell } from "./notices.js";
-import { redraw } from "./place.js";
+import { tell, tellSaved } from "./notices.js";
 import { isInBulk } from "./standing.js";
 import { fullName } from "./vocabulary.js";
 import { bullets, button, field } from "./widgets.js";
 
 const BASES = { declared: "", inferred: ", read from its name or description", hinted: ", a weak guess" };
 
-export function unitOf(vocabulary, term) {
+export function unitOf(review, vocabulary, term) {
   if (!term.unit && !/\b(number|integer)/.test(term.type ?? "")) return undefined;
   const words = term.unit ? ["unit ", html("span", { class: "unit" }, term.unit), BASES[term.unit_basis]] : "no unit";
   const attributes = { class: "quiet", "aria-label": `Change the unit of ${term.name}` };
@@ -20,7 +20,7 @@ export function unitOf(vocabulary, term) {
     {},
     words,
     " ",
-    button("change", () => correct(vocabulary, term), attributes),
+    button("change", () => correct(review, vocabulary, term), attributes),
   );
 }
 
@@ -60,13 +60,28 @@ export function unitsBetween(review, row, keyButton) {
   return element;
 }
 
-async function correct(vocabulary, term) {
+/** It asks again, with the text as it was typed, until the unit is saved or the reviewer gives up. */
+async function correct(review, vocabulary, term) {
   const input = html("input", { value: term.unit, placeholder: "such as ms, km/h or °C", spellcheck: "false" });
-  const advice = `This changes ${vocabulary.name} for every pair, and the field's mappings fall to review.`;
-  const question = [html("p", {}, advice), field("Unit, or nothing if it has none", input), answers("Save")];
-  if (!(await dialog(`The unit of ${fullName(term)}`, question))) return;
-  const json = { ...vocabulary.units, [fullName(term)]: input.value.trim() || null };
-  await call("PUT", route`ontologies/${vocabulary.name}/units`, { json });
-  tell(`Changed the unit of ${fullName(term)}.`);
-  redraw();
+  const reason = html("input", { maxlength: 2000 });
+  const complaint = html("p", { class: "complaint", role: "alert" });
+  const advice = html(
+    "p",
+    {},
+    `This changes ${vocabulary.name} for every pair, and the field's mappings fall to review.`,
+  );
+  const fields = [field("Unit, or nothing if it has none", input), field("Reason, if any", reason)];
+  while (await dialog(`The unit of ${fullName(term)}`, advice, complaint, fields, answers("Save"))) {
+    const json = { [fullName(term)]: input.value.trim() || null };
+    const save = (acting) => call("PATCH", route`ontologies/${vocabulary.name}/units`, { json, ...acting });
+    try {
+      await overruling(vocabulary.revision, save, { reason: reason.value.trim() || undefined });
+    } catch (error) {
+      show(complaint, `Not saved: ${error.message}`);
+      continue;
+    }
+    tellSaved(`You changed the unit of ${fullName(term)}.`);
+    return review.catchUp();
+  }
+  tell("The unit was not changed.");
 }

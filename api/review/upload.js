@@ -1,9 +1,10 @@
 // One side of a new pair: a file to store, or an ontology that is stored already.
 
 import { call, route } from "./api.js";
-import { confirmed } from "./dialogs.js";
+import { acting } from "./conflicts.js";
 import { html } from "./dom.js";
 import { tell } from "./notices.js";
+import { replaceOntology } from "./versions.js";
 import { count, field } from "./widgets.js";
 
 export class Upload {
@@ -52,12 +53,16 @@ export class Upload {
   async store() {
     if (!this.file) return true;
     const name = this.name();
-    if (this.#known.has(name) && this.#sent !== name && !(await mayReplace(name))) return false;
     const body = new FormData();
     body.append("file", this.file);
     for (const file of this.#imports.files) body.append("imports", file);
-    tell(`Reading ${this.file.name}…`);
-    await call("PUT", route`ontologies/${name}`, { body });
+    if (this.#known.has(name) && this.#sent !== name) {
+      if (!(await replaceOntology(this.#known.get(name), body))) return false;
+    } else {
+      tell(`Reading ${this.file.name}…`);
+      // Revision 0 says that nothing is stored, so a colleague's upload of a moment ago is not replaced.
+      await call("PUT", route`ontologies/${name}`, { body, ...acting(this.#sent === name ? undefined : 0) });
+    }
     this.#sent = name;
     return true;
   }
@@ -72,11 +77,4 @@ export class Upload {
     this.#file.value = "";
     this.#forFile.hidden = true;
   }
-}
-
-function mayReplace(name) {
-  const consequence =
-    "Its agents will speak the new file at once, without its earlier unit corrections. " +
-    "Mappings of terms that changed fall to review.";
-  return confirmed(`Replace the stored “${name}”?`, consequence, "Replace");
 }

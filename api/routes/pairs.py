@@ -12,7 +12,7 @@ from semantic._util.http_responses import JsonResponse
 from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
-from semantic.model.operation_rows import rows_for_operations
+from semantic.model.operation_rows import operation_named, rows_for_operations, terms_used_by
 from semantic.responses import TermChange, VerdictJson
 from semantic.rules import load_rules
 from semantic.service import mapping_id
@@ -62,8 +62,10 @@ class CompatReport(BaseModel):
     warnings: list[str]
 
 
-class MappingIds(BaseModel):
+class Needed(BaseModel):
     mappings: list[str]
+    concepts: list[str] = Field(description="The IRIs of the operation and of its inner objects.")
+    reply: list[str] = Field(description="The IRIs of the concepts that only its reply uses.")
 
 
 class FieldPair(BaseModel):
@@ -131,14 +133,19 @@ def compat(hub: TheHub, pair: ThePair) -> Response:
     return JsonResponse({**pair._asdict(), "concepts": concepts, "warnings": list(gate.warnings)})
 
 
-@router.get("/alignments/{id:quoted}/needed", response_model=MappingIds)
+@router.get("/alignments/{id:quoted}/needed", response_model=Needed)
 def needed_mappings(hub: TheHub, id: str, pair: ThePair, operation: str) -> Response:
     """The mappings that one of the sender's operations needs, with its inner objects and its reply."""
     stored, alignment = hub.alignments.get(id)
     is_reversed = stored.source != pair.source
     source, target = map(hub.ontologies.get, pair)
     rows = rows_for_operations(alignment.reversed() if is_reversed else alignment, source, target, [operation])
-    return JsonResponse({"mappings": [mapping_id(row.reversed() if is_reversed else row) for row in rows]})
+    own = operation_named(source, operation).iri
+    sent, used = (terms_used_by(source, [own], replies=replies) for replies in (False, True))
+    concepts = [own, *(iri for iri in source.concepts if iri in sent and iri != own)]
+    reply = [iri for iri in source.concepts if iri in used and iri not in sent]
+    ids = [mapping_id(row.reversed() if is_reversed else row) for row in rows]
+    return JsonResponse({"mappings": ids, "concepts": concepts, "reply": reply})
 
 
 @router.get("/alignments/{id:quoted}/units", response_model=UnitsExplained)

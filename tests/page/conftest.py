@@ -1,6 +1,7 @@
 """The real service and a real Chromium. A test fails if the page throws, breaks its policy or leaves its origin."""
 
 import shutil
+from contextlib import ExitStack
 from importlib.util import find_spec
 
 import pytest
@@ -47,7 +48,8 @@ def http(hub, location, token):
 
 
 @pytest.fixture
-def page(browser, http):
+def open_page(browser, http):
+    """Each page is another person's browser."""
     origin, faults = str(http.base_url).rstrip("/"), []
 
     def note_error(message):
@@ -55,10 +57,19 @@ def page(browser, http):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    with browser.new_context(base_url=origin, viewport={"width": 1280, "height": 800}) as context:
+    def open_page():
+        context = contexts.enter_context(browser.new_context(base_url=origin, viewport={"width": 1280, "height": 800}))
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", note_error)
         page.on("request", lambda request: origin in request.url or faults.append(request.url))
-        yield page
+        return page
+
+    with ExitStack() as contexts:
+        yield open_page
     assert faults == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()

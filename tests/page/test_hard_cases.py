@@ -29,6 +29,7 @@ def test_labels_that_hold_html_stay_text_everywhere(page, hub, http):
         pair: ".details",
         f"{pair}&tab=compat": "table",
         f"{pair}&tab=try": "aside",
+        f"{pair}&tab=history": ".history",
         "rejections": "table",
         f"conversations?{urlencode({'id': MARKUP})}": "svg",
     }
@@ -39,18 +40,18 @@ def test_labels_that_hold_html_stay_text_everywhere(page, hub, http):
         expect(page.locator("main img, main script")).to_have_count(0)
 
 
-def test_five_thousand_mappings_are_reviewed_with_a_screenful_in_the_document(page, hub):
+def test_ten_thousand_mappings_are_reviewed_with_a_screenful_in_the_document(page, hub):
     for name, letter in (("shop", "s"), ("fleet", "f")):
-        concepts = {f"{letter}{c:03}": {f"{letter}{c:03}_{f}": None for f in range(9)} for c in range(500)}
+        concepts = {f"{letter}{c:03}": {f"{letter}{c:03}_{f}": None for f in range(19)} for c in range(500)}
         hub.ontologies.put(ontology(name, concepts), name=name)
-    terms = [f"{c:03}{field}" for c in range(500) for field in ("", *(f"_{f}" for f in range(9)))]
+    terms = [f"{c:03}{field}" for c in range(500) for field in ("", *(f"_{f}" for f in range(19)))]
     mappings = tuple(guess(f"s{term}", f"f{term}", Status.REVIEW) for term in terms)
     hub.alignments.put("shop", "fleet", Alignment(mappings), by="setup")
 
     open_board(page)
-    expect(page.get_by_role("radio", name="To review 5000")).to_be_attached()
+    expect(page.get_by_role("radio", name="To review 10000")).to_be_attached()
     page.keyboard.press("End")
-    expect_selected(page, "s499.s499_8 = f499.f499_8, in doubt")
+    expect_selected(page, "s499.s499_18 = f499.f499_18, in doubt")
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport(ratio=1)
     page.get_by_role("listbox").evaluate("board => board.scrollTop = board.scrollHeight / 2")
     expect(page.get_by_role("option", name="s250 = f250")).to_be_in_viewport()

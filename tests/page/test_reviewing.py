@@ -27,7 +27,7 @@ def alignment(hub):
 
 def test_both_vocabularies_stand_side_by_side_with_evidence_and_units(page):
     open_board(page)
-    assert [each.get_attribute("aria-label") for each in page.get_by_role("option").all()] == [
+    assert [each.get_attribute("aria-label") for each in row(page).all()] == [
         "trip = journey, accepted",
         "trip.distance = journey.length, accepted",
         "trip.heat = journey.warmth, in doubt",
@@ -137,7 +137,7 @@ def test_filter_search_and_selection_outlive_a_reload(page, hub):
     before = statuses(hub)
     open_board(page)
     page.get_by_role("radio", name="To review").check()
-    expect(page.get_by_role("option")).to_have_count(2)
+    expect(row(page)).to_have_count(2)
     page.keyboard.type("/rare")
     expect(page.get_by_text("No term matches “rare”")).to_be_visible()
     page.get_by_role("searchbox").fill("JOURNEY t")
@@ -147,28 +147,30 @@ def test_filter_search_and_selection_outlive_a_reload(page, hub):
     expect(page).to_have_url(re.compile(f"show=review&q=JOURNEY.t&at={mapping_id(guess('note', 'title', 'review'))}"))
     page.reload()
     expect_selected(page, "trip.note = journey.title, in doubt")
-    expect(page.get_by_role("option")).to_have_count(2)
+    expect(row(page)).to_have_count(2)
     assert statuses(hub) == before
 
 
 def test_a_decision_that_fails_is_told_and_not_shown_as_made(page, hub):
     open_board(page)
-    hub.alignments.align("shop", "fleet")
-    page.keyboard.press("a")
-    expect(failure(page)).to_contain_text("somebody has aligned this pair again")
-    expect_selected(page, "trip.heat = journey.warmth, in doubt")
     page.context.set_offline(True)
     page.keyboard.press("a")
-    expect(failure(page)).to_contain_text("the service did not answer")
+    expect(failure(page)).to_contain_text("Perhaps not saved: the service did not answer")
+    expect_selected(page, "trip.heat = journey.warmth, in doubt")
 
 
 def test_a_unit_can_be_corrected(page):
     open_board(page)
     row(page, "trip.distance").click()
     press(page, "Change the unit of distance")
-    page.get_by_label("Unit, or nothing").fill("cm")
+    unit = page.get_by_label("Unit, or nothing")
+    unit.fill("cats")
     page.keyboard.press("Enter")
-    expect(row(page, "trip.distance = journey.length, in doubt")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_contain_text("Not saved: ")
+    expect(unit).to_have_value("cats")
+    unit.fill("cm")
+    page.keyboard.press("Enter")
+    expect(row(page, "trip.distance = journey.length, changed")).to_be_visible()
     row(page, "trip.distance").click()
     expect(details(page)).to_contain_text("cm → m, × 0.01")
 
@@ -208,7 +210,7 @@ def test_an_exported_file_comes_back_in_but_discards_no_decision_unasked(page, h
     def import_it():
         press(page, "Import…")
         page.get_by_label("File", exact=True).set_input_files(tmp_path / "saved.tsv")
-        press(page, "Replace the mappings")
+        press(page, "Show the changes")
         question = page.get_by_role("dialog", name="Discard stored decisions?")
         expect(question).to_contain_text("undo 1 stored decision that it lacks: heat = warmth, rejected by admin")
 

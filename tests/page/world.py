@@ -58,8 +58,8 @@ def open_board(page, place=PAIR):
     expect(page.get_by_role("listbox", name="Terms")).to_be_focused()
 
 
-def row(page, words):
-    return page.get_by_role("option", name=words)
+def row(page, words=None):
+    return page.get_by_role("listbox", name="Terms").get_by_role("option", name=words)
 
 
 def expect_selected(page, words):

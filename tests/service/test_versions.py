@@ -92,6 +92,13 @@ def test_a_changed_term_waits_until_a_person_decides_and_a_rejection_stays(hub):
     assert hub.alignments.decide(id, mapping_id(waiting), "accepted", by="cy").doubts == []
 
 
+def test_a_decision_on_a_term_as_it_used_to_be_is_refused(hub):
+    stored = hub.alignments.all()[0]
+    put(hub, tools(weight={"type": "string"}, note=NOTE), by="cy")
+    decision = stored.id, mapping_id(row("ship.weight")), "accepted"
+    refused("would-overwrite", hub.alignments.decide, *decision, by="ann", if_revision=stored.revision)
+
+
 def test_a_wrong_version_is_undone_with_all_that_it_did(hub):
     before = standing(hub)
     put(hub, tools(weight={"type": "string"}, remark=NOTE), by="cy")
@@ -117,6 +124,21 @@ def test_a_renamed_term_is_offered_its_decisions_and_takes_none_unasked(hub):
     offered = {each.source.partition("#")[2]: each for each in hub.alignments.current("shop", "depot").decisions}
     assert {offered[name].status for name in ("send", "send.weight", "send.remark")} == {"review"}
     assert "bob had rejected it" in offered["send.remark"].doubts[0]
+
+
+def test_operations_that_look_alike_are_told_apart_by_their_paths(hub):
+    def api(**names):
+        body = {"content": {"application/json": {"schema": {"properties": {"box": {"properties": {"size": WEIGHT}}}}}}}
+        paths = {f"/{path}": {"post": {"operationId": name, "requestBody": body}} for path, name in names.items()}
+        return json.dumps({"openapi": "3.1.0", "info": {"title": "t", "version": "1"}, "paths": paths}).encode()
+
+    put(hub, api(a="send", b="fetch"))
+    changes = put(hub, api(a="post_a", b="post_b")).changes
+    assert changes.added == changes.removed == []
+    assert {each.name: each.after["name"] for each in changes.renamed}.items() >= {
+        ("send", "post_a"),
+        ("fetch", "post_b"),
+    }
 
 
 def test_a_correction_stays_and_outlasts_its_fields_absence(hub):

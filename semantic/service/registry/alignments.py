@@ -35,7 +35,7 @@ from .alignment_rows import (
 from .decision_rows import RowEdit
 from .entry_states import Place, RowState
 from .importing import ReviewedFile, earlier_states
-from .journal import Actor, Journal, Scope, journaled, named, read_entries, seen_from
+from .journal import Actor, Journal, Scope, journaled, named, read_entries
 from .ontologies import Ontologies
 from .ontology_revisions import check_unchanged
 from .pair_rules import put_rules
@@ -241,7 +241,7 @@ class Alignments:
                 journal.actor = replace(actor, seen_revision=None)
                 put_rules(journal, *names, rules)
             stored = summary_of(connection, require_alignment(connection, row.id))
-        changes = [seen_from(row.source, each) for each in journal.entries if each.kind != Subject.ALIGNMENT]
+        changes = [each for each in journal.entries if each.kind != Subject.ALIGNMENT]
         return ImportedAlignment(**asdict(stored), changes=changes, dry_run=dry_run, refusal=journal.refusal)
 
     def _change(

@@ -12,7 +12,7 @@ from semantic.store import tables
 
 from . import mapping_rows
 from .entry_states import Basis, Place, RowState
-from .journal import Edit, Journal, Scope, read_entries, seen_from
+from .journal import Edit, Journal, Scope, entries_on, named, read_entries, seen_from
 from .mapping_rows import mapping_id
 
 
@@ -67,7 +67,20 @@ def amend(
     before = held(journal.connection, row, list(after))
     edits = [RowEdit(action, before.get(id), state) for id, state in after.items() if state != before.get(id)]
     guard(journal, row, edits)
+    _guard_changed_terms(journal, row, edits)
     apply(journal, row, edits)
+
+
+def _guard_changed_terms(journal: Journal, row: Row[Any], edits: Sequence[RowEdit]) -> None:
+    """One who says that they read the alignment before a term changed has decided on the old term."""
+    if (seen := journal.actor.seen_revision) is None or seen >= row.revision or journal.actor.overwrite:
+        return
+    scope, subjects = Scope.of_pair(row.source, row.target), [each.subject for each in _entered(row, edits)]
+    entries = (
+        each for own in entries_on(journal.connection, scope, Subject.MAPPING, subjects).values() for each in own
+    )
+    if found := [each for each in entries if each.action == Action.REOPENED and each.revision > seen]:
+        journal.refuse_unseen(f"you have not seen {named(found)}", row.revision)
 
 
 def guard(journal: Journal, row: Row[Any], edits: Iterable[RowEdit]) -> None:
@@ -94,7 +107,7 @@ def record(
 ) -> None:
     """Only appends the entries. `whole` adds one for the alignment itself, whose guesses have none of their own."""
     scope = Scope.of_pair(row.source, row.target)
-    journal.append(scope, Subject.MAPPING, revision, _entered(row, edits))
+    journal.append(scope, Subject.MAPPING, revision, _entered(row, edits), row.source)
     if whole:
         journal.append(scope, Subject.ALIGNMENT, revision, [Edit(whole, "", None, {"id": row.id})])
 

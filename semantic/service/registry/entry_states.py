@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
 from functools import lru_cache
+from urllib.parse import unquote
 
 from semantic._util.phrases import counted
 from semantic.errors import SemanticError
@@ -115,8 +116,10 @@ def in_words(entry: HistoryEntry) -> str:
             return f"waived {entry.subject}" if after else f"took back the waiver of {entry.subject}"
     if after is None:
         return f"removed {entry.source}"
-    counts = ", ".join(f"{after[what]:,} {what}" for what in ("added", "removed", "changed"))
-    return f"stored revision {entry.revision} of {entry.source}" + (f" (terms: {counts})" if before else "")
+    counts = ", ".join(
+        f"{after[what]:,} {what}" for what in ("added", "removed", "renamed", "changed") if after.get(what)
+    )
+    return f"stored revision {entry.revision} of {entry.source}" + (f" (terms: {counts})" if counts else "")
 
 
 def _mapping_in_words(entry: HistoryEntry) -> str:
@@ -171,4 +174,4 @@ def _rules_in_words(entry: HistoryEntry) -> str:
 
 
 def _short(iri: str) -> str:
-    return iri.rpartition("#")[2].rpartition("/")[2] or iri
+    return unquote(iri.rpartition("#")[2].rpartition("/")[2]) or iri

@@ -96,13 +96,16 @@ class Journal:
         """In a dry run, why the real one would be refused."""
         self._first, self._at = latest_id(self.connection) + 1, timestamp()
 
-    def append(self, scope: Scope, kind: Subject, revision: int, edits: Sequence[Edit]) -> None:
+    def append(
+        self, scope: Scope, kind: Subject, revision: int, edits: Sequence[Edit], source: str | None = None
+    ) -> None:
+        """In `entries`, a mapping then leads from `source`."""
         start = self._first + len(self.entries)
         stamp = {"write": self._first, "at": self._at, "by": self.actor.by, "reason": self.actor.reason or None}
         made = [_entry(scope, kind, edit, id=id, revision=revision, **stamp) for id, edit in enumerate(edits, start)]
         if made:
             self.transaction.execute(insert(tables.history), [_row_of(entry) for entry in made])
-        self.entries += made
+        self.entries += (seen_from(source, entry) if source else entry for entry in made)
 
     def guard(self, scope: Scope, kind: Subject, revision: int, edits: Iterable[Edit]) -> None:
         """Refuses edits that undo what the actor has not seen. `revision` is the one that they are made on."""
@@ -121,11 +124,11 @@ class Journal:
             entries = earlier[subject] or [_migrated(scope, kind, edit)]
             unseen += [each for each in _behind(entries, lost) if not self.actor.has_seen(each)][:1]
         if unseen:
-            seen = revision if self.actor.seen_entry is None else self._first - 1
-            self.refuse(
-                f"it would undo {named(unseen)}",
-                f'to go ahead, pass --overwrite, or send If-Match: "{seen}" to show that you have seen this',
-            )
+            self.refuse_unseen(f"it would undo {named(unseen)}", revision)
+
+    def refuse_unseen(self, cause: str, revision: int) -> None:
+        seen = revision if self.actor.seen_entry is None else self._first - 1
+        self.refuse(cause, f'to go ahead, pass --overwrite, or send If-Match: "{seen}" to show that you have seen this')
 
     def refuse(self, cause: str, fix: str, file: str | None = None) -> None:
         if not self.dry_run:

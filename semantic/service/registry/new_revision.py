@@ -80,7 +80,8 @@ class NewRevision:
     def _edits(self) -> Iterator[tuple[Subject, list[Edit]]]:
         old, new, found = self._old or Sources((), {}, []), self._new, self._comparison
         before = _files_state(self._row.revision, old) if self._row else None
-        counts = {what: len(getattr(found, what, ())) for what in ("added", "removed", "changed")}
+        counts = {what: len(getattr(found, what, ())) for what in ("added", "removed", "renamed", "changed")}
+        counts |= {what: counts[what] - counts["renamed"] for what in ("added", "removed")}
         edit = Edit(Action.SET, self._name, before, _files_state(0, new) | counts)
         yield Subject.ONTOLOGY, [edit] if old.file_digests != new.file_digests else []
         yield Subject.UNIT, _by_key(*({key: {"unit": unit} for key, unit in each.units.items()} for each in (old, new)))

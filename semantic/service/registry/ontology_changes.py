@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from semantic.model import Field, Ontology
+from semantic.model.operation_rows import types_within
 from semantic.model.quantity_wording import describe_value
 from semantic.ontology.waivers import with_waivers
 from semantic.responses import TermChange
@@ -75,6 +76,17 @@ class Version:
         return {name: text for name, values in said.items() if (text := ", ".join(dict.fromkeys(map(str, values))))}
 
     @cached_property
+    def holders(self) -> dict[str, list[tuple[str, str]]]:
+        """For each inner object or reply, the concepts that hold it, each with its field's name or none."""
+        found = defaultdict(list)
+        for concept in self.ontology.concepts.values():
+            inner = [(own.name, value.concept) for own in concept.fields for value in types_within(own.value)]
+            for name, iri in (("", concept.reply), *inner):
+                if iri and iri != concept.iri:
+                    found[iri].append((concept.iri, name))
+        return found
+
+    @cached_property
     def _uses(self) -> dict[str, dict[str, Field]]:
         return _uses(self.ontology)
 
@@ -102,9 +114,7 @@ class Comparison:
         self.renamed: dict[str, str] = {}
         """The new IRI of each removed term that has exactly one added twin."""
         if self.added and self.removed:
-            for sign in (self._concept_sign, self._concept_shape, self._field_sign):
-                self._pair_up(sign, keeps_name=True)
-                self._pair_up(sign, keeps_name=False)
+            self._find_renames()
 
     def affects(self, iri: str) -> bool:
         return iri in self._affected
@@ -116,27 +126,32 @@ class Comparison:
         name = self.old.name_of(iri) if before else self.new.name_of(iri)
         return TermChange(self.new.ontology.name, now or iri, name, before, after)
 
-    def _pair_up(self, sign: Callable[[Version, str], Hashable], *, keeps_name: bool) -> None:
-        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-        paired = {*self.renamed, *self.renamed.values()}
-        for side, (version, iris) in enumerate(((self.old, self.removed), (self.new, self.added))):
-            for iri in iris:
-                if iri not in paired and (said := sign(version, iri)) is not None:
-                    groups[said, keeps_name and version.facts(iri)["name"]][side].append(iri)
-        self.renamed |= {old[0]: new[0] for old, new in groups.values() if len(old) == len(new) == 1}
+    def _find_renames(self) -> None:
+        for sign in (_operation_sign, _concept_sign, _concept_shape):
+            self._pair_up(sign)
+            # An inner object is known by where it stands, a level at a time.
+            while self._pair_up(self._holder_sign):
+                pass
+        self._pair_up(self._field_sign)
 
-    def _concept_sign(self, version: Version, iri: str) -> Hashable:
-        concept = version.ontology.concepts.get(iri)
-        if concept is None:
-            return None
-        return concept.descriptions, concept.nested, frozenset(own.name for own in concept.fields)
+    def _pair_up(self, sign: Callable[[Version, str], Hashable]) -> bool:
+        """Pairs the terms that have the same sign: first those that keep their name. Says whether it found any."""
+        known = len(self.renamed)
+        for keeps_name in (True, False):
+            groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+            paired = {*self.renamed, *self.renamed.values()}
+            for side, (version, iris) in enumerate(((self.old, self.removed), (self.new, self.added))):
+                for iri in iris:
+                    if iri not in paired and (said := sign(version, iri)):
+                        groups[said, keeps_name and version.facts(iri)["name"]][side].append(iri)
+            self.renamed |= {old[0]: new[0] for old, new in groups.values() if len(old) == len(new) == 1}
+        return len(self.renamed) > known
 
-    def _concept_shape(self, version: Version, iri: str) -> Hashable:
-        """For a concept whose fields were renamed with it."""
-        concept = version.ontology.concepts.get(iri)
-        if concept is None or not concept.fields:
+    def _holder_sign(self, version: Version, iri: str) -> Hashable:
+        holders = version.holders.get(iri, ())
+        if not any(owner in self.renamed or owner not in self.old.terms for owner, _ in holders):
             return None
-        return concept.descriptions, concept.nested, tuple(sorted(own.value.kind for own in concept.fields))
+        return frozenset((self.renamed.get(owner, owner), name) for owner, name in holders)
 
     def _field_sign(self, version: Version, iri: str) -> Hashable:
         if iri in version.ontology.concepts:
@@ -144,6 +159,24 @@ class Comparison:
         facts = version.facts(iri).items()
         said = frozenset(fact for fact in facts if fact[0] not in (*_NAMING, "field of", "corrected unit"))
         return said, frozenset(self.renamed.get(owner, owner) for owner in version.owners(iri))
+
+
+def _operation_sign(version: Version, iri: str) -> Hashable:
+    operation = version.ontology.operations.get(iri)
+    return operation and (operation.method, operation.path)
+
+
+def _concept_sign(version: Version, iri: str) -> Hashable:
+    concept = version.ontology.concepts.get(iri)
+    return concept and (concept.descriptions, concept.nested, frozenset(own.name for own in concept.fields))
+
+
+def _concept_shape(version: Version, iri: str) -> Hashable:
+    """For a concept whose fields were renamed with it."""
+    concept = version.ontology.concepts.get(iri)
+    if concept is None or not concept.fields:
+        return None
+    return concept.descriptions, concept.nested, tuple(sorted(own.value.kind for own in concept.fields))
 
 
 class Comparisons:
