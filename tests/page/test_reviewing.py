@@ -38,7 +38,7 @@ def test_both_vocabularies_stand_side_by_side_with_evidence_and_units(page):
         "the receiver's track, unmapped",
         "the receiver's track.ref, unmapped",
     ]
-    expect(details(page)).to_contain_text("°F → °C, × 0.555")
+    expect(details(page)).to_contain_text("°F → °C, × 5/9")
     page.keyboard.press("ArrowUp")
     expect(details(page)).to_contain_text("km → m, × 1000")
     expect(details(page)).to_contain_text("both are lengths")
