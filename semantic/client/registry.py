@@ -350,7 +350,7 @@ def _acting(
 ) -> dict[str, Any]:
     """The query and headers that say who acts, and what they have seen."""
     headers = {"If-Match": None if seen is None else f'"{seen}"'}
-    return {"query": {"by": by, "reason": reason, "overwrite": overwrite, **query}, "headers": headers}
+    return {"query": {"by": by, "reason": reason, "overwrite": overwrite or None, **query}, "headers": headers}
 
 
 def _alignment(answer: dict[str, Json]) -> StoredAlignment:
