@@ -104,6 +104,9 @@ PROTOC_SECONDS = 60
 RULE_INDEX = 10_000
 """The position of a list item that a rule names."""
 
+COMPAT_WAYS = 5000
+"""The ways through one concept's values that `compat` follows for its rules. Past them, it passes `sometimes`."""
+
 RULE_PLACES = 30
 """The decimal places that a rule names."""
 

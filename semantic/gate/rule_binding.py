@@ -227,6 +227,8 @@ def bind_rule(rule: RuleKind, sender: FieldSpec, receiver: FieldSpec) -> BoundRu
             raise _bad(detail)
     if rule.beside and not isinstance(targets[0].keys[-1], str):
         raise _bad("`beside` fills the object that gets the value, so `to` must end at a field, as in /parts/-/text")
+    if targets and targets[0].keys[-1] in dict(rule.beside):
+        raise _bad(f"`beside` sets {targets[0].keys[-1]}, which is the rule's own `to`")
     beside = tuple((resolve(receiver, (*rule.targets[0][:-1], name)), value) for name, value in rule.beside)
     ends = tuple(sources), tuple(targets), tuple(conditions), tuple(consulted)
     return BoundRule(rule.fitted(inputs, outputs), *ends, beside)

@@ -29,6 +29,9 @@ LEAVES = [
     ({"type": "number", "description": "In cents."}, [0, 250]),
     ({"type": "number", "description": "In USD."}, [0, 2.5]),
     ({"type": "string", "description": "In dollars."}, ["2.50", "free"]),
+    ({"type": "string", "format": "date"}, ["2030-01-31", "0001-01-01"]),
+    ({"anyOf": [INTEGER, {"type": "array"}, {"type": "object"}]}, [1, [], [None, [1]], {"a": [{}]}]),
+    ({"type": "number", "multipleOf": 0.5, "maximum": 360}, [-0.5, 360]),
     ({}, [None, 1, "a", [1], {"a": True}]),
 ]
 NAMES = st.sampled_from(["a", "b", "c"])
@@ -80,21 +83,45 @@ def pointers(schema, positions, at=""):
     return [found for pointer, member in below for found in (pointer, *pointers(member, positions, pointer))]
 
 
+CHANGES = [
+    *({"round": "up"}, {"values": {"a": "A", "b": 1}}, {"scale": 2}, {"to_unit": "ms"}, {"split": ","}),
+    *({"from_format": "epoch-s", "to_format": "iso8601"}, {"from_format": "iso8601", "to_format": "epoch-s"}),
+    *({"places": 1}, {"places": 1, "round": "down"}, {"min_places": 1}, {"wrap": [0, 360]}, {"case": "upper"}),
+    *({"cast": "text"}, {"encode": "json"}, {"decode": "json"}, {"to_pairs": ["a", "b"]}, {"from_pairs": ["a", "b"]}),
+    *({"from_format": "%Y-%m-%d", "to_format": "%Y%m%d"}, {"to_format": "%Y-%m-%d", "to_zone": "UTC", "round": "up"}),
+    *({"from_format": "%Y-%m-%d", "from_zone": "UTC", "to_format": "epoch-s"}, {"beside": {"b": 1}}),
+]
+COMBINATIONS = [
+    *({"compute": "x + y"}, {"compute": "x / y"}, {"compute": "sum(x) * y"}),
+    *({"template": "{x}-{y}"}, {"template": ["{x}-{y}", "{y}"], "join": ";"}),
+]
+
+
 def rules(sender, receiver):
     source = st.sampled_from(pointers(sender, ["*", "0"]))
     target = st.sampled_from(pointers(receiver, ["*", "0", "1", "-"]))
-    changes = [{"round": "up"}, {"values": {"a": "A", "b": 1}}, {"scale": 2}, {"to_unit": "ms"}, {"split": ","}]
-    changes += [{"from_format": "epoch-s", "to_format": "iso8601"}, {"from_format": "iso8601", "to_format": "epoch-s"}]
     kinds = st.one_of(
         st.fixed_dictionaries({"from": source, "to": target}),
-        st.builds(lambda a, b, more: {"from": a, "to": b, **more}, source, target, st.sampled_from(changes)),
+        st.builds(lambda a, b, more: {"from": a, "to": b, **more}, source, target, st.sampled_from(CHANGES)),
+        st.builds(
+            lambda x, y, b, more: {"from": {"x": x, "y": y}, "to": b, **more},
+            source,
+            source,
+            target,
+            st.sampled_from(COMBINATIONS),
+        ),
+        st.builds(
+            lambda a, x, y: {"from": a, "to": {"x": x, "y": y}, "parse": ["{x},{y}", "{x}"]}, source, target, target
+        ),
+        st.fixed_dictionaries({"from": st.lists(source, min_size=2, max_size=2), "to": target, "first": st.just(True)}),
         st.fixed_dictionaries({"from": source, "drop": st.just(True)}),
         st.fixed_dictionaries({"to": target, "value": st.sampled_from(["a", 1, True])}),
         st.fixed_dictionaries(
             {"from": st.lists(source, min_size=1, max_size=2, unique=True), "to": target, "join": st.just("/")}
         ),
     )
-    conditions = st.one_of(st.just({}), st.just({}), st.fixed_dictionaries({"when": source}))
+    test = source | st.builds(lambda pointer: {pointer: {"above": 1}}, source)
+    conditions = st.just({}) | st.just({}) | st.dictionaries(st.sampled_from(["when", "unless"]), test, max_size=1)
     return st.lists(st.builds(lambda rule, condition: rule | condition, kinds, conditions), min_size=1, max_size=3)
 
 

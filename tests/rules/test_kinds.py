@@ -341,3 +341,23 @@ def test_a_reply_with_no_schema_reads_its_request():
     request = {"model": "m", "meta": {"k": [1]}, "other": 1}
     assert pair.translate_reply({}, request=request).content == {"model": "m", "meta": {"k": [1]}}
     assert pair.translate_reply({"model": "n"}, request={"model": "m"}).content == {"model": "n"}
+
+
+def test_a_lone_value_that_is_read_as_an_item_is_not_moved_whole_too():
+    ours = record(a={"anyOf": [TEXT, array(TEXT)]})
+    gate = gate_for(ours, record(b={}, c=array(TEXT)), [move(), move("/a/*", "/c/*")])
+    assert outcome(gate, {"a": "x"}) == {"c": ["x"]}
+
+
+@pytest.mark.parametrize("pointer", ["/a/p", "/a/*/p/*/q", "/a" + "/p" * 8])
+def test_compat_ends_on_unions_over_untyped_fields(pointer):
+    anything = {"anyOf": [TEXT, {"type": "array"}, {"type": "object"}, array({"anyOf": [{}, array({})]})]}
+    for theirs in (anything, {}):
+        rules = [move(pointer, "/b/p"), move("/a", "/a")]
+        assert passes(gate_for(record(a=anything), record(a=theirs, b=theirs), rules)) == "sometimes"
+
+
+def test_items_that_may_be_null_do_not_let_their_list_be():
+    ours, theirs = record(a={"type": "array"}), record(a={"type": ["array", "null"]})
+    assert outcome(gate_for(ours, theirs), {"a": None}) == Rejected({"/a": "wrong-type"})
+    assert passes(gate_for(ours, ours)) == "always"

@@ -256,7 +256,8 @@ def _counts_fit(step: ListStep, own: ValueType, theirs: ValueType) -> bool:
 
 
 def _may_lose_items(step: ListStep) -> bool:
-    return any(isinstance(inner, ReadStep) for inner in (step.item_step, *step.indexed_steps.values()))
+    is_filtered = any(cursor.bound.filters for cursor in step.context.cursors)
+    return is_filtered or any(isinstance(inner, ReadStep) for inner in (step.item_step, *step.indexed_steps.values()))
 
 
 @analyse.register

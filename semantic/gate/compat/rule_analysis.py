@@ -19,7 +19,7 @@ from ..rules.read import ReadStep
 from ..state import CheckState, CheckStep
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
-from ..steps.union_steps import ReceiverUnionStep, SenderUnionStep, UntypedStep
+from ..steps.union_steps import NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
 from .analysis import Analysis, Edge, evaluation_risks, residue_risks
 
 Keys = tuple[Key, ...]
@@ -88,12 +88,19 @@ def _may_meet(key: Key, other: Key) -> bool:
     return not isinstance(key, str) and not isinstance(other, str) and ItemKey.EACH in (key, other)
 
 
+def _may_be_taken(edge: Edge) -> bool:
+    """Whether a rule for a list's items takes the lone value that another option allows."""
+    step = edge.step.step if isinstance(edge.step, NullStep) else edge.step
+    return isinstance(step, SenderUnionStep) and any(isinstance(each, ReadStep) for each in step.steps)
+
+
 class RuleAnalyser:
     def __init__(self, step: RulesStep, analyse: Callable[[CheckStep], Analysis]) -> None:
         self.step, self.analyse, self.root = step, analyse, step.requirements.spec
         self.analysis = Analysis(edges=[Edge(step.walk, certain=True)], always_fails_if=[[step.walk]])
         self.targets = {rule: [self._in_full(target.keys) for target in rule.targets] for rule in step.writers}
         self.writes = [PossibleWrite((), ())]
+        self._ways = 0
         self.shared: list[Keys] = []
         """The nested objects with rules of their own, which these rules read or write as well."""
 
@@ -111,6 +118,9 @@ class RuleAnalyser:
         for place in self.shared:
             detail = "the rules of two entries fill this object, so what they build is checked on each message"
             self.analysis.add_risk(Code.UNALIGNED_FIELD, detail, *place)
+        if self._ways > limits.COMPAT_WAYS:
+            detail = "what the rules read may take too many shapes to follow, so it is checked on each message"
+            return self.analysis.add_risk(Code.UNALIGNED_FIELD, detail)
         if self.shared:
             return self.analysis
         for rule in self.step.writers:
@@ -124,7 +134,10 @@ class RuleAnalyser:
         return self.analysis
 
     def _collect(self, step: CheckStep, chain: EdgeChain, keys: Keys | None) -> None:
-        """Follows the steps as far as rules read or write."""
+        """Follows the steps as far as rules read or write. Each union or untyped value on the way forks it."""
+        self._ways += 1
+        if self._ways > limits.COMPAT_WAYS:
+            return
         is_written = keys is not None and any(
             len(target) > len(keys) and _reaches(target, keys) for each in self.targets.values() for target in each
         )
@@ -148,7 +161,7 @@ class RuleAnalyser:
                 continue
             inner = None if keys is None or edge.their_key is None else keys + edge.their_key
             if inner and (edge.their_key or isinstance(step, ReadStep)) and not isinstance(edge.step, ReadStep):
-                self.writes.append(PossibleWrite(inner, onward))
+                self.writes.append(PossibleWrite(inner, (*onward, Edge(edge.step)) if _may_be_taken(edge) else onward))
             self._collect(edge.step, onward, inner)
 
     def _hand_over(self, finished: CheckStep, chain: EdgeChain) -> None:

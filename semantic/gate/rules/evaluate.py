@@ -159,6 +159,8 @@ class EvaluateStep:
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         problems = len(state.problems)
         read = _without_taken(self.cast.run(value, at, state))
+        if read is TAKEN:
+            return TAKEN
         return self.evaluator.results([read if len(state.problems) == problems else FAILED], at, state)
 
 

@@ -65,7 +65,9 @@ class ReadStep:
                     continue
                 if not reader.rule.when or applies(reader.cursor, at, state):
                     delivered = reader.step.run(value, at, state)
-                    state.rule_inputs.values.append((reader.cursor, at, delivered))
+                    # A lone value is gone where another rule took it as its list's item.
+                    if delivered is not TAKEN:
+                        state.rule_inputs.values.append((reader.cursor, at, delivered))
                     state.events.append((reader, at, None, None))
                     is_read = True
             if is_read:
