@@ -96,6 +96,10 @@ class RuleKind(Modifiers, Rule):
         """Whether one of its several sources or targets may be `ABSENT`."""
         return False
 
+    def comes_before(self, other: "RuleKind") -> bool:
+        """Whether, where it applies, it keeps another rule from reading the same value."""
+        return False
+
     def expanded(self) -> "Iterator[RuleKind]":
         """The rules that it is short for."""
         yield self

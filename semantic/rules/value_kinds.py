@@ -32,6 +32,12 @@ class DropRule(RuleKind):
     is_fallback: bool = False
     """Whether it gives way to every move, even if it has a condition and they have none."""
 
+    def comes_before(self, other: RuleKind) -> bool:
+        """With a condition, before a move that has none. As a drop of null, before any move that is not for null."""
+        is_null = Condition(self.sources[0], True, None)
+        is_exception = not other.when or (is_null in self.when and is_null not in other.when)
+        return bool(self.when and other.targets) and is_exception and not self.is_fallback
+
     def describe(self, targets: str) -> str:
         return "dropped"
 

@@ -361,3 +361,9 @@ def test_items_that_may_be_null_do_not_let_their_list_be():
     ours, theirs = record(a={"type": "array"}), record(a={"type": ["array", "null"]})
     assert outcome(gate_for(ours, theirs), {"a": None}) == Rejected({"/a": "wrong-type"})
     assert passes(gate_for(ours, ours)) == "always"
+
+
+def test_a_drop_with_a_condition_is_an_exception_to_a_move():
+    assert bare([move("/a/*", "/b/*"), drop("/a/*", when={"/a/*": 0})], {"a": [0, 1, 0, 2]}) == {"b": [1, 2]}
+    assert bare([move(unless="/c"), drop("/a", when={"/a": None})], {"a": None}) == {}
+    assert bare([move(unless="/c"), drop("/a", when={"/a": 1})], {"a": 1}) == {"b": 1}

@@ -50,7 +50,7 @@ class RulesStep:
         self.moves = [bound for bound in in_order if not _writing_order(bound)[0]]
         self.additions = item_by_item([bound for bound in in_order[len(self.moves) :] if not bound.spreads])
         self.spreading = [[bound] for bound in in_order if bound.spreads]
-        self.filters = filters_by_list(self.writers)
+        self.filters = filters_by_list(rules)
         self.requirements = Requirements(compiler, receiver)
         # The other rules are evaluated during the walk.
         late = (bound for bound in self.writers if bound.rule.combines or not bound.sources)
@@ -155,8 +155,9 @@ class RulesStep:
                 self._write_constant(bound, sent, writer)
 
     def _is_filtered_out(self, keys: tuple[Key, ...], indexes: list[int], sent: Json, writer: ContentWriter) -> bool:
-        filters, at, state = self.filters.get(keys, ()), writer.at, writer.state
-        return bool(filters) and not any(self.conditions.hold(each, sent, at, indexes, state) for each in filters)
+        filters = self.filters.get(keys, [])
+        holding = [each for each in filters if self.conditions.hold(each, sent, writer.at, indexes, writer.state)]
+        return any(not each.targets for each in holding) or (not holding and any(each.targets for each in filters))
 
     def _write(self, bound: BoundRule, inputs: Inputs, writer: ContentWriter) -> None:
         if bound.rule.computes or bound.spreads or bound.beside:

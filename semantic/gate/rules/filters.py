@@ -1,7 +1,8 @@
 """Rules that take only some of a list's items, or append several fields of each. The items stay whole and in order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import product
 
 from ..rule_binding import BoundRule
 from ..rule_pointers import ItemKey, Key, star_positions
@@ -9,14 +10,17 @@ from ..rule_pointers import ItemKey, Key, star_positions
 Keys = tuple[Key, ...]
 
 
-def filters_by_list(rules: Iterable[BoundRule]) -> dict[Keys, list[BoundRule]]:
-    """For each `*` that rules write to, those with a condition on the item."""
+def filters_by_list(rules: Sequence[BoundRule]) -> dict[Keys, list[BoundRule]]:
+    """For each `*` that rules write to, those with a condition on the item, and the drops that come before them."""
     found: dict[Keys, list[BoundRule]] = defaultdict(list)
+    drops = [each for each in rules if each.filters and not each.targets]
     for bound in rules:
-        tested = max((pointer.stars for pointer in bound.conditions), default=0)
-        for target in bound.targets:
+        read = [source.keys for source in bound.sources]
+        vetoing = (each for each in drops if each.sources[0].keys in read and each.rule.comes_before(bound.rule))
+        for deciding, target in product((bound, *vetoing), bound.targets):
+            tested = max((pointer.stars for pointer in deciding.conditions), default=0)
             for star in star_positions(target.keys)[:tested]:
-                found[target.keys[: star + 1]].append(bound)
+                found[target.keys[: star + 1]].append(deciding)
     return dict(found)
 
 

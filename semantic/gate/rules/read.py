@@ -7,7 +7,7 @@ from dataclasses import replace
 from semantic.errors import Code
 from semantic.model import ANY, Json
 from semantic.model.pointers import KeyPath
-from semantic.rules import EXACT_MOVE, PLAIN_MOVE, DropRule, RuleKind
+from semantic.rules import EXACT_MOVE, PLAIN_MOVE
 
 from ..context import CompileContext, Destination, StepCompiler
 from ..field_spec import FieldSpec, Unmapped
@@ -32,7 +32,7 @@ class RuleReader(ChangeSource):
 class ReadStep:
     """For a value at which the pointers of one or more rules end.
 
-    A drop acts only if no other rule of its entry does, but one with a condition stops the moves that have none.
+    A drop acts only if no other rule of its entry does, unless it `comes_before` them.
     A nested entry acts only if no outer one does.
     """
 
@@ -47,7 +47,9 @@ class ReadStep:
             reader = RuleReader(cursor, _input_step(compiler, sender, cursor, below.cursors))
             tiers[-cursor.depth, not cursor.bound.targets].append(reader)
         self.tiers = [tiers[rank] for rank in sorted(tiers)]
-        self.vetoing = [reader for tier in self.tiers for reader in tier if _is_exception(reader.rule)]
+        self.vetoing = [
+            reader for tier in self.tiers for reader in tier if reader.rule.when and not reader.bound.targets
+        ]
         guards = [cursor for cursor in here if cursor.bound.withholds and isinstance(receiver, FieldSpec)]
         self.guards = [RuleReader(each, compiler.step(sender, _withheld(sender, each.bound), below)) for each in guards]
         converting = [cursor.bound for cursor in acting if cursor.bound.changes_value]
@@ -61,7 +63,7 @@ class ReadStep:
         is_read = False
         for readers in self.tiers:
             for reader in readers:
-                if self.vetoing and not reader.rule.when and self._is_vetoed(reader, at, state):
+                if self.vetoing and self._is_vetoed(reader, at, state):
                     continue
                 if not reader.rule.when or applies(reader.cursor, at, state):
                     delivered = reader.step.run(value, at, state)
@@ -79,16 +81,11 @@ class ReadStep:
 
     def may_veto(self, reader: RuleReader) -> list[RuleCursor]:
         """The drops of its own entry that come before it."""
-        return [
-            each.cursor for each in self.vetoing if reader.bound.targets and each.cursor.depth == reader.cursor.depth
-        ]
+        own = (each for each in self.vetoing if each.cursor.depth == reader.cursor.depth)
+        return [each.cursor for each in own if each.rule.comes_before(reader.rule)]
 
     def _is_vetoed(self, reader: RuleReader, at: KeyPath, state: CheckState) -> bool:
         return any(applies(cursor, at, state) for cursor in self.may_veto(reader))
-
-
-def _is_exception(rule: RuleKind) -> bool:
-    return isinstance(rule, DropRule) and bool(rule.when) and not rule.is_fallback
 
 
 def _withheld(sender: FieldSpec, bound: BoundRule) -> Unmapped:
