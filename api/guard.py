@@ -17,7 +17,7 @@ from .rendering import error_response
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # All else is health, the docs and the review page's files, which hold no data.
 _GUARDED = ("/v1/", "/metrics")
-_UPLOADS = ("/v1/ontologies", "/v1/alignments")
+_UPLOADS = ("/v1/ontologies", "/v1/alignments", "/v1/pair-folders")
 _STORED_TOKEN = TOKEN_PREFIX.encode()
 
 

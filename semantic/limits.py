@@ -153,6 +153,9 @@ DRAFT_RIVALS = 50
 DRAFT_FIELDS = 500
 """The fields of one call or reply, outermost first, that `init` and `review` match."""
 
+ARCHIVE_BYTES = 128 * 2**20
+"""The files of a pair folder that comes as a ZIP archive, unpacked."""
+
 INIT_OPERATIONS = 20
 """The most operations that `init` takes when none is chosen."""
 

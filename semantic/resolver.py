@@ -97,10 +97,8 @@ class Workspace:
         from .pair_files import Side
 
         if not self.is_file(name):
-            from .service.pair_folders import stored_side
-
-            self.stored_name(name)
-            return stored_side(self.hub.ontologies, name)
+            stored = self.stored_name(name)
+            return self.hub.pairs.side(stored)
         return Side(Path(name).stem, Path(name) if Path(name).is_file() else read_document(name))
 
     def stored(self, name: str) -> Ontology:

@@ -93,12 +93,15 @@ class Pair:
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a pair folder. Other files than those it was loaded from are replaced only with `overwrite`."""
         expect(folder, PATH, "a pair is saved to the path of a folder")
+        write_folder(self.contents(), Path(folder), overwrite=overwrite)
+
+    def contents(self) -> PairFolder:
+        """What its folder holds, or would."""
         manifest = self.manifest or Manifest.between(Side.of(self.source), Side.of(self.target))
         alignment = self.alignment.between(self.source, self.target).stamped(self.source, self.target)
         if len(alignment) < len(self.alignment):
             alignment = self.alignment  # A decision on a term that a schema lacks today is kept.
-        contents = PairFolder(manifest, alignment, self.rules or Rules(), self.reply_rules or Rules(), self.examples)
-        write_folder(contents, Path(folder), overwrite=overwrite)
+        return PairFolder(manifest, alignment, self.rules or Rules(), self.reply_rules or Rules(), self.examples)
 
 
 def load_pair(folder: str | PathLike[str]) -> Pair:

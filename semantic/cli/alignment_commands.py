@@ -25,6 +25,7 @@ from .options import (
     Model,
     Overwrite,
     OverwriteOthers,
+    PairDirectory,
     Reason,
     Source,
     Store,
@@ -150,8 +151,12 @@ def _next_step(alignment: Alignment, source: str, target: str, output: str | Non
 
 
 def adopt(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's stored ontology.")],
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's stored ontology.")],
+    source: Annotated[str | None, typer.Argument(metavar="SOURCE", help="The sender's stored ontology.")] = None,
+    target: Annotated[str | None, typer.Argument(metavar="TARGET", help="The receiver's stored ontology.")] = None,
+    folder: PairDirectory = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="With --pair: also where other ontologies have its names.")
+    ] = False,
     alignment_file: Annotated[
         str | None, typer.Option("--alignment", metavar="FILE", help="It replaces the pair's mappings.")
     ] = None,
@@ -167,6 +172,16 @@ def adopt(
     """Store a reviewed alignment, or rules, as a pair's own: all of it, or nothing."""
     from semantic.service import Actor
 
+    if folder is not None:
+        from .stored_pairs import adopt_folder
+
+        if source or alignment_file or rules_file or dry_run:
+            raise SemanticError(Code.BAD_USAGE, "--pair takes no SOURCE, TARGET, --alignment, --rules or --dry-run")
+        with open_workspace(store) as workspace:
+            adopt_folder(workspace, folder, by=by or user_name(), reason=reason, replace=replace, overwrite=overwrite)
+        return
+    if source is None or target is None or replace:
+        raise SemanticError(Code.BAD_USAGE, "name SOURCE and TARGET, or give --pair DIR, which --replace goes with")
     if not alignment_file and not rules_file:
         raise SemanticError(Code.BAD_USAGE, "give --alignment FILE, --rules FILE or both")
     with open_workspace(store) as workspace:
@@ -267,7 +282,7 @@ def _term(iri: str, label: str) -> str:
 
 
 def export(
-    source: Annotated[str, typer.Argument(metavar="ONTOLOGY", help="A file or a stored name.")],
+    source: Annotated[str | None, typer.Argument(metavar="ONTOLOGY", help="A file or a stored name.")] = None,
     target: Annotated[
         str | None, typer.Argument(metavar="[TARGET]", help="Export the stored alignment with this ontology instead.")
     ] = None,
@@ -278,13 +293,23 @@ def export(
         str | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write a file. An alignment's format follows its ending."),
     ] = None,
+    folder: Annotated[
+        str | None, typer.Option("--pair", metavar="DIR", help="Write the stored pair to this pair folder instead.")
+    ] = None,
     overwrite: Overwrite = False,
     store: Store = None,
 ) -> None:
-    """Write an ontology as OWL, or a stored alignment or rules."""
+    """Write an ontology as OWL, or a stored alignment, rules or whole pair."""
     from semantic.ontology import export_turtle
 
+    from .stored_pairs import export_folder
+
     with open_workspace(store) as workspace:
+        if folder is not None and not (rules or output):
+            export_folder(workspace, source, target, folder, overwrite=overwrite)
+            return
+        if source is None or folder is not None:
+            raise SemanticError(Code.BAD_USAGE, "name an ONTOLOGY, or give --pair DIR without --rules and -o")
         if target is not None:
             names = workspace.stored_name(source), workspace.stored_name(target)
             (_export_rules if rules else _export_alignment)(workspace, *names, output, overwrite)

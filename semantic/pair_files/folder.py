@@ -1,6 +1,6 @@
 """Reads a pair folder, and writes one without touching a file that already says the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -22,7 +22,7 @@ ALIGNMENT = "alignment.sssom.tsv"
 RULES = "rules.yaml"
 REPLY_RULES = "reply-rules.yaml"
 EXAMPLES = "examples.jsonl"
-_OWN_FILES = (MANIFEST, ALIGNMENT, RULES, REPLY_RULES, EXAMPLES)
+OWN_FILES = (MANIFEST, ALIGNMENT, RULES, REPLY_RULES, EXAMPLES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +50,13 @@ def read_folder(folder: Path) -> PairFolder:
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         how = command_line("init", "SOURCE", "TARGET", "-o", str(folder))
         raise SemanticError(Code.UNREADABLE_FILE, f"{cause}; make a pair folder with {how}", str(folder))
-    _refuse_misspelt(folder)
-    manifest = read_manifest(read_document(folder / MANIFEST))
-    held = {name: read_document(folder / name) for name in _OWN_FILES[1:] if (folder / name).exists()}
+    refuse_misspelt([each.name for each in folder.iterdir()], folder)
+    return folder_of({name: read_document(folder / name) for name in OWN_FILES if (folder / name).exists()}, folder)
+
+
+def folder_of(held: dict[str, Document], folder: Path) -> PairFolder:
+    """From its own files, by name."""
+    manifest = read_manifest(held[MANIFEST])
     alignment = load_alignment(held[ALIGNMENT]) if ALIGNMENT in held and held[ALIGNMENT].data.strip() else Alignment()
     rules, reply_rules = (
         load_rules(held[name]) if name in held else Rules(file=str(folder / name)) for name in (RULES, REPLY_RULES)
@@ -65,12 +69,12 @@ def read_folder(folder: Path) -> PairFolder:
     )
 
 
-def _refuse_misspelt(folder: Path) -> None:
+def refuse_misspelt(names: Collection[str], folder: Path) -> None:
     """Rules that went unread would let messages through unchanged, and examples would go untested."""
-    for file in folder.iterdir():
-        meant = file.name.lower().replace("_", "-").replace(".yml", ".yaml").removesuffix(".txt")
-        if meant in _OWN_FILES and not (folder / meant).exists():
-            raise SemanticError(Code.BAD_PAIR, f"this file is not read; rename it to {meant}", str(file))
+    for name in names:
+        meant = name.lower().replace("_", "-").replace(".yml", ".yaml").removesuffix(".txt")
+        if meant in OWN_FILES and meant not in names:
+            raise SemanticError(Code.BAD_PAIR, f"this file is not read; rename it to {meant}", str(folder / name))
 
 
 def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False) -> None:
@@ -123,7 +127,7 @@ def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
 
 def _free_name(name: str, data: bytes, files: dict[str, bytes]) -> str:
     """A folder sets it apart, since references find an import by its name."""
-    while name in _OWN_FILES or files.get(name, data) != data:
+    while name in OWN_FILES or files.get(name, data) != data:
         name = f"other/{name}"
     return name
 

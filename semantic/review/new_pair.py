@@ -45,8 +45,8 @@ def with_operations(pair: Pair, choices: Sequence[Choice], by: str, **options: A
         if choice.counterpart:
             pair = _decided(pair, choice.operation, choice.counterpart, by)
     if open_ones := [each for each in operations if counterpart_of(pair, each)[0] is None]:
-        found = guess_operations(pair.source, pair.target, open_ones, **options)
-        suggestions = (*pair.alignment.suggestions, *found.suggestions)
+        found = guess_operations(pair.source, pair.target, pair.alignment, open_ones, **options)
+        suggestions = tuple({each.key: each for each in (*pair.alignment.suggestions, *found.suggestions)}.values())
         pair = replace(pair, alignment=replace(pair.alignment, suggestions=suggestions).merged(found))
     matched: set[tuple[str, str]] = set()
     for operation in operations:
@@ -84,12 +84,15 @@ def _with_guessed_fields(
     if counterpart is None:
         return pair
     reply = reply_ends(pair, operation, counterpart)
+    is_sure = is_confirmed or any(
+        row.terms == (operation.iri, counterpart.iri) and row.likely for row in pair.alignment
+    )
     for own, theirs in [(operation, counterpart), *([reply[::-1]] if reply else [])]:
         if (own.iri, theirs.iri) not in matched:
             matched.add((own.iri, theirs.iri))
             guesses = guess_fields(pair.source, pair.target, pair.alignment, Mapping(own.iri, theirs.iri), **options)
-            # They hold only if the operations are the same, so none is likely until those are confirmed.
-            guesses = [each if is_confirmed else replace(each, likely=False) for each in guesses]
+            # They hold only if the operations are the same, so none is likely while that is in doubt.
+            guesses = [each if is_sure else replace(each, likely=False) for each in guesses]
             pair = replace(pair, alignment=pair.alignment.merged(guesses))
     # A guess on an object brings its fields onto the sheet.
     while is_confirmed:

@@ -23,6 +23,7 @@ from .messaging.inboxes import Inboxes
 from .messaging.rejections import Rejections
 from .messaging.traces import Traces
 from .messaging.upkeep import Upkeep
+from .pair_folders import PairFolders
 from .registry.agents import Agents, Tokens
 from .registry.alignments import Alignments
 from .registry.gate_cache import GateCache
@@ -56,6 +57,7 @@ class Hub:
         self.alignments = Alignments(self.store, self.ontologies, self._matching)
         self.jobs = Jobs(self.store, self.ontologies, self.alignments, self._matching)
         self.rules = PairRules(self.store, self.ontologies)
+        self.pairs = PairFolders(self.ontologies, self.alignments, self.rules)
         self.history = History(self.store, self.ontologies)
         self.agents = Agents(self.store)
         self.tokens = Tokens(self.store)

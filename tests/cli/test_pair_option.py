@@ -85,3 +85,22 @@ def test_a_pair_comes_from_its_folder_or_from_its_parts(run, tmp_path, arguments
     joined(tmp_path)
     result = run("compat", *arguments)
     assert (result.status, "--pair" in result.err) == (2, True)
+
+
+def test_a_folder_goes_into_the_store_and_comes_out_again(run, tmp_path):
+    folder = joined(tmp_path)
+    before = {name: (folder / name).read_text() for name in ("pair.yaml", "rules.yaml", "examples.jsonl")}
+    assert run("adopt", "--pair", "pair", "--by", "ann").status == 0
+    sent = json.dumps(message(MEMO | {"@type": "addNote"}))
+    assert run("validate", "-", "--from", "notes", "--to", "posts", stdin=sent).status == 0
+    assert run("export", "--pair", "pair").status == 0
+    assert {name: (folder / name).read_text() for name in before} == before
+
+    assert run("export", "notes", "posts", "--pair", "copy").status == 0
+    (tmp_path / "copy/examples.jsonl").write_text(before["examples.jsonl"])
+    assert run("init", "notes", "posts", "-o", "fresh", "--operation", "listNotes", "--lexical").status == 0
+    (tmp_path / "notes.json").rename(tmp_path / "gone.json")
+    assert (run("test", "copy").status, run("test", "fresh").status) == (0, 0)
+
+    (tmp_path / "copy/rules.yaml").write_text(RULES + "# Mine.\n")
+    assert "differs from the stored rules" in run("export", "--pair", "copy").err

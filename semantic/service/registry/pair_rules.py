@@ -66,7 +66,7 @@ class PairRules:
 
 
 def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
-    _refuse_environment(rules)
+    refuse_environment(rules)
     old = read_stored_rules(journal.connection, source, target)
     waiting = old.waiting
     if old.text != rules.text:
@@ -78,7 +78,7 @@ def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
     return write_rules(journal, old, replace(old, text=rules.text, waiting=waiting), Action.SET, (basis, basis))
 
 
-def _refuse_environment(rules: Rules) -> None:
+def refuse_environment(rules: Rules) -> None:
     """An inbox would store the value, and whoever may put rules could read any of the service's variables."""
     for rule in (rule for entry in rules.entries for rule in entry.rules if isinstance(rule, EnvironmentRule)):
         detail = (

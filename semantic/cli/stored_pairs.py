@@ -1,0 +1,57 @@
+"""`adopt --pair` and `export --pair`: a pair folder into the store, and a stored pair into a folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import semantic
+from semantic._util.phrases import command_line, counted
+from semantic.errors import Code, SemanticError
+from semantic.model.alignment import lost_decisions
+from semantic.pair_files import MANIFEST
+from semantic.resolver import Workspace
+
+from .output import say, tell
+
+
+def adopt_folder(
+    workspace: Workspace, folder: str, *, by: str, reason: str | None, replace: bool, overwrite: bool
+) -> None:
+    pair = semantic.load_pair(folder)
+    workspace.hub.pairs.put(pair, by=by, reason=reason, replace=replace, overwrite=overwrite)
+    count = counted(len(pair.operations), "operation")
+    say(f"Stored {pair.source.name} and {pair.target.name}, with their alignment and rules: {count}.")
+    tell(f"Next: {command_line('serve')}")
+
+
+def export_folder(
+    workspace: Workspace, source: str | None, target: str | None, folder: str, *, overwrite: bool
+) -> None:
+    """A folder that exists keeps its schemas, corrections and examples."""
+    held = semantic.load_pair(folder) if Path(folder, MANIFEST).exists() else None
+    own = (held.source.name, held.target.name) if held else None
+    names = (source, target) if source and target else None if source else own
+    if names is None or own not in (None, names):
+        cause = (
+            f"it joins {own[0]} to {own[1]}; name those or none" if own else "name SOURCE and TARGET for a new folder"
+        )
+        raise SemanticError(Code.BAD_USAGE, cause, folder)
+    pair = workspace.hub.pairs.get(*map(workspace.stored_name, names))
+    (_updated(held, pair, overwrite) if held else pair).save(folder, overwrite=overwrite)
+    tell(f"Wrote {folder}.")
+
+
+def _updated(held: semantic.Pair, stored: semantic.Pair, overwrite: bool) -> semantic.Pair:
+    assert held.manifest
+    assert stored.manifest
+    if (held.source, held.target) != (stored.source, stored.target):
+        detail = "its schemas differ from the stored ones; export to a new folder"
+        raise SemanticError(Code.WOULD_OVERWRITE, detail, held.alignment.pair_folder)
+    if not overwrite:
+        if lost := lost_decisions(held.alignment.between(held.source, held.target), stored.alignment):
+            detail = f"it holds {counted(len(lost), 'decision')} that the store lacks; adopt it, or add --overwrite"
+            raise SemanticError(Code.WOULD_OVERWRITE, detail, held.alignment.file)
+        for own, theirs in ((held.rules, stored.rules), (held.reply_rules, stored.reply_rules)):
+            if own and own.text not in ("", theirs.text if theirs else ""):
+                raise SemanticError(Code.WOULD_OVERWRITE, "it differs from the stored rules; add --overwrite", own.file)
+    chosen = held.manifest.operations and tuple(dict.fromkeys((*held.manifest.operations, *stored.manifest.operations)))
+    return replace(stored, manifest=replace(held.manifest, operations=chosen), examples=held.examples)
