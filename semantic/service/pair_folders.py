@@ -41,7 +41,8 @@ class PairFolders:
         for each in (rules, reply_rules):
             refuse_environment(each)
         alignment = _with_replies_paired(pair)
-        sides = [_arguments_for(side) | signed | {"replace": replace} for side in (manifest.source, manifest.target)]
+        options: dict[str, Any] = signed | {"replace": replace}
+        sides = [_arguments_for(side) | options for side in (manifest.source, manifest.target)]
         for side in sides:
             changes = self._ontologies.put(**side, dry_run=True).changes
             _raise_refusal(changes.refusal if changes else None)

@@ -1,0 +1,8 @@
+source:
+  schema: ../apis/openai.yaml
+target:
+  schema: ../apis/ollama.yaml
+operations:
+  - createChatCompletion
+  - createEmbedding
+  - listModels

@@ -1,0 +1,6 @@
+source:
+  schema: ../apis/resend.yaml
+target:
+  schema: ../apis/sendgrid.json
+operations:
+  - emails/send
