@@ -115,6 +115,15 @@ class Mapping:
         return self.in_bulk and self.status == Status.ACCEPTED
 
     @property
+    def is_reopened(self) -> bool:
+        """Whether it waits only because a term has changed since it was decided. Nobody stands behind it."""
+        return (
+            self.status == Status.REVIEW
+            and not self.decided_by
+            and any(line.startswith(REOPENED) for line in self.evidence)
+        )
+
+    @property
     def doubts(self) -> list[str]:
         return [line.removeprefix(DOUBT) for line in self.evidence if line.startswith(DOUBT)]
 

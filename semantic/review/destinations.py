@@ -175,7 +175,8 @@ class OutputFile:
     def write(self, alignment: Alignment) -> str:
         """Gives a line that says what was written."""
         kept = {(each.key, each.relation, each.status) for each in alignment}
-        if lost := [each for each in self.decisions if (each.key, each.relation, each.status) not in kept]:
+        decided = (each for each in self.decisions if not each.is_reopened)
+        if lost := [each for each in decided if (each.key, each.relation, each.status) not in kept]:
             detail = f"it holds {counted(len(lost), 'decision')} that would be lost, as on {lost[0].source}"
             raise SemanticError(
                 Code.WOULD_OVERWRITE, f"{detail}; store it with `semantic adopt`, {_WAY_OUT}", self.name

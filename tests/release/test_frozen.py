@@ -238,6 +238,16 @@ def test_a_rejection_is_replayed_once_its_mapping_is_accepted(hub):
     }
 
 
+def test_a_stored_decision_is_guarded_and_can_be_restored(opened):
+    [id] = (each.id for each in opened.alignments.all() if each.source == "inkwell")
+    [row] = (each for each in opened.alignments.get(id)[1] if each.status == "rejected")
+    decision = id, semantic.mapping_id(row), "accepted"
+    refused("would-overwrite", opened.alignments.decide, *decision, by="a test")
+    opened.alignments.decide(*decision, by="a test", overwrite=True)
+    opened.history.restore(opened.history.read("inkwell", "papyra")[0].id, "undo", by="a test")
+    assert row in opened.alignments.get(id)[1]
+
+
 def test_decisions_and_their_digests_outlive_storing_and_aligning_again(hub):
     info = hub.ontologies.info("inkwell")
     assert hub.ontologies.correct_units("inkwell", info.units) == info

@@ -91,6 +91,8 @@ class Machine:
         mapping, seen = self.random.choice(own), self.random.choice([None, self.seen[person]])
         old = self.decisions.get(field := field_of(mapping.source))
         unseen = old and old.status != status and not old.is_known_to(person, seen or 0)
+        since = self.effects(each for each in self.entries if seen and each.revision > seen)
+        unseen = unseen or any(effect[:2] == (field, "reopened") for effect in since)
         done = self.attempt(
             self.hub.alignments.decide, stored.id, mapping_id(mapping), status, by=person, if_revision=seen
         )

@@ -109,7 +109,7 @@ class _Signing:
             )
         if not mapping.is_decision or self._is_as_it_once_was(mapping):
             return mapping
-        if not is_persons_word(mapping) and any(line.startswith(REOPENED) for line in mapping.evidence):
+        if mapping.is_reopened:
             return mapping
         earlier = [*([before] if before else []), *self._earlier[mapping_id(mapping)], *self._moved_from(mapping)]
         is_copied = _signature(mapping) in self._signatures
