@@ -79,6 +79,11 @@ class BoundRule:
         return self.rule.has_names or ItemKey.NEW_LAST not in self.targets[0].keys
 
     @cached_property
+    def only_moves(self) -> bool:
+        """Whether each value that it reads goes to one place, and nothing with it."""
+        return not (self.rule.computes or self.spreads or self.beside)
+
+    @cached_property
     def filters(self) -> bool:
         """Whether it has a condition on each item of a list."""
         return any(pointer.stars for pointer in self.conditions)

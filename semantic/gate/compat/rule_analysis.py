@@ -13,10 +13,10 @@ from ..field_spec import FieldSpec
 from ..residue import Residue
 from ..rule_binding import BoundRule
 from ..rule_pointers import REQUEST, ItemKey, Key, format_keys, star_positions
-from ..rules.apply import RulesStep, refused_constant
+from ..rules.apply import RulesStep
 from ..rules.conditions import presence_doubt
 from ..rules.read import ReadStep
-from ..state import CheckState, CheckStep
+from ..state import CheckStep
 from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from ..steps.union_steps import NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
@@ -199,7 +199,7 @@ class RuleAnalyser:
                 if not all(part.excludes(other) or part.follows_from(other.chain) for other in own):
                     detail = f"{rule} combines it with others, so it must be sent whenever they are"
                     analysis.add_risk(Code.MISSING_FIELD, detail, *part.source)
-        for problem in filter(None, (problem for _, problem in self.step.beside[rule])):
+        for problem in (problem for each in self.step.beside[rule] for problem in each.problems):
             analysis.add_risk(problem.code, problem.detail, *source)
         if rule.spreads:
             analysis.add_risk(Code.UNALIGNED_FIELD, f"{rule} needs at least one of {target}", *source)
@@ -223,10 +223,8 @@ class RuleAnalyser:
         always_set = len(rivals) == 1 and not rule.rule.when and not rule.spreads
         # A numbering gives another value for each item.
         for count in (0, limits.MESSAGE_BYTES):
-            self.step.evaluators[rule].results([count], None, trial := CheckState(None))
-            for problem in trial.problems.values():
-                keys = rule.targets[0].keys
-                self.analysis.add_risk(problem.code, refused_constant(rule, problem), *keys, is_certain=always_set)
+            for problem in self.step.constants[rule].value(count)[1]:
+                self.analysis.add_risk(problem.code, problem.detail, *rule.targets[0].keys, is_certain=always_set)
 
     def _assess_collisions(self) -> None:
         values = [w for w in self.writes if w.chain and not w.only_makes_room and ItemKey.NEW_LAST not in w.keys]

@@ -1,23 +1,22 @@
 """The step for an object whose concept has rules: read, evaluate, write, then the final check."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from semantic import limits
 from semantic.errors import Code
-from semantic.model import Json, Problem
+from semantic.model import Json
 from semantic.model.pointers import KeyPath, keys_of
-from semantic.model.wording import show
 
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
-from ..label_agreement import constant_conflict
 from ..rule_binding import BoundRule, RuleCursor
-from ..rule_pointers import REQUEST, BoundPointer, ItemKey, Key, format_keys
-from ..state import FAILED, CheckState, FixedChange, LimitError, PartialObject, RuleInputs, Scope, dry_run
+from ..rule_pointers import REQUEST, ItemKey, Key
+from ..state import CheckState, LimitError, PartialObject, RuleInputs, Scope
 from ..steps.defaults import Default
 from .conditions import Conditions
+from .constants import Beside, Constant
 from .empty_values import Clearing
 from .evaluate import Evaluator, Inputs, Row
 from .filters import filters_by_list, item_by_item, place_in_new_item
@@ -53,9 +52,11 @@ class RulesStep:
         self.filters = filters_by_list(rules)
         self.requirements = Requirements(compiler, receiver)
         # The other rules are evaluated during the walk.
-        late = (bound for bound in self.writers if bound.rule.combines or not bound.sources)
-        self.evaluators = {bound: Evaluator(compiler, bound, sender) for bound in late}
-        self.beside = {bound: [_checked(compiler, bound, *each) for each in bound.beside] for bound in self.writers}
+        self.evaluators = {bound: Evaluator(compiler, bound, sender) for bound in self.writers if bound.rule.combines}
+        self.constants = {
+            bound: Constant(compiler, bound, sender, self.writers) for bound in self.writers if not bound.sources
+        }
+        self.beside = {bound: [Beside.of(compiler, bound, *each) for each in bound.beside] for bound in self.writers}
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if self.context.unfinished:
@@ -151,7 +152,7 @@ class RulesStep:
                 self._write_item_by_item([(each, inputs[each]) for each in group if each in inputs], writer)
             elif bound in inputs:
                 self._write(bound, inputs[bound], writer)
-            elif not bound.sources and not any(_appends_to(bound.targets[0], fired) for fired in inputs):
+            elif not bound.sources and inputs.keys().isdisjoint(self.constants[bound].appenders):
                 self._write_constant(bound, sent, writer)
 
     def _is_filtered_out(self, keys: tuple[Key, ...], indexes: list[int], sent: Json, writer: ContentWriter) -> bool:
@@ -160,7 +161,7 @@ class RulesStep:
         return any(not each.targets for each in holding) or (not holding and any(each.targets for each in filters))
 
     def _write(self, bound: BoundRule, inputs: Inputs, writer: ContentWriter) -> None:
-        if bound.rule.computes or bound.spreads or bound.beside:
+        if not bound.only_moves:
             for row in self._results(bound, inputs, writer):
                 self._put(bound, row, writer)
         else:
@@ -189,25 +190,27 @@ class RulesStep:
         )
 
     def _put(self, bound: BoundRule, row: Row, writer: ContentWriter, shared: NewItems | None = None) -> None:
-        for (place, _), (value, problem) in zip(bound.beside, self.beside[bound], strict=True):
-            detail = f"{place} is set to {show(value)} by {bound}"
-            writer.state.events.append((FixedChange(detail, sets=format_keys(place.keys)), row.at, None, None))
-            if problem:
+        values = []
+        for value, change, problems in self.beside[bound]:
+            values.append(value)
+            writer.state.events.append((change, row.at, None, None))
+            for problem in problems:
                 writer.state.reject(row.at, problem.code, problem.detail)
-        writer.put_results(bound, row, [value for value, _ in self.beside[bound]], shared)
+        writer.put_results(bound, row, values, shared)
 
     def _write_constant(self, bound: BoundRule, sent: Json, writer: ContentWriter) -> None:
-        target, state = bound.targets[0], writer.state
-        counts: Counter[tuple[int, ...]] = Counter()
-        for indexes in list(writer.spread(target.keys, ())):
+        target, state, constant = bound.targets[0], writer.state, self.constants[bound]
+        holder: list[int] = []
+        count = 0
+        for indexes in list(writer.spread(target.keys, ())) if bound.spreads else [[]]:
             if not bound.rule.when or self.conditions.hold(bound, sent, writer.at, indexes, state):
-                at, trial, holder = target.path(indexes, writer.at), CheckState(None), tuple(indexes[:-1])
-                [value] = self.evaluators[bound].results([counts[holder]], at, trial)
-                counts[holder] += 1
+                holder, count = indexes[:-1], count if indexes[:-1] == holder else 0
+                (value, problems), count = constant.value(count), count + 1
                 if writer.put_constant(target.keys, indexes, value):
-                    state.events.append((FixedChange(bound.change, sets=format_keys(target.keys)), at, None, None))
-                    for problem in trial.problems.values():
-                        state.reject(at, problem.code, refused_constant(bound, problem))
+                    at = target.path(indexes, writer.at)
+                    state.events.append((constant.change, at, None, None))
+                    for problem in problems:
+                        state.reject(at, problem.code, problem.detail)
 
 
 def _by_rule(
@@ -220,20 +223,6 @@ def _by_rule(
         if clearing.is_input:
             inputs[cursor.bound][cursor.part, path] = cursor, []
     return inputs
-
-
-def refused_constant(bound: BoundRule, problem: Problem) -> str:
-    return f"the constant of {bound} is refused: {problem.detail}"
-
-
-def _checked(compiler: StepCompiler, bound: BoundRule, place: BoundPointer, value: Json) -> tuple[Json, Problem | None]:
-    """A constant of `beside`, and why the receiver refuses it."""
-    delivered, problems = dry_run(compiler.for_receiver(place.spec), value)
-    if conflict := constant_conflict(place, value):
-        problems = [Problem(conflict.code, "", conflict.detail)]
-    return (
-        (FAILED, replace(problems[0], detail=refused_constant(bound, problems[0]))) if problems else (delivered, None)
-    )
 
 
 def _cursors(rules: Sequence[BoundRule], *, reads_request: bool) -> tuple[RuleCursor, ...]:
@@ -253,11 +242,6 @@ def _writing_order(bound: BoundRule) -> tuple[int, int]:
     if not bound.sources or any(ItemKey.NEW_LAST in target.keys for target in bound.targets):
         return 1, 0
     return 0, min(len(target.keys) for target in bound.targets)
-
-
-def _appends_to(pointer: BoundPointer, bound: BoundRule) -> bool:
-    appending = (*pointer.keys, ItemKey.NEW_LAST)
-    return not pointer.stars and any(each.keys[: len(appending)] == appending for each in bound.targets)
 
 
 def _is_filled(default: Default, at: KeyPath, holder: Json) -> bool:

@@ -41,7 +41,9 @@ class Evaluator:
             context = CompileContext(rule.only_table())
             targets = [replace(target, unit=None) if rule.to_unit else target for target in targets]
         self.subject = str(sender if bound.sources else targets[0])
-        refusal = refusal_of_targets(bound)
+        self._stars, self._depth = [source.stars for source in bound.sources], bound.targets[0].stars
+        self._takes_list = rule.input_type is not None and rule.input_type.kind is Kind.LIST
+        refusal = _refusal_of_targets(bound)
         self.result_steps = [
             RejectStep(refusal.code, refusal.detail)
             if refusal
@@ -64,10 +66,9 @@ class Evaluator:
     def combine(self, inputs: Inputs, start: KeyPath, state: CheckState) -> Iterator[Row]:
         """Evaluates a rule with several inputs, once for each item that its stars reach."""
         bound, rows = self.bound, self._rows(inputs, start, state)
-        takes_list = bound.rule.input_type and bound.rule.input_type.kind is Kind.LIST
         for indexes, at, values in self._gathered(rows, start) if bound.gathers else rows:
-            results = self.results(list(_items(values)) if takes_list else values, at, state)
-            if len(indexes) >= bound.targets[0].stars or bound.spreads:
+            results = self.results(list(_items(values)) if self._takes_list else values, at, state)
+            if len(indexes) >= self._depth or bound.spreads:
                 yield Row(indexes, at, results)
 
     def _checked(self, step: CheckStep, result: Json, at: KeyPath, state: CheckState) -> Json:
@@ -87,10 +88,10 @@ class Evaluator:
         every = dict.fromkeys(indexes for _, indexes in indexed)
         outer = {indexes[:length] for indexes in every for length in range(len(indexes))}
         for indexes in (each for each in every if each not in outer):
-            found = [indexed.get((part, indexes[: source.stars])) for part, source in enumerate(bound.sources)]
+            found = [indexed.get((part, indexes[:stars])) for part, stars in enumerate(self._stars)]
             at = next(each[0] for each in found if each)
             values = [each[1] if each else ABSENT for each in found]
-            for part, source in enumerate(bound.sources):
+            for part, source in () if all(found) else enumerate(bound.sources):
                 if not found[part] and (not bound.rule.is_optional(part) or source.stars > len(indexes)):
                     mend = f"add it as {source.spec.expects}, or leave both out"
                     detail = f"{bound} combines it with {pointer_to(at)}; {mend}"
@@ -99,7 +100,7 @@ class Evaluator:
 
     def _gathered(self, rows: Iterable[Row], start: KeyPath) -> Iterable[Row]:
         """One row for each place that the rule fills, with a list for each source that has a further star."""
-        sources, depth = self.bound.sources, self.bound.targets[0].stars
+        sources, depth = self.bound.sources, self._depth
         lists = [part for part, source in enumerate(sources) if source.stars > depth]
         gathered: dict[Sequence[int], Row] = {}
         for row in rows:
@@ -115,7 +116,7 @@ class Evaluator:
         return gathered.values()
 
 
-def refusal_of_targets(bound: BoundRule) -> Unmapped | None:
+def _refusal_of_targets(bound: BoundRule) -> Unmapped | None:
     for met, written in zip(bound.targets, bound.written.targets, strict=False):
         if conflict := bound.unit_conflict(met.declared, written):
             return conflict

@@ -49,7 +49,7 @@ class ContentWriter:
         for first in range(0, len(row.values), width):
             new_items = {} if shared is None else shared
             for target, result in zip(bound.targets, row.values[first : first + width], strict=True):
-                every = list(self.spread(target.keys, row.indexes))
+                every = list(self.spread(target.keys, row.indexes)) if bound.spreads else [row.indexes]
                 for completed in () if result is ABSENT else every:
                     value = copy_of(result) if bound.rule.computes or bound.spreads else result
                     self.put(target.keys, completed, value, row.at, new_items)
