@@ -214,6 +214,27 @@ def test_its_late_calls_for_bids_are_set_aside(hub, monkeypatch):
     assert len(hub.rejections.recent(code="deadline-passed")) == 2
 
 
+def test_the_first_releases_records_are_linked_to_keys_and_to_revisions_only_where_known(tmp_path):
+    store = shutil.copyfile(FROZEN / "0001/store.db", tmp_path / "old.db")
+    [(key, digest, answer)] = query(store, "SELECT key, digest, answer FROM answers")
+    [(first,)] = query(store, "SELECT min(id) FROM messages WHERE sender = 'scanner'")
+    labelled, rejected = json.dumps(scan(reply_with="r")), json.loads(answer) | {"status": "rejected"}
+    del rejected["id"]
+    columns = "id, at, observed, status, partial, message, verdict"
+    rejection = f"INSERT INTO verdicts ({columns}) VALUES (?, '', 0, 'rejected', 0, ?, ?)"
+    with closing(sqlite3.connect(store)) as connection, connection:
+        text = semantic.acl.write_json(rejected)
+        connection.execute("UPDATE answers SET answer = ? WHERE digest = ?", [text, digest])
+        connection.executemany(rejection, [(1, json.dumps(scan()), text), (2, labelled, text)])
+        connection.execute("UPDATE messages SET envelope = ? WHERE id = ?", [labelled, first])
+        connection.execute("UPDATE ontologies SET updated_at = '9999' WHERE name = 'castdeck'")
+    with semantic.Hub(store) as hub:
+        confirm_demoted(hub)
+        assert hub.rejections.replay("1")["id"] == hub.messages.dispatch(scan(), key=key)["id"]
+        assert "sent this again" in refused("already-replayed", hub.rejections.replay, "2").detail
+        assert hub.boards.read("jobs", "episode", agent="earmark")["problems"][0]["code"] == "stale-mark"
+
+
 def test_its_token_and_its_job_are_known(hub, copy):
     [(id,)] = query(copy, "SELECT id FROM jobs")
 

@@ -123,7 +123,7 @@ class Inboxes:
                 is_due = _is_any_due(connection, rows, reader.max_age)
             edition = Edition.of(reader)
             if is_due:
-                self._upkeep.set_aside_due(agent)
+                self._upkeep.set_aside_due(agent, serial_of(after))
             elif not (older := [row for row in rows if row[2:4] != edition]) or self._upkeep.bring_up_to_date(
                 agent, older
             ):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, insert, select
 
-from semantic._util.json_codec import read_json, write_json
+from semantic._util.json_codec import write_json
 from semantic.acl.envelope import asks
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt
@@ -15,7 +15,7 @@ from semantic.store import Transaction, tables
 from ..meanings import Edition
 from ..registry.agents import SERVICE
 from ..registry.gate_cache import Snapshot
-from ..stored_values import id_of, timestamp
+from ..stored_values import id_of, read_stored, timestamp
 from ..visibility import removed_after
 from .delivery_rows import UPDATE_ONE, count_waiting, inbox_topic, revisions_of
 from .verdict_rows import label_of, problem_rows, verdict_row
@@ -42,7 +42,7 @@ def set_aside(transaction: Transaction, snapshot: Snapshot, removals: Sequence[R
     for delivery, causes in removals:
         first, serial = sent[delivery.message], transaction.next_serial()
         message, pair = (
-            read_json(first.envelope) | {"receiver": delivery.receiver},
+            read_stored(first.envelope) | {"receiver": delivery.receiver},
             (first.ontology or "", delivery.ontology),
         )
         receipt = Receipt(Verdict("rejected", problems=causes), delivery.alignment, revisions_of(delivery), pair=pair)

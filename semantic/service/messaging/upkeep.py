@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, and_, select, tuple_
 
 from semantic import limits
-from semantic._util.json_codec import read_json, write_json
+from semantic._util.json_codec import write_json
 from semantic.errors import Code
 from semantic.model import Problem
 from semantic.store import Store, tables
@@ -34,8 +34,8 @@ class Upkeep:
         self._checker = checker
         self._meanings = meanings
 
-    def set_aside_due(self, agent: str | None = None) -> None:
-        """Whatever is past its `reply_by` or its inbox's maximum age, in every inbox or in one."""
+    def set_aside_due(self, agent: str | None = None, after: int = 0) -> None:
+        """Whatever is past its `reply_by` or its inbox's maximum age, in every inbox, or in one from a position on."""
         late = _SIZES.where(_COLUMNS.expires_at <= timestamp()).order_by(_COLUMNS.expires_at)
         aging = select(_AGENTS.name, _AGENTS.max_age).where(_AGENTS.max_age.is_not(None), _AGENTS.waiting > 0)
         if agent is not None:
@@ -44,7 +44,7 @@ class Upkeep:
         self._set_aside_all(lambda connection: connection.execute(late).all(), cause)
         for name, seconds in self._store.fetch(aging):
             cause = Problem(Code.TOO_OLD.value, "", f"it waited for more than the {seconds:g} s that its inbox allows")
-            self._set_aside_all(_stored_before(name, oldest_allowed(seconds)), cause)
+            self._set_aside_all(_stored_before(name, oldest_allowed(seconds), after), cause)
 
     def empty(self, agent: str) -> int:
         """Sets aside all that waits now, and returns how many."""
@@ -98,7 +98,7 @@ class Upkeep:
         self, sent: AnyRow, agent: str, cause: str, snapshot: Snapshot
     ) -> dict[str, Any] | list[Problem]:
         """The delivery's new columns, or why there are none."""
-        message, source = read_json(sent.envelope), Edition.current(snapshot, sent.ontology)
+        message, source = read_stored(sent.envelope), Edition.current(snapshot, sent.ontology)
         change = self._meanings.change_in(message, Edition.of(sent), source)
         if change or source.revision is None:
             detail = f"{cause}, and the sender's terms have changed too; it must be sent again"
@@ -143,14 +143,14 @@ def in_inbox(agent: Any, after: Any = 0) -> ColumnElement[bool]:
     return and_(tuple_(*_PLACE) > start, _COLUMNS.receiver <= agent, IS_WAITING)
 
 
-def _inbox_of(agent: str) -> Select[int, int, str]:
-    return _SIZES.where(in_inbox(agent)).order_by(*_PLACE)
+def _inbox_of(agent: str, after: int = 0) -> Select[int, int, str]:
+    return _SIZES.where(in_inbox(agent, after)).order_by(*_PLACE)
 
 
-def _stored_before(agent: str, time: str) -> _Finder:
+def _stored_before(agent: str, time: str, after: int) -> _Finder:
     """Serials rise with time, so only the head of the inbox is read."""
     at = select(_MESSAGES.at).where(_MESSAGES.id == _COLUMNS.message).scalar_subquery().label("at")
-    head = _inbox_of(agent).add_columns(at)
+    head = _inbox_of(agent, after).add_columns(at)
 
     def find(connection: Connection) -> Sequence[AnyRow]:
         first = connection.execute(head.limit(1)).first()
