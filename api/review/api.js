@@ -1,11 +1,11 @@
 // Calls the service. Paths are relative, so that the page also works behind a proxy's prefix.
 
-import { askForToken, token } from "./identity.js";
+import { askForToken, signAs, token } from "./identity.js";
 
 // Where the service's own advice is meant for a program.
 const ADVICE = {
   superseded: "somebody has just aligned this pair again. Try once more.",
-  unauthenticated: "this service needs its admin token.",
+  unauthenticated: "this service needs a token.",
 };
 
 export class Refusal extends Error {
@@ -43,12 +43,23 @@ export async function send(method, path, { query = {}, json, body = JSON.stringi
   for (;;) {
     const sent = token();
     const response = await reach(url, { method, body, headers: { ...headers, ...authorization(sent) } });
+    if (response.ok && sent) await introduce(sent);
     // 422 is a verdict, and so an answer.
     if (response.ok || response.status === 422) return response;
     const refusal = Object.assign(await refusalOf(response), { isWrite: method !== "GET" });
     const needsToken = response.status === 401 || (response.status === 403 && sent);
     if (!needsToken || (sent === token() && !(await askForToken()))) throw refusal;
   }
+}
+
+let introduced;
+
+/** Asks once whose the token is. */
+async function introduce(secret) {
+  if (introduced === secret) return;
+  introduced = secret;
+  const response = await reach("v1/caller", { headers: authorization(secret) });
+  if (response.ok) signAs((await response.json()).name);
 }
 
 function authorization(secret) {

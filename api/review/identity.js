@@ -1,4 +1,4 @@
-// Who is at the page: the admin token, kept for this tab only, and the name that signs decisions.
+// Who is at the page: a token, kept for this tab only, and the name that signs decisions.
 
 import { answers, dialog } from "./dialogs.js";
 import { html } from "./dom.js";
@@ -20,6 +20,12 @@ export function reviewer() {
   return name.value.trim() || name.placeholder;
 }
 
+/** A token that has a name signs with it, whatever is typed. */
+export function signAs(holder) {
+  name.readOnly = Boolean(holder);
+  name.value = holder ?? localStorage.getItem("reviewer") ?? "";
+}
+
 export function token() {
   return sessionStorage.getItem("token");
 }
@@ -32,11 +38,9 @@ export function askForToken() {
 
 async function ask() {
   const input = html("input", { type: "password", required: true, autocomplete: "off" });
-  const refused = token() && html("p", { class: "complaint", role: "alert" }, "That is not the admin token.");
-  const advice = html("p", {}, "It is the service's SEMANTIC_TOKEN, and is kept until you close this tab.");
-  if (
-    !(await dialog("This service needs its token", advice, refused, field("Admin token", input), answers("Sign in")))
-  ) {
+  const refused = token() && html("p", { class: "complaint", role: "alert" }, "That token is unknown, or may not do this.");
+  const advice = html("p", {}, "Give a reviewer's, a read-only or the admin's. It is kept until you close this tab.");
+  if (!(await dialog("This service needs a token", advice, refused, field("Token", input), answers("Sign in")))) {
     return false;
   }
   sessionStorage.setItem("token", input.value.trim());

@@ -109,6 +109,8 @@ ROUTES = {
     "GET /v1/alignments/{id}/units": (READERS,),
     "POST /v1/alignments/{id}/validate": (READERS,),
     "POST /v1/alignments/{id}/impact": (READERS,),
+    "GET /v1/alignments/{id}/folder": (READERS,),
+    "PUT /v1/pair-folders": (ADMINS,),
     "GET /v1/history": (READERS,),
     "POST /v1/history/{id}/restore": (REVIEWERS,),
 }

@@ -33,7 +33,7 @@ warnings = false
 [dictionaries]
 words.values = ["a", "b", "acme", "globex", "trip", "talk", "fipa-request", "000000000001", "km", "nul\\u0000"]
 agents.values = ["a", "b", "manager", "mia"]
-serials.values = ["000000000001", "000000000002", "000000000003", "0", "999999999999999999"]
+serials.values = [$serials, "0", "999999999999999999"]
 unstorable.values = ["\\u0000"]
 bids.values = ["estimate"]
 amounts.values = ["duration", "/price"]
@@ -60,7 +60,7 @@ parameters."body.source" = { dictionary = "boss", probability = 0.8 }
 parameters."body.target" = { dictionary = "metric", probability = 0.8 }
 
 [[operations]]
-include-path-regex = "^/v1/rejections/|/inbox"
+include-path-regex = "^/v1/rejections/|^/v1/messages/|/inbox"
 parameters."path.id" = { dictionary = "serials", probability = 0.8 }
 parameters."path.name" = "b"
 
@@ -91,7 +91,8 @@ def stock(store):
             hub.agents.put(agent, "example")
         alignment = next(each.id for each in hub.alignments.all() if each.target == "metric")
         mapping = mapping_id(hub.alignments.get(alignment)[1].mappings[0])
-    return {"alignment": alignment, "mapping": mapping}
+        stored = (*hub.inboxes.read("b"), *hub.rejections.recent())
+    return {"alignment": alignment, "mapping": mapping, "serials": ", ".join(f'"{each["id"]}"' for each in stored)}
 
 
 def fuzz(url, folder):

@@ -69,11 +69,11 @@ def test_it_asks_for_the_admin_token_until_it_has_it(page, hub, token):
     set_up(hub)
     page.goto(PAIR)
     for wrong in ("güess", hub.tokens.create("a")[1]):
-        page.get_by_label("Admin token").fill(wrong)
+        page.get_by_label("Token", exact=True).fill(wrong)
         with page.expect_response(re.compile("/v1/")):
             page.keyboard.press("Enter")
-        expect(page.get_by_role("dialog")).to_contain_text("That is not the admin token")
-    page.get_by_label("Admin token").fill(token)
+        expect(page.get_by_role("dialog")).to_contain_text("That token is unknown, or may not do this")
+    page.get_by_label("Token", exact=True).fill(token)
     page.keyboard.press("Enter")
     expect(row(page, "trip = journey")).to_be_visible()
     page.reload()
@@ -81,4 +81,15 @@ def test_it_asks_for_the_admin_token_until_it_has_it(page, hub, token):
     assert token not in page.url
     press(page, "Forget token")
     press(page, "Cancel")
-    expect(page.get_by_role("main")).to_contain_text("this service needs its admin token")
+    expect(page.get_by_role("main")).to_contain_text("this service needs a token")
+
+
+@pytest.mark.parametrize("token", ["open-sesame-0123456789-0123456789"])
+def test_a_reviewers_token_gives_the_name_that_signs(page, hub, token):
+    set_up(hub)
+    page.goto(PAIR)
+    page.get_by_label("Token", exact=True).fill(hub.tokens.create("ann", role="reviewer")[1])
+    page.keyboard.press("Enter")
+    expect(row(page, "trip = journey")).to_be_visible()
+    expect(page.get_by_label("Deciding as")).to_have_value("ann")
+    expect(page.get_by_label("Deciding as")).not_to_be_editable()
