@@ -282,10 +282,25 @@ def test_other_traffic_is_left_alone():
     assert play(sending("stop", sender=bystander), answer=fare) == (fare, [("fleet", "stop")])
 
 
+@pytest.mark.parametrize("asker", [None, AgentId("bystander", "default")], ids=str)
+def test_an_asker_that_no_vocabulary_names_gets_the_reply_in_the_classes_that_it_used(asker):
+    ride, fare = Ride(distanceMeters=1, waypoints=[], seating=Seating.BASIC, departure=NOON), Fare(duration_seconds=60)
+
+    async def both_at_once(runtime):
+        return await asyncio.gather(*(sending(each, sender=asker)(runtime) for each in (Trip(1), ride, Trip(2))))
+
+    assert play(both_at_once, answer=fare)[0] == [Quote(1), fare, Quote(1)]
+    for answer, code in [
+        (Fare(duration_seconds=90), "precision-loss"),
+        ({"s": 1}, "unknown-concept"),
+        (60, "unit-missing"),
+    ]:
+        error, heard = play(sending(Trip(1), sender=asker), answer=answer)
+        assert (error.code, error.is_reply, len(heard)) == (code, True, 1)
+
+
 def test_code_outside_the_runtime_gets_replies_in_the_vocabulary_that_claims_it():
     fare = Fare(duration_seconds=60)
-    reply, heard = play(sending(Trip(1), sender=None), answer=fare)
-    assert (reply, heard[0][1].meters) == (fare, 1000)
     sides = Vocabulary("planner", [Trip, Quote], agents=[None], units=UNITS), Vocabulary("fleet", [Ride, Fare])
     assert play(sending(Trip(1), sender=None), answer=fare, sides=sides)[0] == Quote(1)
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from autogen_core import AgentId, InterventionHandler, MessageContext, SingleThreadedAgentRuntime
@@ -19,7 +20,7 @@ from semantic.ontology import load
 from semantic.translator import Pair, Translator
 
 from ..float_precision import long_numbers, with_long_numbers_quoted
-from .handler_chain import install
+from .handler_chain import HandlerChain, chain_of
 from .records import content_of, is_record
 
 log = logging.getLogger(__name__)
@@ -84,7 +85,8 @@ def connect(
     for warning in translator.calls.warnings:
         log.warning(warning)
     there, back = _ClassConverter(source, target, translator.calls), _ClassConverter(target, source, translator.replies)
-    install(runtime, GateHandler(there, back))
+    chain = chain_of(runtime)
+    chain.handlers.append(GateHandler(chain, there, back))
 
 
 def _without_none_defaults(concept: Concept) -> tuple[Field, ...]:
@@ -156,12 +158,22 @@ class _ClassConverter:
 
 
 class GateHandler(InterventionHandler):
-    def __init__(self, *converters: _ClassConverter) -> None:
+    def __init__(self, chain: HandlerChain, there: _ClassConverter, back: _ClassConverter) -> None:
+        self._chain, self._opposite = chain, {there: back, back: there}
+        converters = there, back
         self._by_agent = {agent: each for each in converters for agent in each.target.agents}
         self._by_topic = {topic: each for each in converters for topic in each.target.topics}
 
     async def on_send(self, message: Any, *, message_context: MessageContext, recipient: AgentId) -> Any:
-        return _converted(self._by_agent.get(recipient.type), message, message_context.sender)
+        converter, sender = self._by_agent.get(recipient.type), message_context.sender
+        delivered = _converted(converter, message, sender)
+        if converter and delivered is not message and _type_of(sender) not in self._by_agent:
+            # Whoever asks in one side's classes reads that side's, though no vocabulary names them.
+            back = self._opposite[converter]
+            self._chain.on_reply_to(
+                message_context.message_id, partial(_converted, back, sender=recipient, is_reply=True)
+            )
+        return delivered
 
     async def on_publish(self, message: Any, *, message_context: MessageContext) -> Any:
         topic = message_context.topic_id
