@@ -174,6 +174,22 @@ TOOL_SECONDS = 600
 SERVER_START_SECONDS = 120
 """How long an MCP server may take to start and greet us, where the time-out is shorter."""
 
+MCP_BYTES = 64 * 2**20
+"""One message to or from the MCP proxy over HTTP."""
+
+MCP_PROCESSES = 100
+MCP_CLIENTS = 10_000
+"""The MCP proxy's clients over HTTP at one time: where each has a process of the server, and before a URL."""
+
+MCP_IDLE_SECONDS = 30 * 60
+"""How long an MCP session over HTTP lasts with no request and no open stream."""
+
+MCP_BACKLOG = 1000
+"""The latest notifications that wait for an MCP client that has no stream open."""
+
+MCP_INPUT_ROUNDS = 20
+"""How often an MCP server of the new revision may ask an old client for input during one request."""
+
 PROXY_BODY_SECONDS = 60
 """How long a caller of a proxy may take to send a request's body."""
 
@@ -182,6 +198,9 @@ A2A_BYTES = 16 * 2**20
 
 A2A_OWN_TASKS = 1000
 """The tasks that the A2A proxy itself ended, and that can still be fetched. The oldest is forgotten first."""
+
+A2A_ANSWER_BYTES = 64 * 2**20
+"""One answer of the agent behind the A2A proxy, or one event of its stream."""
 
 A2A_SILENCE_SECONDS = 300
 """How long the A2A proxy waits for the agent's next byte, unless `a2a --timeout` says otherwise."""

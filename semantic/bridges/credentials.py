@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus
 
 from semantic._util.document import read_document
 from semantic.errors import Code, SemanticError
+from semantic.model import Json
 
 REDACTED = "[redacted]"
 CONNECTION_HEADERS = frozenset(
@@ -95,6 +96,14 @@ class Secrets:
         for spelling in self._encoded:
             data = data.replace(spelling, REDACTED.encode())
         return data
+
+    def redact_json(self, value: Json) -> Json:
+        """In its text alone, so that the value keeps its shape."""
+        if isinstance(value, dict):
+            return {self.redact(key): self.redact_json(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self.redact_json, value))
+        return self.redact(value) if isinstance(value, str) else value
 
     def unfinished(self, data: bytes) -> int:
         """How many bytes at the end of a stream's chunk may begin a secret, and so must wait for the next chunk."""

@@ -7,7 +7,7 @@ import httpx
 from semantic.errors import Code, SemanticError
 
 # Under the five seconds after which common servers close a connection, as a call that met a closing one would be lost.
-_KEEP_ALIVE_SECONDS = 2
+KEEP_ALIVE_SECONDS = 2
 
 
 def web_address(text: str) -> httpx.URL:
@@ -28,7 +28,7 @@ def same_origin(one: httpx.URL, other: httpx.URL) -> bool:
 
 
 def upstream_transport() -> httpx.AsyncHTTPTransport:
-    return httpx.AsyncHTTPTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS))
+    return httpx.AsyncHTTPTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEP_ALIVE_SECONDS))
 
 
 def upstream_client(timeout: float) -> httpx.AsyncClient:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -31,7 +30,8 @@ from .options import (
 from .output import tell, warn
 
 if TYPE_CHECKING:
-    from semantic.bridges.mcp.server_connection import Endpoint
+    from semantic.bridges.credentials import Secrets
+    from semantic.bridges.mcp.endpoint import Endpoint
     from semantic.bridges.mcp.tool_list import ToolPlanner
 
 Port = Annotated[
@@ -46,10 +46,12 @@ _GRACE_SECONDS = 5
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 Headers = Annotated[
     list[str] | None,
-    typer.Option("--header", metavar="'NAME: VALUE'", help="Send this to the MCP server at a URL. May be repeated."),
+    typer.Option(
+        "--header",
+        metavar="'NAME: VALUE'",
+        help="Send this to the URL; $NAME and ${file:PATH} are filled in. May be repeated.",
+    ),
 ]
-
-_HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
 
 
 def mcp(
@@ -111,8 +113,8 @@ def mcp_tools(
     store: Store = None,
 ) -> None:
     """Offer align, validate, convert and find as MCP tools."""
+    from semantic.bridges.mcp.endpoint import Endpoint
     from semantic.bridges.mcp.own_tools import own_tools_server
-    from semantic.bridges.mcp.server_connection import Endpoint
     from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
     new_workspace = partial(Workspace, store, output, model_options(model, lexical), reads_files=port is None)
@@ -155,12 +157,13 @@ def a2a(
         list[str] | None,
         typer.Option(metavar="NAME", help="A caller's header to pass on, such as Authorization. May be repeated."),
     ] = None,
+    headers: Headers = None,
     timeout: Annotated[
         float, typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long the agent may be silent.")
     ] = limits.A2A_SILENCE_SECONDS,
-    host: Annotated[str, typer.Option(help="Off loopback it needs --no-auth.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Off loopback it needs SEMANTIC_TOKEN or --no-auth.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8001,
-    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve off loopback; the proxy checks no caller.")] = False,
+    no_auth: NoAuth = False,
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The proxy's address in its card, if not its host and port.")
     ] = None,
@@ -169,17 +172,16 @@ def a2a(
     store: Store = None,
 ) -> None:
     """Offer an A2A agent in its callers' words, as a proxy agent."""
-    from semantic._util.http_server import HttpServer, base_url, is_loopback, listen
+    from semantic._util.http_server import HttpServer, base_url, is_loopback, listen, required_token
     from semantic.bridges.a2a import Upstream, create_app
 
     workspace = open_workspace(store, model, lexical)
-    if not (no_auth or is_loopback(host)):
-        raise SemanticError(Code.BAD_USAGE, f"on {host} others can reach the agent through the proxy; pass --no-auth")
+    token = required_token(host, no_auth)
     if host in _EVERY_ADDRESS and not public_url:
         detail = "the card needs one address at which callers find the proxy; pass --public-url"
         raise SemanticError(Code.BAD_USAGE, detail)
     with listen(host, port) as listener:
-        upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout)
+        upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout, headers=headers or ())
         with workspace:
             files = PairFiles.load(alignment, rules, reply_rules, folder)
             theirs = target if target or folder else LiveOntology(upstream.ontology())
@@ -197,35 +199,38 @@ def a2a(
             reply_rules=pair.reply_rules,
             url=url,
             free_text=free_text,
+            token=token,
+            loopback_only=is_loopback(host) and not public_url,
         )
         warn(app.state.warnings)
         skills = counted(len(app.state.card.skills), "skill")
-        logging.basicConfig(handlers=[LoggedWarnings()], force=True)
+        logging.basicConfig(handlers=[LoggedWarnings(upstream.headers.secrets)], force=True)
         server = HttpServer(app, _GRACE_SECONDS)
         tell(f"Offering {skills} of {upstream.card.name} in the words of {pair.source.name} at {url}")
         server.run([listener])
 
 
 def endpoint_of(server: list[str], headers: list[str] | None, timeout: float = limits.TOOL_SECONDS) -> Endpoint:
-    from semantic.bridges.mcp.server_connection import Endpoint
+    from semantic.bridges.credentials import UpstreamHeaders
+    from semantic.bridges.mcp.endpoint import OWN_HEADERS, Endpoint
 
-    pairs = [found for header in headers or [] if (found := _HEADER.fullmatch(header))]
-    if len(pairs) < len(headers or []):
-        raise SemanticError(Code.BAD_USAGE, "--header takes NAME: VALUE in ASCII, such as 'Authorization: Bearer abc'")
-    endpoint = Endpoint(server, {pair[1]: pair[2] for pair in pairs}, timeout)
+    endpoint = Endpoint(server, UpstreamHeaders(headers or (), own=OWN_HEADERS), timeout)
     if endpoint.url and len(server) > 1:
         raise SemanticError(Code.BAD_USAGE, "nothing may follow a server's URL; put the options before it")
     if headers and not endpoint.url:
         raise SemanticError(Code.BAD_USAGE, "--header is for a server at a URL; a command gets our environment instead")
-    logging.lastResort = LoggedWarnings(logging.WARNING)
+    logging.lastResort = LoggedWarnings(endpoint.headers.secrets)
     return endpoint
 
 
 class LoggedWarnings(logging.Handler):
     """The SDK logs a traceback for each stray line that a server prints."""
 
+    def __init__(self, secrets: Secrets) -> None:
+        super().__init__(logging.WARNING)
+        self._secrets = secrets
+
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info and record.exc_info[1]
-        warn(
-            [record.getMessage() + (f": {type(error).__name__}: {' '.join(str(error).split())[:300]}" if error else "")]
-        )
+        cause = f": {type(error).__name__}: {self._secrets.redact(' '.join(str(error).split()))[:300]}" if error else ""
+        warn([self._secrets.redact(record.getMessage()) + cause])

@@ -16,12 +16,20 @@ import anyio
 import mcp_types as types
 from mcp import Client
 from mcp.server import NotificationOptions, Server
+from mcp.server.runner import _serve_modern_stream, serve_loop
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated, ToolsListChanged
 from mcp.shared.memory import create_client_server_memory_streams
+from mcp.shared.message import ServerMessageMetadata
 from mcp.shared.subscriptions import event_to_notification
 
 PIXEL = types.ImageContent(data="iVBORw0KGgo=", mime_type="image/png")
+SAMPLING = types.CreateMessageRequest(
+    params={"messages": [{"role": "user", "content": {"type": "text", "text": "Say hi."}}], "maxTokens": 9}
+)
+ELICITATION = types.ElicitRequest(
+    params={"message": "Who?", "requestedSchema": {"type": "object", "properties": {"name": {"type": "string"}}}}
+)
 
 
 def record(*required, **properties):
@@ -71,26 +79,43 @@ class Vendor:
 
 
 @asynccontextmanager
-async def _on_a_wire(server):
-    """Given a server itself, the SDK's client would skip JSON-RPC."""
+async def proxy_streams(server, planner=None, timeout=30):
+    """The client's ends of the streams to a proxy in this process."""
+    from semantic.bridges.mcp.endpoint import Endpoint
+    from semantic.bridges.mcp.one_client import serve_streams
+    from semantic.bridges.mcp.tool_list import ToolPlans
+    from semantic.bridges.mcp.validate_only import ValidatingPlanner
+
     async with create_client_server_memory_streams() as (ours, theirs), anyio.create_task_group() as tasks:
-        tasks.start_soon(server.run, *theirs, server.create_initialization_options())
+        plans = ToolPlans(planner or ValidatingPlanner())
+        tasks.start_soon(serve_streams, Endpoint(server, timeout=timeout), plans, *theirs)
         yield ours
         tasks.cancel_scope.cancel()
 
 
-@asynccontextmanager
-async def proxied(server, planner=None, mode="auto", timeout=30, **options):
-    """A client of a proxy in this process, which meets the server in the client's revision."""
-    from semantic.bridges.mcp.proxy import open_proxy
-    from semantic.bridges.mcp.server_connection import Endpoint
-    from semantic.bridges.mcp.validate_only import ValidatingPlanner
+def proxied(server, planner=None, mode="auto", timeout=30, **options):
+    """A client of a proxy in this process."""
+    return Client(proxy_streams(server, planner, timeout), mode=mode, **options)
 
-    async with (
-        open_proxy(Endpoint(server, timeout=timeout), planner or ValidatingPlanner(), legacy=mode == "legacy") as proxy,
-        Client(_on_a_wire(proxy), mode=mode, **options) as client,
-    ):
-        yield client
+
+async def until(condition):
+    with anyio.fail_after(20):
+        while not condition():
+            await anyio.sleep(0.01)
+
+
+def only_in(revision, server):
+    """Makes the server speak just the `old` or the `new` revision."""
+
+    async def run(reading, writing, _options, **_more):
+        if revision == "new":
+            return await _serve_modern_stream(server, reading, writing, lifespan_state=None, raise_exceptions=False)
+        options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+        return await serve_loop(server, reading, writing, lifespan_state=None, init_options=options)
+
+    if revision:
+        server.run = run
+    return server
 
 
 async def every_tool(client):
@@ -102,14 +127,21 @@ async def every_tool(client):
             return tools
 
 
-def busy_server():
+def busy_server():  # noqa: C901
     """Uses every part of the protocol."""
-    names = ("work", "hang", "crash", "grow", "touch", "picture", "secret", "roots")
+    names = ("work", "hang", "crash", "grow", "touch", "picture", "secret", "roots", "ask", "state")
     vendor = Vendor(tool("wait", record(duration_ms={"type": "integer"})), *map(tool, names))
 
+    levels = ["debug"]
+
+    async def set_level(_ctx, params):
+        levels.append(params.level)
+        return types.EmptyResult()
+
     async def work(ctx):
+        wanted = (ctx.meta or {}).get(types.LOG_LEVEL_META_KEY, levels[-1])
         await ctx.session.report_progress(1, 2, "half")
-        for level in ("debug", "error"):
+        for level in ("debug", "error") if wanted == "debug" else ("error",):
             note = types.LoggingMessageNotificationParams(level=level, data=f"an {level} line")
             await ctx.session.send_notification(types.LoggingMessageNotification(params=note), ctx.request_id)
         return answer({"meta": (ctx.meta or {}).get("example.org/trace")})
@@ -139,12 +171,29 @@ def busy_server():
         listed = await ctx.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
         return answer({"roots": [str(root.uri) for root in listed.roots]})
 
+    async def ask(ctx):
+        if ctx.protocol_version < "2026":
+            related = ServerMessageMetadata(related_request_id=ctx.request_id)
+            sampled = await ctx.session.send_request(SAMPLING, types.CreateMessageResult, metadata=related)
+            elicited = await ctx.session.send_request(ELICITATION, types.ElicitResult, metadata=related)
+            return answer({"sampled": sampled.content.text, "elicited": elicited.content})
+        if ctx.params.get("requestState") != "asked":
+            return types.InputRequiredResult(input_requests={"a": SAMPLING, "b": ELICITATION}, request_state="asked")
+        given = ctx.params["inputResponses"]
+        return answer({"sampled": given["a"]["content"]["text"], "elicited": given["b"].get("content")})
+
+    async def state(_ctx):
+        ours = [name for name in ("SEMANTIC_TOKEN", "SEMANTIC_STORE", "PGPASSWORD") if name in os.environ]
+        return answer(
+            {"pid": os.getpid(), "calls": [name for name, _ in vendor.calls], "variables": ours, "level": levels[-1]}
+        )
+
     async def secret(ctx):
         header = ctx.request and ctx.request.headers.get("x-key")
         has_roots = ctx.session.client_capabilities.roots is not None
         return answer({"key": header or os.environ.get("VENDOR_KEY"), "has_roots": has_roots})
 
-    vendor.replies = {each.__name__: each for each in (work, hang, crash, grow, touch, roots, secret)}
+    vendor.replies = {each.__name__: each for each in (work, hang, crash, grow, touch, roots, secret, ask, state)}
     vendor.replies["picture"] = answer(None, PIXEL)
     for method, (params_type, make) in _OTHER_METHODS.items():
 
@@ -152,6 +201,7 @@ def busy_server():
             return make(params)
 
         vendor.server.add_request_handler(method, params_type, handle)
+    vendor.server.add_request_handler("logging/setLevel", types.SetLevelRequestParams, set_level)
     return vendor
 
 
@@ -175,8 +225,8 @@ _OTHER_METHODS = {
             else types.ErrorData(code=types.INVALID_PARAMS, message="no such note")
         ),
     ),
+    "resources/unsubscribe": (types.UnsubscribeRequestParams, lambda _: types.EmptyResult()),
     "resources/subscribe": (types.SubscribeRequestParams, lambda _: types.EmptyResult()),
-    "logging/setLevel": (types.SetLevelRequestParams, lambda _: types.EmptyResult()),
     "prompts/list": (types.PaginatedRequestParams, lambda _: types.ListPromptsResult(prompts=[{"name": "greet"}])),
     "prompts/get": (
         types.GetPromptRequestParams,
@@ -191,15 +241,9 @@ _OTHER_METHODS = {
 }
 
 
-async def _serve_stdio(server, only_old):
-    from mcp.server.runner import serve_loop
-
-    options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+async def _serve_stdio(server):
     async with stdio_server() as streams:
-        if only_old:
-            await serve_loop(server, *streams, lifespan_state=None, init_options=options)
-        else:
-            await server.run(*streams, options)
+        await server.run(*streams, server.create_initialization_options(NotificationOptions(tools_changed=True)))
 
 
 if __name__ == "__main__":
@@ -213,4 +257,4 @@ if __name__ == "__main__":
         uvicorn.Server(uvicorn.Config(busy_server().server.streamable_http_app(), log_level="error")).run([listener])
     else:
         print("A banner that is no JSON.", flush=True)
-        anyio.run(_serve_stdio, busy_server().server, sys.argv[1:] == ["old"])
+        anyio.run(_serve_stdio, only_in("".join(sys.argv[1:]), busy_server().server))

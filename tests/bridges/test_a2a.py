@@ -235,8 +235,8 @@ def test_what_only_raw_json_can_say_is_refused(fleet, proxy, length):
 
 
 def test_a_huge_request_and_a_web_page_are_refused(fleet, proxy):
-    assert "web page" in raw_call(proxy, json.dumps(TRIP), Origin="https://example.org")["error"]["message"]
-    assert "too large" in post(proxy, b" " * (limits.A2A_BYTES + 1)).text.lower()
+    assert "web page" in raw_call(proxy, json.dumps(TRIP), Origin="https://example.org")["detail"]
+    assert post(proxy, b" " * (limits.A2A_BYTES + 1)).status_code == 413
     assert fleet.heard == []
 
 

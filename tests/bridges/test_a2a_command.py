@@ -76,6 +76,15 @@ def test_it_serves_from_files_or_from_the_store(fleet, stored):
     assert "payout is not offered: settle is no skill" in said
 
 
+def test_it_takes_our_token_and_the_agents_key_from_the_environment(fleet, monkeypatch):
+    monkeypatch.setenv("SEMANTIC_TOKEN", "t0ken")
+    monkeypatch.setenv("FLEET_KEY", "their-key")
+    with command(fleet.url, "--to", "fleet.json", "--header", "X-Api-Key: ${FLEET_KEY}") as (proxy, _):
+        assert httpx.post(proxy, json={}, trust_env=False).status_code == 401
+        send(proxy, {"type": "book_ride", "distance": 5}, headers={"Authorization": "Bearer t0ken"})
+    assert [(each["x-api-key"], each.get("authorization")) for each in fleet.headers] == [("their-key", None)]
+
+
 def test_without_a_callers_ontology_it_gates_the_agents_own(fleet):
     with command(fleet.url, "--to", "fleet.json") as (proxy, _):
         send(proxy, {"type": "book_ride", "distance": "2 km"})

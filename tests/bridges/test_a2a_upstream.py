@@ -1,6 +1,7 @@
 """What reaches the upstream agent, and what a caller is told when it fails."""
 
 import asyncio
+import json
 import socket
 from contextlib import ExitStack
 from functools import partial
@@ -12,6 +13,7 @@ from tests.bridges.a2a_agents import (
     ALIGNMENT,
     SKILLS,
     Fleet,
+    ask,
     contents,
     listening,
     proxy_before,
@@ -23,10 +25,12 @@ from tests.bridges.a2a_agents import (
 from tests.support import refused
 
 # isort: split
-from a2a.utils.errors import InternalError, InvalidAgentResponseError
+from a2a.types import GetTaskRequest
+from a2a.utils.errors import InternalError, InvalidAgentResponseError, TaskNotFoundError
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse
 
 import semantic
+from semantic import limits
 from semantic.bridges.a2a import EXTENSION, Upstream, create_app
 from semantic.bridges.upstream_http import web_address
 
@@ -153,8 +157,6 @@ async def breaking(scope, receive, send):
     [
         (silent, InternalError, "silent for 0.5 s.*not repeated"),
         (breaking, InternalError, "connection broke"),
-        (PlainTextResponse("who?", 401), InternalError, "HTTP 401 Unauthorized"),
-        (PlainTextResponse("busy", 503), InternalError, "HTTP 503"),
         (PlainTextResponse("<html>"), InternalError, "upstream agent failed"),
         (JSONResponse({"jsonrpc": "2.0", "id": 1, "result": {}}), InvalidAgentResponseError, "upstream agent"),
         (JSONResponse({"jsonrpc": "2.0", "id": 1, "result": {"task": 5}}), InvalidAgentResponseError, "not A2A"),
@@ -170,6 +172,111 @@ def test_a_failure_is_told_and_the_call_is_not_repeated(respond, kind, words):
                 with pytest.raises(kind, match=words):
                     stream(proxy, request(TRIP), streaming)
     assert len(calls) == 2
+
+
+CALLS = {
+    "SendMessage": ("1.0", {"role": "ROLE_USER", "parts": [{"data": TRIP}]}),
+    "message/send": ("0.3", {"role": "user", "parts": [{"kind": "data", "data": TRIP}]}),
+}
+CALLS |= {"SendStreamingMessage": CALLS["SendMessage"], "message/stream": CALLS["message/send"]}
+OWN_ERRORS = [
+    {"code": -32050, "message": "quota used up", "data": [{"@type": "RetryInfo", "retryDelay": "30s"}]},
+    {"code": -32602, "message": "no such street", "data": {"near": ["Elm"]}},
+]
+WORKING = {"task": {"id": "t", "contextId": "c", "status": {"state": "TASK_STATE_WORKING"}}}
+
+
+def call(proxy, method="SendMessage", **headers):
+    version, message = CALLS[method]
+    body = {"jsonrpc": "2.0", "id": "q", "method": method, "params": {"message": message | {"messageId": "m"}}}
+    return httpx.post(proxy, json=body, headers={"A2A-Version": version} | headers, trust_env=False, timeout=30)
+
+
+def last_message(response):
+    return json.loads(response.text.strip().splitlines()[-1].removeprefix("data:"))
+
+
+@pytest.mark.parametrize("status", [200, 429])
+@pytest.mark.parametrize("error", OWN_ERRORS, ids=lambda error: error["message"])
+def test_the_agents_error_keeps_its_code_data_and_status(error, status):
+    answer = JSONResponse({"jsonrpc": "2.0", "id": 1, "error": error}, status, {"Retry-After": "30"})
+    with answering(answer, []) as agent, proxy_before(agent) as proxy:
+        for method in CALLS:
+            response = call(proxy, method)
+            assert last_message(response) == {"jsonrpc": "2.0", "id": "q", "error": error}
+            assert (response.status_code, response.headers["retry-after"]) == (status, "30")
+
+
+def test_the_agents_error_in_a_stream_follows_its_events():
+    events = [{"result": WORKING}, {"error": OWN_ERRORS[0]}]
+    body = "".join(f"data: {json.dumps({'jsonrpc': '2.0', 'id': 1} | each)}\r\n\r\n" for each in events)
+    answer = PlainTextResponse(body, media_type="text/event-stream", headers={"A2A-Extensions": "urn:x:y"})
+    with answering(answer, []) as agent, proxy_before(agent) as proxy:
+        for method in ("SendStreamingMessage", "message/stream"):
+            response = call(proxy, method)
+            assert (response.text.count("data: "), last_message(response)["error"]) == (2, OWN_ERRORS[0])
+            assert response.headers["a2a-extensions"] == "urn:x:y"
+
+
+@pytest.mark.parametrize("status", [401, 403, 503])
+def test_an_http_error_keeps_its_status_challenge_and_body(status):
+    challenge, calls = 'Bearer error="invalid_token"', []
+    answer = PlainTextResponse("who?", status, {"WWW-Authenticate": challenge, "Set-Cookie": "a=b"})
+    with answering(answer, calls) as agent, proxy_before(agent) as proxy:
+        responses = [call(proxy, method) for method in CALLS]
+    told = {(each.status_code, each.text, each.headers["www-authenticate"], *each.cookies) for each in responses}
+    assert (told, len(calls)) == ({(status, "who?", challenge)}, len(CALLS))
+
+
+def test_an_a2a_error_by_http_and_json_becomes_the_same_by_json_rpc():
+    by_http = listening(partial(Fleet().app, binding="HTTP+JSON"))
+    with by_http as agent, proxy_before(agent) as proxy, pytest.raises(TaskNotFoundError):
+        ask(proxy, "get_task", GetTaskRequest(id="none"))
+
+
+def test_an_agent_that_does_not_stream_is_not_made_to_seem_to():
+    fleet = Fleet()
+    with listening(partial(fleet.app, capabilities={})) as agent, proxy_before(agent) as proxy:
+        assert (call(proxy, "SendStreamingMessage").json()["error"]["code"], fleet.heard) == (-32004, [])
+
+
+@pytest.mark.parametrize("forwarded", [[], ["Authorization"]])
+def test_with_a_token_only_its_holders_reach_the_agent_and_the_card_says_how(forwarded):
+    fleet = Fleet()
+    with (
+        listening(fleet.app) as agent,
+        proxy_before(Upstream(agent, forward_headers=forwarded), token="t0ken") as proxy,
+    ):
+        assert [call(proxy).status_code, call(proxy, Authorization="Bearer other").status_code] == [401, 401]
+        assert fleet.heard == []
+        send(proxy, TRIP, headers={"Authorization": "Bearer t0ken"})
+        send(proxy, TRIP, headers={"Authorization": "Bearer theirs", "Semantic-Token": "t0ken"})
+        card = httpx.get(f"{proxy}/.well-known/agent-card.json", trust_env=False)
+    assert [each.get("authorization") for each in fleet.headers] == [None, "Bearer theirs" if forwarded else None]
+    assert "t0ken" not in str(fleet.headers) and "max-age" in card.headers["cache-control"]
+    (requirement,), schemes = card.json()["securityRequirements"], card.json()["securitySchemes"]
+    assert set(requirement["schemes"]) == set(schemes) == {"semanticToken", *(["token"] if forwarded else [])}
+    assert ("Semantic-Token" in str(schemes)) == bool(forwarded)
+
+
+def test_the_agents_own_credentials_never_reach_a_caller(monkeypatch):
+    monkeypatch.setenv("FLEET_KEY", "their-secret-key")
+    fleet = Fleet()
+    fleet.answer = "their-secret-key has expired"
+    with listening(fleet.app) as agent, proxy_before(Upstream(agent, headers=["X-Api-Key: ${FLEET_KEY}"])) as proxy:
+        answers = [send(proxy, TRIP, headers={"X-Api-Key": "mine"}), *stream(proxy, request(TRIP))]
+    assert [contents(each) for each in answers] == [["[redacted] has expired"]] * 2
+    assert [each["x-api-key"] for each in fleet.headers] == ["their-secret-key"] * 2
+
+
+def test_an_answer_that_is_too_large_is_an_error(monkeypatch):
+    monkeypatch.setattr(limits, "A2A_ANSWER_BYTES", 1000)
+    fleet = Fleet()
+    fleet.answer = "x" * 1001
+    with listening(fleet.app) as agent, proxy_before(agent) as proxy:
+        for streaming in (False, True):
+            with pytest.raises(InvalidAgentResponseError, match="has acted"):
+                stream(proxy, request(TRIP), streaming)
 
 
 def test_a_stream_that_stops_early_is_an_error():

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.bridges.mcp_peers import PIXEL, Vendor, busy_server, every_tool, proxied, record, text_of, tool
+from tests.bridges.mcp_peers import PIXEL, Vendor, busy_server, every_tool, proxied, record, text_of, tool, until
 
 # isort: split
 import mcp_types as types
 from mcp import MCPError
 
-from semantic.bridges.mcp.server_connection import valid_tools
+from semantic.bridges.mcp.server_tools import valid_tools
 from semantic.bridges.mcp.validate_only import ValidatingPlanner
 from semantic.errors import SemanticError
 
@@ -28,12 +28,6 @@ def anyio_backend():
     return "asyncio"
 
 
-async def until(condition):
-    with anyio.fail_after(20):
-        while not condition():
-            await anyio.sleep(0.01)
-
-
 @both_revisions
 async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
     vendor = Vendor(TIMER)
@@ -43,8 +37,9 @@ async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
         assert client.instructions == "Be brief."
     assert vendor.calls == [("timer", {"duration_ms": 120000})]
     assert result.structured_content == {"duration_ms": 120000}
-    assert schema["properties"]["duration_ms"]["x-unit"] == "ms"
-    assert "is in ms" in schema["properties"]["duration_ms"]["description"]
+    assert list(schema["properties"]["duration_ms"]) == ["anyOf"]
+    number, _text = schema["properties"]["duration_ms"]["anyOf"]
+    assert (number["type"], number["x-unit"]) == ("integer", "ms") and "is in ms" in number["description"]
     fits = jsonschema.Draft202012Validator(schema).is_valid
     assert [fits({"duration_ms": value}) for value in ("2 min", 5, 0, True)] == [True, True, False, False]
 
@@ -59,7 +54,8 @@ async def test_a_quantity_is_converted_and_the_schema_says_so(mode):
         ("timer", None, "missing-field", "add it as an integer"),
         ("timer", {"duration_ms": 1, "type": "timer"}, "unknown-field", 'no field "type"'),
         ("timer", {"duration_ms": 1, "@type": "other"}, "unknown-field", 'no field "@type"'),
-        ("timre", {}, "unknown-concept", "did you mean timer?"),
+        ("timer", {"duration_ms": "0"}, "out-of-range", "at least 1"),
+        ("timer", {"duration_ms": "soon"}, "wrong-type", "in ms"),
     ],
 )
 async def test_a_refusal_says_how_to_retry(mode, name, arguments, code, fix):
@@ -69,6 +65,22 @@ async def test_a_refusal_says_how_to_retry(mode, name, arguments, code, fix):
     assert result.is_error and not vendor.calls
     assert code in text_of(result) and fix in text_of(result)
     assert result.structured_content["problems"][0]["code"] == code
+
+
+@both_revisions
+async def test_an_unknown_tool_is_an_error_of_the_protocol(mode):
+    async with proxied(Vendor(TIMER).server, mode=mode) as client:
+        with pytest.raises(MCPError, match="did you mean timer") as raised:
+            await client.call_tool("timre")
+    assert raised.value.code == types.INVALID_PARAMS
+    assert raised.value.data["semantic-interop/verdict"]["problems"][0]["code"] == "unknown-concept"
+
+
+async def test_digits_in_quotes_are_a_number_only_where_the_listed_schema_admits_text():
+    offer = ValidatingPlanner()("vendor", [tool("t", record(wait_ms=INTEGER, count=INTEGER, label=TEXT))]).offers["t"]
+    assert offer.check_call({"wait_ms": "5", "label": "5"}) == {"wait_ms": 5, "label": "5"}
+    assert [each.path for each in offer.check_call({"wait_ms": "5", "count": "5"}).problems] == ["/count"]
+    assert offer.check_call({"wait_ms": "1,500"}).problems
 
 
 async def test_a_refusal_has_no_structured_content_to_break_an_output_schema():
@@ -85,7 +97,10 @@ LEG = record(wait_ms=INTEGER)
     ("schema", "sent", "delivered"),
     [
         (record(type=TEXT, wait_ms=INTEGER), {"type": "t", "wait_ms": "1 s"}, {"type": "t", "wait_ms": 1000}),
-        (record(waits_ms={"type": "array", "items": INTEGER}), {"waits_ms": ["1 s", 2]}, {"waits_ms": [1000, 2]}),
+        (record(waits_ms={"type": "array", "items": INTEGER}), {"waits_ms": ["1 s", "2"]}, {"waits_ms": [1000, 2]}),
+        (record(legs={"type": "array", "items": LEG}), {"legs": [{"wait_ms": "2"}]}, {"legs": [{"wait_ms": 2}]}),
+        (record(tags={"items": TEXT}, a_ms=INTEGER), {"tags": "x", "a_ms": "1 s"}, {"tags": "x", "a_ms": 1000}),
+        (record(waits_ms={"items": INTEGER}), {"waits_ms": ["1 s"]}, {"waits_ms": [1000]}),
         (
             record(job={"$ref": "#job"}) | {"$defs": {"job": record(wait_ms=INTEGER) | {"$anchor": "job"}}},
             {"job": {"wait_ms": "1 s"}},
@@ -127,6 +142,8 @@ async def test_quantities_are_admitted_and_converted_wherever_they_are(schema, s
     [
         ({"type": "object"}, {"type": "t", "@type": "Person", "deep": [{"type": None}]}),
         (record(**{"@type": TEXT}), {"@type": "Person"}),
+        *((record(items={"items": TEXT}), {"items": value}) for value in ("x", ["x"], 5, None, {"a": 1})),
+        (record(style={"const": {"format": "x"}}), {"style": {"format": "x"}}),
         (record(at={**TEXT, "format": "date-time"}, format=TEXT), {"at": "2030-01-01T12:00", "format": "x"}),
         (record(ratio={"type": "number"}, big=INTEGER), {"ratio": 2.0, "big": 2**70}),
         (record(wait_ms={"type": ["integer", "string"]}), {"wait_ms": "30s"}),
@@ -198,7 +215,7 @@ def test_a_malformed_tool_is_mended_or_left_out_alone(caplog):
 @both_revisions
 async def test_all_but_tool_calls_passes_through(mode):
     async with proxied(busy_server().server, mode=mode) as client:
-        assert (await client.list_tools()).next_cursor and len(await every_tool(client)) == 9
+        assert (await client.list_tools()).next_cursor and len(await every_tool(client)) == 11
         first = await client.list_resources()
         assert (await client.list_resources(cursor=first.next_cursor)).resources[0].uri == "note://b"
         assert (await client.list_resource_templates()).resource_templates[0].uri_template == "note://{id}"
@@ -217,7 +234,7 @@ async def test_all_but_tool_calls_passes_through(mode):
 async def test_only_the_servers_capabilities_are_announced():
     async with proxied(Vendor(TIMER).server, mode="legacy") as client:
         able = client.server_capabilities
-    assert able.tools.list_changed and (able.resources, able.prompts, able.logging) == (None, None, None)
+    assert able.tools and (able.resources, able.prompts, able.logging) == (None, None, None)
 
 
 @both_revisions
@@ -245,7 +262,7 @@ async def test_cancelling_reaches_the_server(mode):
             await until(lambda: vendor.calls)
             tasks.cancel_scope.cancel()
         await until(lambda: "cancelled" in vendor.calls)
-        assert vendor.calls == [("hang", {}), "cancelled"]
+        assert vendor.calls == [("hang", None), "cancelled"]
 
 
 @both_revisions
@@ -255,7 +272,7 @@ async def test_a_time_out_is_an_error_and_the_call_is_not_repeated(mode):
         result = await client.call_tool("hang")
         await until(lambda: "cancelled" in vendor.calls)
     assert result.is_error and "timed out" in text_of(result) and "not repeated" in text_of(result)
-    assert vendor.calls == [("hang", {}), "cancelled"]
+    assert vendor.calls == [("hang", None), "cancelled"]
 
 
 async def test_an_old_client_hears_of_changes_and_the_plan_follows():
@@ -265,7 +282,6 @@ async def test_an_old_client_hears_of_changes_and_the_plan_follows():
         heard.append(message.method)
 
     async with proxied(vendor.server, mode="legacy", message_handler=hear) as client:
-        await client.call_tool("touch")
         await client.subscribe_resource("note://a")
         await client.call_tool("touch")
         await client.call_tool("grow")

@@ -69,13 +69,19 @@ async def test_the_server_gets_our_environment_and_the_clients_roots_and_is_rest
     tmp_path, monkeypatch
 ):
     monkeypatch.setenv("VENDOR_KEY", "k1")
+    monkeypatch.setenv("SEMANTIC_TOKEN", "t1")
+    monkeypatch.setenv("SEMANTIC_STORE", "postgresql://ada:pw@127.0.0.1:1/store")
+    monkeypatch.setenv("PGPASSWORD", "pw")
     monkeypatch.setenv("CRASH_LOG", str(tmp_path / "crashes"))
     async with client_of("mcp", "--", *PEER, mode="legacy", list_roots_callback=list_roots) as client:
         assert (await client.call_tool("secret")).structured_content == {"key": "k1", "has_roots": True}
         assert (await client.call_tool("roots")).structured_content == {"roots": ["file:///project"]}
+        await client.set_logging_level("error")
         crashed = await client.call_tool("crash")
         assert crashed.is_error and "stopped" in text_of(crashed) and "not repeated" in text_of(crashed)
         assert (await client.call_tool("wait", {"duration_ms": "1 s"})).structured_content == {"duration_ms": 1000}
+        state = (await client.call_tool("state")).structured_content
+    assert (state["variables"], state["level"]) == ([], "error")
     assert (tmp_path / "crashes").read_text() == "called\n"
 
 
@@ -103,8 +109,7 @@ async def test_http_on_both_sides(monkeypatch):
             async with Client(streamable_http_client(url, http_client=http)) as client:
                 server.kill()
                 server.wait()
-                assert "closed the connection" in text_of(await client.call_tool("wait"))
-                assert "was not sent" in text_of(await client.call_tool("wait"))
+                assert "was not called" in text_of(await client.call_tool("wait"))
         proxy.terminate()
         assert proxy.wait(30) == 0
 

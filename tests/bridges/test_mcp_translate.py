@@ -15,6 +15,7 @@ from tests.support import refused, turtle
 
 # isort: split
 import mcp_types as types
+from mcp import MCPError
 
 from semantic.bridges.mcp.translate import load_tools, translate_tools
 
@@ -76,7 +77,8 @@ async def test_names_arguments_results_and_schemas_are_translated(mode):
         tools = await every_tool(client)
         result = await client.call_tool("trip", {"length_km": "1 mi", "type": "on-foot"})
         assert "precision-loss at /length_km" in text_of(result)
-        assert "there is no tool" in text_of(await client.call_tool("ride", {"distance": 1}))
+        with pytest.raises(MCPError, match="there is no tool"):
+            await client.call_tool("ride", {"distance": 1})
         result = await client.call_tool("trip", {"length_km": 1.5, "type": "on-foot"})
     assert vendor.calls == [("ride", {"distance": 1500, "mode": "ON_FOOT"})]
     assert result.structured_content == {"time_minutes": 1.5}
@@ -176,8 +178,9 @@ async def test_a_tool_that_can_never_pass_is_not_offered(rows, why, caplog):
     vendor = Vendor(RIDE)
     async with proxied(vendor.server, planner([TRIP], rows)) as client:
         assert not await every_tool(client)
-        result = await client.call_tool("trip", {"length_km": 1})
-    assert result.is_error and why in text_of(result) and not vendor.calls
+        with pytest.raises(MCPError, match=why):
+            await client.call_tool("trip", {"length_km": 1})
+    assert not vendor.calls
     assert caplog.text.count("trip is not offered") == 1 and why in caplog.text
 
 

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+import tests.laws.bridge_routes  # noqa: F401
 from tests.laws.kinds import SECRET
 from tests.laws.routes import ROUTES, UnsayableError, travel
 from tests.laws.worlds import deliver, hold, places_of, worlds

@@ -19,6 +19,7 @@ from .upstream import Upstream
 ONTOLOGY_PATH = "/ontology.ttl"
 TURTLE = "text/turtle"
 _TEXT = "text/plain"
+_TOKEN_SCHEME = "semanticToken"
 _MOST_REASONS = 5
 
 
@@ -71,6 +72,20 @@ def proxy_card(
         card.security_schemes.MergeFrom(theirs.security_schemes)
         card.security_requirements.extend(theirs.security_requirements)
     return card
+
+
+def require_token(card: AgentCard, upstream: Upstream) -> None:
+    """Declares the proxy's token beside each way to authenticate that the agent offers."""
+    scheme = card.security_schemes[_TOKEN_SCHEME]
+    if "authorization" in upstream.forward_headers:
+        scheme.api_key_security_scheme.location, scheme.api_key_security_scheme.name = "header", "Semantic-Token"
+    else:
+        scheme.http_auth_security_scheme.scheme = "bearer"
+    if not card.security_requirements:
+        card.security_requirements.add()
+    for requirements in (card.security_requirements, *(skill.security_requirements for skill in card.skills)):
+        for requirement in requirements:
+            requirement.schemes.get_or_create(_TOKEN_SCHEME)
 
 
 def _reply_warnings(concept: Concept, target: Concept, translator: Translator) -> Iterator[str]:

@@ -13,7 +13,7 @@ from a2a.helpers import new_message
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
-from a2a.server.routes import DefaultServerCallContextBuilder, create_agent_card_routes, create_jsonrpc_routes
+from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes
 from a2a.types import (
     CancelTaskRequest,
     GetTaskRequest,
@@ -26,14 +26,15 @@ from a2a.types import (
     Task,
     TaskState,
 )
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from a2a.utils.errors import (
-    InvalidRequestError,
     PushNotificationNotSupportedError,
     TaskNotCancelableError,
     UnsupportedOperationError,
 )
 from a2a.utils.task import apply_history_length
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -43,12 +44,15 @@ from semantic.model import Alignment, Concept, Ontology, Rules
 from semantic.ontology import export_turtle
 from semantic.translator import Pair, Translator
 
+from ..guard import ProxyGuard
 from ..upstream_http import web_address
-from .card import ONTOLOGY_PATH, TURTLE, offered_skills, proxy_card
+from .agent_answers import KeepAgentErrors
+from .card import ONTOLOGY_PATH, TURTLE, offered_skills, proxy_card, require_token
 from .message_parts import check_part, deliver, only, verdict_part
 from .replies import ReplyStream
 from .upstream import AgentConnection, Upstream, events_of
 
+_CARD_CACHING = "max-age=60"
 _ENDED = {
     TaskState.TASK_STATE_COMPLETED,
     TaskState.TASK_STATE_FAILED,
@@ -67,10 +71,13 @@ def create_app(
     url: str,
     reply_rules: Rules | None = None,
     free_text: bool = False,
+    token: str | None = None,
+    loopback_only: bool = False,
 ) -> Starlette:
     """An agent that callers reach at `url` and that speaks `source`, before one that speaks `target`.
 
     `rules` reshape requests and `reply_rules` what comes back. With `free_text`, the upstream agent reads text parts.
+    With a `token`, callers must send it. With `loopback_only` and none, they must address the proxy as localhost.
     The app's `state` has its `card`, and `warnings` that say what is not offered and why.
     """
     url = str(web_address(url)).rstrip("/")
@@ -78,6 +85,8 @@ def create_app(
     gate_warnings = translator.warnings
     skills, warnings = offered_skills(translator, upstream.card)
     card = proxy_card(upstream, translator, skills, url, free_text=free_text)
+    if token:
+        require_token(card, upstream)
     connection = AgentConnection(upstream)
     proxy = _ProxyHandler(connection, translator, only(concept for concept, _ in skills))
     turtle = export_turtle(source)
@@ -91,23 +100,21 @@ def create_app(
             yield
 
     routes = [
-        *create_agent_card_routes(card),
-        *create_jsonrpc_routes(proxy, "/", _RefuseBrowsers(), enable_v0_3_compat=True),
+        *create_agent_card_routes(card, cache_control=_CARD_CACHING),
+        *create_jsonrpc_routes(proxy, "/", enable_v0_3_compat=True),
         Route(ONTOLOGY_PATH, ontology),
     ]
-    app = Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.A2A_BYTES)
+    guard = Middleware(
+        ProxyGuard,
+        token=token,
+        loopback_only=loopback_only,
+        body_bytes=limits.A2A_BYTES,
+        open_paths=[AGENT_CARD_WELL_KNOWN_PATH],  # The card tells a caller that it needs the token.
+    )
+    app = Starlette(routes=routes, lifespan=lifespan, middleware=[guard, Middleware(KeepAgentErrors)])
     app.state.card = card
     app.state.warnings = list(dict.fromkeys([*gate_warnings, *warnings]))
     return app
-
-
-class _RefuseBrowsers(DefaultServerCallContextBuilder):
-    """Any page that the user has open could reach a proxy on loopback. Browsers send an origin with each POST."""
-
-    def build(self, request: Request) -> ServerCallContext:
-        if "origin" in request.headers:
-            raise InvalidRequestError("A web page may not call this agent")
-        return super().build(request)
 
 
 class _ProxyHandler(RequestHandler):
@@ -126,7 +133,8 @@ class _ProxyHandler(RequestHandler):
     async def on_message_send_stream(
         self, params: SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event, None]:
-        async with aclosing(self._send(params, context, streamed=self._upstream.streams)) as events:
+        self._require_streaming()
+        async with aclosing(self._send(params, context, streamed=True)) as events:
             async for event in events:
                 yield event
 
@@ -136,8 +144,7 @@ class _ProxyHandler(RequestHandler):
     ) -> AsyncGenerator[Event, None]:
         if params.id in self._own:
             raise UnsupportedOperationError(f"Task {params.id} has ended")
-        if not self._upstream.streams:
-            raise UnsupportedOperationError("This agent does not stream")
+        self._require_streaming()
         replies = ReplyStream(self._translator)
         with self._upstream.calling(context) as call:
             responses = self._upstream.streaming.subscribe(SubscribeToTaskRequest(id=params.id), context=call)
@@ -202,6 +209,10 @@ class _ProxyHandler(RequestHandler):
                     if isinstance(event, Task) and isinstance(theirs, Message):
                         self._keep(event)
                     yield apply_history_length(event, params.configuration) if isinstance(event, Task) else event
+
+    def _require_streaming(self) -> None:
+        if not self._upstream.streams:
+            raise UnsupportedOperationError("This agent does not stream")
 
     def _translate(self, message: Message) -> list[Part]:
         """Translates in place. Gives the verdict on each part that is rejected; with any, nothing may be sent."""

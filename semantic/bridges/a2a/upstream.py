@@ -1,6 +1,7 @@
 """The agent behind the proxy: its card, and calls to it. No call goes to another address, or is made twice."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from typing import cast
 
@@ -21,8 +22,9 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import load
 
-from ..credentials import forwarded_names
+from ..credentials import UpstreamHeaders
 from ..upstream_http import upstream_client, web_address
+from .agent_answers import AnswerReader, keep_refusal
 from .message_parts import EXTENSION
 
 BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
@@ -34,20 +36,29 @@ _UNDER_WAY = {TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, 
 class Upstream:
     """Reads the card of the A2A agent at `url`, which is its base address or that of the card.
 
-    Of a caller's headers, only `forward_headers` go on to it. `timeout` is the longest silence, in seconds.
+    Of a caller's headers, only `forward_headers` go on to it. `headers` are its own, each as `NAME: VALUE`, and never
+    reach a caller. `timeout` is the longest silence, in seconds.
     """
 
     def __init__(
-        self, url: str, *, forward_headers: Iterable[str] = (), timeout: float = limits.A2A_SILENCE_SECONDS
+        self,
+        url: str,
+        *,
+        forward_headers: Iterable[str] = (),
+        timeout: float = limits.A2A_SILENCE_SECONDS,
+        headers: Iterable[str] = (),
     ) -> None:
         self._url = web_address(url)
         self.timeout = timeout
-        self.forward_headers = forwarded_names(forward_headers, _OWN_HEADERS)
+        if isinstance(headers, str | Mapping):
+            raise SemanticError(Code.BAD_ARGUMENT, 'give headers as a list, such as ["X-Api-Key: ${KEY}"]')
+        self.headers = UpstreamHeaders(headers, forward_headers, _OWN_HEADERS)
+        self.forward_headers = self.headers.forwarded
         self.warnings: list[str] = []
         self.card = self._read_card()
         self._pin_interfaces()
-        if self.card.security_requirements and not self.forward_headers:
-            self.warnings.append("the agent asks for credentials, and no header is forwarded; see --forward-header")
+        if self.card.security_requirements and not (self.forward_headers or self.headers.fixed):
+            self.warnings.append("the agent asks for credentials, and gets none; see --header and --forward-header")
 
     def ontology(self) -> Ontology:
         """The ontology that its card declares, else its skills, which have no fields."""
@@ -56,27 +67,37 @@ class Upstream:
         if "url" not in declared:
             return load(MessageToDict(self.card), name=self.card.name)
         url = self._pinned(str(declared["url"]))
-        return load(Document(str(url), self._get(url).content), name=str(declared.get("name", self.card.name)))
+        return load(Document(str(url), self._get(url)), name=str(declared.get("name", self.card.name)))
 
     def _read_card(self) -> AgentCard:
         url = self._url
         if not url.path.endswith(".json"):
             url = url.copy_with(path=url.path.rstrip("/") + AGENT_CARD_WELL_KNOWN_PATH)
         try:
-            return parse_agent_card(self._get(url).json())
+            return parse_agent_card(json.loads(self._get(url)))
         except (ValueError, RecursionError, ParseError) as error:
             raise SemanticError(Code.SERVER_UNAVAILABLE, f"this is no A2A agent card: {error}", str(url)) from None
 
-    def _get(self, url: httpx.URL) -> httpx.Response:
+    def _get(self, url: httpx.URL) -> bytes:
+        secrets, body = self.headers.secrets, bytearray()
         try:
-            with httpx.Client(transport=httpx.HTTPTransport(), timeout=self.timeout) as http:
-                response = http.get(url)
+            with (
+                httpx.Client(transport=httpx.HTTPTransport(), timeout=self.timeout) as http,
+                http.stream("GET", url, headers=self.headers.fixed) as response,
+            ):
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > limits.FILE_BYTES:
+                        raise SemanticError(
+                            Code.TOO_LARGE, f"it is larger than {limits.FILE_BYTES >> 20} MiB", str(url)
+                        )
         except httpx.HTTPError as error:
             raise SemanticError(Code.SERVER_UNAVAILABLE, f"the agent does not answer: {error}", str(url)) from None
         if not response.is_success:
             moved = f", and leads to {response.headers['location']}" if response.has_redirect_location else ""
-            raise SemanticError(Code.SERVER_UNAVAILABLE, f"the answer is HTTP {response.status_code}{moved}", str(url))
-        return response
+            detail = secrets.redact(f"the answer is HTTP {response.status_code}{moved}")
+            raise SemanticError(Code.SERVER_UNAVAILABLE, detail, str(url))
+        return secrets.redact_bytes(bytes(body))
 
     def _pin_interfaces(self) -> None:
         usable = [each for each in self.card.supported_interfaces if each.protocol_binding in BINDINGS]
@@ -105,10 +126,11 @@ class AgentConnection:
     """The SDK's clients for an upstream agent, which all callers share."""
 
     def __init__(self, upstream: Upstream) -> None:
-        self._forwarded = upstream.forward_headers
+        self._headers = upstream.headers
         self._timeout = upstream.timeout
         self.streams = upstream.card.capabilities.streaming
         self.http = upstream_client(self._timeout)
+        self.http.event_hooks["response"].append(AnswerReader(self._headers.secrets))
         configs = (
             ClientConfig(streaming=streaming, httpx_client=self.http, supported_protocol_bindings=BINDINGS)
             for streaming in (False, True)
@@ -120,8 +142,8 @@ class AgentConnection:
 
     @contextmanager
     def calling(self, caller: ServerCallContext) -> Iterator[ClientCallContext]:
-        """The agent's own A2A errors pass as they are."""
-        headers = {name: value for name, value in caller.state["headers"].items() if name in self._forwarded}
+        """The agent's own errors pass as they are."""
+        headers = self._headers.for_call(caller.state["headers"])
         if extensions := caller.requested_extensions - {EXTENSION}:
             headers[HTTP_EXTENSION_HEADER] = ",".join(sorted(extensions))
         try:
@@ -129,6 +151,8 @@ class AgentConnection:
         except A2AClientTimeoutError:
             raise InternalError(f"The upstream agent was silent for {self._timeout:g} s. {_NOT_REPEATED}") from None
         except A2AClientError as error:
+            if isinstance(error.__cause__, httpx.HTTPStatusError) and error.__cause__.response.is_error:
+                keep_refusal(error.__cause__.response)
             raise InternalError(f"The upstream agent failed: {_cause(error)}. {_NOT_REPEATED}") from None
         except (ParseError, ValueError) as error:
             raise InvalidAgentResponseError(f"The upstream agent's answer is not A2A: {error}") from None

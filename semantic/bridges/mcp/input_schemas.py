@@ -26,13 +26,13 @@ def with_quantities(schema: dict[str, Json], ontology: Ontology, concept: Concep
             owners = [each for each in concepts if properties.value.keys() <= {field.name for field in each.fields}]
             for member in properties:
                 fields = [field for owner in owners for field in owner.fields if field.name == member.key]
-                if inner := [ontology.concepts[iri] for field in fields for iri in _concepts_in(field.value)]:
+                if inner := [ontology.concepts[iri] for field in fields for iri in concepts_in(field.value)]:
                     waiting.append((member, inner))
-                elif isinstance(member.value, dict) and any(map(_is_quantity, fields)):
+                elif isinstance(member.value, dict) and any(map(is_quantity, fields)):
                     quantities.append((member.value, fields))
     for quantity, fields in quantities:
-        _admit_text(quantity, next(filter(_is_quantity, fields)).value)
         quantity.update(_unit_words(quantity, fields))
+        _admit_text(quantity, next(filter(is_quantity, fields)).value)
     widened: dict[str, Json] = root.value
     return widened
 
@@ -54,14 +54,14 @@ def _declared_properties(schema: SchemaNode, references: References, seen: set[S
                 yield node["properties"]
 
 
-def _concepts_in(value: ValueType) -> Iterator[str]:
+def concepts_in(value: ValueType) -> Iterator[str]:
     if value.concept:
         yield value.concept
     for inner in filter(None, (value.item, *value.options)):
-        yield from _concepts_in(inner)
+        yield from concepts_in(inner)
 
 
-def _is_quantity(field: Field) -> bool:
+def is_quantity(field: Field) -> bool:
     return bool(field.unit and field.unit.basis is not UnitBasis.HINTED and not field.fault and _texts(field.value))
 
 
@@ -73,6 +73,12 @@ def _admit_text(schema: dict[str, Json], value: ValueType) -> None:
         return
     # Only an argument of one plain type may be mirrored in a header; a client would drop the whole tool.
     schema.pop("x-mcp-header", None)
+    if not schema.keys() & {"anyOf", "oneOf"}:
+        # Some model providers refuse an `anyOf` with other keys beside it, so the first option keeps them all.
+        options = [dict(schema), *_texts(value)]
+        schema.clear()
+        schema["anyOf"] = options
+        return
     constraints = {key: schema.pop(key) for key in list(schema) if key not in _ANNOTATIONS and key[:2] != "x-"}
     options = constraints["anyOf"] if constraints.keys() == {"anyOf"} else [constraints]
     schema["anyOf"] = [*options, *_texts(value)] if isinstance(options, list) else [{}]
@@ -87,14 +93,14 @@ def _texts(value: ValueType) -> list[Json]:
         if value.kind is Kind.OBJECT:
             return [{"type": "object", "additionalProperties": items}]
         return [{"type": "array", "items": items}, *([] if value.demands_array else inner)]
-    if any(option.kind in (Kind.TEXT, Kind.ANY) for option in value.options):
-        return []  # Such text is the server's to read, and the gate passes it on.
-    return [form for option in value.options for form in _texts(option)]
+    # Where an option is text, that is the server's to read, and the gate passes it on.
+    takes_text = any(option.kind in (Kind.TEXT, Kind.ANY) for option in value.options)
+    return [form for option in value.options if option.item or not takes_text for form in _texts(option)]
 
 
 def _unit_words(schema: dict[str, Json], fields: list[Field]) -> dict[str, Json]:
     units = {
-        read_unit(field.unit.text, difference=field.unit.difference) if field.unit and _is_quantity(field) else None
+        read_unit(field.unit.text, difference=field.unit.difference) if field.unit and is_quantity(field) else None
         for field in fields
     }
     unit = units.pop()

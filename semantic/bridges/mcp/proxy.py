@@ -1,202 +1,194 @@
-"""An MCP server that gates calls of another's tools, and passes on all else."""
+"""The proxy for one client. It gates calls of tools, and hands all else to a relay."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from typing import Any, cast
+from contextlib import asynccontextmanager
+from typing import Any
 
 import anyio
 import mcp_types as types
 from anyio.abc import TaskGroup
-from mcp import ClientSession, MCPError
-from mcp.server import NotificationOptions, Server
-from mcp.server.models import InitializationOptions
-from mcp.server.subscriptions import ListenHandler
-from mcp.shared.subscriptions import SUBSCRIPTION_ID_META_KEY, ToolsListChanged, event_from_wire
-from mcp_types.methods import MONOLITH_REQUESTS, MONOLITH_RESULTS
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import TypeAdapter
+from mcp import MCPError
+from mcp.shared.dispatcher import DispatchContext, Outbound
+from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
+from pydantic import ValidationError
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Json, Verdict
+from semantic.model import Verdict
 
-from .notifications import Context, NotificationRelay, ServerSubscriptions
-from .server_connection import Endpoint, NoAnswer, ServerConnection
-from .tool_list import ToolList, ToolPlanner
-from .tool_results import failure, refusal
+from .client_channel import ClientChannel, ClientRequest
+from .endpoint import Endpoint
+from .relays import Relay, relay_for
+from .revisions import ClientHello, Fields, ServerHello, in_version, known_old_version, object_at, with_meta, without
+from .server_connection import CANCELLED, MAY_HAVE_RUN, NoAnswer, ServerConnection, leaf_of
+from .tool_list import Offer, ToolList, ToolPlans
+from .tool_results import failure, refusal, unchanged
 
-_PASSED_ON: dict[str, dict[str, type[types.RequestParams]]] = {
-    "prompts": {"prompts/list": types.PaginatedRequestParams, "prompts/get": types.GetPromptRequestParams},
-    "resources": {
-        "resources/list": types.PaginatedRequestParams,
-        "resources/templates/list": types.PaginatedRequestParams,
-        "resources/read": types.ReadResourceRequestParams,
-    },
-    "completions": {"completion/complete": types.CompleteRequestParams},
-}
-_RESULTS: dict[str, TypeAdapter[Any]] = {
-    method: TypeAdapter(cast(Any, MONOLITH_RESULTS[method]))
-    for method in ("tools/call", *(method for methods in _PASSED_ON.values() for method in methods))
-}
-_ABOUT_ONE_HOP = frozenset(
-    {
-        "progress_token",
-        types.PROTOCOL_VERSION_META_KEY,
-        types.CLIENT_INFO_META_KEY,
-        types.CLIENT_CAPABILITIES_META_KEY,
-        types.LOG_LEVEL_META_KEY,
-        SUBSCRIPTION_ID_META_KEY,
-    }
-)
-
-
-class _Server(Server[Any]):
-    def create_initialization_options(self, *_given: Any, **_named: Any) -> InitializationOptions:
-        """The SDK's HTTP side asks for these itself, and by default would announce no changes of lists."""
-        return super().create_initialization_options(NotificationOptions(True, True, True))
+_CALL_KEYS = ("name", "arguments")
 
 
 @asynccontextmanager
 async def open_proxy(
-    endpoint: Endpoint, planner: ToolPlanner, *, legacy: bool = False, client: types.ClientCapabilities | None = None
-) -> AsyncIterator[Server[Any]]:
-    """`legacy` and `client` describe the one client, where there is only one. The server is told the same of us."""
-    async with anyio.create_task_group() as tasks:
-        yield await _Proxy(endpoint, planner, tasks, legacy, client or types.ClientCapabilities()).start()
-        tasks.cancel_scope.cancel()
+    endpoint: Endpoint,
+    plans: ToolPlans,
+    client: ClientHello,
+    standalone: Outbound | None = None,
+    known: ServerHello | None = None,
+) -> AsyncIterator["Proxy"]:
+    """Connects to the server in this client's name. `standalone` reaches the client outside its requests."""
+    try:
+        async with anyio.create_task_group() as tasks:
+            proxy = Proxy(endpoint, plans, client, None if client.is_new else standalone, tasks)
+            await proxy.connect(known)
+            yield proxy
+            tasks.cancel_scope.cancel()
+    except ExceptionGroup as group:
+        raise leaf_of(group) from None
 
 
-class _Proxy:
+class Proxy:
     def __init__(
-        self, endpoint: Endpoint, planner: ToolPlanner, tasks: TaskGroup, legacy: bool, client: types.ClientCapabilities
+        self, endpoint: Endpoint, plans: ToolPlans, client: ClientHello, standalone: Outbound | None, tasks: TaskGroup
     ) -> None:
-        self.relay, self.subscriptions = NotificationRelay(), ServerSubscriptions(tasks)
-        options = {"legacy": legacy, "message_handler": self._on_notification, **self.relay.callbacks(client)}
-        self.upstream = ServerConnection(endpoint, tasks, self.subscriptions.start, self._lost, **options)
-        self.tool_list = ToolList(self.upstream, planner)
-        self.listen = ListenHandler(self.relay.bus)
+        self.client, self.channel = client, ClientChannel(standalone)
+        self.server = ServerConnection(endpoint, client, self, tasks)
+        self.tool_list = ToolList(self.server, plans)
+        self._tasks = tasks
+        self._relay: Relay | None = None
+        self._may_greet = anyio.Event()
 
-    async def start(self) -> Server[Any]:
-        client = await self.upstream.client()
-        info = client.server_info or types.Implementation(name="semantic-interop", version="")
-        server = _Server(
-            **dict(info),
-            instructions=client.instructions,
-            get_tool_input_schema=self.tool_list.input_schema,
-            on_subscriptions_listen=self._listen,
-        )
-        self._register(server, client.server_capabilities)
-        if client.server_capabilities.tools is not None:
+    async def connect(self, known: ServerHello | None) -> None:
+        await self.server.start(known)
+        self._relay = relay_for(self.server, self.channel, self._tasks)
+
+    @property
+    def relay(self) -> Relay:
+        assert self._relay
+        return self._relay
+
+    async def plan_tools(self) -> None:
+        """Ends the proxy if the tools can't be offered. It does not wait for a server that waits for the client."""
+
+        async def plan() -> None:
             try:
-                await self.tool_list.refresh()
+                if "tools" in self.server.hello.capabilities:
+                    await self.tool_list.refresh()
             except MCPError as error:
-                detail = f"{self.upstream.endpoint}: its tools can't be listed: {error}"
+                detail = f"{self.server.endpoint}: its tools can't be listed: {error}"
                 raise SemanticError(Code.SERVER_UNAVAILABLE, detail) from None
-        return server
+            self._may_greet.set()
 
-    def _register(self, server: Server[Any], capabilities: types.ServerCapabilities) -> None:
-        """The SDK announces a capability where there is a handler."""
-        handle = server.add_request_handler
-        for capability, methods in _PASSED_ON.items():
-            for method, params_type in methods.items() if getattr(capabilities, capability) is not None else ():
-                handle(method, params_type, self._pass_on)
-        if capabilities.tools is not None:
-            handle("tools/list", types.PaginatedRequestParams, self._list_tools)
-            handle("tools/call", types.CallToolRequestParams, self._call_tool)
-        if capabilities.resources and capabilities.resources.subscribe:
-            handle("resources/subscribe", types.SubscribeRequestParams, self._subscribe)
-            handle("resources/unsubscribe", types.UnsubscribeRequestParams, self._unsubscribe)
-        if capabilities.logging is not None:
-            handle("logging/setLevel", types.SetLevelRequestParams, self._set_level)
-        server.add_notification_handler("notifications/initialized", types.NotificationParams, self.relay.hold_session)
-        server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._new_roots)
+        self._tasks.start_soon(plan)
+        await self._may_greet.wait()
 
-    def _lost(self) -> None:
-        """The server that starts next may be another version."""
-        self.tool_list.is_stale = True
+    async def on_client_request(self, context: DispatchContext[Any], method: str, params: Fields) -> Fields:
+        if method == "initialize" and not self.client.is_new:
+            return self.server.hello.answer_to(self.client)
+        if self.client.is_new:
+            ClientHello.read(method, params)
+        request = ClientRequest(context, method, params)
+        async with self.channel.answering(request):
+            result = await self._answer(request)
+        stamp = {types.SERVER_INFO_META_KEY: self.server.hello.info}
+        is_unstamped = self.client.is_new and types.SERVER_INFO_META_KEY not in object_at(result, "_meta")
+        return with_meta(result, stamp) if is_unstamped and self.server.hello.info else result
 
-    async def _on_notification(self, message: types.ServerNotification | Exception) -> None:
-        if isinstance(message, types.LoggingMessageNotification):
-            await self.relay.log(message.params)
-        elif not isinstance(message, Exception):
-            event = event_from_wire(message.method, dict(message.params or ()))
-            self.tool_list.is_stale |= isinstance(event, ToolsListChanged)
-            if event:
-                await self.relay.publish(event)
+    async def on_client_notification(self, method: str, params: Fields) -> None:
+        if method == CANCELLED:
+            self.channel.cancel(params)
+        # The server has had its handshake. A call without an id would go round the gate.
+        elif method not in ("notifications/initialized", "tools/call"):
+            await self.server.notify(method, params)
 
-    async def _list_tools(self, ctx: Context, params: types.PaginatedRequestParams) -> types.ListToolsResult:
-        return await self.tool_list.page(params.cursor, ctx.protocol_version)
+    async def on_server_request(self, method: str, params: Fields) -> Fields:
+        if self.client.is_new:
+            if method == "ping":
+                return {}
+            raise MCPError(types.METHOD_NOT_FOUND, "The client takes no requests", method)
+        if method == "ping" and not self._relay:  # The client still waits for the end of its handshake.
+            return {}
+        self._may_greet.set()
+        return await self.channel.request(method, params)
 
-    async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> types.Result:
+    async def on_server_notification(self, method: str, params: Fields) -> None:
+        self.tool_list.is_stale |= method == "notifications/tools/list_changed"
+        if self._relay:
+            await self._relay.on_server_notification(method, params)
+        else:
+            await self.channel.notify(method, params)
+
+    async def on_restart(self) -> None:
+        self.tool_list.is_stale = True  # It may be another version.
+        await self.relay.resume()
+
+    @property
+    def _version(self) -> str:
+        hello = self.server.hello
+        is_negotiated = not (self.client.is_new or hello.is_new)
+        return known_old_version(hello.result["protocolVersion"]) if is_negotiated else self.client.version
+
+    async def _answer(self, request: ClientRequest) -> Fields:
+        is_bridged = self.client.is_new != self.server.hello.is_new
+        match request.method:
+            case "tools/list":
+                page = await self.tool_list.page(request.params.get("cursor"), self._version)
+                return in_version(request.method, self._version, page) if is_bridged else page
+            case "tools/call":
+                result = await self._call_tool(request)
+                if isinstance(result, dict):
+                    return result
+                return in_version(
+                    request.method, self._version, result.model_dump(mode="json", by_alias=True, exclude_none=True)
+                )
+            case "server/discover" if is_bridged and self.client.is_new:
+                return self.server.hello.answer_to(self.client)
+        return await self.relay.forward(request, request.params)
+
+    async def _call_tool(self, request: ClientRequest) -> Fields | types.CallToolResult:
+        name, sent = request.params.get("name"), request.params.get("arguments")
+        if not (isinstance(name, str) and isinstance(sent, dict | None)):
+            raise MCPError(types.INVALID_PARAMS, "A call has the tool's name as text, and its arguments as an object")
         try:
-            offer = await self.tool_list.offer(params.name)
+            await self.server.reconnect_if_lost()
+            offer = await self.tool_list.offer(name)
         except NoAnswer as error:
-            return failure(f"{params.name} was not called, as the server's tools can't be listed. {error}")
-        if isinstance(offer, Verdict):
-            return refusal(params.name, offer, structured=True)
-        arguments = offer.check_call(params.arguments or {})
+            return self._failed(
+                request, failure(f"{name} was not called, as the server's tools can't be listed. {error}")
+            )
+        arguments = offer.check_call(sent or {})
         if isinstance(arguments, Verdict):
-            return refusal(params.name, arguments, structured="outputSchema" not in offer.tool)
+            return self._failed(request, refusal(name, arguments, structured="outputSchema" not in offer.tool))
+        headers = mcp_param_headers(x_mcp_header_map(self.tool_list.their_schema(offer)), arguments)
         try:
-            result = await self._pass_on(ctx, params, name=offer.their_name, arguments=arguments, task=None)
+            result = await self.relay.forward(
+                request, _call_params(request.params, offer, arguments), headers if self.server.hello.is_new else None
+            )
         except NoAnswer as error:
-            return failure(str(error))
-        if not isinstance(result, types.CallToolResult):
+            return self._failed(request, failure(str(error)))
+        if offer.convert_result is unchanged or result.get("resultType") == "input_required":
             return result
-        result = offer.result_for(params.arguments or {}, result)
-        if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS and not isinstance(result.structured_content, dict):
-            result.structured_content = None  # The old revision allows only an object; the text has the rest.
+        try:
+            return offer.result_for(sent or {}, types.CallToolResult.model_validate(result, by_name=False))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))
+            return failure(f"The server's answer is malformed at {place}: {fault['msg']}. {MAY_HAVE_RUN}")
+
+    def _failed(self, request: ClientRequest, result: types.CallToolResult) -> types.CallToolResult:
+        """A client that asked for a task can't read a tool's result in its place."""
+        if "task" in request.params and "tasks" in self.server.hello.capabilities:
+            text = "\n".join(block.text for block in result.content if isinstance(block, types.TextContent))
+            raise MCPError(types.INVALID_PARAMS, text, result.meta)
         return result
 
-    async def _pass_on(self, ctx: Context, params: types.RequestParams, **changes: Json) -> types.Result:
-        """Cancelling this, as the SDK does when the client cancels, cancels the request at the server."""
-        meta = {key: value for key, value in (params.meta or {}).items() if key not in _ABOUT_ONE_HOP}
-        progress = ctx.session.report_progress if "progress_token" in (params.meta or {}) else None
-        request_type: Any = MONOLITH_REQUESTS[ctx.method]
 
-        async def send(session: ClientSession) -> types.Result:
-            if level and session.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                meta[types.LOG_LEVEL_META_KEY] = level
-            request = request_type(params=params.model_copy(update={"meta": meta or None, **changes}))
-            result: types.Result = await session.send_request(request, _RESULTS[ctx.method], progress_callback=progress)
-            return result
-
-        with self.relay.request_log_level(ctx) as level:
-            result = await self.upstream.ask(send)
-        if isinstance(result, types.InputRequiredResult) and ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            detail = "The server asks for further input in a way that this client's revision of the protocol lacks."
-            raise NoAnswer(types.INTERNAL_ERROR, detail)
-        return result
-
-    async def _listen(
-        self, ctx: Context, params: types.SubscriptionsListenRequestParams
-    ) -> types.SubscriptionsListenResult:
-        for uri in params.notifications.resource_subscriptions or ():
-            with suppress(MCPError):  # A server without resource subscriptions may still announce changed lists.
-                await self._watch(uri)
-        return await self.listen(ctx, params)
-
-    async def _subscribe(self, ctx: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
-        self.relay.listener(ctx).resources.add(params.uri)
-        await self._watch(params.uri)
-        return types.EmptyResult()
-
-    async def _unsubscribe(self, ctx: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
-        self.relay.listener(ctx).resources.discard(params.uri)
-        return types.EmptyResult()
-
-    async def _watch(self, uri: str) -> None:
-        async def send(_session: ClientSession) -> None:
-            await self.subscriptions.add(await self.upstream.client(), uri)
-
-        await self.upstream.ask(send)
-
-    async def _set_level(self, ctx: Context, params: types.SetLevelRequestParams) -> types.EmptyResult:
-        """The server is asked for all that any client wants, and each is told only its own share."""
-        self.relay.listener(ctx).level = params.level
-        if (await self.upstream.client()).protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            request = types.SetLevelRequest(params=types.SetLevelRequestParams(level=self.relay.lowest_level))
-            await self.upstream.ask(lambda session: session.send_request(request, types.EmptyResult))
-        return types.EmptyResult()
-
-    async def _new_roots(self, _ctx: Context, _params: types.NotificationParams) -> None:
-        await self.upstream.ask(lambda session: session.send_notification(types.RootsListChangedNotification()))
+def _call_params(sent: Fields, offer: Offer, arguments: Fields) -> Fields:
+    # Some servers read keys in any letter case, and would take `Arguments` for what the gate has checked.
+    params = {key: value for key, value in sent.items() if key in _CALL_KEYS or key.casefold() not in _CALL_KEYS}
+    params |= {"name": offer.their_name} | ({"arguments": arguments} if arguments or sent.get("arguments") else {})
+    if offer.convert_result is unchanged:
+        return params
+    # A task's result is fetched later, when nothing says which tool's it is. So these calls are never tasks.
+    capabilities = object_at(object_at(params, "_meta"), types.CLIENT_CAPABILITIES_META_KEY)
+    if "extensions" in capabilities:
+        params = with_meta(params, {types.CLIENT_CAPABILITIES_META_KEY: without(capabilities, "extensions")})
+    return without(params, "task")

@@ -6,26 +6,22 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from hmac import compare_digest
 from typing import Any, TypeVar, cast
 
 import anyio
 import anyio.from_thread
 import anyio.lowlevel
-import mcp_types as types
 from anyio.streams.memory import MemoryObjectReceiveStream
-from mcp import MCPError
 from mcp.server.stdio import stdio_server
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic._util.document import Document
 from semantic.errors import Code, SemanticError
 
-from .proxy import open_proxy
-from .server_connection import Endpoint, connect, leaf_of, ontology_name, read_pages
-from .tool_list import ToolPlanner
+from .endpoint import Endpoint
+from .one_client import look_at_server, serve_streams
+from .server_connection import leaf_of
+from .server_tools import Tool
+from .tool_list import OfferedTools, ToolPlanner, ToolPlans
 
 T = TypeVar("T")
 
@@ -38,9 +34,11 @@ def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
     """Serves until standard input ends."""
 
     async def serve() -> None:
-        lines, opening = _read_input(), []
+        lines, opening, plans = _read_input(), [], ToolPlans(planner)
         with anyio.move_on_after(_OPENING_SECONDS), suppress(anyio.EndOfStream):
             opening.append(await lines.receive())
+        if not opening:  # Whoever tries the command by hand learns now if it is wrong.
+            await look_at_server(endpoint, plans)
 
         async def every_line() -> AsyncIterator[str]:
             for line in opening:
@@ -48,11 +46,8 @@ def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
             async for line in lines:
                 yield line
 
-        async with (
-            stdio_server(stdin=cast(Any, every_line())) as (reading, writing),
-            open_proxy(endpoint, planner, **_client_of("".join(opening))) as server,
-        ):
-            await server.run(reading, writing, server.create_initialization_options())
+        async with stdio_server(stdin=cast(Any, every_line())) as (reading, writing):
+            await serve_streams(endpoint, plans, reading, writing)
 
     with suppress(BrokenPipeError):  # The client has left.
         _run(serve)
@@ -61,14 +56,15 @@ def serve_stdio(endpoint: Endpoint, planner: ToolPlanner) -> None:
 def serve_http(
     endpoint: Endpoint, planner: ToolPlanner, listener: socket.socket, token: str | None, ready: Callable[[], None]
 ) -> None:
-    """Serves until SIGINT or SIGTERM. All clients share one connection to the server."""
-    from semantic._util.http_server import HttpServer
+    """Serves until SIGINT or SIGTERM."""
+    from semantic._util.http_server import HttpServer, is_loopback
+
+    from .http_clients import open_http_app
 
     async def serve() -> None:
-        async with open_proxy(endpoint, planner) as server:
-            # On loopback, the SDK refuses the Host and Origin headers of other sites.
-            app: ASGIApp = server.streamable_http_app(host=listener.getsockname()[0])
-            http = HttpServer(_with_token_check(app, token) if token else app, _GRACE_SECONDS)
+        loopback_only = is_loopback(listener.getsockname()[0])
+        async with open_http_app(endpoint, ToolPlans(planner), token=token, loopback_only=loopback_only) as app:
+            http = HttpServer(app, _GRACE_SECONDS)
             ready()
             await http.serve([listener])
 
@@ -77,17 +73,17 @@ def serve_http(
 
 def fetch_tools(endpoint: Endpoint) -> Document:
     """A live server's tools, as a file that is named after it."""
+    listed: list[Tool] = []
+
+    def note(_server: str, tools: list[Tool]) -> OfferedTools:
+        listed.extend(tools)
+        return OfferedTools()
 
     async def fetch() -> Document:
-        async with connect(endpoint) as client:
-            try:
-                pages = await read_pages(client.session)
-            except (MCPError, ValueError) as error:
-                raise SemanticError(
-                    Code.SERVER_UNAVAILABLE, f"{endpoint}: its tools can't be listed: {error}"
-                ) from None
-            text = json.dumps({"tools": [tool for page in pages for tool in page]}, indent=1)
-            return Document(f"{ontology_name(client)}.json", text.encode())
+        hello = await look_at_server(endpoint, ToolPlans(note))
+        if "tools" not in hello.capabilities:
+            raise SemanticError(Code.SERVER_UNAVAILABLE, f"{endpoint}: its tools can't be listed: it offers none")
+        return Document(f"{hello.ontology_name}.json", json.dumps({"tools": listed}, indent=1).encode())
 
     return _run(fetch)
 
@@ -116,25 +112,3 @@ def _read_input() -> MemoryObjectReceiveStream[str]:
 
     threading.Thread(target=read, daemon=True).start()
     return lines
-
-
-def _client_of(opening: str) -> dict[str, Any]:
-    """The protocol revision and capabilities that a client's first request declares."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        request = json.loads(opening)
-        if request["method"] == "initialize":
-            return {"legacy": True, "client": types.ClientCapabilities(**request["params"]["capabilities"])}
-        return {"client": types.ClientCapabilities(**request["params"]["_meta"][types.CLIENT_CAPABILITIES_META_KEY])}
-    return {}
-
-
-def _with_token_check(app: ASGIApp, token: str) -> ASGIApp:
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if not (scheme.lower() == "bearer" and compare_digest(given.strip().encode("latin-1"), token.encode())):
-                problem = {"code": "unauthorized", "detail": "send the header Authorization: Bearer SEMANTIC_TOKEN"}
-                return await JSONResponse(problem, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-        return await app(scope, receive, send)
-
-    return guard

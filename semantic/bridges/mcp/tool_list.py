@@ -1,5 +1,6 @@
 """The tools that the proxy offers, kept in step with the server's."""
 
+import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -13,10 +14,14 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json, Verdict
 from semantic.model.wording import listing, show
 
-from .server_connection import ServerConnection, Tool, ontology_name, read_pages, valid_tools
-from .tool_results import ResultTranslator, unchanged
+from .revisions import Fields, without
+from .server_connection import ServerConnection
+from .server_tools import Tool, read_pages, tools_in, valid_tools
+from .tool_results import VERDICT_KEY, ResultTranslator, unchanged
 
 log = logging.getLogger(__name__)
+
+_KEPT_PLANS = 8
 
 Arguments: TypeAlias = dict[str, Json]
 
@@ -47,13 +52,46 @@ ToolPlanner: TypeAlias = Callable[[str, list[Tool]], OfferedTools]
 """Takes the server's name and its tools. It is called again when they change, on a thread of its own."""
 
 
-class ToolList:
-    def __init__(self, upstream: ServerConnection, planner: ToolPlanner) -> None:
-        self.is_stale = True
-        self._upstream, self._planner = upstream, planner
-        self._pages: list[list[Tool]] = []
-        self._plan = OfferedTools()
+class ToolPlans:
+    """Plans each list of tools once, however many clients are offered it."""
+
+    def __init__(self, planner: ToolPlanner) -> None:
+        self._planner = planner
+        self._plans: dict[str, OfferedTools] = {}
         self._told: set[str] = set()
+        self._planning = anyio.Lock()
+
+    async def plan(self, server: str, tools: list[Tool]) -> OfferedTools:
+        key = json.dumps([server, tools])
+        async with self._planning:
+            plan = self._plans.pop(key, None) or self._told_of(
+                await anyio.to_thread.run_sync(self._planner, server, tools)
+            )
+            self._plans = dict([*self._plans.items(), (key, plan)][-_KEPT_PLANS:])
+        return plan
+
+    def input_schema(self, name: str) -> dict[str, Json] | None:
+        """As it was offered last."""
+        offers = (plan.offers[name] for plan in reversed(self._plans.values()) if name in plan.offers)
+        return next((offer.tool["inputSchema"] for offer in offers), None)
+
+    def _told_of(self, plan: OfferedTools) -> OfferedTools:
+        lines = [*plan.warnings, *(f"{name} is not offered: {why}" for name, why in plan.withheld.items())]
+        for line in lines:
+            if line not in self._told:
+                log.warning("%s", line)
+        self._told = set(lines)
+        return plan
+
+
+class ToolList:
+    """One client's. A server may show each client other tools."""
+
+    def __init__(self, server: ServerConnection, plans: ToolPlans) -> None:
+        self.is_stale = True
+        self._server, self._plans = server, plans
+        self._pages: list[Fields] = []
+        self._plan = OfferedTools()
         self._refreshing = anyio.Lock()
 
     async def refresh(self, *, only_if_stale: bool = False) -> None:
@@ -64,56 +102,46 @@ class ToolList:
             # Cleared first, so that a change which is announced meanwhile is not lost.
             self.is_stale = False
             try:
-                await self._replan(await self._upstream.ask(read_pages))
+                pages = await read_pages(self._server)
+                self._plan = await self._plans.plan(self._server.hello.ontology_name, tools_in(pages))
+                self._pages = pages
             except BaseException:
                 self.is_stale = True
                 raise
 
-    async def page(self, cursor: str | None, version: str) -> types.ListToolsResult:
+    async def page(self, cursor: Json, version: str) -> Fields:
         """Each offered tool is on the same page as the server's tool that it calls."""
-        if not cursor:
-            await self._refresh_for_client()
+        cursor = None if cursor == "" else cursor
+        await self._refresh_for_client(only_if_stale=cursor is not None)
         cursors = [str(number) for number in range(len(self._pages))]
-        if cursor and cursor not in cursors:
+        if cursor is not None and cursor not in cursors:
             raise MCPError(types.INVALID_PARAMS, "that cursor is unknown; list the tools from the start")
         number = int(cursor or 0)
-        names = {tool["name"] for tool in self._pages[number]}
+        page = without(self._pages[number], "nextCursor")
+        names = {tool["name"] for tool in page["tools"]}
         tools = valid_tools([offer.tool for offer in self._plan.offers.values() if offer.their_name in names], version)
-        following = next(iter(cursors[number + 1 :]), None)
-        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tools)), next_cursor=following)
+        following = {"nextCursor": cursors[number + 1]} if cursors[number + 1 :] else {}
+        return page | {"tools": tools} | following
 
-    async def offer(self, name: str) -> Offer | Verdict:
-        if name not in self._plan.offers:  # Not every server announces a new tool.
-            await self._refresh_for_client()
-        elif self.is_stale or self._refreshing.locked():
-            await self._refresh_for_client(only_if_stale=True)
+    async def offer(self, name: str) -> Offer:
+        """MCP makes the call of a tool that is not listed an error of the protocol."""
+        # Not every server announces a new tool.
+        await self._refresh_for_client(only_if_stale=name in self._plan.offers)
         plan = self._plan
         if name in plan.offers:
             return plan.offers[name]
         if name in plan.withheld:
-            return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", f"{name} is not offered: {plan.withheld[name]}")
-        hint = did_you_mean(name, plan.offers) or f"; the tools are {listing(plan.offers) or 'none'}"
-        return Verdict.rejection(Code.UNKNOWN_CONCEPT, "", f"there is no tool {show(name)}{hint}")
+            verdict = Verdict.rejection(Code.UNALIGNED_CONCEPT, "", f"{name} is not offered: {plan.withheld[name]}")
+        else:
+            hint = did_you_mean(name, plan.offers) or f"; the tools are {listing(plan.offers) or 'none'}"
+            verdict = Verdict.rejection(Code.UNKNOWN_CONCEPT, "", f"there is no tool {show(name)}{hint}")
+        raise MCPError(types.INVALID_PARAMS, str(verdict.problems[0]), {VERDICT_KEY: verdict.to_dict()})
 
-    def input_schema(self, name: str) -> dict[str, Json] | None:
-        offer = self._plan.offers.get(name)
-        return offer.tool["inputSchema"] if offer else None
+    def their_schema(self, offer: Offer) -> Json:
+        return next(tool["inputSchema"] for tool in tools_in(self._pages) if tool["name"] == offer.their_name)
 
-    async def _refresh_for_client(self, *, only_if_stale: bool = False) -> None:
+    async def _refresh_for_client(self, *, only_if_stale: bool) -> None:
         try:
             await self.refresh(only_if_stale=only_if_stale)
         except SemanticError as error:
             raise MCPError(types.INTERNAL_ERROR, f"the server's tools have changed, and now: {error}") from None
-
-    async def _replan(self, pages: list[list[Tool]]) -> None:
-        if pages == self._pages:
-            return
-        server = ontology_name(await self._upstream.client())
-        tools = [tool for page in pages for tool in page]
-        self._plan = await anyio.to_thread.run_sync(self._planner, server, tools)
-        self._pages = pages
-        lines = [*self._plan.warnings, *(f"{name} is not offered: {why}" for name, why in self._plan.withheld.items())]
-        for line in lines:
-            if line not in self._told:
-                log.warning("%s", line)
-        self._told = set(lines)

@@ -23,9 +23,9 @@ from semantic.pair_files import Side
 from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace, is_file
 from semantic.translator import Pair, Translator
 
-from ..float_precision import within_doubles
+from .bare_numbers import check_arguments
 from .input_schemas import with_quantities
-from .server_connection import Tool
+from .server_tools import Tool
 from .tool_list import Arguments, Offer, OfferedTools
 from .tool_results import ResultTranslator, as_text, marked_untranslated
 
@@ -106,7 +106,7 @@ class _OfferBuilder:
         }
 
         def check_call(arguments: Arguments) -> Arguments | Verdict:
-            verdict = within_doubles(self.translator.translate(arguments, concept))
+            verdict = check_arguments(self.translator.translate, arguments, source, concept)
             return verdict if verdict.problems else verdict.content
 
         return Offer({key: value for key, value in tool.items() if value}, target.name, check_call, convert_result)

@@ -10,10 +10,15 @@ from semantic.ontology import load
 from semantic.ontology.waivers import check_waivers, with_waivers
 from semantic.translator import Pair, Translator
 
-from ..float_precision import within_doubles
+from .bare_numbers import check_arguments
 from .input_schemas import with_quantities
-from .server_connection import Tool
+from .server_tools import Tool
 from .tool_list import Arguments, Offer, OfferedTools
+
+_OF_NAMES = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+_DATA = ("const", "enum", "default", "examples")
+_TYPING = {"type", "$ref", "allOf", "anyOf", "oneOf", "enum", "const"}
+_ANY_TYPE = [{"type": ["array", "object", "string", "number", "boolean"]}, {"type": "null"}]
 
 
 class ValidatingPlanner:
@@ -50,7 +55,7 @@ class ValidatingPlanner:
 
 def _ontology_of(tool: Tool) -> Ontology:
     name = tool["name"]
-    ontology = load({"tools": [{"name": name, "inputSchema": _without_formats(tool["inputSchema"])}]}, name="server")
+    ontology = load({"tools": [{"name": name, "inputSchema": _as_written(tool["inputSchema"])}]}, name="server")
     return ontology.with_fields(lambda concept: tuple(_with_waivable_unit(concept, own) for own in concept.fields))
 
 
@@ -60,7 +65,7 @@ def _checked_offer(tool: Tool, ontology: Ontology) -> Offer:
     translator = Translator(Pair(ontology, ontology, Alignment()))
 
     def check_call(arguments: Arguments) -> Arguments | Verdict:
-        verdict = within_doubles(translator.translate(arguments, concept))
+        verdict = check_arguments(translator.translate, arguments, ontology, concept)
         if verdict.status == "rejected":
             return verdict
         # A value that the gate did not change goes on as it was written: 2.0 stays 2.0.
@@ -69,14 +74,22 @@ def _checked_offer(tool: Tool, ontology: Ontology) -> Offer:
     return Offer(tool | {"inputSchema": with_quantities(tool["inputSchema"], ontology, concept)}, name, check_call)
 
 
-def _without_formats(schema: Json) -> Json:
-    """In JSON Schema a format only advises, and many servers take more, such as a time without an offset."""
+def _as_written(schema: Json) -> Json:
+    """The gate reads a schema as its author meant it. Here it must admit all that the server's own validator would.
+
+    A format only advises, and many servers take more, such as a time without an offset. `items` demands no list.
+    """
     if isinstance(schema, list):
-        return list(map(_without_formats, schema))
+        return list(map(_as_written, schema))
     if not isinstance(schema, dict):
         return schema
-    advice = {key for key in ("format", "contentEncoding") if isinstance(schema.get(key), str)}
-    return {key: _without_formats(value) for key, value in schema.items() if key not in advice}
+    kept = {}
+    for key, value in schema.items():
+        if key in _OF_NAMES and isinstance(value, dict):
+            kept[key] = {name: _as_written(each) for name, each in value.items()}
+        elif not (key in ("format", "contentEncoding") and isinstance(value, str)):
+            kept[key] = value if key in _DATA else _as_written(value)
+    return kept | {"anyOf": _ANY_TYPE} if "items" in kept and not kept.keys() & _TYPING else kept
 
 
 def _with_waivable_unit(concept: Concept, own: Field) -> Field:
