@@ -14,7 +14,7 @@ from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind, with_example
 
-from .field_spec import FieldSpec, Unmapped
+from .field_spec import FieldHints, FieldSpec, Unmapped
 from .rule_pointers import BoundPointer, ItemKey, resolve, resolve_read
 
 
@@ -77,6 +77,13 @@ class BoundRule:
         if not (self.rule.may_gather and max(each.stars for each in self.sources) > self.targets[0].stars):
             return False
         return self.rule.has_names or ItemKey.NEW_LAST not in self.targets[0].keys
+
+    @cached_property
+    def hints(self) -> FieldHints | None:
+        """For a formula, the words that hint at the scale of its inputs and its result, where no unit settles it."""
+        hinted = [each.spec for each in self.sources if not each.spec.unit and each.spec.scale.clue]
+        is_kept = hinted and not self.rule.result_unit and self.rule.keeps_scale(len(hinted))
+        return replace(hinted[0].hints, sentinels=None) if is_kept else None
 
     @cached_property
     def only_moves(self) -> bool:

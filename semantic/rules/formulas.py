@@ -20,6 +20,7 @@ _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
+_PRODUCTS = (ast.Mult, ast.Div)
 _FUNCTIONS = ("abs", "count", "max", "min", "sum")
 _GRAMMAR = f'names, numbers, quantities such as "5 kg", + - * /, brackets, and {", ".join(_FUNCTIONS)}'
 
@@ -61,6 +62,11 @@ class Formula:
         if any(_is_total(inner) for call in calls if _is_total(call) for inner in ast.walk(call.args[0])):
             raise _bad("has one total inside another")
         self.divides = any(isinstance(node, ast.Div) for node in ast.walk(self._tree))
+        products = [each for each in ast.walk(self._tree) if isinstance(each, ast.BinOp) and type(each.op) in _PRODUCTS]
+        operands = [side for each in products for side in (each.left, each.right)]
+        self.factors = [each.value for each in operands if isinstance(each, ast.Constant)]
+        """The constants that it multiplies or divides by."""
+        self.multiplies = bool(products)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and self.text == other.text
@@ -135,7 +141,7 @@ def _in_unit(term: Term, unit: Unit | None) -> Term:
 
 def _operation(sign: type, left: Term, right: Term) -> Term:
     unit = left.unit
-    if sign in (ast.Mult, ast.Div):
+    if sign in _PRODUCTS:
         _refuse_readings(left, right)
         if right.unit:
             unit = product([*([(unit, 1)] if unit else []), (right.unit, 1 if sign is ast.Mult else -1)])

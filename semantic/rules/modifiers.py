@@ -122,6 +122,8 @@ class Modifiers:
             yield from self.times.check(sources, targets)
             if self.rescales or self.wrap or self.min_places is not None:
                 yield "a time can't take `scale`, `offset`, `wrap` or `min_places`; its formats and zones are enough"
+            if self.places is not None and (not self.round or isinstance(self.to_format, TimePattern)):
+                yield "for a time, `places` needs `round`, and is not for a pattern, which gives its own"
         if self.wrap and self.wrap[0] == self.wrap[1]:
             yield "`wrap` needs two different ends, as in [0, 360]"
         if self.case and (self.values or self.converts):

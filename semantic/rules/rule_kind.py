@@ -96,6 +96,10 @@ class RuleKind(Modifiers, Rule):
         """Whether one of its several sources or targets may be `ABSENT`."""
         return False
 
+    def keeps_scale(self, inputs: int) -> bool:
+        """Whether its result is on the scale of its inputs, where so many of them have words that hint at one."""
+        return False
+
     def comes_before(self, other: "RuleKind") -> bool:
         """Whether, where it applies, it keeps another rule from reading the same value."""
         return False

@@ -210,9 +210,18 @@ class ComputeRule(RuleKind):
             yield f"the formula uses {listing(sorted(self.compute.names))}, and `from` gives {listing(self.names)}"
             return
         try:
-            self.fitted(sources, targets)
+            unit, theirs = self.fitted(sources, targets).result_unit, targets[0].unit
         except SemanticError as error:
             yield f"the formula {error.detail}"
+            return
+        if unit and theirs and unit.measures_like(theirs) and unit.scale != theirs.scale and not self.names_a_unit:
+            by_hand = {float(unit.scale / theirs.scale), float(theirs.scale / unit.scale)}
+            if not by_hand.isdisjoint(self.compute.factors):
+                mend = "remove its factor, or add to_unit if both are meant"
+                yield f"the formula seems to turn {unit} into {theirs}, which would be converted as well; {mend}"
+
+    def keeps_scale(self, inputs: int) -> bool:
+        return not (self.compute.factors or self.names_a_unit) and (inputs == 1 or not self.compute.multiplies)
 
     def fitted(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Self:
         given, stars = {}, self.targets[0].count(EACH)

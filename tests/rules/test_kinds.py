@@ -367,3 +367,34 @@ def test_a_drop_with_a_condition_is_an_exception_to_a_move():
     assert bare([move("/a/*", "/b/*"), drop("/a/*", when={"/a/*": 0})], {"a": [0, 1, 0, 2]}) == {"b": [1, 2]}
     assert bare([move(unless="/c"), drop("/a", when={"/a": None})], {"a": None}) == {}
     assert bare([move(unless="/c"), drop("/a", when={"/a": 1})], {"a": 1}) == {"b": 1}
+
+
+def test_a_formula_does_not_settle_scales_that_words_hint_at():
+    def total(formula, a, c, b, **more):
+        a, c, b = (NUMBER | {"description": words} for words in (a, c, b))
+        gate = gate_for(record(a=a, c=c), record(b=b), [move(["/a", "/c"], compute=formula, **more)])
+        got = outcome(gate, {"a": 2, "c": 3})
+        return set(got.problems.values()) if isinstance(got, Rejected) else got["b"]
+
+    cents, dollars = "The price in cents.", "The price in USD."
+    assert total("a + c", cents, cents, cents) == 5
+    assert total("a * c", cents, "How many.", cents) == 6
+    assert total("a * c / 100", cents, "How many.", dollars) == 0.06
+    assert total("a + c", cents, cents, dollars) == total("a * c", cents, "How many.", dollars) == {"ambiguous-unit"}
+
+
+def test_a_formula_does_not_convert_twice():
+    ours, theirs = record(a=measured("s")), record(b=measured("ms"))
+    assert "converted as well" in refused("bad-rules", gate_for, ours, theirs, [move(compute="a * 1000")]).detail
+    assert outcome(gate_for(ours, theirs, [move(compute="a * 1000", to_unit="ms")]), {"a": 1}) == {"b": 10**6}
+
+
+@pytest.mark.parametrize("seconds", [-62135596800, -62135596801, 253402300799, 10**400])
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "America/Adak"])
+@pytest.mark.parametrize("format", ["iso8601", "%Y%m%d%H%M%S", "%Y%m%d%H%M%S%z"])
+def test_the_ends_of_the_calendar_come_back_or_are_rejected(seconds, zone, format):
+    written = bare([move(from_format="epoch-s", to_format=format, to_zone=zone)], {"a": seconds})
+    if not isinstance(written, Rejected):
+        assert bare([move("/b", "/a", from_format=format, from_zone=zone, to_format="epoch-s")], written) == {
+            "a": seconds
+        }

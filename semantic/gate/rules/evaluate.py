@@ -12,7 +12,7 @@ from semantic.model.wording import show
 from semantic.rules import ABSENT, ConstantRule, RuleKind
 
 from ..context import CompileContext, StepCompiler
-from ..field_spec import FieldSpec, Unmapped
+from ..field_spec import FieldHints, FieldSpec, Unmapped
 from ..label_agreement import constant_conflict
 from ..rule_binding import BoundRule, RuleCursor
 from ..state import FAILED, TAKEN, ChangeSource, CheckState, CheckStep, RejectStep
@@ -129,7 +129,9 @@ def _combined(bound: BoundRule, sender: FieldSpec) -> FieldSpec:
     clues = [spec.inferred_from for spec in specs if spec.unit]
     names = " and ".join(spec.name for spec in specs)
     clue = clues[0] if unit and clues and all(clues) else ""
-    return FieldSpec(sender.ontology, sender.role, names, ANY, unit, str(unit or ""), clue)
+    return FieldSpec(
+        sender.ontology, sender.role, names, ANY, unit, str(unit or ""), clue, hints=bound.hints or FieldHints()
+    )
 
 
 def _has_failed(value: Json) -> bool:

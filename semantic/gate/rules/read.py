@@ -116,7 +116,7 @@ def _input_step(
         # In the unit that the rule was checked for, whatever a subclass or the message says.
         written = bound.written.sources[cursor.part].spec
         as_input = replace(sender, role="rule", type=rule.input_type, unit=written.unit, quantity_kinds=())
-        as_input = replace(as_input, hints=replace(as_input.hints, sentinels=None), inferred_from="")
+        as_input = replace(as_input, hints=bound.hints or replace(as_input.hints, sentinels=None), inferred_from="")
         return compiler.step(sender, as_input, CompileContext(EXACT_MOVE, cursors=below))
     if rule.combines:
         # Each input is converted to the unit that the rule names; a table is for the result.
