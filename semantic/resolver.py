@@ -163,6 +163,13 @@ class PairFiles:
         calls, replies = (load_rules(file) if file else None for file in (rules, reply_rules))
         return cls(load_alignment(alignment) if alignment else None, calls, replies)
 
+    def names(self, source: str | None, target: str | None) -> tuple[str, str]:
+        """Of the two sides, for a command that works on stored ones."""
+        ours, theirs = (
+            each if isinstance(each, str) else each.ontology.name for each in _both_sides(source, target, self.pair)
+        )
+        return ours, theirs
+
 
 @dataclass(frozen=True, slots=True)
 class LiveOntology:

@@ -27,9 +27,9 @@ from .options import (
     OverwriteOthers,
     PairDirectory,
     Reason,
-    Source,
+    SourceUnlessPair,
     Store,
-    Target,
+    TargetUnlessPair,
     author,
     model_options,
     open_workspace,
@@ -45,8 +45,9 @@ _MOST_ROWS_BESIDE_A_FILE = 100
 
 
 def align(
-    source: Source,
-    target: Target,
+    source: SourceUnlessPair = None,
+    target: TargetUnlessPair = None,
+    folder: PairDirectory = None,
     output: Annotated[
         str | None,
         typer.Option(
@@ -90,6 +91,13 @@ def align(
     from semantic.alignment_files import dump_alignment
     from semantic.review.destinations import OutputFile
 
+    if folder is not None and not (source or output or draft_rules or decisions or background or verify or overwrite):
+        _align_folder(folder, model_options(model, lexical), as_json)
+        return
+    if source is None or target is None or folder is not None:
+        raise SemanticError(
+            Code.BAD_USAGE, "name SOURCE and TARGET, or give --pair DIR with at most a model and --json"
+        )
     options: dict[str, Any] = {**model_options(model, lexical), "verify": verify}
     if draft_rules and Path(draft_rules).is_file() and Path(draft_rules).stat().st_size:
         raise SemanticError(
@@ -123,6 +131,22 @@ def align(
     warn(alignment.warnings)
     tell(summary(alignment) + (f" This is now the alignment of {source} and {target}." if stored else ""))
     tell(_next_step(alignment, source, target, output, stored))
+
+
+def _align_folder(folder: str, options: dict[str, Any], as_json: bool) -> None:
+    """Guesses again for the folder's operations."""
+    from semantic.alignment_files import dump_alignment
+    from semantic.review.new_pair import Choice, with_operations
+
+    pair = semantic.load_pair(folder)
+    with progress() as report:
+        pair = with_operations(pair, [*map(Choice, pair.operations)], "", progress=report, **options)
+    pair.save(folder)
+    if as_json:
+        print(dump_alignment(pair.alignment, "json"), end="", flush=True)
+    else:
+        print_mappings(pair.alignment, pair.source, pair.target)
+    tell(f"{summary(pair.alignment)} Next: {command_line('review', '--pair', folder)}")
 
 
 def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Alignment) -> None:

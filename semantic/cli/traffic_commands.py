@@ -12,8 +12,9 @@ from semantic import limits
 from semantic._util.json_codec import write_json
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
+from semantic.resolver import PairFiles
 
-from .options import AsJson, Store, author, existing_hub, read_seconds, read_time
+from .options import AsJson, PairDirectory, Store, author, existing_hub, read_seconds, read_time
 from .output import paragraph, say, say_json, status_word, table, tell
 
 if TYPE_CHECKING:
@@ -127,8 +128,9 @@ def deliveries(
 
 
 def impact(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A stored ontology.")],
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="A stored ontology.")],
+    source: Annotated[str | None, typer.Argument(metavar="SOURCE", help="A stored ontology.")] = None,
+    target: Annotated[str | None, typer.Argument(metavar="TARGET", help="A stored ontology.")] = None,
+    folder: PairDirectory = None,
     alignment: Annotated[str | None, typer.Option("--alignment", metavar="FILE", help="The proposed mappings.")] = None,
     rules: Annotated[str | None, typer.Option("--rules", metavar="FILE", help="The proposed rules to TARGET.")] = None,
     likely: Annotated[bool, typer.Option("--likely", help="With the likely rows accepted.")] = False,
@@ -138,10 +140,11 @@ def impact(
     store: Store = None,
 ) -> None:
     """Show which recent messages a change to mappings or rules would treat differently."""
-    if not (alignment or rules or likely):
-        raise SemanticError(Code.BAD_USAGE, "say what would change, with --alignment, --rules or --likely")
-    proposed = semantic.load_alignment(alignment) if alignment else None
-    new_rules, start = semantic.load_rules(rules) if rules else None, read_time(since, "--since")
+    if not (folder or alignment or rules or likely):
+        raise SemanticError(Code.BAD_USAGE, "say what would change, with --pair, --alignment, --rules or --likely")
+    files = PairFiles.load(alignment, rules, folder=folder)
+    source, target = files.names(source, target)
+    proposed, new_rules, start = files.alignment, files.rules, read_time(since, "--since")
     compared = skipped = differing = newly_rejected = 0
     with existing_hub(store) as hub:
         if likely:

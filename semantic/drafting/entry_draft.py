@@ -78,13 +78,34 @@ class EntryDraft:
         self.waiting: list[tuple[str, str]] = []
         """The two pointers of each field that needs no rule, once its likely mappings are confirmed."""
         own, theirs = field_paths(*start), field_paths(*end)
+        known = (row for place in own for row in rows.get(place.field.iri, {}).values())
+        confirmed = (row for row in known if row.status == Status.ACCEPTED and row.decided_by and not row.in_bulk)
+        self._vouched_for = {iri for row in confirmed for iri in row.terms}
+        """The fields that a person mapped one by one, whatever their names suggest."""
         self._ruled = {place for place in own if place.names in read}
         self._filled = {place for place in theirs if place.names in filled}
         self.own = [place for place in own if self._ruled.isdisjoint(place.with_holders())]
         self.theirs = [place for place in theirs if self._filled.isdisjoint(place.with_holders())]
         harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
         self.pairs = pair_up(harmless[0], harmless[1], rows)
+        self._pair_whole_objects(harmless[0], harmless[1])
         self.rules = [rule for place in self.own for rule in self._rules_for(place)] + list(self._gaps())
+
+    def _pair_whole_objects(self, own: list[FieldPath], theirs: list[FieldPath]) -> None:
+        """What the alignment leads somewhere is no gap to drop, though its insides could not be paired one by one."""
+        by_iri: dict[str, list[FieldPath]] = {}
+        for end in theirs:
+            by_iri.setdefault(end.field.iri, []).append(end)
+        read = {place for start in (*self.pairs, *self._ruled) for place in start.with_holders()}
+        whole: set[FieldPath] = set()
+        for start in own:
+            if start not in read and (start.holder is None or start.holder in read):
+                ends = (end for iri in self.rows.get(start.field.iri, ()) for end in by_iri.get(iri, ()))
+                if found := next((end for end in ends if self._rows_along(start, end)), None):
+                    self.pairs[start] = found
+                    whole |= {start, found}
+        self.own = [each for each in self.own if not (each.holder in whole and each.field.iri in self.rows)]
+        self.theirs = [end for end in self.theirs if not (end.holder and whole.intersection(end.holder.with_holders()))]
 
     def _rules_for(self, place: FieldPath) -> Iterator[DraftedRule]:
         if self._is_credential(place):
@@ -143,8 +164,9 @@ class EntryDraft:
                     keys = {"from": spare[:3], "join": BLANK} if len(spare) > 1 else {"from": spare[0]}
                     yield _gap({**keys, "to": place.pointer()}, [OTHER_WAY])
 
-    @staticmethod
-    def _is_credential(place: FieldPath) -> bool:
+    def _is_credential(self, place: FieldPath) -> bool:
+        if place.field.iri in self._vouched_for:
+            return False
         is_text = place.field.value.element.kind is Kind.TEXT
         described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
         return bool(described) or any(is_credential(field.name) for field in place.chain)

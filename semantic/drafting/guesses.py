@@ -6,6 +6,7 @@ from typing import Any
 
 from semantic import limits
 from semantic.matching import align
+from semantic.matching.operations import are_apis
 from semantic.model import Alignment, Concept, Mapping, Ontology, Relation, Status
 from semantic.model.operation_rows import excerpt
 
@@ -17,6 +18,9 @@ def guess_operations(
 ) -> Alignment:
     """For each, a row to its best candidate and suggestions of the next. `options` are `align`'s."""
     offered = {iri: each for iri, each in target.concepts.items() if each.is_message and iri not in target.replies}
+    if are_apis(source, target):
+        # Operations are ranked without matching any field, and that is most of the work.
+        source, target = replace(source, properties={}), replace(target, properties={})
     found = align(source, target, decisions=[alignment], operations=[each.iri for each in chosen], **options)
     best: list[Mapping] = []
     others: list[Mapping] = []

@@ -59,10 +59,17 @@ def status_of(*arguments):
     return ended.value.code
 
 
-@pytest.mark.parametrize("stored", [False, True])
-def test_it_serves_from_files_or_from_the_store(fleet, stored):
+@pytest.mark.parametrize("kept", ["files", "folder", "store"])
+def test_it_serves_from_files_a_folder_or_the_store(fleet, kept):
     given = "--as planner.json --to fleet.json --alignment pair.tsv --rules a.yaml --reply-rules b.yaml"
-    if stored:
+    if kept == "folder":
+        sides, rules = (
+            map(semantic.load, ("planner.json", "fleet.json")),
+            map(semantic.load_rules, ("a.yaml", "b.yaml")),
+        )
+        semantic.Pair(*sides, ALIGNMENT, *rules).save("pair")
+        given = "--pair pair"
+    if kept == "store":
         assert status_of("load", "planner.json", "fleet.json") == 0
         assert status_of("adopt", "planner", "fleet", "--alignment", "pair.tsv", "--rules", "a.yaml") == 0
         assert status_of("adopt", "fleet", "planner", "--rules", "b.yaml") == 0

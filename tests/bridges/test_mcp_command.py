@@ -126,6 +126,22 @@ async def test_a_live_servers_tools_are_stored_and_their_alignment_and_units_are
     assert result.structured_content == {"duration_minutes": 10}
 
 
+async def test_a_pair_folder_gives_the_source_and_corrects_the_live_tools(tmp_path):
+    subprocess.check_call(
+        [*SEMANTIC, "load", "--mcp", "--name", "velo", "--unit", "quote_ride.distance=cm", "--", *EXAMPLE]
+    )
+    assert status_of("load", ROOT / "examples/mcp_planner.yaml") == 0
+    assert status_of("adopt", "mcp_planner", "velo", "--alignment", ROOT / "examples/mcp_planner.sssom.tsv") == 0
+    assert status_of("export", "mcp_planner", "velo", "--pair", tmp_path / "pair") == 0
+    manifest = tmp_path / "pair/pair.yaml"
+    correction = "  corrections: [{target: $..distance, update: {maximum: 5000}}]\noperations:"
+    manifest.write_text(manifest.read_text().replace("operations:", correction))
+    async with client_of("mcp", "--pair", str(tmp_path / "pair"), "--", *EXAMPLE) as client:
+        near, far = [await client.call_tool("estimate_trip", {"length_km": each}) for each in (0.03, 0.06)]
+    assert near.structured_content == {"duration_minutes": 10}
+    assert "out-of-range" in text_of(far)
+
+
 async def test_with_nothing_confirmed_it_says_so_and_offers_nothing_until_a_review(tmp_path):
     schema = {
         "type": "object",

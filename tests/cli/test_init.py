@@ -5,7 +5,7 @@ import json
 import pytest
 
 import semantic
-from tests.pairs.vendors import MEMO, joined, write_schemas
+from tests.pairs.vendors import MEMO, TEXT, joined, record, write_schemas
 
 INIT = ("init", "notes.json", "posts.json", "-o", "pair", "--lexical", "--by", "ann")
 REVIEW = ("review", "--pair", "pair", "--lexical", "--by", "ann")
@@ -151,3 +151,23 @@ def test_schemas_that_refer_to_one_another_give_a_short_draft(run, tmp_path):
         (tmp_path / file).write_text(json.dumps({"title": "order", **parts["part0"], "$defs": parts}))
     assert run("init", "a.json", "b.json", *INIT[3:], "--operation", "order=order").status == 0
     assert 5 < files_in(tmp_path)["rules.yaml"].count("\n") < 400
+
+
+def test_dropping_the_unmatched_spares_an_object_that_is_mapped_to_a_union(run, tmp_path):
+    place = record({"city": TEXT})
+    for name, own in (("a", place), ("b", {"anyOf": [TEXT, place]})):
+        fields = {"address": own} | ({"mood": TEXT} if name == "a" else {})
+        (tmp_path / f"{name}.json").write_text(json.dumps({"title": "ship", **record(fields)}))
+    run("init", "a.json", "b.json", *INIT[3:], "--operation", "ship=ship")
+    assert run(*REVIEW, "--drop-unmatched").out == "wrote     {from: /mood, drop: true}\n"
+
+
+def test_aligning_a_folder_again_guesses_for_new_fields_and_keeps_the_rest(run, tmp_path):
+    run(*INIT, *ADD)
+    run(*REVIEW, *SETTLE)
+    for name in ("notes", "posts"):
+        file = tmp_path / f"{name}.json"
+        file.write_text(file.read_text().replace('"type": {', '"language": {"type": "string"}, "type": {', 1))
+    assert "language" in run("align", "--pair", "pair", "--lexical").out
+    assert "# - {from: /language, to: /language}  # GAP" in files_in(tmp_path)["rules.yaml"]
+    assert semantic.load_pair("pair").translate(MEMO).status == "translated"

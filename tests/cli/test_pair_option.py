@@ -93,6 +93,7 @@ def test_a_folder_goes_into_the_store_and_comes_out_again(run, tmp_path):
     assert run("adopt", "--pair", "pair", "--by", "ann").status == 0
     sent = json.dumps(message(MEMO | {"@type": "addNote"}))
     assert run("validate", "-", "--from", "notes", "--to", "posts", stdin=sent).status == 0
+    assert "Of 0 messages" in run("impact", "--pair", "pair").err
     assert run("export", "--pair", "pair").status == 0
     assert {name: (folder / name).read_text() for name in before} == before
 
