@@ -17,7 +17,8 @@ SEED = os.environ.get("SEMANTIC_FUZZ_SEED", "1")
 
 SCHEMATHESIS = """
 import schemathesis.cli
-for media_type in ("application/fipa-acl", "application/kqml", "text/turtle", "text/tab-separated-values"):
+for media_type in ("application/fipa-acl", "application/kqml", "application/zip", "text/turtle",
+                   "text/tab-separated-values"):
     schemathesis.serializer(media_type)(lambda context, text: str(text).encode(errors="replace"))
 schemathesis.cli.schemathesis()
 """
