@@ -23,6 +23,7 @@ from .dependencies import AppState
 from .guard import Guard
 from .observability import Metrics, RequestRecorder
 from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
+from .outflow import Outflow
 from .rate_limiter import RateLimiter
 from .rendering import add_error_handlers, error_response
 from .routes import ROUTERS, messages
@@ -74,6 +75,7 @@ def create_app(
     complete_openapi(app)
     # The last to be added is the first to see a request.
     app.add_middleware(DirectDispatch, routes=messages.router.routes)
+    app.add_middleware(Outflow)
     app.add_middleware(Guard, state=state, token=token, loopback_only=loopback_only)
     app.add_middleware(RequestRecorder, metrics=state.metrics)
     return app

@@ -17,7 +17,7 @@ class RateLimiter:
         self._buckets: dict[tuple[str | None, str | None], tuple[float, float]] = {}
 
     def spend(self, scope: Scope) -> None:
-        caller, now = _caller(scope), monotonic()
+        caller, now = caller_key(scope), monotonic()
         left, then = self._buckets.get(caller) or (self._per_second, now)
         left = min(self._per_second, left + (now - then) * self._per_second)
         if left < 1:
@@ -28,11 +28,11 @@ class RateLimiter:
 
     def spend_more(self, scope: Scope, amount: int) -> None:
         """For a request that was let in, and turns out to count as several."""
-        caller = _caller(scope)
+        caller = caller_key(scope)
         left, then = self._buckets.get(caller) or (self._per_second, monotonic())
         self._buckets[caller] = left - amount, then
 
 
-def _caller(scope: Scope) -> tuple[str | None, str | None]:
+def caller_key(scope: Scope) -> tuple[str | None, str | None]:
     caller, client = scope["caller"], scope.get("client")
     return (caller.role, caller.name) if caller.name else (None, client and client[0])

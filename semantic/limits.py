@@ -68,7 +68,20 @@ RECEIVERS = 1000
 """The receivers of one message."""
 
 COPIES_BYTES = 64 * 2**20
-"""One message's size times its receivers."""
+COPY_FLOOR_BYTES = 2 * 2**10
+"""All that one request delivers and answers, counted for each receiver, and the least that each copy counts for."""
+
+STREAM_PAGE_BYTES = 256 * 2**10
+"""About the most that an event stream reads from its inbox at once."""
+
+UNSENT_BYTES = 128 * 2**20
+"""The answers and events that a replica holds for one caller, until it has read them."""
+
+READER_SECONDS = 60
+"""How long a caller may read nothing of a large answer or a stream, before it is cut off."""
+
+THREADS_EACH = 2
+"""The threads that one sender's checks, or one reader's pages, take at once."""
 
 INBOX_MESSAGES = 100_000
 """The unacknowledged messages of one agent, unless `serve --inbox-limit` says otherwise."""

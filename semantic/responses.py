@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NotRequired, TypeAlias
 # Before Python 3.12, pydantic can't describe the standard library's TypedDict.
 from typing_extensions import TypedDict
 
+from . import limits
 from .errors import SemanticError
 from .model import Change, Json, Mapping, Problem, Status, Verdict
 from .model.verdict import VerdictStatus
@@ -103,11 +104,13 @@ class Receipt(Verdict):
 
 
 def changes_as_json(verdict: Verdict) -> list[ChangeJson]:
+    """Past the limit, one change is still listed for each constant, since that is how it is kept from the sender."""
+    constants = {each.sets: each for each in verdict.changes[limits.CHANGES :] if each.sets is not None}
     return [
         {"path": each.path, "detail": each.detail}
         if each.sets is None
         else {"path": each.path, "detail": each.detail, "sets": each.sets}
-        for each in verdict.changes
+        for each in (*verdict.listed_changes, *constants.values())
     ]
 
 

@@ -1,5 +1,6 @@
 """Blackboards."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Query, Request, Response
@@ -54,19 +55,21 @@ Ttl = Annotated[float | None, Query(gt=0, le=limits.DURATION_SECONDS, descriptio
 
 
 @router.put(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_CONTENT)
-def write_mark(
-    hub: TheHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
+async def write_mark(
+    async_hub: TheAsyncHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
 ) -> Response:
     """The body is the content, in the agent's own vocabulary. It is on disk before the answer."""
-    return _tagged(hub.boards.write(board, key, read_json(body), agent=agent, if_version=version, ttl=ttl))
+    write = partial(async_hub.hub.boards.write, board, key, agent=agent, if_version=version, ttl=ttl)
+    return await async_hub.call_in_turn(("boards", agent), lambda: _tagged(write(read_json(body))))
 
 
 @router.patch(_MARK, response_model=MarkVersion, responses=openapi.REJECTED, openapi_extra=_DELTA)
-def update_mark(
-    hub: TheHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
+async def update_mark(
+    async_hub: TheAsyncHub, board: str, key: str, agent: ActingAgent, body: RawBody, version: IfVersion, ttl: Ttl = None
 ) -> Response:
     """The body is a JSON merge patch of the mark as the agent reads it."""
-    return _tagged(hub.boards.update(board, key, read_json(body), agent=agent, if_version=version, ttl=ttl))
+    update = partial(async_hub.hub.boards.update, board, key, agent=agent, if_version=version, ttl=ttl)
+    return await async_hub.call_in_turn(("boards", agent), lambda: _tagged(update(read_json(body))))
 
 
 @router.delete(_MARK, status_code=204, response_class=Response)
@@ -76,9 +79,10 @@ def delete_mark(hub: TheHub, board: str, key: str, agent: ActingAgent, version: 
 
 
 @router.get(_MARK, response_model=Mark)
-def read_mark(hub: TheHub, board: str, key: str, agent: ActingAgent) -> Response:
+async def read_mark(async_hub: TheAsyncHub, board: str, key: str, agent: ActingAgent) -> Response:
     """In the agent's own vocabulary and units."""
-    return _tagged(hub.boards.read(board, key, agent=agent))
+    read = partial(async_hub.hub.boards.read, board, key, agent=agent)
+    return await async_hub.call_in_turn(("boards", agent), lambda: _tagged(read()))
 
 
 @router.get("/boards/{board:quoted}/marks", response_model=Marks)

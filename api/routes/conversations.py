@@ -1,5 +1,6 @@
 """Conversations, their protocols and their costs."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, Path, Query, Request, Response
@@ -12,7 +13,7 @@ from semantic.service.messaging.conversations import ConversationPage, Conversat
 from semantic.service.messaging.costs import AgentCost, ConversationCost
 
 from .. import openapi, openapi_examples
-from ..dependencies import Limit, TheHub, act_as, admin_router, agent_router, caller_of
+from ..dependencies import Limit, TheAsyncHub, TheHub, act_as, admin_router, agent_router, caller_of
 
 router = agent_router("conversations")
 protocols_router = admin_router("protocols")
@@ -35,11 +36,12 @@ def list_conversations(
 
 
 @router.get("/conversations/{id:quoted}", response_model=ConversationPage)
-def read_conversation(
-    request: Request, hub: TheHub, id: str, after: str = "0", limit: Limit = limits.BATCH_MESSAGES
+async def read_conversation(
+    request: Request, async_hub: TheAsyncHub, id: str, after: str = "0", limit: Limit = limits.BATCH_MESSAGES
 ) -> Response:
     """Its state, and its messages in order. An agent's token shows only what that agent sent or received."""
-    return JsonResponse(hub.conversations.get(id, viewer=caller_of(request), after=after, limit=limit))
+    read = partial(async_hub.hub.conversations.get, id, viewer=caller_of(request), after=after, limit=limit)
+    return await async_hub.call_in_turn(("conversations", caller_of(request)), lambda: JsonResponse(read()))
 
 
 class ProtocolJson(BaseModel):

@@ -36,6 +36,7 @@ AgentName = Annotated[str, Path(examples=["reader"], description="Percent-encode
 
 _EVENT_STREAM = "text/event-stream"
 _KEEP_ALIVE_SECONDS = 15
+_EVENTS_AT_ONCE = 200
 
 
 class Delivered(openapi.Envelope):
@@ -132,7 +133,9 @@ async def _events(request: Request, name: str, after: str, format: WireFormat) -
     # The client connects again, and is then told what is wrong.
     with suppress(SemanticError):
         while not async_hub.draining:
-            page = await async_hub.inbox(name, after, limits.BATCH_MESSAGES, format, _KEEP_ALIVE_SECONDS)
+            page = await async_hub.inbox(
+                name, after, _EVENTS_AT_ONCE, format, _KEEP_ALIVE_SECONDS, limits.STREAM_PAGE_BYTES
+            )
             await check_still_allowed(request)
             yield "".join(f"id: {id}\ndata: {text}\n\n" for id, text in page.envelopes) or ": waiting\n\n"
             after = page.envelopes[-1][0] if page.envelopes else after

@@ -36,7 +36,7 @@ async def validate(request: Request) -> Response:
     state = state_of(request)
     # So that a sender may try the very request that it would dispatch.
     _options(request)
-    checked = await state.async_hub.check(body := await request.body(), format_of(request, body))
+    checked = await state.async_hub.check(body := await request.body(), format_of(request, body), caller_of(request))
     _check_sender(request, checked.message)
     receipt = await state.async_hub.validate(checked)
     state.metrics.count_verdict("validate", receipt)
@@ -54,7 +54,7 @@ async def validate(request: Request) -> Response:
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering."""
     state, (key, partial, observe) = state_of(request), _options(request)
-    checked = await state.async_hub.check(body := await request.body(), format_of(request, body))
+    checked = await state.async_hub.check(body := await request.body(), format_of(request, body), caller_of(request))
     _check_sender(request, checked.message)
     receipt = await state.async_hub.dispatch(checked, key, partial, observe)
     state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
@@ -69,14 +69,14 @@ async def dispatch(request: Request) -> Response:
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
     state, (key, partial, observe) = state_of(request), _options(request)
-    messages = await state.async_hub.call(_read_batch, await request.body())
+    messages = await state.async_hub.call_in_turn(("parse", caller_of(request)), _read_batch, await request.body())
     for message in messages:
         _check_sender(request, message)
     state.rates.spend_more(request.scope, max(0, len(messages) - 1))
     receipts = await state.async_hub.dispatch_batch(messages, key, partial, observe)
     for receipt in receipts:
         state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
-    return JsonResponse({"verdicts": [_as_shown(request, receipt) for receipt in receipts]})
+    return await state.async_hub.call(lambda: JsonResponse({"verdicts": [_as_shown(request, r) for r in receipts]}))
 
 
 def format_of(request: Request, body: bytes) -> WireFormat | None:

@@ -24,6 +24,10 @@ class Budget:
     """Whether any check ended for lack of time."""
 
     @property
+    def seconds_left(self) -> float:
+        return self.deadline - thread_time()
+
+    @property
     def is_spent(self) -> bool:
         return thread_time() > self.deadline
 
@@ -47,6 +51,19 @@ def one_request(seconds: float | None = None) -> Iterator[Budget]:
         yield budget
     finally:
         work.shared = outer
+
+
+@contextmanager
+def unmetered() -> Iterator[None]:
+    """For work whose result is kept for later messages. No budget pays for it, or cuts it short."""
+    steps, own, shared, started = work.steps, work.own, work.shared, thread_time()
+    work.steps, work.shared = IDLE, None
+    try:
+        yield
+    finally:
+        work.steps, work.own, work.shared = steps, own, shared
+        if budget := shared or own:
+            budget.deadline += thread_time() - started
 
 
 def charge(seconds_elsewhere: float = 0) -> None:
@@ -73,8 +90,13 @@ def note_timeout() -> None:
         work.shared.timed_out = True
 
 
+def ran_out() -> bool:
+    """Whether the budget ended a step of this message's check."""
+    return work.steps > 0 and work.own is not None and work.own.timed_out and work.own.is_spent
+
+
 def too_slow() -> str:
     """Why a value's check ended in a TimeoutError, as the end of a sentence about its field."""
-    if work.steps > 0 and work.own and work.own.is_spent:
+    if ran_out():
         return f"was not reached in the {limits.CHECK_SECONDS} s that a request's check may take; send fewer values"
     return f"has a pattern that takes over {limits.PATTERN_SECONDS} s on this text; simplify the pattern"

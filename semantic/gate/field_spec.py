@@ -231,9 +231,12 @@ class FieldSpec:
 
     def at(self, key: str | int) -> FieldSpec:
         """For an item or a map's value, which stands at this position or under this key."""
+        return self.at_option(self.type.option_at(key))
+
+    def at_option(self, number: int | None) -> FieldSpec:
+        """As `at`, given what the type's `option_at` says of the position or key."""
         if not self.type.places:
             return self
-        number = self.type.option_at(key)
         if number is None:
             detail = "no one pattern settles the unit under this key; use a key that matches only one"
             return replace(self, type=ANY, fault=Fault(Code.AMBIGUOUS_UNIT, detail))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from semantic import limits, units
 from semantic._util.argcheck import expect, one_or_many
 from semantic._util.json_codec import written_size
-from semantic._util.work_budget import IDLE, work
+from semantic._util.work_budget import IDLE, ran_out, work
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
@@ -145,6 +145,9 @@ class Gate:
             delivered = plan.step.run(fields, None, state)
             if len(state.events) + work.steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
                 _check_growth(content, delivered, state)
+            # A step that only asks whether a value fits, as a rule's condition does, took the time-out for a no.
+            if work.steps and not state.problems and ran_out():
+                raise LimitError
         except LimitError:
             delivered = {}
             if not state.problems:

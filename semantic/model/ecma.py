@@ -33,6 +33,7 @@ _QUICK_STEPS = 10**7
 
 
 class EcmaPattern:
+    @work_budget.unmetered()
     def __init__(self, text: str, flags: str) -> None:
         """Raises ValueError for a pattern that JavaScript refuses."""
         self._text, self._flags, self._quick_length = text, flags, -1
@@ -108,6 +109,9 @@ _idle: list[subprocess.Popen[bytes]] = []
 
 def _ask(pattern: str, flags: str, text: str, seconds: float) -> bytes:
     request = json.dumps([pattern, flags, text, seconds], ensure_ascii=False).encode() + b"\n"
+    # Starting a process takes longer than so short a time allows.
+    if seconds < limits.PATTERN_SECONDS and work_budget.work.shared and not _idle:
+        raise TimeoutError("no process is ready to match it")
     worker = _take_worker()
     assert worker.stdin and worker.stdout
     answer = b""
@@ -122,6 +126,7 @@ def _ask(pattern: str, flags: str, text: str, seconds: float) -> bytes:
         else:
             _stop(worker)
     if not answer:
+        work_budget.charge(seconds)
         raise TimeoutError("it takes too long")
     outcome, spent = ecma_worker.ANSWER.unpack(answer)
     work_budget.charge(spent)

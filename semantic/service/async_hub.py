@@ -1,15 +1,15 @@
 """The hub for an event loop: non-blocking checks, group commit and long polling."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial as bound
-from time import monotonic, thread_time
 from typing import ParamSpec, TypeVar
 
-from semantic import limits
 from semantic._util.json_codec import write_json
+from semantic._util.work_budget import one_request
 from semantic.acl import read_message, write_message
 from semantic.acl.wire import WireFormat
 from semantic.model import Json, Ontology
@@ -19,28 +19,29 @@ from .coordination.boards import board_topic, expire_marks
 from .group_commit import GroupCommit
 from .hub import Hub
 from .messaging.checker import CheckedMessage, WouldBlockError
-from .messaging.delivery_rows import inbox_topic
+from .messaging.delivery_rows import inbox_topic, prepare_rows
 from .messaging.dispatch import Submission, as_receipts, check_key, only_receipt
 from .messaging.inboxes import InboxPage
 from .registry.agents import digest_of
 from .registry.jobs import Job
 from .registry.journal import Actor
 from .stored_values import read_stored, serial_of, timestamp
+from .turns import Turns
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _BYTES_CHECKED_IN_THE_LOOP = 32 * 2**10
-_OFF_LOOP_SECONDS = 60
-# On a busy machine, this thread gets only a part of the time after which a pattern times out.
-_STALL_SECONDS = limits.PATTERN_SECONDS * 0.2
+_SECONDS_IN_THE_LOOP = 0.02
+_COPIES_MADE_IN_THE_COMMIT = 4
 
 
 class AsyncHub:
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
         self.draining = False
-        self._off_loop_until = 0.0
+        self._slow_senders: Counter[Hashable] = Counter()
+        self._threads_taken = Turns()
         self._threads = ThreadPoolExecutor(32, "hub")
         self._dispatches = GroupCommit(hub.dispatcher.commit)
         self._acknowledgements = GroupCommit(hub.inboxes.acknowledge_all)
@@ -56,22 +57,34 @@ class AsyncHub:
         """Runs what may block in a thread."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, bound(function, *args, **kwargs))
 
-    async def check(self, body: bytes, format: WireFormat | None) -> CheckedMessage:
-        """Checks a small JSON message in the loop and any other in a thread. Raises if the body can't be parsed."""
-        if len(body) > _BYTES_CHECKED_IN_THE_LOOP or not body.startswith(b"{") or monotonic() < self._off_loop_until:
-            message = await self.call(read_message, body, format, self._ontology_of)
-            return await self.call(self.hub.checker.check, message)
-        # Only this thread's own time counts: under load it also waits for others, which is no stall.
-        started = thread_time()
+    async def call_in_turn(
+        self, party: Hashable, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """As `call`, for what may be slow or large. One party's calls take only a few threads at once."""
+        async with self._threads_taken.of(party):
+            return await self.call(function, *args, **kwargs)
+
+    async def check(self, body: bytes, format: WireFormat | None, agent: str | None = None) -> CheckedMessage:
+        """Checks a small, quick JSON message in the loop and any other in a thread. Raises if it can't be parsed.
+
+        `agent` is the one whose token was given, if any.
+        """
+        if len(body) > _BYTES_CHECKED_IN_THE_LOOP or not body.startswith(b"{"):
+            message = await self.call_in_turn(("parse", agent), read_message, body, format, self._ontology_of)
+            return await self.call_in_turn(_sender_of(message, agent), self.hub.checker.check, message)
         message = read_message(body, format)
-        try:
+        if (sender := _sender_of(message, agent)) in self._slow_senders:
+            return await self.call_in_turn(sender, self.hub.checker.check, message)
+        with one_request(_SECONDS_IN_THE_LOOP) as budget, suppress(WouldBlockError):
             checked = self.hub.checker.check(message, may_block=False)
-        except WouldBlockError:
-            return await self.call(self.hub.checker.check, message)
-        # A schema's pattern that backtracks would otherwise stall every other request, again and again.
-        if thread_time() - started >= _STALL_SECONDS:
-            self._off_loop_until = monotonic() + _OFF_LOOP_SECONDS
-        return checked
+            if not budget.timed_out:
+                return checked
+        # While this one is checked again, the sender's next messages don't take the loop's time in vain.
+        self._slow_senders.update([sender] if budget.timed_out else [])
+        try:
+            return await self.call_in_turn(sender, self.hub.checker.check, message)
+        finally:
+            self._slow_senders -= Counter([sender] if budget.timed_out else [])
 
     async def validate(self, checked: CheckedMessage) -> Receipt:
         if checked.in_conversation:
@@ -80,33 +93,52 @@ class AsyncHub:
 
     async def validate_for_pair(self, body: bytes, format: WireFormat | None, source: str, target: str) -> Receipt:
         message = await self.call(read_message, body, format, lambda _sender: self.hub.ontologies.get(source))
-        return await self.call(self.hub.checker.check_for_pair, message, source, target)
+        return await self.call_in_turn((source, target), self.hub.checker.check_for_pair, message, source, target)
 
     async def dispatch(self, checked: CheckedMessage, key: str | None, partial: bool, observe: bool) -> Receipt:
         check_key(key)
+        if len(checked.verdicts) > _COPIES_MADE_IN_THE_COMMIT and not observe:
+            await self.call_in_turn(_sender_of(checked.message, None), prepare_rows, checked)
         return only_receipt(await self._dispatches.submit([Submission(checked, key, partial, observe)]))
 
     async def dispatch_batch(
         self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool
     ) -> list[Receipt]:
-        submissions = await self.call(self.hub.dispatcher.check_batch, messages, key, partial, observe)
-        return as_receipts(await self._dispatches.submit(submissions))
+        """The turn lasts until the commit, so that a sender has only a few batches' copies in memory."""
+        async with self._threads_taken.of(("batch", _sender_of(messages[0] if messages else None, None))):
+            submissions = await self.call(self.hub.dispatcher.check_batch, messages, key, partial, observe)
+            return as_receipts(await self._dispatches.submit(submissions))
 
     async def acknowledge(self, agent: str, ids: Sequence[str]) -> None:
         errors = await self._acknowledgements.submit([(agent, serial_of(id)) for id in ids])
         if error := next(filter(None, errors), None):
             raise error
 
-    async def inbox(self, agent: str, after: str, limit: int, format: WireFormat, seconds: float) -> InboxPage:
+    async def inbox(
+        self,
+        agent: str,
+        after: str,
+        limit: int,
+        format: WireFormat,
+        seconds: float,
+        page_bytes: int | None = None,
+    ) -> InboxPage:
         """Waits up to `seconds` for a message. In FIPA and KQML each entry is `{"id", "text"}`."""
-        read = bound(self.hub.inboxes.page, agent, after, limit)
-        page = await self.wait_for(inbox_topic(agent), read, lambda page: bool(page.envelopes), seconds)
-        return page if format == "json" else await self.call(self._written_as, page, format, agent)
+
+        def read() -> InboxPage:
+            page = self.hub.inboxes.page(agent, after, limit, page_bytes)
+            return page if format == "json" else self._written_as(page, format, agent)
+
+        return await self.wait_for(
+            inbox_topic(agent), ("inbox", agent), read, lambda page: bool(page.envelopes), seconds
+        )
 
     async def board_changes(self, board: str, agent: str, after: str, limit: int, seconds: float) -> dict[str, Json]:
         """Waits up to `seconds` for a change."""
         read = bound(self.hub.boards.changes, board, agent=agent, after=after, limit=limit)
-        return await self.wait_for(board_topic(board), read, lambda page: bool(page["marks"]), seconds)
+        return await self.wait_for(
+            board_topic(board), ("boards", agent), read, lambda page: bool(page["marks"]), seconds
+        )
 
     async def meet_deadlines(self) -> None:
         """Awards the tasks, removes the marks and sets aside the messages whose time is up."""
@@ -115,7 +147,7 @@ class AsyncHub:
         await self.call(self.hub.inboxes.set_aside_due)
 
     async def wait_for(
-        self, topic: str, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
+        self, topic: str, party: Hashable, read: Callable[[], Result], enough: Callable[[Result], bool], seconds: float
     ) -> Result:
         """Reads again at each signal of the topic, until the result is `enough`, time is up or the service drains."""
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
@@ -124,7 +156,7 @@ class AsyncHub:
         with self.hub.store.feed.listening(topic, lambda: loop.call_soon_threadsafe(woken.set)):
             while True:
                 woken.clear()
-                result = await self.call(read)
+                result = await self.call_in_turn(party, read)
                 if enough(result) or self.draining or loop.time() >= deadline:
                     return result
                 with suppress(TimeoutError):
@@ -176,3 +208,9 @@ class AsyncHub:
         ontology = self._ontology_of(agent)
         texts = ((id, write_message(read_stored(text), format, ontology)) for id, text in page.envelopes)
         return InboxPage([(id, write_json({"id": id, "text": text})) for id, text in texts], page.next)
+
+
+def _sender_of(message: Json, agent: str | None) -> Hashable:
+    """An agent's token takes that agent's turns, whatever sender it names."""
+    named = message.get("sender") if isinstance(message, dict) else None
+    return "checks", agent or (named if isinstance(named, str) else None)

@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import Column, Connection, Row, select
 
 from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_decimal, read_json, write_json
+from semantic._util.work_budget import one_request
 from semantic.acl.envelope import read_utc
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json
 
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _SERIAL = re.compile("[0-9]{1,18}")
@@ -78,16 +81,36 @@ def time_after(seconds: float, what: str) -> str:
     return timestamp(datetime.now(UTC) + timedelta(seconds=seconds))
 
 
-def cut_to_page(sizes: Sequence[Sequence[int]], limit: int) -> tuple[list[int], str | None]:
+def cut_to_page(
+    sizes: Sequence[Sequence[int]], limit: int, page_bytes: int | None = None
+) -> tuple[list[int], str | None]:
     """Of (serial, bytes) rows, the serials that one page holds, and the cursor after them if rows are left."""
     serials: list[int] = []
     total = 0
     for serial, size in sizes:
         total += size
-        if serials and (len(serials) >= limit or total > limits.BATCH_BYTES):
+        if serials and (len(serials) >= limit or total > (page_bytes or limits.BATCH_BYTES)):
             return serials, id_of(serials[-1])
         serials.append(serial)
     return serials, None
+
+
+def fill_page(
+    items: Iterable[Item], check: Callable[[Item], Result], size_of: Callable[[Result], int] = lambda _result: 0
+) -> list[Result]:
+    """Checks the first items, until they have spent a request's time or their results fill a page.
+
+    Each has a whole budget of its own, so that its verdict does not depend on its neighbours.
+    """
+    results, seconds, size = [], 0.0, 0
+    for item in items:
+        with one_request() as budget:
+            results.append(check(item))
+        seconds += budget.seconds - budget.seconds_left
+        size += size_of(results[-1])
+        if seconds > limits.CHECK_SECONDS or size > limits.BATCH_BYTES:
+            break
+    return results
 
 
 def checked_content(content: Json) -> Json:

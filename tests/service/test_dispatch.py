@@ -1,5 +1,4 @@
 import asyncio
-import json
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -8,7 +7,7 @@ from sqlalchemy import func, select
 
 import semantic
 from semantic import limits
-from semantic.service import AsyncHub, mapping_id
+from semantic.service import mapping_id
 from semantic.service.group_commit import GroupCommit
 from semantic.service.messaging.dispatch import Submission
 from semantic.store import tables
@@ -227,27 +226,6 @@ def test_retention_removes_only_what_is_old_and_done_with(hub, monkeypatch):
     with hub.store.read() as connection:
         left = [connection.scalar(select(func.count()).select_from(t)) for t in (tables.deliveries, tables.answers)]
     assert left == [2, 0]
-
-
-def test_after_a_pattern_has_backtracked_messages_are_judged_off_the_event_loop(tmp_path):
-    schema = {"title": "t", "type": "object", "properties": {"x": {"type": "string", "pattern": "^(a|aa)+$"}}}
-    bodies = [json.dumps(trip(receiver="a", content={"type": "t", "x": x})).encode() for x in ("a", "a" * 90 + "!")]
-
-    async def blocks_the_loop(live, body):
-        await live.call(live.hub.gate_cache.snapshot)
-        other_work = asyncio.create_task(asyncio.sleep(0))
-        await live.check(body, None)
-        return not other_work.done()
-
-    async def send(live):
-        while not await blocks_the_loop(live, bodies[0]):
-            pass
-        return [await blocks_the_loop(live, bodies[1]) for _ in range(2)]
-
-    with semantic.Hub(tmp_path / "store.db") as hub:
-        hub.ontologies.put(json.dumps(schema).encode(), name="t")
-        hub.agents.put("a", "t")
-        assert asyncio.run(asyncio.wait_for(send(AsyncHub(hub)), 60)) == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from semantic._util.work_budget import unmetered
 from semantic.model import Json, Problem
 from semantic.model.wording import show
 from semantic.rules import ConstantRule
@@ -38,6 +39,7 @@ class Constant:
         return copy_of(value), problems
 
     @cached_property
+    @unmetered()
     def _only_value(self) -> tuple[Json, list[Problem]]:
         return self._evaluated(0)
 
@@ -54,6 +56,7 @@ class Beside(NamedTuple):
     problems: list[Problem]
 
     @classmethod
+    @unmetered()
     def of(cls, compiler: StepCompiler, bound: BoundRule, place: BoundPointer, value: Json) -> Self:
         delivered, problems = dry_run(compiler.for_receiver(place.spec), value)
         if conflict := constant_conflict(place, value):

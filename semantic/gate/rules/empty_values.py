@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from semantic._util.work_budget import unmetered
 from semantic.errors import Code
 from semantic.model import Json, Kind
 from semantic.model.pointers import EACH, KeyPath, is_index
@@ -94,6 +95,7 @@ class EmptyValues(ChangeSource):
             return None
         return Clearing(keys, value, not self.is_dropped) if self._takes(target.way[len(keys) - 1], value) else None
 
+    @unmetered()
     def _takes(self, spec: FieldSpec, value: Json) -> bool:
         if value == {}:
             # Its required fields are checked once all rules have written.

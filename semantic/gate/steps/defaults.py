@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
+from semantic._util.work_budget import unmetered
 from semantic.errors import Code
 from semantic.model import Field, Json, Status
 from semantic.model.content import identity_of
@@ -120,6 +121,7 @@ class Defaults:
                     is_doubted = is_changed or bool(self.compiler.rulebook.differences.against_mapping(*ends))
                     yield Default(start, end, CompileContext(approved=approved), is_doubted=is_doubted)
 
+    @unmetered()
     def _differs(self, default: Default) -> bool:
         compiler, value, their_value = self.compiler, default.value, _default_of(default.theirs)
         if dry_run(compiler.step(default.own), value)[1]:

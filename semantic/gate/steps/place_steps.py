@@ -27,8 +27,8 @@ class PlaceStep:
     def step_at(self, key: str | int) -> CheckStep:
         chosen = tuple(spec.type.option_at(key) for spec in self._specs)
         if chosen not in self._steps:
-            receiver = self.receiver.at(key) if isinstance(self.receiver, FieldSpec) else self.receiver
-            self._steps[chosen] = self.compiler.step(self.sender.at(key), receiver, self.context)
+            receiver = self.receiver.at_option(chosen[1]) if isinstance(self.receiver, FieldSpec) else self.receiver
+            self._steps[chosen] = self.compiler.step(self.sender.at_option(chosen[0]), receiver, self.context)
         return self._steps[chosen]
 
     def every_step(self) -> Iterator[CheckStep]:

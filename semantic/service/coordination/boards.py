@@ -1,7 +1,7 @@
 """Blackboards: an agent writes a mark in its own vocabulary, and every other agent reads it in theirs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from threading import Event
 from time import monotonic
 from typing import Any
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, delete, func, select
 
 from semantic import limits
 from semantic._util.json_codec import write_json
+from semantic._util.work_budget import one_request
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in
@@ -17,11 +18,13 @@ from semantic.responses import Board, Mark, Marks, MarkVersion, Receipt, as_dict
 from semantic.store import Store, Transaction, tables
 
 from ..meanings import Edition, Meanings
+from ..messaging.copies import size_of
 from ..registry.gate_cache import GateCache, PairGate, Snapshot
 from ..stored_values import (
     check_name,
     checked_content,
     cut_to_page,
+    fill_page,
     id_of,
     not_found,
     read_stored,
@@ -79,15 +82,11 @@ class Boards:
         if (content := checked_content(content)) is None:
             raise SemanticError(Code.BAD_REQUEST, "a mark needs content; to remove one, delete it")
         expires_at = None if ttl is None else time_after(ttl, "ttl")
-        self._compile(agent, None)
-        with self._store.write() as transaction:
-            snapshot = self._gates.snapshot_at(transaction.generation)
-            admit(transaction.connection, board, agent)
-            if if_version is not None:
-                _check_version(_live_mark(transaction.connection, board, key), if_version)
-            stored = self._checked(content, snapshot.ontology_of(agent), snapshot)
-            version = _save_mark(transaction, board, key, author=agent, expires_at=expires_at, **stored)
-        return as_dict(MarkVersion(key, version, agent, expires_at))
+
+        def columns(_row: Row[Any] | None, snapshot: Snapshot) -> dict[str, Json]:
+            return self._checked(content, snapshot.ontology_of(agent), snapshot) | {"expires_at": expires_at}
+
+        return self._save(board, key, agent, if_version, columns, reads_mark=False)
 
     def update(
         self, board: str, key: str, delta: Json, *, agent: str, if_version: str | None = None, ttl: float | None = None
@@ -98,30 +97,21 @@ class Boards:
         """
         if not isinstance(delta := checked_content(delta), dict):
             raise SemanticError(Code.BAD_REQUEST, "a delta is an object of the fields to change; null removes a field")
-        with self._store.read() as connection:
-            earlier = _live_mark(connection, board, key)
-        self._compile(agent, earlier and earlier.ontology)
-        with self._store.write() as transaction:
-            snapshot = self._gates.snapshot_at(transaction.generation)
-            admit(transaction.connection, board, agent)
-            row = _live_mark(transaction.connection, board, key)
-            _check_version(row, if_version)
+
+        def columns(row: Row[Any] | None, snapshot: Snapshot) -> dict[str, Json]:
             if row is None:
                 raise not_found(Code.UNKNOWN_MARK, key)
-            changed = self._changed(row, delta, snapshot.ontology_of(agent), snapshot)
+            changed = checked_content(self._changed(row, delta, snapshot.ontology_of(agent), snapshot))
             expires_at = row.expires_at if ttl is None else time_after(ttl, "ttl")
-            stored = self._checked(checked_content(changed), row.ontology, snapshot)
-            version = _save_mark(transaction, board, key, author=agent, expires_at=expires_at, **stored)
-        return as_dict(MarkVersion(key, version, agent, expires_at))
+            return self._checked(changed, row.ontology, snapshot) | {"expires_at": expires_at}
+
+        return self._save(board, key, agent, if_version, columns, reads_mark=True)
 
     def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
         """A repeat is no error."""
         with self._store.write() as transaction:
             self._gates.snapshot_at(transaction.generation).ontology_of(agent)
-            admit(transaction.connection, board, agent)
-            row = _live_mark(transaction.connection, board, key)
-            _check_version(row, if_version)
-            if row:
+            if _mark_to_change(transaction.connection, board, key, agent, if_version):
                 _save_mark(transaction, board, key, author=agent, content=None, expires_at=None)
 
     def read(self, board: str, key: str, *, agent: str) -> dict[str, Json]:
@@ -156,18 +146,36 @@ class Boards:
         expire_marks(self._store)
         with self._store.read() as connection:
             admit(connection, board, agent)
-            rows, cursor, more = _changes_after(connection, board, after, limit)
+            rows, more, since, latest = _changes_after(connection, board, after, limit)
         snapshot = self._gates.snapshot()
         reader = snapshot.ontology_of(agent)
-        return Marks([self._as_read(row, reader, snapshot) for row in rows], cursor, more)
+        marks = fill_page(rows, lambda row: self._as_read(row, reader, snapshot), _size_of)
+        if len(marks) < len(rows):
+            return Marks(marks, f"{marks[-1].version}-{id_of(since)}", True)
+        return Marks(marks, f"{more}-{id_of(since)}" if more else id_of(latest), more is not None)
 
-    def _compile(self, agent: str, other: str | None) -> None:
-        """Compiles the gates before the transaction, so that other writers don't wait for them."""
-        snapshot = self._gates.snapshot()
-        ontologies = [name for name in snapshot.ontologies if name in (snapshot.ontology_of(agent), other)]
-        for source in ontologies:
-            for target in ontologies:
-                self._gates.get(snapshot, source, target)
+    def _save(
+        self,
+        board: str,
+        key: str,
+        agent: str,
+        if_version: str | None,
+        columns: Callable[[Row[Any] | None, Snapshot], dict[str, Json]],
+        reads_mark: bool,
+    ) -> dict[str, Json]:
+        """Checks before the transaction, so that no other writer waits, and again if what it read has changed."""
+        while True:
+            snapshot = self._gates.snapshot()
+            snapshot.ontology_of(agent)
+            with self._store.read() as connection:
+                row = _mark_to_change(connection, board, key, agent, if_version)
+            with one_request():
+                values = columns(row, snapshot)
+            with self._store.write() as transaction:
+                latest = _mark_to_change(transaction.connection, board, key, agent, if_version)
+                if transaction.generation == snapshot.generation and (latest == row or not reads_mark):
+                    version = _save_mark(transaction, board, key, author=agent, **values)
+                    return as_dict(MarkVersion(key, version, agent, values["expires_at"]))
 
     def _checked(self, content: Json, ontology: str, snapshot: Snapshot) -> dict[str, Json]:
         """Validates content and returns its columns. It is stored as written, so that readers lose no digit."""
@@ -242,11 +250,18 @@ def _check_reads_back(changed: Json, meant: Json, gate: PairGate, gate_back: Pai
         raise SemanticError(Code.UNALIGNED_VALUE, detail)
 
 
-def _check_version(row: Row[Any] | None, expected: str | None) -> None:
+def _size_of(mark: Mark) -> int:
+    return size_of(Verdict("accepted", mark.content, problems=mark.problems))
+
+
+def _mark_to_change(connection: Connection, board: str, key: str, agent: str, expected: str | None) -> Row[Any] | None:
+    admit(connection, board, agent)
+    row = _live_mark(connection, board, key)
     actual = id_of(row.version) if row else _ABSENT
     if expected not in (None, actual):
         state = f"is now at version {actual}" if row else "is not there"
         raise SemanticError(Code.VERSION_CONFLICT, f"the mark {state}; read it again, and retry")
+    return row
 
 
 def board_topic(board: str) -> str:
@@ -270,10 +285,12 @@ def _save_mark(transaction: Transaction, board: str, key: str, **values: Any) ->
     return id_of(version)
 
 
-def _changes_after(connection: Connection, board: str, cursor: str, limit: int) -> tuple[list[Row[Any]], str, bool]:
-    """A page of changed marks, the next cursor, and whether there are more.
+def _changes_after(
+    connection: Connection, board: str, cursor: str, limit: int
+) -> tuple[list[Row[Any]], str | None, int, int]:
+    """A page of changed marks, its last version if there are more, `since`, and the latest serial.
 
-    While a reader is paging, its cursor also says from which version on it needs to be told of removals.
+    While a reader is paging, its cursor also holds `since`: from which version on it must be told of removals.
     """
     if not (match := _CURSOR.fullmatch(cursor)):
         raise SemanticError(Code.BAD_ID, "a cursor is 0, or one that an earlier reading of the board gave")
@@ -288,7 +305,7 @@ def _changes_after(connection: Connection, board: str, cursor: str, limit: int) 
     versions, more = cut_to_page(connection.execute(sizes.order_by(_COLUMNS.version).limit(limit + 1)).all(), limit)
     page = select(tables.marks).where(wanted, _COLUMNS.version <= max(versions, default=0)).order_by(_COLUMNS.version)
     rows = list(connection.execute(page)) if versions else []
-    return rows, f"{more}-{id_of(since)}" if more else id_of(latest), more is not None
+    return rows, more, since, latest
 
 
 def expire_marks(store: Store) -> None:

@@ -1,24 +1,30 @@
 """Checks a message against the gate of each of its receivers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from semantic import limits
-from semantic._util.json_codec import write_json
+from semantic._util.work_budget import Budget, one_request
 from semantic.acl import envelope_problem
 from semantic.acl.content import is_free_text
 from semantic.acl.envelope import asks, receivers_of
 from semantic.acl.java_numbers import SUFFIXES
-from semantic.errors import Code
+from semantic.errors import Code, SemanticError
 from semantic.gate.envelopes import check_in_envelope
 from semantic.model import Json, Problem, Verdict
 from semantic.model.verdict import VerdictStatus
 from semantic.responses import Receipt
 
 from ..registry.gate_cache import AgentSettings, GateCache, PairGate, Snapshot
+from .copies import copy_size
 
 _BEST_FIRST = ("accepted", "translated", "rejected")
+_TOO_MANY_COPIES = Problem(
+    Code.MALFORMED_MESSAGE.value,
+    "",
+    f"a message has at most {limits.RECEIVERS} receivers, and {limits.COPIES_BYTES >> 20} MiB of copies in all",
+)
 
 
 @dataclass(slots=True)
@@ -30,6 +36,15 @@ class CheckedMessage:
     verdicts: dict[str, Verdict]
     gates: dict[str, PairGate]
     malformed: Problem | None = None
+    translation_rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By receiver, those that have been worked out."""
+
+    @property
+    def copies_size(self) -> int:
+        """About the bytes of its copies, one for each receiver."""
+        distinct = {id(verdict): verdict for verdict in self.verdicts.values()}
+        sizes = {key: copy_size(self.message, verdict) for key, verdict in distinct.items()}
+        return sum(sizes[id(verdict)] for verdict in self.verdicts.values())
 
     @property
     def in_conversation(self) -> bool:
@@ -51,7 +66,7 @@ class CheckedMessage:
         for name, problem in problems.items():
             others = (other for other in verdicts[name].problems if other.path != problem.path)
             verdicts[name] = Verdict("rejected", problems=[problem, *others])
-        return CheckedMessage(self.message, self.snapshot, verdicts, self.gates)
+        return CheckedMessage(self.message, self.snapshot, verdicts, self.gates, None, self.translation_rows)
 
     def passing(self) -> list[str]:
         return [name for name, verdict in self.verdicts.items() if verdict.status != "rejected"]
@@ -107,19 +122,39 @@ class MessageChecker:
         self._model = model_option
 
     def check(self, message: Json, snapshot: Snapshot | None = None, *, may_block: bool = True) -> CheckedMessage:
-        """May read the store, compile a gate or load a model. Unless `may_block`, raises `WouldBlockError` instead."""
+        """May read the store, compile a gate or load a model. Unless `may_block`, raises `WouldBlockError` instead.
+
+        Raises `too-large` if the request's time runs out between two receivers.
+        """
         snapshot = snapshot or (self._gates.snapshot() if may_block else self._gates.cached_snapshot())
         if snapshot is None:
             raise WouldBlockError
         if problem := _malformed(message):
             return CheckedMessage(message, snapshot, {}, {}, problem)
+        if isinstance(message["receiver"], str):
+            return self._check_for_each(message, snapshot, may_block, None)
+        with one_request() as budget:
+            checked = self._check_for_each(message, snapshot, may_block, budget)
+        if len(checked.verdicts) > 1 and checked.copies_size > limits.COPIES_BYTES:
+            return CheckedMessage(message, snapshot, {}, {}, _TOO_MANY_COPIES)
+        return checked
+
+    def _check_for_each(
+        self, message: Json, snapshot: Snapshot, may_block: bool, budget: Budget | None
+    ) -> CheckedMessage:
         sender, verdicts, gates = snapshot.agents.get(message["sender"]), {}, {}
         # Receivers with the same settings share one verdict.
         shared: dict[AgentSettings, tuple[Verdict, PairGate]] = {}
+        size = 0
         for name in receivers_of(message):
             receiver = snapshot.agents.get(name)
             if sender and receiver:
                 if receiver not in shared:
+                    if shared and budget:
+                        check_time(budget, may_block)
+                        size += copy_size(message, next(reversed(shared.values()))[0])
+                        if size > limits.COPIES_BYTES:
+                            return CheckedMessage(message, snapshot, {}, {}, _TOO_MANY_COPIES)
                     shared[receiver] = self._check_for(message, snapshot, sender.ontology, receiver, may_block)
                 verdicts[name], gates[name] = shared[receiver]
             elif may_block:
@@ -170,17 +205,18 @@ def _malformed(message: Json) -> Problem | None:
         return problem
     if len(message.get("conversation_id") or "") > limits.NAME_LENGTH:
         return Problem(Code.MALFORMED_MESSAGE.value, "", f"conversation_id has at most {limits.NAME_LENGTH} characters")
-    if isinstance(message["receiver"], list) and _too_many_copies(message):
-        detail = f"a message has at most {limits.RECEIVERS} receivers, and {limits.COPIES_BYTES >> 20} MiB in all"
-        return Problem(Code.MALFORMED_MESSAGE.value, "", detail)
+    if isinstance(message["receiver"], list) and len(message["receiver"]) > limits.RECEIVERS:
+        return _TOO_MANY_COPIES
     return None
 
 
-def _too_many_copies(message: Json) -> bool:
-    copies = len(message["receiver"])
-    if copies * limits.MESSAGE_BYTES <= limits.COPIES_BYTES:
-        return False
-    return copies > limits.RECEIVERS or copies * len(write_json(message | {"receiver": ""})) > limits.COPIES_BYTES
+def check_time(budget: Budget, may_block: bool = True) -> None:
+    if budget.is_spent:
+        budget.timed_out = True
+        if not may_block:
+            raise WouldBlockError
+        detail = f"one request's checks may take {limits.CHECK_SECONDS} s; send fewer messages, or to fewer receivers"
+        raise SemanticError(Code.TOO_LARGE, detail)
 
 
 def _unknown_agent(name: str) -> Verdict:

@@ -27,6 +27,8 @@ _COUNT = (
 
 def translation_row(checked: CheckedMessage, receiver: str) -> dict[str, Any]:
     """The columns that say what arrives, and what made it."""
+    if row := checked.translation_rows.get(receiver):
+        return row
     envelope, gate = checked.envelope_for(receiver), checked.gates[receiver]
     size, tokens = cost_of(envelope)
     changes = changes_as_json(checked.verdicts[receiver])
@@ -43,6 +45,11 @@ def translation_row(checked: CheckedMessage, receiver: str) -> dict[str, Any]:
         "rules_revision": gate.revisions["rules"],
         "opposite_rules_revision": gate.version.opposite_rules,
     }
+
+
+def prepare_rows(checked: CheckedMessage) -> None:
+    """Writes out each copy ahead of the commit, for which other senders wait."""
+    checked.translation_rows = {name: translation_row(checked, name) for name in checked.passing()}
 
 
 def revisions_of(row: AnyRow) -> Revisions:

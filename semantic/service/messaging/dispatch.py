@@ -12,6 +12,7 @@ from sqlalchemy import Row, Table, bindparam, delete, insert, select, update
 from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_json, write_json
+from semantic._util.work_budget import one_request
 from semantic.acl import Conversation
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem, Verdict
@@ -22,9 +23,9 @@ from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
 from ..stored_values import id_of, read_stored, timestamp
 from . import replay_rows, verdict_rows
-from .checker import CheckedMessage, MessageChecker
+from .checker import CheckedMessage, MessageChecker, check_time
 from .conversations import states_for, take_turn
-from .delivery_rows import count_waiting, expiry_of, inbox_topic, translation_row
+from .delivery_rows import count_waiting, expiry_of, inbox_topic, prepare_rows, translation_row
 
 _ANSWERS, _AGENTS = tables.answers.c, tables.agents.c
 # Two lists rather than one of pairs, for which SQLite would not use the index.
@@ -34,6 +35,10 @@ _FIRST_ANSWERS = select(_ANSWERS.sender, _ANSWERS.key, _ANSWERS.digest, _ANSWERS
 _DEPTHS = select(_AGENTS.name, _AGENTS.waiting).where(_AGENTS.name.in_(bindparam("names", expanding=True)))
 _MOVE_CONVERSATION = update(tables.conversations).where(tables.conversations.c.id == bindparam("which"))
 _INSERTS = {table: insert(table) for table in tables.metadata.tables.values()}
+_TOO_MANY_COPIES = (
+    f"a batch makes at most {limits.COPIES_BYTES >> 20} MiB of copies, each counted as {limits.COPY_FLOOR_BYTES >> 10} "
+    "KiB or more; send fewer messages at once"
+)
 
 
 @dataclass(slots=True)
@@ -67,14 +72,21 @@ class Dispatcher:
         self._inbox_limit = inbox_limit
 
     def check_batch(self, messages: Sequence[Json], key: str | None, partial: bool, observe: bool) -> list[Submission]:
+        """Raises `too-large` if together they take too long, or make too many copies."""
         check_key(key)
         check_batch_size(messages)
-        snapshot = self._gates.snapshot()
-        # No header can hold NUL, so these keys never collide with a single message's.
-        return [
-            Submission(self._checker.check(message, snapshot), key and f"{key}\0{place}", partial, observe)
-            for place, message in enumerate(messages)
-        ]
+        snapshot, submissions, size = self._gates.snapshot(), [], 0
+        with one_request() as budget:
+            for place, message in enumerate(messages):
+                checked = self._checker.check(message, snapshot)
+                check_time(budget)
+                if (size := size + checked.copies_size) > limits.COPIES_BYTES:
+                    raise SemanticError(Code.TOO_LARGE, _TOO_MANY_COPIES)
+                # No header can hold NUL, so these keys never collide with a single message's.
+                submissions.append(Submission(checked, key and f"{key}\0{place}", partial, observe))
+        for each in () if observe else submissions:
+            prepare_rows(each.checked)
+        return submissions
 
     def check_turns(self, batch: Sequence[CheckedMessage]) -> list[CheckedMessage]:
         """Checks each against the stored state of its conversation, and changes nothing."""

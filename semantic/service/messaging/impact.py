@@ -6,17 +6,17 @@ from functools import cache
 from sqlalchemy import and_, exists, func, or_, select
 
 from semantic._util.argcheck import expect
-from semantic._util.json_codec import read_json
+from semantic._util.json_codec import read_json, written_size
 from semantic.acl.envelope import envelope_problem, receivers_of
 from semantic.gate.envelopes import check_in_envelope
 from semantic.model import Alignment, Json, Rules, Verdict
 from semantic.model.content import identity_of
-from semantic.responses import Difference, Impact, as_dict
+from semantic.responses import Difference, Impact, VerdictJson, as_dict
 from semantic.store import Store, tables
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, PairGate, Snapshot
-from ..stored_values import AnyRow, checked_time, cut_to_page, id_of, serial_of
+from ..stored_values import AnyRow, checked_time, cut_to_page, fill_page, id_of, serial_of
 
 _MESSAGES, _DELIVERIES, _VERDICTS = tables.messages.c, tables.deliveries.c, tables.verdicts.c
 
@@ -52,21 +52,27 @@ class ImpactAnalysis:
         # Rules that don't fit are an error even where there is no traffic.
         gates((source, target), False)
         rows, more = self._recent(directions, since, before, limit)
-        compared, skipped, differences = 0, 0, []
-        for row in rows:
-            message = read_json(row.text)
+
+        def outcomes_of(row: AnyRow) -> Impact:
+            message, compared, skipped, differences = read_json(row.text), 0, 0, []
+            # Receivers with the same settings share their verdicts.
+            verdicts: dict[tuple[tuple[str, str], bool], list[VerdictJson]] = {}
             for receiver, pair in _receivers(message, row.ontology, directions, snapshot):
                 if self._meanings.change_in(message, Edition.of(row), Edition.current(snapshot, pair[0]), gains=True):
                     skipped += 1
                     continue
                 compared += 1
-                both = gates(pair, snapshot.agents[receiver].free_text != "reject")
-                now, after = (gate.receipt(check_in_envelope(message, gate.source, gate.check)) for gate in both)
-                if _outcome(now) != _outcome(after):
-                    differences.append(
-                        Difference(id_of(row.id), row.at, message["sender"], receiver, now.to_json(), after.to_json())
-                    )
-        return as_dict(Impact(compared, skipped, differences, more))
+                if (way := (pair, snapshot.agents[receiver].free_text != "reject")) not in verdicts:
+                    verdicts[way] = _if_different(message, *gates(*way))
+                if verdicts[way]:
+                    now, after = verdicts[way]
+                    differences.append(Difference(id_of(row.id), row.at, message["sender"], receiver, now, after))
+            return Impact(compared, skipped, differences, None)
+
+        page = fill_page(rows, outcomes_of, lambda own: written_size([[d.now, d.after] for d in own.differences]))
+        totals = sum(each.compared for each in page), sum(each.skipped for each in page)
+        more = id_of(rows[len(page) - 1].id) if len(page) < len(rows) else more
+        return as_dict(Impact(*totals, [found for each in page for found in each.differences], more))
 
     def _recent(
         self, directions: set[tuple[str, str]], since: str | None, before: str | None, limit: int
@@ -111,6 +117,11 @@ def _receivers(
     for name in () if envelope_problem(message) else receivers_of(message):
         if name in snapshot.agents and (pair := (source, snapshot.agents[name].ontology)) in directions:
             yield name, pair
+
+
+def _if_different(message: Json, *gates: PairGate) -> list[VerdictJson]:
+    now, after = (gate.receipt(check_in_envelope(message, gate.source, gate.check)) for gate in gates)
+    return [now.to_json(), after.to_json()] if _outcome(now) != _outcome(after) else []
 
 
 def _outcome(verdict: Verdict) -> object:

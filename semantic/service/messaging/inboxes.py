@@ -110,23 +110,28 @@ class Inboxes:
             for name, waiting, at in self._store.fetch(_BACKLOGS)
         ]
 
-    def page(self, agent: str, after: str, limit: int) -> InboxPage:
+    def page(self, agent: str, after: str, limit: int, page_bytes: int | None = None) -> InboxPage:
         wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
         while True:
             with self._store.read() as connection:
                 if (reader := connection.execute(_READER, {"agent": agent}).first()) is None:
                     raise not_found(Code.UNKNOWN_AGENT, agent)
-                serials, more = cut_to_page([] if reader.paused else connection.execute(_SIZES, wanted).all(), limit)
+                sizes = [] if reader.paused else connection.execute(_SIZES, wanted).all()
+                serials, more = cut_to_page(sizes, limit, page_bytes)
                 if not serials:
                     return InboxPage([], None)
                 rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials}).all()
                 is_due = _is_any_due(connection, rows, reader.max_age)
-            edition = Edition.of(reader)
             if is_due:
                 self._upkeep.set_aside_due(agent, serial_of(after))
-            elif not (older := [row for row in rows if row[2:4] != edition]) or self._upkeep.bring_up_to_date(
-                agent, older
-            ):
+                continue
+            edition = Edition.of(reader)
+            older = [row for row in rows if row[2:4] != edition]
+            reached, is_fit = self._upkeep.bring_up_to_date(agent, older) if older else (0, True)
+            if reached < len(older):
+                rows = rows[: rows.index(older[reached])]
+                limit, more = len(rows), id_of(rows[-1].message)
+            if is_fit:
                 return InboxPage(
                     [(id := id_of(row.message), f'{{"id":"{id}",{row.envelope[1:]}') for row in rows], more
                 )

@@ -15,8 +15,9 @@ from semantic.responses import Failure, Receipt, VerdictJson, as_dict
 from semantic.store import Store, tables
 
 from ..meanings import Meanings
-from ..stored_values import AnyRow, cut_to_page, id_of, read_stored, serial_of
+from ..stored_values import AnyRow, cut_to_page, fill_page, id_of, read_stored, serial_of
 from .checker import MessageChecker
+from .copies import size_of
 from .dispatch import Dispatcher, Submission, only_receipt
 from .replay_rows import check_replayable
 from .verdict_rows import require_verdict
@@ -24,6 +25,7 @@ from .verdict_rows import require_verdict
 _COLUMNS, _PROBLEMS = tables.verdicts.c, tables.problems.c
 _KIND = (_PROBLEMS.source, _PROBLEMS.target, _PROBLEMS.concept, _PROBLEMS.code, _PROBLEMS.path)
 _BY_CHOICE = (Code.TOO_OLD.value, Code.INBOX_EMPTIED.value)
+_LEFT_UNDELIVERED = (Code.INBOX_FULL, Code.ALREADY_REPLAYED, Code.STALE_MESSAGE, Code.UNKNOWN_REJECTION, Code.TOO_LARGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,26 +114,35 @@ class Rejections:
         if kind.get("code") not in _BY_CHOICE:
             query = query.where(*(~_has_problem({"code": code}) for code in _BY_CHOICE))
         rows = self._store.fetch(query)
-        ids = [id_of(row.id) for row in rows]
-        delivered = {id: message for id in _in_order_of_replay(rows) if (message := self._replay_if_possible(id))}
-        more = ids[-1] if len(ids) == limits.BATCH_MESSAGES else None
+        groups = _versions_of_each(rows)
+        tried = fill_page(groups, self._replay_versions, lambda outcomes: sum(size for _id, size in outcomes.values()))
+        delivered = {id_of(serial): id for each in tried for serial, (id, _size) in each.items() if id}
+        left = groups[len(tried) :]
+        ids = [id_of(row.id) for row in rows if not left or row.id < left[0][0]]
+        more = ids[-1] if left or len(ids) == limits.BATCH_MESSAGES else None
         return as_dict(ReplayPage(delivered, [id for id in ids if id not in delivered], more))
 
-    def _replay_if_possible(self, id: str) -> str | None:
+    def _replay_versions(self, serials: list[int]) -> dict[int, tuple[str | None, int]]:
+        """Of several versions of one message only one is delivered, so the latest is tried first."""
+        return {serial: self._replay_if_possible(id_of(serial)) for serial in reversed(serials)}
+
+    def _replay_if_possible(self, id: str) -> tuple[str | None, int]:
+        """The new message's id, if any, and about the size of its copies."""
         try:
-            return self.redispatch(id).id
+            receipt = self.redispatch(id)
         except SemanticError as error:
-            if error.code in (Code.INBOX_FULL, Code.ALREADY_REPLAYED, Code.STALE_MESSAGE, Code.UNKNOWN_REJECTION):
-                return None
+            if error.code in _LEFT_UNDELIVERED:
+                return None, 0
             raise
+        return receipt.id, sum(map(size_of, receipt.receivers.values() or [receipt]))
 
 
-def _in_order_of_replay(rows: Sequence[AnyRow]) -> list[str]:
-    """Oldest first. Of several versions of one message only one is delivered, so the latest is tried first."""
+def _versions_of_each(rows: Sequence[AnyRow]) -> list[list[int]]:
+    """The serials of each message's versions, oldest first."""
     versions = defaultdict(list)
     for row in rows:
-        versions[row.label or row.id].append(id_of(row.id))
-    return [id for ids in versions.values() for id in reversed(ids)]
+        versions[row.label or row.id].append(row.id)
+    return list(versions.values())
 
 
 def _failure(row: AnyRow) -> Failure:

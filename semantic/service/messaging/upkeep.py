@@ -1,6 +1,6 @@
 """Keeps what waits in inboxes fit to hand over: not past its time, and in the receiver's present terms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -14,7 +14,7 @@ from semantic.store import Store, tables
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
-from ..stored_values import AnyRow, cut_to_page, read_stored, timestamp
+from ..stored_values import AnyRow, cut_to_page, fill_page, read_stored, timestamp
 from .checker import MessageChecker
 from .delivery_rows import IS_WAITING, UPDATE_ONE, translation_of, translation_row
 from .set_aside import Removal, set_aside
@@ -53,21 +53,32 @@ class Upkeep:
         cause = Problem(Code.INBOX_EMPTIED.value, "", "an operator emptied the inbox in which it waited")
         return self._set_aside_all(lambda connection: connection.execute(waiting).all(), cause)
 
-    def bring_up_to_date(self, agent: str, deliveries: Sequence[AnyRow]) -> bool:
-        """For rows of an earlier edition than the agent's. Returns whether all may be handed over as they are.
+    def bring_up_to_date(self, agent: str, deliveries: Sequence[AnyRow]) -> tuple[int, bool]:
+        """For rows of an earlier edition than the agent's. Any that it would misread is translated again or set aside.
 
-        Any other is translated again from what was sent, or else set aside.
+        Returns how many of them there was time for, and whether all of those may be handed over as they are.
         """
         snapshot = self._gates.snapshot()
         now = Edition.current(snapshot, snapshot.ontology_of(agent))
-        causes = {row.message: cause for row in deliveries if (cause := self._misreading(row, now, snapshot))}
-        if not causes:
-            return True
-        sent = self._store.fetch(select(tables.messages).where(_MESSAGES.id.in_(causes)))
-        outcomes = {row.id: self._translated_again(row, agent, causes[row.id], snapshot) for row in sent}
+
+        def outcome_of(row: AnyRow) -> dict[str, Any] | list[Problem] | None:
+            if (cause := self._misreading(row, now, snapshot)) is None:
+                return None
+            sent = self._store.fetch(select(tables.messages).where(_MESSAGES.id == row.message))
+            return self._translated_again(sent[0], agent, cause, snapshot) if sent else None
+
+        page = fill_page(deliveries, outcome_of, lambda each: each["bytes"] if isinstance(each, dict) else 0)
+        outcomes = {row.message: each for row, each in zip(deliveries, page, strict=False) if each}
+        if outcomes:
+            self._store_outcomes(agent, outcomes, now, snapshot)
+        return len(page), not outcomes
+
+    def _store_outcomes(
+        self, agent: str, outcomes: Mapping[int, dict[str, Any] | list[Problem]], now: Edition, snapshot: Snapshot
+    ) -> None:
         with self._store.write() as transaction:
             if transaction.generation != snapshot.generation:
-                return False
+                return
             chosen = select(tables.deliveries).where(
                 _COLUMNS.receiver == agent, _COLUMNS.message.in_(outcomes), IS_WAITING
             )
@@ -81,7 +92,6 @@ class Upkeep:
                         UPDATE_ONE, outcome | {"agent": agent, "serial": row.message, "earlier": earlier}
                     )
             set_aside(transaction, snapshot, held)
-        return False
 
     def _misreading(self, row: AnyRow, now: Edition, snapshot: Snapshot) -> str | None:
         assert now.ontology

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from semantic._util.work_budget import unmetered
 from semantic.acl import Protocol
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
@@ -183,7 +184,7 @@ class GateCache:
             if name not in snapshot.ontologies:
                 self._ontologies.info(name)
         key = source, target, free_text
-        with self._compiling[key], self._store.read() as connection:
+        with unmetered(), self._compiling[key], self._store.read() as connection:
             latest = self._snapshot_in(connection)
             gate = self.get_cached(latest, *key) or self._compile(connection, latest.version(source, target), *key)
             if len(self._gates) >= _GATES_KEPT:
@@ -200,7 +201,7 @@ class GateCache:
         free_text: bool,
     ) -> PairGate:
         """The gate as it would be with this alignment, and these rules by direction. It raises if they don't fit."""
-        with self._store.read() as connection:
+        with unmetered(), self._store.read() as connection:
             version = self._snapshot_in(connection).version(source, target)
             pair = self._read_pair(connection, source, target, alignment, rules)
         return PairGate(

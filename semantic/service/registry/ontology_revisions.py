@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from semantic._util.document import Document
+from semantic._util.work_budget import unmetered
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.ontology import load
@@ -39,6 +40,7 @@ class Sources:
     def digest(self) -> str:
         return sha256(json.dumps([self.file_digests, sorted(self.units.items()), *self.waivers]).encode()).hexdigest()
 
+    @unmetered()
     def load(self, name: str, idle_units: Collection[str] = ()) -> Ontology:
         """`idle_units` are the corrections that are left out."""
         units = {key: unit for key, unit in self.units.items() if key not in idle_units}
@@ -112,7 +114,7 @@ def sources_of(connection: Connection, row: Row[Any]) -> Sources:
         files = [(name, connection.scalar(data.where(_EARLIER_FILES.digest == digest))) for name, digest in row.files]
     else:
         query = select(_FILES.name, _FILES.data).where(_FILES.ontology == row.name).order_by(_FILES.position)
-        files = list(connection.execute(query).tuples())
+        files = [(name, data) for name, data in connection.execute(query)]
     return Sources([Document(*file) for file in files], row.units, row.waivers)
 
 
