@@ -223,7 +223,13 @@ def test_a_reply_that_cannot_be_translated_is_raised_as_a_reply():
     assert (problems(error), error.is_reply, len(heard)) == ([("precision-loss", "/duration_seconds")], True, 1)
 
 
-@pytest.mark.parametrize("answer", [None, "booked", True])
+@pytest.mark.parametrize("answer", [Fare(duration_seconds=60).model_dump_json(), " [60]"])
+def test_a_reply_that_is_json_in_text_is_not_handed_over(answer):
+    error, _ = play(sending(Trip(1)), answer=answer)
+    assert (error.code, error.is_reply) == ("ambiguous-content", True)
+
+
+@pytest.mark.parametrize("answer", [None, "booked", "[done] {ok}", True])
 def test_a_plain_reply_passes_without_a_warning(answer, recwarn):
     assert play(sending(Trip(1)), answer=answer)[0] == answer
     assert not [each for each in recwarn if "returned None" in str(each.message)]

@@ -1,5 +1,6 @@
 """The intervention handler that translates between two sides' message classes."""
 
+import json
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -121,6 +122,9 @@ class _ClassConverter:
 
     def _check(self, message: object, performative: str) -> Verdict:
         name = type(message).__name__
+        if isinstance(message, str) and _is_json_data(message):
+            detail = f"JSON in text would arrive untranslated; send one of the classes of {self.source.ontology.name}"
+            return Verdict.rejection(Code.AMBIGUOUS_CONTENT, "", detail)
         if isinstance(message, str | int | float | None):
             return self._gate.check_content(message, performative)
         if type(message) not in self.source.classes:
@@ -189,6 +193,13 @@ def _converted(
     if converter and converter.applies(message, sender):
         return converter.translate(message, is_reply=is_reply)
     return message
+
+
+def _is_json_data(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _type_of(agent: AgentId | None) -> str | None:
