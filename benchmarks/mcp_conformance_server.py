@@ -11,6 +11,7 @@ import uvicorn
 from mcp import MCPDeprecationWarning
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http import EventMessage, EventStore
 from mcp.shared.message import ServerMessageMetadata
 
 warnings.simplefilter("ignore", MCPDeprecationWarning)
@@ -89,7 +90,10 @@ async def call_tool(ctx, params):
         elif name == "test_tool_with_progress":
             await session.report_progress(50 * step, 100)
             await anyio.sleep(0.05)
-    if name == "test_sampling":
+    if name == "test_reconnection" and ctx.close_sse_stream:
+        await ctx.close_sse_stream()
+        await anyio.sleep(0.1)
+    elif name == "test_sampling":
         asked = {"messages": [{"role": "user", "content": text(params.arguments["prompt"])}], "maxTokens": 100}
         request = types.CreateMessageRequest(params=asked)
         content = [(await session.send_request(request, types.CreateMessageResult, metadata=related)).content]
@@ -140,6 +144,24 @@ server = Server(
 )
 
 
+class Events(EventStore):
+    """Enough for one client at a time."""
+
+    def __init__(self):
+        self.events = []
+
+    async def store_event(self, stream_id, message):
+        self.events.append((stream_id, message))
+        return str(len(self.events) - 1)
+
+    async def replay_events_after(self, last_event_id, send_callback):
+        stream = self.events[int(last_event_id)][0]
+        for number, (other, message) in enumerate(self.events):
+            if number > int(last_event_id) and other == stream and message:
+                await send_callback(EventMessage(message, str(number)))
+        return stream
+
+
 async def serve_stdio():
     async with stdio_server() as streams:
         await server.run(*streams, server.create_initialization_options())
@@ -149,6 +171,7 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["http"]:
         listener = socket.create_server(("127.0.0.1", 0))
         print(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
-        uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="error")).run([listener])
+        app = server.streamable_http_app(event_store=Events(), retry_interval=100)
+        uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])
     else:
         anyio.run(serve_stdio)

@@ -197,6 +197,12 @@ MCP_CLIENTS = 10_000
 MCP_IDLE_SECONDS = 30 * 60
 """How long an MCP session over HTTP lasts with no request and no open stream."""
 
+MCP_CROWDED_IDLE_SECONDS = 60
+"""How long such a session lasts while another client needs its place."""
+
+MCP_REPLAY_BYTES = 2**20
+"""The latest events of an MCP session, which are kept so that its client can resume a stream."""
+
 MCP_BACKLOG = 1000
 """The latest notifications that wait for an MCP client that has no stream open."""
 

@@ -1,5 +1,6 @@
 """The MCP proxy's clients over HTTP: who may call, and what they share."""
 
+import json
 import os
 import socket
 import sys
@@ -21,12 +22,14 @@ from mcp.client.streamable_http import streamable_http_client
 from semantic import limits
 from semantic.bridges.credentials import UpstreamHeaders
 from semantic.bridges.mcp.endpoint import Endpoint
+from semantic.bridges.mcp.event_log import EventLog
 from semantic.bridges.mcp.http_clients import open_http_app
 from semantic.bridges.mcp.tool_list import ToolPlans
 from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
 
+ACCEPT = {"Accept": "application/json, text/event-stream"}
 PEER = [sys.executable, str(Path(__file__).with_name("mcp_peers.py"))]
 
 
@@ -188,3 +191,66 @@ async def test_clients_and_answers_are_bounded(monkeypatch):
             await second.list_tools()
         with pytest.raises(MCPError, match="larger than"):
             await first.call_tool("big")
+
+
+async def open_session(http, url):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "editor", "version": "7"}}
+    greeting = await http.post(url, json={"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+    return {"Mcp-Session-Id": greeting.headers["mcp-session-id"], "Mcp-Protocol-Version": "2025-11-25"}
+
+
+async def first_value(response, name):
+    async for line in response.aiter_lines():
+        if line.startswith(f"{name}:") and (value := line.partition(":")[2].strip()):
+            return value
+    return None
+
+
+async def test_a_client_resumes_a_broken_stream_and_gets_only_its_own_result():
+    vendor, may_answer = Vendor(tool("slow", {"type": "object"})), anyio.Event()
+
+    async def slow(ctx):
+        await may_answer.wait()
+        return answer(ctx.params["arguments"])
+
+    vendor.replies["slow"] = slow
+    async with (
+        serving(vendor.server.streamable_http_app()) as behind,
+        proxy_before(behind) as url,
+        httpx2.AsyncClient(headers=ACCEPT, trust_env=False, timeout=20) as http,
+    ):
+        resuming = {}
+        for who in ("ada", "bob"):
+            headers = await open_session(http, url)
+            call = {
+                "jsonrpc": "2.0",
+                "id": 1,
+                "method": "tools/call",
+                "params": {"name": "slow", "arguments": {who: 1}},
+            }
+            async with http.stream("POST", url, json=call, headers=headers) as response:
+                resuming[who] = headers | {"Last-Event-ID": await first_value(response, "id")}
+        may_answer.set()
+        for who, headers in reversed(resuming.items()):
+            async with http.stream("GET", url, headers=headers) as response:
+                assert json.loads(await first_value(response, "data"))["result"]["structuredContent"] == {who: 1}
+    assert len(vendor.calls) == 2
+
+
+def test_a_session_forgets_its_oldest_events_but_never_the_last(monkeypatch):
+    monkeypatch.setattr(limits, "MCP_REPLAY_BYTES", 5000)
+    log = EventLog()
+    start = log.add("1", None)
+    for size in (1, 10_000):
+        log.add("1", types.JSONRPCResponse(jsonrpc="2.0", id=1, result={"text": "x" * size}))
+    assert [len(each.message.result["text"]) for each in log.after(start)] == [10_000]
+    assert log.after("none of ours") == []
+
+
+async def test_an_idle_session_makes_way_for_a_new_client(monkeypatch):
+    monkeypatch.setattr(limits, "MCP_PROCESSES", 1)
+    monkeypatch.setattr(limits, "MCP_CROWDED_IDLE_SECONDS", 0)
+    async with proxy_before(*PEER) as url, httpx2.AsyncClient(headers=ACCEPT, trust_env=False, timeout=60) as http:
+        sessions = [await open_session(http, url), await open_session(http, url)]
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        assert [(await http.post(url, json=ping, headers=each)).status_code for each in sessions] == [404, 200]

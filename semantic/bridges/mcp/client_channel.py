@@ -52,10 +52,14 @@ class ClientChannel:
     def __init__(self, standalone: Outbound | None) -> None:
         """`standalone` reaches a client of the old revision outside its requests. The new revision has no such way."""
         self._standalone = standalone
-        self._is_listening = False
+        self._listeners = 0
         self._requests: list[ClientRequest] = []
         self._backlog: deque[tuple[str, Fields]] = deque(maxlen=limits.MCP_BACKLOG)
         self._opened = anyio.Event()
+
+    @property
+    def is_answering(self) -> bool:
+        return bool(self._requests)
 
     @asynccontextmanager
     async def answering(self, request: ClientRequest) -> AsyncIterator[None]:
@@ -67,11 +71,11 @@ class ClientChannel:
             self._requests.remove(request)
 
     async def start_listening(self) -> None:
-        self._is_listening = True
+        self._listeners += 1
         await self._on_opening()
 
     def stop_listening(self) -> None:
-        self._is_listening = False
+        self._listeners -= 1
 
     def cancel(self, params: Fields) -> None:
         for request in self._requests:
@@ -98,7 +102,7 @@ class ClientChannel:
             requests = [each for each in requests if each.wants_log(params.get("level"))]
         if requests:
             return requests[-1].context
-        return self._standalone if self._is_listening else None
+        return self._standalone if self._listeners > 0 else None
 
     async def _on_opening(self) -> None:
         self._opened.set()

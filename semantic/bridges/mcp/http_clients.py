@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import anyio
@@ -12,21 +12,29 @@ from anyio.abc import TaskGroup, TaskStatus
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.server.connection import Connection
+from mcp.server.streamable_http import GET_STREAM_KEY
 from mcp.server.transport_security import TransportSecuritySettings
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
 from semantic.errors import SemanticError
 
 from ..guard import ProxyGuard
+from .client_channel import ClientChannel
 from .endpoint import Endpoint, new_pool
+from .event_log import EventLog, SessionEventStore, read_event_id, session_events
 from .one_client import look_at_server
 from .proxy import Proxy, open_proxy
 from .revisions import ClientHello, Fields, ServerHello, handshake_required
 from .tool_list import ToolPlans
 
 log = logging.getLogger(__name__)
+
+_RETRY_MILLISECONDS = 1000
+_NO_SESSION = {"jsonrpc": "2.0", "id": None, "error": {"code": types.INVALID_REQUEST, "message": "Session not found"}}
 
 
 @asynccontextmanager
@@ -43,6 +51,15 @@ async def open_http_app(
             tasks.cancel_scope.cancel()
 
 
+@dataclass(slots=True)
+class _Session:
+    proxy: Proxy
+    events: EventLog
+    has_left: anyio.Event
+    open_streams: int = 0
+    last_heard: float = field(default_factory=anyio.current_time)
+
+
 class _Clients:
     """The SDK serves the transport and keeps the sessions. Every message then goes to its client's proxy.
 
@@ -54,22 +71,39 @@ class _Clients:
         # A process may keep anything for its one client, and so may a server that has sessions.
         self._stateless = hello if hello.is_new and not endpoint.is_command else None
         self._room = limits.MCP_PROCESSES if endpoint.is_command else limits.MCP_CLIENTS
-        self._sessions: dict[str | None, Proxy] = {}
+        self._sessions: dict[str | None, _Session] = {}
         server = Server[Any]("semantic-interop", get_tool_input_schema=plans.input_schema)
         server.middleware = [self._on_message]
         self._app = server.streamable_http_app(
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # The guard's job.
             max_request_body_size=limits.MCP_BYTES,
             session_idle_timeout=limits.MCP_IDLE_SECONDS,
-            max_sessions=self._room,
+            max_sessions=limits.MCP_CLIENTS,
+            event_store=SessionEventStore(),
+            retry_interval=_RETRY_MILLISECONDS,
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Tells a session's proxy while the client holds the stream for messages outside its requests."""
-        proxy = self._sessions.get(Headers(scope=scope).get("mcp-session-id")) if scope.get("method") == "GET" else None
-        if proxy is None:
+        headers = Headers(raw=scope.get("headers", []))
+        key = None if headers.get("mcp-protocol-version") in MODERN_PROTOCOL_VERSIONS else headers.get("mcp-session-id")
+        session = self._sessions.get(key)
+        session_events.set(session.events if session else EventLog())
+        if session is None:
+            return await (JSONResponse(_NO_SESSION, 404) if key else self._app)(scope, receive, send)
+        resumed = headers.get("last-event-id")
+        is_standalone = scope["method"] == "GET" and (not resumed or read_event_id(resumed)[1] == GET_STREAM_KEY)
+        session.open_streams += 1
+        try:
+            if is_standalone:
+                return await self._serve_standalone(session.proxy.channel, scope, receive, send)
             return await self._app(scope, receive, send)
-        channel, is_open = proxy.channel, False
+        finally:
+            session.open_streams -= 1
+            session.last_heard = anyio.current_time()
+
+    async def _serve_standalone(self, channel: ClientChannel, scope: Scope, receive: Receive, send: Send) -> None:
+        """Tells the channel while the client holds the stream for messages outside its requests."""
+        is_open = False
 
         async def send_and_tell(message: Message) -> None:
             nonlocal is_open
@@ -79,7 +113,7 @@ class _Clients:
                 self._tasks.start_soon(channel.start_listening)
 
         try:
-            return await self._app(scope, receive, send_and_tell)
+            await self._app(scope, receive, send_and_tell)
         finally:
             if is_open:
                 channel.stop_listening()
@@ -88,7 +122,8 @@ class _Clients:
         # The SDK's public methods would check and rewrite each message, and tell no one when a session ends.
         context, connection = ctx.session._request_outbound, ctx.session._connection
         method, params = ctx.method, dict(ctx.params or {})
-        proxy = self._sessions.get(connection.session_id)
+        session = self._sessions.get(connection.session_id)
+        proxy = session.proxy if session else None
         if ctx.request_id is None:
             if proxy:
                 await proxy.on_client_notification(method, params)
@@ -99,7 +134,7 @@ class _Clients:
         return await proxy.on_client_request(context, method, params)
 
     async def _connect(self, hello: ClientHello, connection: Connection) -> Proxy:
-        if self._room == 0:
+        if self._room <= 0 and not self._end_idlest_session():
             raise MCPError(types.INTERNAL_ERROR, "The proxy has too many clients; try again later")
         has_left = anyio.Event()
         connection.exit_stack.callback(has_left.set)
@@ -111,6 +146,18 @@ class _Clients:
             raise MCPError(types.INTERNAL_ERROR, "The request was not sent: the server can't be reached.") from None
         return proxy
 
+    def _end_idlest_session(self) -> bool:
+        """Many clients leave without a word, and their sessions must not keep others out."""
+        idle = {
+            key: each.last_heard
+            for key, each in self._sessions.items()
+            if not each.open_streams and not each.proxy.channel.is_answering
+        }
+        if not idle or anyio.current_time() - min(idle.values()) < limits.MCP_CROWDED_IDLE_SECONDS:
+            return False
+        self._sessions.pop(min(idle, key=idle.__getitem__)).has_left.set()
+        return True
+
     async def _hold(
         self, hello: ClientHello, connection: Connection, has_left: anyio.Event, *, task_status: TaskStatus[Proxy]
     ) -> None:
@@ -119,7 +166,7 @@ class _Clients:
             async with open_proxy(self._endpoint, self._plans, hello, connection.outbound, known) as proxy:
                 if session:
                     await proxy.relay.watch_lists()
-                    self._sessions[session] = proxy
+                    self._sessions[session] = _Session(proxy, session_events.get(), has_left)
                 task_status.started(proxy)
                 await has_left.wait()
         finally:
