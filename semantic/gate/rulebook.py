@@ -84,7 +84,7 @@ def _compared_by(bound: BoundRule) -> Iterator[Pointer]:
 
 
 def _with_tested(bound: BoundRule, compared: set[Pointer]) -> BoundRule:
-    if bound.targets:
+    if bound.targets or not bound.sources:
         return bound
     names = bound.sources[0].names
     inside = {each[len(names) :] for each in compared if each[: len(names)] == names[: len(each)]}

@@ -6,7 +6,7 @@ from .rounding import Rounding
 from .rule_kind import ABSENT, EXACT_MOVE, PLAIN_MOVE, TEXT, RuleKind
 from .rules_file import load_rules, rules_schema, with_example
 from .times import TimeFormat
-from .value_kinds import ConstantRule, DropRule, EnvironmentRule, LookupRule
+from .value_kinds import ConstantRule, DropRule, EnvironmentRule, LookupRule, RejectRule
 
 __all__ = [
     "ABSENT",
@@ -20,6 +20,7 @@ __all__ = [
     "EnvironmentRule",
     "LookupRule",
     "Operand",
+    "RejectRule",
     "Rounding",
     "RuleKind",
     "TimeFormat",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from semantic.errors import SemanticError
 from semantic.model import Json, Kind
 from semantic.model.content import NUMBERS
+from semantic.model.patterns import Dialect, Pattern
 from semantic.model.pointers import Pointer
 from semantic.model.wording import show
 from semantic.units import read_quantity
@@ -20,6 +21,7 @@ class Comparison(StrEnum):
     ONE_OF = "one_of"
     ABOVE = "above"
     BELOW = "below"
+    MATCHES = "matches"
 
 
 class Condition(NamedTuple):
@@ -39,12 +41,18 @@ class Condition(NamedTuple):
     def orders(self) -> bool:
         return self.comparison in (Comparison.ABOVE, Comparison.BELOW)
 
+    @property
+    def pattern(self) -> Pattern | None:
+        return Pattern(self.value, Dialect.ECMA) if self.comparison is Comparison.MATCHES else None
+
     def opposite(self) -> "Condition":
         return self._replace(is_negated=not self.is_negated)
 
     def check(self, field: Operand) -> Iterator[str]:
         """Why it could never hold, as where YAML read an unquoted code as a number."""
         declared, key = field.type.element, "unless" if self.is_negated else "when"
+        if self.pattern and declared.kind not in (Kind.TEXT, Kind.ANY, Kind.UNION):
+            yield f"`matches` tests text, which {field.name} is not"
         for value in (each for each in self.values if not (each is None or isinstance(each, dict | list))):
             compared = f"`{key}` compares it with {show(value)}"
             if declared.kind is Kind.TEXT and not (isinstance(value, str) or self.orders):
@@ -69,9 +77,21 @@ def _read_test(test: FileValue) -> Condition:
         return Condition(pointer, True, value)
     [(word, operand)] = value.items()
     condition = Condition(pointer, True, operand, Comparison(word))
+    if word == Comparison.MATCHES:
+        return _with_pattern(condition, test)
     if not (_is_quantity(operand) if condition.orders else isinstance(operand, list) and operand):
         wanted = "a number, as in {above: 100}" if condition.orders else "a list, as in {one_of: [user, assistant]}"
         raise test.error(f"`{word}` takes {wanted}")
+    return condition
+
+
+def _with_pattern(condition: Condition, test: FileValue) -> Condition:
+    if not (isinstance(condition.value, str) and condition.pattern):
+        raise test.error('`matches` takes a regular expression, as in {matches: "^[0-9]+$"}')
+    try:
+        condition.pattern.check()
+    except SemanticError as error:
+        raise test.error(error.detail) from None
     return condition
 
 
@@ -97,6 +117,7 @@ def _schema(**counts: int) -> dict[str, Json]:
         "one_of": {"description": "Holds for any of the values in this list."},
         "above": {"description": "Holds for a larger number."},
         "below": {"description": "Holds for a smaller number."},
+        "matches": {"description": "Holds for text in which this regular expression is found."},
     }
     tests = {"type": "object", "propertyNames": POINTER.schema, "additionalProperties": {"properties": comparisons}}
     item = {"anyOf": [POINTER.schema, {**tests, "minProperties": 1, **counts}]}

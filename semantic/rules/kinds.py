@@ -11,10 +11,12 @@ from .value_kinds import (
     FirstPresentRule,
     LookupRule,
     NumberingRule,
+    RejectRule,
 )
 
 KINDS: tuple[type[RuleKind], ...] = (
     *(DropRule, ConstantRule, EnvironmentRule, NumberingRule, FirstPresentRule, LookupRule, ComputeRule),
+    RejectRule,
     *(TemplateRule, JoinRule, ParseRule, SplitRule),
     *(EncodeRule, DecodeRule, ToPairsRule, FromPairsRule),
     FieldMoveRule,

@@ -1,4 +1,4 @@
-"""The kinds of rule that leave out, set, choose, look up or compute a value."""
+"""The kinds of rule that leave out, reject, set, choose, look up or compute a value."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from semantic.units import Conversion, Unit, exact
 
 from .conditions import Condition
 from .formulas import Formula, Term
-from .keys import CONSTANT, POINTER, SOME_TEXT, TRUE, FileValue, KeyType, rule_key, whole_number
+from .keys import CONSTANT, POINTER, SOME_TEXT, TRUE, FileValue, KeyType, rule_key, two_of, whole_number
 from .operand import Operand
 from .rule_kind import TEXT, FieldMoveRule, RuleKind
 
@@ -40,6 +40,23 @@ class DropRule(RuleKind):
 
     def describe(self, targets: str) -> str:
         return "dropped"
+
+
+@dataclass(frozen=True)
+class RejectRule(RuleKind):
+    title, marker, ends, takes_modifiers = "a rejection", "reject", (), False
+    example = "{reject: the carrier takes no liquids, when: {/items/*/liquid: true}}"
+    reject: str = rule_key(SOME_TEXT, "Rejects a message for which the conditions hold, with this reason.", example)
+    differ: tuple[Pointer, ...] = rule_key(
+        two_of(POINTER, "the pointers of two values"),
+        "Rejects only where these two values are not the same.",
+        "{reject: the receiver has one currency, differ: [/price/currency, /postage/currency]}",
+        (),
+    )
+
+    @property
+    def consulted(self) -> tuple[Pointer, ...]:
+        return self.differ
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,8 @@ GOOD = {
     "from": ["/a", ["/a", "/b"], {"a": "/a"}],
     "to": ["/a/*", ["/a"]],
     "drop": [True],
+    "reject": ["no liquids"],
+    "differ": [["/a", "/b"]],
     "value": [None, [1]],
     "join": ["", "/"],
     "split": [","],
@@ -195,4 +197,4 @@ def test_the_schema_and_the_loader_agree(start, more):
 def test_every_example_in_an_error_is_a_rule():
     keys = [key for kind in KINDS for key in declared_keys(kind).values()]
     for example in {each.example for each in (*KINDS, *keys)}:
-        assert rule(example).targets or rule(example).sources
+        assert rule(example).targets or rule(example).sources or rule(example).reject

@@ -146,7 +146,7 @@ def _distinct(problems: Iterable[Problem]) -> list[Problem]:
 
 def _differing_defaults(plan: ConceptPlan, visit: Visit) -> Iterator[Problem]:
     step = visit.edge.step
-    constants = [_names(rule.targets[0].keys) for rule in plan.rules if not (rule.sources or rule.rule.when)]
+    constants = [_names(to.keys) for rule in plan.rules if not (rule.sources or rule.rule.when) for to in rule.targets]
     for default in step.defaults.differing() if isinstance(step, ObjectStep) and step.defaults else ():
         theirs = (
             default.cursor.bound.targets[0].keys if default.cursor else (*(visit.their_keys or ()), default.theirs.name)

@@ -107,6 +107,9 @@ class RuleAnalyser:
     def assess(self) -> Analysis:
         for rule in self.step.rules:
             self._assess_conditions(rule)
+        for each in self.step.rejections:
+            place, is_certain = each.bound.read[0].keys if each.bound.read else (), not each.bound.read
+            self.analysis.add_risk(Code.UNALIGNED_VALUE, each.detail, *place, is_certain=is_certain)
         request = [Edge(walk, (REQUEST,), None, certain=True) for walk in [self.step.request_walk] if walk]
         self.analysis.edges += request
         if self.step.context.unfinished:

@@ -8,12 +8,13 @@ from semantic import limits
 from semantic.errors import Code
 from semantic.model import Json
 from semantic.model.pointers import KeyPath, keys_of
+from semantic.rules import RejectRule
 
 from ..context import CompileContext, StepCompiler
 from ..field_spec import FieldSpec
 from ..rule_binding import BoundRule, RuleCursor
 from ..rule_pointers import REQUEST, ItemKey, Key
-from ..state import CheckState, LimitError, PartialObject, RuleInputs, Scope
+from ..state import CheckState, CheckStep, LimitError, PartialObject, RuleInputs, Scope
 from ..steps.defaults import Default
 from .conditions import Conditions
 from .constants import Beside, Constant
@@ -21,6 +22,7 @@ from .empty_values import Clearing
 from .evaluate import Evaluator, Inputs, Row
 from .filters import filters_by_list, item_by_item, place_in_new_item
 from .final_check import FinalCheck, Requirements
+from .rejections import Rejection
 from .write import ContentWriter, NewItems, copy_of, is_filled
 
 _NO_REQUEST = "the rules read the call that this answers, which was not given; pass it, as in request=content"
@@ -44,6 +46,7 @@ class RulesStep:
         self.walk = compiler.step(sender, receiver, inside)
         request, into_request = self.conditions.request, CompileContext(cursors=on_request, tested=())
         self.request_walk = request and compiler.step(request, None, into_request.into_field(REQUEST))
+        self.rejections = [Rejection(b, b.rule, self.conditions) for b in rules if isinstance(b.rule, RejectRule)]
         self.writers = [bound for bound in rules if bound.targets]
         in_order = sorted(self.writers, key=_writing_order)
         self.moves = [bound for bound in in_order if not _writing_order(bound)[0]]
@@ -118,10 +121,10 @@ class RulesStep:
         sent = {**value, REQUEST: state.request} if self.request_walk else value
         read.scopes[at] = Scope(sent, self.conditions, {})
         writer = ContentWriter(self.walk.run(value, at, state), at, state)
-        if self.request_walk and state.request is None:
-            state.reject((at, REQUEST), Code.MISSING_FIELD, _NO_REQUEST)
-        elif self.request_walk:
-            self.request_walk.run(state.request, (at, REQUEST), state)
+        for rejection in self.rejections:
+            rejection.run(sent, at, state)
+        if self.request_walk:
+            _read_request(self.request_walk, at, state)
         if type(writer.content) is PartialObject:
             writer.content.rules = self.writers
         values, empties = read.values, read.empties
@@ -211,6 +214,13 @@ class RulesStep:
                     state.events.append((constant.change, at, None, None))
                     for problem in problems:
                         state.reject(at, problem.code, problem.detail)
+
+
+def _read_request(walk: CheckStep, at: KeyPath, state: CheckState) -> None:
+    if state.request is None:
+        state.reject((at, REQUEST), Code.MISSING_FIELD, _NO_REQUEST)
+    else:
+        walk.run(state.request, (at, REQUEST), state)
 
 
 def _by_rule(

@@ -10,9 +10,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
+from semantic._util.work_budget import too_slow
 from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Json, Kind, ValueType
 from semantic.model.content import identity_of
+from semantic.model.patterns import Pattern
 from semantic.model.pointers import EACH, KeyPath, Pointer, is_index
 from semantic.model.text_formats import read_moment
 from semantic.model.wording import show
@@ -167,7 +169,7 @@ def values_at(here: Found, pointer: Pointer, indexes: Sequence[int]) -> Iterator
 class _Test:
     def __init__(self, compiler: StepCompiler, condition: Condition, written: BoundPointer, unit: str | None) -> None:
         """`unit` is the one that the entry states for the field."""
-        self.condition, self.stated_unit = condition, unit
+        self.condition, self.stated_unit, self.pattern = condition, unit, condition.pattern
         place = _Place(compiler, written.spec).in_unit(unit)
         self.declared_unit, self.unit = written.spec.unit, place.spec.unit
         self.wanted = [self._meaning_of(value, place) for value in condition.values]
@@ -180,6 +182,8 @@ class _Test:
 
     def is_met_by(self, found: Found) -> bool:
         place, condition = found.place, self.condition
+        if self.pattern:
+            return isinstance(found.value, str) and _is_found(self.pattern, found.value, place.spec)
         if condition.compares:
             if self.stated_unit and place.spec.unit == self.declared_unit:
                 place = place.in_unit(self.stated_unit)
@@ -192,6 +196,13 @@ class _Test:
         if found.value is not None and not (found.is_sent or place.spec.is_fixed):
             raise SemanticError(Code.MISSING_FIELD, presence_doubt(place.spec))
         return found.value is not None
+
+
+def _is_found(pattern: Pattern, text: str, spec: FieldSpec) -> bool:
+    try:
+        return pattern.matches(text)
+    except TimeoutError:
+        raise SemanticError(Code.OUT_OF_RANGE, f"{spec} {too_slow()}") from None
 
 
 def presence_doubt(spec: FieldSpec) -> str:
