@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .errors import SemanticError
     from .gate import Compatibility, Gate
     from .intent import Found, find
+    from .learning import learn
     from .matching import align
     from .model import (
         Alignment,
@@ -43,6 +44,7 @@ _NAMES_BY_MODULE = {
     "errors": "SemanticError",
     "gate": "Compatibility Gate",
     "intent": "Found find",
+    "learning": "learn",
     "matching": "align",
     "model": "Alignment Change Concept Field Mapping Ontology Problem Relation Rules Status Temperature Verdict",
     "ontology": "load",
@@ -85,6 +87,7 @@ __all__ = [
     "align",
     "convert",
     "find",
+    "learn",
     "load",
     "load_alignment",
     "load_pair",

@@ -36,9 +36,9 @@ class EntryText:
         """Whether it has neither a rule nor a comment."""
         return not (self._entry.rules or any("#" in line for line in self._lines))
 
-    def with_rules(self, added: Sequence[dict[str, Json]]) -> Rules:
-        """Approves the entry, and puts the rules after those that it has."""
-        entry, new = self._entry, [rule_line(keys) for keys in added]
+    def with_rules(self, added: Sequence[dict[str, Json]], notes: Sequence[str] = ()) -> Rules:
+        """Approves the entry, and puts the rules after those that it has, each with any note."""
+        entry, new = self._entry, [rule_line(keys, notes[at : at + 1]) for at, keys in enumerate(added)]
         if entry.draft and entry.rules:
             detail = "this draft holds rules that nobody has approved; check them and delete its `draft: true` first"
             raise SemanticError(Code.BAD_RULES, detail, self._rules.file, entry.line)

@@ -24,7 +24,7 @@ from .rdf.graph_reader import ontology_iris, read_graph
 from .rdf.namespaces import OWL, local_name
 from .rdf.syntaxes import read_json_ld, read_rdflib, read_turtle, read_xml
 from .thing_contexts import is_thing_description
-from .unit_overrides import mark_temperature_deltas, state_units
+from .unit_overrides import INFER_UNITS, mark_temperature_deltas, state_units, with_declared_units_alone
 from .waivers import blocking_warnings, check_waivers, with_waivers
 from .warnings import LoadWarnings
 
@@ -102,7 +102,9 @@ def _read(source: Any, name: str, file: str, imports: list[Document], warnings: 
     from .schemas import read_schema
 
     documents = [source, *imports] if isinstance(source, Document) else imports
-    return read_schema(parsed, name=name, file=file, imports=parser.imported_trees(), documents=documents)
+    ontology = read_schema(parsed, name=name, file=file, imports=parser.imported_trees(), documents=documents)
+    is_literal = isinstance(parsed, dict) and parsed.get(INFER_UNITS) is False
+    return with_declared_units_alone(ontology) if is_literal else ontology
 
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\r\n]*+)*+"

@@ -88,7 +88,7 @@ class _NodeFinder:
                 self.classes[iri] = standard
                 below = ontology.children(iri) + ontology.intersections_with(iri)
                 waiting += [(each, standard) for each in (*below, *ontology.concepts[iri].equivalents)]
-        fields = ontology.distinct_fields
+        fields = [each for each in ontology.distinct_fields if not each.unitless]
         self._standards: dict[str, str] = {}
         names = {each.iri: each.name for each in fields}
         self.suspects = {iri for iri, name in names.items() if self._may_be_of_node(iri, name)}

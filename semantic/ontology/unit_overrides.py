@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from semantic import units
 from semantic.errors import Code, SemanticError, did_you_mean
-from semantic.model import Concept, Field, FieldUnit, Ontology
+from semantic.model import Concept, Field, FieldUnit, Ontology, UnitBasis
 
+INFER_UNITS = "x-infer-units"
 _UNIT_FAULTS = (Code.UNKNOWN_UNIT, Code.AMBIGUOUS_UNIT, Code.UNIT_MISMATCH)
 
 
@@ -30,6 +31,15 @@ def state_units(ontology: Ontology, stated: Mapping[str, str | None], file: str)
         detail = f"a unit is stated for {key[:200]}, but {ontology.name} has no such field{did_you_mean(key, known)}"
         raise SemanticError(Code.UNKNOWN_FIELD, detail, file)
     return replace(ontology, concepts=concepts)
+
+
+def with_declared_units_alone(ontology: Ontology) -> Ontology:
+    """For a schema whose names are not to be read for units."""
+
+    def literal(field: Field) -> Field:
+        return field if field.unit and field.unit.basis is UnitBasis.DECLARED else _with_unit(field, None)
+
+    return ontology.with_fields(lambda concept: tuple(map(literal, concept.fields)))
 
 
 def unused_keys(ontology: Ontology, stated: Mapping[str, object]) -> list[str]:

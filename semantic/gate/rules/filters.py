@@ -13,7 +13,7 @@ Keys = tuple[Key, ...]
 def filters_by_list(rules: Sequence[BoundRule]) -> dict[Keys, list[BoundRule]]:
     """For each `*` that rules write to, those with a condition on the item, and the drops that come before them."""
     found: dict[Keys, list[BoundRule]] = defaultdict(list)
-    drops = [each for each in rules if each.filters and not each.targets]
+    drops = [each for each in rules if each.filters and each.sources and not each.targets]
     for bound in rules:
         read = [source.keys for source in bound.sources]
         vetoing = (each for each in drops if each.sources[0].keys in read and each.rule.comes_before(bound.rule))

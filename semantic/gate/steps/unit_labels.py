@@ -195,7 +195,7 @@ class UnitLabels:
 def _labels_in(holder: FieldSpec) -> Iterator[Label]:
     for own in holder.fields:
         kinds = {each.kind if each.choices is None else Kind.TEXT for each in alternatives(own.value)}
-        if own.unit or own.fault or kinds.isdisjoint((Kind.TEXT, Kind.ANY, Kind.OBJECT)):
+        if own.unit or own.unitless or own.fault or kinds.isdisjoint((Kind.TEXT, Kind.ANY, Kind.OBJECT)):
             continue
         term = holder.ontology.properties.get(own.iri)
         description = next((text.value for text in (*term.descriptions, *term.labels)), "") if term else ""
