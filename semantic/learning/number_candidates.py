@@ -164,7 +164,7 @@ def _total(formula: str, pointers: tuple[Pointer, ...], items: list[dict[Pointer
     if formula == "count(a)":
         return Fraction(sum(pointers[0] in item for item in items))
     rows: list[list[Json]] = [[amount_of(item[pointer]) for pointer in pointers] for item in items]
-    return _TOTALS.get(formula, sum)([math.prod(factors) for factors in rows])
+    return _TOTALS.get(formula, sum)([math.prod(factors, start=Fraction(1)) for factors in rows])
 
 
 def _digits(value: Json) -> str:
