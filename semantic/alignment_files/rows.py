@@ -272,7 +272,8 @@ def _no_relation(row: Row) -> str:
 def _as_edited(mapping: Mapping, written: Checksum) -> Mapping:
     """Neither the matcher nor the last reviewer has judged what someone has made of their row."""
     if written.is_signed_by(mapping.decided_by):
-        mapping = replace(mapping, method=Method.MANUAL, decided_by=None, decided_at=None)
+        seen = mapping.decided_by, mapping.decided_at
+        mapping = replace(mapping, method=Method.MANUAL, decided_by=None, decided_at=None, edited_from=seen)
     return replace(mapping, likely=False, in_bulk=False, fingerprints=None)
 
 
