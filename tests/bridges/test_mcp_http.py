@@ -251,6 +251,8 @@ async def test_an_idle_session_makes_way_for_a_new_client(monkeypatch):
     monkeypatch.setattr(limits, "MCP_PROCESSES", 1)
     monkeypatch.setattr(limits, "MCP_CROWDED_IDLE_SECONDS", 0)
     async with proxy_before(*PEER) as url, httpx2.AsyncClient(headers=ACCEPT, trust_env=False, timeout=60) as http:
+        probe = await http.post(url, json={}, headers={"Mcp-Method": "server/discover"})
+        assert (probe.status_code, probe.json()["error"]["code"]) == (400, types.INVALID_REQUEST)
         sessions = [await open_session(http, url), await open_session(http, url)]
         ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
         assert [(await http.post(url, json=ping, headers=each)).status_code for each in sessions] == [404, 200]

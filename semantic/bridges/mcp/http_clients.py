@@ -28,13 +28,12 @@ from .endpoint import Endpoint, new_pool
 from .event_log import EventLog, SessionEventStore, read_event_id, session_events
 from .one_client import look_at_server
 from .proxy import Proxy, open_proxy
-from .revisions import ClientHello, Fields, ServerHello, handshake_required
+from .revisions import HANDSHAKE_REQUIRED, ClientHello, Fields, ServerHello
 from .tool_list import ToolPlans
 
 log = logging.getLogger(__name__)
 
 _RETRY_MILLISECONDS = 1000
-_NO_SESSION = {"jsonrpc": "2.0", "id": None, "error": {"code": types.INVALID_REQUEST, "message": "Session not found"}}
 
 
 @asynccontextmanager
@@ -85,11 +84,13 @@ class _Clients:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(raw=scope.get("headers", []))
+        if headers.get("mcp-method") == "server/discover" and not self._stateless:
+            return await _refusal(400, HANDSHAKE_REQUIRED)(scope, receive, send)
         key = None if headers.get("mcp-protocol-version") in MODERN_PROTOCOL_VERSIONS else headers.get("mcp-session-id")
         session = self._sessions.get(key)
         session_events.set(session.events if session else EventLog())
         if session is None:
-            return await (JSONResponse(_NO_SESSION, 404) if key else self._app)(scope, receive, send)
+            return await (_refusal(404, "Session not found") if key else self._app)(scope, receive, send)
         resumed = headers.get("last-event-id")
         is_standalone = scope["method"] == "GET" and (not resumed or read_event_id(resumed)[1] == GET_STREAM_KEY)
         session.open_streams += 1
@@ -128,8 +129,6 @@ class _Clients:
             if proxy:
                 await proxy.on_client_notification(method, params)
             return None
-        if method == "server/discover" and not self._stateless:
-            raise handshake_required()
         proxy = proxy or await self._connect(ClientHello.read(method, params), connection)
         return await proxy.on_client_request(context, method, params)
 
@@ -172,3 +171,8 @@ class _Clients:
         finally:
             self._sessions.pop(session, None)
             self._room += 1
+
+
+def _refusal(status: int, message: str) -> JSONResponse:
+    error = {"code": types.INVALID_REQUEST, "message": message}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status)

@@ -6,12 +6,14 @@ from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
+from mcp import MCPError
 from mcp.shared.dispatcher import DispatchContext
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
+from mcp_types import METHOD_NOT_FOUND
 
 from .endpoint import Endpoint
 from .proxy import Proxy, open_proxy
-from .revisions import OUR_HELLO, ClientHello, Fields, ServerHello, handshake_required
+from .revisions import HANDSHAKE_REQUIRED, OUR_HELLO, ClientHello, Fields, ServerHello
 from .tool_list import ToolPlans
 
 
@@ -53,7 +55,7 @@ class _Client:
             return {}
         proxy = await self._proxy_for(method, fields)
         if method == "server/discover" and proxy.client.takes_requests and not proxy.server.hello.is_new:
-            raise handshake_required()  # Only then can the server's requests reach this client.
+            raise MCPError(METHOD_NOT_FOUND, HANDSHAKE_REQUIRED)  # Only then can the server's requests reach it.
         return await proxy.on_client_request(context, method, fields)
 
     async def on_notification(self, _context: object, method: str, params: Mapping[str, Any] | None) -> None:

@@ -23,6 +23,8 @@ ENVELOPE_KEYS = (
     types.LOG_LEVEL_META_KEY,
 )
 """In the new revision, what each request says in place of a handshake."""
+HANDSHAKE_REQUIRED = "This server needs a session; send initialize"
+"""Refuses `server/discover`. A client turns to the handshake only if the error's code is none of the new revision's."""
 _OUR_INFO = {"name": "semantic-interop", "version": "1"}
 _REQUIRED_WHEN_NEW = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
@@ -59,12 +61,6 @@ def in_version(method: str, version: str, result: Fields) -> Fields:
     except KeyError:  # An extension's method.
         shaped = {"resultType": "complete"} | result
     return without(shaped, *_REQUIRED_WHEN_NEW) if is_old else shaped
-
-
-def handshake_required() -> MCPError:
-    """The answer to `server/discover` on which a client that speaks both revisions turns to the old one."""
-    versions = {"supported": list(HANDSHAKE_PROTOCOL_VERSIONS), "requested": LATEST_MODERN_VERSION}
-    return MCPError(types.UNSUPPORTED_PROTOCOL_VERSION, "This server needs a session; send initialize", versions)
 
 
 @dataclass(frozen=True, slots=True)
