@@ -175,7 +175,8 @@ def unit_in_name(rng, variant):
     (our, their), schema = rng.sample(["mg", "kg", "lb"], 2), NUMBER if variant == "number" else TEXT
     sides = measured(f"load_{our}", our, schema), measured(f"load_{their}", their, schema)
     draw = lambda: {f"load_{our}": amount(rng) if variant == "number" else str(amount(rng))}
-    return Kind(*sides, draw, [f"load_{our} = load_{their}"], tolerance=DOUBLE, share=0.5 * (variant == "number"))
+    share = 0.5 * (variant == "number" and "lb" not in (our, their))  # After "load", lb is only a doubt.
+    return Kind(*sides, draw, [f"load_{our} = load_{their}"], tolerance=DOUBLE, share=share)
 
 
 @kind(only="json")

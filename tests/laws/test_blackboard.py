@@ -57,7 +57,7 @@ def test_a_delta_is_stored_with_its_meaning(kind, hubs):
         changes = [change for change in changes if change[1]["type"] == change[3]["type"]][:DELTAS]
         for written, seen, _, wanted in changes:
             delta = merge_patch(seen, wanted)
-            if found := after(hub, world, written, delta):
+            if delta and (found := after(hub, world, written, delta)):
                 _, ours, theirs = found
                 stored += 1
                 is_read_back = theirs is None or world.alike(world.theirs.read(theirs), world.theirs.read(wanted))
