@@ -19,7 +19,10 @@ def scalar(value: Any) -> str:
         return f"[{', '.join(map(scalar, value))}]"
     if isinstance(value, Decimal):
         return str(value)
-    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+    # JSON's own escapes write a rare character as two halves, which YAML refuses.
+    return "".join(
+        each if each.isprintable() else f"\\U{ord(each):08x}" for each in json.dumps(value, ensure_ascii=False)
+    )
 
 
 def comment(text: str) -> str:

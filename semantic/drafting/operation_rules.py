@@ -83,7 +83,7 @@ def reply_ends(pair: Pair, operation: Concept, counterpart: Concept) -> tuple[Co
 
 
 def _item_of(ontology: Ontology, reply: Concept) -> Concept | None:
-    is_list = reply.wrapper and reply.fields[0].value.kind is Kind.LIST
+    is_list = reply.wrapper and reply.fields and reply.fields[0].value.kind is Kind.LIST
     held = concepts_held(ontology, reply.fields[0].value) if is_list else []
     return held[0] if len(held) == 1 else None
 

@@ -59,6 +59,8 @@ class OperationChanges:
     def _call_changes(self) -> Iterator[Finding]:
         iri = self._operation.iri
         before, after = (pair.translator.calls.compat([iri])[0] for pair in (self._old, self._new))
+        if before.passes == "never":
+            yield Finding("no call of it passed under the old version, so this says little", breaks=False)
         for problem in _new_reasons(before, after):
             # Callers that work today don't send a field that is new and optional.
             was, now = (_fields_at(pair.source, iri, problem.path) for pair in (self._old, self._new))

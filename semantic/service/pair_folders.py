@@ -40,9 +40,9 @@ class PairFolders:
         pair.translator.check_fit()
         for each in (rules, reply_rules):
             refuse_environment(each)
-        alignment = _with_replies_paired(pair)
         options: dict[str, Any] = signed | {"replace": replace}
         sides = [_arguments_for(side) | options for side in (manifest.source, manifest.target)]
+        alignment = _with_replies_paired(pair)
         for side in sides:
             changes = self._ontologies.put(**side, dry_run=True).changes
             _raise_refusal(changes.refusal if changes else None)

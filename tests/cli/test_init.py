@@ -5,7 +5,7 @@ import json
 import pytest
 
 import semantic
-from tests.pairs.vendors import MEMO, TEXT, joined, record, write_schemas
+from tests.pairs.vendors import MEMO, TEXT, folder_of, joined, record, write_schemas
 
 INIT = ("init", "notes.json", "posts.json", "-o", "pair", "--lexical", "--by", "ann")
 REVIEW = ("review", "--pair", "pair", "--lexical", "--by", "ann")
@@ -171,3 +171,13 @@ def test_aligning_a_folder_again_guesses_for_new_fields_and_keeps_the_rest(run, 
     assert "language" in run("align", "--pair", "pair", "--lexical").out
     assert "# - {from: /language, to: /language}  # GAP" in files_in(tmp_path)["rules.yaml"]
     assert semantic.load_pair("pair").translate(MEMO).status == "translated"
+
+
+def test_sides_with_no_schema_get_rules_from_a_review_but_no_place_in_the_store(run, tmp_path):
+    folder_of(tmp_path, "source: {}\ntarget: {}\n")
+    assert run("init", "--pair", "pair", "--operation", "message=message", "--lexical", "--by", "ann").status == 0
+    assert run(*REVIEW, "--move", "a=b", "--set", "c=1").status == 0
+    assert run(*REVIEW, "--reply", "--move", "b=a").status == 0
+    pair = semantic.load_pair("pair")
+    assert (pair.translate({"a": 2}).content, pair.translate_reply({"b": 2}).content) == ({"b": 2, "c": 1}, {"a": 2})
+    assert "has no schema" in run("adopt", "--pair", "pair", "--by", "ann").err
