@@ -80,3 +80,16 @@ def test_1500_ms_arrives_as_one_and_a_half_seconds():
     verdict = gate.check_content({"type": "run", "timeout_ms": 1500})
     assert verdict.content == {"type": "run", "limit": 1.5}
     assert "inferred" in verdict.changes[0].detail
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "codes"),
+    [("span", {"x-unit": "m"}, ["unenforceable"]), ("span_km", {}, ["unenforceable"]), ("count", {}, [])],
+)
+def test_a_unit_that_only_the_validator_would_see_stops_the_message(name, number, codes):
+    leaf = {"type": "object", "properties": {name: {"type": "number", **number}}}
+    tree = {"anyOf": [leaf, {"type": "array", "items": {"$ref": "#/$defs/tree"}}]}
+    schema = {"title": "r", "type": "object", "properties": {"v": {"$ref": "#/$defs/tree"}}, "$defs": {"tree": tree}}
+    ontology = semantic.load(schema, name="own")
+    verdict = semantic.Gate(ontology, ontology, semantic.Alignment()).check_fields("r", {"v": [{name: 5}]})
+    assert [problem.code for problem in verdict.problems] == codes

@@ -10,7 +10,7 @@ from semantic.units import guess_unit
 from semantic.units.guessing.labels import is_label_of, labelled_by
 
 from .flattening import Flattener
-from .nodes import CHOOSING, SchemaNode
+from .nodes import CHOOSING, SchemaNode, type_names
 
 UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
 _HOLDING = frozenset({*CHOOSING, "additionalProperties", "items", "prefixItems"})
@@ -56,6 +56,44 @@ def declares_unit(schema: SchemaNode, flattener: Flattener) -> bool:
         for node in _with_items_and_options(flattener.flatten([schema]).nodes, flattener)
         for _ in _declarations(node)
     )
+
+
+class InnerUnits:
+    """Finds a property with a unit at any depth below a value, which matters where the gate does not look inside."""
+
+    def __init__(self, flattener: Flattener) -> None:
+        self._flattener = flattener
+        self._without: set[SchemaNode] = set()
+        self._found: dict[tuple[SchemaNode, ...], SchemaNode | None] = {}
+
+    def first_below(self, schemas: Sequence[SchemaNode]) -> SchemaNode | None:
+        if (key := tuple(schemas)) not in self._found:
+            self._found[key] = self._search(schemas)
+        return self._found[key]
+
+    def _search(self, schemas: Sequence[SchemaNode]) -> SchemaNode | None:
+        seen, waiting = set(schemas), list(schemas)
+        while waiting:
+            for node in _with_items_and_options(self._flattener.flatten([waiting.pop()]).nodes, self._flattener):
+                members = [
+                    each for key in ("properties", "patternProperties") if key in node.keywords for each in node[key]
+                ]
+                for member in (each for each in members if each not in seen and each not in self._without):
+                    if self._has_unit(member):
+                        return member
+                    seen.add(member)
+                    waiting.append(member)
+        self._without |= seen.difference(schemas)
+        return None
+
+    def _has_unit(self, member: SchemaNode) -> bool:
+        nodes = _with_items_and_options(self._flattener.flatten([member]).nodes, self._flattener)
+        if any(True for node in nodes for _ in _declarations(node)):
+            return True
+        if all({"number", "integer"}.isdisjoint(type_names(node.keywords.get("type", []))) for node in nodes):
+            return False
+        guess = guess_unit(member.key, ".\n".join(node.text("description") for node in nodes))
+        return bool(guess and guess.sure)
 
 
 def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> str:

@@ -15,7 +15,7 @@ from semantic.model.text_formats import FORMATS
 from ..narrowing import common_multiple
 from .choice_labels import labels_of
 from .discriminators import Discriminators
-from .field_units import unit_at_place
+from .field_units import InnerUnits, unit_at_place
 from .flattening import Flattener, Fork, ObjectLayout, Parts, layout_of
 from .formats import ASSERTED_FORMATS, HARMLESS_FORMATS, INTEGER_RANGES, OTHER_NAMES
 from .nodes import ASSERTED, CHOOSING, EVERY_TYPE, OF_ARRAYS, OF_OBJECTS, TYPES, Listed, SchemaNode, type_of
@@ -44,6 +44,7 @@ class ValueReader:
     ) -> None:
         self._flattener, self._residues, self._discriminators = flattener, residues, discriminators
         self._concept_of = concept_of
+        self._inner_units = InnerUnits(flattener)
         self._known: dict[object, ValueType | None] = {}
         self._bare: dict[tuple[str, bool], ValueType] = {}
         self._open: set[object] = set()
@@ -69,7 +70,15 @@ class ValueReader:
 
     def _left_to_validator(self, parts: Parts) -> ValueType:
         """For a type that contains itself, and not through an object's property, or is too deep or too large."""
-        return _with_residue(ANY, self._residues.of_whole(self._outermost(parts)))
+        nodes = self._outermost(parts)
+        return _with_residue(ANY, self._residues.of_whole(nodes) + self._unconverted(nodes))
+
+    def _unconverted(self, schemas: list[SchemaNode]) -> Residue:
+        """The validator converts nothing, so a number that only it reads could arrive in another unit."""
+        if (member := self._inner_units.first_below(schemas)) is None:
+            return NO_RESIDUE
+        why = "it is inside a list or union that contains itself or passes a limit, where no number is converted"
+        return Residue(unenforceable=(member.flaw("unit", why),))
 
     def _outermost(self, parts: Parts) -> list[SchemaNode]:
         reached = {self._flattener.references.target(node) for node in parts.having("$ref")}
@@ -92,7 +101,8 @@ class ValueReader:
             combinations *= max((len(inner.branches) // 8 for inner in forks), default=1) or 1
         if combinations > limits.SCHEMA_OPTIONS or self._flattener.is_strained:
             value = self._compiled(self._flattener.abandon(parts), holder)
-            return _with_residue(value, self._residues.of_forks(parts.forks))
+            branches = [branch for each in parts.forks for branch in each.branches]
+            return _with_residue(value, self._residues.of_forks(parts.forks) + self._unconverted(branches))
         variants = self._flattener.take(parts, fork)
         options = [self.read(variant, holder, len(parts.nodes)) for variant in variants]
         if len(variants) == 1 or _have_distinct_tags(options, variants):
