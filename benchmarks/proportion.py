@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import semantic
+from semantic import limits
 
 Work: TypeAlias = Callable[[], object]
 ROUNDS = 3
@@ -97,6 +98,7 @@ def measure(prepare: Callable[[semantic.Hub, int], Work], size: int) -> tuple[fl
 
 
 def main() -> None:
+    limits.CHECK_SECONDS = 600  # Tracing allocations slows a check many times over.
     for name, (prepare, size) in CASES.items():
         (seconds, peak), (more_seconds, higher_peak) = measure(prepare, size), measure(prepare, 10 * size)
         ratios = f"time {more_seconds / seconds:5.1f}   memory {higher_peak / peak:5.1f}"

@@ -20,11 +20,12 @@ from semantic.responses import (
     Trace,
 )
 
-from .client import Client
+from .client import AsyncClient, Client
 from .registry import StoredAlignment, Token
 
 __all__ = [
     "Agent",
+    "AsyncClient",
     "Bid",
     "Board",
     "Caller",

@@ -8,14 +8,13 @@ from semantic import limits
 from semantic.model import Json
 from semantic.responses import Board, Mark, Marks, Task
 
-from .transport import Transport, parse_as, path_of
+from .calls import Calls, Over, call
+from .transport import parse_as, path_of
 
 
-class TasksClient:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def announce(
+class TasksClient(Calls[Over]):
+    @call
+    async def announce(
         self,
         manager: str,
         content: Json,
@@ -40,32 +39,34 @@ class TasksClient:
             "workers": workers,
             "id": uuid4().hex if id is None else id,
         }
-        return parse_as(Task, self._transport.json("POST", "tasks", announcement, repeatable=True))
+        return parse_as(Task, await self._transport.json("POST", "tasks", announcement, repeatable=True))
 
-    def get(self, id: str) -> Task:
-        return parse_as(Task, self._transport.json("GET", path_of("tasks", id)))
+    @call
+    async def get(self, id: str) -> Task:
+        return parse_as(Task, await self._transport.json("GET", path_of("tasks", id)))
 
-    def award(self, id: str) -> Task:
+    @call
+    async def award(self, id: str) -> Task:
         """Raises `bidding-open` until every worker has answered. At the deadline the service awards it by itself."""
-        return parse_as(Task, self._transport.json("POST", path_of("tasks", id, "award"), repeatable=True))
+        return parse_as(Task, await self._transport.json("POST", path_of("tasks", id, "award"), repeatable=True))
 
 
-class BoardsClient:
+class BoardsClient(Calls[Over]):
     """A write with `if_version` raises `version-conflict` unless the mark has that version; "0" means there is none."""
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def limit(self, board: str, agents: Sequence[str] | None) -> Board:
+    @call
+    async def limit(self, board: str, agents: Sequence[str] | None) -> Board:
         """From now on only these agents read and write it. None opens it to all again."""
         return parse_as(
-            Board, self._transport.json("PUT", path_of("boards", board), {"agents": agents}, repeatable=True)
+            Board, await self._transport.json("PUT", path_of("boards", board), {"agents": agents}, repeatable=True)
         )
 
-    def get(self, board: str) -> Board:
-        return parse_as(Board, self._transport.json("GET", path_of("boards", board)))
+    @call
+    async def get(self, board: str) -> Board:
+        return parse_as(Board, await self._transport.json("GET", path_of("boards", board)))
 
-    def write(
+    @call
+    async def write(
         self,
         board: str,
         key: str,
@@ -76,9 +77,10 @@ class BoardsClient:
         ttl: float | None = None,
     ) -> str:
         """Replaces the whole mark, and returns its version. With `ttl`, it is removed after that many seconds."""
-        return str(self._change("PUT", board, key, content, agent, if_version, ttl)["version"])
+        return str((await self._change("PUT", board, key, content, agent, if_version, ttl))["version"])
 
-    def update(
+    @call
+    async def update(
         self,
         board: str,
         key: str,
@@ -89,28 +91,33 @@ class BoardsClient:
         ttl: float | None = None,
     ) -> str:
         """Applies a JSON merge patch in the agent's own vocabulary, and returns the mark's version."""
-        return str(self._change("PATCH", board, key, delta, agent, if_version, ttl)["version"])
+        return str((await self._change("PATCH", board, key, delta, agent, if_version, ttl))["version"])
 
-    def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
-        self._change("DELETE", board, key, None, agent, if_version, None)
+    @call
+    async def delete(self, board: str, key: str, *, agent: str, if_version: str | None = None) -> None:
+        await self._change("DELETE", board, key, None, agent, if_version, None)
 
-    def read(self, board: str, key: str, *, agent: str) -> Mark:
+    @call
+    async def read(self, board: str, key: str, *, agent: str) -> Mark:
         """In the agent's own vocabulary and units."""
         return parse_as(
-            Mark, self._transport.json("GET", path_of("boards", board, "marks", key), query={"agent": agent})
+            Mark, await self._transport.json("GET", path_of("boards", board, "marks", key), query={"agent": agent})
         )
 
-    def changes(
+    @call
+    async def changes(
         self, board: str, *, agent: str, after: str = "0", limit: int = limits.BATCH_MESSAGES, wait: float = 0
     ) -> Marks:
         """The marks that changed after a cursor; from "0", the whole board. Waits up to `wait` seconds for one."""
         query = {"agent": agent, "after": after, "limit": limit, "wait": wait}
-        return parse_as(Marks, self._transport.json("GET", path_of("boards", board, "marks"), query=query, wait=wait))
+        return parse_as(
+            Marks, await self._transport.json("GET", path_of("boards", board, "marks"), query=query, wait=wait)
+        )
 
-    def _change(
+    async def _change(
         self, method: str, board: str, key: str, body: Json, agent: str, if_version: str | None, ttl: float | None
     ) -> Json:
         # Never repeated: a second try could undo what another agent wrote in between.
         headers = {"If-Match": None if if_version is None else f'"{if_version}"'}
         path = path_of("boards", board, "marks", key)
-        return self._transport.json(method, path, body, query={"agent": agent, "ttl": ttl}, headers=headers)
+        return await self._transport.json(method, path, body, query={"agent": agent, "ttl": ttl}, headers=headers)

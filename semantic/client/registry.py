@@ -1,6 +1,5 @@
 """Calls that need the admin's token: ontologies, alignments, rules and agents."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
@@ -17,6 +16,7 @@ from semantic.model import Alignment, Json, Rules
 from semantic.responses import Agent, FreeText, HistoryEntry, Restoring, Role, StoredMapping, StoredOntology, Written
 from semantic.rules import load_rules
 
+from .calls import Calls, Over, call
 from .transport import Transport, parse_as, path_of
 
 _POLL_SECONDS = 0.2
@@ -50,11 +50,9 @@ class Token:
     """The secret, which is given this once."""
 
 
-class OntologiesClient:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def put(
+class OntologiesClient(Calls[Over]):
+    @call
+    async def put(
         self,
         source: str | PathLike[str] | bytes,
         *,
@@ -77,7 +75,7 @@ class OntologiesClient:
         parts.append(("units", Document("units", write_json(dict(units or {})).encode(errors="backslashreplace"))))
         waived = one_or_many(waive, str, "constraints are waived by name")
         parts += (("waive", Document("waive", each.encode(errors="backslashreplace"))) for each in waived)
-        answer = self._transport.json(
+        answer = await self._transport.json(
             "PUT",
             path_of("ontologies", PurePath(file.name).stem if name is None else name),
             files=[(part, (PurePath(each.name).name, each.data)) for part, each in parts],
@@ -85,7 +83,8 @@ class OntologiesClient:
         )
         return parse_as(StoredOntology, answer)
 
-    def correct_units(
+    @call
+    async def correct_units(
         self,
         name: str,
         units: Mapping[str, str | None],
@@ -100,10 +99,11 @@ class OntologiesClient:
         method, path = "PATCH" if keep_others else "PUT", path_of("ontologies", name, "units")
         return parse_as(
             StoredOntology,
-            self._transport.json(method, path, dict(units), **_acting(by, reason, if_revision, overwrite)),
+            await self._transport.json(method, path, dict(units), **_acting(by, reason, if_revision, overwrite)),
         )
 
-    def waive(
+    @call
+    async def waive(
         self,
         name: str,
         constraints: Iterable[str],
@@ -117,37 +117,40 @@ class OntologiesClient:
         waived = list(one_or_many(constraints, str, "constraints are waived by name"))
         path = path_of("ontologies", name, "waivers")
         return parse_as(
-            StoredOntology, self._transport.json("PUT", path, waived, **_acting(by, reason, if_revision, overwrite))
+            StoredOntology,
+            await self._transport.json("PUT", path, waived, **_acting(by, reason, if_revision, overwrite)),
         )
 
-    def all(self) -> list[StoredOntology]:
-        return parse_as(list[StoredOntology], self._transport.json("GET", "ontologies")["ontologies"])
+    @call
+    async def all(self) -> list[StoredOntology]:
+        return parse_as(list[StoredOntology], (await self._transport.json("GET", "ontologies"))["ontologies"])
 
-    def remove(self, name: str, *, by: str | None = None, reason: str | None = None) -> None:
+    @call
+    async def remove(self, name: str, *, by: str | None = None, reason: str | None = None) -> None:
         """With its alignments and rules. No agent may speak it."""
-        self._transport.request("DELETE", path_of("ontologies", name), **_acting(by, reason))
+        await self._transport.request("DELETE", path_of("ontologies", name), **_acting(by, reason))
 
 
-class AlignmentsClient:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def align(self, source: str, target: str) -> StoredAlignment:
+class AlignmentsClient(Calls[Over]):
+    @call
+    async def align(self, source: str, target: str) -> StoredAlignment:
         """Aligns the pair again, keeping people's decisions. Waits however long that takes."""
         pair = {"source": source, "target": target}
-        job = self._transport.json("POST", "alignments", pair, headers={"Prefer": "respond-async"})
+        job = await self._transport.json("POST", "alignments", pair, headers={"Prefer": "respond-async"})
         while not (job["alignment"] or job["error"]):
-            time.sleep(_POLL_SECONDS)
-            job = self._transport.json("GET", path_of("jobs", job["id"]))
+            await self._transport.sleep(_POLL_SECONDS)
+            job = await self._transport.json("GET", path_of("jobs", job["id"]))
         if job["error"]:
             raise SemanticError(job["error"]["code"], job["error"]["detail"])
-        return self._get(job["alignment"])
+        return await self._get(job["alignment"])
 
-    def current(self, source: str, target: str) -> StoredAlignment:
+    @call
+    async def current(self, source: str, target: str) -> StoredAlignment:
         """The pair's alignment, in the direction in which it was made. Raises `unknown-alignment` if there is none."""
-        return self._get(_current(self._transport, source, target)["id"])
+        return await self._get((await _current(self._transport, source, target))["id"])
 
-    def put(
+    @call
+    async def put(
         self,
         source: str,
         target: str,
@@ -162,15 +165,17 @@ class AlignmentsClient:
         """Replaces the pair's mappings by reviewed ones. They may lack a stored decision only with `overwrite`."""
         file = dump_alignment(alignment, "json").encode(errors="backslashreplace")
         acting = _acting(by, reason, if_revision, overwrite, source=source, target=target, dry_run=dry_run)
-        return _alignment(self._transport.json("PUT", "alignments", content=file, **acting))
+        return _alignment(await self._transport.json("PUT", "alignments", content=file, **acting))
 
-    def accept_likely(
+    @call
+    async def accept_likely(
         self, id: str, *, by: str, operations: Iterable[str] | None = None, reason: str | None = None
     ) -> list[StoredMapping]:
         """Accepts the likely rows in bulk, all or those of some operations, and returns them."""
-        return self._change_in_bulk(id, "accept-likely", operations, _acting(by, reason))
+        return await self._change_in_bulk(id, "accept-likely", operations, _acting(by, reason))
 
-    def take_back_bulk(
+    @call
+    async def take_back_bulk(
         self,
         id: str,
         *,
@@ -181,9 +186,10 @@ class AlignmentsClient:
         overwrite: bool = False,
     ) -> list[StoredMapping]:
         """Sends the rows that were accepted in bulk back to review, and returns them."""
-        return self._change_in_bulk(id, "take-back", operations, _acting(by, reason, if_revision, overwrite))
+        return await self._change_in_bulk(id, "take-back", operations, _acting(by, reason, if_revision, overwrite))
 
-    def decide(
+    @call
+    async def decide(
         self,
         id: str,
         mapping_id: str,
@@ -196,9 +202,10 @@ class AlignmentsClient:
     ) -> StoredMapping:
         """Records a person's decision. To reverse another's, give as `if_revision` a revision that shows it."""
         path, acting = path_of("alignments", id, "mappings", mapping_id), _acting(by, reason, if_revision, overwrite)
-        return parse_as(StoredMapping, self._transport.json("PATCH", path, {"status": status}, **acting))
+        return parse_as(StoredMapping, await self._transport.json("PATCH", path, {"status": status}, **acting))
 
-    def add(
+    @call
+    async def add(
         self,
         id: str,
         source: str,
@@ -214,32 +221,31 @@ class AlignmentsClient:
         """Accepts a mapping between two terms, given by IRI: everywhere, or in one of the source's operations."""
         new = {"source": source, "target": target, "relation": relation, "operation": operation}
         path, acting = path_of("alignments", id, "mappings"), _acting(by, reason, if_revision, overwrite)
-        return parse_as(StoredMapping, self._transport.json("POST", path, new, **acting))
+        return parse_as(StoredMapping, await self._transport.json("POST", path, new, **acting))
 
-    def compat(self, source: str, target: str) -> list[Compatibility]:
+    @call
+    async def compat(self, source: str, target: str) -> list[Compatibility]:
         """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
-        path, query = route_for(self._transport, source, target, "compat")
-        return parse_as(list[Compatibility], self._transport.json("GET", path, query=query)["concepts"])
+        path, query = await route_for(self._transport, source, target, "compat")
+        return parse_as(list[Compatibility], (await self._transport.json("GET", path, query=query))["concepts"])
 
-    def _change_in_bulk(
+    async def _change_in_bulk(
         self, id: str, action: str, operations: Iterable[str] | None, acting: dict[str, Any]
     ) -> list[StoredMapping]:
         names = None if operations is None else one_or_many(operations, str, "operations are given by name")
-        answer = self._transport.json("POST", path_of("alignments", id, action), {"operations": names}, **acting)
+        answer = await self._transport.json("POST", path_of("alignments", id, action), {"operations": names}, **acting)
         changed = set(answer["changed"])
         return [each for each in _alignment(answer) if each.id in changed]
 
-    def _get(self, id: str) -> StoredAlignment:
-        return _alignment(self._transport.json("GET", path_of("alignments", id)))
+    async def _get(self, id: str) -> StoredAlignment:
+        return _alignment(await self._transport.json("GET", path_of("alignments", id)))
 
 
-class RulesClient:
+class RulesClient(Calls[Over]):
     """Rules are for one direction of a pair that has an alignment."""
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def put(
+    @call
+    async def put(
         self,
         source: str,
         target: str,
@@ -251,24 +257,23 @@ class RulesClient:
         overwrite: bool = False,
     ) -> list[str]:
         """Stores rules from `semantic.load_rules`, and returns the gate's warnings. `Rules()` clears them."""
-        path, query = route_for(self._transport, source, target, "rules")
+        path, query = await route_for(self._transport, source, target, "rules")
         acting = _acting(by, reason, if_revision, overwrite, **query)
         if not rules.text:
-            self._transport.request("DELETE", path, **acting)
+            await self._transport.request("DELETE", path, **acting)
             return []
-        return list(self._transport.json("PUT", path, content=rules.text.encode(), **acting)["warnings"])
+        return list((await self._transport.json("PUT", path, content=rules.text.encode(), **acting))["warnings"])
 
-    def get(self, source: str, target: str) -> Rules | None:
-        path, query = route_for(self._transport, source, target, "rules")
-        file = self._transport.request("GET", path, query=query).content
+    @call
+    async def get(self, source: str, target: str) -> Rules | None:
+        path, query = await route_for(self._transport, source, target, "rules")
+        file = (await self._transport.request("GET", path, query=query)).content
         return load_rules(file) if file else None
 
 
-class HistoryClient:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def read(
+class HistoryClient(Calls[Over]):
+    @call
+    async def read(
         self,
         source: str,
         target: str | None = None,
@@ -280,10 +285,11 @@ class HistoryClient:
     ) -> list[HistoryEntry]:
         """The latest first: an ontology's entries, a pair's with those of its two ontologies, or one mapping's."""
         query = {"source": source, "target": target, "mapping": mapping_id, "before": before, "after": after}
-        answer = self._transport.json("GET", "history", query=query | {"limit": limit})
+        answer = await self._transport.json("GET", "history", query=query | {"limit": limit})
         return parse_as(list[HistoryEntry], answer["entries"])
 
-    def restore(
+    @call
+    async def restore(
         self,
         id: int,
         how: Restoring = "entry",
@@ -296,53 +302,59 @@ class HistoryClient:
     ) -> Written:
         """Brings back an earlier state, as new entries. `seen` is the id of the latest entry that was read."""
         path, acting = path_of("history", str(id), "restore"), _acting(by, reason, seen, overwrite, dry_run=dry_run)
-        return parse_as(Written, self._transport.json("POST", path, {"how": how}, **acting))
+        return parse_as(Written, await self._transport.json("POST", path, {"how": how}, **acting))
 
 
-class AgentsClient:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
+class AgentsClient(Calls[Over]):
+    @call
+    async def put(self, name: str, ontology: str, *, free_text: FreeText = "reject") -> Agent:
         """Says which ontology an agent speaks, and how a request in free text is handled."""
         settings = {"ontology": ontology, "free_text": free_text}
-        return parse_as(Agent, self._transport.json("PUT", path_of("agents", name), settings, repeatable=True))
+        return parse_as(Agent, await self._transport.json("PUT", path_of("agents", name), settings, repeatable=True))
 
-    def all(self) -> list[Agent]:
-        return parse_as(list[Agent], self._transport.json("GET", "agents")["agents"])
+    @call
+    async def all(self) -> list[Agent]:
+        return parse_as(list[Agent], (await self._transport.json("GET", "agents"))["agents"])
 
-    def remove(self, name: str) -> None:
+    @call
+    async def remove(self, name: str) -> None:
         """Revokes its tokens too. Its inbox must be empty."""
-        self._transport.request("DELETE", path_of("agents", name))
+        await self._transport.request("DELETE", path_of("agents", name))
 
-    def pause(self, name: str) -> Agent:
+    @call
+    async def pause(self, name: str) -> Agent:
         """Its inbox hands nothing over until `resume`."""
-        return self._configure_inbox(name, paused=True)
+        return await self._configure_inbox(name, paused=True)
 
-    def resume(self, name: str) -> Agent:
-        return self._configure_inbox(name, paused=False)
+    @call
+    async def resume(self, name: str) -> Agent:
+        return await self._configure_inbox(name, paused=False)
 
-    def set_max_age(self, name: str, seconds: float | None) -> Agent:
+    @call
+    async def set_max_age(self, name: str, seconds: float | None) -> Agent:
         """A message that has waited longer in its inbox is set aside. None lifts the limit."""
-        return self._configure_inbox(name, max_age=seconds)
+        return await self._configure_inbox(name, max_age=seconds)
 
-    def empty_inbox(self, name: str) -> int:
+    @call
+    async def empty_inbox(self, name: str) -> int:
         """Sets aside all that waits, without acknowledging it, and returns the number of messages."""
-        return int(self._transport.json("POST", path_of("agents", name, "inbox", "empty"))["set_aside"])
+        return int((await self._transport.json("POST", path_of("agents", name, "inbox", "empty")))["set_aside"])
 
-    def _configure_inbox(self, name: str, **settings: Json) -> Agent:
+    async def _configure_inbox(self, name: str, **settings: Json) -> Agent:
         return parse_as(
-            Agent, self._transport.json("PATCH", path_of("agents", name, "inbox"), settings, repeatable=True)
+            Agent, await self._transport.json("PATCH", path_of("agents", name, "inbox"), settings, repeatable=True)
         )
 
-    def create_token(self, name: str, *, role: Role = "agent", expires_in: float | None = None) -> Token:
+    @call
+    async def create_token(self, name: str, *, role: Role = "agent", expires_in: float | None = None) -> Token:
         """For an agent or, in another role, for anyone of that name. It lasts `expires_in` seconds, or for good."""
         return parse_as(
-            Token, self._transport.json("POST", "tokens", {"name": name, "role": role, "expires_in": expires_in})
+            Token, await self._transport.json("POST", "tokens", {"name": name, "role": role, "expires_in": expires_in})
         )
 
-    def revoke_token(self, id: str) -> None:
-        self._transport.request("DELETE", path_of("tokens", id), repeatable=True)
+    @call
+    async def revoke_token(self, id: str) -> None:
+        await self._transport.request("DELETE", path_of("tokens", id), repeatable=True)
 
 
 def _acting(
@@ -357,14 +369,14 @@ def _alignment(answer: dict[str, Json]) -> StoredAlignment:
     return parse_as(StoredAlignment, answer | {"source_name": answer["source"], "target_name": answer["target"]})
 
 
-def _current(transport: Transport, source: str, target: str) -> Json:
-    for summary in transport.json("GET", "alignments")["alignments"]:
+async def _current(transport: Transport, source: str, target: str) -> Json:
+    for summary in (await transport.json("GET", "alignments"))["alignments"]:
         if {summary["source"], summary["target"]} == {source, target}:
             return summary
     raise SemanticError(Code.UNKNOWN_ALIGNMENT, f"{source} and {target} have no alignment yet; align them first")
 
 
-def route_for(transport: Transport, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:
+async def route_for(transport: Transport, source: str, target: str, part: str) -> tuple[str, dict[str, bool]]:
     """The path and query for one direction of a pair."""
-    summary = _current(transport, source, target)
+    summary = await _current(transport, source, target)
     return path_of("alignments", summary["id"], part), {"reverse": summary["source"] != source}

@@ -1,9 +1,11 @@
 """Requests to the service: exact JSON, problem documents as exceptions, and retries only where they are safe."""
 
+import asyncio
 import json
 import random
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -35,24 +37,32 @@ def path_of(*segments: str) -> str:
     return "/".join(quote(segment, safe="", errors="surrogatepass") for segment in segments)
 
 
-class Transport:
+class Transport(ABC):
+    http: httpx.Client | httpx.AsyncClient
+
     def __init__(self, url: str, token: str | None, timeout: float, retry_for: float) -> None:
         self._timeout = timeout
         self._retry_for = retry_for
         headers = _checked({"Authorization": None if token is None else f"Bearer {token.strip()}"})
-        self._http = httpx.Client(base_url=_base_of(url), headers=headers)
+        self.http = self._open(base_url=_base_of(url), headers=headers)
 
-    def close(self) -> None:
-        self._http.close()
+    @abstractmethod
+    def _open(self, **settings: Any) -> httpx.Client | httpx.AsyncClient: ...
 
-    def json(self, method: str, path: str, body: Json = None, **options: Any) -> Json:
+    @abstractmethod
+    async def _exchange(self, request: httpx.Request) -> httpx.Response: ...
+
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def json(self, method: str, path: str, body: Json = None, **options: Any) -> Json:
         """The answer's JSON. `options` are those of `request`."""
         if body is not None:
             # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
             options["content"] = write_json(body).encode(errors="backslashreplace")
-        return _json_of(self.request(method, path, **options))
+        return _json_of(await self.request(method, path, **options))
 
-    def request(
+    async def request(
         self,
         method: str,
         path: str,
@@ -66,19 +76,19 @@ class Transport:
         """A GET, or a request that is `repeatable`, is sent again even where the last try may have taken effect."""
         given = {name: value for name, value in (query or {}).items() if value is not None}
         try:
-            request = self._http.build_request(
+            request = self.http.build_request(
                 method, path, params=given, headers=_checked(headers or {}), timeout=self._timeout + wait, **body
             )
         except (UnicodeError, httpx.InvalidURL) as error:
             raise SemanticError(Code.BAD_REQUEST, f"this can't be put in a request: {error}") from None
         request.read()
-        return self._send_until_answered(request, repeatable or method == "GET")
+        return await self._send_until_answered(request, repeatable or method == "GET")
 
-    def _send_until_answered(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
+    async def _send_until_answered(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
         deadline, pause = None, _FIRST_PAUSE_SECONDS
         while True:
             try:
-                return self._send(request)
+                return await self._send(request)
             except SemanticError as error:
                 untouched = error.code == Code.TOO_MANY_REQUESTS or isinstance(error.__cause__, _NEVER_SENT)
                 deadline = deadline or time.monotonic() + self._retry_for
@@ -86,17 +96,45 @@ class Transport:
                 if left <= 0 or not (untouched or (repeatable and error.code in _IN_DOUBT)):
                     raise
             # At random, so that the clients of a service that has just come back don't all return at once.
-            time.sleep(min(left, random.uniform(pause / 2, pause)))
+            await self.sleep(min(left, random.uniform(pause / 2, pause)))
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-    def _send(self, request: httpx.Request) -> httpx.Response:
+    async def _send(self, request: httpx.Request) -> httpx.Response:
         try:
-            response = self._http.send(request)
+            response = await self._exchange(request)
         except httpx.RequestError as error:
             raise SemanticError(Code.UNREACHABLE, f"no answer from {_place_of(request)}: {error!r}") from error
         if response.is_success:
             return response
         raise _error_of(response)
+
+
+class BlockingTransport(Transport):
+    """None of its coroutines ever suspends."""
+
+    http: httpx.Client
+
+    def _open(self, **settings: Any) -> httpx.Client:
+        return httpx.Client(**settings)
+
+    async def _exchange(self, request: httpx.Request) -> httpx.Response:
+        return self.http.send(request)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+class AsyncTransport(Transport):
+    http: httpx.AsyncClient
+
+    def _open(self, **settings: Any) -> httpx.AsyncClient:
+        return httpx.AsyncClient(**settings)
+
+    async def _exchange(self, request: httpx.Request) -> httpx.Response:
+        return await self.http.send(request)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
 
 
 def _error_of(response: httpx.Response) -> SemanticError:

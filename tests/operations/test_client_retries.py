@@ -1,5 +1,6 @@
 """The client and the real service, with a proxy between them that fails as it is told to."""
 
+import asyncio
 import socket
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -7,9 +8,9 @@ from threading import Thread
 
 import pytest
 
-from semantic.client import Client
+from semantic.client import AsyncClient, Client
 from tests.service.markets import open_market
-from tests.serving import serving, trip
+from tests.serving import eventually, serving, trip
 from tests.support import refused
 
 
@@ -66,6 +67,24 @@ def test_a_message_whose_answer_is_lost_is_stored_once(client, hub, faults):
     assert (faults, hub.inboxes.read("b")) == ([], [])
 
 
+def test_the_async_client_makes_the_same_calls_side_by_side(url, hub, faults):
+    async def converse():
+        async with AsyncClient(url) as client:
+            faults.extend([None, 502])
+            sent = await asyncio.gather(client.send(trip(1)), client.send(trip(2)))
+            return {each.id for each in sent}, [each.id async for each in client.traces.deliveries(limit=1)]
+
+    sent, listed = asyncio.run(converse())
+    assert sorted(sent) == sorted(listed) == [each["id"] for each in hub.inboxes.read("b")]
+
+
+def test_the_blocking_client_works_inside_an_event_loop(client):
+    async def in_a_notebook():
+        return client.validate(trip()).status
+
+    assert asyncio.run(in_a_notebook()) == "translated"
+
+
 def test_a_task_whose_answer_is_lost_is_announced_once(client, hub, faults):
     open_market(hub)
     faults += [None]
@@ -106,4 +125,4 @@ def test_a_rate_limit_is_waited_out(hub, tmp_path):
     with serving(tmp_path / "store.db", rate_limit=5) as http, Client(str(http.base_url)) as client:
         client.send_batch([trip()] * 10)
         assert client.agents.create_token("a").agent == "a"
-        assert 'status="429"' in client._transport.request("GET", str(http.base_url.join("/metrics"))).text
+        assert 'status="429"' in eventually(lambda: (got := http.get("/metrics")).is_success and got.text)

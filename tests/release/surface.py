@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Users get the other classes from us, and never make one.
 _MADE_BY_USERS = {
     "Alignment",
+    "AsyncClient",
     "Client",
     "Document",
     "Gate",
