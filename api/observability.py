@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from time import perf_counter
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
+from prometheus_client import Counter
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.requests import ClientDisconnect
@@ -13,11 +13,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semantic import limits
 from semantic._util.http_responses import problem
+from semantic._util.metrics import TrafficMetrics
 from semantic.errors import Code, SemanticError
 from semantic.responses import Receipt
 from semantic.service import Hub
 
-_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 log = logging.getLogger(__name__)
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
@@ -25,48 +25,28 @@ _CLIENT_LEFT = 499
 _OTHERS = "(others)"
 
 
-class Metrics:
+class Metrics(TrafficMetrics):
     """The counters are this replica's own; the inboxes' gauges come from the store."""
 
     def __init__(self, hub: Hub) -> None:
-        self._registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        registry.register(_StoreCollector(hub))
-        verdicts = Counter("semantic_verdicts", "Verdicts given.", ("mode", "status"), registry=registry)
-        problems = Counter(
-            "semantic_problems", "Rejections, by each code in them.", ("mode", "code"), registry=registry
-        )
+        super().__init__()
+        self.registry.register(_StoreCollector(hub))
         by_pair = Counter(
             "semantic_pair_verdicts",
             "Verdicts for each receiver, by the two ontologies and the first problem's code.",
             ("mode", "source", "target", "status", "code"),
-            registry=registry,
+            registry=self.registry,
         )
-        seconds = Histogram(
-            "semantic_request_seconds", "Latency.", ("method", "route", "status"), buckets=_BUCKETS, registry=registry
-        )
-        # Finding a label's child costs more than counting.
-        self._verdicts = cache(verdicts.labels)
-        self._problems = cache(problems.labels)
         self._by_pair = cache(by_pair.labels)
         self._pairs: set[tuple[str, str]] = set()
-        self._seconds = cache(seconds.labels)
 
     def count_verdict(self, mode: str, receipt: Receipt) -> None:
-        self._verdicts(mode, receipt.status).inc()
-        for own in receipt.receivers.values() or (receipt,):
+        receipts = receipt.receivers.values() or (receipt,)
+        self.count(mode, receipt.status, {each.code for own in receipts for each in own.problems})
+        for own in receipts:
             self._by_pair(
                 mode, *self._labels_of(own.pair), own.status, own.problems[0].code if own.problems else ""
             ).inc()
-        if receipt.problems:
-            for code in {each.code for own in receipt.receivers.values() or [receipt] for each in own.problems}:
-                self._problems(mode, code).inc()
-
-    def time_request(self, method: str, route: str, status: int, seconds: float) -> None:
-        self._seconds(method, route, status).observe(seconds)
-
-    def render(self) -> bytes:
-        return generate_latest(self._registry)
 
     def _labels_of(self, pair: tuple[str, str]) -> tuple[str, str]:
         if pair not in self._pairs and len(self._pairs) >= limits.METRIC_LABELS:

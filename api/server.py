@@ -4,7 +4,7 @@ import logging
 import shlex
 from typing import Any
 
-from semantic._util.http_server import HttpServer, base_url, is_loopback, listen
+from semantic._util.http_server import KEEP_ALIVE_SECONDS, HttpServer, base_url, is_loopback, listen
 from semantic._util.json_logs import log_to_standard_error
 from semantic.service import Hub
 
@@ -13,8 +13,6 @@ from .app import create_app
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 20
-# Longer than a load balancer's usual minute, so that we never close a connection that it is about to use.
-_KEEP_ALIVE_SECONDS = 75
 
 
 def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) -> None:
@@ -28,7 +26,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
         app.state.service.async_hub.drain()
 
     server = HttpServer(
-        app, _GRACE_SECONDS, drain, server_header=False, proxy_headers=False, timeout_keep_alive=_KEEP_ALIVE_SECONDS
+        app, _GRACE_SECONDS, drain, server_header=False, proxy_headers=False, timeout_keep_alive=KEEP_ALIVE_SECONDS
     )
     with listener:
         url = base_url(host, listener)

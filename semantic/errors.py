@@ -120,6 +120,10 @@ class Code(StrEnum):
     SERVER_UNAVAILABLE = "server-unavailable"
     STORE_NOT_EMPTY = "store-not-empty"
     UNREACHABLE = "unreachable"
+    UNTRANSLATABLE_REPLY = "untranslatable-reply", 502
+    UPSTREAM_BROKE_OFF = "upstream-broke-off", 502
+    UPSTREAM_ERROR = "upstream-error", 502
+    UPSTREAM_TIMEOUT = "upstream-timeout", 504
     INTERNAL_ERROR = "internal-error", 500
     DRAINING = "draining", 503
     INTERRUPTED = "interrupted", 503

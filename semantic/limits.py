@@ -212,6 +212,21 @@ MCP_INPUT_ROUNDS = 20
 PROXY_BODY_SECONDS = 60
 """How long a caller of a proxy may take to send a request's body."""
 
+HTTP_BYTES = 32 * 2**20
+"""One call to the HTTP proxy, one reply, and one item of a stream."""
+
+HTTP_SECONDS = 600
+"""How long the HTTP proxy waits for a whole reply, or for more of a stream, unless `http --timeout` says otherwise."""
+
+HTTP_CONNECTIONS = 1000
+"""The connections that the HTTP proxy serves at once."""
+
+URL_LENGTH = 65_536
+"""The path and query of a call that the HTTP proxy makes."""
+
+FORM_FIELDS = 10_000
+"""The values of one query or form."""
+
 A2A_BYTES = 16 * 2**20
 """One request to the A2A proxy, with the files that it holds."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ._util.argcheck import PATH, expect
 from .errors import Code, SemanticError
 from .gate import Gate
 from .gate.bare_content import as_fields, check_bare
-from .model import Alignment, Concept, Json, Mapping, Ontology, RuleEntry, Rules, Verdict
+from .model import Alignment, Concept, Json, Kind, Mapping, Ontology, RuleEntry, Rules, Verdict
 from .model.operation_rows import operation_named
 from .model.wording import listing
 from .pair_files import Example, Manifest, PairFolder, Side, read_folder, write_folder
@@ -75,20 +75,27 @@ class Pair:
             lambda fields: gate.check_fields(operation, fields), content, operation, gate.target_of(operation.iri)
         )
 
-    def translate_reply(self, reply: Json, concept: str | None = None, *, request: Json = None) -> Verdict:
-        """`reply` is the target's answer to a call of the source's `concept`, and `request` is that call."""
+    def translate_reply(
+        self,
+        reply: Json,
+        concept: str | None = None,
+        *,
+        request: Json = None,
+        status: int | None = None,
+        stream: bool = False,
+    ) -> Verdict:
+        """`reply` is the target's answer to a call of the source's `concept`, and `request` is that call.
+
+        `status` is its HTTP status, where the schema depends on that. With `stream`, it is one item of a stream.
+        """
         try:
             operation = self.operation(concept)
         except SemanticError as error:
             return Verdict.rejection(Code.UNKNOWN_CONCEPT, "/type", error.detail)
-        ends = self.translator.reply_gate(operation)
         call = None if request is None else as_fields(request, operation)
-        return check_bare(
-            lambda fields: self.translator.translate_reply(fields, operation, request=call),
-            reply,
-            ends.sent if ends else None,
-            ends.delivered if ends else None,
-        )
+        if ends := self.translator.reply_gate(operation, status=status, stream=stream):
+            return ends.check_item(reply, call) if stream else ends.check(reply, call)
+        return _unknown_reply(operation)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a pair folder. Other files than those it was loaded from are replaced only with `overwrite`."""
@@ -120,6 +127,28 @@ class ReplyGate:
     sent: Concept
     delivered: Concept
 
+    def check(self, reply: Json, request: Json = None) -> Verdict:
+        """`reply` is as the target writes it, and the verdict's content as the source does."""
+        check = partial(self.gate.check_fields, self.sent, request=request)
+        return check_bare(check, reply, self.sent, self.delivered)
+
+    def check_item(self, item: Json, request: Json = None) -> Verdict:
+        """Where a side describes its stream as a list, each item crosses as a list of one."""
+        verdict = self.check([item] if _is_list(self.sent) else item, request)
+        if verdict.problems or not _is_list(self.delivered):
+            return verdict
+        if len(verdict.content) != 1:
+            return Verdict.rejection(Code.UNALIGNED_FIELD, "", "one item of a stream must become exactly one item")
+        return Verdict(verdict.status, verdict.content[0], lambda: verdict.changes)
+
+
+def _is_list(reply: Concept) -> bool:
+    return any(each.name == reply.wrapper and each.value.kind is Kind.LIST for each in reply.fields)
+
+
+def _unknown_reply(operation: Concept) -> Verdict:
+    return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", f"the reply to {operation.name} is not known to both sides")
+
 
 class Translator:
     """Content that names its concept goes through the gate `calls` or `replies`; bare fields go through the methods.
@@ -147,7 +176,7 @@ class Translator:
         self.calls = Gate(
             pair.source, pair.target, pair.alignment, pair.rules, opposite_rules=pair.reply_rules, free_text=free_text
         )
-        self._reply_gates: dict[str, ReplyGate | None] = {}
+        self._reply_gates: dict[tuple[str, int | None, bool], ReplyGate | None] = {}
 
     @cached_property
     def replies(self) -> Gate:
@@ -178,29 +207,50 @@ class Translator:
         """`fields` are what the target answered to `request`, a call of the source's `operation`."""
         if reply := self.reply_gate(operation):
             return reply.gate.check_fields(reply.sent, fields, request=request)
-        return Verdict.rejection(
-            Code.UNALIGNED_CONCEPT, "", f"the reply to {operation.name} is not known to both sides"
-        )
+        return _unknown_reply(operation)
 
     def declared_reply(self, called: Iterable[Concept]) -> Concept | None:
         """The reply that the target's schema gives for these operations of its own, where there is exactly one."""
         iris = {each.reply for each in called if each.reply}
         return self.pair.target.concepts.get(iris.pop()) if len(iris) == 1 else None
 
-    def reply_gate(self, operation: Concept) -> ReplyGate | None:
-        """None unless the target declares a reply, and the source declares one too or has a concept mapped to it."""
-        if operation.iri not in self._reply_gates:
+    def reply_gate(self, operation: Concept, *, status: int | None = None, stream: bool = False) -> ReplyGate | None:
+        """None unless the target declares a reply, and the source declares one too or has a concept mapped to it.
+
+        It is for the usual reply, unless the target has another for this HTTP `status`, or for the items of a `stream`.
+        """
+        key = operation.iri, status, stream
+        if key not in self._reply_gates:
             called = self.calls.target_of(operation.iri)
-            sent = self.declared_reply([called] if called else [])
-            declared = self.pair.source.concepts.get(operation.reply or "")
-            delivered = sent and (declared or self.replies.target_of(sent.iri))
-            gate = (
+            sent = called and self._sent_reply(called, status, stream)
+            delivered = called and sent and self._delivered_reply(operation, called, sent, status, stream)
+            self._reply_gates[key] = (
                 self._pair_replies(sent, delivered, {operation.iri, called.iri})
                 if called and sent and delivered
                 else None
             )
-            self._reply_gates[operation.iri] = gate
-        return self._reply_gates[operation.iri]
+        return self._reply_gates[key]
+
+    def _sent_reply(self, called: Concept, status: int | None, stream: bool) -> Concept | None:
+        route = self.pair.target.operations.get(called.iri)
+        listed = route.replies_for(status, stream=stream) if route else []
+        return self.pair.target.concepts[listed[0]] if listed else self.declared_reply([called])
+
+    def _delivered_reply(
+        self, operation: Concept, called: Concept, sent: Concept, status: int | None, stream: bool
+    ) -> Concept | None:
+        """Of several, the one that a rule or a mapping gives; else the usual for the usual, or by status."""
+        source = self.pair.source
+        route = source.operations.get(operation.iri)
+        listed = route.replies_for(None, stream=stream) if route else []
+        if not (route and listed):
+            if route and stream:
+                return None
+            return source.concepts.get(operation.reply or "") or self.replies.target_of(sent.iri)
+        if len(listed) > 1 and (mapped := self.replies.target_of(sent.iri)) and mapped.iri in listed:
+            return mapped
+        is_usual = sent is self._sent_reply(called, None, stream)
+        return source.concepts[route.replies_for(None if is_usual else status, stream=stream)[0]]
 
     def _pair_replies(self, sent: Concept, delivered: Concept, operations: set[str]) -> ReplyGate:
         """Pairing two operations pairs their replies, though the fields of those still need mappings."""

@@ -1,6 +1,75 @@
 # Gitea's replies, in GitHub's words. A placeholder stands where GitHub requires what Gitea does not have.
 # An issue with a milestone or a pull request is rejected, and so is the reply to a review: they have no rules yet.
 
+- from: Repository
+  to: full-repository
+  rules:
+    - {from: /id, to: /id}
+    - {from: /name, to: /name}
+    - {from: /full_name, to: /full_name}
+    - {from: /description, to: /description}
+    - {from: /owner, to: /owner}
+    - {from: /private, to: /private}
+    - {from: /fork, to: /fork}
+    - {from: /archived, to: /archived}
+    - {from: /default_branch, to: /default_branch}
+    - {from: /url, to: /url}
+    - {from: /html_url, to: /html_url}
+    - {from: /clone_url, to: /clone_url}
+    - {from: /ssh_url, to: /ssh_url}
+    - {from: /has_issues, to: /has_issues}
+    - {from: /has_wiki, to: /has_wiki}
+    - {from: /forks_count, to: /forks_count}
+    - {from: /created_at, to: /created_at}
+    - {from: /updated_at, to: /updated_at}
+    - {from: /stars_count, to: /stargazers_count}
+    - {from: /allow_fast_forward_only_merge, drop: true}
+    - {from: /allow_manual_merge, drop: true}
+    - {from: /allow_merge_commits, drop: true}
+    - {from: /allow_rebase, drop: true}
+    - {from: /allow_rebase_explicit, drop: true}
+    - {from: /allow_rebase_update, drop: true}
+    - {from: /allow_squash_merge, drop: true}
+    - {from: /archived_at, drop: true}
+    - {from: /autodetect_manual_merge, drop: true}
+    - {from: /avatar_url, drop: true}
+    - {from: /default_allow_maintainer_edit, drop: true}
+    - {from: /default_delete_branch_after_merge, drop: true}
+    - {from: /default_merge_style, drop: true}
+    - {from: /empty, drop: true}
+    - {from: /external_tracker, drop: true}
+    - {from: /external_wiki, drop: true}
+    - {from: /has_actions, drop: true}
+    - {from: /has_code, drop: true}
+    - {from: /has_packages, drop: true}
+    - {from: /has_projects, drop: true}
+    - {from: /has_pull_requests, drop: true}
+    - {from: /has_releases, drop: true}
+    - {from: /ignore_whitespace_conflicts, drop: true}
+    - {from: /internal, drop: true}
+    - {from: /internal_tracker, drop: true}
+    - {from: /language, drop: true}
+    - {from: /languages_url, drop: true}
+    - {from: /licenses, drop: true}
+    - {from: /link, drop: true}
+    - {from: /mirror, drop: true}
+    - {from: /mirror_interval, drop: true}
+    - {from: /mirror_updated, drop: true}
+    - {from: /object_format_name, drop: true}
+    - {from: /open_issues_count, drop: true}
+    - {from: /open_pr_counter, drop: true}
+    - {from: /original_url, drop: true}
+    - {from: /parent, drop: true}
+    - {from: /permissions, drop: true}
+    - {from: /projects_mode, drop: true}
+    - {from: /release_counter, drop: true}
+    - {from: /repo_transfer, drop: true}
+    - {from: /size, drop: true}
+    - {from: /template, drop: true}
+    - {from: /topics, drop: true}
+    - {from: /watchers_count, drop: true}
+    - {from: /website, drop: true}
+
 - from: Issue
   to: issue
   rules:
@@ -29,6 +98,8 @@
     - {from: /original_author, drop: true}
     - {from: /original_author_id, drop: true}
     - {from: /ref, drop: true}
+    - {from: /pin_order, drop: true}
+    - {from: /time_estimate, drop: true}
     - {from: /repository, drop: true}
     - {to: /assignee, value: null}
     - {to: /milestone, value: null}
@@ -65,7 +136,9 @@
     - {from: /email, to: /email}
     - {from: /avatar_url, to: /avatar_url}
     - {from: /is_admin, to: /site_admin}
+    - {from: /html_url, to: /html_url}
     - {from: /username, drop: true}
+    - {from: /source_id, drop: true}
     - {from: /login_name, drop: true}
     - {from: /active, drop: true}
     - {from: /created, drop: true}

@@ -1,5 +1,18 @@
 # Calls from GitHub's clients to Gitea. A field that has no rule here is rejected.
 
+- from: repos/get
+  to: repoGet
+  rules:
+    - {from: /owner, to: /owner}
+    - {from: /repo, to: /repo}
+
+- from: issues/get
+  to: issueGetIssue
+  rules:
+    - {from: /owner, to: /owner}
+    - {from: /repo, to: /repo}
+    - {from: /issue_number, to: /index}
+
 - from: issues/create
   to: issueCreateIssue
   rules:

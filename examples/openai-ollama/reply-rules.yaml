@@ -32,6 +32,27 @@
     - {from: /prompt_eval_duration, drop: true}
     - {from: /eval_duration, drop: true}
 
+# A stream that calls a tool is rejected: it has no rules yet.
+- from: ChatStreamEvent
+  to: CreateChatCompletionStreamResponse
+  rules:
+    - {to: /id, value: chatcmpl-0}
+    - {to: /object, value: chat.completion.chunk}
+    - {from: /model, to: /model}
+    - {from: /created_at, to: /created, from_format: iso8601, to_format: epoch-s, round: down}
+    - {to: /choices/0/index, value: 0}
+    - {from: /message/role, to: /choices/0/delta/role}
+    - {from: /message/content, to: /choices/0/delta/content}
+    - {from: /done_reason, to: /choices/0/finish_reason, values: {stop: stop, length: length}}
+    - {to: /choices/0/finish_reason, value: null}
+    - {from: /done, drop: true}
+    - {from: /total_duration, drop: true}
+    - {from: /load_duration, drop: true}
+    - {from: /prompt_eval_count, drop: true}
+    - {from: /prompt_eval_duration, drop: true}
+    - {from: /eval_count, drop: true}
+    - {from: /eval_duration, drop: true}
+
 - from: EmbedResponse
   to: CreateEmbeddingResponse
   rules:

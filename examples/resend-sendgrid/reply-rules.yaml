@@ -1,1 +1,6 @@
-# SendGrid answers with no body, and gives the message's id in a header. So there is no reply to translate.
+# SendGrid's reply, in Resend's words. The HTTP proxy reads it from a header.
+
+- from: POST_mail-send_result
+  to: SendEmailResponse
+  rules:
+    - {from: /X-Message-Id, to: /id}

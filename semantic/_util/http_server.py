@@ -11,6 +11,9 @@ import uvicorn
 
 from semantic.errors import Code, SemanticError
 
+# Longer than a load balancer's usual minute, so that we never close a connection that it is about to use.
+KEEP_ALIVE_SECONDS = 75
+
 
 def is_loopback(host: str) -> bool:
     try:

@@ -21,6 +21,7 @@ CONNECTION_HEADERS = frozenset(
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
 _REFERENCE = re.compile(r"\$\{file:(?P<file>[^}]+)\}|\$\{(?P<braced>\w+)\}|\$(?P<bare>[A-Za-z_]\w*)|\$\$", re.ASCII)
 _CREDENTIAL_NAME = re.compile(r"auth(?!or(?!i[sz]))|token|key|secret|passw|credential|cookie|session|signature", re.I)
+_HARMLESS_NAME = re.compile(r"idempoten|page|next|continuation|cursor|partition|sort", re.I)
 # A shorter text would be found in replies by chance, and hiding it there would change their meaning.
 _SHORTEST_SECRET = 6
 _OWN_VARIABLES = ("SEMANTIC_TOKEN", "SEMANTIC_STORE", "PGPASSWORD", "PGPASSFILE")
@@ -32,7 +33,7 @@ def is_credential(header: str) -> bool:
     >>> is_credential("X-Api-Key"), is_credential("Idempotency-Key"), is_credential("Accept")
     (True, False, False)
     """
-    return bool(_CREDENTIAL_NAME.search(header)) and "idempoten" not in header.lower()
+    return bool(_CREDENTIAL_NAME.search(header)) and not _HARMLESS_NAME.search(header)
 
 
 def forwarded_names(given: Iterable[str], own: Collection[str] = ()) -> frozenset[str]:
@@ -105,10 +106,8 @@ class Secrets:
             return list(map(self.redact_json, value))
         return self.redact(value) if isinstance(value, str) else value
 
-    def unfinished(self, data: bytes) -> int:
-        """How many bytes at the end of a stream's chunk may begin a secret, and so must wait for the next chunk."""
-        starts = (each[:size] for each in self._encoded for size in range(1, len(each)))
-        return max((len(start) for start in starts if data.endswith(start)), default=0)
+    def occur_in(self, text: str) -> bool:
+        return any(spelling in text for spelling in self._spellings)
 
 
 def _spellings(secret: str) -> set[str]:

@@ -80,6 +80,7 @@ class ProxyGuard:
         if len(others) == len(scope["headers"]) and not is_open:
             detail = "send SEMANTIC_TOKEN as Authorization: Bearer TOKEN, or as Semantic-Token: TOKEN"
             raise SemanticError(Code.UNAUTHENTICATED, detail)
+        scope["token_headers"] = [pair[0].decode("latin-1") for pair in scope["headers"] if pair not in others]
         scope["headers"] = others
 
 

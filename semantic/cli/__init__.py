@@ -21,6 +21,7 @@ from . import (
     demo,
     gate_commands,
     history_command,
+    http_command,
     init_command,
     ontology_commands,
     pair_commands,
@@ -91,6 +92,7 @@ app.command(context_settings={"allow_interspersed_args": False})(proxy_commands.
 app.command()(proxy_commands.mcp_tools)
 app.command()(proxy_commands.a2a)
 app.add_typer(traffic_commands.inbox_app, name="inbox")
+app.command()(http_command.http)
 app.add_typer(service_commands.token_app, name="token")
 app.add_typer(service_commands.store_app, name="store")
 

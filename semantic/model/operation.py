@@ -4,6 +4,19 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+EVENT_STREAM = "text/event-stream"
+_JSON_LINES = re.compile(r"application/(?:x-)?(?:nd-?json|jsonl|json-?lines)")
+
+
+def essence(media_type: str) -> str:
+    """Without its parameters, and in lower case."""
+    return media_type.partition(";")[0].strip().lower()
+
+
+def is_stream(media_type: str) -> bool:
+    """Whether a body of this type comes item by item: as server-sent events, or as JSON Lines."""
+    return (kind := essence(media_type)) == EVENT_STREAM or bool(_JSON_LINES.fullmatch(kind))
+
 
 def route_name(method: str, path: str) -> str:
     """The name of an operation that has no `operationId`.
@@ -38,6 +51,8 @@ class Parameter:
     explode: bool = True
     media_type: str = ""
     """Set where the value is encoded in a media type, such as JSON in a query, instead of by `style`."""
+    is_file: bool = False
+    """Whether it is a file, or a list of files, in a multipart form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +80,8 @@ class Operation:
     responses: tuple[Response, ...] = ()
     """One for each status and media type."""
     tags: tuple[str, ...] = ()
+    api_keys: tuple[Parameter, ...] = ()
+    """Where the file's security schemes put a key. They are no fields."""
 
     def __str__(self) -> str:
         return f"{self.method} {self.base_path}{self.path}" if self.path else f"{self.method} webhook"
@@ -72,6 +89,18 @@ class Operation:
     def parameter_for(self, field: str) -> Parameter:
         listed = (parameter for parameter in self.parameters if parameter.field == field)
         return next(listed, Parameter(field, Location.BODY, field))
+
+    @property
+    def successes(self) -> list[Response]:
+        """By status. Beside a success, the default response is the error."""
+        found = sorted((each for each in self.responses if each.status.startswith("2")), key=lambda each: each.status)
+        return found or [each for each in self.responses if each.status == "default"]
+
+    def replies_for(self, status: int | None, *, stream: bool) -> list[str]:
+        """The concepts of its whole or its streamed successes: those of this status, or where it has none, all."""
+        described = [each for each in self.successes if each.concept and is_stream(each.media_type) == stream]
+        own = [each for each in described if status and each in self.responses_for(status)]
+        return list(dict.fromkeys(each.concept for each in own or described if each.concept))
 
     def responses_for(self, status: int) -> list[Response]:
         """Those of the code itself, else of its range, else the default ones."""

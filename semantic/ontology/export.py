@@ -107,7 +107,7 @@ def _record(record: Operation | Parameter | Response | Unenforceable | OneWay) -
     about: list[tuple[str, Value | None]] = []
     for name, value in ((each.name, getattr(record, each.name)) for each in fields(record)):
         if isinstance(value, tuple):
-            value = [*map(_record, value)] or None
+            value = [Literal(each) if isinstance(each, str) else _record(each) for each in value] or None
         elif isinstance(value, str) and name != "concept":
             value = Literal(value) if value else None
         first, *others = name.split("_")

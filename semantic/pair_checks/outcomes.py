@@ -51,7 +51,9 @@ def run_example(pair: Pair, example: Example) -> Outcome:
         how = "" if example.concept else ', as in {"concept": "NAME", "source": …}'
         raise SemanticError(error.code, error.detail + how, examples_file(pair), example.line) from None
     if example.reply:
-        verdict = pair.translate_reply(example.source, operation.iri, request=example.request)
+        verdict = pair.translate_reply(
+            example.source, operation.iri, request=example.request, status=example.status, stream=example.stream
+        )
     else:
         verdict = pair.translate(example.source, operation.iri)
     return Outcome(example, operation, verdict, tuple(_differences(example, verdict)))

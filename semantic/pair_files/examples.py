@@ -11,7 +11,8 @@ from semantic.model import Json
 from semantic.model.wording import show
 
 _FORM = 'write {"source": …, "target": …}, or {"source": …, "rejected": true}'
-_OPTIONAL = {"name": str, "concept": str, "reply": bool, "rejected": bool}
+_OPTIONAL = {"name": str, "concept": str, "reply": bool, "status": int, "stream": bool, "rejected": bool}
+_EXPECTED = {str: "text", bool: "true or false", int: "a whole number"}
 _KEYS = (*_OPTIONAL, "request", "source", "target")
 
 
@@ -27,10 +28,15 @@ class Example:
     request: Json = None
     """The call that a reply answers, as the sender wrote it."""
     name: str | None = None
+    status: int | None = None
+    """A reply's HTTP status, where its schema depends on that."""
+    stream: bool = False
+    """Whether a reply is one item of a stream."""
     line: int | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Json]:
-        marks = {"name": self.name, "concept": self.concept, "reply": self.reply or None, "request": self.request}
+        marks: dict[str, Json] = {"name": self.name, "concept": self.concept, "reply": self.reply or None}
+        marks |= {"status": self.status, "stream": self.stream or None, "request": self.request}
         outcome = {"rejected": True} if self.rejected else {"target": self.target}
         return {key: mark for key, mark in marks.items() if mark is not None} | {"source": self.source} | outcome
 
@@ -71,9 +77,11 @@ def _fault_in(keys: Json) -> str | None:
         if key not in _KEYS:
             return f"an example has no key {show(key)}{did_you_mean(str(key), _KEYS) or f'; {_FORM}'}"
         if not isinstance(value, _OPTIONAL.get(key, object)):
-            return f'"{key}" is {"text" if _OPTIONAL[key] is str else "true or false"}, not {show(value)}'
+            return f'"{key}" is {_EXPECTED[_OPTIONAL[key]]}, not {show(value)}'
     if "source" not in keys or ("target" in keys) == keys.get("rejected", False):
         return f"an example has a source and one outcome; {_FORM}"
     if "request" in keys and not keys.get("reply"):
         return '"request" is the call that a reply answers; add "reply": true'
+    if ("status" in keys or "stream" in keys) and not keys.get("reply"):
+        return '"status" and "stream" describe a reply; add "reply": true'
     return None

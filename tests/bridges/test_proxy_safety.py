@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from semantic import SemanticError, limits
-from semantic.bridges.credentials import Secrets, UpstreamHeaders, child_environment
+from semantic.bridges.credentials import UpstreamHeaders, child_environment
 from semantic.bridges.guard import ProxyGuard
 
 TOKEN = "proxy-token"
@@ -115,10 +115,6 @@ def test_a_bad_header_is_refused_without_showing_its_value(line):
     with pytest.raises(SemanticError) as refused:
         UpstreamHeaders([line])
     assert "hunter22" not in str(refused.value)
-
-
-def test_the_start_of_a_secret_waits_for_the_next_chunk():
-    assert [Secrets(["hunter22"]).unfinished(chunk) for chunk in (b"a hunt", b"a hunt\n")] == [4, 0]
 
 
 def test_a_child_inherits_neither_our_token_nor_the_store(monkeypatch):

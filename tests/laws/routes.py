@@ -10,8 +10,9 @@ from decimal import Decimal
 
 import semantic
 from semantic import acl
+from tests.laws.over_http import through_proxy
 from tests.laws.values import Quantity
-from tests.laws.worlds import envelope
+from tests.laws.worlds import deliver, envelope
 
 ROUTES = {}
 Route = namedtuple("Route", "carry share is_stored")
@@ -125,3 +126,26 @@ def declared_json(hub, world, content):
 def blackboard(hub, world, content):
     hub.boards.write(world.ours.name, "mark", content, agent=world.ours.name)
     return hub.boards.read(world.ours.name, "mark", agent=world.theirs.name)["content"]
+
+
+@route(share=1)
+def http_json(_hub, world, content):
+    return through_proxy(world, content, "application/json")
+
+
+def as_form(world, content, media_type):
+    """A form has no null, empty list or empty object, so content with one may be rejected."""
+    got = through_proxy(world, content, media_type)
+    if got is None and re.search(r"null|\[\]|\{\}", acl.write_json(deliver(world.gate, content))):
+        raise UnsayableError
+    return got
+
+
+@route(share=1)
+def http_form(_hub, world, content):
+    return as_form(world, content, "application/x-www-form-urlencoded")
+
+
+@route(share=1)
+def http_multipart(_hub, world, content):
+    return as_form(world, content, "multipart/form-data")

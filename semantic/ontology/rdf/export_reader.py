@@ -119,18 +119,20 @@ class ExportReader:
         )
 
     def operation(self, node: Node) -> Operation:
-        graph = self._graph
-        parameters = (each for items in graph.lists(node, OURS.parameters) for each in items)
-        responses = (each for items in graph.lists(node, OURS.responses) for each in items)
+        def listed(predicate: str) -> list[Node]:
+            return [each for items in self._graph.lists(node, predicate) for each in items]
+
         method, path, base, media = self._texts(node, OURS.method, OURS.path, OURS.basePath, OURS.mediaType)
-        return Operation(
-            method, path, base, media, tuple(map(self._parameter, parameters)), tuple(map(self._response, responses))
-        )
+        parameters, keys = (tuple(map(self._parameter, listed(each))) for each in (OURS.parameters, OURS.apiKeys))
+        responses = tuple(map(self._response, listed(OURS.responses)))
+        tags = tuple(each.text for each in listed(OURS.tags) if isinstance(each, Literal))
+        return Operation(method, path, base, media, parameters, responses, tags, keys)
 
     def _parameter(self, node: Node) -> Parameter:
         field, name, style, media_type = self._texts(node, OURS.field, OURS.name, OURS.style, OURS.mediaType)
         location = self._word(node, OURS.location, Location) or Location.UNKNOWN
-        return Parameter(field, location, name, style, self._graph.is_true(node, OURS.explode), media_type)
+        explode, is_file = (self._graph.is_true(node, each) for each in (OURS.explode, OURS.isFile))
+        return Parameter(field, location, name, style, explode, media_type, is_file)
 
     def _response(self, node: Node) -> Response:
         status, media_type, field = self._texts(node, OURS.status, OURS.mediaType, OURS.field)

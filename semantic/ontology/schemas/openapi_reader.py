@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from semantic.model import Concept, Direction, Ontology, Unenforceable
-from semantic.model.operation import Location, Operation, Parameter, Response, route_name
+from semantic.model.operation import Location, Operation, Parameter, Response, is_stream, route_name
 
 from .builder import Builder
 from .field_reader import Member
@@ -49,6 +49,9 @@ def read_openapi(root: SchemaNode, builder: Builder) -> Ontology:
     _add_operations([reader for reader in readers if not reader.iri], builder)
     for reader in readers:
         reader.add_further_replies()
+    builder.read_waiting()
+    for reader in readers:
+        reader.add_streamed_replies()
     if not readers:
         add_definitions([*root["components"]["schemas"], *root["definitions"]], builder)
     # Finished first, since a broken reference among the errors affects no message and so deserves no warning.
@@ -109,6 +112,13 @@ class _OperationReader:
             if self._reply_for(schema) is None:
                 self._replies.append((schema, self._builder.add_reply(self.name, schema, f"_{status}")))
 
+    def add_streamed_replies(self) -> None:
+        """Where a success may also come as a stream, whose items have a schema of their own."""
+        for entry in self._success_entries():
+            for media in (self._follow(entry) or entry)["content"]:
+                if is_stream(media.key) and (schema := self._media_schema(media)) and not self._reply_for(schema):
+                    self._replies.append((schema, self._builder.add_reply(self.name, schema, "_stream")))
+
     def callbacks(self, known: "list[_OperationReader]") -> "list[_OperationReader]":
         """Those that are not yet known, since operations may share a callback."""
         found: list[_OperationReader] = []
@@ -131,13 +141,25 @@ class _OperationReader:
         base_path = self._base_path() if self._path else ""
         parameters = tuple(self._parameters)
         tags = tuple(each.value for each in self.node["tags"] if isinstance(each.value, str))
-        return Operation(self._method.upper(), self._path, base_path, self._media_type, parameters, responses, tags)
+        route = self._method.upper(), self._path, base_path
+        return Operation(*route, self._media_type, parameters, responses, tags, self._api_keys())
 
-    def _successes(self) -> list[tuple[str, SchemaNode]]:
-        """Each status that has a schema. Beside a success, the default response is the error."""
+    def _api_keys(self) -> tuple[Parameter, ...]:
+        schemes = (*self._root["components"]["securitySchemes"], *self._root["securityDefinitions"])
+        keys = (each for each in schemes if each.text("type") == "apiKey")
+        return tuple(
+            Parameter("", _LOCATIONS.get(each.text("in"), Location.UNKNOWN), each.text("name")) for each in keys
+        )
+
+    def _success_entries(self) -> list[SchemaNode]:
+        """Beside a success, the default response is the error."""
         responses = self.node["responses"]
         successes = sorted((node for node in responses if node.key.startswith("2")), key=lambda node: node.key)
-        pairs = ((entry.key, self._schema(self._follow(entry))) for entry in successes or [responses["default"]])
+        return successes or [responses["default"]]
+
+    def _successes(self) -> list[tuple[str, SchemaNode]]:
+        """Each status that has a schema."""
+        pairs = ((entry.key, self._schema(self._follow(entry))) for entry in self._success_entries())
         return [(status, schema) for status, schema in pairs if schema]
 
     def _reply_for(self, schema: SchemaNode | None) -> str | None:
@@ -228,9 +250,8 @@ class _OperationReader:
             schema = SchemaNode(own, parameter.source, parameter.parent, parameter.key)
         location = _LOCATIONS.get(parameter.text("in"), Location.UNKNOWN)
         media = self._preferred_media(parameter)
-        self._parameters.append(
-            Parameter(name, location, written, *_style(parameter, location), media.key if media else "")
-        )
+        encoding = *_style(parameter, location), media.key if media else ""
+        self._parameters.append(Parameter(name, location, written, *encoding, parameter.get("type") == "file"))
         return Member(name, [[schema]], parameter.get("required") is True or location is Location.PATH, parameter)
 
     def _read_encoding(self, body: SchemaNode | None, parameters: list[SchemaNode], properties: set[str]) -> None:
@@ -243,6 +264,8 @@ class _OperationReader:
                 for each in (self._follow(media) or media)["encoding"]
                 if each.key in properties
             )
+            if media.key.startswith(_MULTIPART) and (schema := self._media_schema(media)):
+                self._mark_files(schema)
             self._warn_of_other_schemas(media)
         elif body:
             self._media_type = min(self._swagger_media_types("consumes"), key=_json_first)
@@ -250,6 +273,17 @@ class _OperationReader:
             listed = self._swagger_media_types("consumes")
             has_file = any(each.get("type") == "file" for each in form)
             self._media_type = _MULTIPART if has_file or (_MULTIPART in listed and _FORM not in listed) else _FORM
+
+    def _mark_files(self, form: SchemaNode) -> None:
+        listed = {each.field: each for each in self._parameters}
+        for entry in (self._follow(form) or form)["properties"]:
+            value = self._follow(entry) or entry
+            if "items" in value:
+                value = self._follow(value["items"]) or value
+            if value.text("format") == "binary" or value.text("contentMediaType"):
+                known = listed.get(entry.key) or Parameter(entry.key, Location.BODY, entry.key)
+                listed[entry.key] = replace(known, is_file=True)
+        self._parameters = list(listed.values())
 
     def _warn_of_other_schemas(self, chosen: SchemaNode) -> None:
         read = self._media_schema(chosen)
