@@ -16,6 +16,7 @@ _AS_AN_AGENT = (
     "GET /v1/agents/*/inbox",
     "DELETE /v1/agents/*/inbox/*",
     "POST /v1/agents/*/inbox/acknowledge",
+    "POST /v1/agents/*/leases(/*/(renew|release))?",
     "GET /v1/(conversations/*|tasks/*|costs/*|boards/*/marks|caller)",
     "POST /v1/(tasks|tasks/*/award|find)",
     "(GET|PUT|PATCH|DELETE) /v1/boards/*/marks/*",

@@ -37,6 +37,11 @@ class Code(StrEnum):
     STALE_MARK = "stale-mark"
     TOO_OLD = "too-old"
     INBOX_EMPTIED = "inbox-emptied"
+    KEPT_FAILING = "kept-failing"
+
+    # Why an agent that was asked gave no result.
+    REFUSED = "refused"
+    FAILED = "failed"
 
     # Warnings of the compatibility report.
     DIFFERING_DEFAULT = "differing-default"
@@ -97,6 +102,7 @@ class Code(StrEnum):
     BIDDING_OPEN = "bidding-open", 409
     IN_USE = "in-use", 409
     KEY_REUSED = "key-reused", 409
+    LEASE_LOST = "lease-lost", 409
     NAME_TAKEN = "name-taken", 409
     ONLY_OBSERVED = "only-observed", 409
     ONTOLOGY_CHANGED = "ontology-changed", 409

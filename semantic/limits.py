@@ -92,6 +92,16 @@ REQUESTS_PER_SECOND = 20_000
 WAIT_SECONDS = 60
 """One long poll."""
 
+LEASE_SECONDS = 30
+LEASE_ATTEMPTS = 5
+"""How long a process holds a message without renewing, and how often one is tried, unless it asks otherwise."""
+
+TASK_ATTEMPTS = 3
+"""The winners that may fail at one task, unless its manager says otherwise."""
+
+MOST_ATTEMPTS = 100
+"""The most that either may be."""
+
 STORE_WAIT_SECONDS = 5
 """How long a write waits for the store's lock, or a connection, before the answer is 503."""
 

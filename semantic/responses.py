@@ -15,6 +15,7 @@ from .model.verdict import VerdictStatus
 FreeText: TypeAlias = Literal["reject", "read", "resolve"]
 Role: TypeAlias = Literal["agent", "read-only", "reviewer", "admin"]
 DeliveryState: TypeAlias = Literal["waiting", "acknowledged", "set-aside"]
+OnFailure: TypeAlias = Literal["next-bid", "announce-again", "give-up"]
 Restoring: TypeAlias = Literal["entry", "undo", "pair"]
 
 
@@ -384,6 +385,20 @@ class Impact:
 
 
 @dataclass(frozen=True, slots=True)
+class Lease:
+    id: str
+    attempt: int = field(metadata={"description": "1 the first time that the message is taken."})
+    until: str
+    message: dict[str, Json] = field(metadata={"description": "Its envelope, with its own `id`."})
+
+
+@dataclass(frozen=True, slots=True)
+class FailedAttempt:
+    worker: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
 class Bid:
     worker: str
     amount: int | float | None = field(metadata={"description": "In the manager's unit."})
@@ -397,7 +412,7 @@ class TaskState:
     id: str
     manager: str
     reply_by: str
-    status: Literal["bidding", "awarded", "unallocated"]
+    status: Literal["bidding", "awarded", "unallocated", "done"]
     winner: str | None
     reason: str | None = field(metadata={"description": "Why it is unallocated."})
     bids: list[Bid] = field(metadata={"description": "The best first, once the bidding has closed."})
@@ -414,6 +429,9 @@ class Task(TaskState):
     problems: list[Problem] = field(
         default_factory=list, metadata={"description": "Why `content` is withheld: it would be misread now."}
     )
+    on_failure: OnFailure | None = field(default=None, metadata={"description": "Null if it ends with its award."})
+    finish_by: str | None = field(default=None, metadata={"description": "The present winner's deadline."})
+    failures: list[FailedAttempt] = field(default_factory=list, metadata={"description": "Its earlier winners."})
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,11 +80,11 @@ def client_of(url, token=None):
 
 
 @contextmanager
-def serving(store, *, inbox_limit=1000, matching=None, **settings):
+def serving(store, *, inbox_limit=1000, matching=None, port=0, **settings):
     """Gives a client of one replica that runs in this process, with the admin's token if there is one."""
     with semantic.Hub(store, inbox_limit=inbox_limit, matching=matching or {"model": None}) as hub:
         app = create_app(hub, **settings)
-        server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(app, port=port, log_config=None, ws="none"))
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

@@ -8,6 +8,7 @@ from . import (
     health,
     history,
     inboxes,
+    leases,
     messages,
     ontologies,
     pair_folders,
@@ -20,6 +21,7 @@ from . import (
 ROUTERS = [
     messages.router,
     inboxes.router,
+    leases.router,
     conversations.router,
     boards.router,
     tasks.router,

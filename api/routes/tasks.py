@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from semantic import limits
 from semantic._util.http_responses import JsonResponse
 from semantic._util.json_codec import read_json
-from semantic.responses import Task
+from semantic.responses import OnFailure, Task
 from semantic.service.coordination.bids import Preference
 
 from .. import openapi
@@ -29,6 +29,11 @@ class Announcement(BaseModel):
     require: dict[str, str | bool | int | float] | None = Field(None, description="Values that a bid must have.")
     workers: list[str] | None = Field(None, description="Whom to consider. By default, every other agent.")
     id: str | None = Field(None, description="The conversation's id. A repeat with it calls nobody again.")
+    on_failure: OnFailure | None = Field(
+        None, description="What to do if the winner fails, or does not finish in time."
+    )
+    finish_within: float | None = Field(None, gt=0, le=limits.DURATION_SECONDS, description="A winner's seconds.")
+    attempts: int = Field(limits.TASK_ATTEMPTS, ge=1, le=limits.MOST_ATTEMPTS, description="The most winners to try.")
 
 
 @router.post("/tasks", status_code=201, response_model=Task, responses=openapi.REJECTED)

@@ -1,4 +1,4 @@
-"""A typed client of the HTTP service."""
+"""Typed clients of the HTTP service, and agents made of functions."""
 
 from semantic.responses import (
     Agent,
@@ -10,6 +10,7 @@ from semantic.responses import (
     Failure,
     Found,
     Impact,
+    Lease,
     Mark,
     Marks,
     Receipt,
@@ -20,6 +21,7 @@ from semantic.responses import (
     Trace,
 )
 
+from .agents import Envelope, FunctionAgent, Refusal, agent, unit
 from .client import AsyncClient, Client
 from .registry import StoredAlignment, Token
 
@@ -32,12 +34,16 @@ __all__ = [
     "Client",
     "Conversation",
     "Delivery",
+    "Envelope",
     "Failure",
     "Found",
+    "FunctionAgent",
     "Impact",
+    "Lease",
     "Mark",
     "Marks",
     "Receipt",
+    "Refusal",
     "RejectedError",
     "StoredAlignment",
     "StoredMapping",
@@ -45,4 +51,6 @@ __all__ = [
     "Task",
     "Token",
     "Trace",
+    "agent",
+    "unit",
 ]

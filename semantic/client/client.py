@@ -1,18 +1,25 @@
 """The two clients, with their calls for messages and rejections."""
 
 from collections.abc import Iterable
-from typing import Self, cast
+from time import monotonic
+from typing import Literal, Self, cast
 from uuid import uuid4
 
 from semantic import limits
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Caller, Conversation, Failure, Found, Receipt, RejectedError
 
+from .asking import question, result_of
 from .calls import Calls, Over, call
 from .coordination import BoardsClient, TasksClient
+from .leases import LeasesClient
 from .registry import AgentsClient, AlignmentsClient, HistoryClient, OntologiesClient, RulesClient
 from .traces import TracesClient
 from .transport import AsyncTransport, BlockingTransport, parse_as, path_of
+
+# So long after its deadline, the service's notice that a request was set aside has come too.
+_NOTICE_SECONDS = 2
 
 
 class _AllCalls(Calls[Over]):
@@ -25,6 +32,7 @@ class _AllCalls(Calls[Over]):
         self.agents = AgentsClient(self._transport)
         self.rejections = RejectionsClient(self._transport)
         self.traces = TracesClient(self._transport)
+        self.leases = LeasesClient(self._transport)
         self.tasks = TasksClient(self._transport)
         self.boards = BoardsClient(self._transport)
 
@@ -58,6 +66,33 @@ class _AllCalls(Calls[Over]):
         """Up to 1,000, in order and in one transaction. Each has its own verdict."""
         answer = await self._dispatch("messages/batch", {"messages": list(messages)}, key, partial, observe)
         return [Receipt.from_json(verdict) for verdict in answer["verdicts"]]
+
+    @call
+    async def ask(
+        self,
+        sender: str,
+        receiver: str,
+        content: Json,
+        *,
+        performative: Literal["request", "query-if", "query-ref"] = "request",
+        seconds: float = 60,
+    ) -> Json:
+        """Sends a request, and returns the content of its answer, in the sender's words and units.
+
+        Raises `RejectedError`, `refused`, `failed`, or `deadline-passed` if no answer comes within `seconds`.
+        """
+        message = question(sender, receiver, content, performative, seconds)
+        deadline, path = monotonic() + seconds + _NOTICE_SECONDS, path_of("agents", sender, "inbox")
+        after = (await self._dispatch("messages", message, None, partial=False, observe=False))["id"]
+        while (wait := min(deadline - monotonic(), limits.WAIT_SECONDS)) > 0:
+            page = await self._transport.json("GET", path, query={"after": after, "wait": wait}, wait=wait)
+            for envelope in page["messages"]:
+                after = envelope["id"]
+                if envelope.get("conversation_id") == message["conversation_id"]:
+                    await self._transport.request("DELETE", f"{path}/{after}", repeatable=True)
+                    if envelope["performative"] != "agree":
+                        return result_of(envelope)
+        raise SemanticError(Code.DEADLINE_PASSED, f"{receiver} gave no answer within {seconds:g} s")
 
     @call
     async def inbox(

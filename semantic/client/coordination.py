@@ -1,15 +1,19 @@
 """Contract nets and blackboards. Content that the gate rejects raises `RejectedError`."""
 
 from collections.abc import Mapping, Sequence
+from time import monotonic
 from typing import Literal
 from uuid import uuid4
 
 from semantic import limits
+from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Board, Mark, Marks, Task
+from semantic.responses import Board, Mark, Marks, OnFailure, Task
 
 from .calls import Calls, Over, call
 from .transport import parse_as, path_of
+
+_POLL_SECONDS = 0.25
 
 
 class TasksClient(Calls[Over]):
@@ -26,8 +30,14 @@ class TasksClient(Calls[Over]):
         require: Mapping[str, Json] | None = None,
         workers: Sequence[str] | None = None,
         id: str | None = None,
+        on_failure: OnFailure | None = None,
+        finish_within: float | None = None,
+        attempts: int = limits.TASK_ATTEMPTS,
     ) -> Task:
-        """Calls each agent that can serve the task, once. Bids are of the concept `bid`, compared by its field `by`."""
+        """Calls each agent that can serve the task, once. Bids are of the concept `bid`, compared by its field `by`.
+
+        `on_failure` says where it goes if its winner fails, or takes longer than `finish_within` seconds.
+        """
         announcement = {
             "manager": manager,
             "content": content,
@@ -38,6 +48,9 @@ class TasksClient(Calls[Over]):
             "require": dict(require or {}),
             "workers": workers,
             "id": uuid4().hex if id is None else id,
+            "on_failure": on_failure,
+            "finish_within": finish_within,
+            "attempts": attempts,
         }
         return parse_as(Task, await self._transport.json("POST", "tasks", announcement, repeatable=True))
 
@@ -49,6 +62,23 @@ class TasksClient(Calls[Over]):
     async def award(self, id: str) -> Task:
         """Raises `bidding-open` until every worker has answered. At the deadline the service awards it by itself."""
         return parse_as(Task, await self._transport.json("POST", path_of("tasks", id, "award"), repeatable=True))
+
+    @call
+    async def wait(self, id: str, *, seconds: float | None = None) -> Task:
+        """Awards it once every worker has answered, and returns when it has ended, or after `seconds`."""
+        deadline, path = None if seconds is None else monotonic() + seconds, path_of("tasks", id, "award")
+        while True:
+            try:
+                answer = await self._transport.json("POST", path, repeatable=True)
+            except SemanticError as error:
+                if error.code != Code.BIDDING_OPEN:
+                    raise
+                answer = await self._transport.json("GET", path_of("tasks", id))
+            task = parse_as(Task, answer)
+            is_open = task.status == "bidding" or (task.status == "awarded" and task.on_failure)
+            if not is_open or (deadline is not None and monotonic() >= deadline):
+                return task
+            await self._transport.sleep(_POLL_SECONDS)
 
 
 class BoardsClient(Calls[Over]):

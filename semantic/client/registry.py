@@ -122,6 +122,11 @@ class OntologiesClient(Calls[Over]):
         )
 
     @call
+    async def file(self, name: str) -> bytes:
+        """As it was given."""
+        return (await self._transport.request("GET", path_of("ontologies", name, "file"))).content
+
+    @call
     async def all(self) -> list[StoredOntology]:
         return parse_as(list[StoredOntology], (await self._transport.json("GET", "ontologies"))["ontologies"])
 

@@ -29,6 +29,11 @@ _IN_DOUBT = (Code.UNREACHABLE, Code.STORE_UNAVAILABLE, Code.DRAINING)
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
 
 
+def is_passing(error: SemanticError) -> bool:
+    """Whether the same call may well succeed later."""
+    return error.code in (*_IN_DOUBT, Code.TOO_MANY_REQUESTS, Code.INBOX_FULL)
+
+
 def path_of(*segments: str) -> str:
     for segment in segments:
         # However these are encoded, they would lead to another route.

@@ -190,6 +190,10 @@ class FieldSpec:
             implies_type=concept.names_itself,
         )
 
+    def __hash__(self) -> int:
+        """Not of all a union's options, since the union is looked up once for each of them."""
+        return hash((self.role, self.name, self.type.options[:2] or self.type, self.unit_text, self.hints))
+
     def __str__(self) -> str:
         return f"the {self.role}'s {self.name}"
 

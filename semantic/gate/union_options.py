@@ -1,7 +1,7 @@
 """A union's options, indexed by the constant field that tells them apart, so that a value tries only its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 
 from semantic.model import Json, Kind
@@ -23,6 +23,7 @@ class UnionOptions:
         for number, own in enumerate(tags):
             self._by_tag[own.get(self._key)].append(number)
         self._untagged = self._by_tag.pop(None, [])
+        self._native: dict[Kind, list[bool]] = {}
 
     def open_to(self, value: Json) -> Sequence[int]:
         """Those that a value in this side's terms may fit."""
@@ -35,9 +36,25 @@ class UnionOptions:
         """Those whose constant is one of the other side's object, under whatever name."""
         return {number for tag in _tags(other).values() for number in self._by_tag.get(tag, ())}
 
+    def in_order(self, kind: Kind, tagged: Collection[int]) -> Iterator[int]:
+        """First those that take this kind of value as it stands, and among either sort first the `tagged`."""
+        if kind not in self._native:
+            self._native[kind] = [is_native(option, kind) for option in self.all]
+        native = self._native[kind]
+        for wanted in (True, False):
+            yield from (number for number in sorted(tagged) if native[number] is wanted)
+            yield from (number for number, own in enumerate(native) if own is wanted and number not in tagged)
+
     def compiled(self, compile: Callable[[FieldSpec], CheckStep]) -> Callable[[int], CheckStep]:
         """An option's step, made when a value first needs it. All at once, two unions would take their product."""
         return cache(lambda number: compile(self.all[number]))
+
+
+def is_native(spec: FieldSpec, kind: Kind | None) -> bool:
+    """Whether the side takes this kind of value as it stands: no quantity to read, no list to make."""
+    if spec.kind is Kind.UNION:
+        return any(is_native(option, kind) for option in spec.options)
+    return spec.kind in (kind, Kind.ANY) or (spec.kind is Kind.INTEGER and kind is Kind.NUMBER)
 
 
 def _tags(spec: FieldSpec) -> dict[str, str]:

@@ -34,6 +34,7 @@ Result = TypeVar("Result")
 _BYTES_CHECKED_IN_THE_LOOP = 32 * 2**10
 _SECONDS_IN_THE_LOOP = 0.02
 _COPIES_MADE_IN_THE_COMMIT = 4
+_LEASE_POLL_SECONDS = 1
 
 
 class AsyncHub:
@@ -132,6 +133,15 @@ class AsyncHub:
         return await self.wait_for(
             inbox_topic(agent), ("inbox", agent), read, lambda page: bool(page.envelopes), seconds
         )
+
+    async def wait_for_free(self, agent: str, digest: str | None, seconds: float) -> bool:
+        """Waits up to `seconds` for a message that nobody holds. No signal tells of a lease that runs out."""
+        read, now = bound(self.hub.leases.is_any_free, agent, digest), asyncio.get_running_loop().time
+        deadline = now() + seconds
+        while not self.draining and (left := deadline - now()) > 0:
+            if await self.wait_for(inbox_topic(agent), ("inbox", agent), read, bool, min(left, _LEASE_POLL_SECONDS)):
+                return not self.draining
+        return False
 
     async def board_changes(self, board: str, agent: str, after: str, limit: int, seconds: float) -> dict[str, Json]:
         """Waits up to `seconds` for a change."""

@@ -20,6 +20,7 @@ from .messaging.costs import Costs
 from .messaging.dispatch import Dispatcher, Messages
 from .messaging.impact import ImpactAnalysis
 from .messaging.inboxes import Inboxes
+from .messaging.leases import Leases
 from .messaging.rejections import Rejections
 from .messaging.traces import Traces
 from .messaging.upkeep import Upkeep
@@ -69,6 +70,7 @@ class Hub:
         self.dispatcher = Dispatcher(self.store, self.gate_cache, self.checker, meanings, inbox_limit)
         self.messages = Messages(self.checker, self.dispatcher)
         self.inboxes = Inboxes(self.store, Upkeep(self.store, self.gate_cache, self.checker, meanings))
+        self.leases = Leases(self.store, self.gate_cache, self.ontologies, self.inboxes)
         self.conversations = Conversations(self.store, self.gate_cache, meanings)
         self.rejections = Rejections(self.store, self.checker, self.dispatcher, meanings)
         self.traces = Traces(self.store, ImpactAnalysis(self.store, self.gate_cache, meanings))

@@ -241,6 +241,11 @@ deliveries = Table(
     Column("set_aside_at", Text),
     # The rejection that keeps it once it is set aside, with the cause.
     Column("rejection", Serial),
+    # The serial of its latest lease, until when nobody else takes it, and how often it has been and may be taken.
+    Column("lease", Serial),
+    Column("leased_until", Text),
+    _zero_at_first("attempts"),
+    Column("attempts_allowed", Integer),
     _partial_index("inboxes", "receiver", "message", where=_WAITING),
     _partial_index("expiring_deliveries", "expires_at", where=f"expires_at IS NOT NULL AND {_WAITING}"),
 )
@@ -320,7 +325,17 @@ tasks = Table(
     _required("at", Text),
     *_written_in(),
     _zero_at_first("serial"),
+    # For a task that is followed to its end: what to do when a winner fails, and those who have.
+    Column("follow_up", JsonText),
+    Column("failures", JsonText),
+    # The serial after which its latest round of bidding began.
+    _zero_at_first("round_after"),
+    # While its winner is at work: the award's serial, its deadline, and the last message that has been looked at.
+    Column("award", Serial),
+    Column("finish_by", Text),
+    Column("last_seen", Serial),
     _partial_index("open_tasks", "reply_by", where="outcome IS NULL"),
+    _partial_index("followed_tasks", "award", where="award IS NOT NULL"),
 )
 
 # The latest of each key on a blackboard. One that is removed stays for a time with null content, to tell its readers.

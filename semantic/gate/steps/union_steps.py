@@ -15,6 +15,7 @@ from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
 from ..scaling import Scaling
 from ..state import FAILED, CheckState, CheckStep, RejectStep
+from ..union_options import is_native
 
 _KINDS: list[tuple[type | tuple[type, ...], Kind]] = [
     (str, Kind.TEXT),
@@ -27,13 +28,6 @@ _KINDS: list[tuple[type | tuple[type, ...], Kind]] = [
 
 def kind_of(value: Json) -> Kind | None:
     return next((kind for types, kind in _KINDS if isinstance(value, types)), None)
-
-
-def _is_native(spec: FieldSpec, kind: Kind | None) -> bool:
-    """Whether the side takes this kind of value as it stands: no quantity to read, no list to make."""
-    if spec.kind is Kind.UNION:
-        return any(_is_native(option, kind) for option in spec.options)
-    return spec.kind in (kind, Kind.ANY) or (spec.kind is Kind.INTEGER and kind is Kind.NUMBER)
 
 
 def _likeliest(failures: Sequence[CheckState]) -> CheckState:
@@ -130,7 +124,7 @@ class SenderUnionStep:
             tried = [
                 (number, state.attempt(self._check(number), value, at)[1])
                 for number in numbers
-                if _is_native(self.specs.all[number], kind) is native
+                if is_native(self.specs.all[number], kind) is native
             ]
             fitting = [number for number, outcome in tried if not outcome.problems]
             if len(fitting) > 1 and native and self.sender.type.exactly_one:
@@ -149,18 +143,21 @@ class SenderUnionStep:
 class ReceiverUnionStep:
     def __init__(self, compiler: StepCompiler, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> None:
         self.receiver, self.specs = receiver, compiler.options_of(receiver)
-        kind, self._tagged = Kind.NUMBER if sender.type.is_numeric else sender.kind, self.specs.tagged_like(sender)
-        options, rule = self.specs.all, context.rule
-        self._order = sorted(
-            (number for number, each in enumerate(options) if not rule or rule.fits_cast(each.type.element)),
-            key=lambda number: (not _is_native(options[number], kind), number not in self._tagged),
-        )
+        self._kind, self._rule = Kind.NUMBER if sender.type.is_numeric else sender.kind, context.rule
+        self._tagged = self.specs.tagged_like(sender)
         # Required fields tell the options apart, so they can't wait for rules that don't reach in here.
         rivals = self.specs.concepts
         context = replace(context, unfinished=bool(context.cursors), rivals=rivals if len(rivals) > 1 else ())
         self._check = self.specs.compiled(compiler.step)
         self._step = self.specs.compiled(lambda option: compiler.step(sender, option, context))
         self.exactly_one = receiver.type.exactly_one and not context.unfinished
+
+    @property
+    def _order(self) -> Iterator[int]:
+        numbers, rule = self.specs.in_order(self._kind, self._tagged), self._rule
+        return (
+            (number for number in numbers if rule.fits_cast(self.specs.all[number].type.element)) if rule else numbers
+        )
 
     def steps(self) -> Iterator[CheckStep]:
         return map(self._step, self._order)
@@ -186,7 +183,7 @@ class ReceiverUnionStep:
 
     def _count_fitting(self, delivered: Json) -> int:
         kind, state = kind_of(delivered), CheckState(delivered)
-        numbers = (number for number in self.specs.open_to(delivered) if _is_native(self.specs.all[number], kind))
+        numbers = (number for number in self.specs.open_to(delivered) if is_native(self.specs.all[number], kind))
         return sum(not state.attempt(self._check(number), delivered, None)[1].problems for number in numbers)
 
 

@@ -32,10 +32,13 @@ def read_plain(root: SchemaNode, builder: Builder) -> None:
 
 
 def add_definitions(definitions: list[SchemaNode], builder: Builder) -> None:
-    """Makes a message of each definition that is an object with fields."""
+    """Makes a message of each definition that is an object with fields, or is expressly one without any."""
     flattener = builder.flattener
     records = [
-        node for node in definitions if any(layout_of(variant, flattener).members for variant in builder.variants(node))
+        node
+        for node in definitions
+        if (node.get("properties") == {} and node.get("additionalProperties") is False)
+        or any(layout_of(variant, flattener).members for variant in builder.variants(node))
     ]
     concepts = [builder.new_concept(node.key, node) for node in records]
     for concept, node in zip(concepts, records, strict=True):

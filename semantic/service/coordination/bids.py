@@ -92,14 +92,16 @@ def ranked_bids(
     own: Ontology | None,
     misreading: Callable[[Json, Edition], str | None],
     now: datetime,
+    since: int,
 ) -> list[RankedBid]:
     """The best first and the excluded last. Of equal bids, the one that was stored first is better.
 
     `own` is the manager's ontology, or None if the terms no longer hold under it. `misreading` says why the
-    manager would now misread an envelope that it got.
+    manager would now misread an envelope that it got. Only the bids after the serial `since` count.
     """
     # A proposal that was set aside and replayed is there twice.
-    proposals = {each[0]["sender"]: each for each in delivered_in(connection, id, conversation.initiator, "propose")}
+    delivered = delivered_in(connection, id, conversation.initiator, "propose", since)
+    proposals = {each[0]["sender"]: each for each in delivered}
     bids = [_bid(proposal, terms, own, misreading(proposal, edition)) for proposal, edition in proposals.values()]
     bids = [_if_standing(bid, conversation, now) for bid in bids]
     denominations = {bid.denomination for bid in bids if bid.excluded is None}
@@ -112,13 +114,13 @@ def ranked_bids(
 
 
 def delivered_in(
-    connection: Connection, id: str, receiver: str, performative: str
+    connection: Connection, id: str, receiver: str, performative: str, since: int
 ) -> Iterator[tuple[dict[str, Json], Edition]]:
     """The envelopes of one performative that an agent got in a conversation, oldest first."""
     query = (
         select(_DELIVERIES.envelope, _DELIVERIES.ontology, _DELIVERIES.revision)
         .join(tables.messages, _MESSAGES.id == _DELIVERIES.message)
-        .where(_MESSAGES.conversation == id, _DELIVERIES.receiver == receiver)
+        .where(_MESSAGES.conversation == id, _MESSAGES.id > since, _DELIVERIES.receiver == receiver)
         .order_by(_MESSAGES.id)
     )
     found = ((read_stored(row.envelope), Edition.of(row)) for row in connection.execute(query).all())

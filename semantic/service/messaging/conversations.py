@@ -3,15 +3,16 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from semantic import limits, responses
 from semantic.acl import Conversation, step
 from semantic.errors import Code
 from semantic.model import Json, Problem
 from semantic.responses import as_dict
-from semantic.store import Store, tables
+from semantic.store import Store, Transaction, tables
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
@@ -93,6 +94,21 @@ def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conve
         return {}
     removed = removed_after(connection, min(row.last_message for row in rows))
     return {row.id: _with_departures(Conversation.from_dict(row.state), row.last_message, removed) for row in rows}
+
+
+def last_message_of(connection: Connection, id: str) -> int:
+    serial: int = connection.execute(select(_COLUMNS.last_message).where(_COLUMNS.id == id)).scalar_one()
+    return serial
+
+
+def state_columns(conversation: Conversation) -> dict[str, Any]:
+    finished = conversation.protocol is None or conversation.summary()["ended"]
+    return {"state": conversation.to_dict(), "finished": finished}
+
+
+def replace_state(transaction: Transaction, id: str, conversation: Conversation) -> None:
+    """For what the service itself does to a conversation, which is no agent's move."""
+    transaction.execute(update(tables.conversations).where(_COLUMNS.id == id), state_columns(conversation))
 
 
 def _with_departures(conversation: Conversation, last_message: int, removed: Mapping[str, int]) -> Conversation:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import ColumnElement, bindparam, or_, update
 
 from semantic._util.json_codec import write_json
 from semantic.acl.envelope import asks, cost_of, read_utc
@@ -75,8 +75,21 @@ def translation_of(row: AnyRow) -> dict[str, Json]:
 
 def expiry_of(message: Mapping[str, Json]) -> str | None:
     """When a message that asks for something is no longer handed over."""
-    deadline = read_utc(message["reply_by"]) if "reply_by" in message and asks(message["performative"]) else None
+    deadline = read_utc(message["reply_by"]) if "reply_by" in message and awaits_answer(message) else None
     return timestamp(deadline) if deadline else None
+
+
+def awaits_answer(message: Mapping[str, Json]) -> bool:
+    """In a contract net, the award is the order."""
+    is_award = (
+        message["performative"] == "accept-proposal" and "contract-net" in (message.get("protocol") or "").lower()
+    )
+    return is_award or asks(message["performative"])
+
+
+def is_free(now: Any) -> ColumnElement[bool]:
+    """Whether a lease may take it."""
+    return or_(_COLUMNS.leased_until.is_(None), _COLUMNS.leased_until <= now)
 
 
 def inbox_topic(agent: str) -> str:

@@ -24,7 +24,7 @@ from ..registry.gate_cache import GateCache, Snapshot
 from ..stored_values import id_of, read_stored, timestamp
 from . import replay_rows, verdict_rows
 from .checker import CheckedMessage, MessageChecker, check_time
-from .conversations import states_for, take_turn
+from .conversations import state_columns, states_for, take_turn
 from .delivery_rows import count_waiting, expiry_of, inbox_topic, prepare_rows, translation_row
 
 _ANSWERS, _AGENTS = tables.answers.c, tables.agents.c
@@ -238,7 +238,7 @@ class _BatchWriter:
     def _flush(self, stored_conversations: set[str]) -> None:
         execute, moved = self._transaction.execute, []
         for id, serial in self._last_messages.items():
-            row = _conversation_row(self._conversations[id]) | {"last_message": serial, "at": self._at}
+            row = state_columns(self._conversations[id]) | {"last_message": serial, "at": self._at}
             if id in stored_conversations:
                 moved.append({"which": id, **row})
             else:
@@ -351,11 +351,6 @@ class _BatchWriter:
         serial = replayed.id if replayed and not receipt.id else self._transaction.next_serial()
         self._rows[tables.verdicts].append(verdict_rows.verdict_row(serial, message, receipt, sent_in, **columns))
         self._rows[tables.problems] += verdict_rows.problem_rows(serial, message, receipt)
-
-
-def _conversation_row(conversation: Conversation) -> dict[str, Any]:
-    finished = conversation.protocol is None or conversation.summary()["ended"]
-    return {"state": conversation.to_dict(), "finished": finished}
 
 
 def _with_sorted_keys(value: Json) -> Json:

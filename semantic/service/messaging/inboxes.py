@@ -17,7 +17,7 @@ from ..meanings import Edition
 from ..registry.agents import require_agent
 from ..stored_values import AnyRow, check_seconds, cut_to_page, id_of, not_found, read_stored, serial_of, timestamp
 from ..visibility import viewer_named
-from .delivery_rows import UPDATE_ONE, count_waiting, inbox_topic
+from .delivery_rows import UPDATE_ONE, count_waiting, inbox_topic, is_free
 from .upkeep import Upkeep, in_inbox, oldest_allowed
 from .verdict_rows import remove_verdicts
 
@@ -34,6 +34,7 @@ _SIZES = (
     .order_by(_COLUMNS.receiver, _COLUMNS.message)
     .limit(bindparam("limit", type_=Integer))
 )
+_FREE_SIZES = _SIZES.where(is_free(bindparam("now", type_=_COLUMNS.leased_until.type)))
 _ENVELOPES = (
     select(_COLUMNS.message, _COLUMNS.envelope, _COLUMNS.ontology, _COLUMNS.revision, _COLUMNS.expires_at)
     .where(_COLUMNS.receiver == _AGENT, _COLUMNS.message.in_(bindparam("serials", expanding=True)))
@@ -110,13 +111,17 @@ class Inboxes:
             for name, waiting, at in self._store.fetch(_BACKLOGS)
         ]
 
-    def page(self, agent: str, after: str, limit: int, page_bytes: int | None = None) -> InboxPage:
+    def page(
+        self, agent: str, after: str, limit: int, page_bytes: int | None = None, only_free: bool = False
+    ) -> InboxPage:
+        """`only_free` leaves out the messages that are leased."""
+        query = _FREE_SIZES.params(now=timestamp()) if only_free else _SIZES
         wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
         while True:
             with self._store.read() as connection:
                 if (reader := connection.execute(_READER, {"agent": agent}).first()) is None:
                     raise not_found(Code.UNKNOWN_AGENT, agent)
-                sizes = [] if reader.paused else connection.execute(_SIZES, wanted).all()
+                sizes = [] if reader.paused else connection.execute(query, wanted).all()
                 serials, more = cut_to_page(sizes, limit, page_bytes)
                 if not serials:
                     return InboxPage([], None)

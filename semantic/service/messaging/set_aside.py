@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, insert, select
 
 from semantic._util.json_codec import write_json
-from semantic.acl.envelope import asks
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt
 from semantic.store import Transaction, tables
@@ -17,7 +16,7 @@ from ..registry.agents import SERVICE
 from ..registry.gate_cache import Snapshot
 from ..stored_values import id_of, read_stored, timestamp
 from ..visibility import removed_after
-from .delivery_rows import UPDATE_ONE, count_waiting, inbox_topic, revisions_of
+from .delivery_rows import UPDATE_ONE, awaits_answer, count_waiting, inbox_topic, revisions_of
 from .verdict_rows import label_of, problem_rows, verdict_row
 
 _MESSAGES = tables.messages.c
@@ -29,7 +28,9 @@ class Removal(NamedTuple):
     delivery: Row[Any]
     """As the caller's transaction read it, still waiting."""
     problems: list[Problem]
-    """The first is the cause, which the sender may read."""
+    """The first is the cause."""
+    told: str | None = None
+    """What the sender is told, where it may not read the cause's detail."""
 
 
 def set_aside(transaction: Transaction, snapshot: Snapshot, removals: Sequence[Removal]) -> None:
@@ -39,7 +40,7 @@ def set_aside(transaction: Transaction, snapshot: Snapshot, removals: Sequence[R
     sent = {row.id: row for row in transaction.execute(select(tables.messages).where(_MESSAGES.id.in_(serials)))}
     gone, now = removed_after(transaction.connection, min(serials)), timestamp()
     verdicts, problems, closed, notices = [], [], [], []
-    for delivery, causes in removals:
+    for delivery, causes, told in removals:
         first, serial = sent[delivery.message], transaction.next_serial()
         message, pair = (
             read_stored(first.envelope) | {"receiver": delivery.receiver},
@@ -50,8 +51,8 @@ def set_aside(transaction: Transaction, snapshot: Snapshot, removals: Sequence[R
         verdicts.append(verdict_row(serial, message, receipt, Edition.of(first), **columns))
         problems += problem_rows(serial, message, receipt)
         closed.append({"agent": delivery.receiver, "serial": first.id, "set_aside_at": now, "rejection": serial})
-        if asks(message["performative"]) and gone.get(first.sender, 0) < first.id:
-            notices.append(_notice(first.id, message, causes[0]))
+        if awaits_answer(message) and gone.get(first.sender, 0) < first.id:
+            notices.append(_notice(first.id, message, causes[0].code, told or causes[0].detail))
     transaction.execute(insert(tables.verdicts), verdicts)
     transaction.execute(insert(tables.problems), problems)
     transaction.execute(UPDATE_ONE, closed)
@@ -59,7 +60,7 @@ def set_aside(transaction: Transaction, snapshot: Snapshot, removals: Sequence[R
     _deliver(transaction, snapshot, [each for each in notices if each["receiver"] in snapshot.agents])
 
 
-def _notice(serial: int, message: dict[str, Json], cause: Problem) -> dict[str, Json]:
+def _notice(serial: int, message: dict[str, Json], code: str, detail: str) -> dict[str, Json]:
     id, receiver = id_of(serial), message["receiver"]
     links = {"conversation_id": message.get("conversation_id"), "in_reply_to": message.get("reply_with")}
     return {
@@ -67,10 +68,10 @@ def _notice(serial: int, message: dict[str, Json], cause: Problem) -> dict[str, 
         "sender": SERVICE,
         "receiver": message["sender"],
         **{name: value for name, value in links.items() if value is not None},
-        "content": f"your {message['performative']} {id} to {receiver} was set aside unacknowledged: {cause.detail}",
+        "content": f"your {message['performative']} {id} to {receiver} was set aside unacknowledged: {detail}",
         "x_message": id,
         "x_receiver": receiver,
-        "x_code": cause.code,
+        "x_code": code,
     }
 
 

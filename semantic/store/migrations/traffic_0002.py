@@ -12,7 +12,7 @@ from alembic import op
 from semantic._util.json_codec import read_decimal, read_json, write_json
 from semantic.acl.envelope import asks, envelope_problem, read_utc, receivers_of
 
-from ..columns import AnyText, Serial
+from ..columns import AnyText, JsonText, Serial
 
 _WAITING = "acknowledged_at IS NULL AND set_aside_at IS NULL"
 _WRITTEN_IN = {"ontology": AnyText, "revision": sa.Integer}
@@ -26,10 +26,17 @@ _OPTIONAL: dict[str, dict[str, Any]] = {
         "opposite_rules_revision": sa.Integer,
         **dict.fromkeys(("changes", "earlier", "expires_at", "set_aside_at"), sa.Text),
         "alignment": AnyText,
-        "rejection": Serial,
+        **dict.fromkeys(("rejection", "lease"), Serial),
+        "leased_until": sa.Text,
+        "attempts_allowed": sa.Integer,
     },
     "verdicts": {**_WRITTEN_IN, "key": AnyText, "label": sa.Text, "set_aside_from": Serial},
-    "tasks": _WRITTEN_IN,
+    "tasks": {
+        **_WRITTEN_IN,
+        **dict.fromkeys(("follow_up", "failures"), JsonText),
+        **dict.fromkeys(("award", "last_seen"), Serial),
+        "finish_by": sa.Text,
+    },
     "marks": {"revision": sa.Integer},
 }
 _REQUIRED: list[tuple[str, str, Any, Any]] = [
@@ -38,10 +45,13 @@ _REQUIRED: list[tuple[str, str, Any, Any]] = [
     ("tokens", "role", sa.Text, "agent"),
     ("verdicts", "mended", sa.Boolean, sa.false()),
     ("tasks", "serial", Serial, "0"),
+    ("tasks", "round_after", Serial, "0"),
+    ("deliveries", "attempts", Serial, "0"),
 ]
 _INDEXES = [
     ("inboxes", "deliveries", ["receiver", "message"], _WAITING),
     ("expiring_deliveries", "deliveries", ["expires_at"], f"expires_at IS NOT NULL AND {_WAITING}"),
+    ("followed_tasks", "tasks", ["award"], "award IS NOT NULL"),
     ("rejections_by_key", "verdicts", ["key"], "key IS NOT NULL"),
     ("rejections_by_label", "verdicts", ["label"], "label IS NOT NULL"),
 ]
