@@ -23,6 +23,7 @@ from . import (
     history_command,
     http_command,
     init_command,
+    learn_commands,
     ontology_commands,
     pair_commands,
     proxy_commands,
@@ -67,6 +68,7 @@ def _root(
 
 app.command()(demo.demo)
 app.command()(init_command.init)
+app.command()(learn_commands.learn)
 app.command()(ontology_commands.load)
 app.command("list")(ontology_commands.list_stored)
 app.command()(ontology_commands.show)
@@ -88,6 +90,7 @@ app.command()(service_commands.serve)
 app.command()(traffic_commands.trace)
 app.command()(traffic_commands.deliveries)
 app.command()(traffic_commands.impact)
+app.command()(learn_commands.questions)
 app.command(context_settings={"allow_interspersed_args": False})(proxy_commands.mcp)
 app.command()(proxy_commands.mcp_tools)
 app.command()(proxy_commands.a2a)

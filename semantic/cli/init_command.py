@@ -49,7 +49,7 @@ def init(
     if folder is None:
         raise SemanticError(Code.BAD_USAGE, "name the folder to make with -o DIR")
     with open_workspace(store, model, lexical) as workspace:
-        pair = _opened(workspace, source, target, Path(folder))
+        pair = opened_pair(workspace, source, target, Path(folder))
     choices = [read_choice(pair, text) for text in operations or ()]
     if not choices and len(pair.translator.operations) <= limits.INIT_OPERATIONS:
         choices = [Choice(each) for each in pair.translator.operations]
@@ -68,8 +68,11 @@ def init(
         tell(f"Wrote {folder}. {pair.source.name} has {count}, which `semantic show` lists; choose some with {how}")
 
 
-def _opened(workspace: Workspace, source: str | None, target: str | None, folder: Path) -> Pair:
-    from semantic.pair_files import MANIFEST, REPLY_RULES, RULES, Manifest
+def opened_pair(
+    workspace: Workspace, source: str | None, target: str | None, folder: Path, *, needs_schemas: bool = True
+) -> Pair:
+    """The pair in that folder, or else a new one."""
+    from semantic.pair_files import MANIFEST, REPLY_RULES, RULES, Manifest, Side
 
     if (folder / MANIFEST).exists():
         pair = semantic.load_pair(folder)
@@ -79,9 +82,14 @@ def _opened(workspace: Workspace, source: str | None, target: str | None, folder
                 detail = f"it joins {pair.source.name} to {pair.target.name}, not {given}; name another folder"
                 raise SemanticError(Code.WOULD_OVERWRITE, detail, str(folder))
         return pair
-    if source is None or target is None:
+    if needs_schemas and (source is None or target is None):
         raise SemanticError(Code.BAD_USAGE, f"name SOURCE and TARGET, since {folder} is no pair folder yet")
-    manifest = Manifest.between(workspace.pair_side(source), workspace.pair_side(target))
+    manifest = Manifest.between(
+        *(
+            workspace.pair_side(given) if given else Side(role)
+            for given, role in ((source, "source"), (target, "target"))
+        )
+    )
     with progress() as report:
         report("reading the schemas", 0, 0)
         sides = manifest.source.load(), manifest.target.load()

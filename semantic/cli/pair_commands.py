@@ -64,7 +64,7 @@ def _show_uncovered(pair: semantic.Pair, outcomes: Sequence[Outcome]) -> None:
     lines = []
     for rule in uncovered_rules(pair, outcomes):
         ends = (", ".join(map(format_pointer, pointers)) for pointers in (rule.sources, rule.targets))
-        lines.append(f"{rule.file}, line {rule.line}: the rule for {' → '.join(filter(None, ends))}")
+        lines.append(f"{rule.file}, line {rule.line}: the rule for {' → '.join(filter(None, ends)) or 'a rejection'}")
     for each in uncovered_fields(pair, outcomes):
         what = f"the reply to {each.operation}" if each.reply else each.operation
         lines.append(f"{what}: {', '.join(each.paths) if each.paths else 'no example of it is delivered'}")

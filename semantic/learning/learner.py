@@ -6,13 +6,13 @@ from dataclasses import replace
 from semantic._util.argcheck import expect
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Json, Ontology, Rules
-from semantic.pair_files import Example, Manifest, Side, examples_of, schemaless
+from semantic.pair_files import Example, Manifest, Side, examples_of, schemaless, with_examples
 from semantic.translator import Pair
 
 from .conditions import Conditions
 from .inferred_schemas import is_open_to_inference, with_inferred_schema
-from .learnt_lines import PeoplesRules, entry_for, with_learnt, without_learnt
-from .lessons import Lesson, without_repeats
+from .learnt_lines import PeoplesRules, entry_for, is_written_in, with_learnt, without_learnt
+from .lessons import Lesson
 from .novelty import novelty_guards
 from .operations import lessons_of
 from .program import fewest
@@ -23,7 +23,9 @@ from .trials import Corrections, Trial, run
 _MOST_ROUNDS = 6
 _ADDED_EACH_ROUND = 40
 
-Progress = Callable[[float], None]
+_CHUNK = 250
+
+Progress = Callable[[int, int], None]
 
 
 def learn(examples: Iterable[Json], *, source: Ontology | None = None, target: Ontology | None = None) -> Pair:
@@ -38,7 +40,7 @@ def learn(examples: Iterable[Json], *, source: Ontology | None = None, target: O
     if isinstance(examples, str | bytes | dict) or not isinstance(examples, Iterable):
         raise SemanticError(Code.BAD_ARGUMENT, 'examples are a list of {"source": …, "target": …}')
     start = Pair(source or schemaless("source"), target or schemaless("target"), Alignment())
-    return Learner(start, examples_of(examples)).learn()
+    return Learner(start, with_examples((), None, examples_of(examples), None)).learn()
 
 
 class Learner:
@@ -59,22 +61,26 @@ class Learner:
         )
         self._start = replace(start, source=source, target=target, rules=rules, reply_rules=reply_rules)
         self._start = replace(self._start, examples=tuple(examples))
-        self.lessons = lessons_of(self._start, without_repeats(examples, file))
+        self.lessons = lessons_of(self._start, examples)
         self.trials: list[Trial] = []
         """Of every example, with the final rules."""
 
-    def learn(self, progress: Progress = lambda _share: None) -> Pair:
+    def learn(self, progress: Progress = lambda _done, _total: None) -> Pair:
+        total = len(self._start.examples)
         for number in range(_MOST_ROUNDS):
+            progress(0, total)
             for lesson in self.lessons:
                 self._search(lesson)
             sides = self._with_schemas()
             for lesson in self.lessons:
                 self._correct(lesson, sides)
-            pair, self.trials, is_settled = self._with_rules(sides), [], True
+            pair, self.trials, is_settled = self._fitting(sides), [], True
             for lesson in self.lessons:
-                self.trials += (trials := run(pair, lesson, lesson.examples))
-                is_settled &= not _widen_sample(lesson, trials, is_last=number == _MOST_ROUNDS - 2)
-            progress(1 if is_settled else (number + 1) / _MOST_ROUNDS)
+                first = len(self.trials)
+                for start in range(0, len(lesson.examples), _CHUNK):
+                    self.trials += run(pair, lesson.examples[start : start + _CHUNK])
+                    progress(len(self.trials), total)
+                is_settled &= not _widen_sample(lesson, self.trials[first:], is_last=number >= _MOST_ROUNDS - 2)
             if is_settled:
                 break
         return pair
@@ -91,7 +97,7 @@ class Learner:
 
     def _correct(self, lesson: Lesson, sides: Pair) -> None:
         program, peoples = lesson.program, self._peoples(lesson)
-        corrections = Corrections(lesson, lambda: run(self._with_rules(sides), lesson, lesson.sample))
+        corrections = Corrections(lesson, lambda: run(self._fitting(sides), lesson.sample))
         corrections.add_drops()
         program.guards += novelty_guards(program, lesson.sent_shape)
         program.guards = fewest([guard for guard in program.guards if not peoples.settle(guard)])
@@ -113,6 +119,22 @@ class Learner:
             pair = replace(pair, target=side.load(each.called.name for each in lessons))
         operations = dict.fromkeys((*manifest.operations, *(each.operation.name for each in lessons)))
         return replace(pair, manifest=replace(manifest, operations=tuple(operations)))
+
+    def _fitting(self, sides: Pair) -> Pair:
+        """With the learnt rules, but for those that a given schema refuses."""
+        while True:
+            pair = self._with_rules(sides)
+            try:
+                pair.translator.check_fit()
+            except SemanticError as error:
+                texts = (each.text.split("\n") for each in (pair.rules, pair.reply_rules) if each)
+                named = [line for lines in texts for line in lines[(error.line or 0) - 1 : error.line]]
+                learnt = ((own, rule) for own in self.lessons for rule in (*own.program.rules, *own.program.guards))
+                if not (refused := next((each for each in learnt if is_written_in(named, each[1])), None)):
+                    raise
+                refused[0].program.give_up(refused[1])
+            else:
+                return pair
 
     def _with_rules(self, pair: Pair) -> Pair:
         rules, reply_rules = pair.rules or Rules(), pair.reply_rules or Rules()

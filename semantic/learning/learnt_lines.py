@@ -37,6 +37,10 @@ def with_learnt(rules: Rules, source: str, target: str, learnt: Iterable[LearntR
     return with_entry(rules, [f"- from: {scalar(source)}", f"  to: {scalar(target)}", "  rules:", *lines])
 
 
+def is_written_in(lines: Iterable[str], rule: LearntRule) -> bool:
+    return any((found := _LEARNT.fullmatch(line)) and found[1] == rule_line(rule.written()) for line in lines)
+
+
 class PeoplesRules:
     """The places that the learner leaves to them."""
 

@@ -1,15 +1,11 @@
 """The examples of one operation's calls, or of its replies."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from semantic.errors import Code, SemanticError
 from semantic.gate.bare_content import as_fields
 from semantic.gate.rule_pointers import REQUEST
 from semantic.model import Concept, Json
-from semantic.model.content import identity_of
-from semantic.model.wording import listing
 from semantic.pair_files import Example
 
 from .program import Program
@@ -54,26 +50,3 @@ class Lesson:
 
     def result(self, example: Example) -> Json:
         return as_fields(example.target, self.delivered)
-
-
-def without_repeats(examples: Sequence[Example], file: str | None) -> list[Example]:
-    """Raises for two that give one message different outcomes."""
-    first: dict[object, Example] = {}
-    contradictions = []
-    for example in examples:
-        sent = example.concept, example.reply, identity_of(example.source), identity_of(example.request)
-        if _outcome(earlier := first.setdefault(sent, example)) != _outcome(example):
-            contradictions.append((earlier.line, example.line))
-    if contradictions:
-        lines = listing(_as_lines(contradictions))
-        detail = f"examples give one message different outcomes, on lines {lines}; keep the right one of each"
-        raise SemanticError(Code.BAD_PAIR, detail, file, contradictions[0][1])
-    return list(first.values())
-
-
-def _outcome(example: Example) -> object:
-    return example.rejected, identity_of(example.target)
-
-
-def _as_lines(pairs: list[tuple[int | None, int | None]]) -> Iterator[str]:
-    return (f"{one} and {other}" for one, other in pairs)

@@ -12,6 +12,8 @@ from .scopes import Test
 from .shapes import Shape
 from .values import distinct, is_code, is_number, is_private, key_of
 
+NEW_VALUE = "no example has this value"
+NEW_CHARACTER = "no example has such a character here"
 _MOST_CHOICES = 5
 _RARE = 0.1
 _SIGNIFICANT = "\"&'(),/:;<>@\\|"
@@ -35,7 +37,7 @@ def novelty_guards(program: Program, source: Shape) -> Iterator[LearntRule]:
         if field_names(pointer) in deciding or _is_closed(pointer, values, is_moved=bool(moves)):
             choices = tuple(distinct(values))
             if choices not in ((True, False), (False, True)) or not isinstance(choices[0], bool):
-                yield LearntRule.rejection("no example has this value", is_sent, ~Test(pointer, "one_of", choices))
+                yield LearntRule.rejection(NEW_VALUE, is_sent, ~Test(pointer, "one_of", choices))
         elif any(rule.reads_text for rule in moves) or (moves and all("@" in str(each) for each in values)):
             yield from _characters(pointer, [each for each in values if isinstance(each, str)])
 
@@ -58,4 +60,4 @@ def _characters(pointer: Pointer, texts: list[str]) -> Iterator[LearntRule]:
     unseen = "".join(f"\\{each}" if each == "\\" else each for each in _SIGNIFICANT if each not in seen)
     unseen += r"\n" * ("\n" not in seen) + r"\u0080-\u{10ffff}" * all(map(str.isascii, seen))
     if texts and unseen:
-        yield LearntRule.rejection("no example has such a character here", Test(pointer, "matches", f"[{unseen}]"))
+        yield LearntRule.rejection(NEW_CHARACTER, Test(pointer, "matches", f"[{unseen}]"))

@@ -53,7 +53,9 @@ class NumberSearch:
         written = [value for value, amount in zip(wanted, self._wanted, strict=True) if amount is not None]
         places = [len(_digits(value).partition(".")[2]) for value in written] or [0]
         self._is_text = any(isinstance(value, str) for value in written)
-        self._fewest, self._most = min(places) if self._is_text else 0, max(places)
+        is_padded = any(isinstance(value, str) and "." in value and value.endswith("0") for value in written)
+        self._fewest, self._most = min(places) * is_padded, max(places)
+        self._is_even = self._is_text and min(places) == self._most > 0
         self._numbers = [(each, list(map(amount_of, each.column))) for each in scope.inputs]
         self._numbers = [(each, column) for each, column in self._numbers if any(n is not None for n in column)]
 
@@ -123,7 +125,7 @@ class NumberSearch:
         way = ways[0] if len(inexact) > 1 and len(ways) == 1 else None
         keys: dict[str, Json] = {"round": way.value} if way else {}
         # A receiver whose digits are always as many may round or refuse more.
-        is_fixed = bool(way) or (self._is_text and self._fewest == self._most > 0) or (exact.keys and not self._most)
+        is_fixed = bool(way) or self._is_even or (exact.keys and not self._most)
         keys |= {"places": self._most} if is_fixed else {}
         if self._is_text and self._fewest != keys.get("places", 0):
             keys["min_places"] = self._fewest

@@ -30,9 +30,12 @@ def lessons_of(pair: Pair, examples: Sequence[Example]) -> list[Lesson]:
         called = _delivered_as(pair, operation, own)
         if calls := [each for each in own if not each.reply]:
             lessons.append(Lesson(operation, called, operation, called, calls))
-        if replies := [each for each in own if each.reply]:
-            ends = _reply_of(pair.target, called, replies[0]), _reply_of(pair.source, operation, replies[0])
-            lessons.append(Lesson(operation, called, *ends, replies))
+        replies: dict[tuple[str, str], Lesson] = {}
+        for each in (each for each in own if each.reply):
+            sent, delivered = _reply_of(pair.target, called, each), _reply_of(pair.source, operation, each)
+            lesson = replies.setdefault((sent.iri, delivered.iri), Lesson(operation, called, sent, delivered, []))
+            lesson.examples.append(each)
+        lessons += replies.values()
     return lessons
 
 
@@ -76,6 +79,9 @@ def _any_content(side: Ontology, name: str) -> Concept:
 
 
 def _reply_of(side: Ontology, operation: Concept, example: Example) -> Concept:
+    route = side.operations.get(operation.iri)
+    if route and (listed := route.replies_for(example.status, stream=example.stream)):
+        return side.concepts[listed[0]]
     concepts = schemaless(side.name, [operation.name]).concepts if operation.is_schemaless else side.concepts
     if operation.reply is None or operation.reply not in concepts:
         detail = f"{side.name} declares no reply to {operation.name}; add one by a correction in pair.yaml"

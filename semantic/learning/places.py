@@ -87,10 +87,13 @@ class Place:
         program = Program([*map(self._rule, chosen)], [guard for each in chosen for guard in self._guards(each)])
         if left:
             reason = f"no rule was found that gives {format_pointer(self._target)}"
-            copies = next(self._proposer.moves(left))
+            copies = list(next(self._proposer.moves(every)))
             sources = [pointer for each in (*(own.candidate for own in chosen), *copies) for pointer in each.sources]
             program.guards += self._conditions.rejecting(left, every, reason, sources)
-            program.unexplained += [self._target] * left.bit_count()
+            # Where a copy fits all but a few examples, those are the ones to look at.
+            misses = (every & ~rows_where(map(same, each.outputs, self._wanted)) for each in copies)
+            odd = min([*filter(None, misses), left], key=int.bit_count)
+            program.unexplained += [(self._target, self._scope.rows[row][()]) for row in numbers_of(odd)]
         return program
 
     def _only_remembers(self, chosen: list[_Choice]) -> bool:

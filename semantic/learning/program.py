@@ -58,8 +58,8 @@ class Program:
     rules: list[LearntRule] = field(default_factory=list)
     guards: list[LearntRule] = field(default_factory=list)
     """Reject the messages that the examples leave open."""
-    unexplained: list[Pointer] = field(default_factory=list)
-    """The receiver's places whose values no rule gives, once for each value."""
+    unexplained: list[tuple[Pointer, Json]] = field(default_factory=list)
+    """For each value that no rule gives, the receiver's place and the message that was sent."""
     whole: list[tuple[Pointer | None, Pointer | None]] = field(default_factory=list)
     """The sender's and the receiver's places that a rule takes whole, whatever keys they have."""
 
@@ -68,6 +68,16 @@ class Program:
         self.guards += other.guards
         self.unexplained += other.unexplained
         self.whole += other.whole
+
+    def give_up(self, rule: LearntRule) -> None:
+        """For one that does not fit a schema. What it would have read stays unread, and so is rejected."""
+        self.rules = [each for each in self.rules if each is not rule]
+        self.guards = [each for each in self.guards if each is not rule]
+        if rule.target:
+            self.unexplained.append((rule.target, None))
+        # A guard for a field or a value that the schema lacks has nothing to reject.
+        if not rule.sources and not (rule.when and not rule.when[0].is_negated and "reject" in rule.keys):
+            self.guards.append(LearntRule.rejection("a rule that the examples show does not fit the schemas"))
 
 
 def fewest(guards: list[LearntRule]) -> list[LearntRule]:

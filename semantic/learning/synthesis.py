@@ -178,5 +178,7 @@ def _attach_constants(program: Program, conditions: Conditions, target: Pointer)
 
 def _unexplained(conditions: Conditions, target: Pointer, wanted: Column) -> Program:
     rows, reason = rows_where(map(is_container, wanted)), f"no rule was found that gives {format_pointer(target)}"
-    count = sum(1 for row in numbers_of(rows) for _ in scalars_in(wanted[row]))
-    return Program(guards=conditions.rejecting(rows, rows, reason), unexplained=[target] * (count + 1))
+    values = [
+        (target, conditions.scope.rows[row][()]) for row in numbers_of(rows) for _ in scalars_in([0, wanted[row]])
+    ]
+    return Program(guards=conditions.rejecting(rows, rows, reason), unexplained=values)

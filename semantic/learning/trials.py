@@ -1,23 +1,23 @@
 """Runs examples through the real gate, and corrects a lesson's rules by what it finds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from semantic.errors import Code
 from semantic.model import Json, Verdict
 from semantic.model.pointers import Pointer, field_names, format_pointer, is_index, parse_pointer
-from semantic.pair_checks.outcomes import differences_between
+from semantic.pair_checks.outcomes import differences_between, verdict_for
 from semantic.pair_files import Example
 from semantic.translator import Pair
 
 from .conditions import Conditions
 from .lessons import Lesson
 from .program import LearntRule
-from .scopes import Scope, Test, rows_where
+from .scopes import Scope, Test, numbers_of, rows_where
 from .shapes import Shape
 from .values import is_container, same
 
-_UNIT_CODES = (Code.AMBIGUOUS_UNIT, Code.UNIT_MISSING, Code.UNIT_MISMATCH)
+_UNIT_CODES = (Code.AMBIGUOUS_UNIT, Code.UNIT_MISSING, Code.UNIT_MISMATCH, Code.PRECISION_LOSS)
 _UNIT_KEYS = ("scale", "offset", "from_unit", "to_unit")
 
 
@@ -43,13 +43,8 @@ class Trial:
         return {field_names(parse_pointer(each.path)) for each in differences}
 
 
-def run(pair: Pair, lesson: Lesson, examples: Sequence[Example]) -> list[Trial]:
-    def verdict(example: Example) -> Verdict:
-        if example.reply:
-            return pair.translate_reply(example.source, lesson.operation.name, request=example.request)
-        return pair.translate(example.source, lesson.operation.name)
-
-    return [Trial(each, verdict(each)) for each in examples]
+def run(pair: Pair, examples: Iterable[Example]) -> list[Trial]:
+    return [Trial(each, verdict_for(pair, each)) for each in examples]
 
 
 class Corrections:
@@ -119,7 +114,7 @@ class Corrections:
             having = rows_where(_has(trial.example.target, place) for trial in trials)
             reason = f"no rule was found that gives {format_pointer(place)}"
             self._program.guards += conditions.rejecting(wrong, having, reason)
-            self._program.unexplained.append(place)
+            self._program.unexplained += [(place, messages[row]) for row in numbers_of(wrong)]
 
 
 def _leaves(value: Json, shape: Shape, pointer: Pointer, way: Pointer) -> Iterator[tuple[Pointer, Json, Shape]]:

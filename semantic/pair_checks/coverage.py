@@ -8,6 +8,7 @@ from semantic.gate.bare_content import as_fields
 from semantic.model import Concept, Json, Ontology, Rule, Rules
 from semantic.model.operation_rows import concepts_held, excerpt
 from semantic.model.pointers import EACH, format_key
+from semantic.rules import RejectRule
 from semantic.translator import Pair
 
 from .outcomes import Outcome, run_example
@@ -22,11 +23,14 @@ class UncoveredFields:
 
 
 def uncovered_rules(pair: Pair, outcomes: Sequence[Outcome]) -> Iterator[Rule]:
-    """Those whose deletion no passing example would notice."""
+    """Those whose deletion no passing example would notice. `reject` rules count once an example is a rejection."""
     small = _narrowed(pair, outcomes)
     for rules, is_reply in ((pair.rules or Rules(), False), (pair.reply_rules or Rules(), True)):
         passing = [each for each in outcomes if not each.differences and each.example.reply == is_reply]
+        tests_rejections = any(each.example.rejected for each in passing)
         for rule, others in _each_left_out(rules):
+            if isinstance(rule, RejectRule) and not tests_rejections:
+                continue
             mutant = replace(small, reply_rules=others) if is_reply else replace(small, rules=others)
             if not _is_noticed(mutant, passing):
                 yield replace(rule, file=rules.file)

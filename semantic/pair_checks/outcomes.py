@@ -50,13 +50,16 @@ def run_example(pair: Pair, example: Example) -> Outcome:
     except SemanticError as error:
         how = "" if example.concept else ', as in {"concept": "NAME", "source": …}'
         raise SemanticError(error.code, error.detail + how, examples_file(pair), example.line) from None
-    if example.reply:
-        verdict = pair.translate_reply(
-            example.source, operation.iri, request=example.request, status=example.status, stream=example.stream
-        )
-    else:
-        verdict = pair.translate(example.source, operation.iri)
+    verdict = verdict_for(pair, example)
     return Outcome(example, operation, verdict, tuple(_differences(example, verdict)))
+
+
+def verdict_for(pair: Pair, example: Example) -> Verdict:
+    if example.reply:
+        return pair.translate_reply(
+            example.source, example.concept, request=example.request, status=example.status, stream=example.stream
+        )
+    return pair.translate(example.source, example.concept)
 
 
 def _differences(example: Example, verdict: Verdict) -> Iterator[Difference]:

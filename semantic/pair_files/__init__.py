@@ -1,6 +1,6 @@
 """The files of a pair folder: reading and writing them, and loading the two sides that they describe."""
 
-from .examples import Example, dump_examples, examples_of, read_examples
+from .examples import Example, dump_examples, examples_of, read_examples, with_examples
 from .folder import ALIGNMENT, EXAMPLES, MANIFEST, REPLY_RULES, RULES, PairFolder, read_folder, write_folder
 from .manifest import Manifest
 from .schemaless import ONLY_OPERATION, WHOLE_CONTENT, is_schemaless, reply_name, schemaless
@@ -25,5 +25,6 @@ __all__ = [
     "read_folder",
     "reply_name",
     "schemaless",
+    "with_examples",
     "write_folder",
 ]
