@@ -36,7 +36,7 @@ class LearntRule:
 
     @classmethod
     def rejection(cls, reason: str, *when: Test, **keys: Json) -> LearntRule:
-        return cls((), None, {"reject": reason, **keys}, tuple(dict.fromkeys(when)))
+        return cls((), None, {"reject": reason, **keys}, when)
 
     @property
     def is_constant(self) -> bool:
@@ -47,7 +47,7 @@ class LearntRule:
         keys = {end: format_pointer(pointers[0]) for end, pointers in ends.items() if pointers} | self.keys
         for key, is_negated in ("when", False), ("unless", True):
             if tests := [
-                test.written() for test in _simplified(tuple(dict.fromkeys(self.when))) if test.is_negated == is_negated
+                test.written() for test in _simplified(self.when) if test.is_negated == is_negated
             ]:
                 keys[key] = tests if tests[1:] else tests[0]
         return keys
@@ -98,4 +98,5 @@ def _may_hold(tests: tuple[Test, ...]) -> bool:
 
 
 def _simplified(tests: tuple[Test, ...]) -> tuple[Test, ...]:
+    tests = tuple(test for position, test in enumerate(tests) if test not in tests[:position])
     return tuple(test for test in tests if not any(other.implies(test) and not test.implies(other) for other in tests))

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from semantic.errors import SemanticError
 from semantic.model import Json
-from semantic.model.pointers import EACH, Pointer, format_pointer
+from semantic.model.pointers import EACH, NEW_LAST, Pointer, format_pointer
 
 from .shapes import MOST_FIELDS, Shape
 from .values import ABSENT, FAILS, distinct, is_container, is_enumeration, is_private, same
@@ -128,7 +128,7 @@ class Scope:
             outer = (self.root.at(pointer[:end]) for end in range(len(self.pointer), len(pointer)))
             return all(shape is None or shape.longest <= 1 for shape in outer)
 
-        listed = (key for key, column in self.columns.items() if any(isinstance(each, list) for each in column))
+        listed = (key for key, own in self.columns.items() if any(isinstance(each, list) and each for each in own))
         return [pointer for pointer in listed if self.owns(pointer) and is_direct(pointer)]
 
     def items_at(self, pointer: Pointer) -> list[list[Json]]:
@@ -185,7 +185,7 @@ def _places(value: Json, shape: Shape, pointer: Pointer) -> Iterator[tuple[Point
         value = [value]
     yield pointer, value
     if isinstance(value, dict) and len(shape.fields) <= MOST_FIELDS:
-        for key, member in value.items():
+        for key, member in (each for each in value.items() if each[0] not in (EACH, NEW_LAST)):
             yield from _places(member, shape.fields.get(key) or Shape(), (*pointer, key))
     elif isinstance(value, list):
         for position, item in enumerate(value[:_POSITIONS]):

@@ -43,7 +43,8 @@ class Synthesis:
     def _objects(self, conditions: Conditions, target: Pointer, wanted: Column) -> Program:
         objects = [value if isinstance(value, dict) else {} for value in wanted]
         keys, program = dict.fromkeys(key for members in objects for key in members), Program()
-        if len(keys) > MOST_FIELDS:
+        # No pointer names a key that is `*` or `-`.
+        if len(keys) > MOST_FIELDS or EACH in keys or NEW_LAST in keys:
             return _unexplained(conditions, target, wanted)
         for key in keys:
             program.add(self.place(conditions, (*target, key), [members.get(key, ABSENT) for members in objects]))
