@@ -46,9 +46,7 @@ class LearntRule:
         ends = {"from": self.sources[:1], "to": [self.target] if self.target is not None else []}
         keys = {end: format_pointer(pointers[0]) for end, pointers in ends.items() if pointers} | self.keys
         for key, is_negated in ("when", False), ("unless", True):
-            if tests := [
-                test.written() for test in _simplified(self.when) if test.is_negated == is_negated
-            ]:
+            if tests := [test.written() for test in _simplified(self.when) if test.is_negated == is_negated]:
                 keys[key] = tests if tests[1:] else tests[0]
         return keys
 
