@@ -12,7 +12,7 @@ from semantic.responses import OnFailure, Task
 from semantic.service.coordination.bids import Preference
 
 from .. import openapi
-from ..dependencies import RawBody, TheHub, act_as, agent_router, caller_of
+from ..dependencies import RawBody, TheAsyncHub, TheHub, act_as, agent_router, caller_of
 
 router = agent_router("tasks")
 
@@ -37,11 +37,16 @@ class Announcement(BaseModel):
 
 
 @router.post("/tasks", status_code=201, response_model=Task, responses=openapi.REJECTED)
-def announce_task(request: Request, hub: TheHub, body: RawBody, announcement: Announcement) -> Response:
+async def announce_task(
+    request: Request, async_hub: TheAsyncHub, body: RawBody, announcement: Announcement
+) -> Response:
     """Sends a `cfp` to each agent that can serve the task. Workers answer with `propose` or `refuse` messages."""
     act_as(request, announcement.manager)
     # Read again, since FastAPI has rounded the content's numbers.
-    return JsonResponse(hub.tasks.announce(**read_json(body)), 201)
+    announce = async_hub.hub.tasks.announce
+    return JsonResponse(
+        await async_hub.call_in_turn(("tasks", announcement.manager), lambda: announce(**read_json(body))), 201
+    )
 
 
 @router.get("/tasks/{id:quoted}", response_model=Task)

@@ -164,6 +164,10 @@ class MessageChecker:
                 raise WouldBlockError
         return CheckedMessage(message, snapshot, verdicts, gates)
 
+    def remembering(self) -> "MessageChecker":
+        """For messages that differ only in performative and receiver, such as one task's. It checks each kind once."""
+        return _RememberingChecker(self._gates, self._model)
+
     def check_for_pair(self, message: Json, source: str, target: str) -> Receipt:
         """Checks it between two ontologies, whatever agents it names."""
         gate = self._gates.get(self._gates.snapshot(), source, target)
@@ -198,6 +202,19 @@ class MessageChecker:
         if verdict.status == "rejected":
             return verdict
         return Verdict("translated", verdict.content, resolved.changes + verdict.changes)
+
+
+class _RememberingChecker(MessageChecker):
+    def __init__(self, gates: GateCache, model_option: Mapping[str, Any]) -> None:
+        super().__init__(gates, model_option)
+        self._known: dict[tuple[int, str, AgentSettings], tuple[Verdict, PairGate]] = {}
+
+    def _check_for(
+        self, message: Json, snapshot: Snapshot, source: str, receiver: AgentSettings, may_block: bool
+    ) -> tuple[Verdict, PairGate]:
+        if (key := (snapshot.generation, message["performative"], receiver)) not in self._known:
+            self._known[key] = super()._check_for(message, snapshot, source, receiver, may_block)
+        return self._known[key]
 
 
 def _malformed(message: Json) -> Problem | None:
