@@ -43,8 +43,23 @@ class Revisions(TypedDict):
     rules: int | None
 
 
+class TracedRevisions(Revisions):
+    """`opposite_rules` are those of the other direction, whose inverse may act too."""
+
+    opposite_rules: int | None
+
+
+class LegJson(TypedDict):
+    """One half of a route through a shared ontology. It has no `alignment` where links in a file make it."""
+
+    source: str
+    target: str
+    alignment: str | None
+    revisions: TracedRevisions
+
+
 class VerdictJson(TypedDict):
-    """`alignment` is the id of the one that was used.
+    """`alignment` is the id of the pair's own. `via` and `legs` are present where it went through shared ontologies.
 
     `receivers` is present where `receiver` is a list, and `id` once the message is stored for its receivers.
     """
@@ -55,6 +70,8 @@ class VerdictJson(TypedDict):
     problems: list[ProblemJson]
     alignment: str | None
     revisions: Revisions | None
+    via: NotRequired[list[str]]
+    legs: NotRequired[list[LegJson]]
     receivers: NotRequired[dict[str, "VerdictJson"]]
     id: NotRequired[str]
 
@@ -62,7 +79,7 @@ class VerdictJson(TypedDict):
 class Receipt(Verdict):
     """The gate's verdict with what the service adds. It has an `id` once the message is stored for its receivers."""
 
-    __slots__ = ("alignment", "id", "pair", "receivers", "revisions")
+    __slots__ = ("alignment", "id", "legs", "pair", "receivers", "revisions")
 
     def __init__(
         self,
@@ -74,6 +91,8 @@ class Receipt(Verdict):
         pair: tuple[str, str] = ("", ""),
     ) -> None:
         super().__init__(verdict.status, verdict.content, verdict.changes, verdict.problems)
+        self.via = verdict.via
+        self.legs: list[LegJson] = []
         self.alignment = alignment
         self.revisions = revisions
         self.receivers = receivers or {}
@@ -90,13 +109,19 @@ class Receipt(Verdict):
         ]
         receivers = {name: cls.from_json(own) for name, own in body.get("receivers", {}).items()}
         verdict = Verdict(body["status"], body["content"], changes, problems)
-        return cls(verdict, body["alignment"], body["revisions"], receivers, body.get("id"))
+        receipt = cls(
+            verdict.through(body.get("via", ())), body["alignment"], body["revisions"], receivers, body.get("id")
+        )
+        receipt.legs = body.get("legs", [])
+        return receipt
 
     def to_json(self) -> VerdictJson:
         body: VerdictJson = self.to_dict()  # type: ignore[assignment]
         body["alignment"], body["revisions"] = self.alignment, self.revisions
         if any(each.sets is not None for each in self.changes):
             body["changes"] = changes_as_json(self)
+        if self.legs:
+            body["legs"] = self.legs
         if self.receivers:
             body["receivers"] = {name: own.to_json() for name, own in self.receivers.items()}
         if self.id:
@@ -312,12 +337,6 @@ class Failure:
     detail: str
 
 
-class TracedRevisions(Revisions):
-    """`opposite_rules` are those of the other direction, whose inverse may act too."""
-
-    opposite_rules: int | None
-
-
 @dataclass(frozen=True, slots=True)
 class Delivery:
     """One message to one receiver. `source` and `target` are their ontologies."""
@@ -332,6 +351,7 @@ class Delivery:
     target: str | None
     alignment: str | None
     revisions: TracedRevisions
+    legs: list[LegJson] = field(metadata={"description": "Of its routes through shared ontologies, if it took any."})
 
 
 @dataclass(frozen=True, slots=True)

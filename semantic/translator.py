@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -12,8 +12,10 @@ from ._util.argcheck import PATH, expect
 from .errors import Code, SemanticError
 from .gate import Gate
 from .gate.bare_content import as_fields, check_bare
+from .gate.routes import RoutedGate
 from .model import Alignment, Concept, Json, Kind, Mapping, Ontology, RuleEntry, Rules, Verdict
 from .model.operation_rows import operation_named
+from .model.route import Leg, Route
 from .model.wording import listing
 from .pair_files import Example, Manifest, PairFolder, Side, read_folder, write_folder
 
@@ -31,6 +33,8 @@ class Pair:
     examples: tuple[Example, ...] = field(default=(), repr=False)
     manifest: Manifest | None = field(default=None, compare=False, repr=False)
     """What `pair.yaml` says, or will say: where the two sides come from, and the chosen operations."""
+    routes: tuple[Route, ...] = field(default=(), repr=False)
+    """For a stored pair, its ways through shared ontologies."""
 
     @classmethod
     def of(cls, folder: PairFolder) -> Pair:
@@ -173,16 +177,14 @@ class Translator:
     def __init__(self, pair: Pair, *, free_text: bool = False) -> None:
         """Raises for `rules` that don't fit. With `free_text`, the target reads requests in plain text."""
         self.pair = pair
-        self.calls = Gate(
-            pair.source, pair.target, pair.alignment, pair.rules, opposite_rules=pair.reply_rules, free_text=free_text
-        )
+        self._own = Leg(pair.source, pair.target, pair.alignment, pair.rules or Rules(), pair.reply_rules or Rules())
+        self.calls = _gate(self._own, pair.routes, free_text=free_text)
         self._reply_gates: dict[tuple[str, int | None, bool], ReplyGate | None] = {}
 
     @cached_property
     def replies(self) -> Gate:
         """Made on first use, which raises for `reply_rules` that don't fit."""
-        pair = self.pair
-        return Gate(pair.target, pair.source, pair.alignment.reversed(), pair.reply_rules, opposite_rules=pair.rules)
+        return _gate(self._own.reversed(), [each.reversed() for each in self.pair.routes])
 
     @property
     def warnings(self) -> list[str]:
@@ -225,9 +227,7 @@ class Translator:
             sent = called and self._sent_reply(called, status, stream)
             delivered = called and sent and self._delivered_reply(operation, called, sent, status, stream)
             self._reply_gates[key] = (
-                self._pair_replies(sent, delivered, {operation.iri, called.iri})
-                if called and sent and delivered
-                else None
+                self._pair_replies(operation, called, sent, delivered) if called and sent and delivered else None
             )
         return self._reply_gates[key]
 
@@ -252,19 +252,47 @@ class Translator:
         is_usual = sent is self._sent_reply(called, None, stream)
         return source.concepts[route.replies_for(None if is_usual else status, stream=stream)[0]]
 
-    def _pair_replies(self, sent: Concept, delivered: Concept, operations: set[str]) -> ReplyGate:
-        """Pairing two operations pairs their replies, though the fields of those still need mappings."""
-        source, target = self.pair.source, self.pair.target
-        alignment = self.pair.alignment.between(source, target).within(operations)
-        rules = self.pair.reply_rules or Rules()
-        # The entries of other concepts still act where those are nested in the reply.
-        own = [entry for entry in rules.entries if not entry.draft and sent in target.named(entry.source)]
-        others = [entry for entry in rules.entries if not entry.draft and entry not in own]
-        approved = [entry for entry in own if delivered in source.named(entry.target)]
-        if [each.name for each in sent.fields] == [each.name for each in delivered.fields] == ["result"]:
-            # `result` only wraps a reply that is no object. It counts as accepted in bulk, as nobody confirmed it.
-            wrappers = Mapping(delivered.fields[0].iri, sent.fields[0].iri, in_bulk=True)
-            alignment = replace(alignment, mappings=(*alignment, wrappers))
-        rules = replace(rules, entries=(*(approved or [RuleEntry(sent.iri, delivered.iri)]), *others))
-        gate = Gate(target, source, alignment.reversed(), rules, opposite_rules=self.pair.rules)
-        return ReplyGate(gate, sent, delivered)
+    def _pair_replies(self, operation: Concept, called: Concept, sent: Concept, delivered: Concept) -> ReplyGate:
+        routes = [_route_back(each, operation, sent, delivered) for each in self.pair.routes]
+        own = _leg_back(self._own, sent, delivered, {operation.iri, called.iri})
+        return ReplyGate(_gate(own, routes), sent, delivered)
+
+
+def _gate(own: Leg, routes: Sequence[Route] = (), *, free_text: bool = False) -> Gate:
+    ends = own.source, own.target, own.alignment, own.rules
+    if routes:
+        return RoutedGate(*ends, routes=routes, opposite_rules=own.opposite_rules, free_text=free_text)
+    return Gate(*ends, opposite_rules=own.opposite_rules, free_text=free_text)
+
+
+def _leg_back(calls: Leg, sent: Concept, delivered: Concept, operations: set[str]) -> Leg:
+    """Pairing two operations pairs their replies, though the fields of those still need mappings."""
+    source, target, rules = calls.source, calls.target, calls.opposite_rules
+    alignment = calls.alignment.between(source, target).within(operations)
+    # The entries of other concepts still act where those are nested in the reply.
+    own = [entry for entry in rules.entries if not entry.draft and sent in target.named(entry.source)]
+    others = [entry for entry in rules.entries if not entry.draft and entry not in own]
+    approved = [entry for entry in own if delivered in source.named(entry.target)]
+    if [each.name for each in sent.fields] == [each.name for each in delivered.fields] == ["result"]:
+        # `result` only wraps a reply that is no object. It counts as accepted in bulk, as nobody confirmed it.
+        wrappers = Mapping(delivered.fields[0].iri, sent.fields[0].iri, in_bulk=True)
+        alignment = replace(alignment, mappings=(*alignment, wrappers))
+    rules = replace(rules, entries=(*(approved or [RuleEntry(sent.iri, delivered.iri)]), *others))
+    return Leg(target, source, alignment.reversed(), rules, calls.rules)
+
+
+def _route_back(route: Route, operation: Concept, sent: Concept, delivered: Concept) -> Route:
+    """The route for the reply to one operation. Each leg pairs its replies, where the shared operation has one."""
+    try:
+        there, onward = _gate(route.first), _gate(route.second)
+    except SemanticError:
+        return route.reversed()
+    middle = there.target_of(operation.iri)
+    called = middle and onward.target_of(middle.iri)
+    if not (middle and called and called.reply == sent.iri and (reply := route.via.concepts.get(middle.reply or ""))):
+        return route.reversed()
+    return Route(
+        _leg_back(route.second, sent, reply, {middle.iri, called.iri}),
+        _leg_back(route.first, reply, delivered, {operation.iri, middle.iri}),
+        lambda request: there.check_fields(operation, request).content,
+    )

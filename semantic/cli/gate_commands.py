@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
@@ -130,7 +130,11 @@ def _worded(line: int, verdict: Verdict) -> str:
 
     content = f" {printable(write_json(masked(verdict.content)))}" if verdict.status == "translated" else ""
     details = (f"\n  {printable(detail)}" for detail in details_of(verdict))
-    return f"line {line}: {status_word(verdict.status)}{content}{''.join(details)}"
+    return f"line {line}: {status_word(verdict.status)}{printable(_through(verdict.via))}{content}{''.join(details)}"
+
+
+def _through(via: Sequence[str]) -> str:
+    return f" through {' and '.join(via)}" if via else ""
 
 
 def details_of(verdict: Verdict) -> Iterator[str]:
@@ -187,7 +191,7 @@ def compat(
 
 def _print_compatibility(each: Compatibility) -> None:
     print(f"{status_word(each.passes)}{' ' * (10 - len(each.passes))}", end="")
-    say(f"{each.concept} → {each.target}" if each.target else each.concept)
+    say(f"{each.concept} → {each.target}{_through(each.via)}" if each.target else each.concept)
     for reason in (*each.reasons, *each.differing_defaults):
         paragraph(f"- {reason}", 2, 2)
     for warning in each.warnings:

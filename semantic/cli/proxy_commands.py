@@ -197,6 +197,7 @@ def a2a(
             pair.alignment,
             pair.rules,
             reply_rules=pair.reply_rules,
+            routes=pair.routes,
             url=url,
             free_text=free_text,
             token=token,

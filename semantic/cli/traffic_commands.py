@@ -209,6 +209,8 @@ def _made_by(source: str | None, target: str, made: Json) -> str:
     parts += [
         _edition(name.replace("_", " "), revisions[name]) for name in ("rules", "opposite_rules") if revisions.get(name)
     ]
+    legs = [_made_by(each["source"], each["target"], each) for each in made.get("legs", ())]
+    parts += [f"through {'; then '.join(legs[start : start + 2])}" for start in range(0, len(legs), 2)]
     return ", ".join(parts)
 
 

@@ -25,7 +25,7 @@ def check_bare(
     prefix = format_key(sent.wrapper) if _is_wrapped(content, sent) else ""
     if verdict.problems or delivered is None:
         problems = (replace(each, path=_below(prefix, each.path)) for each in verdict.problems)
-        return Verdict("rejected", problems=problems)
+        return Verdict("rejected", problems=problems).through(verdict.via)
     out, their_prefix = verdict.content, ""
     if delivered.wrapper and delivered.wrapper in out:
         if len(out) > 1:
@@ -39,7 +39,7 @@ def check_bare(
         delivered_path = change.delivered_path and _below(their_prefix, change.delivered_path)
         return replace(change, path=_below(prefix, change.path), delivered_path=delivered_path)
 
-    return Verdict(verdict.status, out, lambda: [*map(unwrapped, verdict.changes)])
+    return Verdict(verdict.status, out, lambda: [*map(unwrapped, verdict.changes)]).through(verdict.via)
 
 
 def _is_wrapped(content: Json, concept: Concept) -> bool:

@@ -236,18 +236,29 @@ class ConceptPlan:
     target_name: str
     entity: Entity | None = None
     json_forms: JsonForms | None = None
+    via: tuple[str, ...] = ()
+    """The shared ontologies that it goes through."""
 
 
 class Planner:
-    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules, opposite: Rules) -> None:
+    def __init__(
+        self,
+        source: Ontology,
+        target: Ontology,
+        alignment: Alignment,
+        rules: Rules,
+        opposite: Rules,
+        *,
+        keeps_exact: bool = False,
+    ) -> None:
+        self._keeps_exact = keeps_exact
         self.rulebook = Rulebook(source, target, rules, opposite)
         self._alignment = alignment.between(source, target)
         self.unused_rows = len(alignment) - len(self._alignment)
         if self.unused_rows > 0:
             self._alignment = with_reference_rows(self._alignment, alignment, source, target)
-        self._limits = {row.operation for row in self._alignment if row.operation}
-        self._ruled = self.rulebook.targets
-        self.lookup = MappingLookup(source, target, self._alignment.within(), self._ruled)
+        self.limits = {row.operation for row in self._alignment if row.operation}
+        self.lookup = self._lookup_with(source, target, self._alignment.within())
         self.compiler = Compiler(self.lookup, self.rulebook)
         self.by_name: dict[str, ConceptPlan] = {}
 
@@ -274,7 +285,12 @@ class Planner:
         rules = self.rulebook.for_object(sender, receiver)
         if isinstance(rules, Unmapped):
             raise SemanticError(rules.code, rules.detail)
-        step = compiler.with_rules(sender, receiver, _PLAIN)
+        return self.plan_of(concept, target, compiler.with_rules(sender, receiver, _PLAIN), rules)
+
+    def target_for(self, concept: Concept) -> Concept | Unmapped:
+        return self._compiler_for(concept).lookup.concept(concept)
+
+    def plan_of(self, concept: Concept, target: Concept, step: CheckStep, rules: tuple[BoundRule, ...]) -> ConceptPlan:
         name, entity = self.lookup.target.name_in_messages(target), Entity.between(concept, target)
         ours, theirs = self.lookup.source, self.lookup.target
         forms = JsonForms(ours, concept, theirs, target) if ours.has_encodings or theirs.has_encodings else None
@@ -282,19 +298,20 @@ class Planner:
 
     def _compiler_for(self, concept: Concept) -> Compiler:
         """An operation with mappings of its own shares no steps with the others."""
-        if not self._limits:
+        if not self.limits:
             return self.compiler
         source, target = self.lookup.source, self.lookup.target
         certain, possible = operations_of(source, concept)
-        route = MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled).concept(concept)
+        route = self._lookup_with(source, target, self._alignment.within(certain, possible)).concept(concept)
         if isinstance(route, Concept):
             their_certain, their_possible = operations_of(target, route)
             certain, possible = certain | their_certain, possible | their_possible
-        if self._limits.isdisjoint(certain | possible):
+        if self.limits.isdisjoint(certain | possible):
             return self.compiler
-        return Compiler(
-            MappingLookup(source, target, self._alignment.within(certain, possible), self._ruled), self.rulebook
-        )
+        return Compiler(self._lookup_with(source, target, self._alignment.within(certain, possible)), self.rulebook)
+
+    def _lookup_with(self, source: Ontology, target: Ontology, alignment: Alignment) -> MappingLookup:
+        return MappingLookup(source, target, alignment, self.rulebook.targets, keeps_exact=self._keeps_exact)
 
     def message_concepts(self) -> list[Concept]:
         return [each for each in self.lookup.source.concepts.values() if each.is_message]

@@ -13,7 +13,17 @@ from semantic.model import Json, Kind, Scalar
 from semantic.model.content import NUMBERS
 from semantic.model.wording import show
 from semantic.rules import PLAIN_MOVE, RuleKind
-from semantic.units import Unit, conversion, decimal_text, exact, plain, read_quantity, read_unit, with_all_digits
+from semantic.units import (
+    Unit,
+    Unrounded,
+    conversion,
+    decimal_text,
+    exact,
+    plain,
+    read_quantity,
+    read_unit,
+    with_all_digits,
+)
 
 from .code_labels import codes_of
 from .constraints import Amount, SentScalar, check_choice, check_number, check_text, show_amount, wrong_type
@@ -60,7 +70,7 @@ class Converter:
         if not (self.rule.rescales or self.rule.retimes):
             sender, receiver = with_units_of_text(sender, receiver)
         self.sender, self.receiver = sender, receiver
-        self.casts = rule is not None
+        self.casts, self.keeps_exact = rule is not None, lookup.keeps_exact
         self.scaling = Scaling(sender, receiver, self.rule, approved or self.casts)
         self.enumeration = _enumeration(sender, receiver, lookup, self.rule)
         self.has_sentinels = bool(sender.hints.sentinels or (sender.hints.names and receiver.hints.sentinels))
@@ -73,7 +83,7 @@ class Converter:
     def is_plain(self) -> bool:
         """Whether a fast path may do its work."""
         rule = self.rule
-        is_reshaped = self.retimes or rule.shapes_number or rule.keeps_fractions or rule.case
+        is_reshaped = self.retimes or rule.shapes_number or rule.keeps_fractions or rule.case or self.keeps_exact
         return not (is_reshaped or self.has_sentinels or self.enumeration)
 
     @property
@@ -243,6 +253,8 @@ class Converter:
         if isinstance(delivered, float):
             # The nearest double can land on an exclusive bound that the exact value clears.
             check_number(receiver, exact(delivered))
+            if self.keeps_exact and exact(delivered) != number:
+                return cast(Scalar, Unrounded(number))
         return delivered
 
     def _write_text(self, text: str) -> Scalar:

@@ -48,7 +48,9 @@ def _check_text(message: Mapping[str, Json], source: Ontology, check: ContentChe
     verdict = check_in_envelope({**message, **found}, source, check)
     if verdict.problems:
         return verdict
-    return Verdict("translated", verdict.content, lambda: [Change("", f"read as {language}"), *verdict.changes])
+    return Verdict(
+        "translated", verdict.content, lambda: [Change("", f"read as {language}"), *verdict.changes]
+    ).through(verdict.via)
 
 
 def _is_name_of(ontology: Ontology, name: str) -> bool:

@@ -52,13 +52,16 @@ class Gate:
         expect(rules, Rules, "rules must be what semantic.load_rules returns")
         expect(opposite_rules, Rules, "opposite_rules must be what semantic.load_rules returns")
         units.prepare()
-        self._planner = Planner(source, target, alignment, rules, opposite_rules)
+        self._planner = self._plan(source, target, alignment, rules, opposite_rules)
         self._source = source
         self._free_text = free_text
         # To a schema, "@context" is a key like any other.
         self._reads_json_ld = not all(iri.startswith(MINTED) for iri in source.concepts)
         self._has_contexts = bool(source.contexts)
         self.warnings = _warnings(self._planner, alignment, rules)
+
+    def _plan(self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules, opposite: Rules) -> Planner:
+        return Planner(source, target, alignment, rules, opposite)
 
     def check(self, message: Json) -> Verdict:
         """Checks the envelope and its content. It never raises, and never alters the message."""
@@ -86,7 +89,8 @@ class Gate:
         reading = JsonLdReading(self._planner.lookup.source, content)
         if reading.problems:
             return Verdict("rejected", problems=reading.problems)
-        return reading.explained(self._check_object(reading.content))
+        verdict = self._check_object(reading.content)
+        return reading.explained(verdict).through(verdict.via)
 
     def _check_object(self, content: dict[str, Json]) -> Verdict:
         fields = dict(content)
@@ -100,7 +104,9 @@ class Gate:
             fields.setdefault("type", plan.entity.source_name)
         elif key != plan.source_key and fields.get("type") == name:
             del fields["type"]
-        return self._check(plan, name, fields, content, key)
+        verdict = self._check(plan, name, fields, content, key)
+        verdict.via = plan.via
+        return verdict
 
     def check_fields(self, concept: Concept | str, fields: Json, *, request: Json = None) -> Verdict:
         """Checks the bare fields of a concept, such as a tool's arguments.
@@ -115,7 +121,7 @@ class Gate:
             return self._rejection([Problem(error.code, "/type", error.detail)], name)
         if not isinstance(fields, dict):
             return Verdict.rejection(Code.WRONG_TYPE, "", f"the fields of {name} must be an object, not {show(fields)}")
-        return self._check(plan, name, fields, fields, None, request)
+        return self._check(plan, name, fields, fields, None, request).through(plan.via)
 
     def target_of(self, concept: str) -> Concept | None:
         """The receiver's concept that one of the sender's becomes."""
@@ -127,8 +133,11 @@ class Gate:
         """What can pass, for the named concepts or for each one that can be a message."""
         if concepts is not None:
             names = one_or_many(concepts, str, "concepts are given by name")
-            return report(self._planner, map(self._planner.concept_named, names))
-        return report(self._planner, self._planner.message_concepts())
+            return self._report(map(self._planner.concept_named, names))
+        return self._report(self._planner.message_concepts())
+
+    def _report(self, concepts: Iterable[Concept]) -> list[Compatibility]:
+        return report(self._planner, concepts)
 
     def _check(
         self, plan: ConceptPlan, name: str, fields: Json, content: Json, type_key: str | None, request: Json = None
@@ -213,7 +222,8 @@ def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]
             f"{unused} of the {len(alignment)} mappings {cause}, and do nothing unless a message refers to them"
         )
     waiting = sum(row.status == Status.REVIEW for row in lookup.alignment)
-    if waiting and not any(lookup.targets_among(iri, lookup.target.concepts) for iri in lookup.source.concepts):
+    confirmed = (lookup.targets_among(iri, lookup.target.concepts) for iri in lookup.source.concepts)
+    if waiting and not (lookup.has_routes or any(confirmed)):
         how = how_to_confirm(lookup.source, lookup.target, lookup.alignment)
         pair = f"from {lookup.source.name} to {lookup.target.name}"
         warnings.append(

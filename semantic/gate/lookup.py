@@ -14,9 +14,21 @@ from .field_spec import FieldSpec, Unmapped
 
 
 class MappingLookup:
-    def __init__(self, source: Ontology, target: Ontology, alignment: Alignment, ruled: dict[str, str]) -> None:
-        """The alignment runs from source to target. `ruled` holds the concepts that rules map, which overrides it."""
-        self.source, self.target, self._ruled = source, target, ruled
+    def __init__(
+        self,
+        source: Ontology,
+        target: Ontology,
+        alignment: Alignment,
+        ruled: dict[str, str],
+        *,
+        keeps_exact: bool = False,
+    ) -> None:
+        """The alignment runs from source to target. `ruled` holds the concepts that rules map, which overrides it.
+
+        With `keeps_exact` the target is only a stopover, so converted numbers are not rounded to doubles.
+        """
+        self.source, self.target, self.ruled = source, target, ruled
+        self.keeps_exact = keeps_exact
         self.same_ontology = source is target or source == target
         self.alignment = alignment
         self._rows: dict[str, list[Mapping]] = defaultdict(list)
@@ -33,19 +45,40 @@ class MappingLookup:
 
     def targets(self, iri: str) -> dict[str, Relation]:
         """The terms that this one may become: by accepted rows, or because both sides share it."""
-        if iri in self._ruled:
-            return {self._ruled[iri]: Relation.EQUIVALENT}
+        if iri in self.ruled:
+            return {self.ruled[iri]: Relation.EQUIVALENT}
         rows = self.rows(iri)
         found = {row.target: row.relation for row in rows if row.status == Status.ACCEPTED and not self._clash(row)}
-        # Two schemas can mint one IRI for unrelated terms.
-        if iri in self.target and (self.same_ontology or not iri.startswith(MINTED)):
+        if self.is_shared(iri):
             found.setdefault(iri, Relation.EQUIVALENT)
         return self._unbarred(iri, found)
+
+    def is_shared(self, iri: str) -> bool:
+        # Two schemas can mint one IRI for unrelated terms.
+        return iri in self.target and (self.same_ontology or not iri.startswith(MINTED))
+
+    def candidates(self, iri: str) -> list[str]:
+        """Every term that `targets_among` could give, and those to which a row waits."""
+        waiting = (row.target for row in self.rows(iri) if row.status == Status.REVIEW)
+        return list(dict.fromkeys((*self.targets(iri), *(self._links.of(iri) if self._links else ()), *waiting)))
+
+    def bars(self, iri: str, target: str) -> bool:
+        """Whether a row rejects that target, or says that it is narrower."""
+        return not self._unbarred(iri, {target: Relation.EQUIVALENT})
+
+    @property
+    def has_routes(self) -> bool:
+        """Whether any term reaches the target through a shared ontology."""
+        return False
+
+    def is_own(self, source: str, target: str) -> bool:
+        """Whether a mapping that it follows is the pair's own, and not composed."""
+        return True
 
     def targets_among(self, iri: str, candidates: Container[str]) -> dict[str, Relation]:
         """Those of `targets`. Where no accepted row leads to a candidate, the links that the ontologies assert do."""
         found = {target: relation for target, relation in self.targets(iri).items() if target in candidates}
-        if self._links is None or found.keys() - {iri} or iri in self._ruled or not self._links.of(iri):
+        if self._links is None or found.keys() - {iri} or iri in self.ruled or not self._links.of(iri):
             return found
         linked = {target: relation for target, relation in self._links.of(iri).items() if target in candidates}
         # The best is chosen first, so that rejecting it does not open the way to its equivalents.
@@ -107,7 +140,7 @@ class MappingLookup:
         if isinstance(route, Concept):
             if is_a(route.iri, expected.iri):
                 return route if route.iri != expected.iri or (rivals and is_named) else None
-            has_own_option = (is_named or concept.iri in self._ruled) and any(is_a(route.iri, each) for each in rivals)
+            has_own_option = (is_named or concept.iri in self.ruled) and any(is_a(route.iri, each) for each in rivals)
             if has_own_option or self._are_disjoint(route, expected):
                 return _unaligned(concept, f"it maps to {route.name}, and the receiver takes a {expected.name} here")
         if concept.iri == declared.iri:
@@ -138,11 +171,15 @@ class MappingLookup:
         return Unmapped(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {reason}")
 
     def _concepts_for(self, iris: Iterable[str]) -> list[Concept]:
-        """The most exact targets: the term itself, else equivalents, and of those the narrowest."""
+        """The most exact targets: the term itself, else equivalents, and of those the narrowest.
+
+        A term that the receiver only mentions or imports comes after any other.
+        """
         ranks: dict[str, int] = {}
         for iri in iris:
             for target, relation in self.targets_among(iri, self.target.concepts).items():
-                ranks[target] = 0 if target == iri else 1 if relation == Relation.EQUIVALENT else 2
+                itself = 0 if self.same_ontology or self.target.owns(target) else 3
+                ranks[target] = itself if target == iri else 1 if relation == Relation.EQUIVALENT else 2
         best = [target for target, rank in ranks.items() if rank == min(ranks.values())]
         narrowest = [one for one in best if all(self.target.is_a(one, other) for other in best)]
         return [self.target.concepts[target] for target in narrowest or best]

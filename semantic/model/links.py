@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from .alignment import Relation
-from .ontology import MINTED, LinkKind, Ontology, Term
+from .ontology import MINTED, LinkKind, Ontology, Term, namespace_of
 
 _Edges = dict[str, dict[str, None]]
 
@@ -101,6 +101,14 @@ class AssertedLinks:
             pairs += [(iri, other) for iri, each in side.concepts.items() for other in each.disjoint]
             pairs += [(one, other) for one, kind, other in side.assertions if kind is LinkKind.DISJOINT]
         return _indexed(chain(pairs, ((other, one) for one, other in pairs)))
+
+
+def namespaces_of(ontology: Ontology) -> tuple[list[str], list[str]]:
+    """Those in which it declares concepts, and the others that it links to or takes terms from."""
+    own = {namespace_of(iri) for iri, each in ontology.concepts.items() if each.declared}
+    used = chain(chain.from_iterable(_edges_of(ontology)), ontology.concepts, ontology.properties)
+    others = {namespace_of(iri) for iri in used if not iri.startswith(MINTED)} - own
+    return sorted(each for each in own if not each.startswith(MINTED)), sorted(others)
 
 
 def _edges_of(ontology: Ontology) -> Iterator[tuple[str, str]]:

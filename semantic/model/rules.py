@@ -28,6 +28,11 @@ class RuleEntry:
     waits: str = field(default="", compare=False)
     """Why a store holds it back. Until a person has checked it, messages that it would act on are rejected."""
 
+    @property
+    def acts(self) -> bool:
+        """Whether it does more than map its two concepts."""
+        return not self.draft and bool(self.rules or self.waits)
+
 
 @dataclass(frozen=True, slots=True)
 class Rules:

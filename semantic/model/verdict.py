@@ -44,7 +44,7 @@ class Change:
 class Verdict:
     """A rejected verdict has problems and no content; any other has the content as the receiver should read it."""
 
-    __slots__ = ("_changes", "content", "problems", "status")
+    __slots__ = ("_changes", "content", "problems", "status", "via")
 
     def __init__(
         self,
@@ -57,6 +57,12 @@ class Verdict:
         self.content = content
         self._changes = changes
         self.problems = [*problems]
+        self.via: tuple[str, ...] = ()
+        """The names of the shared ontologies that the message went through. Empty where the pair's own rows did."""
+
+    def through(self, via: Iterable[str]) -> "Verdict":
+        self.via = tuple(via)
+        return self
 
     @property
     def changes(self) -> list[Change]:
@@ -78,12 +84,13 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Json]:
         """For showing or storing, so a value from the environment appears as `${NAME}`."""
-        return {
+        members = {
             "status": self.status,
             "content": masked(self.content),
             "changes": [{"path": change.path, "detail": change.detail} for change in self.listed_changes],
             "problems": [each.to_dict() for each in self.problems],
         }
+        return members | {"via": list(self.via)} if self.via else members
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verdict) and self.to_dict() == other.to_dict()

@@ -13,7 +13,7 @@ _QUOTATION = re.compile(r"(the constant of .*? is refused): .*", re.DOTALL)
 
 def without_constants(verdict: VerdictJson) -> VerdictJson:
     """It still says which fields were set. Where a constant is an item of a list, the whole list is hidden."""
-    if "receivers" not in verdict and not (verdict["revisions"] and verdict["revisions"]["rules"]):
+    if "receivers" not in verdict and not _has_rules(verdict):
         return verdict
     shown = verdict.copy()
     if "receivers" in verdict:
@@ -23,9 +23,14 @@ def without_constants(verdict: VerdictJson) -> VerdictJson:
         shown["changes"] = [
             each | {"detail": "set by a rule"} if "sets" in each else each for each in verdict["changes"]
         ]
-    if any(own["revisions"] and own["revisions"]["rules"] for own in (verdict, *verdict.get("receivers", {}).values())):
+    if any(map(_has_rules, (verdict, *verdict.get("receivers", {}).values()))):
         shown["problems"] = [each | {"detail": without_quotation(each["detail"])} for each in verdict["problems"]]
     return shown
+
+
+def _has_rules(verdict: VerdictJson) -> bool:
+    revisions = verdict["revisions"], *(each["revisions"] for each in verdict.get("legs", ()))
+    return any(each and each["rules"] for each in revisions)
 
 
 def without_quotation(detail: str) -> str:

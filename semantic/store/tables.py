@@ -234,6 +234,7 @@ deliveries = Table(
     Column("alignment_revision", Integer),
     Column("rules_revision", Integer),
     Column("opposite_rules_revision", Integer),
+    Column("legs", Text),
     Column("changes", Text),
     Column("earlier", Text),
     # The `reply_by` of a message that asks for something.

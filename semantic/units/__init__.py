@@ -14,7 +14,7 @@ from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_aro
 from .guessing.temperatures import Sense, temperature_sense
 from .guessing.unit_hints import readings
 from .notations import Notation, identify, is_unit_iri, is_written_in, written
-from .numbers import decimal_text, exact, exact_digits, plain, with_all_digits
+from .numbers import Unrounded, decimal_text, exact, exact_digits, plain, with_all_digits
 from .quantity_parser import read_quantity
 from .unit import Unit, product
 from .vocabularies import prepare, read_unit, unit_or_none
@@ -26,6 +26,7 @@ __all__ = [
     "Sense",
     "Unit",
     "UnitGuess",
+    "Unrounded",
     "bases_of",
     "conversion",
     "convert",

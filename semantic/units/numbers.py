@@ -13,6 +13,12 @@ _TOO_LARGE = 10**NUMBER_DIGITS
 _LONG = 10**20
 
 
+class Unrounded(Fraction):
+    """A converted number on its way through a shared ontology. It is rounded when it reaches the receiver."""
+
+    __slots__ = ()
+
+
 def exact(number: int | float | Decimal | Fraction) -> Fraction:
     """The decimal that a number is written as: 0.1 is a tenth, not the double nearest to it."""
     if isinstance(number, float) and math.isfinite(number):

@@ -3,7 +3,7 @@
 It asks for a task's whole history and shortens that itself, as the history says what a reply without a type answers.
 """
 
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from copy import copy
 from typing import Any, NoReturn, cast
@@ -41,6 +41,7 @@ from starlette.routing import Route
 
 from semantic import limits
 from semantic.model import Alignment, Concept, Ontology, Rules
+from semantic.model.route import Route as SharedRoute
 from semantic.ontology import export_turtle
 from semantic.translator import Pair, Translator
 
@@ -73,15 +74,19 @@ def create_app(
     free_text: bool = False,
     token: str | None = None,
     loopback_only: bool = False,
+    routes: Sequence[SharedRoute] = (),
 ) -> Starlette:
     """An agent that callers reach at `url` and that speaks `source`, before one that speaks `target`.
 
     `rules` reshape requests and `reply_rules` what comes back. With `free_text`, the upstream agent reads text parts.
     With a `token`, callers must send it. With `loopback_only` and none, they must address the proxy as localhost.
+    `routes` are a stored pair's ways through shared ontologies.
     The app's `state` has its `card`, and `warnings` that say what is not offered and why.
     """
     url = str(web_address(url)).rstrip("/")
-    translator = Translator(Pair(source, target, alignment, rules, reply_rules), free_text=free_text)
+    translator = Translator(
+        Pair(source, target, alignment, rules, reply_rules, routes=tuple(routes)), free_text=free_text
+    )
     gate_warnings = translator.warnings
     skills, warnings = offered_skills(translator, upstream.card)
     card = proxy_card(upstream, translator, skills, url, free_text=free_text)
@@ -99,7 +104,7 @@ def create_app(
         async with connection.http:
             yield
 
-    routes = [
+    endpoints = [
         *create_agent_card_routes(card, cache_control=_CARD_CACHING),
         *create_jsonrpc_routes(proxy, "/", enable_v0_3_compat=True),
         Route(ONTOLOGY_PATH, ontology),
@@ -111,7 +116,7 @@ def create_app(
         body_bytes=limits.A2A_BYTES,
         open_paths=[AGENT_CARD_WELL_KNOWN_PATH],  # The card tells a caller that it needs the token.
     )
-    app = Starlette(routes=routes, lifespan=lifespan, middleware=[guard, Middleware(KeepAgentErrors)])
+    app = Starlette(routes=endpoints, lifespan=lifespan, middleware=[guard, Middleware(KeepAgentErrors)])
     app.state.card = card
     app.state.warnings = list(dict.fromkeys([*gate_warnings, *warnings]))
     return app

@@ -77,7 +77,9 @@ class ResultTranslator:
 
     @property
     def _drops_fields(self) -> bool:
-        entries = (self.translator.pair.reply_rules or Rules()).entries
+        pair = self.translator.pair
+        on_routes = (leg.opposite_rules for each in pair.routes for leg in (each.first, each.second))
+        entries = [entry for rules in (pair.reply_rules or Rules(), *on_routes) for entry in rules.entries]
         return any(isinstance(rule, DropRule) for entry in entries if not entry.draft for rule in entry.rules)
 
     def _showable(self, result: CallToolResult) -> CallToolResult:

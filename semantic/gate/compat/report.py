@@ -36,6 +36,8 @@ class Compatibility:
     """Each as the gate would report it, with `*` for any item."""
     differing_defaults: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    via: list[str] = field(default_factory=list)
+    """The shared ontologies that its messages go through."""
 
     @property
     def blocks(self) -> bool:
@@ -71,19 +73,28 @@ class Analyser:
         except SemanticError as error:
             return Compatibility(concept.name, None, "never", [Problem(error.code, "/type", error.detail)])
         visits = list(self._visits(plan.step))
+        reasons = self._reasons(visits)
+        return Compatibility(
+            concept.name,
+            plan.target.name,
+            "never" if reasons and self._always_fails(plan.step) else "sometimes" if reasons else "always",
+            reasons,
+            _distinct(problem for visit in visits for problem in _differing_defaults(plan, visit)),
+            [] if self.planner.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
+            list(plan.via),
+        )
+
+    def risks(self, step: CheckStep, key: str) -> list[Problem]:
+        """Of the step for one field."""
+        return self._reasons(replace(each, keys=(key, *each.keys)) for each in self._visits(step))
+
+    def _reasons(self, visits: Iterable[Visit]) -> list[Problem]:
         reasons: dict[tuple[str, str], Problem] = {}
         for visit in visits:
             for code, detail, below in self._analysis(visit.edge.step).risks:
                 path = format_keys(visit.keys + below)
                 reasons.setdefault((path, code), Problem(str(code), path, detail))
-        return Compatibility(
-            concept.name,
-            plan.target.name,
-            "never" if reasons and self._always_fails(plan.step) else "sometimes" if reasons else "always",
-            list(reasons.values()),
-            _distinct(problem for visit in visits for problem in _differing_defaults(plan, visit)),
-            [] if self.planner.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
-        )
+        return list(reasons.values())
 
     def _visits(self, start: CheckStep) -> Iterator[Visit]:
         """Every edge once, by the shortest way to it."""

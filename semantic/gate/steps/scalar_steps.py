@@ -13,7 +13,7 @@ from semantic.model.content import NUMBERS
 from semantic.model.pointers import KeyPath
 from semantic.model.text_formats import FORMATS
 from semantic.model.wording import show
-from semantic.units import Conversion, Sense, exact
+from semantic.units import Conversion, Sense, Unrounded, exact
 
 from ..constraints import read_scalar
 from ..convert import Converter
@@ -42,7 +42,9 @@ class ScalarStep(ChangeSource):
 
     def translate(self, value: Json) -> Json:
         reading = read_scalar(self.sender, value, difference=self.difference)
-        return self.converter.convert(reading) if self.converter else value
+        delivered = self.converter.convert(reading) if self.converter else value
+        # Only a number that the sender wrote keeps more digits than a double has.
+        return float(delivered) if type(value) is Unrounded and type(delivered) is Decimal else delivered
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         try:

@@ -44,6 +44,7 @@ def translation_row(checked: CheckedMessage, receiver: str) -> dict[str, Any]:
         "alignment_revision": gate.revisions["alignment"],
         "rules_revision": gate.revisions["rules"],
         "opposite_rules_revision": gate.version.opposite_rules,
+        "legs": write_json(legs) if (legs := gate.legs_of(checked.verdicts[receiver])) else None,
     }
 
 
@@ -70,6 +71,7 @@ def translation_of(row: AnyRow) -> dict[str, Json]:
         "target": row.ontology,
         "alignment": row.alignment,
         "revisions": traced_revisions(row),
+        "legs": read_stored(row.legs or "[]"),
     }
 
 

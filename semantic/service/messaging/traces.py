@@ -127,6 +127,7 @@ def _summary(row: AnyRow) -> dict[str, Any]:
         "target": row.ontology,
         "alignment": row.alignment,
         "revisions": traced_revisions(row),
+        "legs": read_stored(row.legs or "[]"),
     }
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from sqlalchemy import Connection, select
 
@@ -17,7 +17,8 @@ from semantic.acl import Protocol
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Json, Ontology, Problem, Rules, Verdict
-from semantic.responses import Caller, FreeText, Receipt, Revisions, rejected_error
+from semantic.model.route import Leg, Route
+from semantic.responses import Caller, FreeText, LegJson, Receipt, Revisions, rejected_error
 from semantic.store import Store, tables
 from semantic.translator import Pair, Translator
 
@@ -26,8 +27,12 @@ from .alignment_rows import read_current
 from .ontologies import Ontologies
 from .protocols import read_protocols
 from .rule_rows import read_rules
+from .shared_ontologies import Neighbours
 
 _GATES_KEPT = 4096
+
+_T = TypeVar("_T")
+_Proposed: TypeAlias = Mapping[tuple[str, str], _T]
 
 
 class AgentSettings(NamedTuple):
@@ -49,11 +54,28 @@ class GateVersion(NamedTuple):
     alignment: tuple[str, int] | None
     rules: int | None
     opposite_rules: int | None
+    legs: tuple["LegVersion", ...] = ()
+    """Two for each shared ontology that may join the pair."""
 
     def revisions(self) -> Revisions:
         source, target = (each.revision if each else None for each in (self.source, self.target))
         alignment = self.alignment[1] if self.alignment else None
         return Revisions(source=source, target=target, alignment=alignment, rules=self.rules)
+
+
+class LegVersion(NamedTuple):
+    source: str
+    target: str
+    version: GateVersion
+
+    def to_json(self) -> LegJson:
+        version = self.version
+        return LegJson(
+            source=self.source,
+            target=self.target,
+            alignment=version.alignment[0] if version.alignment else None,
+            revisions={**version.revisions(), "opposite_rules": version.opposite_rules},
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +90,7 @@ class Snapshot:
     ontologies: dict[str, OntologyVersion]
     alignments: dict[tuple[str, str], tuple[str, int]]
     rules: dict[tuple[str, str], int]
+    neighbours: Neighbours
     _versions: dict[tuple[str, str], GateVersion] = field(default_factory=dict)
 
     def ontology_of(self, agent: str) -> str:
@@ -77,10 +100,15 @@ class Snapshot:
 
     def version(self, source: str, target: str) -> GateVersion:
         if (pair := (source, target)) not in self._versions:
-            ontologies = self.ontologies.get(source), self.ontologies.get(target)
-            rules = self.rules.get(pair), self.rules.get((target, source))
-            self._versions[pair] = GateVersion(*ontologies, self.alignments.get(pair), *rules)
+            ends = (each for via in self.neighbours.shared_by(*pair) for each in ((source, via), (via, target)))
+            legs = tuple(LegVersion(*each, self._own_version(*each)) for each in ends)
+            self._versions[pair] = self._own_version(*pair)._replace(legs=legs)
         return self._versions[pair]
+
+    def _own_version(self, source: str, target: str) -> GateVersion:
+        ontologies = self.ontologies.get(source), self.ontologies.get(target)
+        rules = self.rules.get((source, target)), self.rules.get((target, source))
+        return GateVersion(*ontologies, self.alignments.get((source, target)), *rules)
 
 
 def _read_generation(connection: Connection) -> int:
@@ -91,17 +119,20 @@ def _read_generation(connection: Connection) -> int:
 def _read_snapshot(connection: Connection) -> Snapshot:
     run = connection.execute
     ontologies, alignments, rules, tokens = tables.ontologies.c, tables.alignments.c, tables.rules.c, tables.tokens.c
-    versions = run(select(ontologies.name, ontologies.revision, ontologies.digest, ontologies.updated_at))
+    versions = run(select(*ontologies["name", "revision", "digest", "updated_at", "summary"])).all()
     current = select(alignments.source, alignments.target, alignments.id, alignments.revision).where(alignments.current)
     live = select(tables.tokens).where(tokens.revoked_at.is_(None))
+    aligned = {pair: (id, revision) for a, b, id, revision in run(current) for pair in ((a, b), (b, a))}
+    ruled = {(a, b): revision for a, b, revision in run(select(rules.source, rules.target, rules.revision))}
     return Snapshot(
         _read_generation(connection),
         {row.name: AgentSettings(row.ontology, row.free_text) for row in run(select(tables.agents))},
         {row.digest: Caller(row.role, row.agent, row.expires_at) for row in run(live)},
         read_protocols(connection),
-        {name: OntologyVersion(revision, digest + at) for name, revision, digest, at in versions},
-        {pair: (id, revision) for a, b, id, revision in run(current) for pair in ((a, b), (b, a))},
-        {(a, b): revision for a, b, revision in run(select(rules.source, rules.target, rules.revision))},
+        {name: OntologyVersion(revision, digest + at) for name, revision, digest, at, _summary in versions},
+        aligned,
+        ruled,
+        Neighbours((*aligned, *ruled), {row[0]: row[-1].get("namespaces") for row in versions}),
     )
 
 
@@ -121,7 +152,7 @@ class PairGate:
         if self.compiled is None:
             return Verdict.rejection(Code.UNALIGNED_CONCEPT, "/type", self.fault)
         verdict = self.compiled.check_content(content, performative)
-        if verdict.problems and self.version.alignment is None:
+        if verdict.problems and self.version.alignment is None and not self.version.legs:
             return Verdict("rejected", problems=map(self._with_hint, verdict.problems))
         return verdict
 
@@ -134,9 +165,16 @@ class PairGate:
 
     def receipt(self, verdict: Verdict) -> Receipt:
         alignment = self.version.alignment
-        return Receipt(
+        receipt = Receipt(
             verdict, alignment[0] if alignment else None, self.revisions, pair=(self.source.name, self.target.name)
         )
+        receipt.legs = self.legs_of(verdict)
+        return receipt
+
+    def legs_of(self, verdict: Verdict) -> list[LegJson]:
+        """Those of the routes that a message took."""
+        via = verdict.via
+        return [each.to_json() for each in self.version.legs if each.source in via or each.target in via] if via else []
 
     def _with_hint(self, problem: Problem) -> Problem:
         if problem.code != Code.UNALIGNED_CONCEPT or self.source.name == self.target.name:
@@ -203,25 +241,45 @@ class GateCache:
         """The gate as it would be with this alignment, and these rules by direction. It raises if they don't fit."""
         with unmetered(), self._store.read() as connection:
             version = self._snapshot_in(connection).version(source, target)
-            pair = self._read_pair(connection, source, target, alignment, rules)
+            proposed = {} if alignment is None else {(source, target): alignment}
+            pair = self._read_pair(connection, version, source, target, proposed, rules)
         return PairGate(
             pair.source, pair.target, version, version.revisions(), Translator(pair, free_text=free_text).calls
         )
 
+    def pair(self, source: str, target: str, alignments: _Proposed[Alignment] | None = None) -> Pair:
+        """The stored pair with its routes. `alignments` stand in for the stored ones of any two ontologies."""
+        with self._store.read() as connection:
+            version = self._snapshot_in(connection).version(source, target)
+            return self._read_pair(connection, version, source, target, alignments or {}, {})
+
     def _read_pair(
         self,
         connection: Connection,
+        version: GateVersion,
         source: str,
         target: str,
-        alignment: Alignment | None,
-        rules: Mapping[tuple[str, str], Rules],
+        alignments: _Proposed[Alignment],
+        rules: _Proposed[Rules],
     ) -> Pair:
         """What is given stands in for what is stored."""
-        ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
-        if alignment is None:
-            alignment = read_current(connection, source, target) or Alignment()
-        both = (rules.get(each) or read_rules(connection, *each) for each in ((source, target), (target, source)))
-        return Pair(ours, theirs, alignment, *both)
+
+        def leg(start: str, end: str) -> Leg:
+            ours, theirs = (self._ontologies.read(connection, name) for name in (start, end))
+            if (end, start) in alignments:
+                alignment: Alignment | None = alignments[end, start].reversed()
+            else:
+                alignment = (
+                    alignments[start, end] if (start, end) in alignments else read_current(connection, start, end)
+                )
+            both = (
+                rules.get(each) or read_rules(connection, *each) or Rules() for each in ((start, end), (end, start))
+            )
+            return Leg(ours, theirs, alignment or Alignment(), *both)
+
+        own, legs = leg(source, target), [leg(each.source, each.target) for each in version.legs]
+        routes = tuple(map(Route, legs[::2], legs[1::2]))
+        return Pair(own.source, own.target, own.alignment, own.rules, own.opposite_rules, routes=routes)
 
     def _snapshot_in(self, connection: Connection) -> Snapshot:
         cached = self._snapshot
@@ -235,7 +293,7 @@ class GateCache:
         """Reads the pair in one transaction. Here a reply is a call of the reversed pair, with a gate of its own."""
         ours, theirs = (self._ontologies.read(connection, name) for name in (source, target))
         try:
-            gate = Translator(self._read_pair(connection, source, target, None, {}), free_text=free_text).calls
+            gate = Translator(self._read_pair(connection, version, source, target, {}, {}), free_text=free_text).calls
         except SemanticError as error:
             fault = f"nothing passes from {source} to {target} until their rules are fixed or removed: {error}"
             return PairGate(ours, theirs, version, version.revisions(), None, fault)

@@ -14,6 +14,7 @@ from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.model.flat_quantities import flat_field
+from semantic.model.links import namespaces_of
 from semantic.ontology import export_turtle, load
 from semantic.ontology.unit_overrides import unused_keys
 from semantic.ontology.waivers import check_waivers
@@ -233,9 +234,10 @@ def _summary(ontology: Ontology, idle_units: list[str]) -> dict[str, Any]:
         "quantities": len({field.iri for field in fields if field.unit or flat_field(ontology, field).names_unit}),
         "warnings": [*ontology.warnings, *idle],
         "idle_units": idle_units,
+        "namespaces": namespaces_of(ontology),
     }
 
 
 def _stored(row: Row[Any]) -> StoredOntology:
-    summary = {name: value for name, value in row.summary.items() if name != "idle_units"}
+    summary = {name: value for name, value in row.summary.items() if name not in ("idle_units", "namespaces")}
     return StoredOntology(row.name, row.revision, row.updated_at, units=row.units, waivers=row.waivers, **summary)

@@ -24,7 +24,7 @@ _OPTIONAL: dict[str, dict[str, Any]] = {
         **_WRITTEN_IN,
         **dict.fromkeys(("source_revision", "alignment_revision", "rules_revision"), sa.Integer),
         "opposite_rules_revision": sa.Integer,
-        **dict.fromkeys(("changes", "earlier", "expires_at", "set_aside_at"), sa.Text),
+        **dict.fromkeys(("legs", "changes", "earlier", "expires_at", "set_aside_at"), sa.Text),
         "alignment": AnyText,
         **dict.fromkeys(("rejection", "lease"), Serial),
         "leased_until": sa.Text,
