@@ -1,12 +1,13 @@
 """The conditions of `when` and `unless`, as a rules file writes them. The gate tests them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from semantic.errors import SemanticError
-from semantic.model import Json, Kind
+from semantic.model import Json, Kind, ValueType
 from semantic.model.content import NUMBERS
 from semantic.model.patterns import Dialect, Pattern
 from semantic.model.pointers import Pointer
@@ -61,6 +62,19 @@ class Condition(NamedTuple):
                 yield f"{field.name} is true or false, and {compared}"
             elif declared.is_numeric and not _is_quantity(value):
                 yield f"{field.name} is a number, and {compared}"
+            elif not self.pattern and (listed := _other_spelling(value, declared)):
+                yield f"{field.name} lists {show(listed)}, and {compared}; spell it as it is listed"
+
+
+def _other_spelling(value: Json, declared: ValueType) -> str | None:
+    texts = [choice.value for choice in declared.choices or () if isinstance(choice.value, str)]
+    if not isinstance(value, str) or value in texts:
+        return None
+    return next((text for text in texts if _letters(text) == _letters(value)), None)
+
+
+def _letters(text: str) -> str:
+    return re.sub("[-_ ]", "", text.casefold())
 
 
 def _is_quantity(value: Json) -> bool:

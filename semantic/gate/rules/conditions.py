@@ -26,6 +26,7 @@ from ..field_spec import FieldSpec
 from ..rule_binding import BoundRule, RuleCursor
 from ..rule_pointers import REQUEST, BoundPointer
 from ..state import CheckState, dry_run
+from ..steps.reference_steps import referred_to
 
 _NUMBER = ValueType(Kind.NUMBER)
 
@@ -83,10 +84,14 @@ class _Place:
             or (spec.unit and spec.kind is not Kind.TEXT and not spec.is_map)
         ):
             return place._number(value, unit)
-        if isinstance(value, dict) and spec.kind is Kind.OBJECT and spec.type.choices is None:
+        is_reference = spec.takes_references and referred_to(value)
+        if isinstance(value, dict) and spec.kind is Kind.OBJECT and spec.type.choices is None and not is_reference:
             return frozenset(place._members(value))
-        if any(choice.iri for choice in spec.type.choices or ()):
-            value = place._as(spec, value)
+        if names := {choice.iri: choice.value for choice in spec.type.choices or () if choice.iri}:
+            iri = referred_to(value)
+            value = place._as(spec, names[iri] if iri in names else value)
+        elif spec.takes_references:
+            value = referred_to(value) or value
         return _text_meaning(value, spec.type.format) if isinstance(value, str) else identity_of(value)
 
     def amount(self, value: Json, unit: Unit | None) -> Fraction:
@@ -173,12 +178,18 @@ class _Test:
         place = _Place(compiler, written.spec).in_unit(unit)
         self.declared_unit, self.unit = written.spec.unit, place.spec.unit
         self.wanted = [self._meaning_of(value, place) for value in condition.values]
+        self._is_of_items = condition.compares and not any(isinstance(each, list) for each in condition.values)
 
     def _meaning_of(self, value: Json, place: _Place) -> object:
         try:
             return place.amount(value, self.unit) if self.condition.orders else place.meaning(value, self.unit)
         except SemanticError:
             return identity_of(value)
+
+    def candidates(self, root: Found, indexes: Sequence[int]) -> Iterator[Found]:
+        """A comparison with single values reaches each item of a list."""
+        for found in values_at(root, self.condition.pointer, indexes):
+            yield from _items_of(found) if self._is_of_items else (found,)
 
     def is_met_by(self, found: Found) -> bool:
         place, condition = found.place, self.condition
@@ -196,6 +207,17 @@ class _Test:
         if found.value is not None and not (found.is_sent or place.spec.is_fixed):
             raise SemanticError(Code.MISSING_FIELD, presence_doubt(place.spec))
         return found.value is not None
+
+
+def _items_of(found: Found) -> Iterator[Found]:
+    place, value, at, is_sent = found
+    if not isinstance(value, list | tuple):
+        yield found
+        return
+    item = place.of(value).item
+    for index, each in enumerate(value):
+        # A null in a list does not make the list null.
+        yield from () if each is None else _items_of(Found(item, each, (at, index), is_sent))
 
 
 def _is_found(pattern: Pattern, text: str, spec: FieldSpec) -> bool:
@@ -247,7 +269,7 @@ class Conditions:
             pointer, known = test.condition.pointer, len(doubts)
             if unless_below and len(pointer) > len(unless_below) and pointer[: len(unless_below)] == unless_below:
                 continue
-            for found in values_at(root, pointer, indexes):
+            for found in test.candidates(root, indexes):
                 try:
                     if test.is_met_by(found):
                         if test.condition.is_negated:
