@@ -16,6 +16,7 @@ from .convert import Converter
 from .entities import Entity
 from .field_spec import FieldSpec, Unmapped
 from .json_forms import JsonForms
+from .layouts import layout_clash
 from .lookup import MappingLookup, with_reference_rows
 from .residue import Residue
 from .rule_binding import BoundRule
@@ -169,6 +170,8 @@ class Compiler:
     def _for_both(self, sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> CheckStep:
         if receiver.kind is Kind.UNION:
             return ReceiverUnionStep(self, sender, receiver, context)
+        if clash := layout_clash(sender, receiver, context):
+            return self._reject_step(sender, Code.UNALIGNED_VALUE, clash)
         if sender.kind is Kind.LIST:
             return ListStep(self, sender, receiver, context)
         if receiver.kind is Kind.LIST and receiver.takes_lone_value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,6 +44,13 @@ class Label:
         return {
             each.value: labels.units_named(each.iri or "") or labels.units_named(str(each.value)) for each in choices
         }
+
+    @cached_property
+    def implied(self) -> Json:
+        """What it says where a message leaves it out: its default, or the one unit that it lists."""
+        if self.spec.default:
+            return json.loads(self.spec.default)
+        return next(iter(self.listed)) if len(self.listed) == 1 and all(self.listed.values()) else LEFT_OUT
 
     def units(self, value: Json) -> frozenset[Unit]:
         if isinstance(value, dict | list | tuple):

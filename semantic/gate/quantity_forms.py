@@ -51,6 +51,10 @@ class QuantityForm:
         self.requires_unit = self.is_text or spec.is_rival_option or any(key.required for key in self.keys)
         self.implied = self._implied()
 
+    @property
+    def has_word_for_unit(self) -> bool:
+        return len(self.keys) == 1 and self.keys[0].notation is Notation.TEXT
+
     def number_spec(self, unit: str | None) -> FieldSpec:
         """The number as a flat field, in this unit unless the side has its own."""
         if self.is_flat:

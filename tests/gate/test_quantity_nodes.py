@@ -381,3 +381,19 @@ def test_the_bundled_vendors_understand_each_other_with_no_alignment():
     }
     assert ours.warnings == theirs.warnings == ()
     assert [row for row in semantic.align(ours, theirs, model=None) if row.status == "review"] == []
+
+
+def counted(unit, key="unit"):
+    return record(["x"], x=record(["quantity", key], quantity=NUMBER, **{key: unit}))
+
+
+def test_a_vendors_own_unit_crosses_unchanged_with_its_number():
+    boxes = {"x": {"quantity": 3, "unit": "box"}}
+    assert outcome(gate_for(counted(TEXT), counted(TEXT, "uom")), boxes) == {"x": {"quantity": 3, "uom": "box"}}
+    gate = gate_for(counted({"enum": ["box", "kg"]}), counted({"enum": ["BOX", "G"]}))
+    assert outcome(gate, boxes) == {"x": {"quantity": 3, "unit": "BOX"}}
+    assert gate.compat()[0].passes != "never"
+    for receiver in counted({"enum": ["kg", "g"]}), counted({"enum": ["kg"]}), record(x=measured("kg")):
+        assert gate_for(counted(TEXT), receiver).check_content({"type": "act", **boxes}).status == "rejected"
+    tons = gate_for(counted(TEXT), counted(TEXT)).check_content({"type": "act", "x": {"quantity": 3, "unit": "ton"}})
+    assert [each.code for each in tons.problems] == ["ambiguous-unit"]

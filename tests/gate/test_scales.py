@@ -49,6 +49,18 @@ DIFFERENT = [
     ("Power in mW.", "Power in MW."),
     ("Lead time in business days.", "Lead time in days."),
     ("Latitude in degrees, multiplied by 1e7.", "Latitude in degrees."),
+    ("Latitude in degrees * 1e7.", "Latitude in degrees."),
+    ("Dose in mg per kg.", "Dose in mg."),
+    ("Temperature, in 0.1 °C.", "Temperature in °C."),
+    ("Voltage (0.01 V)", "Voltage (V)"),
+    ("Area in ping.", "Area in square metres."),
+    ("Price in shillings.", "Price in sterling."),
+    ("Quantity in cases.", "Quantity in pallets."),
+    ("Altitude in metres above sea level.", "Altitude in metres above ground."),
+    ("Heading in degrees from true north.", "Heading in degrees from magnetic north."),
+    ("Day of the week, 0 = Sunday.", "Day of the week, where Monday is 0."),
+    ("Power in kW, positive when charging.", "Power in kW. Positive means discharging, negative charging."),
+    ("Positive for credits, negative for debits.", "Negative for credits, positive for debits."),
 ]
 ALIKE = [
     ("The fee, in cents.", "Amount in minor units."),
@@ -58,6 +70,8 @@ ALIKE = [
     ("Quality, 1-100.", "Quality, in percent."),
     ("A Unix timestamp.", "Seconds since the epoch."),
     ("The fee, in cents.", "The fee."),
+    ("Day of the week, 0 = Sunday.", "Day of the week, where Monday is 1."),
+    ("Time spent in processing.", "Time in seconds."),
     ("Timeout in seconds. Defaults to 300 (5 minutes).", "Seconds to wait."),
 ]
 
@@ -195,3 +209,58 @@ def test_a_rule_that_scales_never_stacks_on_a_conversion_by_accident(tmp_path):
     meant = gate_for(record(x=measured("s")), record(x=measured("ms")), [MOVE | {"scale": 2, "from_unit": "s"}])
     assert outcome(meant, {"x": 5}) == {"x": 10000}
     assert outcome(gate_for(*[record(x=measured("s"))] * 2, [MOVE | {"scale": 2}]), {"x": "1 min"}) == {"x": 120}
+
+
+@pytest.mark.parametrize("key", ["x-unit-of-measure", "unit_of_measurement", "measurementUnit", "x-unit-symbol"])
+def test_other_spellings_of_the_unit_keyword_convert(key):
+    gate = gate_for(record(x=NUMBER | {key: "kg"}), record(x=NUMBER | {key: "g"}))
+    assert outcome(gate, {"x": 2}) == {"x": 2000}
+
+
+def test_a_unit_that_is_not_text_is_never_ignored():
+    gate = gate_for(*(record(x=NUMBER | {"x-unit": {"symbol": unit}}) for unit in ("lb", "kg")))
+    assert outcome(gate, {"x": 2}) == Rejected({"/x": "unknown-unit"})
+
+
+def defined_as(name):
+    return record(x={"$ref": f"#/$defs/{name}"}) | {"$defs": {name: NUMBER}}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (defined_as("Pounds"), defined_as("Kilograms")),
+        (defined_as("DurationMs"), record(x=said("In seconds."))),
+        (record(x=NUMBER | {"x-currency": "USD"}), record(x=NUMBER | {"x-currency": "EUR"})),
+    ],
+)
+def test_a_definitions_name_and_a_currency_keyword_are_hints(one, other):
+    assert outcome(gate_for(one, other), {"x": 1}) == AMBIGUOUS
+    assert outcome(gate_for(one, one), {"x": 1}) == {"x": 1}
+
+
+NORTH_FIRST = array(NUMBER, description="A latitude, longitude pair.")
+EAST_FIRST = array(NUMBER, description="A longitude, latitude pair.")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "value"),
+    [
+        (said("The day, as DD/MM/YYYY.", "string"), said("The day (mm/dd/yyyy)", "string"), "03/04/2030"),
+        (said("As lat,lng.", "string"), said("As {longitude},{latitude}.", "string"), "1,2"),
+        (NORTH_FIRST, EAST_FIRST, [1, 2]),
+    ],
+)
+def test_parts_in_another_order_are_refused(one, other, value):
+    gate = gate_for(record(["x"], x=one), record(x=other))
+    assert (outcome(gate, {"x": value}), gate.compat()[0].passes) == (Rejected({"/x": "unaligned-value"}), "never")
+    assert outcome(gate_for(record(x=one), record(x=one)), {"x": value}) == {"x": value}
+
+
+def test_rules_settle_the_order_of_parts():
+    days = (record(x=said(layout, "string")) for layout in ("DD/MM/YYYY", "MM/DD/YYYY"))
+    gate = gate_for(*days, [MOVE | {"from_format": "%d/%m/%Y", "to_format": "%m/%d/%Y"}])
+    assert outcome(gate, {"x": "03/04/2030"}) == {"x": "04/03/2030"}
+    swap = [{"from": "/x/0", "to": "/x/1"}, {"from": "/x/1", "to": "/x/0"}]
+    gate = gate_for(record(x=NORTH_FIRST), record(x=EAST_FIRST), swap)
+    assert outcome(gate, {"x": [1, 2]}) == {"x": [2, 1]}

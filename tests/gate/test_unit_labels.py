@@ -133,3 +133,23 @@ def test_an_earlier_message_does_not_vouch_for_a_later_one():
         assert not isinstance(outcome(gate, sent), Rejected)
     for sent in [{"mass": 1, "unit": "g"}, {"mass": "1 g", "unit": "kg"}, {"mass": 1, "unit": "kg"}] * 2:
         assert outcome(gate, sent) == mismatch("unit")
+
+
+def test_a_label_of_one_unit_speaks_where_it_is_left_out():
+    pounds, kilograms = (record(["mass"], mass=NUMBER, unit=one_of(unit)) for unit in ("lb", "kg"))
+    gate = gate_for(pounds, kilograms)
+    assert (outcome(gate, {"mass": 1}), passes(gate)) == (mismatch("mass"), "never")
+    assert outcome(gate_for(pounds, pounds), {"mass": 1}) == {"mass": 1}
+    gate = gate_for(pounds, record(mass_kg=NUMBER), renames={"mass": "mass_kg"})
+    assert outcome(gate, {"mass": 1}) == mismatch("unit")
+
+
+@pytest.mark.parametrize("label", [one_of("kg"), one_of("kg", "lb") | {"default": "kg"}])
+def test_a_number_is_held_to_the_unit_that_the_receivers_label_implies(label):
+    def sending(name, rules=None):
+        gate = gate_for(record(**{name: NUMBER}), record(mass=NUMBER, unit=label), rules, {name: "mass"})
+        return outcome(gate, {name: 1})
+
+    assert sending("mass_lb") == mismatch("mass_lb")
+    assert sending("mass_kg") == {"mass": 1}
+    assert sending("mass_lb", [{"from": "/mass_lb", "to": "/mass", "to_unit": "kg"}]) == {"mass": 0.45359237}

@@ -49,10 +49,14 @@ def analyse_quantity(step: QuantityStep) -> Analysis:
         try:
             ways.append(step.way(unit))
         except SemanticError as error:
-            analysis.add_risk(error.code, error.detail)
+            if unit and step.passes_unread(unit):
+                analysis.edges.append(Edge(step.as_object, branch=step.as_object))
+            else:
+                analysis.add_risk(error.code, error.detail)
+    has_unread = bool(analysis.edges)
     analysis.edges += [Edge(way.number, branch=way.number) for way in ways]
     if not (is_open and ways):
-        analysis.always_fails_if.append([way.number for way in ways])
+        analysis.always_fails_if += [] if has_unread else [[way.number for way in ways]]
     elif not own.is_flat:
         _add_risks_of_any_unit(own, theirs, analysis)
     if own.node and ways:

@@ -29,7 +29,7 @@ from ..state import (
 )
 from .defaults import Defaults
 from .reference_steps import ReferenceStep, referred_to
-from .unit_labels import UnitLabels
+from .unit_labels import UnitLabels, against_implied_label
 
 _FIXED = FixedChange("filled in: the sender's class fixes it")
 _NO_RULE_READS_IT = "no rule reads it; leave it out, or add a rule to move or drop it"
@@ -227,9 +227,9 @@ class ObjectStep(ChangeSource):
         if route is None:
             return FieldStep(own.name, self.compiler.step(member, self.receiver.named_member(own.name), context))
         member, theirs = self.compiler.lookup.with_temperature(member, self.receiver.member(route))
-        if refusal := self.compiler.rulebook.differences.against_mapping(
-            self.sender.member(own), self.receiver.member(route)
-        ):
+        differences = self.compiler.rulebook.differences
+        refusal = differences.against_mapping(self.sender.member(own), self.receiver.member(route))
+        if refusal := refusal or against_implied_label(self, member, theirs):
             return FieldStep(None, self.compiler.step(member, refusal, context))
         return FieldStep(route.name, self.compiler.step(member, theirs, context))
 

@@ -114,7 +114,10 @@ class QuantityStep:
     @cached_property
     def as_object(self) -> ObjectStep:
         theirs = self.theirs.object_spec(None) if self.theirs else None
-        return ObjectStep(self.compiler, self.own.object_spec(None), theirs, self.context)
+        step = ObjectStep(self.compiler, self.own.object_spec(None), theirs, self.context)
+        if self.theirs and self._carries_any_word:
+            step.destinations[self.own.keys[0].name] = step.their_fields[self.theirs.keys[0].name]
+        return step
 
     @cached_property
     def is_one_node(self) -> bool:
@@ -130,7 +133,21 @@ class QuantityStep:
             may_differ = self.theirs is None or (self.theirs.node and not self.theirs.implied)
             return bool(may_differ) and isinstance(sent.number, str | bool)
         is_own = self.own.listed or (self.own.spec.type.concept or "").startswith(MINTED)
-        return bool(is_own and (self.theirs is None or self.is_one_node)) and not units.unit_or_none(sent.unit.text)
+        if is_own and (self.theirs is None or self.is_one_node):
+            return not units.unit_or_none(sent.unit.text)
+        return self.passes_unread(sent.unit)
+
+    def passes_unread(self, unit: NamedUnit) -> bool:
+        return self._carries_any_word and bool(unit.spelling) and _is_unknown(unit.text)
+
+    @cached_property
+    def _carries_any_word(self) -> bool:
+        """Whether both sides name the unit in plain words beside the number, so that "3 boxes" needs no reading."""
+        forms = [self.own, self.theirs]
+        return not (self.context.rule and self.context.rule.interprets) and all(
+            form and form.spec.iri.startswith(MINTED) and not (form.spec.unit or form.kinds) and form.has_word_for_unit
+            for form in forms
+        )
 
     def _way(self, sent: NamedUnit | None) -> Way:
         own, theirs, text = self.own, self.theirs, sent.text if sent else None
@@ -216,6 +233,15 @@ class QuantityStep:
             return {tag: value[tag], **out}
         state.events.append((FixedChange("left out: the field implies it"), (at, tag), None, None))
         return out
+
+
+def _is_unknown(text: str) -> bool:
+    """One that has several readings, such as "ton", may mean another thing to the receiver."""
+    try:
+        units.read_unit(text)
+    except SemanticError as error:
+        return error.code == Code.UNKNOWN_UNIT
+    return False
 
 
 def _tag_in(spec: FieldSpec, value: dict[str, Json]) -> str | None:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Protocol
 
 from semantic.errors import Code, SemanticError
 from semantic.limits import UNIT_LENGTH
 from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.model.quantities import lists_units
+from semantic.model.wording import show
 from semantic.rules import PLAIN_MOVE
 from semantic.units import Unit, read_quantity, read_unit
 from semantic.units.guessing import labels
 
 from ..constraints import is_quantity_object
 from ..context import CompileContext, Destination, StepCompiler
-from ..field_spec import FieldSpec
+from ..field_spec import FieldSpec, Unmapped
 from ..label_agreement import LEFT_OUT, Label, Pairing, Route, agree, alternatives, is_alike
 from ..rule_binding import BoundRule
 from ..scaling import with_units_of_text
@@ -29,6 +30,14 @@ _LEVELS_BELOW = 2
 _CASES_KEPT = 256
 _PLAIN_TYPES = (int, float, type(None), type(...))
 _FieldSteps = Callable[[str], tuple[str | None, object]]
+
+
+class ObjectEnds(Protocol):
+    sender: FieldSpec
+    receiver: Destination
+    context: CompileContext
+
+    def keys_for(self, their_name: str) -> list[str]: ...
 
 
 class UnitLabels:
@@ -95,9 +104,7 @@ class UnitLabels:
                     state.reject((at, name), Code.UNIT_MISMATCH, detail)
         for pairing in self.pairings:
             route, spec = pairing.route, pairing.label.spec
-            said = (
-                value.get(spec.name, LEFT_OUT) if spec.name in value or not spec.default else json.loads(spec.default)
-            )
+            said = value.get(spec.name, pairing.label.implied)
             is_taken = route.rule in fired if route.rule else fired.isdisjoint(route.rivals)
             if said is LEFT_OUT or said is None or not is_taken:
                 continue
@@ -190,6 +197,40 @@ class UnitLabels:
             return None
         route = self.compiler.lookup.field(own, receiver.fields, receiver.concept.name)
         return _element(receiver.member(route)) if isinstance(route, Field) else None
+
+
+def against_implied_label(step: ObjectEnds, own: FieldSpec, theirs: FieldSpec) -> Unmapped | None:
+    """Why a number can't cross while the receiver's label for it, which nothing fills, implies another unit."""
+    if step.context.unfinished or theirs.unit or not (theirs.type.element.is_numeric and own.type.element.is_numeric):
+        return None
+    assert isinstance(step.receiver, FieldSpec)
+    for label in _implying(step.receiver, theirs.name):
+        feeders = step.keys_for(label.spec.name)
+        units = [own.unit] if own.unit and not feeders else []
+        for each in () if own.unit else _implying(step.sender, own.name):
+            # A label that is carried can say it, unless each side lists just one unit.
+            is_told = each.spec.name in feeders and (len(each.listed) != 1 or len(label.listed) != 1)
+            units += () if is_told else each.units(each.implied)
+        named = label.units(label.implied)
+        if units and not any(agree(one, other) for one in named for other in units):
+            detail = f"{own} is in {units[0]}, and left out, {label.spec} says {show(label.implied)}"
+            return Unmapped(Code.UNIT_MISMATCH, f"{detail}; give the number a rule with from_unit and to_unit")
+    return None
+
+
+def _implying(holder: FieldSpec, number: str) -> Iterator[Label]:
+    """The labels of one of an object's numbers that name a unit even where they are left out."""
+    if holder.concept is None or holder.concept.quantity:
+        return
+    named = (own for own in holder.fields if not own.required and (own.default or own.value.choices))
+    for own in named:
+        subject = labels.labelled_by(own.name, "")
+        if subject is None:
+            continue
+        is_only = all(each.name == number or not each.value.element.is_numeric for each in holder.fields)
+        label = Label(holder.member(own), subject)
+        if (labels.is_label_of(subject, number) if subject else is_only) and label.units(label.implied):
+            yield label
 
 
 def _labels_in(holder: FieldSpec) -> Iterator[Label]:

@@ -1,7 +1,7 @@
 """The unit of a schema's numbers: declared, or guessed from its words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from semantic.errors import Code
 from semantic.model import Fault, FieldUnit, Kind, UnitBasis, ValueType
@@ -12,7 +12,13 @@ from semantic.units.guessing.labels import is_label_of, labelled_by
 from .flattening import Flattener
 from .nodes import CHOOSING, SchemaNode, type_names
 
-UNIT_KEY = re.compile(r"(?:x[-_]|schema:|qudt:)?(?:has)?(?:units?|uom)(?:[-_]?(?:(?P<code>code)|text))?", re.IGNORECASE)
+UNIT_KEY = re.compile(
+    r"(?:x[-_]|schema:|qudt:)?(?:has|(?:measurement|engineering)[-_]?)?"
+    r"(?:units?(?:[-_]?of[-_]?measure(?:ment)?)?|uom)(?:[-_]?(?:(?P<code>code)|text|symbol))?",
+    re.IGNORECASE,
+)
+_CURRENCY_KEYS = ("x-currency", "currency")
+_DEFINITIONS = ("$defs", "definitions", "schemas")
 _HOLDING = frozenset({*CHOOSING, "additionalProperties", "items", "prefixItems"})
 _STORAGE_FORMAT = re.compile(r"u?int[0-9]*|float|double|decimal|enum|")
 
@@ -37,6 +43,8 @@ def unit_of(
         return FieldUnit(declared[0])
     if kinds.isdisjoint((Kind.INTEGER, Kind.NUMBER)):
         return None
+    if any(UNIT_KEY.fullmatch(key) and node.get(key) for node in nodes for key in _keys(node)):
+        return Fault(Code.UNKNOWN_UNIT, f"the schema gives {name} a unit that is not text; state its unit")
     descriptions = dict.fromkeys(node.text(key) for node in nodes for key in ("description", "title"))
     return _guess(name, ".\n".join(filter(None, descriptions)), chooser)
 
@@ -104,7 +112,11 @@ def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flatt
     own = [next(filter(None, (node.text(key) for node in schemas)), "") for key in ("description", "title")]
     texts = [node.text(key) for node in nodes for key in ("description", "title")]
     formats = [node.text("format") for node in nodes if not _STORAGE_FORMAT.fullmatch(node.text("format") or "")]
-    return ". ".join(dict.fromkeys(text for text in (*texts, *formats) if text and text not in own))
+    currencies = [f"In {node.text(key)}" for node in nodes for key in _CURRENCY_KEYS if node.text(key)]
+    # A definition may be called `Kilograms` or `DurationMs`.
+    named = (guess_unit(node.key, "") for node in nodes if node.parent and node.parent.key in _DEFINITIONS)
+    said = (*texts, *formats, *currencies, *(f"Unit: {guess.text}" for guess in named if guess))
+    return ". ".join(dict.fromkeys(text for text in said if text and text not in own))
 
 
 def unit_choosers(names: Sequence[str]) -> dict[str, str]:
@@ -128,11 +140,16 @@ def _guess(name: str, description: str, chooser: str | None) -> FieldUnit | None
     return FieldUnit(guess.text, UnitBasis.INFERRED if guess.sure else UnitBasis.HINTED, guess.clue)
 
 
+def _keys(node: SchemaNode) -> Iterable[str]:
+    return node.value if isinstance(node.value, dict) else ()
+
+
 def _declarations(node: SchemaNode) -> Iterator[tuple[str, str]]:
-    for key, unit in node.value.items() if isinstance(node.value, dict) else ():
+    for key in _keys(node):
         spelling = UNIT_KEY.fullmatch(key)
         if not spelling:
             continue
+        unit = node.get(key)
         # YAML reads the plain number's unit, 1, as a number.
         text = str(unit).strip() if type(unit) in (str, int) else ""
         if text:

@@ -1,4 +1,4 @@
-"""What a field's words say that its number is measured against: gauge or absolute, "as N", dry or wet weight."""
+"""What a field's words say that its number is measured against: gauge or absolute, "as N", sea level or ground."""
 
 import re
 from functools import lru_cache
@@ -26,6 +26,42 @@ _OF_SHARES = {
     "by mass": pattern(r"\b (?: by \s (?:weight|mass) | w/w | mass \s fraction ) \b"),
     "by volume": pattern(r"\b (?: by \s volume | v/v | volume \s fraction ) \b"),
 }
+_OF_HEIGHTS = {
+    "above sea level": pattern(r"\b (?: a?msl | asl | above \s (?:mean\s)? sea ) \b"),
+    "above the ground": pattern(r"\b (?: agl | above \s (?:the\s)? (?:ground|terrain) ) \b"),
+    "above the ellipsoid": pattern(r"\b (?: ellipsoidal | above \s (?:\S+\s){0,3}? ellipsoid ) \b"),
+}
+_OF_BEARINGS = {
+    f"from {north} north": pattern(rf"\b {north} \s (?:north|heading|bearing) \b | \b degrees \s {north} \b")
+    for north in ("true", "magnetic", "grid")
+}
+_OF_WEEKS = {
+    f"with {day} as {number}": pattern(
+        rf"""(?<![\w.-]) {number} \s? (?: [=:(] | is\b | for\b | means\b ) \s? {day}
+           | \b {day} \s? (?: [=:(] | is\b | as\b ) \s? {number} \b"""
+    )
+    for day in ("Sunday", "Monday")
+    for number in (0, 1)
+}
+_OF_TIMES = {
+    "since the Unix epoch": pattern(r"(?<!local\stime\s) \b since \s (?:the\s)? (?:unix\s)? epoch \b"),
+    "in local time": pattern(r"\b local \s time \s since \b"),
+    "since midnight": pattern(r"\b (?: since \s midnight | time \s of \s day ) \b"),
+}
+_OF_SIGNS = [
+    {
+        f"positive for {way}": pattern(rf"\b positive \b (?: (?!negative) [^.;,] ){{0,30}}? \b {words} \b")
+        for way, words in ways
+    }
+    for ways in (
+        (("charging", r"charging"), ("discharging", r"discharg\w+")),
+        (("import", r"(?:import|consum)\w*"), ("export", r"(?:export|produc|generat|feed)\w*")),
+        (("credits", r"(?:credits?|inflows?|deposits?)"), ("debits", r"(?:debits?|outflows?|withdrawals?)")),
+        (("up", r"up(?:wards?)?(?!\sto)"), ("down", r"down(?:wards?)?")),
+        (("east", r"east\w*"), ("west", r"west\w*")),
+    )
+]
+_QUESTIONS = (_OF_ALTERNATING, _OF_MOISTURE, _OF_SHARES, _OF_HEIGHTS, _OF_BEARINGS, _OF_TIMES, *_OF_SIGNS)
 _AS_SUBSTANCE = re.compile(r"\bas ((?:[A-Z][a-z]?[0-9]?){1,5})\b(?! [a-z]{4})")
 
 Bases = tuple[str | None, ...]
@@ -38,8 +74,10 @@ def bases_of(name: str, description: str, unit: Unit | None) -> Bases:
     is_pressure = unit.dimensions == PRESSURE if unit else "pressure" in text.lower()
     pressure = "absolute" if unit and ABSOLUTE in unit.kinds else _only(_OF_PRESSURE, text) if is_pressure else None
     substance = _AS_SUBSTANCE.search(text) if unit and "/" in unit.symbol else None
-    others = (_only(table, text) for table in (_OF_ALTERNATING, _OF_MOISTURE, _OF_SHARES))
-    return pressure, substance[0] if substance else None, *others
+    # Sunday as 0 and Monday as 1 are one numbering.
+    week = _only(_OF_WEEKS, text)
+    week = "with Sunday as 0" if week == "with Monday as 1" else week
+    return pressure, substance[0] if substance else None, week, *(_only(table, text) for table in _QUESTIONS)
 
 
 def rival_bases(one: Bases, other: Bases) -> tuple[str, str] | None:

@@ -198,6 +198,8 @@ def _by_place(text: str) -> Candidate | None:
 def _is_ordinary(word: str) -> bool:
     # A word of some topic says what the field is about. Units, such as `bytes`, have topics too.
     topics = topics_of([word, word.removesuffix("s")])
+    if "packaging" in topics_of([word]):
+        return False
     is_plain = topics or is_prose(word) or word.endswith(("able", "ible", "ive"))
     return bool(topics & {"ordinary", "statistic", "count"} or (is_plain and not readings(word)))
 

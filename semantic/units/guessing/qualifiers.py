@@ -22,6 +22,7 @@ _MULTIPLIED = pattern(
           | \b (?:units|increments) \s of \s (?=0\.0*1\b) )
         (?P<factor> 10\^-?[0-9] | 1e-?[0-9] | [0-9][0-9,]{0,12}(?:\.[0-9]{1,9})? ) (?![\w*])"""
 )
+_POWER_OF_TEN = re.compile("× 10+")
 _MULTIPLIED_IN_NAME = re.compile(r"x([0-9]{1,10})|e([0-9])")
 _RESCALED = pattern(
     r"""\b (?: divided?\sby\s[0-9]+ | fixed[-\s]point | implied\sdecimals? | logarithm\w* | log(?:10|2|\sscale)
@@ -80,7 +81,7 @@ def _factors(name_words: list[str], text: str, units: list[Unit], topics: set[st
     for found in _MULTIPLIED.finditer(text):
         step = _step(Fraction(found["factor"].replace(",", "").replace("10^", "1e")))
         # X509 is a name, and a star may begin an item of a list.
-        if step in _STEPS.values() or (units and found[0][0] not in "*X"):
+        if step in _STEPS.values() or (units and (found[0][0] not in "*X" or _POWER_OF_TEN.fullmatch(step))):
             yield Qualifier(step, found[0])
     if ending := re.search(rf"\b(?:{_MULTIPLIED_IN_NAME.pattern})$", spelt):
         yield Qualifier(_step(Fraction(ending[1] or f"1e{ending[2]}")), ending[0])
@@ -132,6 +133,11 @@ def _varieties(text: str, units: list[Unit]) -> Iterator[Qualifier]:
         # "Price per kilogram" is not in kilograms.
         if any_unit(per[1].lower()) == units[0] and not units[0].is_counted:
             yield Qualifier("", per[0])
+    for above, word, below in zip(words, words[1:], words[2:], strict=False):
+        # "In mg per kg" is not in mg.
+        divisor = any_unit(below) if word == "per" and any_unit(above) == units[0] else None
+        if divisor and not divisor.is_counted:
+            yield Qualifier(f"per {divisor}", f"per {below}")
     if units[0].symbol == PERCENT and (fraction := speaks_of_fraction(text)):
         yield Qualifier("", fraction)
 

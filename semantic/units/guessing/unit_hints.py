@@ -244,6 +244,7 @@ _LEAD = pattern(
       | (?P<bracket> (?<!\S) [(\[] ) | (?P<alternative> \b(?:or|otherwise)\s ) | ^"""
 )
 _PHRASE = re.compile(r"(?:[^\s,;:()\[\]'\"`*]+ ?){1,6}")
+_DECIMAL_STEP = re.compile(r"0\.0*1 ?[^\s0-9]\S*")
 _BRACKET_END = (")", "]", ",", ";", " or ")
 _COMPOUND = pattern(r"[/·^] | \bper\b | ^(?:square|cubic|sq|cu)\b | ^[0-9.]+\s?[^0-9.\s]")
 # The `in` of "m/s in open water" is no inch.
@@ -271,7 +272,7 @@ _GOES_ON_AS_PROSE = pattern(
           |only|optional|or|over|per|prior|read|relative|required|sent|should|since|so|spent|such|taken|that|the|then
           |this|through|to|total|under|unless|until|up|upon|utc|when|where|which|while|will|with|within|without|written
           |you|e|eg|i|ie|a|an|unix|epoch|east|west|north|south|clockwise|long|wide|high|old|available|net|gross
-          | (?!squared|cubed|scaled) \w+(?:ed|ing) )"""
+          | (?!squared|cubed|scaled) (?=\w*[aeiouy]\w*(?:ed|ing)\b) \w+ )"""
 )
 _NEXT_WORD = re.compile(r"[ -]([^\W\d_]\w*)")
 _TOKEN = re.compile(r"(?<![\w/'’])[°µμ]?[^\W\d_]+(?![\w/])")
@@ -347,8 +348,13 @@ def _phrases(text: str, topics: set[str]) -> Iterator[Hint]:
 
 def _hint_after(lead: re.Match[str], topics: set[str]) -> Hint | None:
     phrase = _PHRASE.match(lead.string, lead.end())
-    if not phrase or (phrase[0][0].isdigit() and not lead["units_of"]):
-        return None  # "in 24 hours" gives a quantity, not a unit.
+    if not phrase:
+        return None
+    if phrase[0][0].isdigit() and not lead["units_of"]:
+        # "in 24 hours" gives a quantity, but "in 0.1 °C" may well give a unit.
+        step = _DECIMAL_STEP.match(phrase[0]) if lead["bracket"] or lead[0].lower() == "in " else None
+        unit = step and (unit_or_none(phrase[0].strip(" .")) or unit_or_none(step[0].rstrip(".")))
+        return Hint(unit, False, f"the phrase “{lead[0]}{phrase[0].strip(' .')}”") if unit else None
     words = phrase[0].split()
     for count in range(len(words), 0, -1):
         written = " ".join(words[:count]).rstrip(".!?")

@@ -1,0 +1,27 @@
+"""Refuses a value whose parts the two sides' descriptions put in different orders."""
+
+from semantic.model import Kind
+from semantic.units.guessing.layouts import rival_layouts
+
+from .context import CompileContext
+from .field_spec import FieldSpec
+
+
+def layout_clash(sender: FieldSpec, receiver: FieldSpec, context: CompileContext) -> str | None:
+    """Why the value may not cross as it stands. A rule that rewrites it, or moves its items, settles that."""
+    if context.cursors or (context.rule and (context.rule.interprets or context.rule.computes)):
+        return None
+    if not (sender.kind is receiver.kind and _has_parts(sender) and _has_parts(receiver)):
+        return None
+    rivals = rival_layouts(sender.hints.description, receiver.hints.description)
+    return rivals and (
+        f"{sender} is written “{rivals[0]}”, and {receiver} “{rivals[1]}”;"
+        " give it a rule with from_format and to_format, or rules that move its parts"
+    )
+
+
+def _has_parts(spec: FieldSpec) -> bool:
+    element = spec.type.element
+    if spec.kind is Kind.LIST:
+        return all(each.is_numeric or each.kind is Kind.ANY for each in element.options or (element,))
+    return spec.kind is Kind.TEXT and not spec.type.format and spec.type.choices is None
