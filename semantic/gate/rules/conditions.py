@@ -88,8 +88,7 @@ class _Place:
         if isinstance(value, dict) and spec.kind is Kind.OBJECT and spec.type.choices is None and not is_reference:
             return frozenset(place._members(value))
         if names := {choice.iri: choice.value for choice in spec.type.choices or () if choice.iri}:
-            iri = referred_to(value)
-            value = place._as(spec, names[iri] if iri in names else value)
+            value = place._as(spec, names.get(referred_to(value) or "", value))
         elif spec.takes_references:
             value = referred_to(value) or value
         return _text_meaning(value, spec.type.format) if isinstance(value, str) else identity_of(value)
