@@ -29,6 +29,12 @@ _SECRET = re.compile(
     r"|password|passphrase|secret|credentials?)\b",
     re.IGNORECASE,
 )
+# One that opens with an account's name only mentions the secret, as in "The login that goes with the password".
+_ACCOUNT_NAME = re.compile(
+    r"(?:[\w']+ ){0,3}(?:log-?in(?: name)?|user ?name|e-?mail(?: address)?)"
+    r"(?:[,.;]| (?:of|for|to|that|which|whose|with|used)\b)(?!.*\bor\b)",
+    re.IGNORECASE,
+)
 _OPENING_LENGTH = 60
 
 
@@ -168,7 +174,8 @@ class EntryDraft:
         if place.field.iri in self._vouched_for:
             return False
         is_text = place.field.value.element.kind is Kind.TEXT
-        described = is_text and _SECRET.search(place.description[:_OPENING_LENGTH])
+        secret = _SECRET.search(place.description[:_OPENING_LENGTH]) if is_text else None
+        described = secret and not _ACCOUNT_NAME.match(place.description[: secret.start()])
         return bool(described) or any(is_credential(field.name) for field in place.chain)
 
 

@@ -83,6 +83,22 @@ def test_a_credential_is_never_passed_on():
     assert outcome(approved, {"api_key": "hunter2"}) == {}
 
 
+@pytest.mark.parametrize(
+    ("description", "is_kept"),
+    [
+        ("The user's login.", True),
+        ("Login name, sent with the password.", True),
+        ("The username that the API key belongs to.", True),
+        ("Login password.", False),
+        ("Your username, or an API key.", False),
+        ("The password for the login.", False),
+    ],
+)
+def test_a_login_is_no_credential_for_mentioning_one(description, is_kept):
+    fields = record(login=TEXT | {"description": description})
+    assert outcome(drafted(fields, fields)[2], {"login": "ann"}) == ({"login": "ann"} if is_kept else {})
+
+
 def test_a_unit_in_doubt_leaves_the_rule_open():
     text, _, approved = drafted(record(timeout_ms=INTEGER), record(timeout=INTEGER), "review", timeout_ms="timeout")
     assert "GAP: " in text
