@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from semantic.errors import Code
 from semantic.gate import Compatibility
-from semantic.model import Concept, Field, Ontology, Problem, Status
+from semantic.gate.rule_binding import BoundRule, bind
+from semantic.model import Concept, Field, Ontology, Problem, Rules, Status
 from semantic.model.operation_rows import concepts_held, terms_used_by
 from semantic.model.pointers import field_names, parse_pointer
 from semantic.translator import Pair
@@ -42,6 +43,9 @@ class OperationChanges:
         accepted = [
             row for row in rows if row.status == Status.ACCEPTED and all(map(set.__contains__, used, row.terms))
         ]
+        rules = list(_acting_rules(self._old, used))
+        ruled = {each.term for rule in rules if rule.targets for each in (*rule.read, *rule.targets)}
+        bound_to_unit = {iri: rule for rule in rules for iri in _terms_bound_to_units(rule)}
         for at, (before, after, _) in enumerate(self._ends):
             mapped = {row.terms[at] for row in accepted}
             for concept in (each for iri, each in before.concepts.items() if iri in used[at]):
@@ -50,10 +54,11 @@ class OperationChanges:
                 for own in concept.fields:
                     name = f"{before.name}'s {concept.name}.{own.name}"
                     if own.iri in fields:
-                        yield from _field_changes(name, own, fields[own.iri])
+                        yield from _field_changes(name, own, fields[own.iri], bound_to_unit.get(own.iri))
                     if own.iri in mapped and own.iri not in fields:
                         yield Finding(f"{name}, which has a confirmed mapping, is gone")
-                    elif own.iri in mapped and before.fingerprint(own.iri) != after.fingerprint(own.iri):
+                    is_carried = own.iri in fields and (own.iri in mapped or own.iri in ruled)
+                    if is_carried and before.fingerprint(own.iri) != after.fingerprint(own.iri):
                         yield Finding(f"{name} is described otherwise; check that it means the same", breaks=False)
 
     def _call_changes(self) -> Iterator[Finding]:
@@ -109,11 +114,36 @@ def _route_changes(before: Ontology, after: Ontology, concept: Concept) -> Itera
         yield Finding(f"{before.name} no longer has {concept.name}" + (f" ({route})" if route else ""), is_final=True)
 
 
-def _field_changes(name: str, before: Field, after: Field) -> Iterator[Finding]:
-    """The gate follows these by itself, so what arrives changes."""
+def _acting_rules(pair: Pair, used: list[set[str]]) -> Iterator[BoundRule]:
+    """Those of the calls and of the replies, on the concepts that each side uses."""
+    ways = (pair.rules, pair.source, pair.target), (pair.reply_rules, pair.target, pair.source)
+    for concepts, (rules, sender, receiver) in zip(used, ways, strict=False):
+        for iri, entry in bind(rules or Rules(), sender, receiver).items():
+            yield from entry.rules if iri in concepts else ()
+
+
+def _terms_bound_to_units(bound: BoundRule) -> Iterator[str]:
+    """The fields whose numbers the rule takes or writes in the unit that it was written for. A move converts them."""
+    rule = bound.rule
+    takes_numbers = rule.computes or rule.alters or rule.retimes
+    if takes_numbers or rule.from_unit:
+        yield from (each.term for each in bound.sources)
+    if takes_numbers or rule.to_unit or not bound.sources:
+        yield from (each.term for each in bound.targets)
+    if any(each.compares or each.comparison for each in rule.when):
+        yield from (each.term for each in bound.conditions)
+    yield from (each.term for each in (*bound.consulted, *(place for place, _ in bound.beside)))
+
+
+def _field_changes(name: str, before: Field, after: Field, bound: BoundRule | None) -> Iterator[Finding]:
+    """The gate follows these by itself, so what arrives changes. A rule that is `bound` to the unit does not."""
     units = [each.unit.text if each.unit else "none" for each in (before, after)]
     if units[0] != units[1]:
-        yield Finding(f"the unit of {name} was {units[0]}, and is now {units[1]}", breaks=False)
+        change = f"the unit of {name} was {units[0]}, and is now {units[1]}"
+        if bound:
+            yield Finding(f"{change}, but the rule in {bound.rule.file}, line {bound.rule.line}, does not follow it")
+        else:
+            yield Finding(change, breaks=False)
     if before.default != after.default:
         was, now = (each.default or "none" for each in (before, after))
         yield Finding(f"the default of {name} was {was}, and is now {now}", breaks=False)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.pairs.vendors import MANIFEST, TEXT, joined, notes, posts
+from tests.pairs.vendors import MANIFEST, TEXT, folder_of, joined, notes, posts, record
 from tests.support import SHARED, need
 
 
@@ -108,3 +108,25 @@ def test_a_vendor_that_only_added_operation_ids(run):
     result = run("diff", old, new, "--pair", "pair")
     assert (result.status, "POST /emails is now called emails/send" in result.out) == (1, True)
     assert run("diff", old, old, "--pair", "pair").status == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "side", "breaks"),
+    [
+        ("{from: /wait, to: /wait}", "old", False),
+        ("{from: /wait, drop: true}", "old", False),
+        ("{from: /wait, to: /wait, to_unit: min}", "old", False),
+        ("{from: /wait, to: /wait, from_unit: s}", "old", True),
+        ("{from: /wait, to: /at, from_format: epoch-s, to_format: iso8601}", "old", True),
+        ("{from: /wait, drop: true, when: {/wait: 30}}", "old", True),
+        ("{to: /wait, value: 30}", "other", True),
+    ],
+)
+def test_a_new_unit_breaks_a_rule_that_was_written_for_the_old(run, tmp_path, rule, side, breaks):
+    for name, unit in (("old", "s"), ("other", "s"), ("new", "ms")):
+        fields = {"wait": {"type": "number", "x-unit": unit}, "at": TEXT}
+        (tmp_path / f"{name}.json").write_text(json.dumps({"tools": [{"name": "go", "inputSchema": record(fields)}]}))
+    folder_of(tmp_path, "{source: ../old.json, target: ../other.json}", f"[{{from: go, to: go, rules: [{rule}]}}]")
+    role = "source" if side == "old" else "target"
+    result = run("diff", f"{side}.json", "new.json", "--pair", "pair", "--side", role, "--json")
+    assert (result.status, "does not follow it" in " ".join(result.lines[0]["reasons"])) == (breaks, breaks)
