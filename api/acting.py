@@ -47,10 +47,16 @@ async def _signature(sign: TheSigner) -> Options:
     return sign(None, None)
 
 
+async def _trusts_names(caller: TheCaller) -> bool:
+    """A reviewer signs only for themselves, also in a file. An admin may bring in other people's decisions."""
+    return caller.role != "reviewer"
+
+
 async def _precondition(expected: ExpectedRevision, overwrite: Overwrite = False) -> Options:
     return {"if_revision": expected, "overwrite": overwrite}
 
 
 Signature = Annotated[Options, Depends(_signature)]
 """For a route whose body is a file, or nothing."""
+TrustsNames = Annotated[bool, Depends(_trusts_names)]
 Precondition = Annotated[Options, Depends(_precondition)]

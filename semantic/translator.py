@@ -110,8 +110,7 @@ class Pair:
         """What its folder holds, or would."""
         manifest = self.manifest or Manifest.between(Side.of(self.source), Side.of(self.target))
         alignment = self.alignment.between(self.source, self.target).stamped(self.source, self.target)
-        if len(alignment) < len(self.alignment):
-            alignment = self.alignment  # A decision on a term that a schema lacks today is kept.
+        alignment = alignment.with_strays_of(self.alignment, self.source, self.target)
         return PairFolder(manifest, alignment, self.rules or Rules(), self.reply_rules or Rules(), self.examples)
 
 

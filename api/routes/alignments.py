@@ -16,7 +16,7 @@ from semantic.service import Actor, Hub, ImportedAlignment, StoredAlignment, map
 from semantic.service.registry.jobs import Job
 
 from .. import openapi, openapi_examples
-from ..acting import DryRun, Options, Precondition, Signature, SignedRequest, Signer, TheSigner
+from ..acting import DryRun, Options, Precondition, Signature, SignedRequest, Signer, TheSigner, TrustsNames
 from ..dependencies import RawBody, RequestBody, TheAsyncHub, TheHub, admin_router, etag
 
 router = admin_router("alignments")
@@ -137,11 +137,13 @@ def upload_alignment(
     target: Annotated[str, Query(examples=["globex"])],
     signature: Signature,
     precondition: Precondition,
+    trust_names: TrustsNames,
     dry_run: DryRun = False,
 ) -> Response:
     """Gives a pair its mappings from a reviewed file, whether or not it has been aligned here."""
     reviewed = load_alignment(Document("the alignment", body))
-    return _imported(hub, hub.alignments.put(source, target, reviewed, **signature, **precondition, dry_run=dry_run))
+    options: Options = signature | precondition | {"dry_run": dry_run, "trust_names": trust_names}
+    return _imported(hub, hub.alignments.put(source, target, reviewed, **options))
 
 
 @router.get("/alignments/{id:quoted}", response_model=AlignmentJson)
@@ -167,11 +169,18 @@ def download_alignment(hub: TheHub, id: str, format: Literal["tsv", "rdf", "ttl"
 
 @router.put("/alignments/{id:quoted}", response_model=ImportJson, openapi_extra=_REVIEWED_FILE)
 def replace_alignment(
-    hub: TheHub, body: RawBody, id: str, signature: Signature, precondition: Precondition, dry_run: DryRun = False
+    hub: TheHub,
+    body: RawBody,
+    id: str,
+    signature: Signature,
+    precondition: Precondition,
+    trust_names: TrustsNames,
+    dry_run: DryRun = False,
 ) -> Response:
     """Replaces its mappings by a reviewed file, in any of the four formats. It is applied whole or not at all."""
     reviewed = load_alignment(Document("the alignment", body))
-    return _imported(hub, hub.alignments.revise(id, reviewed, **signature, **precondition, dry_run=dry_run))
+    options: Options = signature | precondition | {"dry_run": dry_run, "trust_names": trust_names}
+    return _imported(hub, hub.alignments.revise(id, reviewed, **options))
 
 
 @router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)

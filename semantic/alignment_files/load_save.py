@@ -65,6 +65,11 @@ def dump_alignment(alignment: Alignment, format: str) -> str:
     return _WRITERS[format](alignment)
 
 
+def dump_table_for(alignment: Alignment, file: Path) -> str:
+    """SSSOM, with what a user has added to the table in that file."""
+    return write_sssom(alignment, read_notes(file))
+
+
 def format_of(path: str | PathLike[str]) -> str:
     format = Path(path).suffix.lower().removeprefix(".")
     if format not in _WRITERS:
@@ -82,7 +87,7 @@ def save_alignment(alignment: Alignment, path: str | PathLike[str]) -> None:
     expect(path, PATH, "an alignment is saved to a path")
     format, file = format_of(path), Path(path)
     if format == "tsv":
-        write_text(path, write_sssom(alignment, read_notes(file)))
+        write_text(path, dump_table_for(alignment, file))
     else:
         _copy_if_annotated(file, format)
         write_text(path, dump_alignment(alignment, format))

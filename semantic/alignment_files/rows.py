@@ -126,11 +126,14 @@ def alignment_of(
 ) -> Alignment:
     reader = _RowReader(file, notes)
     by_pair: dict[tuple[frozenset[str], str], list[tuple[_Weight, Mapping]]] = defaultdict(list)
+    lines: dict[tuple[str, str, str | None], int] = {}
     for row in rows:
         if weighed := reader.read(row):
+            lines |= {weighed[1].key: row.line} if row.line else {}
             by_pair[frozenset((row.source, row.target)), row.extensions["operation"]].append(weighed)
     mappings = tuple(mapping for rivals in by_pair.values() for mapping in _prevailing(rivals))
-    return Alignment(mappings, source_name, target_name, warnings=(*reader.warnings(), *_waiting(mappings, file)))
+    warnings = (*reader.warnings(), *_waiting(mappings, file))
+    return Alignment(mappings, source_name, target_name, warnings=warnings, lines=lines)
 
 
 def _prevailing(rivals: list[tuple[_Weight, Mapping]]) -> Iterable[Mapping]:

@@ -144,6 +144,8 @@ def _print_term(term: TermChange) -> None:
         for fact in term.before | term.after:
             if (old := term.before.get(fact, "none")) != (new := term.after.get(fact, "none")):
                 paragraph(f"{fact}: {old} → {new}", 4, 2)
+        if term.before == term.after:
+            paragraph("its format, constraints or links changed", 4, 2)
 
 
 def end_dry_run(dry_run: bool, refusal: str | None) -> None:

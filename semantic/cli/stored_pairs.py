@@ -10,7 +10,7 @@ from semantic.model.alignment import lost_decisions
 from semantic.pair_files import MANIFEST
 from semantic.resolver import Workspace
 
-from .output import say, tell
+from .output import say, tell, warn
 
 
 def adopt_folder(
@@ -18,8 +18,14 @@ def adopt_folder(
 ) -> None:
     pair = semantic.load_pair(folder)
     workspace.hub.pairs.put(pair, by=by, reason=reason, replace=replace, overwrite=overwrite)
-    count = counted(len(pair.operations), "operation")
-    say(f"Stored {pair.source.name} and {pair.target.name}, with their alignment and rules: {count}.")
+    operations = counted(len(pair.operations), "operation")
+    say(f"Stored {pair.source.name} and {pair.target.name}, with their alignment and rules: {operations}.")
+    names = pair.source.name, pair.target.name
+    stored = filter(None, (workspace.hub.rules.get(*way) for way in (names, names[::-1])))
+    warn(entry.waits for rules in stored for entry in rules.entries if entry.waits)
+    if count := sum(row.is_reopened for row in workspace.hub.alignments.current(*names) or ()):
+        how = command_line("review", *names)
+        warn([f"a term has changed in {counted(count, 'mapping')}, which the gate does not use until `{how}`"])
     tell(f"Next: {command_line('serve')}")
 
 

@@ -14,6 +14,7 @@ from .asking import question, result_of
 from .calls import Calls, Over, call
 from .coordination import BoardsClient, TasksClient
 from .leases import LeasesClient
+from .pairs import PairsClient
 from .registry import AgentsClient, AlignmentsClient, HistoryClient, OntologiesClient, RulesClient
 from .traces import TracesClient
 from .transport import AsyncTransport, BlockingTransport, parse_as, path_of
@@ -28,6 +29,7 @@ class _AllCalls(Calls[Over]):
         self.ontologies = OntologiesClient(self._transport)
         self.alignments = AlignmentsClient(self._transport)
         self.rules = RulesClient(self._transport)
+        self.pairs = PairsClient(self._transport)
         self.history = HistoryClient(self._transport)
         self.agents = AgentsClient(self._transport)
         self.rejections = RejectionsClient(self._transport)

@@ -170,7 +170,7 @@ class AlignmentsClient(Calls[Over]):
         """Replaces the pair's mappings by reviewed ones. They may lack a stored decision only with `overwrite`."""
         file = dump_alignment(alignment, "json").encode(errors="backslashreplace")
         acting = _acting(by, reason, if_revision, overwrite, source=source, target=target, dry_run=dry_run)
-        return _alignment(await self._transport.json("PUT", "alignments", content=file, **acting))
+        return alignment_from(await self._transport.json("PUT", "alignments", content=file, **acting))
 
     @call
     async def accept_likely(
@@ -240,10 +240,10 @@ class AlignmentsClient(Calls[Over]):
         names = None if operations is None else one_or_many(operations, str, "operations are given by name")
         answer = await self._transport.json("POST", path_of("alignments", id, action), {"operations": names}, **acting)
         changed = set(answer["changed"])
-        return [each for each in _alignment(answer) if each.id in changed]
+        return [each for each in alignment_from(answer) if each.id in changed]
 
     async def _get(self, id: str) -> StoredAlignment:
-        return _alignment(await self._transport.json("GET", path_of("alignments", id)))
+        return alignment_from(await self._transport.json("GET", path_of("alignments", id)))
 
 
 class RulesClient(Calls[Over]):
@@ -370,7 +370,7 @@ def _acting(
     return {"query": {"by": by, "reason": reason, "overwrite": overwrite or None, **query}, "headers": headers}
 
 
-def _alignment(answer: dict[str, Json]) -> StoredAlignment:
+def alignment_from(answer: dict[str, Json]) -> StoredAlignment:
     return parse_as(StoredAlignment, answer | {"source_name": answer["source"], "target_name": answer["target"]})
 
 

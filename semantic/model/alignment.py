@@ -179,6 +179,8 @@ class Alignment:
     """The path that it was read from."""
     pair_folder: str | None = field(default=None, compare=False, repr=False)
     """The pair folder that holds that file, if one does."""
+    lines: dict[tuple[str, str, str | None], int] = field(default_factory=dict, compare=False, repr=False)
+    """Where each row stands in that file, by its key."""
 
     def __iter__(self) -> Iterator[Mapping]:
         return iter(self.mappings)
@@ -265,6 +267,11 @@ class Alignment:
         """The mappings that `between` leaves out."""
         fitting = {position for position, _ in _placed(self.mappings, source, target)}
         return [mapping for position, mapping in enumerate(self) if position not in fitting]
+
+    def with_strays_of(self, held: Alignment, source: Ontology, target: Ontology) -> Alignment:
+        """With the decisions of `held` on terms that are gone, so that they stand again when the terms return."""
+        kept = (each for each in held.strays(source, target) if each.is_decision)
+        return replace(self, mappings=(*self.mappings, *kept))
 
     def stamped(self, source: Ontology, target: Ontology) -> Alignment:
         """With fingerprints on the rows that lack them. It must lead from `source` to `target`."""

@@ -4,14 +4,16 @@ import io
 import posixpath
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from semantic import limits
-from semantic._util.document import Document
+from semantic._util.document import Document, document_of
 from semantic.errors import Code, SemanticError
 
 from .folder import MANIFEST, OWN_FILES, PairFolder, folder_files, folder_of, refuse_misspelt
+from .manifest import Manifest
 from .sides import Side, SideFile
 
 _NAME = "the archive"
@@ -35,12 +37,18 @@ def read_archive(data: bytes) -> PairFolder:
             raise SemanticError(Code.BAD_PAIR, f"it lacks {name}, which {MANIFEST} names; pack that too", _NAME)
         return files[name]
 
+    return _holding(contents, held)
+
+
+def _holding(contents: PairFolder, held: Callable[[SideFile], Document]) -> PairFolder:
+    """With each file that the manifest names in the place of its name. It then stands for no folder on this machine."""
+
     def within(side: Side) -> Side:
         schema, overlay = (held(each) if each else None for each in (side.schema, side.overlay))
         return replace(side, schema=schema, overlay=overlay, imports=tuple(map(held, side.imports)))
 
     manifest = contents.manifest
-    return replace(contents, manifest=replace(manifest, source=within(manifest.source), target=within(manifest.target)))
+    return replace(contents, manifest=Manifest(within(manifest.source), within(manifest.target), manifest.operations))
 
 
 def _unpacked(data: bytes) -> dict[str, Document]:
@@ -64,7 +72,7 @@ def _unpacked(data: bytes) -> dict[str, Document]:
 
 def write_archive(contents: PairFolder) -> bytes:
     """The same folder always gives the same bytes."""
-    data = io.BytesIO()
+    data, contents = io.BytesIO(), _holding(contents, lambda file: document_of(file, "a schema"))
     with zipfile.ZipFile(data, "w") as archive:
         for name, held in sorted(folder_files(contents, Path()).items()):
             member = zipfile.ZipInfo(name)

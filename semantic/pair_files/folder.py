@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from semantic._util.document import Document, read_document, write_bytes
 from semantic._util.phrases import command_line
-from semantic.alignment_files import dump_alignment, load_alignment
+from semantic.alignment_files import dump_alignment, dump_table_for, load_alignment
 from semantic.alignment_files.rows import WAITING
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Ontology, Rules
@@ -79,8 +79,10 @@ def refuse_misspelt(names: Collection[str], folder: Path) -> None:
 
 def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False) -> None:
     """Every file is checked before any is written."""
-    files = {name: data for name, data in folder_files(contents, folder).items() if not _says(folder / name, data)}
     origin = contents.manifest.folder
+    tables = (each / ALIGNMENT for each in (folder, origin) if each)
+    wanted = folder_files(contents, folder, next(filter(Path.is_file, tables), None))
+    files = {name: data for name, data in wanted.items() if not _says(folder / name, data)}
     if not (overwrite or (origin and origin.resolve() == folder.resolve())):
         for file in (folder / name for name in files):
             if file.is_file() and file.stat().st_size:
@@ -94,8 +96,11 @@ def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False)
         write_bytes(folder / name, data)
 
 
-def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
-    """By name. A schema that lay inside the pair's folder comes along, and any other is only named."""
+def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = None) -> dict[str, bytes]:
+    """By name. A schema that lay inside the pair's folder comes along, and any other is only named.
+
+    The alignment keeps a user's own columns and notes from the table `annotated`.
+    """
     manifest = contents.manifest
     files: dict[str, bytes] = {}
 
@@ -115,8 +120,12 @@ def folder_files(contents: PairFolder, folder: Path) -> dict[str, bytes]:
     keeps_comments = written and _same(_manifest_in(folder), written.encode(), dumped.encode())
     if any(rules.entries and not rules.text for rules in (contents.rules, contents.reply_rules)):
         raise SemanticError(Code.BAD_ARGUMENT, "rules are saved as they were written; read them with load_rules")
+    for entry in (*contents.rules.entries, *contents.reply_rules.entries):
+        if entry.waits:
+            raise SemanticError(Code.STALE_RULES, f"in a folder they would act unchecked, but {entry.waits}")
+    alignment = contents.alignment
     texts = {
-        ALIGNMENT: dump_alignment(contents.alignment, "tsv"),
+        ALIGNMENT: dump_table_for(alignment, annotated) if annotated else dump_alignment(alignment, "tsv"),
         RULES: contents.rules.text,
         REPLY_RULES: contents.reply_rules.text,
         EXAMPLES: dump_examples(contents.examples),

@@ -66,7 +66,10 @@ def read_manifest(document: Document) -> Manifest:
 def _read_side(side: PairValue, role: str, folder: Path) -> Side:
     if isinstance(side.value, str):
         return Side(PurePath(side.text("a schema's file")).stem, folder / side.value)
-    members = {key: each for key, each in side.members(f"`{role}`", _SIDE_KEYS).items() if each.value is not None}
+    written = side.members(f"`{role}`", _SIDE_KEYS)
+    members = {key: each for key, each in written.items() if each.value is not None}
+    if "schema" in written and "schema" not in members:
+        raise written["schema"].error("`schema` is empty; name its file, or leave the key out for a side with none")
 
     def texts(key: str) -> list[str]:
         return [each.text(f"`{key}`") for each in members[key].items()] if key in members else []

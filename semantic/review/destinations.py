@@ -43,6 +43,7 @@ class FileDestination:
         self.name, self._pair = name, (source, target)
         self._stamp = self._stamp_now()
         self._turned = False
+        self._held = Alignment()
 
     def holds(self, alignment: Alignment | None) -> bool:
         return alignment is not None and alignment.file == self.name
@@ -54,9 +55,12 @@ class FileDestination:
         (source, target), given = self._pair, resolver.files.alignment
         held = given if given is not None and self.holds(given) else load_alignment(self.name)
         fitting = _fitted(held, resolver)
-        strays = len(held.decisions) - len(fitting.decisions)
-        _refuse_strays(strays, self.name, source, target, "name another file with -o")
         self._turned = held.source_name == target.name != source.name
+        if held.pair_folder:
+            self._held = held.reversed() if self._turned else held
+        else:
+            strays = len(held.decisions) - len(fitting.decisions)
+            _refuse_strays(strays, self.name, source, target, "name another file with -o")
         return fitting
 
     def save(self, change: Edit) -> None:
@@ -65,7 +69,7 @@ class FileDestination:
     def write(self, alignment: Alignment) -> None:
         if self._stamp_now() != self._stamp:
             raise SemanticError(Code.WOULD_OVERWRITE, f"something else has changed it, {_RESUME}", self.name)
-        alignment = alignment.stamped(*self._pair)
+        alignment = alignment.stamped(*self._pair).with_strays_of(self._held, *self._pair)
         save_alignment(alignment.reversed() if self._turned else alignment, self.name)
         self._stamp = self._stamp_now()
 

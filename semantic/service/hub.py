@@ -58,7 +58,7 @@ class Hub:
         self.alignments = Alignments(self.store, self.ontologies, self._matching)
         self.jobs = Jobs(self.store, self.ontologies, self.alignments, self._matching)
         self.rules = PairRules(self.store, self.ontologies)
-        self.pairs = PairFolders(self.ontologies, self.alignments, self.rules)
+        self.pairs = PairFolders(self.store, self.ontologies, self.alignments, self.rules)
         self.history = History(self.store, self.ontologies)
         self.agents = Agents(self.store)
         self.tokens = Tokens(self.store)

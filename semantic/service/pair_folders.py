@@ -1,7 +1,6 @@
 """Stores what a pair folder holds, and gives a stored pair as one."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from semantic._util.argcheck import expect
 from semantic._util.document import document_of
@@ -10,17 +9,22 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Rules, Status
 from semantic.model.operation_rows import rows_for_operations
 from semantic.pair_files import Manifest, Side
+from semantic.store import Store
 from semantic.translator import Pair
 
-from .registry.alignment_rows import StoredAlignment
+from .registry.alignment_rows import StoredAlignment, current_row
 from .registry.alignments import Alignments
-from .registry.journal import Actor
+from .registry.importing import ReviewedFile, imported
+from .registry.journal import Actor, Journal
 from .registry.ontologies import Ontologies
-from .registry.pair_rules import PairRules, refuse_environment
+from .registry.ontology_revisions import Sources
+from .registry.pair_rules import PairRules, put_rules
+from .stored_values import check_name
 
 
 @dataclass(frozen=True, slots=True)
 class PairFolders:
+    _store: Store
     _ontologies: Ontologies
     _alignments: Alignments
     _rules: PairRules
@@ -31,42 +35,29 @@ class PairFolders:
         """Stores the two sides with their corrections, the alignment and both rules files.
 
         Another ontology of a side's name needs `replace`, and the loss of a stored decision or rule `overwrite`.
-        These are separate writes, so all that can be checked is checked before the first.
+        It stores all or nothing. Rules on terms that it changes wait, as after any new version.
         """
         expect(pair, Pair, "pair must be what semantic.load_pair returns")
-        signed: dict[str, Any] = {"by": by, "reason": reason, "overwrite": overwrite}
-        manifest, names = pair.contents().manifest, (pair.source.name, pair.target.name)
-        rules, reply_rules = pair.rules or Rules(), pair.reply_rules or Rules()
-        pair.translator.check_fit()
-        for each in (rules, reply_rules):
-            refuse_environment(each)
-        options: dict[str, Any] = signed | {"replace": replace}
-        sides = [_arguments_for(side) | options for side in (manifest.source, manifest.target)]
-        alignment = _with_replies_paired(pair)
-        for side in sides:
-            changes = self._ontologies.put(**side, dry_run=True).changes
-            _raise_refusal(changes.refusal if changes else None)
-        if all(name in self._ontologies for name in names):
-            self._check_losses(pair, alignment, Actor(**signed))
-        for side in sides:
-            self._ontologies.put(**side)
-        stored = self._alignments.put(*names, alignment, rules=rules, **signed)
-        self._rules.put(pair.target.name, pair.source.name, reply_rules, **signed)
-        return stored
-
-    def _check_losses(self, pair: Pair, alignment: Alignment, actor: Actor) -> None:
+        actor, manifest = Actor(by, reason, overwrite=overwrite), pair.contents().manifest
         source, target = pair.source.name, pair.target.name
-        if self._alignments.current(source, target) is not None:
-            held = alignment.between(*map(self._ontologies.get, (source, target)))
-            trial = self._alignments.put(source, target, held, by=actor.by, overwrite=actor.overwrite, dry_run=True)
-            _raise_refusal(trial.refusal)
-        for sender, receiver, rules in ((source, target, pair.rules), (target, source, pair.reply_rules)):
-            try:
-                written = self._rules.write(sender, receiver, rules or Rules(), actor, dry_run=True)
-            except SemanticError:
-                # They are for the new ontologies. Clearing the stored ones shows as well whose work they replace.
-                written = self._rules.write(sender, receiver, Rules(), actor, dry_run=True)
-            _raise_refusal(written.refusal)
+        pair.translator.check_fit()
+        sides = {side.name: _sources_of(side) for side in (manifest.source, manifest.target)}
+        alignment = _with_replies_paired(pair)
+        while True:
+            with self._store.read() as connection:
+                new = {name: self._ontologies.prepare(connection, name, sides[name], replace=replace) for name in sides}
+            file = ReviewedFile(alignment, new[source].ontology, new[target].ontology)
+            with self._store.write() as transaction:
+                if any(each.is_overtaken(transaction.connection) for each in new.values()):
+                    continue
+                # The history undoes each side's version, and the pair's part, by itself.
+                for revision in new.values():
+                    revision.write(Journal(transaction, actor))
+                journal = Journal(transaction, actor)
+                stored = file.write(journal, current_row(transaction.connection, source, target))
+                put_rules(journal, source, target, pair.rules or Rules(), confirms=False)
+                put_rules(journal, target, source, pair.reply_rules or Rules(), confirms=False)
+            return imported(stored, journal)
 
     def get(self, source: str, target: str) -> Pair:
         """With the operations that have a confirmed counterpart, their rows, and every decision."""
@@ -87,22 +78,15 @@ class PairFolders:
         return Side(name, schema, tuple(imports), info.units, tuple(info.waivers))
 
 
-def _arguments_for(side: Side) -> dict[str, Any]:
+def _sources_of(side: Side) -> Sources:
     if side.schema is None:
         detail = (
             f"{side.name} has no schema, and the service checks each message by its sender's; name one in pair.yaml"
         )
         raise SemanticError(Code.BAD_PAIR, detail)
-    imports = [document_of(each, side.name) for each in side.imports]
-    settings = {"name": side.name, "imports": imports, "units": side.units, "waive": side.waive}
-    return {"source": side.document(), **settings, "reset": True}
-
-
-def _raise_refusal(refusal: str | None) -> None:
-    if refusal:
-        raise SemanticError(
-            Code.WOULD_OVERWRITE, f"{refusal}; export the stored pair first, or pass --overwrite (?overwrite=true)"
-        )
+    check_name(side.name, "an ontology")
+    files = [side.document(), *(document_of(each, side.name) for each in side.imports)]
+    return Sources(files, dict(side.units), sorted(set(side.waive)))
 
 
 def _with_replies_paired(pair: Pair) -> Alignment:
@@ -115,7 +99,8 @@ def _with_replies_paired(pair: Pair) -> Alignment:
         why = ("they are the replies of two operations that were confirmed",)
         rows += [Mapping(*terms, status=Status.ACCEPTED, evidence=why, in_bulk=True) for terms in ends]
     alignment = pair.alignment.fitted(pair.source, pair.target)
-    return alignment.merged(dict.fromkeys(rows)).merged(alignment.decisions)
+    paired = alignment.merged(dict.fromkeys(rows)).merged(alignment.decisions)
+    return paired.with_strays_of(pair.alignment, pair.source, pair.target)
 
 
 def _narrowed(alignment: Alignment, source: Ontology, target: Ontology, operations: tuple[str, ...]) -> Alignment:

@@ -123,6 +123,19 @@ def test_a_reviewers_token_signs_its_decisions_and_replaces_no_ontology(admin, h
     assert [each.status_code for each in undone] == [200, 403]
 
 
+@pytest.mark.parametrize(("role", "signer"), [("reviewer", "ann"), ("admin", "bob")])
+def test_only_an_admins_import_signs_for_another_person(admin, hub, alignment, role, signer):
+    file = admin.get(f"{alignment}/file?format=json").json()
+    before = {each.terms: each.decided_by for each in hub.alignments.current("acme", "globex")}
+    terms = "https://example.org/acme#note", "https://example.org/globex#length"
+    file["mappings"].append({"source": terms[0], "target": terms[1], "relation": "=", "decided_by": "bob"})
+    answer = admin.put(alignment, json=file, headers=bearer(hub.tokens.create("ann", role=role)[1]))
+    assert answer.status_code == 200, answer.text
+    assert {each.terms: each.decided_by for each in hub.alignments.current("acme", "globex")} == before | {
+        terms: signer
+    }
+
+
 def test_a_senders_token_reads_no_constant_in_any_answer(admin, hub):
     rules = b"[{from: trip, to: journey, rules: [{to: /note, value: confidential}]}]"
     hub.rules.put("acme", "globex", semantic.load_rules(rules))

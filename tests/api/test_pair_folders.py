@@ -8,7 +8,9 @@ import pytest
 
 import semantic
 from semantic import limits
-from tests.pairs.vendors import CALL, MANIFEST, MEMO, RULES, joined, posts
+from semantic.client import Client
+from tests.pairs.vendors import CALL, MANIFEST, MEMO, REPLY_RULES, RULES, joined, posts
+from tests.serving import serving
 from tests.support import message, refused
 
 
@@ -80,3 +82,50 @@ def test_a_refused_folder_stores_no_part_of_itself(hub, root):
     hub.pairs.put(changed, by="bo", replace=True, overwrite=True)
     assert (hub.ontologies.info("posts").revision, hub.rules.get("posts", "notes")) == (2, None)
     assert hub.gate("notes", "posts").check_fields("addNote", MEMO).content == CALL["target"]
+
+
+def test_a_folder_whose_alignment_is_refused_leaves_no_ontology(hub, root):
+    rows = "subject_id\tpredicate_id\tobject_id\n"
+    for ours, theirs in (("addNote", "createPost"), ("addNote.color", "createPost.type")):
+        rows += f"urn:semantic:notes#{ours}\tskos:exactMatch\turn:semantic:posts#{theirs}\n"
+    (root / "pair/alignment.sssom.tsv").write_text(rows)
+    error = refused("bad-alignment", hub.pairs.put, semantic.load_pair(root / "pair"), by="ann")
+    assert ("alignment.sssom.tsv, line 3" in str(error), "notes" in hub.ontologies) == (True, False)
+
+
+def weighing(root, unit):
+    """A folder with a mapping of the weight, and a rule that assumes the unit of the limit."""
+    for name, own in (("shop", unit), ("depot", "kg")):
+        fields = {key: {"type": "number", "x-unit": own} for key in ("weight", "limit")}
+        tools = [{"name": key, "inputSchema": {"properties": {key: field}}} for key, field in fields.items()]
+        (root / f"{name}.json").write_text(json.dumps({"tools": tools}))
+    if not (root / "scales").exists():
+        terms = ("weight", "weight.weight")
+        rows = (semantic.Mapping(f"urn:semantic:shop#{each}", f"urn:semantic:depot#{each}") for each in terms)
+        alignment = semantic.Alignment(tuple(row.decided("accepted", "ann") for row in rows))
+        rules = semantic.load_rules(b"[{from: limit, to: limit, rules: [{from: /limit, to: /limit, from_unit: lb}]}]")
+        sides = (semantic.load(root / f"{name}.json") for name in ("shop", "depot"))
+        semantic.Pair(*sides, alignment, rules).save(root / "scales")
+    return semantic.load_pair(root / "scales")
+
+
+def test_a_folder_with_a_new_version_confirms_nothing_on_the_terms_that_changed(hub, root):
+    def statuses():
+        return [hub.gate("shop", "depot").check_fields(key, {key: 2}).status for key in ("weight", "limit")]
+
+    hub.pairs.put(weighing(root, "lb"), by="ci")
+    assert statuses() == ["translated"] * 2
+    for _ in range(2):
+        hub.pairs.put(weighing(root, "g"), by="ci", replace=True)
+        assert statuses() == ["rejected"] * 2
+    refused("stale-rules", hub.pairs.get("shop", "depot").save, root / "back")
+    assert not (root / "back").exists()
+
+
+def test_the_client_puts_and_gets_a_folder(store, root, tmp_path):
+    with serving(store) as http, Client(str(http.base_url)) as client:
+        stored = client.pairs.put(semantic.load_pair(root / "pair"), by="ann")
+        assert (stored.source_name, stored.changes[0].by) == ("notes", "ann")
+        client.pairs.get("notes", "posts").save(tmp_path / "back")
+        assert client.pairs.get("posts", "notes").rules.text == REPLY_RULES
+    assert semantic.load_pair(tmp_path / "back").translate(MEMO, "addNote").content == CALL["target"]

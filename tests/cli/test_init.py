@@ -181,3 +181,39 @@ def test_sides_with_no_schema_get_rules_from_a_review_but_no_place_in_the_store(
     pair = semantic.load_pair("pair")
     assert (pair.translate({"a": 2}).content, pair.translate_reply({"b": 2}).content) == ({"b": 2, "c": 1}, {"a": 2})
     assert "has no schema" in run("adopt", "--pair", "pair", "--by", "ann").err
+
+
+def test_a_users_own_columns_and_notes_survive_every_command(run, tmp_path):
+    run(*INIT, *ADD)
+    table = tmp_path / "pair/alignment.sssom.tsv"
+    lines = table.read_text().splitlines()
+    rows = [
+        line if line.startswith("#") else f"{line}\t{'ticket' if 'subject_id' in line else 'T-1'}" for line in lines
+    ]
+    table.write_text("\n".join(["# Ask Bo first.", *rows]))
+    count = table.read_text().count("T-1")
+    for command in (
+        (*REVIEW, "--likely"),
+        (*INIT, "--operation", "listNotes=listPosts"),
+        ("align", "--pair", "pair", "--lexical"),
+        ("adopt", "--pair", "pair"),
+        ("export", "--pair", "pair"),
+    ):
+        assert run(*command).status == 0
+        assert ("# Ask Bo first." in table.read_text(), table.read_text().count("T-1")) == (True, count), command
+    semantic.load_pair("pair").save("copy")
+    assert (tmp_path / "copy/alignment.sssom.tsv").read_text().count("T-1") == count
+
+
+def test_a_decision_on_a_field_that_is_gone_stops_no_review_and_stands_again(run, tmp_path):
+    run(*INIT, *ADD)
+    run(*REVIEW, "--likely")
+    schema = tmp_path / "notes.json"
+    first = schema.read_text()
+    schema.write_text(first.replace('"type": {"type": "string"}, ', ""))
+    assert run(*INIT, "--operation", "listNotes=listPosts").status == 0
+    assert run(*REVIEW, "--take-back").status == 0
+    schema.write_text(first)
+    rows = {row.source_label: row for row in semantic.load_pair("pair").alignment}
+    assert (rows["type"].status, rows["type"].decided_by) == ("accepted", "ann")
+    assert all(row.fingerprints for row in rows.values())

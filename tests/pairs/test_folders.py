@@ -174,3 +174,8 @@ def test_a_route_that_gained_an_operation_id_is_named(tmp_path):
     folder = joined(tmp_path)
     (folder / "rules.yaml").write_text(json.dumps([{"from": "post_notes", "to": "createPost"}]))
     assert "POST /notes is now called addNote" in refused("bad-rules", semantic.load_pair, folder).detail
+
+
+def test_an_empty_schema_key_does_not_turn_the_checks_off(tmp_path):
+    error = refused("bad-pair", semantic.load_pair, folder_of(tmp_path, "source: {}\ntarget:\n  schema:\n"))
+    assert error.line == 3

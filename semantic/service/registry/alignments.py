@@ -2,7 +2,7 @@
 
 import time
 from collections import abc
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select
@@ -34,7 +34,7 @@ from .alignment_rows import (
 )
 from .decision_rows import RowEdit
 from .entry_states import Place, RowState
-from .importing import ReviewedFile, earlier_states
+from .importing import ReviewedFile, earlier_states, imported
 from .journal import Actor, Journal, Scope, journaled, named, read_entries
 from .ontologies import Ontologies
 from .ontology_revisions import check_unchanged
@@ -100,14 +100,16 @@ class Alignments:
         if_revision: int | None = None,
         rules: Rules | None = None,
         dry_run: bool = False,
+        trust_names: bool = True,
     ) -> ImportedAlignment:
         """Replaces the mappings of the pair's current alignment by reviewed ones, or makes them its first.
 
         Unless `overwrite` or `if_revision` is given, it may not lack a stored decision, nor overturn another person's
-        that it shows no sign of having seen. `rules` are stored in the same write.
+        that it shows no sign of having seen. `rules` are stored in the same write. Without `trust_names`, `by` signs
+        each new decision, whatever name it has.
         """
         actor = Actor(by, reason, if_revision, overwrite)
-        return self._import((source, target), None, alignment, rules, actor, dry_run)
+        return self._import((source, target), None, alignment, rules, actor, dry_run, trust_names)
 
     def revise(
         self,
@@ -119,9 +121,11 @@ class Alignments:
         overwrite: bool = False,
         reason: str | None = None,
         dry_run: bool = False,
+        trust_names: bool = True,
     ) -> ImportedAlignment:
         """As `put`, for one alignment, which must still be current."""
-        return self._import(self.pair_of(id), id, alignment, None, Actor(by, reason, if_revision, overwrite), dry_run)
+        actor = Actor(by, reason, if_revision, overwrite)
+        return self._import(self.pair_of(id), id, alignment, None, actor, dry_run, trust_names)
 
     def decide(
         self,
@@ -222,10 +226,11 @@ class Alignments:
         rules: Rules | None,
         actor: Actor,
         dry_run: bool,
+        trust_names: bool,
     ) -> ImportedAlignment:
         expect(alignment, Alignment, "alignment must be what semantic.align or load_alignment returns")
         (ours, theirs), digests = self._ontologies.with_digests(*names)
-        file = ReviewedFile(alignment, ours, theirs)
+        file = ReviewedFile(alignment, ours, theirs, trust_names=trust_names)
         if rules is not None:
             Gate(ours, theirs, file.fitting, rules)
         with journaled(self._store, actor, dry_run) as journal:
@@ -233,16 +238,11 @@ class Alignments:
             check_unchanged(connection, digests)
             row = require_current(connection, id) if id else current_row(connection, *names)
             _check_revision(connection, row, actor.seen_revision)
-            row = row or require_alignment(connection, create(journal.transaction, *names, file.fitting))
-            file.replace(journal, row)
-            if not row.current:
-                make_current(journal.transaction, row.id)
+            stored = file.write(journal, row)
             if rules is not None:
                 journal.actor = replace(actor, seen_revision=None)
                 put_rules(journal, *names, rules)
-            stored = summary_of(connection, require_alignment(connection, row.id))
-        changes = [each for each in journal.entries if each.kind != Subject.ALIGNMENT]
-        return ImportedAlignment(**asdict(stored), changes=changes, dry_run=dry_run, refusal=journal.refusal)
+        return imported(stored, journal)
 
     def _change(
         self,

@@ -6,7 +6,7 @@ and the latest of the signatures shows how old the file is.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,15 @@ from semantic.store import tables
 
 from ..stored_values import timestamp
 from . import decision_rows, mapping_rows
-from .alignment_rows import read_alignment
+from .alignment_rows import (
+    ImportedAlignment,
+    StoredAlignment,
+    create,
+    make_current,
+    read_alignment,
+    require_alignment,
+    summary_of,
+)
 from .decision_rows import RowEdit
 from .entry_states import claim_in_words, is_persons_word
 from .journal import Journal, Scope, entries_on, read_entries, seen_from
@@ -33,20 +41,30 @@ _NAMED = 3
 class ReviewedFile:
     """Make it before the write: fitting a large file to the ontologies is slow."""
 
-    def __init__(self, alignment: Alignment, source: Ontology, target: Ontology) -> None:
-        self._source = source.name
+    def __init__(self, alignment: Alignment, source: Ontology, target: Ontology, *, trust_names: bool = True) -> None:
+        """Without `trust_names`, the importer signs each new decision, whatever name the file gives it."""
+        self._source, self._trust_names = source.name, trust_names
         self.fitting = alignment.fitted(source, target)
         self._strays = [each for each in alignment.strays(source, target) if is_persons_word(each)]
         self._pair = source, target
 
-    def replace(self, journal: Journal, row: Row[Any]) -> None:
-        """`row` is the pair's current alignment."""
+    def write(self, journal: Journal, row: Row[Any] | None) -> StoredAlignment:
+        """`row` is the pair's current alignment, if it has one."""
+        connection, (source, target) = journal.connection, self._pair
+        row = row or require_alignment(connection, create(journal.transaction, source.name, target.name, self.fitting))
+        self._replace(journal, row)
+        if not row.current:
+            make_current(journal.transaction, row.id)
+        return summary_of(connection, require_alignment(connection, row.id))
+
+    def _replace(self, journal: Journal, row: Row[Any]) -> None:
         connection = journal.connection
         reviewed = self.fitting if row.source == self._source else self.fitting.reversed()
         stored = read_alignment(connection, row)
         self._refuse_strays(connection, row, stored)
+        reviewed = _still_waiting(connection, row, stored, reviewed)
         signing = _Signing(journal, row, stored, reviewed)
-        mappings = [signing.signed(each) for each in reviewed]
+        mappings = [signing.signed(each, self._trust_names) for each in reviewed]
         basis = decision_rows.basis_of(connection, row.source, row.target)
         edits = decision_rows.differences(Action.IMPORTED, basis, stored, mappings)
         if not journal.actor.overwrite and journal.actor.seen_revision is None:
@@ -74,9 +92,14 @@ class ReviewedFile:
             cause = f"neither has the term {unknown[0][:200]}" if unknown else "it does not join one to the other"
             more = f", nor can {len(strays) - 1:,} more" if len(strays) > 1 else ""
             detail = f"the row {claim_in_words(first)} can't be stored for {names}, since {cause}{more}"
-            raise SemanticError(
-                Code.BAD_ALIGNMENT, f"{detail}; fix or delete it. Nothing was stored", self.fitting.file
-            )
+            detail += "; fix or delete it. Nothing was stored"
+            file, line = self.fitting.file or "the alignment", self.fitting.lines.get(first.key)
+            raise SemanticError(Code.BAD_ALIGNMENT, detail, file, line)
+
+
+def imported(stored: StoredAlignment, journal: Journal) -> ImportedAlignment:
+    changes = [each for each in journal.entries if each.kind != Subject.ALIGNMENT]
+    return ImportedAlignment(**asdict(stored), changes=changes, dry_run=journal.dry_run, refusal=journal.refusal)
 
 
 class _Signing:
@@ -99,7 +122,7 @@ class _Signing:
         pairs = ((old, new) for new in differing for old in self._moved_from(new))
         self._moved = {mapping_id(old) for old, new in pairs if _signature(old) == _signature_seen(new)}
 
-    def signed(self, mapping: Mapping) -> Mapping:
+    def signed(self, mapping: Mapping, trust_name: bool) -> Mapping:
         """A guess stays a guess, and an edited row never keeps another person's name."""
         before = self._now.get(mapping_id(mapping))
         if before and before.is_decision and _said(before) == _said(mapping):
@@ -114,7 +137,7 @@ class _Signing:
         earlier = [*([before] if before else []), *self._earlier[mapping_id(mapping)], *self._moved_from(mapping)]
         is_copied = _signature(mapping) in self._signatures
         is_edited = mapping.decided_by and (is_copied or any(each.decided_by == mapping.decided_by for each in earlier))
-        if mapping.decided_by and not is_edited:
+        if mapping.decided_by and trust_name and not is_edited:
             return replace(mapping, decided_at=mapping.decided_at or timestamp())
         return mapping.decided(mapping.status, self._by, in_bulk=mapping.is_bulk_acceptance and not is_edited)
 
@@ -155,12 +178,24 @@ class _Signing:
         return id in self._moved or bool(filed and stored.decided_at and _signature_seen(filed) == _signature(stored))
 
     def _is_as_it_once_was(self, mapping: Mapping) -> bool:
-        states = self._earlier[mapping_id(mapping)]
-        return any((_said(each), _signature(each)) == (_said(mapping), _signature(mapping)) for each in states)
+        return _is_among(mapping, self._earlier[mapping_id(mapping)])
 
     def _moved_from(self, mapping: Mapping) -> Iterator[Mapping]:
         for term in mapping.terms:
             yield from self._left.get((term, _signature_seen(mapping)[0]), ())
+
+
+def _still_waiting(connection: Connection, row: Row[Any], stored: Alignment, reviewed: Alignment) -> Alignment:
+    """A decision from before its term changed says nothing of the new term, so the stored row waits on."""
+    waiting = {mapping_id(each): each for each in stored if each.is_reopened}
+    signed = [each for each in reviewed if each.decided_by and mapping_id(each) in waiting]
+    earlier = earlier_states(connection, row, signed)
+    outdated = {each: waiting[mapping_id(each)] for each in signed if _is_among(each, earlier[mapping_id(each)])}
+    return replace(reviewed, mappings=tuple(outdated.get(each, each) for each in reviewed))
+
+
+def _is_among(mapping: Mapping, states: list[Mapping]) -> bool:
+    return any((_said(each), _signature(each)) == (_said(mapping), _signature(mapping)) for each in states)
 
 
 def earlier_states(connection: Connection, row: Row[Any], mappings: list[Mapping]) -> dict[str, list[Mapping]]:

@@ -19,7 +19,7 @@ from .decision_rows import RowEdit, basis_of
 from .entry_states import RowState
 from .journal import Edit, Journal, Scope
 from .ontology_changes import Comparisons, Version
-from .ontology_revisions import LoadedOntologies, Sources, add_revision, retire, sources_of
+from .ontology_revisions import LoadedOntologies, Sources, add_revision, current_ontology, retire, sources_of
 from .rule_rows import StoredRules, carried_rules, write_rules
 
 
@@ -33,7 +33,9 @@ class NewRevision:
         row: Row[Any] | None,
         sources: tuple[Sources | None, Sources],
         version: Version,
+        summary: dict[str, Any],
     ) -> None:
+        self.ontology, self._loaded, self._summary = version.ontology, loaded, summary
         self._name, self._row, (self._old, self._new) = version.ontology.name, row, sources
         self.comparisons = Comparisons(loaded, (self._new.digest, version))
         self._comparison = self.comparisons.since(connection, self._name, row.revision) if row else None
@@ -44,7 +46,11 @@ class NewRevision:
         for rules in _rules(connection, self._name):
             carried_rules(connection, self.comparisons, rules, basis_of(connection, rules.source, rules.target))
 
-    def write(self, journal: Journal, summary: dict[str, Any]) -> list[str]:
+    def is_overtaken(self, connection: Connection) -> bool:
+        """Whether another revision was stored since this one was made."""
+        return current_ontology(connection, self._name) != self._row
+
+    def write(self, journal: Journal) -> list[str]:
         """Returns warnings for the user."""
         row, scope = self._row, Scope(self._name)
         if row and row.digest == self._new.digest:
@@ -56,7 +62,9 @@ class NewRevision:
                 journal.guard(scope, kind, row.revision if row else 0, each)
         if row:
             retire(journal.transaction, row)
-        revision = add_revision(journal.transaction, self._name, self._new, summary)
+        revision = add_revision(journal.transaction, self._name, self._new, self._summary)
+        if not journal.dry_run:
+            self._loaded.remember(self._new.digest, self.ontology)
         edits[Subject.ONTOLOGY] = [
             replace(edit, after=edit.after | {"revision": revision}) for edit in edits[Subject.ONTOLOGY]
         ]

@@ -155,27 +155,31 @@ class Ontologies:
             # Reading and comparing are slow, so they are done before the write, and again if another came between.
             with self._store.read() as connection:
                 row = current_ontology(connection, name)
-                old = row and sources_of(connection, row)
-                new = wanted(old, row.revision if row else 0)
+                new = wanted(row and sources_of(connection, row), row.revision if row else 0)
                 if row and row.digest == new.digest and not then:
                     return dataclasses.replace(_stored(row), changes=VersionChanges(dry_run=dry_run))
-                version, idle = _read_version(name, new, old, is_restored=then is not None)
-                if row and not replace and not is_same_ontology(self.loaded.read(connection, row), version.ontology):
-                    detail = f"another ontology is stored as {name}; replace it (--replace), or give another name"
-                    raise SemanticError(Code.NAME_TAKEN, detail, new.files[0].name)
-                revision = NewRevision(connection, self.loaded, row, (old, new), version)
-                summary = _summary(version.ontology, idle)
+                revision = self.prepare(connection, name, new, replace=replace, is_restored=then is not None)
             with journaled(self._store, actor, dry_run) as journal:
-                if current_ontology(journal.connection, name) != row:
+                if revision.is_overtaken(journal.connection):
                     continue
-                notes = revision.write(journal, summary)
-                if not dry_run:
-                    self.loaded.remember(new.digest, version.ontology)
+                notes = revision.write(journal)
                 if then:
                     then(journal, revision.comparisons)
                 stored = _stored(require_ontology(journal.connection, name))
             changes = revision.changes(journal)
             return dataclasses.replace(stored, warnings=[*stored.warnings, *notes], changes=changes)
+
+    def prepare(
+        self, connection: Connection, name: str, new: Sources, *, replace: bool, is_restored: bool = False
+    ) -> NewRevision:
+        """Reads and compares a version, ready for a write."""
+        row = current_ontology(connection, name)
+        old = row and sources_of(connection, row)
+        version, idle = _read_version(name, new, old, is_restored=is_restored)
+        if row and not replace and not is_same_ontology(self.loaded.read(connection, row), version.ontology):
+            detail = f"another ontology is stored as {name}; replace it (--replace), or give another name"
+            raise SemanticError(Code.NAME_TAKEN, detail, new.files[0].name)
+        return NewRevision(connection, self.loaded, row, (old, new), version, _summary(version.ontology, idle))
 
     def _amend(self, name: str, actor: Actor, members: Callable[[Sources], dict[str, Any]]) -> StoredOntology:
         def wanted(old: Sources | None, _revision: int) -> Sources:

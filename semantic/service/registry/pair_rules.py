@@ -65,14 +65,15 @@ class PairRules:
             return read_stored_rules(connection, source, target)
 
 
-def put_rules(journal: Journal, source: str, target: str, rules: Rules) -> int:
+def put_rules(journal: Journal, source: str, target: str, rules: Rules, *, confirms: bool = True) -> int:
+    """`confirms` says that storing the same text again is a person's word on the entries that wait."""
     refuse_environment(rules)
     old = read_stored_rules(journal.connection, source, target)
     waiting = old.waiting
     if old.text != rules.text:
         before, after = (_by_concept(each) for each in (old.parsed(), rules)) if waiting else ({}, {})
         waiting = [each for each in waiting if before[each["concept"]] == after.get(each["concept"])]
-    elif journal.actor.seen_revision in (None, old.revision):
+    elif confirms and journal.actor.seen_revision in (None, old.revision):
         waiting = []
     basis = basis_of(journal.connection, source, target)
     return write_rules(journal, old, replace(old, text=rules.text, waiting=waiting), Action.SET, (basis, basis))
