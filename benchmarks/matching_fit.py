@@ -15,22 +15,28 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from benchmarks.matching_operations import fit_operations, prepare_operations
+from benchmarks.matching_subsumptions import fit_subsumptions
 from benchmarks.matching_tasks import Task, read_operation_tasks, read_tasks
 from semantic.matching.background import Background
 from semantic.matching.candidates import Features
 from semantic.matching.comparison import Comparison
 from semantic.matching.embeddings import DEFAULT_MODEL, Embedder, open_model
 from semantic.matching.features import AGAINST, EITHER_WAY
-from semantic.matching.scoring import OPERATION_WEIGHTS, TERM_WEIGHTS, VETOES, Weights
+from semantic.matching.kinds import PairKind
+from semantic.matching.languages import MULTILINGUAL_MODEL
+from semantic.matching.scoring import OPERATION_WEIGHTS, SUBSUMPTIONS, TERM_WEIGHTS, VETOES, Weights
 
 # One large task must not drown the others, and a reference that is known to be incomplete counts for less.
-TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "dh": 0.4, "anatomy": 0.3, "mse": 0.1}
+TRACK_WEIGHTS = {"vendors": 1, "conference": 1, "invented": 0.7, "tables": 0.6, "multifarm": 0.5}
+TRACK_WEIGHTS |= {"dh": 0.4, "anatomy": 0.3, "mse": 0.25}
 CLASSES_ONLY = {"anatomy", "dh", "mse"}
-RIDGE = 0.3
+RIDGE = 0.4
 TOGETHER = 1.0
-"""How hard a feature's weights for concepts and for fields are pulled towards each other."""
+"""How hard a feature's weights for the kinds of pair are pulled towards their mean."""
+SETTLED = 0.02
+KINDS = len(PairKind)
 
-StageWeights = dict[str, tuple[float, float]]
+StageWeights = dict[str, tuple[float, ...]]
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Example:
 
 
 def prepare(task: Task, embedder: Embedder | None) -> Example:
+    if embedder and task.track == "multifarm":
+        embedder = open_model(MULTILINGUAL_MODEL)
     comparison = Comparison(task.source, task.target, Background(), embedder, {}, lambda *_: None)
     sources, targets, candidates = comparison.source.entries, comparison.target.entries, comparison.candidates
     right = np.array(
@@ -53,12 +61,12 @@ def prepare(task: Task, embedder: Embedder | None) -> Example:
 
 def fit(examples: list[Example], without: Collection[str] = ()) -> Weights:
     first = [example.comparison.features for example in examples]
-    alone = _improve(examples, first, {"any pair": (-6, -6), "letters": (6, 6)}, without, steps=12)
+    alone = _improve(examples, first, {"any pair": (-6,) * KINDS, "letters": (6,) * KINDS}, without, steps=16)
     weights = {"alone": alone, "among neighbours": alone}
     for _ in range(3):
         later = [example.comparison.score(weights).features for example in examples]
         weights["among neighbours"] = _improve(examples, later, weights["among neighbours"], without, steps=6)
-    return weights
+    return weights | {SUBSUMPTIONS: fit_subsumptions([(example.task, example.comparison) for example in examples])}
 
 
 def _improve(
@@ -66,10 +74,10 @@ def _improve(
 ) -> StageWeights:
     """Newton's method, with each step kept short and within the signs."""
     names = sorted(set().union(*features) - VETOES.keys() - set(without))
-    weights = np.array([start.get(name, (0.0, 0.0)) for name in names], dtype=float).T.ravel()
-    signs = np.tile([0 if name in EITHER_WAY else -1 if name in AGAINST else 1 for name in names], 2)
-    strength = np.diag([0.01 if name == "any pair" else 1 for name in names])
-    penalty = np.kron(RIDGE * np.eye(2) + TOGETHER * np.array([[1, -1], [-1, 1]]), strength)
+    weights = np.array([start.get(name, (0.0,) * KINDS) for name in names], dtype=float).T.ravel()
+    signs = np.tile([0 if name in EITHER_WAY else -1 if name in AGAINST else 1 for name in names], KINDS)
+    strength = np.diag([0.01 if name in ("any pair", "foreign") else 0.1 if "foreign" in name else 1 for name in names])
+    penalty = np.kron(RIDGE * np.eye(KINDS) + TOGETHER * (np.eye(KINDS) - 1 / KINDS), strength)
     for _ in range(steps):
         slope, curvature = -penalty @ weights, penalty.copy()
         for example, own in zip(examples, features, strict=True):
@@ -78,6 +86,8 @@ def _improve(
         bounds = np.where(signs > 0, -weights, -np.inf), np.where(signs < 0, -weights, np.inf)
         step = lsq_linear(root.T, np.linalg.solve(root, slope), bounds, method="bvls").x
         weights += step / max(1, np.abs(step).max() / 1.5)
+        if np.abs(step).max() < SETTLED:
+            break
     return _named(names, weights)
 
 
@@ -86,17 +96,22 @@ def _add_derivatives(
 ) -> None:
     comparison, track = example.comparison, example.task.track
     probabilities = comparison.probabilities(features, weights)
-    concepts = comparison.candidates.rows < len(comparison.source.concepts)
-    for kind, chosen in enumerate([concepts] if track in CLASSES_ONLY else [concepts, ~concepts]):
-        at = np.flatnonzero(chosen & ((probabilities > 1e-4) | (example.truth > 0)))
+    for kind in labelled_kinds(track):
+        at = np.flatnonzero((comparison.kinds == kind) & ((probabilities > 1e-4) | (example.truth > 0)))
         table = np.array([features[name][at] if name in features else np.zeros(len(at)) for name in weights])
         likely, part = probabilities[at], slice(kind * len(weights), (kind + 1) * len(weights))
         slope[part] += TRACK_WEIGHTS[track] * table @ (example.truth[at] - likely)
         curvature[part, part] += TRACK_WEIGHTS[track] * (table * (likely * (1 - likely) + 1e-4)) @ table.T
 
 
+def labelled_kinds(track: str) -> list[PairKind]:
+    if track in CLASSES_ONLY:
+        return [PairKind.CONCEPTS]
+    return [PairKind.FIELDS, PairKind.COLUMNS] if track == "tables" else list(PairKind)
+
+
 def _named(names: list[str], weights: np.ndarray) -> StageWeights:
-    return dict(zip(names, map(tuple, weights.reshape(2, -1).T.tolist()), strict=True))
+    return dict(zip(names, map(tuple, weights.reshape(KINDS, -1).T.tolist()), strict=True))
 
 
 def rows(mode: str, weights: Weights) -> Iterable[str]:
@@ -117,7 +132,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     tasks, apis = list(read_tasks(folder)), list(read_operation_tasks(folder))
-    write(TERM_WEIGHTS, "concepts\tfields", lambda embedder: fit([prepare(task, embedder) for task in tasks]))
+    write(
+        TERM_WEIGHTS,
+        "\t".join(kind.name.lower() for kind in PairKind),
+        lambda embedder: fit([prepare(task, embedder) for task in tasks if embedder or task.track != "multifarm"]),
+    )
     write(
         OPERATION_WEIGHTS,
         "operations",

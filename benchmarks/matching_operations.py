@@ -80,7 +80,7 @@ def _labelled(example: OperationExample, features: Features, names: list[str]) -
     return np.array([features[name][at] for name in names]).T, rows, right
 
 
-def outcomes(example: OperationExample, weights: Weights) -> Iterator[tuple[set[str], list[str], float]]:
+def operation_outcomes(example: OperationExample, weights: Weights) -> Iterator[tuple[set[str], list[str], float]]:
     """For each labelled operation: its counterparts, its three best candidates, and the first one's probability."""
     for ranked in example.comparison.ranked(weights, 3):
         if (right := example.task.reference.get(ranked[0].iris[0])) is not None:
@@ -89,7 +89,7 @@ def outcomes(example: OperationExample, weights: Weights) -> Iterator[tuple[set[
 
 def count_operations(example: OperationExample, weights: Weights) -> Counter[str]:
     count: Counter[str] = Counter()
-    for right, best, probability in outcomes(example, weights):
+    for right, best, probability in operation_outcomes(example, weights):
         count["with a counterpart" if right else "without one"] += 1
         count["proposed"] += best[0] in right and probability >= PROPOSED
         count["in the best three"] += not right.isdisjoint(best)

@@ -44,15 +44,17 @@ def read_operation_tasks(folder: Path) -> Iterator[OperationTask]:
         source, target = (semantic.load(next((folder / "data/apis").glob(f"{n}.*"))) for n in file.stem.split("-"))
         reference = {
             source.named(row["source"])[0].iri: {target.named(name)[0].iri for name in row["targets"].split()}
-            for row in _table(file)
+            for row in read_table(file)
         }
         yield OperationTask(file.stem, source, target, reference)
 
 
 def read_tasks(folder: Path) -> Iterator[Task]:
-    """`folder` holds cases/vendors/*/{source.ttl,target.ttl,reference.tsv} and data/oaei/tasks.tsv."""
+    """docs/matching.md says what `folder` holds."""
     for pair in sorted((folder / "cases/vendors").glob("*/")):
-        reference = {(row["source"], row["target"]) for row in _table(pair / "reference.tsv") if row["relation"] == "="}
+        reference = {
+            (row["source"], row["target"]) for row in read_table(pair / "reference.tsv") if row["relation"] == "="
+        }
         yield Task(
             "vendors", pair.name, semantic.load(pair / "source.ttl"), semantic.load(pair / "target.ttl"), reference
         )
@@ -60,8 +62,9 @@ def read_tasks(folder: Path) -> Iterator[Task]:
         yield Task("invented", name, *pairs.read_pair(name))
     for one, other in UNRELATED:
         yield Task("invented", f"{one}-{other}", pairs.read_pair(one)[0], pairs.read_pair(other)[1], set())
+    yield from map(_table_task, sorted((folder / "data/fields").glob("*/")))
     oaei = folder / "data/oaei"
-    for row in _table(oaei / "tasks.tsv"):
+    for row in read_table(oaei / "tasks.tsv") + read_table(oaei / "multifarm.tsv"):
         cells = semantic.load_alignment(oaei / row["reference"])
         reference = {(cell.source, cell.target) for cell in cells if cell.relation == "="}
         yield Task(
@@ -73,6 +76,23 @@ def read_tasks(folder: Path) -> Iterator[Task]:
         )
 
 
-def _table(path: Path) -> list[dict[str, str]]:
+def _table_task(folder: Path) -> Task:
+    """Its reference names a column as /column, or as table/column."""
+    source, target = (semantic.load(folder / f"{side}.json") for side in ("source", "target"))
+    ours, theirs = (
+        {
+            f"{table}/{own.name}": own.iri
+            for each in side.concepts.values()
+            for own in each.fields
+            for table in ("", each.name)
+        }
+        for side in (source, target)
+    )
+    rows = read_table(folder / "reference.tsv")
+    reference = {(ours[row["source"].replace("~1", "/")], theirs[row["target"].replace("~1", "/")]) for row in rows}
+    return Task("tables", folder.name, source, target, reference)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))

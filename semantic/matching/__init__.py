@@ -1,5 +1,5 @@
 """Aligns two ontologies: anchors → candidates → features → score → doubts → repair."""
 
-from .aligner import align, rejudge
+from .aligner import align, rank_again, rejudge
 
-__all__ = ["align", "rejudge"]
+__all__ = ["align", "rank_again", "rejudge"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from os import PathLike
 from typing import Any
 
@@ -19,14 +20,12 @@ from .anchors import Anchors, identities
 from .background import Background
 from .comparison import Comparison, Progress
 from .embeddings import DEFAULT_MODEL, Embedder, open_model
+from .languages import language_warnings
 from .operations import Counterparts, OperationComparison, are_apis, find_counterparts
 from .proposals import propose
 from .scopes import Scopes, narrowed
 from .scoring import OPERATION_WEIGHTS, TERM_WEIGHTS, fitted_weights
-from .term_index import language_of
 from .term_vectors import CenteredEmbedder
-
-_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def align(
@@ -66,7 +65,7 @@ def align(
     embedder = None if model is None else open_model(model)
     with collector_paused():
         mappings, suggestions = _match(source, target, known, embedder, anchors, chosen, progress or (lambda *_: None))
-    warnings = _language_warnings(source, target, model)
+    warnings = language_warnings(source, target, embedder)
     if verify:
         warnings += _reasoner_warnings(source, target, mappings)
     alignment = Alignment((*mappings, *anchors.limited), source.name, target.name, tuple(suggestions), tuple(warnings))
@@ -93,7 +92,33 @@ def _match(
         ancestors = (iri for each in chosen for generation in source.generations(each) for iri in generation)
         source = narrowed(source, [*terms_used_by(source, chosen), *ancestors])
     comparison = Comparison(source, target, known, embedder, priors, progress, scopes)
-    return propose(comparison, comparison.score(weights(TERM_WEIGHTS)), anchors, counterparts)
+    return propose(comparison, weights(TERM_WEIGHTS), anchors, counterparts)
+
+
+def rank_again(alignment: Alignment, source: Ontology, target: Ontology, operation: str, **options: Any) -> Alignment:
+    """With new guesses at one operation's counterpart, in the light of all that has been decided since it was made.
+
+    `operation` is an IRI of `source`, and `options` are `align`'s. No field is compared, so it is quick. Where the two
+    sides are not whole APIs, or no operation has been decided on, nothing changes.
+    """
+    if not (are_apis(source, target) and any(row.source in source.concepts for row in alignment.decisions)):
+        return alignment
+    sides = (replace(side, properties={}) for side in (source, target))
+    fresh = align(*sides, decisions=[alignment, *options.pop("decisions", ())], operations=[operation], **options)
+
+    def is_guess(row: Mapping) -> bool:
+        return row.source == operation and row.status == Status.REVIEW and not row.is_decision
+
+    guesses = list(filter(is_guess, fresh))
+    # A row that is proposed again stays as it was, with the evidence of its fields.
+    known = {row.terms for row in alignment}
+    stale = {row.terms for row in alignment if is_guess(row)} - {row.terms for row in guesses}
+    mappings = (
+        *(row for row in alignment if row.terms not in stale),
+        *(row for row in guesses if row.terms not in known),
+    )
+    suggestions = (*filterfalse(is_guess, alignment.suggestions), *filter(is_guess, fresh.suggestions))
+    return replace(alignment, mappings=mappings, suggestions=suggestions)
 
 
 def rejudge(alignment: Alignment, source: Ontology, target: Ontology, **options: Any) -> Alignment:
@@ -118,20 +143,3 @@ def _reasoner_warnings(source: Ontology, target: Ontology, mappings: list[Mappin
 
     live = [mapping for mapping in mappings if mapping.status != Status.REJECTED]
     return [f"HermiT finds that {iri} can have no member" for iri in unsatisfiable(source, target, live)]
-
-
-def _language_warnings(source: Ontology, target: Ontology, model: object) -> list[str]:
-    ones, others = _languages(source), _languages(target)
-    if ones & others or model not in (None, DEFAULT_MODEL):
-        return []
-    return [
-        f"the two sides share no language ({source.name}: {', '.join(sorted(ones))}; "
-        f"{target.name}: {', '.join(sorted(others))}), so most matches will be missed; install the "
-        f"sentence-transformers extra and pass the model {_MULTILINGUAL_MODEL}"
-    ]
-
-
-def _languages(ontology: Ontology) -> set[str]:
-    """Names without a language tag count as English where no name has one."""
-    terms = [*ontology.concepts.values(), *ontology.properties.values()]
-    return {language_of(text) for term in terms for text in term.labels + term.synonyms} - {""} or {"en"}

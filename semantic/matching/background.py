@@ -11,7 +11,7 @@ from itertools import chain
 from semantic.model import Concept, Ontology, Term
 from semantic.ontology import load
 
-from .words import Phrase, phrase_key
+from .words import Phrase, phrase_key, split_words
 
 _LONGEST_SPAN = 5
 
@@ -120,6 +120,13 @@ def _merged(old: _Synset, new: _Synset) -> _Synset:
 
 def load_bundled(part: str) -> Ontology:
     return load((files("semantic._ontologies") / f"background-{part}.ttl").read_bytes())
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """The words of the bundled names and definitions, unstemmed."""
+    senses = chain(*(_bundled(part).values() for part in ("actions", "capabilities", "fields")))
+    return frozenset(word for sense in senses for word in split_words(" ".join([*sense.names, sense.definition])))
 
 
 def is_action_verb(word: str) -> bool:

@@ -61,6 +61,10 @@ class Candidates:
             products[block] = (ones[self.rows[block]] * others[self.columns[block]]).sum(axis=1)
         return products
 
+    def cells(self, matrix: csr_array) -> Scores:
+        """Each pair's cell of a matrix over all the terms."""
+        return np.asarray(matrix.tocsr()[self.rows, self.columns]) if len(self) else np.zeros(0)
+
     def both(self, ones: Rows, others: Rows) -> Scores:
         """1 where both terms' flags are set."""
         both: Scores = np.logical_and(ones[self.rows], others[self.columns]).astype(float)

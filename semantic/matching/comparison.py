@@ -12,8 +12,10 @@ from semantic.model import Ontology
 from .background import Background
 from .candidates import Features, Scores, candidates_within, find_candidates, tf_idf
 from .embeddings import Embedder
-from .features import FeatureInput, Substitutions, neighbour_features, pair_features
+from .features import FeatureInput, pair_features
+from .kinds import PairKind, kinds_of_pairs
 from .name_similarity import Lexicon, NameSimilarity
+from .neighbours import Substitutions, neighbour_features
 from .scopes import Scopes
 from .scoring import ALONE, AMONG_NEIGHBOURS, Weights, compete, log_odds
 from .term_index import TermEntry, TermIndex, Via
@@ -45,6 +47,7 @@ class ScoredPair:
     similarity: NameSimilarity
     features: dict[str, float]
     probability: float
+    kind: PairKind
 
     @property
     def iris(self) -> tuple[str, str]:
@@ -82,7 +85,9 @@ class Comparison:
             spaces += [(vectors.source.in_place, vectors.target.in_place)]
         if not large:
             spaces += [letters, tf_idf(lexicon.source.names(), lexicon.target.names(), split)]
-            spaces += [(vectors.source.names, vectors.target.names)] if vectors else []
+            spaces += [tf_idf(lexicon.source.statements(), lexicon.target.statements(), split)]
+            if vectors:
+                spaces += [(vectors.source.names, vectors.target.names), (vectors.source.whole, vectors.target.whole)]
         by_position = {at: prior for iris, prior in priors.items() for at in self._positions(*iris)}
         if scopes:
             groups = [(self.source.at(ones), self.target.at(others)) for ones, others in scopes.groups]
@@ -92,8 +97,11 @@ class Comparison:
         given = scopes.operations if scopes else {}
         fixed = {at: probability for iris, probability in given.items() for at in self._positions(*iris)}
         self._fixed = np.array([fixed.get(pair, np.nan) for pair in candidates])
-        self.kinds = (candidates.rows >= len(self.source.concepts)).astype(int)
-        """Which weights each pair takes: those of concepts, or of fields."""
+        self.kinds = kinds_of_pairs(*sides, candidates)
+        if PairKind.COLUMNS in self.kinds:
+            # Several tables may each have a column for the same one.
+            tables = np.array([entry.used_by[0] if entry.used_by else 0 for entry in self.source.entries])
+            self.candidates = candidates = candidates.claiming_within(tables)
         self._priors = np.array([by_position.get(pair, 0.0) for pair in candidates])
         progress("finding candidates", 1, 1)
 
@@ -118,14 +126,19 @@ class Comparison:
         found = compete(log_odds(features, weights, self.kinds) + self._priors, self.candidates)
         return np.where(np.isnan(self._fixed), found, self._fixed)
 
-    def ranked_pairs(self, scoring: Scoring, least: float) -> Iterator[ScoredPair]:
-        """The pairs with at least this probability, the most probable first."""
+    def ranked_pairs(self, scoring: Scoring, least: float, per_field: int) -> Iterator[ScoredPair]:
+        """The pairs with at least this probability, and each source field's best few, the most probable first."""
+        rows = self.candidates.rows
+        place = np.empty(len(rows), dtype=int)
+        place[np.lexsort((-scoring.probabilities, rows))] = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        kept = (scoring.probabilities >= least) | ((place < per_field) & (self.kinds != PairKind.CONCEPTS))
         ranked = np.argsort(-scoring.probabilities, kind="stable")
-        for at in ranked[scoring.probabilities[ranked] >= least]:
+        for at in ranked[kept[ranked]]:
             row, column = int(self.candidates.rows[at]), int(self.candidates.columns[at])
             entries = self.source.entries[row], self.target.entries[column]
             features = {name: float(values[at]) for name, values in scoring.features.items() if values[at]}
-            yield ScoredPair(row, column, *entries, self.similarities[at], features, float(scoring.probabilities[at]))
+            probability, kind = float(scoring.probabilities[at]), PairKind(self.kinds[at])
+            yield ScoredPair(row, column, *entries, self.similarities[at], features, probability, kind)
 
     def _positions(self, source: str, target: str) -> Iterator[Positions]:
         """An IRI may name both a concept and a property."""

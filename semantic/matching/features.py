@@ -5,37 +5,46 @@ To add a feature, add an entry to the dictionary of its kind, and refit the weig
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from semantic.model import Field, Kind, Ontology
+from semantic.model import Field, Kind
 
 from .background import Link
-from .candidates import Candidates, Features, Rows, Scores, incidence, tf_idf
+from .candidates import Candidates, Features, Rows, Scores, tf_idf
+from .kinds import is_formal
+from .languages import languages_of_terms
 from .name_similarity import KeyedName, Lexicon, NameSimilarity, WordMatch, weighted
-from .names import GENERIC_WORDS, is_reversed, opposition
-from .term_index import TermIndex, Via
+from .names import GENERIC_WORDS, head, is_reversed, opposition
+from .term_index import TermEntry, TermIndex, Via
 from .term_vectors import TermVectors
 from .value_agreement import Agreement, compare_values, family
+from .words import phrase_key
 
 AGAINST = {
-    *("word unexplained", "subclasses differ in number", "one has subclasses", "numbers differ"),
-    *("datatypes clash", "one enumeration", "one list"),
-    *("name lags", "meaning in place lags", "word meaning lags", "owners match others", "ranges match others"),
+    *("word unexplained", "subclasses differ in number", "one has subclasses", "numbers differ", "name within many"),
+    *("datatypes clash", "one enumeration", "one list", "sorts differ", "one sort"),
+    *("name lags", "all words lag", "name meaning lags", "meaning in place lags", "word meaning lags"),
+    *("whole meaning lags", "name fits whole lags", "foreign meaning in place lags", "foreign word meaning lags"),
+    *("descendants are disjoint", "ancestors are disjoint", "hierarchy is inverted", "ends are disjoint"),
+    *("owners match others", "ranges match others", "parents match others", "children match others"),
 }
 """A fit gives these no positive weight. It gives those in EITHER_WAY any weight, and the rest no negative one."""
-EITHER_WAY = {"any pair", "size", "formal", "both described", "neither described", "name within name", "both records"}
+EITHER_WAY = {
+    *("any pair", "foreign", "size", "formal"),
+    *("both described", "neither described", "name within name", "both records", "one root"),
+}
 
 _UNRELATED_TEXTS = 0.3
 """Two descriptions with a lower cosine are unrelated."""
-_NEGLIGIBLE = 0.02
-_SIBLINGS = 3
-_AVERAGED = (Via.PARENTS, Via.ANCESTORS, Via.LINKS, Via.FIELDS, Via.OWNERS, Via.RANGES, Via.HOLDERS)
-_MOST_SUBSTITUTIONS = 6
+_ACROSS_LANGUAGES = ("name meaning", "name meaning leads", "meaning in place lags", "word meaning lags")
+_SORTS = {
+    word: sort
+    for sort, words in {"time": "date time timestamp at", "key": "identifier key uuid", "count": "count total"}.items()
+    for word in words.split()
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +65,19 @@ def pair_features(given: FeatureInput) -> Features:
     features = _lexical_features(given) | _value_features(*sides, candidates) | _position_features(*sides, candidates)
     if given.vectors:
         features |= _embedding_features(given.vectors, given, features["both records"])
+        if given.vectors.is_multilingual and (foreign := _share_no_language(*sides, candidates)).any():
+            # Words say nothing here, so the model's evidence has further weights.
+            features |= {"foreign": foreign} | {
+                f"foreign {name}": features[name] * foreign for name in _ACROSS_LANGUAGES
+            }
     return features
+
+
+def _share_no_language(source: TermIndex, target: TermIndex, candidates: Candidates) -> Scores:
+    ones, others = (
+        languages_of_terms(side.ontology, [each.term for each in side.entries]) for side in (source, target)
+    )
+    return np.array([ones[row].isdisjoint(others[column]) for row, column in candidates], dtype=float)
 
 
 def _lexical_features(given: FeatureInput) -> Features:
@@ -64,12 +85,27 @@ def _lexical_features(given: FeatureInput) -> Features:
     named = (_name_features(lexicon, each, *pair) for each, pair in zip(given.similarities, candidates, strict=True))
     name_lag = candidates.lag(np.array([similarity.score for similarity in given.similarities]))
     descriptions = tf_idf(lexicon.source.descriptions, lexicon.target.descriptions, len(given.source))
-    return _tabulate(named, len(candidates)) | {
+    split, sides = len(given.source), (given.source, given.target)
+    all_words = candidates.products(*tf_idf(lexicon.source.statements(), lexicon.target.statements(), split))
+    values = [map(_value_keys, side.entries) for side in sides]
+    features = _tabulate(named, len(candidates))
+    within = features.get("name within name", np.zeros(len(candidates)))
+    rivals = sum(np.bincount(terms, within)[terms] - within for terms in (candidates.rows, candidates.columns))
+    return features | {
+        # A `date` is hardly the `start date` where there is an `end date` too.
+        "name within many": within * np.log1p(rivals),
+        "all words": all_words,
+        "all words lag": candidates.lag(all_words),
+        "shared values": candidates.products(*tf_idf(values[0], values[1], split)),
         "name lags": name_lag,
         "name leads": (name_lag == 0).astype(float),
         "letters": candidates.products(*given.letters),
         "description words": candidates.products(*descriptions),
     }
+
+
+def _value_keys(entry: TermEntry) -> list[Hashable]:
+    return [key for value in entry.values for key in phrase_key(value)]
 
 
 def _name_features(lexicon: Lexicon, similarity: NameSimilarity, row: int, column: int) -> dict[str, float]:
@@ -80,8 +116,16 @@ def _name_features(lexicon: Lexicon, similarity: NameSimilarity, row: int, colum
     other_gain, other_lacking = _explained(
         similarity.target, similarity.target_credit, lexicon.source.surroundings(row)
     )
+    explained = (
+        gain + _share(similarity.source, similarity.source_credit),
+        other_gain + _share(similarity.target, similarity.target_credit),
+    )
     return {
         "name": similarity.score,
+        "one name explained": max(explained),
+        "both names explained": min(explained),
+        "heads match": min(similarity.source_credit[head(one)], similarity.target_credit[head(other)]),
+        "first words match": min(similarity.source_credit[0], similarity.target_credit[0]),
         "identical names": one.words == other.words,
         "no word left": not (left or other_left),
         "name within name": bool(left) != bool(other_left),
@@ -107,7 +151,11 @@ def _explained(keyed: KeyedName, credit: list[float], surroundings: frozenset[Ha
                 gains[at] = max(gains[at], match.value - credit[at])
     words = zip(keyed.name.stems, credit, gains, strict=True)
     lacking = any(known + gain <= WordMatch.ROOT.value and word not in GENERIC_WORDS for word, known, gain in words)
-    return weighted(keyed.weights, gains) / sum(keyed.weights), lacking
+    return _share(keyed, gains), lacking
+
+
+def _share(keyed: KeyedName, credit: list[float]) -> float:
+    return weighted(keyed.weights, credit) / sum(keyed.weights)
 
 
 def _is_ordinal(word: str) -> bool:
@@ -120,12 +168,23 @@ def _embedding_features(vectors: TermVectors, given: FeatureInput, both_records:
     descriptions = candidates.products(source.descriptions, target.descriptions)
     in_place = candidates.products(source.in_place, target.in_place)
     in_place_lag = candidates.lag(in_place)
-    coverage_lag = candidates.lag(vectors.coverage(candidates, given.similarities))
+    coverage = vectors.coverage(candidates, given.similarities)
+    coverage_lag = candidates.lag(coverage)
     fits = candidates.products(source.names, target.descriptions)
     fits += candidates.products(source.descriptions, target.names)
+    whole = candidates.products(source.whole, target.whole)
+    names = candidates.products(source.names, target.names)
+    names_lag = candidates.lag(names)
+    cross = candidates.products(source.names, target.whole) + candidates.products(source.whole, target.names)
     return {
+        "whole meaning": whole,
+        "whole meaning lags": candidates.lag(whole),
+        "name fits whole lags": candidates.lag(cross / 2),
+        "name meaning lags": names_lag,
+        "name meaning leads": (names_lag == 0).astype(float),
+        "word meaning": coverage,
         "description fits name": fits * (1 - described),
-        "name meaning": candidates.products(source.names, target.names),
+        "name meaning": names,
         "description meaning": (descriptions - _UNRELATED_TEXTS) * described,
         "meaning in place": in_place,
         "meaning in place lags": in_place_lag,
@@ -139,12 +198,14 @@ def _embedding_features(vectors: TermVectors, given: FeatureInput, both_records:
 
 def _value_features(source: TermIndex, target: TermIndex, candidates: Candidates) -> Features:
     ones, others = _rarity_of_shape(source), _rarity_of_shape(target)
+    our_sorts, their_sorts = ([entry.uses and _sort(entry) for entry in side.entries] for side in (source, target))
 
     def of_pair(row: int, column: int) -> dict[str, float]:
         if row not in ones or column not in others:
             return {}
         one, other = source.entries[row].uses[0], target.entries[column].uses[0]
         fit = compare_values(one, other)
+        sort, other_sort = our_sorts[row], their_sorts[column]
         return {
             "datatypes clash": fit.datatype is Agreement.CLASH,
             "units convert": fit.unit is Agreement.SAME,
@@ -152,12 +213,21 @@ def _value_features(source: TermIndex, target: TermIndex, candidates: Candidates
             "shared choices": fit.choices or 0,
             "one enumeration": bool(one.value.element.choices) != bool(other.value.element.choices),
             "same format": fit.same_format,
+            "same bounds": fit.same_bounds,
+            "sorts differ": bool(sort and other_sort) and sort != other_sort,
+            "one sort": bool(sort) != bool(other_sort),
             "both required": one.required and other.required,
             "one list": not fit.same_number,
             "alone of its type": (ones[row] * others[column]) ** 0.5 if _shape(one) == _shape(other) else 0,
         }
 
     return _tabulate((of_pair(row, column) for row, column in candidates), len(candidates))
+
+
+def _sort(entry: TermEntry) -> str:
+    """A time, a key or a count, by its format or the last word of its name. Empty for anything else."""
+    form = entry.uses[0].value.element.format or ""
+    return "time" if "date" in form or "time" in form else _SORTS.get(entry.spoken.rpartition(" ")[2], "")
 
 
 def _rarity_of_shape(side: TermIndex) -> dict[int, float]:
@@ -187,13 +257,18 @@ def _position_features(source: TermIndex, target: TermIndex, candidates: Candida
     """The terms' places in their ontologies, and the kind of ontologies that those are."""
     described = [np.array([bool(entry.description) for entry in side.entries], dtype=bool) for side in (source, target)]
     families = [side.degrees(Via.CHILDREN) > 0 for side in (source, target)]
+    roots = [side.degrees(Via.PARENTS) == 0 for side in (source, target)]
     breadth = np.log1p(source.degrees(Via.CHILDREN))[candidates.rows]
     everywhere = np.ones(len(candidates))
+    uses = np.array([_use(source)[candidates.rows], _use(target)[candidates.columns]])
+    uses *= bool(len(source.properties) and len(target.properties))
     return {
+        "both used": uses.min(axis=0),
         "any pair": everywhere,
         # Beyond these sizes nothing was fitted.
         "size": everywhere * np.clip(math.log10(1 + len(source) * len(target)) / 2 - 2, -0.7, 1.5),
-        "formal": everywhere * (_is_formal(source.ontology) + _is_formal(target.ontology)) / 2,
+        "one root": candidates.both(roots[0], ~roots[1]) + candidates.both(~roots[0], roots[1]),
+        "formal": everywhere * (is_formal(source.ontology) + is_formal(target.ontology)) / 2,
         "both described": candidates.both(*described),
         "neither described": candidates.both(~described[0], ~described[1]),
         "both records": candidates.both(source.degrees(Via.FIELDS) > 1, target.degrees(Via.FIELDS) > 1),
@@ -202,101 +277,11 @@ def _position_features(source: TermIndex, target: TermIndex, candidates: Candida
     }
 
 
-def _is_formal(ontology: Ontology) -> bool:
-    """An ontology with such axioms draws fine distinctions, so a similar name is less often the same thing."""
-    return any(concept.disjoint for concept in ontology.concepts.values()) or any(
-        term.inverses for term in ontology.properties.values()
-    )
-
-
-def neighbour_features(
-    source: TermIndex, target: TermIndex, candidates: Candidates, own: Features, probabilities: Scores
-) -> Features:
-    """How well each pair's neighbours match, by the last round's probabilities."""
-    rows, columns = candidates.rows, candidates.columns
-    likely = probabilities > _NEGLIGIBLE
-    matches = csr_array((probabilities[likely], (rows[likely], columns[likely])), shape=(len(source), len(target)))
-
-    def between(kind: Via, weights: csr_array = matches) -> Scores:
-        """The expected number of matches between each pair's neighbours."""
-        return candidates.products(source.adjacency[kind] @ weights, target.adjacency[kind])
-
-    def around(kind: Via, wider: Via) -> Scores:
-        """The same, where one side may use its wider neighbourhood."""
-        near = candidates.products(source.adjacency[kind] @ matches, target.adjacency[wider])
-        near += candidates.products(source.adjacency[wider] @ matches, target.adjacency[kind]) - between(kind)
-        return near
-
-    def elsewhere(kind: Via, near: Scores) -> Scores:
-        """How far each pair's neighbours are matched, but not to anything near the other's."""
-        taken = (
-            (source.adjacency[kind] @ matches.sum(axis=1))[rows],
-            (target.adjacency[kind] @ matches.sum(axis=0))[columns],
-        )
-        counts = source.degrees(kind)[rows], target.degrees(kind)[columns]
-        shares: Scores = (np.maximum(np.array(taken) - near, 0) / np.maximum(counts, 1)).sum(axis=0)
-        return shares
-
-    features = {
-        f"{kind} match": between(kind)
-        / np.sqrt(np.maximum(source.degrees(kind)[rows] * target.degrees(kind)[columns], 1))
-        for kind in _AVERAGED
-    }
-    shared_fields = source.adjacency[Via.FIELDS] @ matches @ target.adjacency[Via.FIELDS].T
-    siblings = between(Via.OWNERS, shared_fields) - probabilities * likely
-    enclosed = around(Via.OWNERS, Via.ENCLOSERS)
-    owners = np.minimum(between(Via.OWNERS), 1)
-    return features | {
-        "name within matching owners": np.minimum(enclosed, 1) * own.get("name", 0),
-        "required within matching owners": owners * own.get("both required", 0),
-        "alone within matching owners": owners * own.get("alone of its type", 0),
-        "many fields match": np.clip(between(Via.FIELDS) - 1, 0, 3) / 3,
-        "children match": np.minimum(between(Via.CHILDREN), 1),
-        "siblings match": np.clip(siblings / _SIBLINGS, 0, 1),
-        "owners match others": elsewhere(Via.OWNERS, enclosed),
-        "ranges match others": elsewhere(Via.RANGES, around(Via.RANGES, Via.WIDER_RANGES)),
-        "overlap": _matched_share(source, target, candidates, probabilities),
-    }
-
-
-def _matched_share(source: TermIndex, target: TermIndex, candidates: Candidates, probabilities: Scores) -> Scores:
-    """The share of the smaller side that is matched. Where little is, a similarity is more often chance."""
-    concepts = candidates.rows < len(source.concepts)
-    shares: Scores = np.where(
-        concepts,
-        (probabilities[concepts].sum() + 1) / (min(len(source.concepts), len(target.concepts)) + 3),
-        (probabilities[~concepts].sum() + 1) / (min(len(source.properties), len(target.properties)) + 3),
-    )
+def _use(side: TermIndex) -> Scores:
+    """From 0 to 1: how many properties start or end at each concept, beside the busiest one."""
+    counts = np.log1p(side.degrees(Via.FIELDS) + side.degrees(Via.HOLDERS))
+    shares: Scores = counts / counts.max(initial=1)
     return shares
-
-
-class Substitutions:
-    """Differences of wording that recur: one side says `paper` wherever the other says `contribution`."""
-
-    def __init__(self, similarities: Sequence[NameSimilarity]) -> None:
-        leftovers = [similarity.leftovers for similarity in similarities]
-        self._names = incidence([(each.source.name.stems, each.target.name.stems)] for each in similarities)
-        self._additions = incidence([pair] if any(pair) and not all(pair) else [] for pair in leftovers)
-        self._substitutions = incidence(_substitutions(*pair) for pair in leftovers)
-
-    def features(self, probabilities: Scores) -> Features:
-        # A field that every tool repeats counts once, not as a recurrence.
-        own = self._names @ (self._names.T @ probabilities)
-        return {
-            "habitual addition": _seen_elsewhere(self._additions, probabilities, own),
-            "habitual swap": _seen_elsewhere(self._substitutions, probabilities, own),
-        }
-
-
-def _substitutions(left: Sequence[str], other_left: Sequence[str]) -> Iterable[Hashable]:
-    return product(left, other_left) if len(left) * len(other_left) <= _MOST_SUBSTITUTIONS else ()
-
-
-def _seen_elsewhere(differences: csr_array, probabilities: Scores, own: Scores) -> Scores:
-    counts = np.diff(differences.indptr)
-    others = differences @ (differences.T @ probabilities) - own * counts
-    seen: Scores = np.maximum(others, 0) / np.sqrt(np.maximum(counts, 1))
-    return seen / (1 + seen)
 
 
 def _tabulate(pairs: Iterable[Mapping[str, float]], count: int) -> Features:

@@ -40,6 +40,7 @@ KeySpans = dict[Hashable, list[tuple[int, int, WordMatch]]]
 _LONGEST_RUN = 5
 _LIGHT = 0.5
 _NAME_PAIRS = 3
+_GUESS_MARGIN = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +88,17 @@ class KeyIndex:
         return map(self._name_keys, range(len(self._side)))
 
     def surroundings(self, at: int) -> frozenset[Hashable]:
-        """The keys of a term's description, of its parents' or owners' names, and of its required fields."""
+        """The keys of a term's description, of its parents' or owners' names, its ranges' and its required fields'."""
         if at not in self._surroundings:
-            around = map(self._name_keys, self._side.context(at) + self._required[at])
+            held = self._side.neighbours(Via.RANGES, at)[:3]
+            around = map(self._name_keys, self._side.context(at) + self._required[at] + held)
             self._surroundings[at] = frozenset(chain(self.descriptions[at], *around))
         return self._surroundings[at]
+
+    def statements(self) -> Iterator[Iterable[Hashable]]:
+        """Each term's names, description and listed values."""
+        for at, entry in enumerate(self._side.entries):
+            yield chain(self._name_keys(at), self.descriptions[at], phrase_key(" ".join(entry.values)))
 
     def documents(self) -> Iterator[Iterable[Hashable]]:
         """Each term's names and description, with its fields' names or its owner's."""
@@ -121,8 +128,10 @@ class Lexicon:
         """The closest pair among the names of two terms."""
         pairs = list(product(self.source.keyed_names[row], self.target.keyed_names[column]))
         if len(pairs) > _NAME_PAIRS:
-            pairs = sorted(pairs, key=_overlap, reverse=True)[:_NAME_PAIRS]
-        return max((compare_names(*pair) for pair in pairs), key=lambda similarity: similarity.score)
+            closest = sorted(pairs, key=_overlap, reverse=True)[:_NAME_PAIRS]
+            has_guess = any(keyed.name.is_guess for pair in closest for keyed in pair)
+            pairs = [*closest, pairs[0]] if has_guess else closest
+        return max((compare_names(*pair) for pair in pairs), key=_preference)
 
     def shared_names(self, row: int, column: int) -> int:
         ones, others = self.source.keyed_names[row], self.target.keyed_names[column]
@@ -221,6 +230,11 @@ def _compounds(name: Name) -> Iterator[tuple[str, int, int]]:
         return
     for at in range(len(name.words) - 1):
         yield stem(name.words[at] + name.words[at + 1]), at, at + 2
+
+
+def _preference(similarity: NameSimilarity) -> float:
+    """Names as they are written, unless one that we cut into words is much closer."""
+    return similarity.score - _GUESS_MARGIN * (similarity.source.name.is_guess or similarity.target.name.is_guess)
 
 
 def _overlap(pair: tuple[KeyedName, KeyedName]) -> float:

@@ -15,6 +15,8 @@ class Name:
     words: Phrase
     stems: Phrase
     language: str
+    is_guess: bool = False
+    """Whether we cut it out of a name that runs its words together."""
 
     @property
     def spelt(self) -> Phrase:

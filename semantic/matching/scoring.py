@@ -12,7 +12,7 @@ from .words import read_rows
 Weights = Mapping[str, Mapping[str, tuple[float, ...]]]
 """For each stage and feature, its weight for each kind of pair."""
 
-ALONE, AMONG_NEIGHBOURS = "alone", "among neighbours"
+ALONE, AMONG_NEIGHBOURS, SUBSUMPTIONS = "alone", "among neighbours", "subsumptions"
 TERM_WEIGHTS, OPERATION_WEIGHTS = "matcher-weights.tsv", "operation-weights.tsv"
 
 VETOES = {"reversed": -12.0, "opposed": -12.0, "units clash": -4.0}

@@ -1,38 +1,83 @@
 """Proposes narrower and broader mappings for the terms that have no equivalent."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
 
 from semantic.model import Mapping, Relation
 
 from .background import Background, Link, is_action_verb
+from .candidates import Features, Scores
 from .comparison import Comparison, Matches
 from .evidence import guess
+from .kinds import PairKind
 from .name_similarity import KeyedName, NameSimilarity, WordMatch
 from .names import GENERIC_WORDS, head, is_reversed, opposition
+from .scoring import SUBSUMPTIONS, Weights, log_odds
 from .term_index import Via
 
 
-def subsumptions(comparison: Comparison, matches: Matches) -> Iterator[Mapping]:
+@dataclass(frozen=True, slots=True)
+class Subsumption:
+    at: int
+    """Its place among the candidates."""
+    relation: Relation
+    reason: str
+
+
+def subsumptions(comparison: Comparison, matches: Matches, weights: Weights) -> Iterator[Mapping]:
     """For each term without an equivalent, the nearest broader one on the other side. A person must confirm it."""
-    source, target = comparison.source, comparison.target
+    source, target, candidates = comparison.source, comparison.target, comparison.candidates
+    found = list(_nearest(comparison, matches))
+    probabilities = subsumption_probabilities(subsumption_features(comparison, found), weights)
+    for each, probability in zip(found, probabilities.tolist(), strict=True):
+        row, column = int(candidates.rows[each.at]), int(candidates.columns[each.at])
+        # The mapping is implied where an ancestor of the narrower term already equals the broader.
+        rows = source.neighbours(Via.ANCESTORS, row) if each.relation is Relation.NARROWER else [row]
+        columns = target.neighbours(Via.ANCESTORS, column) if each.relation is Relation.BROADER else [column]
+        if not matches.among(rows, columns):
+            terms = source.entries[row].term, target.entries[column].term
+            evidence = [each.reason, "the narrower term has no equivalent"]
+            yield guess(*terms, probability, evidence, relation=each.relation)
+
+
+def subsumption_probabilities(features: Features, weights: Weights) -> Scores:
+    odds = log_odds(features, weights[SUBSUMPTIONS], np.zeros(len(features["any pair"]), dtype=int))
+    probabilities: Scores = 1 / (1 + np.exp(-odds))
+    return probabilities
+
+
+def subsumption_features(comparison: Comparison, found: list[Subsumption]) -> Features:
+    at = np.array([each.at for each in found], dtype=int)
+    return {
+        "any pair": np.ones(len(at)),
+        "fields": (comparison.kinds[at] != PairKind.CONCEPTS).astype(float),
+        "own words": np.array([_rests_on_own_words(comparison, each) for each in found], dtype=float),
+    }
+
+
+def _rests_on_own_words(comparison: Comparison, found: Subsumption) -> bool:
+    """Whether the narrower term's main name has the very words of the broader's. A synonym may have another sense."""
+    candidates = comparison.candidates
+    one = set(comparison.source.entries[candidates.rows[found.at]].names[0].words)
+    other = set(comparison.target.entries[candidates.columns[found.at]].names[0].words)
+    return one > other if found.relation is Relation.NARROWER else one < other
+
+
+def _nearest(comparison: Comparison, matches: Matches) -> Iterable[Subsumption]:
     taken = {Relation.NARROWER: set(matches.columns_of), Relation.BROADER: set().union(*matches.columns_of.values())}
-    nearest: dict[tuple[Relation, int], tuple[float, int, int, str]] = {}
-    for (row, column), similarity in zip(comparison.candidates, comparison.similarities, strict=True):
-        for relation, reason in _relations(similarity, comparison.background):
+    similarities = comparison.similarities
+    nearest: dict[tuple[Relation, int], Subsumption] = {}
+    for at, (row, column) in enumerate(comparison.candidates):
+        for relation, reason in _relations(similarities[at], comparison.background):
             narrower = row if relation is Relation.NARROWER else column
             rival = nearest.get((relation, narrower))
-            is_nearest = narrower not in taken[relation] and (rival is None or similarity.score > rival[0])
-            if is_nearest and (source.entries[row].is_concept or matches.around(row, column, Via.OWNERS)):
-                nearest[relation, narrower] = similarity.score, row, column, reason
-    for (relation, _), (_, row, column, reason) in nearest.items():
-        # The mapping is implied where an ancestor of the narrower term already equals the broader.
-        rows = source.neighbours(Via.ANCESTORS, row) if relation is Relation.NARROWER else [row]
-        columns = target.neighbours(Via.ANCESTORS, column) if relation is Relation.BROADER else [column]
-        if not matches.among(rows, columns):
-            evidence = [reason, "the narrower term has no equivalent"]
-            terms = source.entries[row].term, target.entries[column].term
-            yield replace(guess(*terms, 0, evidence, relation=relation), confidence=0)
+            if narrower in taken[relation] or (rival and similarities[at].score <= similarities[rival.at].score):
+                continue
+            if comparison.source.entries[row].is_concept or matches.around(row, column, Via.OWNERS):
+                nearest[relation, narrower] = Subsumption(at, relation, reason)
+    return nearest.values()
 
 
 def _relations(similarity: NameSimilarity, background: Background) -> Iterator[tuple[Relation, str]]:

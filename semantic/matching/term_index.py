@@ -1,7 +1,7 @@
 """An ontology's terms, numbered, with their names and their neighbours."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -9,12 +9,14 @@ from functools import cached_property
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from semantic.model import MINTED, Concept, Field, Ontology, Property, Term, Text
 from semantic.units import guess_unit
 
+from .background import common_words
 from .names import Name
+from .spelling_out import spelt_out
 from .words import Phrase, phrase_key, split_words, words_of
 
 _CODE = regex.compile(r"\d|^\P{L}*$|(\p{Ll}\p{Lu}\p{Ll}?\p{Lu}.*){2}")
@@ -22,6 +24,9 @@ _META_VOCABULARIES = tuple(
     f"http://www.w3.org/{path}#" for path in ("2000/01/rdf-schema", "2002/07/owl", "2004/02/skos/core")
 )
 _NAMES = 100
+_MOST_WITH_DISJOINTS = 1000
+_VALUES = 50
+_VALUE_LENGTH = 60
 _NAME_LENGTH = 200
 _DESCRIPTION_LENGTH = 400
 
@@ -35,6 +40,10 @@ class TermEntry:
     uses: tuple[Field, ...]
     """Each different way in which concepts use a property."""
     used_by: tuple[int, ...]
+    spoken: str
+    """Its best name as a model should read it."""
+    values: tuple[str, ...]
+    """The first of a field's listed values, their labels and its examples."""
 
     @property
     def is_concept(self) -> bool:
@@ -62,8 +71,12 @@ class Via(StrEnum):
     RANGES = "ranges"
     HOLDERS = "holders"
     """The fields that hold a concept."""
+    INVERSES = "inverses"
     ANCESTORS = "ancestors"
     """The nearest three generations."""
+    DESCENDANTS = "descendants"
+    DISJOINT = "disjoint"
+    """The concepts that are disjoint from it, by its own axioms or its ancestors'. None in a large ontology."""
     ENCLOSERS = "enclosers"
     """A field's owners, their ancestors, and the concepts that they are nested in."""
     WIDER_RANGES = "wider ranges"
@@ -80,8 +93,9 @@ class TermIndex:
             for field in concept.fields:
                 users[field.iri][at] = field
         properties = [term for _, term in sorted(ontology.properties.items())]
-        self.entries = [_entry(term, {}) for term in concepts]
-        self.entries += [_entry(term, users[term.iri]) for term in properties]
+        self.entries = [_entry(term, {}, None) for term in concepts]
+        known = _known_words(properties)
+        self.entries += [_entry(term, users[term.iri], known) for term in properties]
         self.concepts = np.arange(len(concepts))
         self.properties = np.arange(len(concepts), len(self.entries))
         self.positions = (
@@ -114,7 +128,11 @@ class TermIndex:
         links = self._matrix(((c.iri, end) for c in concepts for _, end in c.links), concept_at, concept_at)
         owners = self._matrix(self._ownership(), property_at, concept_at)
         ranges = self._matrix(self._ranges(), property_at, concept_at)
+        properties = self.ontology.properties.values()
+        inverses = self._matrix(((p.iri, q) for p in properties for q in p.inverses), property_at, property_at)
         ancestors = parents + parents @ (parents + parents @ parents)
+        stated = ((c.iri, d) for c in concepts for d in c.disjoint if len(concepts) <= _MOST_WITH_DISJOINTS)
+        disjoint, lineage = self._matrix(stated, concept_at, concept_at), ancestors + eye_array(len(self), format="csr")
         outer = ranges.T @ owners
         return {
             Via.PARENTS: parents,
@@ -124,7 +142,10 @@ class TermIndex:
             Via.FIELDS: owners.T.tocsr(),
             Via.RANGES: ranges,
             Via.HOLDERS: ranges.T.tocsr(),
+            Via.INVERSES: (inverses + inverses.T).sign().tocsr(),
             Via.ANCESTORS: ancestors.sign(),
+            Via.DESCENDANTS: ancestors.sign().T.tocsr(),
+            Via.DISJOINT: (lineage @ (disjoint + disjoint.T) @ lineage.T).sign().tocsr(),
             Via.ENCLOSERS: (owners + owners @ ancestors + owners @ outer + owners @ outer @ outer).sign().tocsr(),
             Via.WIDER_RANGES: (ranges + ranges @ ancestors).sign(),
         }
@@ -165,7 +186,15 @@ def description_of(term: Term) -> str:
     return min(term.descriptions, key=_foreign).value if term.descriptions else ""
 
 
-def _entry(term: Term, users: dict[int, Field]) -> TermEntry:
+def _known_words(properties: list[Property]) -> set[str]:
+    """A description may repeat a column's name, which makes that no word."""
+    described = {word for term in properties for word in words_of(description_of(term)[:_DESCRIPTION_LENGTH])}
+    named = [words_of(term.name) for term in properties]
+    parts = {word for words in named if len(words) > 1 for word in words}
+    return described - ({words[0] for words in named if len(words) == 1} - parts) | common_words()
+
+
+def _entry(term: Term, users: dict[int, Field], known: Collection[str] | None) -> TermEntry:
     uses = tuple(dict.fromkeys(users.values()))
     own = list(term.labels)
     if not (own and _CODE.search(term.name)):
@@ -178,8 +207,19 @@ def _entry(term: Term, users: dict[int, Field]) -> TermEntry:
         if words := words_of(written):
             names.setdefault(words, Name(written, words, phrase_key(written), language_of(text)))
     description = description_of(term)[:_DESCRIPTION_LENGTH]
-    unnamed = Name(term.name, (term.iri,), (term.iri,), "")
-    return TermEntry(term, tuple(names.values()) or (unnamed,), description, uses, tuple(users))
+    best = next(iter(names.values()), None) or names.setdefault((), Name(term.name, (term.iri,), (term.iri,), ""))
+    spoken = best.text.lower() if best.language else " ".join(best.words)
+    if known and not best.language and (words := spelt_out(best.words, description, known)) != best.words:
+        spoken = " ".join(words)
+        names.setdefault(words, Name(spoken, words, phrase_key(spoken), "", is_guess=len(words) != len(best.words)))
+    return TermEntry(term, tuple(names.values()), description, uses, tuple(users), spoken, _values(term, uses))
+
+
+def _values(term: Term, uses: tuple[Field, ...]) -> tuple[str, ...]:
+    choices = (choice for use in uses[:1] for choice in (use.value.element.choices or ())[:_VALUES])
+    listed = [text for choice in choices for text in (choice.value, *choice.labels) if isinstance(text, str)]
+    examples = term.examples if isinstance(term, Property) else ()
+    return tuple(text[:_VALUE_LENGTH] for text in (*listed, *examples[:_VALUES]))
 
 
 def _without_unit(name: str) -> str:

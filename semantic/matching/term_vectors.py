@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from .candidates import Candidates, Rows, Scores
 from .embeddings import Embedder
 from .encoders import Vectors
+from .languages import reads_other_languages
 from .name_similarity import KeyedName, NameSimilarity
-from .names import Name
 from .term_index import TermEntry, TermIndex, Via
 from .words import STOP_WORDS, Phrase, phrase_key, stem, words_of
 
@@ -19,6 +19,8 @@ _UNRELATED = ("river", "invoice", "to jump", "blue", "protein", "violin", "parli
 # Two words with a lower cosine are unrelated.
 UNRELATED_WORDS = 0.15
 SAME_WORDS = 0.85
+_GIST = 200
+_SHOWN_VALUES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,8 @@ class SideVectors:
     descriptions: Vectors
     in_place: Vectors
     """Of the name and description, after the name of the owner or parent."""
+    whole: Vectors
+    """Of the name, the description and the listed values."""
     vocabulary: list[list[int]]
 
 
@@ -59,6 +63,7 @@ class TermVectors:
         progress: Callable[[int, int], None],
     ) -> None:
         self._embed = CenteredEmbedder(embedder, progress)
+        self.is_multilingual = reads_other_languages(embedder)
         # Descriptions double a large vocabulary, and help only where both sides have some.
         with_descriptions = not by_word or all(
             any(entry.description for entry in side.entries) for side in (source, target)
@@ -72,7 +77,7 @@ class TermVectors:
         self.source, self.target = (self._read(side, by_word) for side in (source, target))
 
     def _read(self, side: TermIndex, by_word: bool) -> SideVectors:
-        names = [_spoken(entry.names[0]) for entry in side.entries]
+        names = [entry.spoken for entry in side.entries]
         descriptions = [entry.description for entry in side.entries]
         own = [self._rows(entry.names[0].stems) for entry in side.entries]
         description_rows = [self._rows(phrase_key(description)) for description in descriptions]
@@ -83,12 +88,14 @@ class TermVectors:
         if by_word:
             named, described = self._summed(own), self._summed(description_rows)
             above = _unit((side.adjacency[Via.OWNERS] + side.adjacency[Via.PARENTS]).astype(np.float32) @ named)
-            return SideVectors(named, described, _unit(_unit(named + described) + above / 2), vocabulary)
+            whole = _unit(named + described)
+            return SideVectors(named, described, _unit(whole + above / 2), whole, vocabulary)
         placed = [
             " ".join([*(names[above] for above in side.context(at)[:1]), names[at]]) + (f": {text}" if text else "")
             for at, text in enumerate(descriptions)
         ]
-        return SideVectors(self._embed(names), self._embed(descriptions), self._embed(placed), vocabulary)
+        named, whole = self._embed(names), self._embed([_whole(entry) for entry in side.entries])
+        return SideVectors(named, self._embed(descriptions), self._embed(placed), whole, vocabulary)
 
     def _summed(self, bags: list[list[int]]) -> Vectors:
         rows = np.array([row for bag in bags for row in bag], dtype=int)
@@ -141,8 +148,9 @@ def _words(entry: TermEntry, with_description: bool) -> Phrase:
     return (*(word for name in names for word in name.words), *(word for word in words if word not in STOP_WORDS))
 
 
-def _spoken(name: Name) -> str:
-    return name.text if name.language else " ".join(name.words)
+def _whole(entry: TermEntry) -> str:
+    parts = entry.spoken, entry.description[:_GIST], ", ".join(entry.values[:_SHOWN_VALUES])
+    return ": ".join(filter(None, parts))
 
 
 def _unit(vectors: Rows) -> Vectors:

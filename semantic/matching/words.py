@@ -76,6 +76,10 @@ def words_of(text: str) -> Phrase:
     return tuple(part for word in split_words(text) for part in spelt_out.get(word, (word,)))
 
 
+def is_abbreviation(word: str) -> bool:
+    return word in _expansions()
+
+
 def phrase_key(text: str) -> Phrase:
     """The form under which a name is looked up.
 
@@ -99,7 +103,7 @@ def opposite_words(first: str, second: str) -> tuple[str, str] | None:
     names = (meaningful, other_meaningful) if differ_more else (whole, other_whole)
     left, right = names[0].by_stem, names[1].by_stem
     for one, other in product(sorted(left.keys() - right), sorted(right.keys() - left)):
-        if (one, other) in _opposites() or _negates(one, other) or _negates(other, one):
+        if (one, other) in _opposites() or negates(one, other) or negates(other, one):
             return left[one], right[other]
     if names[0].is_negated != names[1].is_negated and left.keys() & right:
         return " ".join(names[0].words), " ".join(names[1].words)
@@ -127,7 +131,7 @@ def opposites_of(stemmed: str) -> frozenset[str]:
     return frozenset(other for one, other in _opposites() if one == stemmed)
 
 
-def _negates(longer: str, root: str) -> bool:
+def negates(longer: str, root: str) -> bool:
     if not longer.endswith(root):
         return False
     prefix = longer.removesuffix(root)

@@ -129,6 +129,8 @@ class Property(Term):
     """The IRIs of concepts, or of XSD datatypes."""
     holds_objects: bool = False
     inverses: tuple[str, ...] = ()
+    examples: tuple[str, ...] = field(default=(), compare=False)
+    """Values that its schema shows, as evidence for matching."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

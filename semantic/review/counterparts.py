@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,8 +11,10 @@ from rapidfuzz import fuzz
 from semantic.drafting.guesses import guess_fields
 from semantic.errors import SemanticError
 from semantic.intent import find
+from semantic.matching import rank_again
 from semantic.matching.words import split_words
 from semantic.model import Mapping, Relation, Status
+from semantic.translator import Pair
 
 from .pair_view import Option
 from .sheets import LineRole, Sheet, SheetLine
@@ -33,11 +36,17 @@ class CounterpartRanker:
         pair, ends = sheet.view.pair, sheet.view.turned(Mapping(sheet.concept.iri, sheet.counterpart.iri))
         return guess_fields(pair.source, pair.target, pair.alignment, ends, **self._options)
 
+    def ranked_again(self, pair: Pair, operation: str) -> Pair:
+        """With new guesses at the operation's counterpart, so that one answer improves the next."""
+        return replace(pair, alignment=rank_again(pair.alignment, pair.source, pair.target, operation, **self._options))
+
     def ranked(self, sheet: Sheet, line: SheetLine, *, thorough: bool) -> list[Option]:
         """All the line's options, the best first. Only if `thorough` does a model rank the operations."""
         suggested = sorted(sheet.view.suggestions(line.own.iri), key=lambda row: -row.confidence)
         waiting = [row.target for row in line.rows if row.status == Status.REVIEW]
-        found = self._operations_like(sheet, line.own) if thorough and line.role is LineRole.OPERATION else []
+        # The matcher ranks the operations of whole APIs better than a search does.
+        searches = thorough and line.role is LineRole.OPERATION and not (suggested and sheet.view.receiver.operations)
+        found = self._operations_like(sheet, line.own) if searches else []
         ranks: dict[str, float] = dict.fromkeys(waiting, 2.0)
         for iris in found, [row.target for row in suggested]:
             for place, iri in enumerate(iris):

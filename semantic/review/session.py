@@ -264,10 +264,12 @@ class ReviewSession:
         self.move(0)
 
     def _refreshed(self, state: _UndoState) -> _UndoState:
-        """Once two operations are confirmed, their fields and their replies are matched again among themselves."""
+        """An open operation is ranked again. Once it is confirmed, its fields and replies are matched again."""
         sheet = self._sheet_at(state.page, state.pair)
         if sheet is None or sheet.concept is None:
             return state
+        if sheet.lines[0].role is LineRole.OPERATION and not sheet.lines[0].is_settled:
+            return replace(state, pair=self._ranker.ranked_again(state.pair, sheet.concept.iri))
         is_confirmed = sheet.lines[0].is_settled or sheet.lines[0].role is LineRole.REPLY
         if sheet.counterpart and is_confirmed and not all(line.is_settled for line in sheet.lines):
             pair = sheet.concept.iri, sheet.counterpart.iri

@@ -113,6 +113,8 @@ def test_schemas_that_disagree_raise_a_doubt(kind, ours, theirs, words):
         ("address", "forwarding_address"),
         ("hosting_plan", "hosted_plan"),
         ("size_Mb", "size_MB"),
+        ("active", "inactive"),
+        ("roomtime", "room_time_zone"),
         ("powerMW", "power_mW"),
     ],
 )

@@ -6,8 +6,10 @@ import pytest
 
 import semantic
 from semantic import Alignment, Mapping, Status
+from semantic.matching import rank_again
 from semantic.matching.embeddings import DEFAULT_MODEL
 from semantic.matching.operations.profiles import Effect, profile_operations
+from semantic.review.session import ReviewSession
 
 
 def record(**fields):
@@ -158,3 +160,24 @@ def test_tools_are_ranked_against_an_api():
 
 def test_apis_with_nothing_in_common_or_nothing_to_read_align():
     assert not semantic.align(api("ours", "x GET /"), api("theirs", "y DELETE /{a}/{b}"))
+
+
+def test_a_review_ranks_an_operation_again_after_each_decision():
+    ours = api("ours", "a GET /hotels List hotels")
+    theirs = api("theirs", "b GET /hotels List hotels", "c GET /hotels/search Search hotels")
+    session = ReviewSession(semantic.Pair(ours, theirs, semantic.align(ours, theirs)), by="ada", save=lambda _: None)
+    assert session.line.counterpart.name == "b"
+    session.reject()
+    assert (session.line.waits, session.line.counterpart.name) == (True, "c")
+    session.undo()
+    assert set(named(session.alignment)) == {("a", "b")}
+
+
+def test_ranking_again_replaces_only_that_operations_guesses():
+    before = semantic.align(OURS, THEIRS)
+    assert rank_again(before, OURS, THEIRS, "urn:semantic:ours#a2") is before
+    before = before.merged(decided("a2", "b2", Status.REJECTED))
+    after = rank_again(before, OURS, THEIRS, "urn:semantic:ours#a2")
+    assert set(before) <= set(after)
+    assert {one for one, _ in named(set(after) - set(before))} <= {"a2"}
+    assert ("a2", "b2") not in named(after.suggestions)

@@ -39,6 +39,9 @@ def name_doubts(pair: ScoredPair) -> Iterator[str]:
 def wording_doubts(pair: ScoredPair, source: TermProfile, target: TermProfile) -> Iterator[str]:
     """The doubts that a chain of reviewed alignments lifts."""
     one, other = pair.similarity.source.name, pair.similarity.target.name
+    for name, profile in (one, source), (other, target):
+        if name.is_guess:
+            yield f"“{name.text}” is only a guess at what {profile.entry.short_name} stands for"
     if one.words != other.words:
         yield from _form_doubts(one, other, source, target)
     endings = [word for each in (source, target) for word in split_words(each.entry.term.name)[-1:]]

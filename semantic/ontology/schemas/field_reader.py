@@ -74,6 +74,7 @@ class FieldReader:
             name=member.name,
             labels=words.texts("title"),
             descriptions=words.texts("description"),
+            examples=tuple(dict.fromkeys(_examples(words))),
             deprecated=words.flagged("deprecated"),
             domains=(concept.iri,),
             ranges=tuple(dict.fromkeys(_ranges(value))),
@@ -114,6 +115,13 @@ def _default(parts: Parts) -> str | None:
         return None if node is None else json.dumps(node.get("default"), ensure_ascii=False, allow_nan=False)
     except ValueError:
         return None
+
+
+def _examples(parts: Parts) -> Iterator[str]:
+    for node in parts.nodes:
+        listed = node.get("examples")
+        shown = (node.get("example"), *(listed if isinstance(listed, list) else ()))
+        yield from (each for each in shown if isinstance(each, str))
 
 
 def _ranges(value: ValueType) -> Iterator[str]:
