@@ -43,6 +43,7 @@ metric.values = ["https://example.org/metric#quote", "https://example.org/metric
 
 [parameters]
 "query.wait" = 0
+"body.wait" = 0
 "query.agent" = { dictionary = "agents", probability = 0.9 }
 "query.after" = { dictionary = "serials", probability = 0.8 }
 "query.before" = { dictionary = "serials", probability = 0.8 }
