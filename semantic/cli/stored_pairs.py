@@ -6,7 +6,6 @@ from pathlib import Path
 import semantic
 from semantic._util.phrases import command_line, counted
 from semantic.errors import Code, SemanticError
-from semantic.model.alignment import lost_decisions
 from semantic.pair_files import MANIFEST
 from semantic.resolver import Workspace
 
@@ -42,22 +41,38 @@ def export_folder(
         )
         raise SemanticError(Code.BAD_USAGE, cause, folder)
     pair = workspace.hub.pairs.get(*map(workspace.stored_name, names))
-    (_updated(held, pair, overwrite) if held else pair).save(folder, overwrite=overwrite)
+    (_updated(workspace.hub, held, pair, overwrite) if held else pair).save(folder, overwrite=overwrite)
     tell(f"Wrote {folder}.")
 
 
-def _updated(held: semantic.Pair, stored: semantic.Pair, overwrite: bool) -> semantic.Pair:
+def _updated(hub: semantic.Hub, held: semantic.Pair, stored: semantic.Pair, overwrite: bool) -> semantic.Pair:
     assert held.manifest
     assert stored.manifest
     if (held.source, held.target) != (stored.source, stored.target):
         detail = "its schemas differ from the stored ones; export to a new folder"
         raise SemanticError(Code.WOULD_OVERWRITE, detail, held.alignment.pair_folder)
     if not overwrite:
-        if lost := lost_decisions(held.alignment.between(held.source, held.target), stored.alignment):
+        if lost := _unknown_to_store(hub, held, stored):
             detail = f"it holds {counted(len(lost), 'decision')} that the store lacks; adopt it, or add --overwrite"
             raise SemanticError(Code.WOULD_OVERWRITE, detail, held.alignment.file)
         for own, theirs in ((held.rules, stored.rules), (held.reply_rules, stored.reply_rules)):
             if own and own.text not in ("", theirs.text if theirs else ""):
                 raise SemanticError(Code.WOULD_OVERWRITE, "it differs from the stored rules; add --overwrite", own.file)
     chosen = held.manifest.operations and tuple(dict.fromkeys((*held.manifest.operations, *stored.manifest.operations)))
-    return replace(stored, manifest=replace(held.manifest, operations=chosen), examples=held.examples)
+    manifest = replace(held.manifest, operations=chosen)
+    alignment = stored.alignment.with_strays_of(held.alignment, held.source, held.target)
+    return replace(stored, alignment=alignment, manifest=manifest, examples=held.examples)
+
+
+def _unknown_to_store(hub: semantic.Hub, held: semantic.Pair, stored: semantic.Pair) -> list[semantic.Mapping]:
+    """The folder's decisions that the store neither repeats, nor once held and has replaced since."""
+
+    def was_stored(row: semantic.Mapping) -> bool:
+        entries = hub.history.read(held.source.name, held.target.name, mapping_id=semantic.mapping_id(row))
+        states = (state for entry in entries for state in (entry.before, entry.after) if state)
+        signed = row.status, row.decided_by, row.decided_at
+        return any((each["status"], each["decided_by"], each["decided_at"]) == signed for each in states)
+
+    said = {(each.key, each.relation, each.status) for each in stored.alignment}
+    decided = (each for each in held.alignment.between(held.source, held.target).decisions if not each.is_reopened)
+    return [each for each in decided if (each.key, each.relation, each.status) not in said and not was_stored(each)]

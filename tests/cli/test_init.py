@@ -217,3 +217,20 @@ def test_a_decision_on_a_field_that_is_gone_stops_no_review_and_stands_again(run
     rows = {row.source_label: row for row in semantic.load_pair("pair").alignment}
     assert (rows["type"].status, rows["type"].decided_by) == ("accepted", "ann")
     assert all(row.fingerprints for row in rows.values())
+
+
+@pytest.mark.parametrize("rejected_in", ["folder", "store"])
+def test_an_export_replaces_only_a_decision_that_the_store_has_seen(run, tmp_path, rejected_in):
+    run(*INIT, *ADD)
+    run("adopt", "--pair", "pair", "--by", "ann")
+    pair = semantic.load_pair("pair")
+    [row] = pair.alignment.decisions
+    rejected = pair.alignment.merged([row.decided("rejected", "bob")])
+    if rejected_in == "folder":
+        semantic.save_alignment(rejected, "pair/alignment.sssom.tsv")
+    else:
+        semantic.save_alignment(rejected, "bob.tsv")
+        assert run("adopt", "notes", "posts", "--alignment", "bob.tsv", "--by", "bob", "--overwrite").status == 0
+    assert run("export", "--pair", "pair").status == (2 if rejected_in == "folder" else 0)
+    now = {each.key: each for each in semantic.load_pair("pair").alignment}[row.key]
+    assert (now.status, now.decided_by) == ("rejected", "bob")
