@@ -237,6 +237,19 @@ URL_LENGTH = 65_536
 FORM_FIELDS = 10_000
 """The values of one query or form."""
 
+STREAM_WINDOW = 100
+"""The messages that the broker bridge has in hand at once, until the broker confirms what it published for them."""
+
+BROKER_SECONDS = 30
+"""How long the broker bridge waits for a connection or a confirmation, before it connects again."""
+
+TOPIC_BYTES = 2048
+TOPIC_LEVELS = 128
+"""A topic on which the broker bridge publishes. Brokers cut off a client that goes much further."""
+
+CUT_BODY_BYTES = 4096
+"""What a rejection keeps of a body that does not fit in it whole."""
+
 A2A_BYTES = 16 * 2**20
 """One request to the A2A proxy, with the files that it holds."""
 

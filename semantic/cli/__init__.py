@@ -29,6 +29,7 @@ from . import (
     proxy_commands,
     review_command,
     service_commands,
+    stream_command,
     traffic_commands,
 )
 from .options import AnyStore
@@ -96,6 +97,7 @@ app.command()(proxy_commands.mcp_tools)
 app.command()(proxy_commands.a2a)
 app.add_typer(traffic_commands.inbox_app, name="inbox")
 app.command()(http_command.http)
+app.command()(stream_command.stream)
 app.add_typer(service_commands.token_app, name="token")
 app.add_typer(service_commands.store_app, name="store")
 

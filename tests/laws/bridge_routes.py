@@ -1,4 +1,4 @@
-"""The routes through the MCP, A2A and AutoGen bridges. Content takes each SDK's own form, but no socket is opened."""
+"""The routes through the MCP, A2A, AutoGen and broker bridges. Content takes each one's form, with no socket."""
 
 from functools import lru_cache
 from importlib.util import find_spec
@@ -6,6 +6,8 @@ from importlib.util import find_spec
 import pydantic
 
 from semantic import acl
+from semantic.bridges.stream.router import Router
+from semantic.bridges.stream.topics import MQTT, Topics
 from semantic.translator import Pair, Translator
 from tests.laws.routes import UnsayableError, route
 from tests.laws.worlds import load_rules
@@ -96,3 +98,14 @@ def autogen(_hub, world, content):
         raise UnsayableError
     delivered = converter.translate(kind(**fields_of(content)))
     return {"type": type(delivered).__name__} | delivered.model_extra
+
+
+@route(share=0.8)
+def stream(_hub, world, content):
+    topics = Topics(MQTT, "in", "out", "rejected")
+    body = acl.write_json(fields_of(content)).encode()
+    output = Router(pair_of(world), topics, content["type"]).route("in", body, 2**20)
+    if output.is_rejection:
+        return None
+    concept = pair_of(world).operation(content["type"])
+    return {"type": translator_of(world).calls.target_of(concept.iri).name} | acl.read_json(output.body)

@@ -1,0 +1,4 @@
+source:
+  schema: sensor.yaml
+target:
+  schema: controller.yaml
