@@ -35,6 +35,7 @@ from .steps.reference_steps import IndividualStep, TextReferenceStep, is_text_fo
 from .steps.residue_steps import ResidueStep
 from .steps.scalar_steps import ScalarStep, scalar_step
 from .steps.union_steps import ImpliedObjectStep, NullStep, ReceiverUnionStep, SenderUnionStep, UntypedStep
+from .steps.wrapped_quantity_steps import wrapped_quantity_step
 from .union_options import UnionOptions
 
 _PLAIN = CompileContext()
@@ -155,7 +156,8 @@ class Compiler:
             return SenderUnionStep(self, sender, receiver, context)
         if sender.kind is Kind.ANY:
             return UntypedStep(self, sender, receiver, context)
-        if quantity := quantity_step(self, sender, receiver, context):
+        ends = self, sender, receiver, context
+        if quantity := wrapped_quantity_step(*ends) or quantity_step(*ends):
             return self._with_concepts_residue(quantity, sender, receiver, context)
         if sender.kind in _CONTAINERS and sender.type.choices is not None:
             return ScalarStep(sender, None)

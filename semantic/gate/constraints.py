@@ -88,7 +88,7 @@ def check_number(spec: FieldSpec, number: Fraction) -> None:
         for bound, sign in ((declared.minimum, 1), (declared.maximum, -1))
         if bound and not isinstance(bound.value, str)
     )
-    if not fits or (declared.multiple_of and number % declared.multiple_of):
+    if not fits or (declared.multiple_of and number % declared.multiple_of) or not declared.has_digits_for(number):
         raise SemanticError(Code.OUT_OF_RANGE, f"{spec} must be {spec.expects}, not {show_amount(number, spec.unit)}")
 
 

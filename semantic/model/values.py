@@ -79,6 +79,7 @@ class ValueType:
     minimum: Bound | None = None
     maximum: Bound | None = None
     multiple_of: Fraction | None = None
+    total_digits: int | None = None
 
     # An object: its concept's IRI. Without one it is free-form, and `item` types its values.
     concept: str | None = None
@@ -138,6 +139,12 @@ class ValueType:
     @property
     def is_numeric(self) -> bool:
         return self.kind in (Kind.INTEGER, Kind.NUMBER)
+
+    def has_digits_for(self, number: Fraction) -> bool:
+        """As XSD counts them: without leading zeros before the point, or trailing zeros after it."""
+        most = self.total_digits
+        scaled = (number * 10**places for places in range((most or 0) + 1))
+        return most is None or abs(next((each for each in scaled if each.denominator == 1), 10**most)) < 10**most
 
     @property
     def interval(self) -> tuple[float | Fraction, float | Fraction]:

@@ -93,6 +93,8 @@ def _limits(value: ValueType) -> Iterable[str]:
         yield f"{'under' if value.maximum.exclusive else 'at most'} {_bound(value.maximum)}"
     if value.multiple_of:
         yield f"a multiple of {show(value.multiple_of)}"
+    if value.total_digits:
+        yield f"of at most {value.total_digits} digit{'s' * (value.total_digits != 1)}"
     yield from _count(value.min_length, value.max_length, "character")
     # A required RDF field has at least one value, so that is not stated.
     implied = value.min_items == 1 and not value.demands_array

@@ -169,6 +169,7 @@ def _value(value: ValueType) -> _Pairs:
     yield from _bound(value.minimum, datatype, SH.minInclusive, SH.minExclusive)
     yield from _bound(value.maximum, datatype, SH.maxInclusive, SH.maxExclusive)
     yield OURS.multipleOf, value.multiple_of
+    yield OURS.totalDigits, value.total_digits
     yield SH.minLength, value.min_length or None
     yield SH.maxLength, value.max_length
     yield from _pattern(value.patterns[0]) if value.patterns else ()

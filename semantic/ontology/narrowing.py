@@ -87,6 +87,7 @@ def both(
         minimum=_tighter(far.minimum, near.minimum, format, 1),
         maximum=_tighter(far.maximum, near.maximum, format, -1),
         multiple_of=common_multiple(far.multiple_of, near.multiple_of),
+        total_digits=least_of(far.total_digits, near.total_digits),
     )
 
 

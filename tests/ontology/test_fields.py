@@ -244,7 +244,7 @@ def test_counts_of_different_kinds_are_not_mixed_up():
 @pytest.mark.parametrize(
     ("body", "name"),
     [
-        (f":x rdfs:range {facets('xsd:decimal', 'xsd:totalDigits 3')}", "x.totalDigits"),
+        (f":x rdfs:range {facets('xsd:decimal', 'xsd:totalDigits 0')}", "x.totalDigits"),
         (f":x rdfs:range {facets('xsd:string', 'xsd:minInclusive 3')}", "x.bound"),
         (f":x rdfs:range {facets('xsd:integer', 'xsd:maxLength 3')}", "x.length"),
         (":x rdfs:range " + facets("xsd:string", 'xsd:pattern "("'), "x.pattern"),

@@ -9,6 +9,7 @@ from ..quantity_forms import NamedUnit, QuantityForm
 from ..state import CheckStep
 from ..steps.quantity_steps import ConsumeStep, QuantityStep, TakenApartStep, Way
 from ..steps.reference_steps import IndividualStep, TextReferenceStep
+from ..steps.wrapped_quantity_steps import UnwrapStep, WrapQuantityStep
 from .analysis import Analysis, Edge, analyse
 
 
@@ -37,6 +38,19 @@ def _of_taken_apart(step: TakenApartStep) -> Analysis:
     if step.takes_unit_along and not step.own.spec.unit:
         analysis.add_risk(Code.UNIT_MISMATCH, f"each message names the unit of {step.own.spec}, which must fit")
     return analysis
+
+
+@analyse.register
+def _of_unwrapped(step: UnwrapStep) -> Analysis:
+    analysis = Analysis(edges=[Edge(each, branch=each) for each in (step.quantity, step.whole)])
+    analysis.always_fails_if.append([step.quantity, step.whole])
+    return analysis.add_risk(Code.WRONG_TYPE, f"{step.sender} passes only with one {step.key}")
+
+
+@analyse.register
+def _of_wrapped(step: WrapQuantityStep) -> Analysis:
+    analysis = _through(step.quantity)
+    return analysis.add_risk(Code.MISSING_FIELD, step.refusal, is_certain=True) if step.lacking else analysis
 
 
 def analyse_quantity(step: QuantityStep) -> Analysis:

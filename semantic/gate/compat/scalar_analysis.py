@@ -162,6 +162,9 @@ def _number_risks(converter: Converter, conversion: Conversion) -> Iterator[Risk
         yield Risk(Code.PRECISION_LOSS, detail)
     if theirs.multiple_of and not _always_multiple(own, conversion, step, theirs.multiple_of):
         yield _narrower(converter)
+    keeps_digits = conversion == UNCHANGED and not step and own.total_digits
+    if theirs.total_digits and not (keeps_digits and keeps_digits <= theirs.total_digits):
+        yield _narrower(converter)
 
 
 def _always_multiple(own: ValueType, conversion: Conversion, step: Fraction | None, of: Fraction) -> bool:

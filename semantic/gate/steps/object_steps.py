@@ -169,7 +169,7 @@ class ObjectStep(ChangeSource):
     def _route(self, own: Field) -> Field | Unmapped | None:
         receiver = self.receiver
         if isinstance(receiver, Unmapped):
-            return _unread(own)
+            return unread(own)
         if receiver is None or receiver.concept is None:
             return None
         route = counterpart_in_node(self.sender, own, receiver) or self.compiler.lookup.field(
@@ -180,7 +180,7 @@ class ObjectStep(ChangeSource):
             return None if is_implied else route
         if isinstance(route, Unmapped):
             return self._tag_route(own, receiver) or self._barred_route(own) or route
-        return _unread(own) if self._is_taken_apart(own, route.value) else route
+        return unread(own) if self._is_taken_apart(own, route.value) else route
 
     def _tag_route(self, own: Field, receiver: FieldSpec) -> Field | None:
         """Two discriminators only say which concept this is, so the concepts' mapping is theirs too."""
@@ -336,7 +336,7 @@ class ObjectStep(ChangeSource):
         return lookup.kind(concept, declared, receiver.concept, self.context.rivals)
 
 
-def _unread(own: Field) -> Unmapped:
+def unread(own: Field) -> Unmapped:
     return Unmapped(Code.UNALIGNED_FIELD, f"{own.name} can't be delivered: {_NO_RULE_READS_IT}")
 
 

@@ -169,7 +169,7 @@ def scalar_step(sender: FieldSpec, converter: Converter | None) -> ScalarStep:
         return CachedScalarStep(sender, converter)
     if converter and not converter.is_plain:
         return ScalarStep(sender, converter)
-    if all(each.is_numeric and each.choices is None and not each.multiple_of for each in types):
+    if all(each.is_numeric and each.choices is None and not (each.multiple_of or each.total_digits) for each in types):
         with suppress(SemanticError):
             conversion = converter.scaling.conversion_from(sender.unit) if converter else UNCHANGED
             if 1e-100 < conversion.scale < 1e100 and abs(conversion.offset) < 1e100:

@@ -48,6 +48,8 @@ def has_facets(term: Term, wanted: ValueType) -> bool:
             return False
     if wanted.multiple_of and (_number(term.value) or 0) % wanted.multiple_of:
         return False
+    if wanted.total_digits and not wanted.has_digits_for(_number(term.value) or Fraction(0)):
+        return False
     low, high = wanted.minimum, wanted.maximum
     return (not low or is_below(low.value, literal(term), or_equal=not low.exclusive)) and (
         not high or is_below(literal(term), high.value, or_equal=not high.exclusive)

@@ -161,6 +161,7 @@ class ExportReader:
             format=format if format in FORMATS else None,
             patterns=self._patterns(shape),
             multiple_of=number(graph.value(shape, OURS.multipleOf)) or None,
+            total_digits=min(owl.count(shape, OURS.totalDigits), default=None),
             concept=concept if is_iri(concept) else None,
             broader=broader if is_iri(broader := graph.value(shape, OURS.broader)) else None,
             is_implied=graph.is_true(shape, OURS.implied),

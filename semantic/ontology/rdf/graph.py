@@ -99,6 +99,11 @@ class Graph:
                     for value in about[predicate]:
                         yield subject, value
 
+    def mentions(self, value: Node, predicates: Iterable[str]) -> bool:
+        """Whether it is a value of any of these predicates."""
+        used = [each for each in predicates if each in self._predicates]
+        return any(value in about[each] for each in used for about in self.nodes.values() if each in about)
+
     def typed(self, kind: str) -> list[str]:
         return [subject for subject, about in self.nodes.items() if kind in about.get(RDF.type, ())]
 

@@ -12,6 +12,7 @@ from ..faults import field_faults
 from ..warnings import LoadWarnings
 from .assertions import read_assertions, read_individuals
 from .capabilities import add_capabilities
+from .class_units import with_units_of_classes
 from .constraint_reader import ConstraintReader
 from .export_reader import ExportReader
 from .facts import NO_FACTS, Facts, Merger
@@ -22,6 +23,7 @@ from .missing_imports import terms_from
 from .namespaces import CLASS_TYPES, OURS, OWL, RDF, RDFS, SCHEMA, SKOS
 from .owl import OwlReader
 from .property_reader import PropertyReader
+from .quantity_wrappers import complete_quantities
 from .restrictions import RestrictionReader
 from .shapes import ShapeReader
 from .statements import ClassStatements
@@ -45,6 +47,7 @@ def read_graph(
     declared = _classes(graph, kinds)
     for number, other in enumerate(imported):
         graph.add((_apart(subject, number), predicate, _apart(value, number)) for subject, predicate, value in other)  # type: ignore[misc]
+    complete_quantities(graph)
     reader = _GraphReader(graph, _classes(graph, kinds) if imported else declared, missing, warnings)
     concepts = {iri: reader.concept(iri, iri in declared) for iri in reader.concept_iris()}
     properties = reader.properties.properties(reader.shapes.shapes_of)
@@ -125,6 +128,8 @@ class _GraphReader:
         self._check_unused_units(builder, warnings)
         self._fields = Inheritance(graph, hierarchy, merger, builder, self.properties.facts, self._statements).fields
         self._lost = self._inherited_losses()
+        stated = {iri: units for iri in classes if (units := owl.unit_of_class(iri))}
+        self._fields |= with_units_of_classes(stated, self._fields, hierarchy)
 
     def _read_restrictions(self, restrictions: RestrictionReader) -> None:
         graph, owl = self._graph, self._owl

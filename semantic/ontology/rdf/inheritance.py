@@ -144,7 +144,7 @@ def _enforceable(value: ValueType, has_unit: bool, dropped: list[str]) -> ValueT
     bounds = [bound for bound in (value.minimum, value.maximum) if bound]
     has_length = bool(value.min_length or value.max_length is not None)
     if value.kind is Kind.ANY and value.choices is None:
-        if has_unit or any(not isinstance(bound.value, str) for bound in bounds):
+        if has_unit or value.total_digits or any(not isinstance(bound.value, str) for bound in bounds):
             value = replace(value, kind=Kind.NUMBER)
         elif has_length or value.patterns:
             value = replace(value, kind=Kind.TEXT)

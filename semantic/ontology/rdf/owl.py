@@ -37,6 +37,7 @@ from .term_reader import is_built_in, is_datatype, labels_of_value, wire_name
 from .unit_statements import ForeignUnits
 
 UNITS = (QUDT.hasUnit, QUDT.unit, OM.hasUnit, SAREF.isMeasuredIn, SCHEMA.unitCode, SCHEMA.unitText)
+_NOTATIONS = {SCHEMA.unitCode: "unece:", QUDT.ucumCode: "ucum:"}
 _QUANTITY_KINDS = (QUDT.hasQuantityKind, QUDT.quantityKind)
 _DEFAULTS = (SH.defaultValue, SCHEMA.defaultValue)
 _MEASURING = frozenset((*UNITS, *_QUANTITY_KINDS))
@@ -52,6 +53,9 @@ _LENGTHS = {
     **dict.fromkeys((XSD.minLength, SH.minLength), ("min_length",)),
     **dict.fromkeys((XSD.maxLength, SH.maxLength), ("max_length",)),
 }
+_SCHEMA_BOUNDS = {SCHEMA.minValue: XSD.minInclusive, SCHEMA.maxValue: XSD.maxInclusive}
+_FACETS = frozenset((*_BOUNDS, *_LENGTHS, *_SCHEMA_BOUNDS, XSD.pattern, XSD.totalDigits, XSD.fractionDigits))
+_TIME_ZONES = {"required": ".*(Z|[+-]..:..)", "prohibited": "[^Z+]*([^-+]..:..|[^:Z]{3})", "optional": ".*"}
 _BUILT_IN_CLASSES = frozenset(
     (OWL.Nothing, OWL.Class, RDFS.Class, RDFS.Datatype, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty)
 )
@@ -114,6 +118,9 @@ class OwlReader:
         # A code or an IRI is more reliable than the display text beside it.
         predicates = [name for name in UNITS[:-1] if name in about] or UNITS[-1:]
         stated = tuple(self._unit(name, value) for name in predicates for value in about.get(name, ()))
+        # Of a class, "unit" may mean much else, so only a known unit counts there.
+        if not stated and node not in self._classes:
+            stated = tuple(self._unit(*each) for each in self._foreign.stated(node) if each[0] not in UNITS)
         if not (stated := stated or self._foreign.of(node)) and _ANNOTATIONS.isdisjoint(about):
             return NO_FACTS
         return Facts(
@@ -121,6 +128,16 @@ class OwlReader:
             quantity_kinds=tuple(kind for name in _QUANTITY_KINDS for kind in about.get(name, ()) if is_iri(kind)),
             default=next((value for name in _DEFAULTS for value in about.get(name, ())), None),
         )
+
+    def own_facets(self, node: Node) -> Facts:
+        """The bounds and the like that are written straight on a property, without a datatype or a shape."""
+        about = self._graph.about(node)
+        if _FACETS.isdisjoint(about) or SH.path in about:
+            return NO_FACTS
+        return self._facets({_SCHEMA_BOUNDS.get(name, name): about[name] for name in about if name in _FACETS})
+
+    def unit_of_class(self, iri: str) -> tuple[str, ...]:
+        return self.annotations(iri).units if self._classes_are_annotated else ()
 
     def range(self, node: Node, *, of_data: bool = False) -> Facts:
         """What a class or a datatype says of a value. `of_data` tells how to take a name that nothing defines."""
@@ -188,7 +205,7 @@ class OwlReader:
     def _unit(self, predicate: str, value: Node) -> str:
         if isinstance(value, Literal):
             text = value.text.strip()
-            return f"unece:{text}" if predicate == SCHEMA.unitCode and ":" not in text else text
+            return text if ":" in text else _NOTATIONS.get(predicate, "") + text
         if is_iri(value) and any(home in value for home in ("qudt.org/", "units-of-measure.org/")):
             return value
         code = self._graph.text(value, QUDT.ucumCode)
@@ -279,7 +296,11 @@ class OwlReader:
         value = ANYTHING
         for facet, values in facets.items():
             if facet == XSD.pattern:
-                value = replace(value, patterns=self.patterns(values, Dialect.XSD))
+                value = replace(value, patterns=value.patterns + self.patterns(values, Dialect.XSD))
+            elif facet == XSD.explicitTimezone and (zone := _TIME_ZONES.get(getattr(values[0], "text", ""))):
+                value = replace(value, patterns=(*value.patterns, Pattern(zone, Dialect.XSD)))
+            elif facet == XSD.totalDigits and (digits := self._natural(facet, values[0])):
+                value = replace(value, total_digits=min(digits, limits.NUMBER_DIGITS))
             elif facet == XSD.fractionDigits and (digits := self._natural(facet, values[0])) is not None:
                 value = replace(value, multiple_of=Fraction(1, 10 ** min(digits, limits.NUMBER_DIGITS)))
             elif facet not in _BOUNDS and facet not in _LENGTHS and facet not in (RDF.type, XSD.whiteSpace):

@@ -72,7 +72,8 @@ class PropertyReader:
         if options := graph.values(iri, SCHEMA.rangeIncludes):
             ranges.append(owl.union([owl.range(node, of_data=of_data) for node in options]))
         single = Facts(most=1) if OWL.FunctionalProperty in types else NO_FACTS
-        own = owl.with_lost(merger.overlay(merger.together(*ranges, single), owl.annotations(iri), iri), mark)
+        stated = merger.together(owl.annotations(iri), owl.own_facets(iri))
+        own = owl.with_lost(merger.overlay(merger.together(*ranges, single), stated, iri), mark)
         inherited = merger.together(*[self.facts[parent] for parent in parents]) if parents else NO_FACTS
         # schema.org's ranges only suggest, and a subproperty's often lie outside its parent's.
         self.facts[iri] = own if options else merger.overlay(inherited, own, iri)
