@@ -25,7 +25,7 @@ def describe_concept(ontology: Ontology, concept: Concept) -> dict[str, Json]:
         "unenforceable": _constraints((*concept.unenforceable, *_unenforceable_in(concept.other_fields))),
         "constraints": ShapeCheck(ontology, concept, is_message=True).descriptions,
         "fields": [_describe_field(ontology, field) for field in concept.fields],
-        "example": None if concept.nested else example_content(ontology, concept),
+        "example": None if concept.nested or concept.is_unnamed else example_content(ontology, concept),
     }
 
 

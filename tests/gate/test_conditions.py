@@ -67,3 +67,11 @@ def test_both_forms_of_a_reference_are_the_same(sent):
 def test_a_listed_value_in_another_spelling_could_never_hold():
     error = refused("bad-rules", rejecting, "on-hold", {"enum": ["ON_HOLD", "OPEN"]})
     assert '"ON_HOLD"' in error.detail
+
+
+def test_a_flat_quantity_does_not_escape_a_condition_on_its_keys():
+    node = record(x=record(value=NUMBER, unit=TEXT))
+    gate = gate_for(node, node, [{"reject": "no", "when": {"/x/unit": "lb"}}])
+    assert outcome(gate, {"x": {"value": 5, "unit": "lb"}}) == Rejected({"/x/unit": "unaligned-value"})
+    assert outcome(gate, {"x": "5 lb"}).problems["/x"] == "wrong-type"
+    assert outcome(gate, {"x": {"value": 5, "unit": "kg"}}) == {"x": {"value": 5, "unit": "kg"}}

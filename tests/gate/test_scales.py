@@ -264,3 +264,11 @@ def test_rules_settle_the_order_of_parts():
     swap = [{"from": "/x/0", "to": "/x/1"}, {"from": "/x/1", "to": "/x/0"}]
     gate = gate_for(record(x=NORTH_FIRST), record(x=EAST_FIRST), swap)
     assert outcome(gate, {"x": [1, 2]}) == {"x": [2, 1]}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("area_ping", "area_m2"), ("qty_cases", "qty_pallets"), ("alt_m_agl", "alt_m_msl")]
+)
+def test_rival_words_at_the_end_of_two_names_are_refused(one, other):
+    gate = gate_for(record(**{one: NUMBER}), record(**{other: NUMBER}), renames={one: other})
+    assert outcome(gate, {one: 1}) == Rejected({f"/{one}": "ambiguous-unit"})

@@ -114,3 +114,9 @@ def test_the_receiver_gets_its_quantity_in_its_own_unit():
 def test_nothing_of_a_wrapped_quantity_is_lost(value, code):
     own = f"{QUANTITY} :note rdfs:domain qudt:Quantity . :Mass a owl:Class ; rdfs:subClassOf qudt:Quantity ."
     assert sent(own, KILOGRAMS, value) == [code]
+
+
+def test_a_wrapped_quantity_keeps_to_its_kind():
+    mass = """:x rdfs:range :Mass . :Mass a owl:Class ; rdfs:subClassOf qudt:Quantity, [ a owl:Restriction ;
+        owl:onProperty qudt:hasQuantityKind ; owl:hasValue <http://qudt.org/vocab/quantitykind/Mass> ] ."""
+    assert (sent(QUANTITY, mass, "1 m"), sent(QUANTITY, mass, "500 g")) == (["unit-mismatch"], {"quantityValue": GRAMS})

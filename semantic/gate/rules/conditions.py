@@ -21,12 +21,14 @@ from semantic.model.wording import show
 from semantic.rules import Comparison, Condition
 from semantic.units import Unit, conversion, read_quantity, read_unit
 
+from ..constraints import is_quantity_object
 from ..context import StepCompiler
 from ..field_spec import FieldSpec
 from ..rule_binding import BoundRule, RuleCursor
 from ..rule_pointers import REQUEST, BoundPointer
 from ..state import CheckState, dry_run
 from ..steps.reference_steps import referred_to
+from ..steps.wrapped_quantity_steps import wrapped_value
 
 _NUMBER = ValueType(Kind.NUMBER)
 
@@ -177,6 +179,9 @@ class _Test:
         place = _Place(compiler, written.spec).in_unit(unit)
         self.declared_unit, self.unit = written.spec.unit, place.spec.unit
         self.wanted = [self._meaning_of(value, place) for value in condition.values]
+        enters_quantity = any(each.node or wrapped_value(each) for each in written.way[:-1])
+        keys = enumerate(condition.pointer) if enters_quantity else ()
+        self._quantity_ends = [end for end, key in keys if end and key != EACH and not is_index(key)]
         self._is_of_items = condition.compares and not any(isinstance(each, list) for each in condition.values)
 
     def _meaning_of(self, value: Json, place: _Place) -> object:
@@ -189,6 +194,16 @@ class _Test:
         """A comparison with single values reaches each item of a list."""
         for found in values_at(root, self.condition.pointer, indexes):
             yield from _items_of(found) if self._is_of_items else (found,)
+
+    def flat_quantities(self, root: Found, indexes: Sequence[int]) -> Iterator[Found]:
+        """Those whose keys the condition tests, and that were sent without them, as in "5 lb"."""
+        pointer = self.condition.pointer
+        for end in self._quantity_ends:
+            for found in (item for each in values_at(root, pointer[:end], indexes) for item in _items_of(each)):
+                value, spec = found.value, found.place.of(found.value).spec
+                lacks_key = pointer[end] not in value and is_quantity_object(value) if isinstance(value, dict) else True
+                if value is not None and lacks_key and (spec.node or wrapped_value(spec)):
+                    yield found
 
     def is_met_by(self, found: Found) -> bool:
         place, condition = found.place, self.condition
@@ -268,6 +283,8 @@ class Conditions:
             pointer, known = test.condition.pointer, len(doubts)
             if unless_below and len(pointer) > len(unless_below) and pointer[: len(unless_below)] == unless_below:
                 continue
+            for flat in test.flat_quantities(root, indexes):
+                doubts.append((flat.at, SemanticError(Code.WRONG_TYPE, f"send {flat.place.spec} with its own keys")))
             for found in test.candidates(root, indexes):
                 try:
                     if test.is_met_by(found):

@@ -16,6 +16,7 @@ from ..state import FAILED, CheckState, CheckStep, FixedChange
 from .object_steps import FieldStep, ObjectStep, unread
 
 _QUANTITY_VALUE = "http://qudt.org/schema/qudt/quantityValue"
+_QUANTITY_KIND = "http://qudt.org/schema/qudt/hasQuantityKind"
 _UNWRAPPED, _WRAPPED = FixedChange("taken out of its quantity"), FixedChange("put into a quantity")
 
 
@@ -27,7 +28,7 @@ def wrapped_quantity_step(
         return None
     if receiver and receiver.kind in (Kind.LIST, Kind.UNION):
         return None
-    own, theirs = _value_field(sender), receiver and _value_field(receiver)
+    own, theirs = wrapped_value(sender), receiver and wrapped_value(receiver)
     if own and (theirs or not _is_plain_object(receiver)):
         return UnwrapStep(compiler, sender, own, receiver, context)
     if receiver and theirs and not _is_plain_object(sender):
@@ -35,7 +36,7 @@ def wrapped_quantity_step(
     return None
 
 
-def _value_field(spec: FieldSpec) -> Field | None:
+def wrapped_value(spec: FieldSpec) -> Field | None:
     concept = spec.concept if spec.kind is Kind.OBJECT and spec.iri and not spec.is_taken_apart else None
     fields = concept.fields if concept and not concept.quantity else ()
     return next((each for each in fields if each.iri == _QUANTITY_VALUE), None)
@@ -50,12 +51,14 @@ def _is_plain_object(spec: FieldSpec | None) -> bool:
 def _inside(spec: FieldSpec, own: Field) -> FieldSpec:
     """The one value, with the words, unit and kinds of the field that holds the quantity."""
     inner = spec.member(own)
+    listed = (each.value.element.choices or () for each in spec.fields if each.iri == _QUANTITY_KIND)
+    kinds = tuple(choice.iri for choices in listed for choice in choices if choice.iri)
     inner = replace(
         inner,
         name=spec.name,
         type=inner.type.element,
         hints=replace(inner.hints, names=(spec.name,)),
-        quantity_kinds=tuple(dict.fromkeys(spec.quantity_kinds + inner.quantity_kinds)),
+        quantity_kinds=tuple(dict.fromkeys(spec.quantity_kinds + kinds + inner.quantity_kinds)),
     )
     return inner if inner.unit else inner.with_unit(spec.unit_text or None)
 
@@ -67,7 +70,7 @@ class UnwrapStep:
         self.key, self.sender = own.name, sender
         self.quantity = compiler.step(_inside(sender, own), receiver, context)
         """For the value, and for the flat forms that any quantity may take."""
-        self.is_kept = receiver is None or _value_field(receiver) is not None
+        self.is_kept = receiver is None or wrapped_value(receiver) is not None
         """Whether the receiver wraps it too, so that the other fields have a place."""
         self.whole = ObjectStep(
             compiler, sender, receiver if self.is_kept else unread(own), replace(context, rule=None)
@@ -75,7 +78,7 @@ class UnwrapStep:
         if not self.is_kept:
             self.whole.field_steps[own.name] = FieldStep(own.name, self.quantity)
             self.whole.required = self.whole.required | {own.name}
-        elif receiver and (theirs := _value_field(receiver)):
+        elif receiver and (theirs := wrapped_value(receiver)):
             inner = compiler.step(_inside(sender, own), _inside(receiver, theirs), context)
             self.whole.field_steps[own.name] = FieldStep(theirs.name, inner)
 

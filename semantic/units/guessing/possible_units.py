@@ -119,9 +119,9 @@ class PossibleUnits:
         theirs, stem = other.suffix, self.name[:-1]
         if not (theirs and self._is_news(theirs)):
             has_unit = gives_size or bool(other.phrase and other.phrase.names_a_unit)
-            return (
-                has_unit and other.name == stem and bool(own.follows_measure or own.readings or is_plural(own.written))
-            )
+            # The other side's suffix is no candidate where it has a digit, as in `area_m2`.
+            has_same_stem = other.name == stem or (not theirs and own.follows_measure and other.name[:-1] == stem)
+            return has_unit and has_same_stem and bool(own.follows_measure or own.readings or is_plural(own.written))
         is_known = gives_size or theirs.names_a_unit
         if other.name[:-1] == stem:
             return own.follows_measure or bool(own.readings and theirs.readings) or is_known
@@ -153,6 +153,7 @@ def _suffix(name: str) -> tuple[Candidate | None, list[str]]:
     is_measure |= (
         len(stem) > 1 and stem[-1] == "in" and not is_plural(stem[-2]) and bool(is_plural(written) or readings(written))
     )
+    is_measure |= stem[-1] in ("qty", "quantity") and is_plural(written)
     is_ordinary = len(written) == 1 or (_is_ordinary(written.lower()) and written.lower() not in _ANY_UNITS)
     return Candidate(written, f"the suffix {written}", readings(written), is_measure, is_ordinary), stem
 
