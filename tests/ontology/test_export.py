@@ -107,7 +107,8 @@ def test_any_schema_loads_back_equal_and_its_example_is_valid(random):
     assert again(ontology) == ontology
     concept = next(each for each in ontology.concepts.values() if not each.nested)
     content = example_content(ontology, concept)
-    del content[concept.type_key]
+    if not concept.names_itself:
+        del content[concept.type_key]
     found_all = not any(field.required and content[field.name] is None for field in concept.fields)
     if found_all and not ontology.warnings and not concept.assertions:
         jsonschema.validate(content, schema)
