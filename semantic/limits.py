@@ -37,6 +37,12 @@ DELIVERED_GROWTH = 4
 CHANGES = 10_000
 """The changes that one verdict lists when it is written out."""
 
+MATRIX_VENDORS = 50
+"""The ontologies in one matrix of who can ask whom."""
+
+MATRIX_TRIALS = 500
+"""The gates that are compiled in search of the decision that would unblock the most."""
+
 ASSERTION_STEPS = 500_000
 """The references that the validator may follow for one value."""
 

@@ -338,6 +338,46 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Ask:
+    """One concept, from agents that speak `source` to agents that speak `target`."""
+
+    source: str
+    target: str
+    concept: str
+
+
+@dataclass(frozen=True, slots=True)
+class BestDecision:
+    """A row that waits in the alignment from `source` to `target`."""
+
+    source: str
+    target: str
+    alignment: str
+    mapping: str
+    claim: str = field(metadata={"description": "The row in words, as in `payload = mass`."})
+    term: str = field(metadata={"description": "The name of the row's term in `source`."})
+    likely: bool
+    doubts: list[str]
+    opens: list[Ask] = field(metadata={"description": "What never passes now, and could once it is accepted."})
+    eases: list[Ask] = field(metadata={"description": "What else would have one obstacle less."})
+
+
+@dataclass(frozen=True, slots=True)
+class MatrixCell:
+    source: str
+    target: str
+    concepts: list[dict[str, Json]] = field(metadata={"description": "As in the pair's own report."})
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix:
+    vendors: list[str]
+    cells: list[MatrixCell]
+    decision: BestDecision | None
+    is_exhaustive: bool = field(metadata={"description": "False if the search for the decision reached its limit."})
+
+
+@dataclass(frozen=True, slots=True)
 class Delivery:
     """One message to one receiver. `source` and `target` are their ontologies."""
 

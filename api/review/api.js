@@ -38,7 +38,7 @@ export async function callExactly(method, path, options) {
 }
 
 export async function send(method, path, { query = {}, json, body = JSON.stringify(json), headers = {} } = {}) {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const given = (Array.isArray(query) ? query : Object.entries(query)).filter(([, value]) => value !== undefined);
   const url = `v1/${path}?${new URLSearchParams(given)}`;
   for (;;) {
     const sent = token();

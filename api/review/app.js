@@ -3,6 +3,7 @@
 import { aligningView } from "./aligning.js";
 import { conversationsView } from "./conversations.js";
 import { html, show } from "./dom.js";
+import { fleetView } from "./fleet.js";
 import { homeView } from "./home.js";
 import { tell } from "./notices.js";
 import { pairView } from "./pair.js";
@@ -14,6 +15,7 @@ const VIEWS = new Map([
   ["home", homeView],
   ["aligning", aligningView],
   ["pair", pairView],
+  ["fleet", fleetView],
   ["rejections", rejectionsView],
   ["conversations", conversationsView],
 ]);

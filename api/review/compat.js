@@ -71,7 +71,7 @@ export function passing({ passes, was, reasons, differing_defaults, warnings }, 
 }
 
 function conceptRow(names, entry) {
-  const { concept, target } = entry;
+  const { concept, target, via } = entry;
   const ways = html(
     "p",
     {},
@@ -81,7 +81,7 @@ function conceptRow(names, entry) {
   );
   return [
     [html("code", {}, concept), ways],
-    target ? html("code", {}, target) : "nothing",
+    target ? [html("code", {}, target), via.length > 0 && ` through ${via.join(" and ")}`] : "nothing",
     passing(entry, REASONS_SHOWN),
   ];
 }

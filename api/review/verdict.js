@@ -7,9 +7,9 @@ export function drawVerdict(verdict) {
   if (verdict.receivers) {
     return Object.entries(verdict.receivers).map(([name, own]) => [html("h3", {}, `For ${name}`), drawVerdict(own)]);
   }
-  const { status, content, changes, problems } = verdict;
+  const { status, content, changes, problems, via } = verdict;
   return [
-    html("p", {}, badge(status)),
+    html("p", {}, badge(status), via && ` through ${via.join(" and ")}`),
     bullets(problems.map(problem), { class: "problems" }),
     status !== "rejected" && [html("h3", {}, "The receiver gets"), json(content)],
     changes.length > 0 && html("h3", {}, "Changes"),

@@ -16,6 +16,7 @@ from semantic.errors import Code, SemanticError
 from semantic.model.secrets import masked
 from semantic.resolver import PairFiles, PairResolver
 
+from .matrix_report import is_any_blocked, print_matrix
 from .ontology_commands import concepts_named
 from .options import (
     AlignmentFile,
@@ -27,6 +28,7 @@ from .options import (
     SourceUnlessPair,
     Store,
     TargetUnlessPair,
+    existing_hub,
     open_workspace,
 )
 from .output import paragraph, printable, say, say_json, status_word, tell, warn
@@ -154,6 +156,10 @@ def compat(
         typer.Option("--concept", metavar="NAME", help="Report on this concept of SOURCE alone. May be repeated."),
     ] = None,
     replies: Annotated[bool, typer.Option("--replies", help="With --pair: report on the replies instead.")] = False,
+    among: Annotated[
+        list[str] | None,
+        typer.Option("--among", metavar="NAME", help="Limit the matrix to this stored ontology. May be repeated."),
+    ] = None,
     model: Model = None,
     lexical: Lexical = False,
     as_json: AsJson = False,
@@ -161,8 +167,13 @@ def compat(
 ) -> None:
     """Say which concepts pass always, sometimes or never, and why.
 
+    Without SOURCE and TARGET, show who can ask whom for what, and the decision that would unblock the most.
     The exit status is 1 where a concept can never pass, or the two sides' defaults differ.
     """
+    if not (source or target or folder or alignment or rules or concepts or replies):
+        return _matrix(among, store, as_json)
+    if among:
+        raise SemanticError(Code.BAD_USAGE, "--among chooses the vendors of the matrix; name no pair or file beside it")
     if replies and not folder:
         raise SemanticError(Code.BAD_USAGE, "--replies goes with --pair DIR; without one, swap SOURCE and TARGET")
     with open_workspace(store, model, lexical) as workspace:
@@ -186,6 +197,19 @@ def compat(
     defaults = f" Defaults differ in {differing:,}." if differing else ""
     tell(f"{counted(len(report), 'concept')}: {tally}.{defaults}")
     if any(each.blocks for each in report):
+        raise typer.Exit(1)
+    return None
+
+
+def _matrix(among: list[str] | None, store: str | None, as_json: bool) -> None:
+    with existing_hub(store) as hub:
+        matrix = hub.fleet.matrix(among)
+    if not matrix["cells"]:
+        raise SemanticError(
+            Code.BAD_USAGE, "a matrix needs two stored ontologies; load more, or name SOURCE and TARGET"
+        )
+    (say_json if as_json else print_matrix)(matrix)
+    if is_any_blocked(matrix):
         raise typer.Exit(1)
 
 

@@ -30,6 +30,7 @@ from .registry.alignments import Alignments
 from .registry.gate_cache import GateCache
 from .registry.history import History
 from .registry.jobs import Jobs
+from .registry.matrix import Fleet
 from .registry.ontologies import Ontologies
 from .registry.pair_rules import PairRules
 from .registry.protocols import Protocols
@@ -64,6 +65,7 @@ class Hub:
         self.tokens = Tokens(self.store)
         self.protocols = Protocols(self.store)
         self.gate_cache = GateCache(self.store, self.ontologies)
+        self.fleet = Fleet(self.store, self.gate_cache)
 
         meanings = Meanings(self.ontologies)
         self.checker = MessageChecker(self.gate_cache, _model_option(self._matching))

@@ -107,6 +107,7 @@ ROUTES = {
     "DELETE /v1/alignments/{id}/rules": (REVIEWERS,),
     "GET /v1/alignments/{id}/rules/draft": (READERS,),
     "GET /v1/alignments/{id}/rules/waiting": (READERS,),
+    "GET /v1/compat": (READERS,),
     "GET /v1/alignments/{id}/compat": (READERS,),
     "GET /v1/alignments/{id}/needed": (READERS,),
     "GET /v1/alignments/{id}/units": (READERS,),

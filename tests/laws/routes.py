@@ -6,13 +6,18 @@ where its format can't write that content.
 
 import re
 from collections import namedtuple
+from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 
 import semantic
 from semantic import acl
+from semantic.gate.routes import RoutedGate
+from semantic.model.route import Leg
+from semantic.model.route import Route as SharedRoute
 from tests.laws.over_http import through_proxy
 from tests.laws.values import Quantity
-from tests.laws.worlds import deliver, envelope
+from tests.laws.worlds import deliver, envelope, load_rules
 
 ROUTES = {}
 Route = namedtuple("Route", "carry share is_stored")
@@ -110,6 +115,39 @@ def written_and_read(format):
 
 for each in ("json", "fipa", "kqml"):
     written_and_read(each)
+
+
+@cache
+def composed_gate(world, differs_on):
+    """Through a shared ontology that is a copy of one vendor's, so that all their differences lie on one leg."""
+    copied = world.theirs if differs_on == "first" else world.ours
+    text = copied.document.data.decode().replace(copied.name, "shared")
+    shared = semantic.load(semantic.Document(copied.document.name.replace(copied.name, "shared"), text.encode()))
+    terms = (*copied.ontology.concepts, *copied.ontology.properties)
+
+    def moved(iri):
+        return iri.replace(copied.name, "shared")
+
+    copies = semantic.Alignment(tuple(semantic.Mapping(iri, moved(iri)) for iri in terms))
+    rows = semantic.Alignment(
+        tuple(replace(r, source=moved(r.source), target=moved(r.target)) for r in world.alignment)
+    )
+    ours, theirs, rules = world.ours.ontology, world.theirs.ontology, load_rules(world.rules)
+    if differs_on == "first":
+        legs = Leg(ours, shared, rows, rules), Leg(shared, theirs, copies.reversed())
+    else:
+        legs = Leg(ours, shared, copies), Leg(shared, theirs, rows, rules)
+    return RoutedGate(ours, theirs, semantic.Alignment(), routes=[SharedRoute(*legs)])
+
+
+@route(share=1)
+def shared_ontology_like_theirs(_hub, world, content):
+    return deliver(composed_gate(world, "first"), content)
+
+
+@route(share=1)
+def shared_ontology_like_ours(_hub, world, content):
+    return deliver(composed_gate(world, "second"), content)
 
 
 @route(share=1, is_stored=True)

@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 import tests.laws.bridge_routes  # noqa: F401
-from tests.laws.kinds import SECRET
+from tests.laws.kinds import KINDS, SECRET
 from tests.laws.routes import ROUTES, UnsayableError, travel
 from tests.laws.worlds import deliver, hold, places_of, worlds
 
@@ -17,6 +17,8 @@ CARRIED = [
 ]
 STORED = ["null-empty-absent:both", "digits:number", "drop:plain", "units:time", "formats:epoch-ms,iso8601"]
 CASES = [(name, kind) for name, route in ROUTES.items() for kind in (STORED if route.is_stored else CARRIED)]
+# A shared ontology does know of rules, so every kind goes through one.
+CASES += [(name, kind) for name in ROUTES if name.startswith("shared-") for kind in KINDS if kind not in CARRIED]
 
 
 @pytest.mark.parametrize(("name", "kind"), CASES)

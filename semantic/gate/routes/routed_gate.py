@@ -35,6 +35,11 @@ class RoutedGate(Gate):
         composition = self._planner.composition
         self.warnings += (leg.fault for each in composition.routes for leg in (each.first, each.second) if leg.fault)
 
+    def carried(self) -> dict[tuple[str, str], str]:
+        """Each two terms that follow from the legs, with the shared ontology through which they do."""
+        chains = self._planner.composition.chains
+        return {(iri, each.target): each.route.name for iri in chains for each in chains[iri]}
+
     def _plan(
         self, source: Ontology, target: Ontology, alignment: Alignment, rules: Rules, opposite: Rules
     ) -> RoutedPlanner:

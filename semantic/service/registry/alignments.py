@@ -5,7 +5,7 @@ from collections import abc
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, or_, select
+from sqlalchemy import Connection, Row, select
 
 from semantic._util.argcheck import expect, one_or_many
 from semantic._util.phrases import ANONYMOUS
@@ -34,11 +34,13 @@ from .alignment_rows import (
 )
 from .decision_rows import RowEdit
 from .entry_states import Place, RowState
+from .gate_cache import GateCache
 from .importing import ReviewedFile, earlier_states, imported
 from .journal import Actor, Journal, Scope, journaled, named, read_entries
 from .ontologies import Ontologies
 from .ontology_revisions import check_unchanged
 from .pair_rules import put_rules
+from .routed_guesses import without_routed_guesses
 
 _COLUMNS = tables.alignments.c
 _ROWS_AT_ONCE = 5000
@@ -64,9 +66,10 @@ class Alignments:
 
         ontologies, digests = self._ontologies.with_digests(source, target)
         with self._store.read() as connection:
-            decisions = [*_decisions_near(connection, *ontologies), *options.pop("decisions", ())]
-            stood = set(_decisions_of(connection, source, target))
+            stood = _decisions_of(connection, source, target)
+        decisions = [Alignment(tuple(stood), source, target), *options.pop("decisions", ())]
         proposed = align(*ontologies, decisions=decisions, **{**self._options, **options})
+        proposed = without_routed_guesses(proposed, GateCache(self._store, self._ontologies).pair(source, target))
         # In short transactions while it is not yet current, so that dispatch is not kept waiting.
         with self._store.write() as transaction:
             id = create(transaction, source, target, proposed)
@@ -80,7 +83,7 @@ class Alignments:
             # Read again, for what people decided or took back while the matcher ran.
             stands = _decisions_of(journal.connection, source, target)
             kept = [each for each in stands if each.source in ontologies[0] and each.target in ontologies[1]]
-            taken_back = stood - set(stands)
+            taken_back = set(stood) - set(stands)
             mappings = merge((each.as_guess() if each in taken_back else each for each in proposed), kept)
             mapping_rows.change(journal.transaction, id, proposed, mappings)
             finish(journal.transaction, id)
@@ -400,20 +403,6 @@ def _record_aligning(
     for each in set(stood) - set(kept):
         edits.append(RowEdit(Action.SET_ASIDE, RowState(each), RowState(each, place=Place.ASIDE)))
     decision_rows.record(journal, row, row.revision, edits, Action.ALIGNED)
-
-
-def _decisions_near(connection: Connection, source: Ontology, target: Ontology) -> list[Alignment]:
-    """The decisions on this pair, and those that lead from either side to a third ontology."""
-    names = {source.name, target.name}
-    near = or_(_COLUMNS.source.in_(names), _COLUMNS.target.in_(names))
-    rows = connection.execute(select(tables.alignments).where(_COLUMNS.current, near)).all()
-    found = (read_decisions(connection, row) for row in rows)
-    # A third ontology with the same terms, such as another version, would pass its decisions off as this pair's.
-    return [
-        each
-        for each in found
-        if each and ({each.source_name, each.target_name} == names or not each.between(source, target))
-    ]
 
 
 def _label(ontology: Ontology, iri: str) -> str:

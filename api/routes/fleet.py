@@ -1,0 +1,20 @@
+"""What all the vendors can ask of one another."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from semantic._util.http_responses import JsonResponse
+from semantic.responses import Matrix
+
+from ..dependencies import TheHub, admin_router
+
+router = admin_router("rules and compatibility")
+
+
+@router.get("/compat", response_model=Matrix)
+def matrix(
+    hub: TheHub, among: Annotated[list[str] | None, Query(description="An ontology. May be repeated.")] = None
+) -> Response:
+    """Who can ask whom for what, and the one decision that would unblock the most."""
+    return JsonResponse(hub.fleet.matrix(among))
