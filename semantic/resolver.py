@@ -18,7 +18,6 @@ from .errors import Code, SemanticError, did_you_mean
 
 if TYPE_CHECKING:
     from .model import Alignment, Ontology, Rules
-    from .model.route import Route
     from .pair_files import Side
     from .service import Hub
     from .translator import Pair
@@ -218,7 +217,8 @@ class PairResolver:
         """Says which alignment it uses. `advice` follows the note that one was made just now."""
         pair, reporter = self.with_alignment(self.existing_alignment()), self.workspace.reporter
         if self.uses_store and self.files.alignment is None:
-            pair = replace(pair, routes=self._routes())
+            stored = self.workspace.hub.gate_cache.pair(self.source.name, self.target.name)
+            pair = replace(pair, routes=stored.routes)
         if self.files.alignment is not None:
             reporter.warn(pair.alignment.warnings)
         elif self._stored_alignment is not None:
@@ -230,16 +230,6 @@ class PairResolver:
         if pair.routes:
             reporter.tell(f"Using what is confirmed through {' and '.join(each.via.name for each in pair.routes)}.")
         return pair
-
-    def _routes(self) -> tuple[Route, ...]:
-        """The stored ones, between the two sides as they are here: a running server's tools may have changed."""
-        stored = self.workspace.hub.gate_cache.pair(self.source.name, self.target.name).routes
-        return tuple(
-            replace(
-                each, first=replace(each.first, source=self.source), second=replace(each.second, target=self.target)
-            )
-            for each in stored
-        )
 
     def existing_alignment(self) -> Alignment | None:
         return self._stored_alignment if self.files.alignment is None else self.files.alignment

@@ -177,13 +177,14 @@ class Translator:
         """Raises for `rules` that don't fit. With `free_text`, the target reads requests in plain text."""
         self.pair = pair
         self._own = Leg(pair.source, pair.target, pair.alignment, pair.rules or Rules(), pair.reply_rules or Rules())
-        self.calls = _gate(self._own, pair.routes, free_text=free_text)
+        self._routes = [each.between(pair.source, pair.target) for each in pair.routes]
+        self.calls = _gate(self._own, self._routes, free_text=free_text)
         self._reply_gates: dict[tuple[str, int | None, bool], ReplyGate | None] = {}
 
     @cached_property
     def replies(self) -> Gate:
         """Made on first use, which raises for `reply_rules` that don't fit."""
-        return _gate(self._own.reversed(), [each.reversed() for each in self.pair.routes])
+        return _gate(self._own.reversed(), [each.reversed() for each in self._routes])
 
     @property
     def warnings(self) -> list[str]:
@@ -252,7 +253,7 @@ class Translator:
         return source.concepts[route.replies_for(None if is_usual else status, stream=stream)[0]]
 
     def _pair_replies(self, operation: Concept, called: Concept, sent: Concept, delivered: Concept) -> ReplyGate:
-        routes = [_route_back(each, operation, sent, delivered) for each in self.pair.routes]
+        routes = [_route_back(each, operation, sent, delivered) for each in self._routes]
         own = _leg_back(self._own, sent, delivered, {operation.iri, called.iri})
         return ReplyGate(_gate(own, routes), sent, delivered)
 

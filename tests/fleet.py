@@ -51,6 +51,13 @@ class Fleet:
         self.domain(), self.alpha(), self.beta()
         return self
 
+    def with_newcomer(self):
+        """A third vendor, whose rows all wait. No agent speaks the domain ontology."""
+        self.standard().load("gamma", "Trip", load=amount("t"))
+        self.align("gamma", "domain", "Trip = Transport review", "load = mass review")
+        self.hub.agents.remove("domain")
+        return self
+
 
 def problems(verdict):
     return [(each["code"], each["path"]) for each in verdict["problems"]]

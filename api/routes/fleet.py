@@ -8,6 +8,7 @@ from semantic._util.http_responses import JsonResponse
 from semantic.responses import Matrix
 
 from ..dependencies import TheHub, admin_router
+from .pairs import CompatReport, DirectedPair, compat
 
 router = admin_router("rules and compatibility")
 
@@ -18,3 +19,9 @@ def matrix(
 ) -> Response:
     """Who can ask whom for what, and the one decision that would unblock the most."""
     return JsonResponse(hub.fleet.matrix(among))
+
+
+@router.get("/compat/{source:quoted}/{target:quoted}", response_model=CompatReport)
+def pair_compat(hub: TheHub, source: str, target: str) -> Response:
+    """One pair's report, also where it has no alignment of its own."""
+    return compat(hub, DirectedPair(source, target))

@@ -2,6 +2,8 @@
 
 from semantic.responses import (
     Agent,
+    Ask,
+    BestDecision,
     Bid,
     Board,
     Caller,
@@ -14,6 +16,8 @@ from semantic.responses import (
     Lease,
     Mark,
     Marks,
+    Matrix,
+    MatrixCell,
     Receipt,
     RejectedError,
     StoredMapping,
@@ -28,7 +32,9 @@ from .registry import StoredAlignment, Token
 
 __all__ = [
     "Agent",
+    "Ask",
     "AsyncClient",
+    "BestDecision",
     "Bid",
     "Board",
     "Caller",
@@ -44,6 +50,8 @@ __all__ = [
     "Lease",
     "Mark",
     "Marks",
+    "Matrix",
+    "MatrixCell",
     "Receipt",
     "Refusal",
     "RejectedError",

@@ -13,7 +13,17 @@ from semantic.alignment_files import dump_alignment
 from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
-from semantic.responses import Agent, FreeText, HistoryEntry, Restoring, Role, StoredMapping, StoredOntology, Written
+from semantic.responses import (
+    Agent,
+    FreeText,
+    HistoryEntry,
+    Matrix,
+    Restoring,
+    Role,
+    StoredMapping,
+    StoredOntology,
+    Written,
+)
 from semantic.rules import load_rules
 
 from .calls import Calls, Over, call
@@ -231,8 +241,14 @@ class AlignmentsClient(Calls[Over]):
     @call
     async def compat(self, source: str, target: str) -> list[Compatibility]:
         """For each concept of `source`, whether it passes `always`, `sometimes` or `never`, and why."""
-        path, query = await route_for(self._transport, source, target, "compat")
-        return parse_as(list[Compatibility], (await self._transport.json("GET", path, query=query))["concepts"])
+        report = await self._transport.json("GET", path_of("compat", source, target))
+        return parse_as(list[Compatibility], report["concepts"])
+
+    @call
+    async def matrix(self, among: Iterable[str] | None = None) -> Matrix:
+        """Who can ask whom for what, and the one decision that would unblock the most."""
+        names = None if among is None else one_or_many(among, str, "among holds the names of stored ontologies")
+        return parse_as(Matrix, await self._transport.json("GET", "compat", query={"among": names}))
 
     async def _change_in_bulk(
         self, id: str, action: str, operations: Iterable[str] | None, acting: dict[str, Any]

@@ -73,7 +73,7 @@ class Transport(ABC):
         path: str,
         *,
         repeatable: bool = False,
-        query: Mapping[str, str | float | None] | None = None,
+        query: Mapping[str, str | float | list[str] | None] | None = None,
         headers: Mapping[str, str | None] | None = None,
         wait: float = 0,
         **body: Any,

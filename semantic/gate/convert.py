@@ -83,7 +83,7 @@ class Converter:
     def is_plain(self) -> bool:
         """Whether a fast path may do its work."""
         rule = self.rule
-        is_reshaped = self.retimes or rule.shapes_number or rule.keeps_fractions or rule.case or self.keeps_exact
+        is_reshaped = self.retimes or rule.shapes_number or rule.keeps_fractions or rule.case
         return not (is_reshaped or self.has_sentinels or self.enumeration)
 
     @property

@@ -60,7 +60,11 @@ class MappingLookup:
     def candidates(self, iri: str) -> list[str]:
         """Every term that `targets_among` could give, and those to which a row waits."""
         waiting = (row.target for row in self.rows(iri) if row.status == Status.REVIEW)
-        return list(dict.fromkeys((*self.targets(iri), *(self._links.of(iri) if self._links else ()), *waiting)))
+        return list(dict.fromkeys((*self.targets(iri), *self.linked(iri), *waiting)))
+
+    def linked(self, iri: str) -> dict[str, Relation]:
+        """Where the links that the ontologies assert lead, whatever the rows say."""
+        return self._links.of(iri) if self._links else {}
 
     def bars(self, iri: str, target: str) -> bool:
         """Whether a row rejects that target, or says that it is narrower."""
@@ -68,7 +72,7 @@ class MappingLookup:
 
     @property
     def has_routes(self) -> bool:
-        """Whether any term reaches the target through a shared ontology."""
+        """Whether a shared ontology says anything of any term."""
         return False
 
     def is_own(self, source: str, target: str) -> bool:

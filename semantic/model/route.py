@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .alignment import Alignment
 from .ontology import Ontology
@@ -35,6 +35,10 @@ class Route:
     @property
     def via(self) -> Ontology:
         return self.first.target
+
+    def between(self, source: Ontology, target: Ontology) -> Route:
+        """With its two ends as they are now: a running server's tools may differ from the stored ones."""
+        return replace(self, first=replace(self.first, source=source), second=replace(self.second, target=target))
 
     def reversed(self) -> Route:
         return Route(self.second.reversed(), self.first.reversed())

@@ -108,6 +108,7 @@ ROUTES = {
     "GET /v1/alignments/{id}/rules/draft": (READERS,),
     "GET /v1/alignments/{id}/rules/waiting": (READERS,),
     "GET /v1/compat": (READERS,),
+    "GET /v1/compat/{source}/{target}": (READERS,),
     "GET /v1/alignments/{id}/compat": (READERS,),
     "GET /v1/alignments/{id}/needed": (READERS,),
     "GET /v1/alignments/{id}/units": (READERS,),

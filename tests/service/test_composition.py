@@ -12,7 +12,7 @@ from semantic.service.constants import without_constants
 from semantic.translator import Translator
 from tests.fleet import TEXT, Fleet, amount, detail, problems
 from tests.laws.vendors import record, tools
-from tests.laws.worlds import envelope
+from tests.laws.worlds import alignment_of, envelope
 
 GRAMS = {"lb": Fraction("453.59237"), "g": 1, "oz": Fraction("28.349523125"), "t": 10**6, "mg": Fraction(1, 1000)}
 KELVINS = {"degF": (Fraction(5, 9), Fraction("459.67")), "degC": (1, Fraction("273.15")), "K": (1, 0)}
@@ -121,6 +121,12 @@ def test_a_legs_rejection_and_rules_beat_the_links_of_both_files(fleet):
     assert problems(fleet.ask("alpha", "beta", "Haul", payload=1)) == [("unaligned-field", "/payload")]
 
 
+def test_a_link_that_a_legs_decision_replaces_carries_nothing(fleet):
+    fleet.domain(tare=amount("kg")), link_alpha(fleet), link_beta(fleet)
+    fleet.align("alpha", "domain", "payload = tare")
+    assert problems(fleet.ask("alpha", "beta", "Haul", payload=1)) == [("unaligned-field", "/payload")]
+
+
 def test_the_shared_ontology_is_no_receiver(fleet):
     fleet.domain(mass={"type": "integer"}, order=TEXT, required=["order"]), fleet.alpha(), fleet.beta()
     assert fleet.ask("alpha", "beta", "Haul", payload=0.5)["content"] == {"type": "Fahrt", "gewicht": 226.796185}
@@ -158,6 +164,24 @@ def test_rules_on_both_legs_apply(fleet):
     assert [each["sets"] for each in receipt["changes"] if "sets" in each] == ["/titel"]
     assert "geheim" not in json.dumps(without_constants(receipt))
     assert problems(fleet.ask("beta", "alpha", "Fahrt", hinweis="A")) == [("unaligned-field", "/hinweis")]
+
+
+def test_legs_that_state_different_units_for_one_field_are_rejected(fleet):
+    fleet.domain(mass={"type": "number"}), fleet.alpha(), fleet.beta()
+    fleet.rules("alpha", "domain", "Haul Transport", "{from: /payload, to: /mass, to_unit: kg}")
+    fleet.rules("domain", "beta", "Transport Fahrt", "{from: /mass, to: /gewicht, from_unit: kg}")
+    verdict = fleet.ask("alpha", "beta", "Haul", payload=1)
+    assert verdict["content"] == {"type": "Fahrt", "gewicht": 453.59237}
+    assert "0.45359237 kg" in verdict["changes"][1]["detail"]
+    fleet.rules("domain", "beta", "Transport Fahrt", "{from: /mass, to: /gewicht, from_unit: t}")
+    assert problems(fleet.ask("alpha", "beta", "Haul", payload=1)) == [("ambiguous-unit", "/type")]
+
+
+def test_a_task_reaches_a_worker_of_another_vendor(fleet):
+    fleet.standard().hub.tasks.announce(
+        "alpha", {"type": "Haul", "payload": 100}, bid="Haul", by="payload", seconds=600, workers=["beta"]
+    )
+    assert fleet.hub.inboxes.read("beta")[0]["content"] == {"type": "Fahrt", "gewicht": 45359.237}
 
 
 def test_a_problem_on_the_second_leg_is_at_the_senders_path(fleet):
@@ -265,6 +289,14 @@ def test_a_change_to_a_leg_reaches_messages_marks_and_traces(fleet):
     assert problems(fleet.ask("alpha", "beta", "Haul")) == [("unaligned-concept", "/type")]
 
 
+def test_the_impact_of_a_change_to_a_leg_includes_the_pairs_that_use_it(fleet):
+    hub = fleet.standard().hub
+    hub.messages.dispatch(envelope({"type": "Haul", "remark": "x"}, "alpha", "beta"))
+    proposed = alignment_of(*map(hub.ontologies.get, ("beta", "domain")), ["Fahrt = Transport", "titel = note"])
+    [found] = hub.traces.impact("beta", "domain", alignment=proposed)["differences"]
+    assert found["after"]["content"] == {"type": "Fahrt", "titel": "x"}
+
+
 def test_a_new_vendor_leaves_the_other_gates_compiled(fleet):
     before = [fleet.standard().hub.gate("alpha", "beta"), fleet.hub.gate("alpha", "domain")]
     fleet.load("gamma", "Trip"), fleet.align("gamma", "domain", "Trip = Transport")
@@ -291,6 +323,15 @@ def test_compat_agrees_with_the_verdicts(fleet, has_rules):
     assert report() == ("sometimes", ["domain"], [("unaligned-field", "/remark")])
     fleet.align("beta", "domain", "Fahrt = Transport", "hinweis = note")
     assert report()[0] == "never"
+
+
+def test_aligning_a_composed_pair_leaves_nothing_to_accept_that_would_outlast_a_leg(fleet):
+    fleet.domain(), fleet.alpha(), fleet.load("beta", "Haul", payload=amount("g"))
+    fleet.align("beta", "domain", "Haul = Transport", "payload = mass")
+    id = fleet.hub.alignments.align("alpha", "beta").id
+    assert fleet.hub.alignments.accept_likely(id, by="ann") == []
+    assert "route through domain" in fleet.hub.alignments.get(id)[1].suggestions[0].evidence[0]
+    assert fleet.ask("alpha", "beta", "Haul", payload=1)["content"] == {"type": "Haul", "payload": 453.59237}
 
 
 class Quiet:

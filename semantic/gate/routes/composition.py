@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from semantic.model import Mapping, Ontology, Relation, Status, Term
+from semantic.model import Concept, Mapping, Method, Ontology, Relation, Status, Term
 from semantic.model.route import Route
 
 from ..lookup import MappingLookup, how_to_confirm
@@ -86,6 +86,16 @@ class Composition:
         waits = any(row.target == target and row.is_decision for row in self.own.rows(iri))
         return self.own.bars(iri, target) or (waits and target not in self.own.targets(iri))
 
+    def is_stopped(self, iri: str, target: Concept) -> bool:
+        """Whether a route to the receiver's concept has rows for this one of the sender's, yet carries it nowhere."""
+        terms = target.iri, *(own.iri for own in target.fields)
+        routes = {each for term in terms for each in self.routes_to.get(term, ())}
+        for route in () if iri in self.chains or iri not in self.source.concepts else routes:
+            first = route.first.concept(self.source.concepts[iri])
+            if route.second.lookup.rows(first.target) if first else route.first.lookup.rows(iri):
+                return True
+        return False
+
     def _is_decided_on_itself(self, iri: str) -> bool:
         """A term that both sides take from a third ontology is that one's, and follows its legs."""
         return self.target.owns(iri) or iri in self.own.ruled or any(row.is_decision for row in self.own.rows(iri))
@@ -100,9 +110,14 @@ class Composition:
     def _compose(self, iri: str) -> None:
         chains = [chain for route in self.routes for chain in self._chains(route, iri)]
         refused = [(route, *each) for route in self.routes for each in self._refused(route, iri)]
-        if not (chains or refused):
+        guessed = [] if chains or iri not in self.source.properties else [*self._guessed(iri)]
+        if not (chains or refused or guessed):
             return
         decided = self.own_targets(iri)
+        if not decided:
+            # They carry nothing. A default that differs across one is not left to the receiver.
+            unknown = (each for each in dict.fromkeys(guessed) if not self.is_overruled(iri, each))
+            self.rows += (Mapping(iri, each, status=Status.REVIEW, method=Method.COMPOSITE) for each in unknown)
         chains = [each for each in chains if not self._gives_way(each, decided)]
         barred = {target for _route, target, _is_certain in refused}
         if dispute := self._dispute(chains, {target: route for route, target, is_certain in refused if is_certain}):
@@ -122,12 +137,22 @@ class Composition:
                 if len({first.temperature, second.temperature} - {None}) < 2:
                     yield Chain(route, first, second)
 
+    def _guessed(self, iri: str) -> Iterator[str]:
+        """The fields that this one would reach if the rows that wait on its legs were accepted."""
+        for route in self.routes:
+            for first in (*route.first.onward(iri), *route.first.waiting(iri)):
+                rows = *route.second.onward(first.target), *route.second.waiting(first.target)
+                yield from (each.target for each in rows)
+
     def _refused(self, route: RouteReading, iri: str) -> Iterator[tuple[str, bool]]:
         """The terms to which a decision on one leg bars the way. That is certain where the other leg's row is `=`."""
         for row in route.first.barring(iri):
             yield from ((each.target, _is_equal(each)) for each in _onward(route.second, row.target))
         for row in _onward(route.first, iri):
             yield from ((each.target, _is_equal(row)) for each in route.second.barring(row.target))
+            yield from ((each, False) for each in route.second.overridden(row.target))
+        for middle in route.first.overridden(iri):
+            yield from ((each.target, False) for each in _onward(route.second, middle))
 
     def _gives_way(self, chain: Chain, decided: set[str]) -> bool:
         iri, target = chain.first.source, chain.target

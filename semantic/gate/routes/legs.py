@@ -10,6 +10,7 @@ from semantic.model.operation_rows import terms_used_by
 from semantic.model.route import Leg
 
 from ..compiler import Planner
+from ..field_spec import Unmapped
 
 
 class LegReading:
@@ -23,12 +24,14 @@ class LegReading:
             self.fault = f"the rules from {leg.source.name} to {leg.target.name} must be fixed or removed: {error}"
             self.planner = Planner(leg.source, leg.target, leg.alignment, Rules(), Rules())
         self.lookup = self.planner.lookup
+        self._concepts: dict[str, Concept | Unmapped] = {}
         self._onward: dict[str, list[Mapping]] = {}
 
     def concept(self, concept: Concept) -> Mapping | None:
         """Where the leg's own gate would take a concept, by its mapping or an ancestor's."""
-        found = self.planner.target_for(concept)
-        if not isinstance(found, Concept):
+        if concept.iri not in self._concepts:
+            self._concepts[concept.iri] = self.planner.target_for(concept)
+        if not isinstance(found := self._concepts[concept.iri], Concept):
             return None
         return self._row(concept.iri, found.iri, self.lookup.targets_among(concept.iri, {found.iri}).get(found.iri))
 
@@ -41,6 +44,11 @@ class LegReading:
     def barring(self, iri: str) -> list[Mapping]:
         """The decisions that say where a term may not go."""
         return [row for row in self.lookup.rows(iri) if row.is_decision and self.lookup.bars(iri, row.target)]
+
+    def overridden(self, iri: str) -> set[str]:
+        """The terms to which a file links this one, where a decision or a rule leads it elsewhere."""
+        decided = self.lookup.targets(iri).keys() - {iri}
+        return self.lookup.linked(iri).keys() - decided if decided else set()
 
     def waiting(self, iri: str) -> list[Mapping]:
         return [row for row in self.lookup.rows(iri) if row.status == Status.REVIEW]

@@ -15,7 +15,7 @@ from ..rule_binding import BoundRule, bind
 from ..steps.object_steps import ObjectStep
 from .composition import Composition, RouteReading
 from .flows import Flows
-from .legs import LegReading
+from .legs import LegReading, terms_of
 from .relay import Bypass, RelayStep
 from .stopover import for_arrival, for_departure, with_optional, with_units
 
@@ -32,6 +32,7 @@ class RelayPlanner:
             raise SemanticError(Code.UNALIGNED_CONCEPT, f"nothing passes through {self._route.name}: {fault}")
         planners = self._planners
         flows = _flows(planners, concept)
+        self._refuse_rival_units(flows[1].concept)
         theirs = flows[1].plan.target
         bypassed, refusals = self._own_decisions(concept, theirs, flows)
         bypass = self._bypass(concept, theirs, bypassed) if bypassed else None
@@ -42,6 +43,24 @@ class RelayPlanner:
             flows = _flows(planners, sides[0].concepts[concept.iri])
         plans = flows[0].plan, flows[1].plan
         return RelayStep(self._route.route, plans, flows, bypass, refusals), planners
+
+    def _refuse_rival_units(self, middle: Concept) -> None:
+        """A number that one leg writes in one unit, and the other reads in another, would be converted twice."""
+        written = [each for rule in self._rules[0] for each in rule.targets]
+        read = [each for rule in self._rules[1] for each in rule.sources if not each.reads_request]
+        used = terms_of(self._route.route.via, middle.iri)
+        for stated, others in ((written, read), (read, written)):
+            for one in (each for each in stated if each.has_stated_unit and each.term in used):
+                units = {each.spec.unit for each in others if each.term == one.term} or {one.declared.unit}
+                if rival := next((each for each in units if each and each != one.spec.unit), None):
+                    detail = (
+                        f"{one.declared.name} is in {one.spec.unit} on one leg, by a rule, and in {rival} on the other"
+                    )
+                    raise SemanticError(Code.AMBIGUOUS_UNIT, f"{detail}; state one unit for it")
+
+    @cached_property
+    def _rules(self) -> tuple[list[BoundRule], list[BoundRule]]:
+        return _rules_of(self._route.first), _rules_of(self._route.second)
 
     def _own_decisions(
         self, concept: Concept, theirs: Concept, flows: tuple[Flows, Flows]
@@ -102,7 +121,7 @@ class RelayPlanner:
 
     @cached_property
     def _stopovers(self) -> tuple[Ontology, Ontology]:
-        second, rules = self._route.second, _rules_of(self._route.second)
+        second, rules = self._route.second, self._rules[1]
         shared = with_units(self._route.route.via, self._lent_units())
         tested = {each.term for rule in rules for each in (*rule.conditions, *rule.consulted)}
         moved = {
@@ -118,7 +137,7 @@ class RelayPlanner:
     def _lent_units(self) -> dict[str, FieldUnit]:
         """The sender's, for the shared fields that mappings alone carry, where all that fill one agree."""
         first = self._route.first
-        rules = (*_rules_of(first), *_rules_of(self._route.second))
+        rules = (*self._rules[0], *self._rules[1])
         ruled = {each.term for rule in rules for each in (*rule.read, *rule.targets)}
         units = defaultdict(set)
         for own in self._source.distinct_fields:

@@ -30,7 +30,7 @@ class ComposedLookup(MappingLookup):
 
     @property
     def has_routes(self) -> bool:
-        return bool(self._composition.chains)
+        return bool(self._composition.chains or self._composition.rows)
 
     def is_own(self, source: str, target: str) -> bool:
         return target in self._composition.own_targets(source)
@@ -45,8 +45,7 @@ class ComposedLookup(MappingLookup):
         return Unmapped(Code.UNALIGNED_CONCEPT, f"{concept.name} can't be delivered: {reason}")
 
     def may_fall_back(self, passed: list[str], target: Concept) -> bool:
-        routes = self._composition.routes_to.get(target.iri, ())
-        in_doubt = any(each.first.waiting(iri) or each.first.barring(iri) for each in routes for iri in passed)
+        in_doubt = any(self._composition.is_stopped(iri, target) for iri in passed)
         return not in_doubt and super().may_fall_back(passed, target)
 
     def _why_unmapped(self, iri: str, names: dict[str, str], wanted: str, other_remedy: str = "") -> str:
@@ -139,6 +138,6 @@ class RoutedPlanner(Planner):
         try:
             step, planners = self._relay_planners[chain.route].relay(concept)
         except SemanticError as error:
-            raise SemanticError(Code.UNALIGNED_CONCEPT, f"through {chain.route.name}: {error.detail}") from None
+            raise SemanticError(error.code, f"through {chain.route.name}: {error.detail}") from None
         self.legs_of[step] = planners
         return step

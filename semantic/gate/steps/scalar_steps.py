@@ -84,12 +84,23 @@ class CachedScalarStep(ScalarStep):
 class NumberStep(CachedScalarStep):
     """Converts a bare number in integer arithmetic, where it lies within both sides' bounds."""
 
-    __slots__ = ("add", "converts", "divide", "highest", "lowest", "multiply", "sends_whole", "wants_whole")
+    __slots__ = (
+        "add",
+        "converts",
+        "divide",
+        "highest",
+        "keeps_exact",
+        "lowest",
+        "multiply",
+        "sends_whole",
+        "wants_whole",
+    )
 
     def __init__(self, sender: FieldSpec, converter: Converter | None, conversion: Conversion) -> None:
         super().__init__(sender, converter)
         theirs = converter.receiver.type if converter else ValueType()
         self.converts = conversion != UNCHANGED
+        self.keeps_exact = bool(converter and converter.keeps_exact)
         self.sends_whole, self.wants_whole = sender.kind is Kind.INTEGER, theirs.kind is Kind.INTEGER
         self.divide = math.lcm(conversion.scale.denominator, conversion.offset.denominator)
         self.multiply, self.add = int(conversion.scale * self.divide), int(conversion.offset * self.divide)
@@ -100,8 +111,11 @@ class NumberStep(CachedScalarStep):
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         kind = type(value)
         if not ((kind is int or kind is float) and self.lowest <= value <= self.highest):
-            return ScalarStep.run(self, value, at, state)
-        if kind is int or value.is_integer():
+            if kind is not Unrounded or self.sends_whole or not self.lowest < _roughly(value) < self.highest:
+                return ScalarStep.run(self, value, at, state)
+            top, bottom = value.as_integer_ratio()
+            top, bottom = top * self.multiply + bottom * self.add, bottom * self.divide
+        elif kind is int or value.is_integer():
             if not self.converts:
                 return int(value)
             top, bottom = int(value) * self.multiply + self.add, self.divide
@@ -116,11 +130,18 @@ class NumberStep(CachedScalarStep):
             top, bottom = top * self.multiply + bottom * self.add, bottom * self.divide
         # Dividing Python's integers gives the nearest double.
         delivered = top / bottom if top % bottom else top // bottom
-        if type(delivered) is float and (self.wants_whole or not delivered):
-            return ScalarStep.run(self, value, at, state)
-        if delivered != value:
+        if type(delivered) is float:
+            if self.wants_whole or not delivered:
+                return ScalarStep.run(self, value, at, state)
+            if self.keeps_exact:
+                delivered = Unrounded(top, bottom)
+        if self.converts if kind is Unrounded else delivered != value:
             state.events.append((self, at, value, delivered))
         return delivered
+
+
+def _roughly(number: Fraction) -> float:
+    return number.numerator / number.denominator if abs(number.numerator).bit_length() < 1000 else math.inf
 
 
 def _sure_range(declared: ValueType, conversion: Conversion) -> tuple[Fraction, Fraction]:

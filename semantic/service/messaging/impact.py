@@ -37,17 +37,21 @@ class ImpactAnalysis:
         before: str | None,
         limit: int,
     ) -> dict[str, Json]:
-        """Both directions count, since they share the alignment and each may invert the other's rules."""
+        """Both directions count, since they share the alignment and each may invert the other's rules.
+
+        So do the pairs that use it as a leg.
+        """
         expect(alignment, Alignment | None, "alignment must be what semantic.load_alignment returns")
         expect(rules, Rules | None, "rules must be what semantic.load_rules returns")
         snapshot = self._gates.snapshot()
-        directions = {(source, target), (target, source)}
+        directions = {(source, target), (target, source), *_routed_over(source, target, snapshot)}
+        changed = {(source, target): alignment} if alignment is not None else {}
         changed_rules = {(source, target): rules} if rules is not None else {}
 
         @cache
         def gates(pair: tuple[str, str], free_text: bool) -> tuple[PairGate, PairGate]:
             now = self._gates.get(snapshot, *pair, free_text)
-            return now, self._gates.trial(*pair, alignment, changed_rules, free_text)
+            return now, self._gates.trial(*pair, changed, changed_rules, free_text)
 
         # Rules that don't fit are an error even where there is no traffic.
         gates((source, target), False)
@@ -108,6 +112,13 @@ class ImpactAnalysis:
             serials, more = cut_to_page(sorted(sizes, reverse=True), limit)
             rows = [row for query, id, _size in queries for row in connection.execute(query.where(id.in_(serials)))]
         return sorted(rows, key=lambda row: -row.id), more
+
+
+def _routed_over(source: str, target: str, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    for vendor, shared in ((source, target), (target, source)):
+        for other in {each.ontology for each in snapshot.agents.values()}:
+            if shared in snapshot.neighbours.shared_by(vendor, other):
+                yield from ((vendor, other), (other, vendor))
 
 
 def _receivers(

@@ -234,15 +234,14 @@ class GateCache:
         self,
         source: str,
         target: str,
-        alignment: Alignment | None,
-        rules: Mapping[tuple[str, str], Rules],
+        alignments: _Proposed[Alignment],
+        rules: _Proposed[Rules],
         free_text: bool,
     ) -> PairGate:
-        """The gate as it would be with this alignment, and these rules by direction. It raises if they don't fit."""
+        """The gate as it would be with these alignments and rules, by direction. It raises if they don't fit."""
         with unmetered(), self._store.read() as connection:
             version = self._snapshot_in(connection).version(source, target)
-            proposed = {} if alignment is None else {(source, target): alignment}
-            pair = self._read_pair(connection, version, source, target, proposed, rules)
+            pair = self._read_pair(connection, version, source, target, alignments, rules)
         return PairGate(
             pair.source, pair.target, version, version.revisions(), Translator(pair, free_text=free_text).calls
         )
