@@ -105,11 +105,13 @@ class _Session:
 
     def _on_message(self, _client: Client, _user: object, message: MQTTMessage) -> None:
         self._in_hand.append(held := _InHand(message))
-        room = self._max_bytes - _FRAMING_BYTES - self._strip_credentials(message.properties)
+        room, header_bytes = self._max_bytes - _FRAMING_BYTES, self._strip_credentials(message.properties)
         if message.retain and not message.payload:
             output = self._router.route_deletion(message.topic, room)
+            if len(output.topic.encode()) + header_bytes > room:
+                message.properties = None
         else:
-            output = self._router.route(message.topic, bytes(message.payload), room)
+            output = self._router.route(message.topic, bytes(message.payload), room, header_bytes)
         self._publish(held, output)
 
     def _strip_credentials(self, properties: Properties | None) -> int:

@@ -173,7 +173,7 @@ class _Session:
     async def _relay(self, messages: list[Msg]) -> None:
         for message in messages:
             headers = carried_headers(message, self._router.passes_header)
-            output = self._router.route(message.subject, message.data, self._max_bytes - size_of(headers))
+            output = self._router.route(message.subject, message.data, self._max_bytes, size_of(headers))
             await self._publish(_InHand(message, headers, output))
         while self._unconfirmed or self._refused:
             try:

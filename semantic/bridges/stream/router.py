@@ -61,8 +61,8 @@ class Router:
             return []
         return ["no confirmed mapping or rule leads to the receiver's concepts, so every message will be rejected"]
 
-    def route(self, topic: str, body: bytes, room: int) -> Output:
-        """`room` is how many bytes of topic and body the broker takes beside this message's headers."""
+    def route(self, topic: str, body: bytes, room: int, header_bytes: int = 0) -> Output:
+        """`room` is how many bytes the broker takes. A rejection may use them all, and then goes without headers."""
         try:
             target, verdict = self._target_of(topic), self._check(_read_body(body))
             if verdict.problems:
@@ -74,7 +74,7 @@ class Router:
             # The broker would deliver it again for ever, and no message behind it.
             log.exception(Code.INTERNAL_ERROR)
             return self.reject(topic, body, Code.INTERNAL_ERROR, "the bridge failed on this message; see its log", room)
-        if (excess := len(translation) + len(target.encode()) - room) > 0:
+        if (excess := len(translation) + len(target.encode()) + header_bytes - room) > 0:
             detail = (
                 f"its translation, with its headers, is {excess:,} bytes more than the broker or --max-bytes allows"
             )

@@ -58,6 +58,16 @@ def test_it_signs_in_over_tls_and_keeps_its_password_to_itself(broker, tls, monk
     assert PASSWORD not in bridge.log.read_text()
 
 
+def test_nats_takes_a_token_from_a_file(jetstream, tmp_path):
+    (tmp_path / "token").write_text(f"{PASSWORD}\n")
+    jetstream.start().server.stop()
+    with (tmp_path / "nats.conf").open("a") as settings:
+        settings.write(f'authorization {{token: "{PASSWORD}", timeout: {PATIENCE}}}\n')
+    jetstream.server.start()
+    assert "Authorization Violation" in error_of(jetstream.bridge())
+    assert jetstream.bridge("--token", f"${{file:{tmp_path}/token}}").start().stop() == 0
+
+
 def test_a_broker_that_is_down_at_the_start_is_an_error(broker):
     broker.start().server.stop()
     assert f"{HOST}:{broker.port}: " in error_of(broker.bridge())

@@ -45,6 +45,13 @@ def test_mqtt_carries_retain_expiry_and_the_other_properties(mosquitto):
     assert [each.topic for each in late] == ["out/kept", "out/end"]
 
 
+def test_a_message_retained_before_the_first_run_is_retained_under_mqtt_3(mosquitto):
+    mosquitto.start().send([("in/a", reading(1))], retain=True)
+    mosquitto.bridge("--mqtt-version", "3.1.1").start()
+    [heard] = mosquitto.hear(1)
+    assert (heard.topic, json.loads(heard.body), heard.retain) == ("out/a", climate(1), True)
+
+
 def test_jetstreams_own_headers_do_not_command_the_target(jetstream):
     """In one stream, the server would drop a translation with its original's id as a repeat."""
     jetstream.start().call(lambda streams: streams.delete_stream("IN"))
@@ -67,6 +74,11 @@ def test_what_is_too_large_for_the_broker_is_rejected_and_holds_nothing_up(broke
     large, binary, fine = broker.hear(3)
     assert (code_of(large), code_of(binary), fine.topic) == ("too-large", "malformed-message", "out/a")
     assert json.loads(large.body)["cut_from_bytes"] == len(grows)
+
+    broker.send([("in/a", reading(2))], headers={"trace": "x" * 2930})
+    crowded = broker.hear(4)[3]
+    assert (code_of(crowded), crowded.headers) == ("too-large", {})
+    assert json.loads(crowded.body)["body"] == json.loads(reading(2))
 
 
 def test_a_translation_that_the_broker_will_never_take_is_rejected(broker, tmp_path):
