@@ -15,6 +15,7 @@ from .learnt_lines import PeoplesRules, entry_for, is_written_in, with_learnt, w
 from .lessons import Lesson
 from .novelty import novelty_guards
 from .operations import lessons_of
+from .overruled import overruled
 from .program import fewest
 from .scopes import Scope
 from .synthesis import Synthesis
@@ -97,6 +98,9 @@ class Learner:
 
     def _correct(self, lesson: Lesson, sides: Pair) -> None:
         program, peoples = lesson.program, self._peoples(lesson)
+        lesson.overruled = list(overruled(sides, lesson))
+        for rule in lesson.overruled:
+            program.give_up(rule)
         corrections = Corrections(lesson, lambda: run(self._fitting(sides), lesson.sample))
         corrections.add_drops()
         program.guards += novelty_guards(program, lesson.sent_shape)

@@ -8,7 +8,7 @@ from semantic.gate.rule_pointers import REQUEST
 from semantic.model import Concept, Json
 from semantic.pair_files import Example
 
-from .program import Program
+from .program import LearntRule, Program
 from .shapes import Shape
 
 _FIRST_SAMPLE = 150
@@ -24,6 +24,8 @@ class Lesson:
     delivered: Concept
     examples: list[Example]
     program: Program = field(default_factory=Program)
+    overruled: list[LearntRule] = field(default_factory=list)
+    """Rules that the examples show, and a person's rejection of their fields forbids."""
 
     @property
     def is_reply(self) -> bool:

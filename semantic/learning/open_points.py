@@ -15,6 +15,9 @@ from .values import distinct, is_private
 
 def open_points(lesson: Lesson, trials: list[Trial]) -> Iterator[str]:
     program, shape = lesson.program, lesson.sent_shape
+    for rule in lesson.overruled:
+        ends = " to ".join(map(format_pointer, (*rule.sources, rule.target or ())))
+        yield f"The examples move {ends}, but a person rejected that mapping. Take that back, or correct the examples."
     for place, examples in _odd_examples(lesson).items():
         lines = f" as on {_lines(examples)}" if examples else ""
         yield f"No rule was found that gives {format_pointer(place)}{lines}. Correct the examples, or write that rule."

@@ -68,6 +68,17 @@ def test_learning_again_keeps_what_people_wrote(command):
     assert "env: INCOTERM" in rules.read_text() and schema.read_text() == kept
 
 
+def test_a_rejected_mapping_beats_the_examples(command):
+    command("learn", BUNDLED, "-o", "pair")
+    terms = "urn:semantic:source#message.note", "urn:semantic:target#message.instructions"
+    semantic.save_alignment(
+        semantic.Alignment((semantic.Mapping(*terms, status="rejected"),)), "pair/alignment.sssom.tsv"
+    )
+    assert "/note to /instructions, but a person" in " ".join(command("learn", BUNDLED, "-o", "pair").out.split())
+    pair = semantic.load_pair("pair")
+    assert [pair.translate(ORDER | more).status for more in ({}, {"note": "Fragile"})] == ["translated", "rejected"]
+
+
 def test_contradictory_examples_are_named_by_line(command):
     other = LINES[1] | {"target": LINES[1]["target"] | {"service": "AIR"}}
     result = command("learn", written("in.jsonl", [*LINES, other]), "-o", "pair")
