@@ -317,6 +317,20 @@ def from_environment(rng):
     return Kind(*sides, lambda: rng.choice([{}, {"a": text(rng)}]), [], rules, keeps=keeps)
 
 
+@kind(only="json")
+def rejected_where_two_differ(rng):
+    """Both hold one meaning, so the second may go."""
+    ours = Side({"a": TEXT, "again": TEXT}, lambda sent: (sent.get("a", ABSENT), sent.get("again", ABSENT)))
+    theirs = Side({"b": TEXT}, lambda sent: (sent.get("b", ABSENT),) * 2)
+    rules = [move(), {"from": "/again", "drop": True}, {"reject": "they differ", "differ": ["/a", "/again"]}]
+
+    def draw():
+        first = text(rng)
+        return {"a": first, "again": rng.choice([first, first, text(rng)])}
+
+    return Kind(ours, theirs, draw, [], rules, [move("/b", "/a"), move("/b", "/again")], passes_junk=True)
+
+
 @kind()
 def prefix(rng):
     sides = one("a", TEXT), one("b", TEXT, lambda value: value.removeprefix("#"))

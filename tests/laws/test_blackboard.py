@@ -46,7 +46,8 @@ def sound_marks(kind):
 
 # These kinds are about what is refused, which never becomes a mark that both can read.
 REFUSALS = ("look-alike", "two-figures", "quantity-kind", "unit-in-words", "subclass-goes-elsewhere")
-every_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if not kind.startswith(REFUSALS)])
+NEVER_STORED = "from-environment"  # The hub refuses such rules.
+every_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if not kind.startswith((*REFUSALS, NEVER_STORED))])
 
 
 @every_kind

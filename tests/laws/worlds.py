@@ -72,7 +72,7 @@ def under(prefix, rule):
         return [prefix + each for each in pointer] if isinstance(pointer, list) else prefix + pointer
 
     lookup = {"lookup": {key: prefix + each for key, each in rule["lookup"].items()}} if "lookup" in rule else {}
-    return rule | {key: moved(rule[key]) for key in ("from", "to", "when", "unless") if key in rule} | lookup
+    return rule | {key: moved(rule[key]) for key in ("from", "to", "when", "unless", "differ") if key in rule} | lookup
 
 
 def iri(ontology, name):
