@@ -216,6 +216,17 @@ def test_the_pairs_own_decisions_come_first(fleet, has_rules):
     assert problems(fleet.ask("alpha", "beta", "Haul")) == [("unaligned-concept", "/type")]
 
 
+@pytest.mark.parametrize("has_rules", [False, True])
+def test_a_rejection_that_is_limited_to_an_operation_comes_first_too(fleet, has_rules):
+    hub = fleet.standard().hub
+    if has_rules:
+        fleet.rules("alpha", "domain", "Haul Transport", "{from: /remark, drop: true}")
+    ours, theirs = (f"https://example.org/{name}#" for name in ("alpha", "beta"))
+    row = semantic.Mapping(f"{ours}payload", f"{theirs}gewicht", status="rejected", operation=f"{ours}Haul")
+    hub.alignments.put("alpha", "beta", semantic.Alignment((row,)), by="ann")
+    assert fleet.ask("alpha", "beta", "Haul", payload=1)["status"] == "rejected"
+
+
 def test_a_pair_that_has_decided_all_itself_takes_no_route(fleet):
     with_rules(fleet)
     fleet.align("alpha", "beta", "Haul = Fahrt", "payload = gewicht", "remark = hinweis", "city = titel")

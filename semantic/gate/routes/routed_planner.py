@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Concept, Field, Ontology, Rules, Status
+from semantic.model.operation_rows import operations_of
 from semantic.model.route import Route
 
 from ..compiler import ConceptPlan, Planner
@@ -122,17 +123,20 @@ class RoutedPlanner(Planner):
         return field_needing_both_legs(self.compiler, route, concepts) is not None
 
     def _is_the_pairs_own(self, concept: Concept, terms: set[str]) -> bool:
-        """Whether the pair has rules for it, or has decided it and all its fields."""
+        """Whether the pair has rules for it or rows limited to it, or has decided it and all its fields."""
         source, (rules, opposite), own = self.lookup.source, self._own_rules, self.composition.own
         names = [each.source for each in rules.entries if each.acts]
         names += (each.target for each in opposite.entries if each.acts)
         if any(each.iri in terms for name in names for each in source.named(name)):
             return True
+        ends = [(source, concept), *((own.target, own.target.concepts[each.target]) for each in self._chains(concept))]
+        if self.limits and any(self.limits & set.union(*operations_of(*each)) for each in ends):
+            return True
         theirs = own.concept(concept)
         if not (isinstance(theirs, Concept) and self.lookup.is_own(concept.iri, theirs.iri)):
             return False
-        ends = ((each, own.field(each, theirs.fields, theirs.name)) for each in concept.fields)
-        return all(isinstance(end, Field) and self.lookup.is_own(each.iri, end.iri) for each, end in ends)
+        fields = ((each, own.field(each, theirs.fields, theirs.name)) for each in concept.fields)
+        return all(isinstance(end, Field) and self.lookup.is_own(each.iri, end.iri) for each, end in fields)
 
     def _relay(self, chain: Chain, concept: Concept) -> RelayStep:
         try:
