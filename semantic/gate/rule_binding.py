@@ -202,11 +202,11 @@ def _errors_at(rules: Rules, part: Rule | RuleEntry) -> Iterator[None]:
     try:
         yield
     except SemanticError as error:
-        raise SemanticError("bad-rules", error.detail, rules.file, part.line) from None
+        raise SemanticError(Code.BAD_RULES, error.detail, rules.file, part.line) from None
 
 
 def _bad(detail: str) -> SemanticError:
-    return SemanticError("bad-rules", detail)
+    return SemanticError(Code.BAD_RULES, detail)
 
 
 def _concept(ontology: Ontology, name: str, role: str) -> Concept:

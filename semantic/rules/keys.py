@@ -12,7 +12,7 @@ from typing import Any
 
 from semantic import limits
 from semantic._util.yaml_reader import Position
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json
 from semantic.model.pointers import Pointer, parse_pointer
 from semantic.model.wording import show
@@ -65,7 +65,7 @@ class FileValue:
         return replace(self, value=readings.popitem()[1])
 
     def error(self, detail: str) -> SemanticError:
-        return SemanticError("bad-rules", detail, self.file, self.line)
+        return SemanticError(Code.BAD_RULES, detail, self.file, self.line)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from semantic._util.document import Source, document_of
 from semantic._util.yaml_reader import read_positions, read_yaml
-from semantic.errors import SemanticError, did_you_mean
+from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json, RuleEntry, Rules
 from semantic.model.pointers import EACH, NEW_LAST, Pointer, is_index
 
@@ -48,7 +48,7 @@ def load_rules(source: Source) -> Rules:
     for entry in entries:
         if not entry.draft and (first := approved.setdefault(entry.source, entry)) is not entry:
             detail = f"{entry.source} already has an entry, on line {first.line}; put its rules there"
-            raise SemanticError("bad-rules", detail, document.name, entry.line)
+            raise SemanticError(Code.BAD_RULES, detail, document.name, entry.line)
     return Rules(entries, document.name, document.text())
 
 

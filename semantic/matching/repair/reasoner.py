@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 import owlready2
 from rdflib import OWL, RDF, RDFS, BNode, Node, URIRef
 
-from semantic.errors import SemanticError
+from semantic.errors import Code, SemanticError
 from semantic.model import MINTED, Concept, Mapping, Ontology, Property, Relation, Status
+from semantic.model.ontology import UNNAMED
 
 from .axioms import demands
 
@@ -23,7 +24,7 @@ _Triple = tuple[Node, Node, Node]
 def unsatisfiable(source: Ontology, target: Ontology, mappings: Iterable[Mapping]) -> list[str]:
     """The IRIs of the classes that can have no member once the mappings that are not rejected hold."""
     if not shutil.which(owlready2.JAVA_EXE):
-        raise SemanticError("reasoner-unavailable", "verifying with HermiT needs Java; install it, or don't verify")
+        raise SemanticError(Code.REASONER_UNAVAILABLE, "verifying with HermiT needs Java; install it, or don't verify")
     writer = _TripleWriter(source, target)
     world = owlready2.World()
     try:
@@ -34,10 +35,11 @@ def unsatisfiable(source: Ontology, target: Ontology, mappings: Iterable[Mapping
         owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
         empty = set(graph.subjects(OWL.equivalentClass, OWL.Nothing))
     except owlready2.OwlReadyJavaError as error:
-        raise SemanticError("reasoner-failed", f"HermiT stopped: {str(error)[:500]}") from error
+        raise SemanticError(Code.REASONER_FAILED, f"HermiT stopped: {str(error)[:500]}") from error
     finally:
         world.close()
-    return sorted({iri for (_, _, iri), name in writer.names.items() if name in empty})
+    # An unnamed class is the reader's own, for a value of several types, and may well be empty.
+    return sorted({iri for (_, _, iri), name in writer.names.items() if name in empty and not iri.startswith(UNNAMED)})
 
 
 class _TripleWriter:
