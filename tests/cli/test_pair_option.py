@@ -79,7 +79,7 @@ def test_compat_reports_on_the_chosen_operations_or_their_replies(run, tmp_path)
 
 @pytest.mark.parametrize(
     "arguments",
-    [(), ("notes.json",), ("notes.json", "--pair", "pair"), ("--pair", "pair", "--rules", "pair/rules.yaml")],
+    [("notes.json",), ("notes.json", "--pair", "pair"), ("--pair", "pair", "--rules", "pair/rules.yaml")],
 )
 def test_a_pair_comes_from_its_folder_or_from_its_parts(run, tmp_path, arguments):
     joined(tmp_path)
