@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import prod
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
@@ -32,6 +33,11 @@ class Term:
     is_whole: bool = False
     lists: frozenset[str] = frozenset()
     """The names in it that have a value for each item."""
+    ratios: tuple[Unit, ...] = ()
+    """The units such as % that it is a multiple of. Each stands for a factor that is applied unwritten."""
+    factors: tuple[Fraction, ...] = ()
+    """The bare numbers that it is a multiple of."""
+    is_bare_number: bool = False
 
     def converted(self, by: Conversion, unit: Unit | None) -> "Term":
         is_whole = self.is_whole and by.scale.denominator == by.offset.denominator == 1
@@ -84,7 +90,7 @@ class Formula:
     def _term(self, node: ast.expr, given: Mapping[str, Term]) -> Term:
         match node:
             case ast.Name(id=name):
-                return given[name]
+                return replace(given[name], ratios=_ratios(given[name].unit))
             case ast.Constant(value=str() as text):
                 return _constant(text)
             case ast.Constant(value=int() | float()):
@@ -92,9 +98,15 @@ class Formula:
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return _mapped(operator.neg, self._term(operand, given))
             case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
-                return _operation(type(sign), self._term(left, given), self._term(right, given))
+                sides = self._term(left, given), self._term(right, given)
+                term = _operation(type(sign), *sides)
+                return _as_product(term, type(sign), *sides) if type(sign) in _PRODUCTS else _as_sum(term, sides)
             case ast.Call(func=ast.Name(id=name), args=[_, *_] as arguments, keywords=[]) if name in _FUNCTIONS:
-                return _call(name, [self._term(argument, given) for argument in arguments])
+                terms = [self._term(argument, given) for argument in arguments]
+                if name == "count":
+                    return _call(name, terms)
+                term = _as_sum(_call(name, terms), terms)
+                return replace(term, ratios=next((each.ratios for each in terms if each.ratios), ()))
         raise _bad(f"has {ast.get_source_segment(self.text, node)}, and may hold only {_GRAMMAR}")
 
 
@@ -111,7 +123,44 @@ def _constant(text: str) -> Term:
         number, unit = read_quantity(text)
     except SemanticError as error:
         raise _bad(f"has {text}: {error.detail}") from None
-    return Term(lambda _: number, unit, number.denominator == 1)
+    term = Term(lambda _: number, unit, number.denominator == 1, ratios=_ratios(unit))
+    return replace(term, factors=(abs(number),), is_bare_number=True) if number and not unit else term
+
+
+def _ratios(unit: Unit | None) -> tuple[Unit, ...]:
+    return (unit,) if unit and not unit.dimensions and unit.scale != 1 else ()
+
+
+def _as_product(term: Term, sign: type, left: Term, right: Term) -> Term:
+    """Refuses one that applies a ratio's factor by hand, as `price * rate / 100` does to a rate in %."""
+    power = 1 if sign is ast.Mult else -1
+    ratios = (*left.ratios, *(product([(each, power)]) for each in right.ratios)) or _ratios(term.unit)
+    factors = (*left.factors, *(each**power for each in right.factors))
+    if prod(each.scale for each in ratios) == 1:
+        return replace(term, factors=factors)
+    by_hand = {*factors, prod(factors)}
+    for ratio in (*ratios, product([(each, 1) for each in ratios])):
+        if ratio.scale in by_hand or (_ratios(term.unit) and 1 / ratio.scale in by_hand):
+            raise _scaled_twice((*left.ratios, *right.ratios, ratio)[0])
+    return replace(term, ratios=ratios, factors=factors)
+
+
+def _as_sum(term: Term, parts: Sequence[Term]) -> Term:
+    """Refuses `100 + rate` for a rate in %. `1 + rate` is a plain number again."""
+    ratios = next((each.ratios for each in parts if each.ratios), ())
+    numbers = [each.factors[0] for each in parts if each.is_bare_number]
+    for ratio in ratios:
+        if 1 / ratio.scale in numbers:
+            raise _scaled_twice(ratio)
+    factors = next((each.factors for each in parts if each.factors and not each.is_bare_number), ())
+    return replace(term, ratios=() if numbers else ratios, factors=factors)
+
+
+def _scaled_twice(ratio: Unit) -> SemanticError:
+    return _bad(
+        f"scales a value in {ratio} by hand, though 1 {ratio} already counts as {ratio.scale}; leave that factor out,"
+        f' as in price * (1 + rate), or write rate / "1 {ratio}" for the bare number'
+    )
 
 
 def _is_reading(term: Term) -> bool:
