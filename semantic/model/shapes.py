@@ -20,6 +20,8 @@ class PathForm(StrEnum):
     ZERO_OR_MORE = "zeroOrMore"
     ONE_OR_MORE = "oneOrMore"
     ZERO_OR_ONE = "zeroOrOne"
+    SUBPROPERTIES = "subproperties"
+    """A property and then its subproperties, whose values OWL counts as its own. SHACL has no such form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +91,9 @@ class Constraint:
             return bool(self.value if self.component is Component.VALUE else self.shapes)
         return bool(self.terms) or self.component not in (Component.NODE_KIND, *PAIRS)
 
+
+UNSATISFIABLE = Constraint(Component.OR)
+"""A choice among no options, which is what owl:Nothing demands."""
 
 Shapes: TypeAlias = Mapping[str, tuple[Constraint, ...]]
 """By name. A class's IRI names the shape of its objects, and `holders_of` that of the objects with some field."""

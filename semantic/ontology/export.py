@@ -238,6 +238,8 @@ def _path(path: Path) -> Value:
     parts = [*map(_path, path.parts)]
     if path.form in (PathForm.PROPERTY, PathForm.SEQUENCE):
         return path.iri or parts
+    if path.form is PathForm.SUBPROPERTIES:
+        return Blank([(OURS.subpropertiesPath, parts)])
     return Blank([(f"{SH}{path.form}Path", parts if path.form is PathForm.ALTERNATIVE else parts[0])])
 
 

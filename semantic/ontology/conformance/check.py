@@ -10,9 +10,10 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Field, Json, Kind, Ontology, ValueType
 from semantic.model.assertions import Violation
 from semantic.model.content import NUMBERS
-from semantic.model.shapes import EVERY_CLASS, Component, Constraint, Path, holders_of, shapes_used
+from semantic.model.shapes import EVERY_CLASS, Component, Constraint, Path, PathForm, holders_of, shapes_used
 
 from ..narrowing import unit_conversion
+from ..rdf.namespaces import RDF
 from .content_graph import ContentGraph
 from .evaluation import Breach, Evaluation
 from .wording import describe_constraint
@@ -28,15 +29,15 @@ class ShapeCheck:
 
     def __init__(self, ontology: Ontology, concept: Concept, *, is_message: bool) -> None:
         self._ontology, self.concept, self._is_message = ontology, concept, is_message
-        self._inward: dict[str, list[Constraint]] = {}
-        """By the class that states them, since their numbers are in its units."""
+        self._inward: dict[tuple[str, tuple[Path, ...]], list[Constraint]] = {}
+        """By the class that states them and the superproperties that they restrict, which give their units."""
         self.outward: list[Constraint] = []
         fields = {own.iri: own for own in concept.fields}
         for owner, constraint in _constraints_of(ontology, concept):
             if _looks_outward(ontology, [constraint]):
                 self.outward.append(constraint)
             elif not _is_implied(ontology, concept, constraint, fields):
-                self._inward.setdefault(owner, []).append(constraint)
+                self._inward.setdefault((owner, _wide_paths(ontology, constraint)), []).append(constraint)
         has_objects = any(own.value.element.kind in (Kind.OBJECT, Kind.UNION) for own in concept.fields)
         self._walks = is_message and (bool(self.outward) or (has_objects and ontology.has_inverse_paths))
         self._inner: dict[str, ShapeCheck] = {}
@@ -82,8 +83,8 @@ class ShapeCheck:
             return
         # A reference says nothing of its individual's fields.
         is_reference = whole.root.is_reference and not self._is_message
-        for owner, constraints in self._inward.items():
-            converted = self._in_units_of(owner, members)
+        for (owner, paths), constraints in self._inward.items():
+            converted = self._in_units_of(owner, paths, members)
             graph = whole if converted is members else ContentGraph(self._ontology, self.concept, converted)
             evaluation = Evaluation(graph)
             for constraint in constraints:
@@ -100,12 +101,15 @@ class ShapeCheck:
             self._inner[concept.iri] = ShapeCheck(self._ontology, concept, is_message=False)
         return self._inner[concept.iri]
 
-    def _in_units_of(self, owner: str, members: dict[str, Json]) -> dict[str, Json]:
-        """An ancestor's bounds keep their unit where the concept changes it."""
+    def _in_units_of(self, owner: str, paths: tuple[Path, ...], members: dict[str, Json]) -> dict[str, Json]:
+        """An ancestor's or a superproperty's bounds keep their unit where the concept or a subproperty changes it."""
         ancestor = self._ontology.concepts.get(owner)
-        if ancestor is None or ancestor.fields is self.concept.fields:
+        if ancestor is None or (ancestor.fields is self.concept.fields and not paths):
             return members
         theirs = {own.iri: own.unit for own in ancestor.fields}
+        for path in paths:
+            if unit := theirs.get(path.parts[0].iri):
+                theirs |= dict.fromkeys(path.first_properties, unit)
         for own in self.concept.fields:
             unit = theirs.get(own.iri)
             if own.unit and unit and unit.text != own.unit.text and own.name in members:
@@ -137,6 +141,12 @@ def _constraints_of(ontology: Ontology, concept: Concept) -> Iterator[tuple[str,
         yield from ((concept.iri, each) for each in shapes.get(name, ()))
 
 
+def _wide_paths(ontology: Ontology, constraint: Constraint) -> tuple[Path, ...]:
+    inner = (each for name in shapes_used([constraint], ontology.shapes) for each in ontology.shapes.get(name, ()))
+    paths = (each.path for each in (constraint, *inner) if each.path and each.path.form is PathForm.SUBPROPERTIES)
+    return tuple(dict.fromkeys(paths))
+
+
 def _looks_outward(ontology: Ontology, constraints: Iterable[Constraint]) -> bool:
     if not ontology.has_inverse_paths:
         return False
@@ -150,6 +160,13 @@ def _is_implied(ontology: Ontology, concept: Concept, constraint: Constraint, fi
         return fields.keys() <= set(constraint.terms)
     if constraint.path is None and constraint.value and constraint.component is Component.VALUE:
         return ontology.is_kind_of(concept.iri, constraint.value.concept or "")
+    if constraint.component is Component.DISJOINT and concept.other_fields is None:
+        return fields.keys().isdisjoint(constraint.terms) and RDF.type not in constraint.terms
+    if constraint.path and constraint.path.form is PathForm.SUBPROPERTIES and not constraint.least:
+        # A restriction is in the type of its own property's field.
+        used = [fields[iri] for iri in constraint.path.first_properties if iri in fields]
+        is_single = len(used) == 1 and used[0].value.kind is not Kind.LIST and bool(constraint.most)
+        return is_single or all(each.iri == constraint.path.parts[0].iri for each in used)
     own = fields.get(constraint.path.iri) if constraint.path else None
     if own is None or constraint.component is not Component.COUNT or constraint.value is None:
         return False

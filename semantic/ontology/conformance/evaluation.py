@@ -113,7 +113,10 @@ class Evaluation:
         return self._fits(own, term, hopeful) and not any(self._fits(each, term, not hopeful) for each in siblings)
 
     def _of_pair(self, constraint: Constraint, focus: Term, terms: list[Term]) -> Iterator[Breach]:
-        component, others = constraint.component, self._graph.follow(Path(constraint.terms[0]), [focus])
+        component, others = (
+            constraint.component,
+            [each for iri in constraint.terms for each in self._graph.follow(Path(iri), [focus])],
+        )
         own_values, their_values = ({each.identity for each in side} for side in (terms, others))
         if component in _ORDERS:
             self._graph.spend(len(terms) * len(others))

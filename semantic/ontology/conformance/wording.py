@@ -47,7 +47,7 @@ def _demand(ontology: Ontology, constraint: Constraint, depth: int) -> str:
     return {
         Component.NODE_KIND: ", or ".join(_NODE_KINDS.get(each, each) for each in names.split("Or")),
         Component.NOT: f"not {''.join(shapes)}",
-        Component.OR: " or ".join(shapes) or "nothing",
+        Component.OR: " or ".join(shapes) or "what no object can satisfy (owl:Nothing)",
         Component.XONE: f"exactly one of {', '.join(shapes)}",
         Component.CLOSED: f"no fields but {names}" if names else "no fields",
         Component.UNREAD: "something that can't be checked",

@@ -14,6 +14,7 @@ from .facts import Merger
 from .graph import Graph, Literal, Node, is_iri
 from .namespaces import OURS, OWL, RDF, RDFS, SH, local_name, prefixed
 from .owl import AT_LEAST, AT_MOST, OwlReader
+from .term_reader import Relation
 
 AND, OR, NOT, IN, CLASS = (f"{SH}{word}" for word in ("and", "or", "not", "in", "class"))
 PAIRS = {f"{SH}{name}": Component(name) for name in ("equals", "disjoint", "lessThan", "lessThanOrEquals")}
@@ -25,7 +26,11 @@ _LOGICAL = {AND: Component.AND, OR: Component.OR, SH.xone: Component.XONE}
 _NODE_KINDS = frozenset(
     f"{SH}{name}" for name in ("IRI", "BlankNode", "Literal", "BlankNodeOrIRI", "BlankNodeOrLiteral", "IRIOrLiteral")
 )
-_PATH_FORMS = {f"{SH}{form}Path": form for form in PathForm if form not in (PathForm.PROPERTY, PathForm.SEQUENCE)}
+_PATH_FORMS = {
+    f"{OURS if form is PathForm.SUBPROPERTIES else SH}{form}Path": form
+    for form in PathForm
+    if form not in (PathForm.PROPERTY, PathForm.SEQUENCE)
+}
 # Beside notes for people and forms, these are parts of another constraint. Delivered text never has a language tag,
 # so it can't repeat one.
 _NO_CONSTRAINTS = frozenset(TARGETS) | {
@@ -50,6 +55,7 @@ class ConstraintReader:
         self.shapes: dict[str, tuple[Constraint, ...]] = {}
         """Those that constraints refer to."""
         self._names: dict[object, str] = {}
+        self._wide_paths: dict[str, Path] = {}
         self._waiting: list[tuple[str, Callable[[], Iterable[Constraint]]]] = []
         self._lost: dict[str, tuple[Unenforceable, ...]] = {}
 
@@ -110,7 +116,7 @@ class ConstraintReader:
         form, nodes = PathForm.SEQUENCE, graph.items(node)
         for predicate in () if nodes else _PATH_FORMS.keys() & graph.about(node).keys():
             form, inner = _PATH_FORMS[predicate], graph.values(node, predicate)[0]
-            nodes = graph.items(inner) if form is PathForm.ALTERNATIVE else [inner]
+            nodes = graph.items(inner) if form in (PathForm.ALTERNATIVE, PathForm.SUBPROPERTIES) else [inner]
         parts = [self.path(each, depth + 1) for each in nodes] if depth < limits.DEFINITION_DEPTH else []
         return Path(form=form, parts=tuple(filter(None, parts))) if parts and all(parts) else None
 
@@ -131,7 +137,7 @@ class ConstraintReader:
         """Of an OWL class expression."""
         graph, owl, about = self._graph, self._owl, self._graph.about(node)
         if OWL.onProperty in about:
-            yield from self._of_restriction(node)
+            yield from self.of_restriction(node)
         elif is_iri(node) or about.keys().isdisjoint((OWL.unionOf, OWL.intersectionOf, *_COMPLEMENTS)):
             mark, value = len(owl.lost), self._merger.whole(owl.range(node))
             yield Constraint(Component.VALUE, value=value) if len(owl.lost) == mark else UNREAD
@@ -145,7 +151,22 @@ class ConstraintReader:
     def _expression(self, node: Node) -> str:
         return self._name(("class", node), lambda: self.of_expression(node))
 
-    def _of_restriction(self, node: Node) -> Iterator[Constraint]:
+    def values_of(self, iri: str) -> Path:
+        """Leads to all that OWL counts as a property's values."""
+        if iri not in self._below:
+            return Path(iri)
+        if iri not in self._wide_paths:
+            found = [iri]
+            seen = {iri}
+            for each in found:
+                found += (fresh := [below for below in self._below.get(each, ()) if below not in seen])
+                seen.update(fresh)
+            self._graph.spend(len(found) // 10)
+            self._wide_paths[iri] = Path(form=PathForm.SUBPROPERTIES, parts=tuple(map(Path, found)))
+        return self._wide_paths[iri]
+
+    def of_restriction(self, node: Node, *, only_limits: bool = False) -> Iterator[Constraint]:
+        """`only_limits` leaves out what demands a value."""
         graph, owl, about = self._graph, self._owl, self._graph.about(node)
         name = about[OWL.onProperty][0]
         inverse = None if is_iri(name) else graph.value(name, OWL.inverseOf)
@@ -153,11 +174,11 @@ class ConstraintReader:
             owl.unenforced(OWL.hasSelf if OWL.hasSelf in about else OWL.onProperty)
             yield UNREAD
             return
-        path = Path(form=PathForm.INVERSE, parts=(Path(inverse),)) if is_iri(inverse) else Path(str(name))
+        path = Path(form=PathForm.INVERSE, parts=(Path(inverse),)) if is_iri(inverse) else self.values_of(str(name))
         for each in about.get(OWL.allValuesFrom, ()):
             yield Constraint(Component.AND, path, shapes=(self._expression(each),))
         # What holds an object may well stand outside the message, so none is demanded.
-        demanded = int(inverse is None)
+        demanded = int(inverse is None and not only_limits)
         for each in about.get(OWL.someValuesFrom, ()) if demanded else ():
             yield Constraint(Component.COUNT, path, shapes=(self._expression(each),), least=1)
         for each in about.get(OWL.hasValue, ()) if demanded else ():
@@ -230,6 +251,16 @@ class ConstraintReader:
         beside = (each for parent in self._parents.get(shape, ()) for each in graph.values(parent, SH.property))
         others = (other for each in beside for other in graph.values(each, SH.qualifiedValueShape))
         return [other for other in dict.fromkeys(others) if other != own]
+
+    @cached_property
+    def _below(self) -> Relation:
+        """Each property's own subproperties and equivalents."""
+        equivalent = [*self._graph.having(OWL.equivalentProperty)]
+        below: Relation = {}
+        for child, parent in (*self._graph.having(RDFS.subPropertyOf), *equivalent, *((b, a) for a, b in equivalent)):
+            if is_iri(child) and is_iri(parent) and child != parent:
+                below.setdefault(parent, {})[child] = None
+        return below
 
     @cached_property
     def _exported(self) -> int:

@@ -11,6 +11,7 @@ from semantic.model.shapes import EVERY_CLASS, Component, Constraint, shapes_use
 from ..faults import field_faults
 from ..warnings import LoadWarnings
 from .assertions import read_assertions, read_individuals
+from .axioms import AxiomReader
 from .capabilities import add_capabilities
 from .class_units import with_units_of_classes
 from .constraint_reader import ConstraintReader
@@ -100,6 +101,12 @@ def _is_enforced(constraint: Constraint, types: Mapping[str, ValueType]) -> bool
     return bool(is_facet and facets and path and path.iri in types and enforces(types[path.iri], facets))
 
 
+def _repeats(constraint: Constraint, exported: Sequence[Constraint]) -> bool:
+    """An export states disjoint properties as axioms, in pairs, and as constraints too."""
+    alike = (each for each in exported if replace(each, terms=()) == replace(constraint, terms=()))
+    return constraint.component is Component.DISJOINT and any(set(constraint.terms) <= set(e.terms) for e in alike)
+
+
 class _GraphReader:
     def __init__(self, graph: Graph, classes: dict[str, None], missing: Sequence[str], warnings: LoadWarnings) -> None:
         self._graph, self._classes = graph, classes
@@ -138,6 +145,8 @@ class _GraphReader:
             restrictions.read(concept, expression)
         for concept, name, facts in self._annotated_axioms():
             self._said.state(concept, name, facts)
+        axioms = AxiomReader(graph, owl, self._constraints, restrictions, self._relations, self._said)
+        axioms.read_general_axioms()
         # A range may be a restriction, which may name further properties.
         for _, node in (*graph.having(RDFS.range), *graph.having(SCHEMA.rangeIncludes)):
             if not is_iri(node):
@@ -147,10 +156,11 @@ class _GraphReader:
         restrictions.read_unnamed()
         used = (name for said in self._statements.values() for name in said)
         self.properties = PropertyReader(graph, owl, self._merger, used)
+        axioms.read_property_axioms(self.properties.facts)
 
     def _add_losses(self, missing: Sequence[str]) -> None:
         facts = self.properties.facts
-        for iri, several in self.shapes.lost_by_property.items():
+        for iri, several in self._said.lost_by_property.items():
             if iri in facts and several:
                 facts[iri] = facts[iri]._replace(lost=facts[iri].lost + several)
         for iri, lost in terms_from(missing, self._graph, (*self._hierarchy.group_of, *facts)).items():
@@ -174,7 +184,8 @@ class _GraphReader:
         shapes = {name: tuple(constraints) for name, constraints in self._exported_shapes.items()}
         for name, constraints in self._said.constraints.items():
             types = {own.iri: own.value.element for own in self._fields.get(name, ())}
-            kept = [each for each in constraints if not _is_enforced(each, types)]
+            exported = self._exported_shapes.get(name, ())
+            kept = [each for each in constraints if not (_is_enforced(each, types) or _repeats(each, exported))]
             shapes[name] = (*shapes.get(name, ()), *kept)
         shapes = {name: each for name, each in shapes.items() if each or name in self._exported_shapes}
         inner = self._constraints.shapes
@@ -247,7 +258,8 @@ class _GraphReader:
         pairs += [(named, part) for named, head in graph.having(OWL.intersectionOf) for part in graph.items(head)]
         is_class = cache(lambda node: is_iri(node) and not is_datatype(graph, node))
         for concept, expression in pairs:
-            if (not is_iri(expression) or OWL.onProperty in graph.about(expression)) and is_class(concept):
+            is_logic = not is_iri(expression) or expression == OWL.Nothing != concept
+            if (is_logic or OWL.onProperty in graph.about(expression)) and is_class(concept):
                 yield str(concept), expression
 
     def _annotated_axioms(self) -> Iterator[tuple[str, str, Facts]]:

@@ -2,7 +2,7 @@
 
 from semantic.model import Kind
 from semantic.model.ontology import UNNAMED
-from semantic.model.shapes import Component, Constraint, Path
+from semantic.model.shapes import UNSATISFIABLE, Component, Constraint, Path
 
 from ..narrowing import ANYTHING
 from .constraint_reader import ConstraintReader
@@ -28,6 +28,9 @@ class RestrictionReader:
             about = graph.about(part)
             if OWL.onProperty in about and is_iri(name := about[OWL.onProperty][0]) and OWL.hasSelf not in about:
                 self._said.state(concept, name, self._restriction(concept, name, part))
+                self._limit_subproperties(concept, name, part)
+            elif part == OWL.Nothing:
+                self._said.constrain(concept, [UNSATISFIABLE])
             elif (part == expression and is_restriction) or not is_iri(part):
                 self._read_logic(concept, part)
         if len(owl.lost) > mark:
@@ -41,19 +44,38 @@ class RestrictionReader:
             self._owl.mentioned[iri] = None
             self.read(iri, expression)
 
-    def _read_logic(self, concept: str, expression: Node) -> None:
-        """A union or complement of named classes alone is a matter of the hierarchy."""
+    def restrictions_in(self, expression: Node) -> list[Node]:
+        """Those that are about the object itself, through any unions, intersections and complements."""
         graph, parts, seen = self._graph, [expression], {expression}
-        restrictions = []
+        restrictions: list[Node] = []
         for part in parts:
             about = graph.about(part)
             restrictions += [part] if OWL.onProperty in about else []
             inner = [*about.get(OWL.complementOf, ()), *members(graph, part, OWL.unionOf, OWL.intersectionOf)]
             parts += [each for each in inner if each not in seen and not is_iri(each)]
             seen.update(inner)
+        return restrictions
+
+    def state_fields(self, concept: str, restrictions: list[Node]) -> None:
+        """Their properties are optional fields of the class."""
         for each in restrictions:
-            if is_iri(name := graph.value(each, OWL.onProperty)):
+            if is_iri(name := self._graph.value(each, OWL.onProperty)):
                 self._said.state(concept, name, self._owl.annotations(each))
+
+    def _limit_subproperties(self, concept: str, name: str, restriction: Node) -> None:
+        """The field's type holds only for the values that are sent under its own name."""
+        if below := self._constraints.values_of(name).parts[1:]:
+            mark = len(self._owl.lost)
+            limits = self._constraints.of_restriction(restriction, only_limits=True)
+            self._said.constrain(concept, (each for each in self._constraints.finished(limits) if each.path))
+            lost = self._owl.lost_since(mark)
+            for each in below if lost else ():
+                self._said.lost_by_property[each.iri] += lost
+
+    def _read_logic(self, concept: str, expression: Node) -> None:
+        """A union or complement of named classes alone is a matter of the hierarchy."""
+        restrictions = self.restrictions_in(expression)
+        self.state_fields(concept, restrictions)
         if restrictions or concept.startswith(UNNAMED):
             self._said.constrain(concept, self._constraints.finished(self._constraints.of_expression(expression)))
 

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from semantic.model import Unenforceable
 from semantic.model.shapes import EVERY_CLASS, Component, Constraint, Path, holders_of
 
 from ..warnings import LoadWarnings
@@ -49,8 +48,6 @@ class ShapeReader:
         self.shapes_of: dict[str, dict[str, None]] = defaultdict(dict)
         """The shapes that describe each class or property."""
         self.records = self._values.records
-        self.lost_by_property: dict[str, tuple[Unenforceable, ...]] = defaultdict(tuple)
-        """What can't be enforced of the shapes that target a property's subjects or objects."""
         self._implied: list[tuple[str, str]] = []
         """The fields that only a longer path or a comparison names. They come after the others."""
 
@@ -109,7 +106,7 @@ class ShapeReader:
         either = Constraint(Component.OR, shapes=(constraints.shape_of([whole]), lacks))
         constraint = either if is_of_subjects else replace(whole, path=Path(target))
         self._said.constrain(holders_of(target), constraints.finished([constraint]))
-        self.lost_by_property[target] += self._owl.lost_since(mark)
+        self._said.lost_by_property[target] += self._owl.lost_since(mark)
         # The classes at that end of the property get the fields that the shape names.
         ends = (RDFS.domain, SCHEMA.domainIncludes) if is_of_subjects else (RDFS.range, SCHEMA.rangeIncludes)
         for node in (node for end in ends for node in graph.values(target, end)):

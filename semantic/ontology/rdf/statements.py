@@ -20,6 +20,8 @@ class ClassStatements:
         self.constraints: dict[str, dict[Constraint, None]] = defaultdict(dict)
         self.lost: dict[str, dict[Unenforceable, None]] = defaultdict(dict)
         """What can't be enforced of the object as a whole. Like `constraints`, by the names of `Ontology.shapes`."""
+        self.lost_by_property: dict[str, tuple[Unenforceable, ...]] = defaultdict(tuple)
+        """What can't be enforced of the objects that have a property, or of its values."""
 
     def state(self, concept: str, name: str, facts: Facts) -> None:
         said = self.facts[_key(concept)]
