@@ -18,6 +18,7 @@ from .field_spec import FieldSpec, Unmapped
 from .json_forms import JsonForms
 from .layouts import layout_clash
 from .lookup import MappingLookup, with_reference_rows
+from .quantity_forms import kind_clash
 from .residue import Residue
 from .rule_binding import BoundRule
 from .rulebook import Rulebook
@@ -152,6 +153,9 @@ class Compiler:
         )
 
     def _for_sender(self, sender: FieldSpec, receiver: Destination, context: CompileContext) -> CheckStep:
+        is_carried = sender.kind is not Kind.LIST and not context.cursors
+        if is_carried and isinstance(receiver, FieldSpec) and (clash := kind_clash(sender, receiver, context.rule)):
+            return self._reject_step(sender, Code.UNIT_MISMATCH, clash)
         if sender.kind is Kind.UNION:
             return SenderUnionStep(self, sender, receiver, context)
         if sender.kind is Kind.ANY:

@@ -14,6 +14,8 @@ from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.content import NUMBERS
 from semantic.model.quantities import ListedUnit, UnitKey
 from semantic.model.wording import listing, show
+from semantic.ontology.faults import says_difference
+from semantic.rules import RuleKind
 from semantic.units import Notation, Unit
 
 from .constraints import check_text, is_quantity_object, wrong_type
@@ -39,6 +41,34 @@ class SentQuantity(NamedTuple):
     """What a node holds beside them."""
 
 
+def kind_clash(sender: FieldSpec, receiver: FieldSpec, rule: RuleKind | None) -> str | None:
+    """Why two fields measure different things, where neither has a unit that would show it."""
+    own, theirs = _kinds_of(sender), _kinds_of(receiver)
+    if not (own and theirs) or sender.unit or receiver.unit or (rule and (rule.rescales or rule.computes)):
+        return None
+    is_reading_for_difference = says_difference(own) != says_difference(theirs) and all(
+        any(map(_is_temperature, kinds)) for kinds in (own, theirs)
+    )
+    if not (is_reading_for_difference or all(units.are_rival_kinds(one, other) for one in own for other in theirs)):
+        return None
+    return (
+        f"{sender} measures {_in_words(own)}, and {receiver} {_in_words(theirs)};"
+        " correct the mapping, or give the field a rule with the scale or formula that relates the two"
+    )
+
+
+def _kinds_of(spec: FieldSpec) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spec.quantity_kinds + (spec.node.kinds if spec.node else ())))
+
+
+def _is_temperature(kind: str) -> bool:
+    return bool(units.fits_quantity_kind(units.read_unit("K"), kind)) and not units.is_quantity_datatype(kind)
+
+
+def _in_words(kinds: tuple[str, ...]) -> str:
+    return " or ".join(re.split("[/#]", kind)[-1] for kind in kinds)
+
+
 class QuantityForm:
     def __init__(self, spec: FieldSpec) -> None:
         self.node, self.is_text = spec.node, spec.is_quantity_text
@@ -47,7 +77,7 @@ class QuantityForm:
         self.spec = spec.with_unit(fixed[0]) if fixed and units.unit_or_none(fixed[0]) else spec
         self.keys = self.node.unit_keys if self.node else ()
         self.listed = self.node.listed if self.node else ()
-        self.kinds = tuple(dict.fromkeys(spec.quantity_kinds + (self.node.kinds if self.node else ())))
+        self.kinds = _kinds_of(spec)
         self.requires_unit = self.is_text or spec.is_rival_option or any(key.required for key in self.keys)
         self.implied = self._implied()
 
@@ -73,8 +103,9 @@ class QuantityForm:
 
     def check_kind(self, unit: Unit) -> None:
         if not self.fits_kind(unit):
-            kinds = " or ".join(re.split("[/#]", kind)[-1] for kind in self.kinds)
-            raise SemanticError(Code.UNIT_MISMATCH, f"{self.spec} measures {kinds}, and {unit} does not")
+            raise SemanticError(
+                Code.UNIT_MISMATCH, f"{self.spec} measures {_in_words(self.kinds)}, and {unit} does not"
+            )
 
     def has_own_keys(self, value: Json) -> bool:
         """Whether the value is written as a node, and not in a form that any quantity may take."""

@@ -2,6 +2,7 @@
 
 from .converter import (
     Conversion,
+    are_rival_kinds,
     conversion,
     convert,
     example_unit,
@@ -27,6 +28,7 @@ __all__ = [
     "Unit",
     "UnitGuess",
     "Unrounded",
+    "are_rival_kinds",
     "bases_of",
     "conversion",
     "convert",

@@ -134,6 +134,20 @@ def fits_quantity_kind(unit: Unit, kind_iri: str) -> bool | None:
     return any(map(unit.measures_like, examples)) if examples else None
 
 
+def are_rival_kinds(one: str, other: str) -> bool:
+    """Whether we know both quantity kinds, and no unit measures the two."""
+    ours, theirs = (_units_of_kind(kind) for kind in (one, other))
+    return bool(ours and theirs) and not any(a.measures_like(b) for a in ours for b in theirs)
+
+
+def _units_of_kind(kind_iri: str) -> list[Unit]:
+    name = _kind_name(kind_iri)
+    if name in _MONEY:
+        return [*unit_names().currencies.values()]
+    examples = [read_typed(_NARROWING[name])] if name in _NARROWING else _units_by_kind().get(name, [])
+    return [of_quantity_kinds(unit, [kind_iri]) for unit in examples]
+
+
 def example_unit(kind_iri: str) -> Unit | None:
     """A unit that measures the quantity kind, if we know the kind."""
     found = _KIND_IRI.fullmatch(kind_iri)

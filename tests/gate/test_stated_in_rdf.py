@@ -120,3 +120,36 @@ def test_a_wrapped_quantity_keeps_to_its_kind():
     mass = """:x rdfs:range :Mass . :Mass a owl:Class ; rdfs:subClassOf qudt:Quantity, [ a owl:Restriction ;
         owl:onProperty qudt:hasQuantityKind ; owl:hasValue <http://qudt.org/vocab/quantitykind/Mass> ] ."""
     assert (sent(QUANTITY, mass, "1 m"), sent(QUANTITY, mass, "500 g")) == (["unit-mismatch"], {"quantityValue": GRAMS})
+
+
+def of_kind(kind, stated=":x rdfs:range xsd:decimal ."):
+    return f"{stated} :x qudt:hasQuantityKind <http://qudt.org/vocab/quantitykind/{kind}> ."
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ("Mass", "Length"),
+        ("Energy", "Torque"),
+        ("MassFraction", "VolumeFraction"),
+        ("Temperature", "TemperatureDifference"),
+        ("Currency", "Time"),
+    ],
+)
+@pytest.mark.parametrize("stated", [":x rdfs:range xsd:decimal .", ""])
+def test_different_quantity_kinds_need_no_unit_to_be_kept_apart(kinds, stated):
+    own, theirs = (of_kind(kind, stated) for kind in kinds)
+    assert sent(own, theirs, 5) == sent(theirs, own, 5) == ["unit-mismatch"]
+    assert "unit-mismatch" in {reason.code for reason in gate(own, theirs).compat(["act"])[0].reasons}
+
+
+@pytest.mark.parametrize("kinds", [("Mass", "Mass"), ("Height", "Length"), ("Weight", "Mass"), ("Mass", "Unheard")])
+def test_quantity_kinds_that_may_be_one_pass(kinds):
+    assert sent(*map(of_kind, kinds), 5) == 5
+
+
+@pytest.mark.parametrize("how", ["scale: 2", "compute: x * 2"])
+def test_a_rule_may_relate_two_quantity_kinds(how):
+    source, target = vendor("a", of_kind("Volume")), vendor("b", of_kind("Mass"))
+    rules = semantic.load_rules(f"[{{from: act, to: act, rules: [{{from: /x, to: /x, {how}}}]}}]".encode())
+    assert outcome(semantic.Gate(source, target, by_name(source, target), rules), {"x": 5}) == {"x": 10}
