@@ -10,6 +10,7 @@ from typing import Final
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, ValueType
+from semantic.model.quantities import lists_units
 from semantic.model.values import UnitBasis
 from semantic.model.wording import show
 from semantic.units import Unit, conversion, guess_unit, unit_or_none
@@ -61,7 +62,12 @@ class Label:
     def relabelling(self, said: Json, delivered: Json) -> str | None:
         """Why one may not arrive as the other while every number stays as it is."""
         named, arrives = self.units(said), self.units(delivered)
-        if not (named and arrives) or any(agree(one, other) for one in named for other in arrives):
+        pairs = [(one, other) for one in named for other in arrives]
+        if not pairs or any(agree(*pair) for pair in pairs):
+            return None
+        # A vendor's own codes may only look like units: ST is a piece, as well as a stone.
+        is_physical = self.subject is not None and all(u.dimensions and not u.is_counted for u in named | arrives)
+        if not (is_physical or lists_units(self.spec.type) or any(is_alike(*pair) for pair in pairs)):
             return None
         return (
             f"{self.spec} would turn from {show(said)} into {show(delivered)}, and no number is converted;"
@@ -140,6 +146,12 @@ class Pairing:
                 f" say {show(delivered)}; leave it out, or add a rule that drops it or gives it a values table"
             )
             raise SemanticError(Code.UNIT_MISMATCH, detail)
+
+    def answers_for(self, said: Json) -> bool:
+        """Whether its number is rescaled or arrives in a known unit, so that `check` judges what the label becomes."""
+        route = self.route
+        is_settled = bool(route.rescales or route.receiver.unit)
+        return is_settled and self._speaks_of_it(said, self.label.units(said), route.sender.unit or route.receiver.unit)
 
     def _check_currency(self, said: Json, own: Unit | None) -> None:
         """An amount in cents is in the same currency as one in dollars."""

@@ -5,8 +5,9 @@ from .operand import Operand
 from .rounding import Rounding
 from .rule_kind import ABSENT, EXACT_MOVE, PLAIN_MOVE, TEXT, RuleKind
 from .rules_file import load_rules, rules_schema, with_example
+from .tables import ValueTable
 from .times import TimeFormat
-from .value_kinds import ConstantRule, DropRule, EnvironmentRule, LookupRule, RejectRule
+from .value_kinds import ComputeRule, ConstantRule, DropRule, EnvironmentRule, LookupRule, RejectRule
 
 __all__ = [
     "ABSENT",
@@ -14,6 +15,7 @@ __all__ = [
     "PLAIN_MOVE",
     "TEXT",
     "Comparison",
+    "ComputeRule",
     "Condition",
     "ConstantRule",
     "DropRule",
@@ -24,6 +26,7 @@ __all__ = [
     "Rounding",
     "RuleKind",
     "TimeFormat",
+    "ValueTable",
     "load_rules",
     "rules_schema",
     "with_example",

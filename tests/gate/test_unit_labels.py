@@ -153,3 +153,30 @@ def test_a_number_is_held_to_the_unit_that_the_receivers_label_implies(label):
     assert sending("mass_lb") == mismatch("mass_lb")
     assert sending("mass_kg") == {"mass": 1}
     assert sending("mass_lb", [{"from": "/mass_lb", "to": "/mass", "to_unit": "kg"}]) == {"mass": 0.45359237}
+
+
+def relabelling(table, *rules, name="unit", ours=NUMBER, theirs=NUMBER, **more):
+    sides = (record(mass=number, **{name: TEXT}, **more) for number in (ours, theirs))
+    return gate_for(*sides, [{"from": f"/{name}", "to": f"/{name}", "values": table}, *rules])
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "made"), [("unit", "lb", "kg"), ("mass_uom", "LBR", "KGM"), ("currency", "USD", "EUR")]
+)
+@pytest.mark.parametrize("more", [{}, {"height": measured("m"), "count": INTEGER}])
+def test_a_table_does_not_relabel_a_number_that_stays_as_it_is(name, said, made, more):
+    gate = relabelling({said: made, made: made}, name=name, **more)
+    assert outcome(gate, {"mass": 5, name: said}) == mismatch(name)
+    assert outcome(gate, {"mass": 5, name: made}) == {"mass": 5, name: made}
+    assert "unit-mismatch" in {reason.code for reason in gate.compat(["act"])[0].reasons}
+
+
+@pytest.mark.parametrize(("said", "made"), [("lbs", "lb"), ("kg", "KGM"), ("ST", "EA"), ("box", "carton")])
+def test_a_table_may_respell_a_label(said, made):
+    assert outcome(relabelling({said: made}), {"mass": 5, "unit": said}) == {"mass": 5, "unit": made}
+
+
+@pytest.mark.parametrize("how", [{"from_unit": "g", "to_unit": "kg"}, {"scale": 0.001}, {"compute": "mass / 1000"}])
+def test_a_table_may_relabel_a_number_that_a_rule_converts(how):
+    gate = relabelling({"g": "kg"}, {"from": "/mass", "to": "/mass", **how})
+    assert outcome(gate, {"mass": 500, "unit": "g"}) == {"mass": 0.5, "unit": "kg"}

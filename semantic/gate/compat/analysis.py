@@ -190,7 +190,7 @@ def _assess_labels(step: ObjectStep, analysis: Analysis) -> None:
         is_certain = all_fail and are_sent and bool(pairing.route.sender.unit) and not pairing.route.sender.in_list
         for error in errors[:1]:
             analysis.add_risk(error.code, error.detail, key, is_certain=is_certain)
-    for label in step.labels.unpaired if step.labels else ():
+    for label in step.labels.rewritable if step.labels else ():
         assert step.labels
         for detail in step.labels.relabellings(label, step.field_step(label.spec.name).step)[:1]:
             analysis.add_risk(Code.UNIT_MISMATCH, detail, label.spec.name)

@@ -13,7 +13,7 @@ from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.model.quantities import lists_units
 from semantic.model.wording import show
-from semantic.rules import PLAIN_MOVE
+from semantic.rules import PLAIN_MOVE, ComputeRule, ValueTable
 from semantic.units import Unit, read_quantity, read_unit
 from semantic.units.guessing import labels
 
@@ -69,14 +69,39 @@ class UnitLabels:
         return [each for each in found if each]
 
     @cached_property
-    def unpaired(self) -> list[Label]:
-        """The enumerations of units that go with no number in a known unit."""
-        paired = {each.label.spec.name for each in self.pairings}
-        return [each for each in self.labels if lists_units(each.spec.type) and each.spec.name not in paired]
+    def rewritable(self) -> list[Label]:
+        """The labels that a table or a mapping of values may turn into another unit."""
+        return [
+            each
+            for each in self.labels
+            if lists_units(each.spec.type) or ((each.listed or self._tables(each)) and not self._is_computed(each))
+        ]
+
+    def _rules(self, label: Label) -> list[BoundRule]:
+        return [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
+
+    def _tables(self, label: Label) -> list[ValueTable]:
+        return [each.rule.values for each in self._rules(label) if each.rule.values]
+
+    def _is_computed(self, label: Label) -> bool:
+        """Whether a formula may convert its number by hand."""
+        read = {
+            key
+            for each in self.context.cursors
+            if isinstance(rule := each.bound.rule, ComputeRule) and rule.compute.multiplies
+            for key in each.rest
+        }
+        own = {name for name in self._numbers if label.subject and labels.is_label_of(label.subject, name)}
+        return bool(read & own if own else read)
+
+    def _relabelling(self, label: Label, said: Json, delivered: Json) -> str | None:
+        if said == delivered or any(each.label is label and each.answers_for(said) for each in self.pairings):
+            return None
+        return label.relabelling(said, delivered)
 
     def check(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         """`field_step` gives the receiver's name for a field first."""
-        if not (self.pairings or self.unpaired):
+        if not (self.pairings or self.rewritable):
             return
         # Without rules, the outcome for bare numbers depends only on which are there and on what the labels say.
         case = tuple([each if type(each := value.get(key, ...)) is str else type(each) for key in self._keys])
@@ -91,16 +116,16 @@ class UnitLabels:
     @cached_property
     def _keys(self) -> tuple[str, ...]:
         paired = {key for each in self.pairings for key in (each.label.spec.name, each.route.keys[0])}
-        return (*paired, *(each.spec.name for each in self.unpaired))
+        return (*paired, *(each.spec.name for each in self.rewritable))
 
     def _check_each(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         read = list(_read_below(at, state)) if self.context.cursors else []
         fired = {rule for rule, _, _ in read}
-        for label in self.unpaired:
+        for label in self.rewritable:
             name = label.spec.name
             ruled = [made for rule, path, made in read if path == (at, name) and rule.targets]
             for delivered in ruled or [out.get(field_step(name)[0])]:
-                if detail := label.relabelling(value.get(name), delivered):
+                if detail := self._relabelling(label, value.get(name, label.implied), delivered):
                     state.reject((at, name), Code.UNIT_MISMATCH, detail)
         for pairing in self.pairings:
             route, spec = pairing.route, pairing.label.spec
@@ -128,7 +153,7 @@ class UnitLabels:
             "USD",
             *(f"{n}{each.symbol}" for each in units for n in ("", "1000 ")),
         ]
-        rules = [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
+        rules = self._rules(label)
         errors = []
         for said in values:
             try:
@@ -139,11 +164,11 @@ class UnitLabels:
         return errors, len(errors) == len(values) and not any(each and each.rule.when for each in (route.rule, *rules))
 
     def relabellings(self, label: Label, step: CheckStep) -> list[str]:
-        """For `compat`: how the values of an unpaired label fail. `step` is its field's."""
-        rules = [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
+        """For `compat`: how the values of a rewritable label fail. `step` is its field's."""
+        rules = self._rules(label)
         found = (
-            label.relabelling(said, delivered)
-            for said in label.listed
+            self._relabelling(label, said, delivered)
+            for said in label.listed or [key for table in self._tables(label) for key, _ in table.rows]
             for delivered in [_result(rule, said) for rule in rules] or [dry_run(step, said)[0]]
         )
         return list(filter(None, found))
