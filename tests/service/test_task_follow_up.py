@@ -113,3 +113,11 @@ def test_a_plan_is_checked_and_is_part_of_the_announcement(market):
     refused("bad-request", announce, market, finish_within=0)
     assert announce(market, finish_within=5) == announce(market, finish_within=5)
     refused("name-taken", announce, market, finish_within=6)
+
+
+def test_a_winner_who_comes_back_late_is_not_handed_the_award(market, monkeypatch):
+    announce(market, finish_within=30)
+    bid_and_award(market)
+    assert heard(market, "mia") == ["cfp", "accept-proposal"]
+    shift_clock(monkeypatch, timedelta(seconds=40))
+    assert "accept-proposal" not in heard(market, "mia")
