@@ -62,7 +62,7 @@ def test_the_server_takes_what_passes_and_only_that(library, more):
     result = execute("query($filter: Filter!) { search(filter: $filter) { __typename } }", variables, search=[])
     arrived = sent(library, "search", variables)
     if isinstance(more.get("words"), str):
-        assert arrived == Rejected({"/filter/words": "wrong-type"})  # The server would make a list of it.
+        assert arrived == {"filter": {"pages": 1, "words": [more["words"]]}}  # As the server would read it.
     else:
         assert (arrived == variables) == (not result.errors)
 
