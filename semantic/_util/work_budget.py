@@ -66,13 +66,19 @@ def unmetered() -> Iterator[None]:
             budget.deadline += thread_time() - started
 
 
+def add_steps(count: int) -> None:
+    """A message's first costly step starts its budget, in place of what an earlier message left."""
+    if count and (steps := work.steps) != IDLE:
+        work.steps = steps + count
+        if not steps:
+            work.own = work.shared or Budget(limits.CHECK_SECONDS, thread_time() + limits.CHECK_SECONDS)
+
+
 def charge(seconds_elsewhere: float = 0) -> None:
     """Notes a costly step, and any time that another process spent on it. Raises TimeoutError once time is up."""
     if (steps := work.steps) == IDLE:
         return
-    work.steps = steps + 1
-    if not steps:
-        work.own = work.shared or Budget(limits.CHECK_SECONDS, thread_time() + limits.CHECK_SECONDS)
+    add_steps(1)
     if (budget := work.own) and (seconds_elsewhere or not steps % _STEPS_BETWEEN_READINGS or budget.timed_out):
         budget.deadline -= seconds_elsewhere
         if (steps or work.shared) and budget.is_spent:

@@ -7,6 +7,7 @@ from itertools import permutations
 import pytest
 
 import semantic
+from semantic._util.work_budget import one_request
 from semantic.resolver import PairFiles, PairResolver, Workspace
 from semantic.service.constants import without_constants
 from semantic.translator import Translator
@@ -155,6 +156,15 @@ def with_rules(fleet, **of_beta):
     fleet.rules("alpha", "domain", "Haul Transport", "{from: [/remark, /city], to: /note, join: ', '}")
     rules = "{from: /note, to: /hinweis, case: upper}", "{to: /titel, value: geheim}"
     fleet.rules("domain", "beta", "Transport Fahrt", *rules)
+
+
+def test_a_message_that_ran_out_of_time_takes_none_from_the_next(fleet):
+    with_rules(fleet)
+    slow = {"title": "t", "type": "object", "properties": {"x": {"type": "string", "pattern": "^(a+)+$|b"}}}
+    schema = semantic.load(json.dumps(slow).encode(), name="t")
+    with one_request(1e-9):
+        assert semantic.Gate(schema, schema).check(envelope({"type": "t", "x": "aab"})).status == "rejected"
+    assert fleet.ask("alpha", "beta", "Haul", remark="a", city="b")["status"] == "translated"
 
 
 def test_rules_on_both_legs_apply(fleet):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from semantic._util.work_budget import work
+from semantic._util.work_budget import add_steps
 from semantic.errors import Code
 from semantic.model import Json, Problem
 from semantic.model.content import identity_of
@@ -91,7 +91,7 @@ class RelayStep:
             states.append(own)
         state.events.append((_LegChanges(self), None, states[0], states[1]))
         self._note_constants(states, state)
-        work.steps += len(states[0].events) + len(states[1].events)
+        add_steps(len(states[0].events) + len(states[1].events))
         return _rounded(value)
 
     def _note_constants(self, states: list[CheckState], state: CheckState) -> None:
