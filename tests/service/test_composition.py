@@ -162,8 +162,9 @@ def test_a_message_that_ran_out_of_time_takes_none_from_the_next(fleet):
     with_rules(fleet)
     slow = {"title": "t", "type": "object", "properties": {"x": {"type": "string", "pattern": "^(a+)+$|b"}}}
     schema = semantic.load(json.dumps(slow).encode(), name="t")
+    gate = semantic.Gate(schema, schema, semantic.Alignment())
     with one_request(1e-9):
-        assert semantic.Gate(schema, schema).check(envelope({"type": "t", "x": "aab"})).status == "rejected"
+        assert gate.check(envelope({"type": "t", "x": "aab"})).status == "rejected"
     assert fleet.ask("alpha", "beta", "Haul", remark="a", city="b")["status"] == "translated"
 
 
