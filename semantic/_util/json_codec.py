@@ -56,13 +56,17 @@ def written_size(value: Any) -> int:
         for each in level:
             if isinstance(each, str):
                 size += len(each) + 3
+            elif type(each) is float:
+                size += 8
+            elif isinstance(each, int):
+                size += each.bit_length() * 3 // 10 + 2
             elif isinstance(each, dict):
                 inner += each
                 inner += each.values()
-            elif isinstance(each, list | tuple):
+            elif isinstance(each, (list, tuple)):
                 inner += each
             else:
-                size += each.bit_length() * 3 // 10 + 2 if isinstance(each, int) else 8
+                size += 8
         level = inner
     return size
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from semantic import limits, units
 from semantic._util.argcheck import expect, one_or_many
@@ -144,10 +145,8 @@ class Gate:
     ) -> Verdict:
         """`content` is what was sent: the fields, with the concept's name under `type_key` if there is one."""
         if plan.json_forms:
-            naming, plain = {type_key: name} if type_key else {}, replace(plan, json_forms=None)
-            return plan.json_forms.check(
-                lambda values: self._check(plain, name, values, naming | values, type_key, request), fields, content
-            )
+            check = partial(self._check_decoded, replace(plan, json_forms=None), name, type_key, request)
+            return plan.json_forms.check(check, fields, content)
         state = CheckState(content, request)
         work.steps = 0
         try:
@@ -176,12 +175,16 @@ class Gate:
             delivered = {plan.target_key: plan.target_name, **delivered}
             new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
         if new_key or name != plan.target_name:
-            renamed = f"{name} → {plan.target_name}{new_key}"
-            return Verdict("translated", delivered, lambda: [Change("/type", renamed), *state.changes()])
+            return Verdict("translated", delivered, partial(_changes_with_type, name, plan, new_key, state))
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)
         unchanged = untouched or (delivered == content and identity_of(delivered) == identity_of(content))
         return Verdict("accepted" if unchanged else "translated", delivered, state.changes)
+
+    def _check_decoded(
+        self, plan: ConceptPlan, name: str, type_key: str | None, request: Json, fields: dict[str, Json]
+    ) -> Verdict:
+        return self._check(plan, name, fields, {type_key: name} | fields if type_key else fields, type_key, request)
 
     def _rejection(self, problems: Iterable[Problem], concept: str) -> Verdict:
         return Verdict("rejected", problems=self._planner.lookup.explained(problems, concept))
@@ -203,6 +206,10 @@ class Gate:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
+
+
+def _changes_with_type(name: str, plan: ConceptPlan, new_key: str, state: CheckState) -> list[Change]:
+    return [Change("/type", f"{name} → {plan.target_name}{new_key}"), *state.changes()]
 
 
 def _check_growth(sent: Json, delivered: Json, state: CheckState) -> None:
