@@ -1,1 +1,1 @@
-"""Puts the gate in front of other frameworks. Each bridge needs an extra of its name, and is imported on use."""
+"""Bridges to other protocols and frameworks. Each but `http` needs an extra."""
