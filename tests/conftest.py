@@ -4,7 +4,6 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = ["tests.serving", "tests.stores"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
-settings.register_profile("quick", settings.get_profile("seeded"), max_examples=10)
 settings.load_profile("seeded")
 
 
