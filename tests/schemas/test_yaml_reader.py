@@ -77,7 +77,7 @@ def test_the_content_decides_the_syntax(name, text):
     [
         ("a.yaml", "a: 1\nb: 2\na: 3", "duplicate-key", 3, "'a'"),
         ("a.json", '{"a": 1,\n"a": 2}', "duplicate-key", 2, "'a'"),
-        ("a.json", '{"a": 1,\n}', "bad-syntax", 2, "comma"),
+        ("a.json", '{\n"a": 1,}', "bad-syntax", 2, "comma"),
         ("a.json", '{\n// why\n"a": 1}', "bad-syntax", 2, "comments"),
         ("a.json", '{"a":\n[1,', "bad-syntax", 2, "cut off"),
         ("a.json", '{"a": [1 2]}', "bad-syntax", 1, "column 10"),
