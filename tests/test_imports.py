@@ -1,6 +1,8 @@
 """What import-linter can't see: `semantic.api`, whose folder lies outside the package, and imports by name."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -18,3 +20,10 @@ def test_only_the_serve_command_imports_the_api():
 
 def test_only_the_lazy_public_names_are_imported_by_a_string():
     assert files_matching(r"\b(import_module|__import__)\(", "semantic", "api") == {"semantic/__init__.py"}
+
+
+def test_a_clone_imports_whole_without_being_installed():
+    """Python started in the root imports the clone, whatever is installed. -S leaves out all that is."""
+    code = "import semantic._data, semantic._ontologies, semantic.api; print(semantic._data.__path__[0])"
+    ran = subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, capture_output=True, text=True, check=False)
+    assert ran.stdout == f"{ROOT / 'data'}\n", ran.stderr
