@@ -34,6 +34,7 @@ import pytest
 
 from tests.manual.pages import PAGES, blocks
 from tests.manual.reader import Reader, listens
+from tests.serving import eventually
 
 # Each page leaves this list when its blocks follow the conventions above.
 NOT_CONVERTED = {
@@ -138,4 +139,4 @@ print(httpx.get("http://127.0.0.1:8000/" + os.environ["ROUTE"]).status_code)  # 
 """
     port = follow(page, tmp_path).port(8000)
     assert port != 8000
-    assert not listens(port)
+    eventually(lambda: not listens(port))
