@@ -1,7 +1,31 @@
 """Any ontology as OWL and SHACL that loads back equal.
 
 Each concept is a class with one shape for each of its fields. What neither language can express, such as null or a
-demand for an array, goes into annotations of our `sem:` vocabulary, which other tools ignore.
+demand for an array, goes into annotations of our `sem:` vocabulary, which other tools ignore:
+
+    kind, format                        a shape's type. Where it has these, `sh:datatype` is only a copy for other tools
+    multipleOf, nullable, totalDigits   as in JSON Schema or XSD. `null` is null in an enumeration
+    dialect, pattern                    a pattern is JSON Schema's (`ecma`), or XSD's, which must match the whole string
+    list                                the field is a list, with its `minItems`, `unique` and `demandsArray`
+    item, maxItems                      the items of a nested list, or the values of a free-form object
+    places                              the position or key pattern, and the unit, of each member of a tuple or map
+    otherFields                         the type of a concept's additional keys
+    unitBasis, unitClue                 a unit was inferred, and from what
+    unitless, difference                the field was stated to have no unit; a temperature is a difference
+    remarks, labels                     a schema's other text about its numbers; the labels of enumerated values
+    tag                                 a discriminator's field and values
+    direction, oneWay                   the direction of a message, and that in which a field may be sent
+    operation, reply                    how a concept is called over HTTP, and its reply
+    withoutBody                         the fields of a call whose optional body is omitted
+    wrapper                             the field that holds content which is not an object
+    encoding                            how protobuf or Avro encodes the field in JSON
+    implied                             a schema describes an object without requiring the value to be one
+    nested, declared                    an object is not a message; a class was only mentioned
+    assertions, subschema               the JSON Schemas that the validator checks, and the targets of their references
+    shape                               the constraints beyond the fields' types
+    unenforceable                       constraints that can't be enforced, each with `name`, `detail` and `waived`
+    link                                a relation between concepts, with `by` and `to`, for matching
+    faultCode, fault                    a fault in the original that the export hides. Delete both after you fix it
 """
 
 import json
