@@ -14,14 +14,15 @@ from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic import limits
-from semantic._util.http_responses import JsonResponse
-from semantic.errors import SemanticError
+from semantic._util.http_responses import JsonResponse, problem
+from semantic._util.request_recorder import RequestRecorder
+from semantic.errors import Code, SemanticError
 from semantic.service import AsyncHub, Hub
 
 from . import page
 from .dependencies import AppState
 from .guard import Guard
-from .observability import Metrics, RequestRecorder
+from .observability import Metrics
 from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
 from .outflow import Outflow
 from .rate_limiter import RateLimiter
@@ -77,7 +78,8 @@ def create_app(
     app.add_middleware(DirectDispatch, routes=messages.router.routes)
     app.add_middleware(Outflow)
     app.add_middleware(Guard, state=state, token=token, loopback_only=loopback_only)
-    app.add_middleware(RequestRecorder, metrics=state.metrics)
+    failure = problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")
+    app.add_middleware(RequestRecorder, record=state.metrics.record_request, failure=failure)
     return app
 
 

@@ -3,25 +3,21 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from time import perf_counter
 
 from prometheus_client import Counter
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Scope
 
 from semantic import limits
-from semantic._util.http_responses import problem
 from semantic._util.metrics import TrafficMetrics
-from semantic.errors import Code, SemanticError
+from semantic.errors import SemanticError
 from semantic.responses import Receipt
 from semantic.service import Hub
 
 log = logging.getLogger(__name__)
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
-_CLIENT_LEFT = 499
 _OTHERS = "(others)"
 
 
@@ -47,6 +43,21 @@ class Metrics(TrafficMetrics):
             self._by_pair(
                 mode, *self._labels_of(own.pair), own.status, own.problems[0].code if own.problems else ""
             ).inc()
+
+    def record_request(self, scope: Scope, status: int, seconds: float) -> None:
+        # Labels come from a fixed set, never from the caller.
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        route = getattr(scope.get("route"), "path_format", "other")
+        self.time_request(method, route, status, seconds)
+        changed = scope.get("admin_route") and method != "GET" and status < 400
+        level = logging.ERROR if status >= 500 else logging.INFO if changed else logging.DEBUG
+        if log.isEnabledFor(level):
+            facts = {"method": method, "path": scope["path"][:300], "status": status, "ms": round(seconds * 1000, 1)}
+            if error := scope.get("error"):
+                facts |= {"code": error.code, **({"cause": str(error)} if status >= 500 else {})}
+            if (caller := scope.get("caller")) and caller.role != "agent":
+                facts |= {"role": caller.role, "holder": caller.name}
+            log.log(level, "request", extra={**facts, "agent": scope.get("agent")})
 
     def _labels_of(self, pair: tuple[str, str]) -> tuple[str, str]:
         if pair not in self._pairs and len(self._pairs) >= limits.METRIC_LABELS:
@@ -87,48 +98,3 @@ def _by_agent(
     if rest := values[limits.METRIC_LABELS :]:
         gauge.add_metric((_OTHERS,), combine(value for _, value in rest))
     return gauge
-
-
-class RequestRecorder:
-    """Times and logs each request, and answers 500 for an unexpected exception."""
-
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app = app
-        self._metrics = metrics
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        started, status = perf_counter(), _CLIENT_LEFT
-
-        async def noting(message: Message) -> None:
-            nonlocal status
-            status = message.get("status", status)
-            await send(message)
-
-        try:
-            await self._app(scope, receive, noting)
-        except ClientDisconnect:
-            pass
-        except Exception:
-            log.exception(Code.INTERNAL_ERROR)
-            if status == _CLIENT_LEFT:
-                await problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")(
-                    scope, receive, noting
-                )
-        return self._record(scope, status, perf_counter() - started)
-
-    def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        # Labels come from a fixed set, never from the caller.
-        method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = getattr(scope.get("route"), "path_format", "other")
-        self._metrics.time_request(method, route, status, seconds)
-        changed = scope.get("admin_route") and method != "GET" and status < 400
-        level = logging.ERROR if status >= 500 else logging.INFO if changed else logging.DEBUG
-        if log.isEnabledFor(level):
-            facts = {"method": method, "path": scope["path"][:300], "status": status, "ms": round(seconds * 1000, 1)}
-            if error := scope.get("error"):
-                facts |= {"code": error.code, **({"cause": str(error)} if status >= 500 else {})}
-            if (caller := scope.get("caller")) and caller.role != "agent":
-                facts |= {"role": caller.role, "holder": caller.name}
-            log.log(level, "request", extra={**facts, "agent": scope.get("agent")})

@@ -12,6 +12,7 @@ import pytest
 import semantic
 from semantic import limits
 from semantic.acl import read_message
+from semantic.service import AsyncHub
 from tests.serving import Command, eventually, populate, proposed, serving, trip, vendor
 from tests.support import need
 
@@ -32,6 +33,14 @@ def test_dispatch_read_and_acknowledge(http):
     assert inbox(http)["messages"] == [trip(id=id, content={"type": "journey", "length": 5000})]
     assert [http.delete(f"/v1/agents/b/inbox/{id}").status_code for _ in range(2)] == [204, 204]
     assert inbox(http) == {"messages": [], "next": None}
+
+
+def test_a_bug_is_a_problem_document_on_any_route(http, monkeypatch, caplog):
+    for method in ("check", "inbox"):
+        monkeypatch.setattr(AsyncHub, method, lambda *_: 1 / 0)
+    for answer in (http.post("/v1/messages", json=trip()), http.get("/v1/agents/b/inbox")):
+        assert (answer.status_code, answer.json()["code"]) == (500, "internal-error")
+    assert [each.exc_info[0] for each in caplog.records if each.exc_info] == [ZeroDivisionError] * 2
 
 
 def test_each_way_of_sending_has_its_status(http):

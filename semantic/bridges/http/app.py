@@ -10,15 +10,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic import limits
 from semantic._util.argcheck import expect, one_or_many
+from semantic._util.request_recorder import RequestRecorder
 from semantic.rules.value_kinds import EnvironmentRule
 from semantic.translator import Pair
 
 from ..credentials import Secrets, UpstreamHeaders
 from ..guard import ProxyGuard
 from ..upstream_http import web_address
-from .failures import refusal
+from .failures import internal_error, refusal
 from .links import Links
-from .monitor import Monitor, RequestLog
+from .monitor import Monitor
 from .pairing import Pairing
 from .proxy import Proxy
 from .recording import Recorder
@@ -72,7 +73,7 @@ class ProxyApp:
             open_paths=self._health,
             refusal=refusal,
         )
-        self._guarded = RequestLog(guard, monitor.metrics)
+        self._guarded = RequestRecorder(guard, monitor.record_request, internal_error())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":

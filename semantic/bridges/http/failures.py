@@ -65,6 +65,11 @@ def refusal(status: int, code: str, detail: str) -> JsonResponse:
     return ProxyError(status, code, detail, headers=headers).response(Secrets())
 
 
+def internal_error() -> JsonResponse:
+    message = "The proxy failed, and the call may have been made"
+    return ProxyError(500, Code.INTERNAL_ERROR, message, headers=NO_RETRY).response(Secrets())
+
+
 def cause_in(error: Json) -> str:
     """The words of a vendor's error, wherever it usually puts them.
 

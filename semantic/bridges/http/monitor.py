@@ -1,9 +1,8 @@
 """The proxy's metrics, log and recording. No content, header, query or value from a path is ever logged."""
 
 import logging
-from time import perf_counter
 
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Scope
 
 from semantic._util.metrics import TrafficMetrics
 from semantic.errors import Code
@@ -11,12 +10,10 @@ from semantic.model import Json, Verdict
 from semantic.pair_files import Example
 
 from .exchange import Exchange
-from .failures import NO_RETRY, ProxyError, refusal
+from .failures import ProxyError
 from .recording import Recorder
 
 log = logging.getLogger(__name__)
-
-_CLIENT_LEFT = 499
 
 
 class Monitor:
@@ -39,40 +36,11 @@ class Monitor:
     def count(self, mode: str, verdict: Verdict) -> None:
         self.metrics.count(mode, verdict.status, {each.code for each in verdict.problems})
 
-
-class RequestLog:
-    """Times and logs each request, and answers 500 for an unexpected exception.
-
-    The app leaves its route under `operation` in the scope, and a failure under `error`.
-    """
-
-    def __init__(self, app: ASGIApp, metrics: TrafficMetrics) -> None:
-        self._app, self._metrics = app, metrics
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        started, status = perf_counter(), _CLIENT_LEFT
-
-        async def noting(message: Message) -> None:
-            nonlocal status
-            status = message.get("status", status)
-            await send(message)
-
-        try:
-            await self._app(scope, receive, noting)
-        except Exception:
-            log.exception(Code.INTERNAL_ERROR)
-            if status == _CLIENT_LEFT:
-                answer = refusal(500, Code.INTERNAL_ERROR, "The proxy failed, and the call may have been made")
-                answer.headers.update(NO_RETRY)
-                await answer(scope, receive, noting)
-        return self._record(scope, status, perf_counter() - started)
-
-    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+    def record_request(self, scope: Scope, status: int, seconds: float) -> None:
+        """The app leaves its route under `operation` in the scope, and a failure under `error`."""
         route, error = scope.get("operation"), scope.get("error")
         method, path = (route.operation.method, route.operation.path) if route else ("other", "other")
-        self._metrics.time_request(method, path, status, seconds)
+        self.metrics.time_request(method, path, status, seconds)
         if log.isEnabledFor(level := _level(status, error)):
             facts = {"method": method, "route": path, "status": status, "ms": round(seconds * 1000, 1)}
             if route:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import socket
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 import semantic
 from semantic.bridges.http import ProxyApp
+from semantic.bridges.http.monitor import Monitor
 from semantic.pair_checks.outcomes import run_example
 from semantic.pair_files.examples import examples_of
 from tests.bridges.http_proxy.rig import (
@@ -113,6 +115,24 @@ def test_metrics_and_the_log_count_each_outcome_without_its_content(caplog):
         ("ERROR", "say", "untranslatable-reply"),
     ]
     assert "private" not in f"{metrics} {[*map(vars, logged)]}"
+
+
+def test_a_bug_is_a_500_that_no_sdk_retries(monkeypatch, caplog):
+    monkeypatch.setattr(Monitor, "note_call", lambda *_: 1 / 0)
+    with proxied(PAIR, {"text": "hello"}, headers=SUPPLIED) as (client, _):
+        answers = [client.post("/say", json={"text": "hello"}) for _ in range(2)]
+    for answer in answers:
+        assert (answer.status_code, answer.json()["code"]) == (500, "internal-error")
+        assert answer.headers["x-should-retry"] == "false"
+    assert [each.exc_info[0] for each in caplog.records if each.exc_info] == [ZeroDivisionError] * 2
+
+
+def test_a_caller_that_leaves_in_the_middle_of_its_call_is_no_error(caplog):
+    with proxied(PAIR, {"text": "hello"}, headers=SUPPLIED) as (client, _):
+        with socket.create_connection((client.base_url.host, client.base_url.port)) as caller:
+            caller.sendall(b"POST /say HTTP/1.1\r\nHost: localhost\r\nContent-Length: 20\r\n\r\n{")
+        eventually(lambda: 'status="499"' in client.get("/metrics").text)
+    assert not [each for each in caplog.records if each.levelno >= logging.WARNING]
 
 
 def test_recorded_calls_are_examples_that_pass_and_hold_no_credential(tmp_path):
