@@ -5,8 +5,9 @@ A route that is not named here is the admin's alone, except that read-only token
 
 import re
 
+from semantic._util.roles import Role
 from semantic.errors import Code, SemanticError
-from semantic.responses import Caller, Role
+from semantic.responses import Caller
 
 ADMIN = Caller("admin", None)
 

@@ -4,10 +4,10 @@ The public interface is the names in `__all__`, with the members that docs/pytho
 first use, so that start-up stays quick.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ._util import installation
+from ._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from ._util.document import Document
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
         Verdict,
     )
     from .ontology import load
-    from .responses import Agent, HistoryEntry, RejectedError, StoredOntology, Written
+    from .registry_responses import HistoryEntry, StoredOntology, Written
+    from .responses import Agent, RejectedError
     from .rules import load_rules
     from .service import Hub, ImportedAlignment, StoredAlignment, Token, mapping_id
     from .translator import Pair, load_pair
@@ -48,13 +49,13 @@ _NAMES_BY_MODULE = {
     "matching": "align",
     "model": "Alignment Change Concept Field Mapping Ontology Problem Relation Rules Status Temperature Verdict",
     "ontology": "load",
-    "responses": "Agent HistoryEntry RejectedError StoredOntology Written",
+    "registry_responses": "HistoryEntry StoredOntology Written",
+    "responses": "Agent RejectedError",
     "rules": "load_rules",
     "service": "Hub ImportedAlignment StoredAlignment Token mapping_id",
     "translator": "Pair load_pair",
     "units": "convert",
 }
-_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
     "Agent",
@@ -97,13 +98,7 @@ __all__ = [
 ]
 
 installation.find_sibling_folders()
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    return value
+__getattr__ = lazy_exports(__name__, _NAMES_BY_MODULE)
 
 
 def __dir__() -> list[str]:

@@ -6,7 +6,7 @@ The command imports this at start-up, so what is heavy is imported on use.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .model import Alignment, Ontology, Rules
     from .pair_files import Side
     from .service import Hub
+    from .service.registry.ontologies import Ontologies
     from .translator import Pair
 
 
@@ -40,7 +41,7 @@ def is_file(name: str) -> bool:
 
 
 class Workspace:
-    """Files and stored names as ontologies. It opens the store only when that is needed, and makes one only for `hub`.
+    """Files and stored names as ontologies. It opens the store only when that is needed, and makes one only to write.
 
     `matching` holds the options of `align` that choose the model.
     """
@@ -66,6 +67,14 @@ class Workspace:
         from .service import Hub
 
         return self._open.enter_context(Hub(self._location))
+
+    @cached_property
+    def stored_ontologies(self) -> Ontologies:
+        """For a command that needs no other part of `hub`, which takes as long to import as all the rest."""
+        from .service.registry.ontologies import Ontologies
+        from .store import Store
+
+        return Ontologies(self._open.enter_context(closing(Store(self._location))))
 
     @property
     def has_store(self) -> bool:

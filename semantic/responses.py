@@ -1,19 +1,18 @@
 """The service's results. The hub makes them, the OpenAPI document describes them and the client parses them."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
-from enum import Enum, StrEnum
-from typing import Any, ClassVar, Literal, NotRequired, TypeAlias
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NotRequired, TypeAlias
 
 # Before Python 3.12, pydantic can't describe the standard library's TypedDict.
 from typing_extensions import TypedDict
 
 from . import limits
+from ._util.roles import Role
 from .errors import SemanticError
 from .model import Change, Json, Mapping, Problem, Status, Verdict
 from .model.verdict import VerdictStatus
 
 FreeText: TypeAlias = Literal["reject", "read", "resolve"]
-Role: TypeAlias = Literal["agent", "read-only", "reviewer", "admin"]
 DeliveryState: TypeAlias = Literal["waiting", "acknowledged", "set-aside"]
 OnFailure: TypeAlias = Literal["next-bid", "announce-again", "give-up"]
 Restoring: TypeAlias = Literal["entry", "undo", "pair"]
@@ -152,114 +151,6 @@ def rejected_error(receipt: Receipt, *, as_dict: bool) -> RejectedError:
     error = RejectedError(first.code, f"{first.path}: {first.detail}" if first.path else first.detail)
     error.verdict = receipt.to_json() if as_dict else receipt
     return error
-
-
-def as_dict(result: Any) -> dict[str, Json]:
-    """A result as a hub and HTTP give it. Unlike `dataclasses.asdict`, it does not deep-copy content."""
-    return {each.name: _plain(getattr(result, each.name)) for each in fields(result)}
-
-
-def _plain(value: object) -> Json:
-    if is_dataclass(value):
-        return as_dict(value)
-    if isinstance(value, list):
-        return [as_dict(item) if is_dataclass(item) else item for item in value]
-    return value.value if isinstance(value, Enum) else value
-
-
-class Subject(StrEnum):
-    """What an entry of the history is about."""
-
-    MAPPING = "mapping"
-    ALIGNMENT = "alignment"
-    RULES = "rules"
-    ONTOLOGY = "ontology"
-    UNIT = "unit"
-    WAIVER = "waiver"
-
-
-class Action(StrEnum):
-    """How an entry of the history came about. The last four follow from a new version of an ontology."""
-
-    SET = "set"
-    IMPORTED = "imported"
-    ALIGNED = "aligned"
-    RESTORED = "restored"
-    REOPENED = "reopened"
-    SET_ASIDE = "set-aside"
-    RETURNED = "returned"
-    OFFERED = "offered"
-
-
-@dataclass(frozen=True, slots=True)
-class TermChange:
-    """A term in two revisions, each as facts in words, or null where that revision lacks it."""
-
-    ontology: str
-    iri: str
-    name: str
-    before: dict[str, str] | None
-    after: dict[str, str] | None
-
-
-@dataclass(frozen=True, slots=True)
-class HistoryEntry:
-    id: int
-    write: int = field(metadata={"description": "The id of the first entry that the same write made."})
-    at: str
-    by: str
-    reason: str | None
-    summary: str
-    kind: Subject
-    action: Action
-    source: str
-    target: str = field(metadata={"description": "Empty where it is about one ontology."})
-    subject: str = field(metadata={"description": "A mapping's id, the rules' sender, a unit's field or a name."})
-    revision: int = field(metadata={"description": "The one that it made: of the alignment, rules or ontology."})
-    before: Json
-    after: Json
-    terms: list[TermChange] = field(metadata={"description": "The changes to terms that caused it."})
-
-
-@dataclass(frozen=True, slots=True)
-class Written:
-    """The entries that a write made or, in a dry run, would make."""
-
-    entries: list[HistoryEntry]
-    dry_run: bool
-    refusal: str | None = field(metadata={"description": "In a dry run, why the real one would be refused."})
-
-
-@dataclass(frozen=True, slots=True)
-class VersionChanges:
-    """What storing an ontology did or, in a dry run, would do."""
-
-    added: list[TermChange] = field(default_factory=list)
-    removed: list[TermChange] = field(default_factory=list)
-    changed: list[TermChange] = field(default_factory=list)
-    renamed: list[TermChange] = field(default_factory=list)
-    entries: list[HistoryEntry] = field(
-        default_factory=list, metadata={"description": "The decisions, rules, corrections and waivers affected."}
-    )
-    dry_run: bool = False
-    refusal: str | None = field(default=None, metadata={"description": "Why the real run would be refused."})
-
-
-@dataclass(frozen=True, slots=True)
-class StoredOntology:
-    name: str
-    revision: int
-    updated_at: str
-    triples: int
-    concepts: int
-    fields: int
-    quantities: int
-    warnings: list[str]
-    units: dict[str, str | None] = field(metadata={"description": "The user's corrections."})
-    waivers: list[str] = field(metadata={"description": "The names of the constraints that a person waived."})
-    changes: VersionChanges | None = field(
-        default=None, compare=False, metadata={"description": "Only in the answer to a write."}
-    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,7 +19,7 @@ def test_only_the_serve_command_imports_the_api():
 
 
 def test_only_the_lazy_public_names_are_imported_by_a_string():
-    assert files_matching(r"\b(import_module|__import__)\(", "semantic", "api") == {"semantic/__init__.py"}
+    assert files_matching(r"\b(import_module|__import__)\(", "semantic", "api") == {"semantic/_util/lazy.py"}
 
 
 def test_a_clone_imports_whole_without_being_installed():

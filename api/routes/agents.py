@@ -8,7 +8,8 @@ from pydantic import Field
 
 from semantic import limits
 from semantic._util.http_responses import JsonResponse
-from semantic.responses import Agent, Caller, Found, FreeText, Role
+from semantic._util.roles import Role
+from semantic.responses import Agent, Caller, Found, FreeText
 from semantic.service import Hub, Token
 
 from .. import openapi

@@ -9,9 +9,11 @@ from pydantic import Field
 from semantic import limits, model
 from semantic._util.document import Document
 from semantic._util.http_responses import JsonResponse
+from semantic._util.records import as_dict
 from semantic.alignment_files import dump_alignment, load_alignment, mapping_to_dict
 from semantic.errors import SemanticError
-from semantic.responses import HistoryEntry, StoredMapping, as_dict
+from semantic.registry_responses import HistoryEntry
+from semantic.responses import StoredMapping
 from semantic.service import Actor, Hub, ImportedAlignment, StoredAlignment, mapping_id
 from semantic.service.registry.jobs import Job
 

@@ -7,8 +7,10 @@ from pydantic import Field
 
 from semantic import limits
 from semantic._util.http_responses import JsonResponse
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
-from semantic.responses import HistoryEntry, Restoring, Subject, Written, as_dict
+from semantic.registry_responses import HistoryEntry, Subject, Written
+from semantic.responses import Restoring
 
 from .. import openapi
 from ..acting import DryRun, Overwrite, SignedRequest, TheSigner

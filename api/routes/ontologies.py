@@ -10,9 +10,10 @@ from starlette.datastructures import FormData
 from semantic import limits
 from semantic._util.document import Document
 from semantic._util.http_responses import JsonResponse
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
 from semantic.ontology.describe import describe_concept
-from semantic.responses import StoredOntology, as_dict
+from semantic.registry_responses import StoredOntology
 from semantic.units import conversion, plain, read_unit
 
 from .. import openapi, openapi_examples

@@ -13,7 +13,8 @@ from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
 from semantic.model.operation_rows import operation_named, rows_for_operations, terms_used_by
-from semantic.responses import TermChange, VerdictJson
+from semantic.ontology.changes import TermChange
+from semantic.responses import VerdictJson
 from semantic.rules import load_rules
 from semantic.service import mapping_id
 

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_CONTAINERS_OF_A_START = 300_000
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -15,3 +17,16 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def defer_first_collection() -> None:
+    """Importing makes no garbage either. After that one collection, the collector runs as often as before."""
+    usual = gc.get_threshold()
+
+    def restore(_phase: str, _info: dict[str, int]) -> None:
+        gc.set_threshold(*usual)
+        gc.callbacks.remove(restore)
+
+    if usual[0] != _CONTAINERS_OF_A_START:
+        gc.set_threshold(_CONTAINERS_OF_A_START)
+        gc.callbacks.append(restore)

@@ -10,10 +10,12 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from typing import Annotated, NoReturn
 
 import typer
 
+from semantic._util.gc_pause import defer_first_collection
 from semantic.errors import Code, SemanticError
 
 from . import (
@@ -103,13 +105,15 @@ app.add_typer(service_commands.store_app, name="store")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    defer_first_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # JSON is UTF-8 whatever the locale; only a terminal is written to in its own encoding.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         if sys.stdout is None:
             raise SemanticError(Code.UNWRITABLE_FILE, "standard output is closed")
-        app(arguments, prog_name="semantic")
+        _narrowed(arguments)(arguments, prog_name="semantic")
     except SemanticError as error:
         _fail(str(error))
     except OSError as error:
@@ -120,6 +124,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     finally:
         # Python would search all that a large ontology left for cycles, just before the process ends.
         atexit.register(gc.freeze)
+
+
+def _narrowed(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that the first argument names, if any. Typer would build them all to run one."""
+    for each in app.registered_commands:
+        if each.callback and [each.name or typer.main.get_command_name(each.callback.__name__)] == list(arguments[:1]):
+            narrowed = copy(app)
+            narrowed.registered_commands, narrowed.registered_groups = [each], []
+            return narrowed
+    return app
 
 
 def _fail(cause: str) -> NoReturn:

@@ -13,7 +13,6 @@ import typer
 
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
-from semantic.model.secrets import masked
 from semantic.resolver import PairFiles, PairResolver
 
 from .matrix_report import is_any_blocked, print_matrix
@@ -129,6 +128,7 @@ def open_messages(name: str) -> AbstractContextManager[BinaryIO]:
 
 def _worded(line: int, verdict: Verdict) -> str:
     from semantic._util.json_codec import write_json
+    from semantic.model.secrets import masked
 
     content = f" {printable(write_json(masked(verdict.content)))}" if verdict.status == "translated" else ""
     details = (f"\n  {printable(detail)}" for detail in details_of(verdict))

@@ -15,7 +15,9 @@ from .options import AsJson, By, DryRun, OverwriteOthers, Reason, Store, author,
 from .output import paragraph, say, say_json, table, tell
 
 if TYPE_CHECKING:
-    from semantic.responses import HistoryEntry, Restoring, TermChange, VersionChanges
+    from semantic.ontology.changes import TermChange
+    from semantic.registry_responses import HistoryEntry, VersionChanges
+    from semantic.responses import Restoring
     from semantic.service import Hub
 
 _MOST_LISTED = 20
@@ -51,7 +53,7 @@ def history(
 
     A restoration is a new entry, so it can be undone too.
     """
-    from semantic.responses import as_dict
+    from semantic._util.records import as_dict
 
     ways: dict[Restoring, int | None] = {"entry": restore, "undo": undo, "pair": restore_pair}
     asked = [(id, how) for how, id in ways.items() if id is not None]

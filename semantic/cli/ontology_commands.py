@@ -110,7 +110,7 @@ def load(
 def _store_one(workspace: Workspace, document: Document, options: dict[str, Any], as_json: bool) -> str:
     with progress() as report:
         report(f"reading {document.name}", 0, 0)
-        stored = workspace.hub.ontologies.put(document, **options)
+        stored = workspace.stored_ontologies.put(document, **options)
     if as_json:
         say_json(asdict(stored))
     else:

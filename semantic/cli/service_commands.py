@@ -8,9 +8,9 @@ import typer
 import semantic
 from semantic import limits
 from semantic._util.phrases import counted
+from semantic._util.roles import Role
 from semantic.errors import Code, SemanticError
 from semantic.resolver import Workspace, is_file
-from semantic.responses import Role
 
 from .options import AsJson, Lexical, Model, Store, model_options, open_workspace, read_seconds
 from .output import say, say_json, table, tell

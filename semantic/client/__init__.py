@@ -1,5 +1,6 @@
 """Typed clients of the HTTP service, and agents made of functions."""
 
+from semantic.registry_responses import StoredOntology
 from semantic.responses import (
     Agent,
     Ask,
@@ -21,7 +22,6 @@ from semantic.responses import (
     Receipt,
     RejectedError,
     StoredMapping,
-    StoredOntology,
     Task,
     Trace,
 )

@@ -9,21 +9,13 @@ from typing import Any
 from semantic._util.argcheck import one_or_many
 from semantic._util.document import Document, read_document
 from semantic._util.json_codec import write_json
+from semantic._util.roles import Role
 from semantic.alignment_files import dump_alignment
 from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility
 from semantic.model import Alignment, Json, Rules
-from semantic.responses import (
-    Agent,
-    FreeText,
-    HistoryEntry,
-    Matrix,
-    Restoring,
-    Role,
-    StoredMapping,
-    StoredOntology,
-    Written,
-)
+from semantic.registry_responses import HistoryEntry, StoredOntology, Written
+from semantic.responses import Agent, FreeText, Matrix, Restoring, StoredMapping
 from semantic.rules import load_rules
 
 from .calls import Calls, Over, call

@@ -1,14 +1,17 @@
 """Regular expressions of XSD, SHACL and JSON Schema, matched under a time limit."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import Protocol
-
-import regex
+from typing import TYPE_CHECKING, Protocol
 
 from semantic._util import work_budget
+from semantic._util.lazy import lazy_pattern
 from semantic.errors import Code, SemanticError
+
+if TYPE_CHECKING:
+    import regex
 
 
 class Dialect(StrEnum):
@@ -65,7 +68,7 @@ def _engine(pattern: Pattern) -> _Engine:
     return read_ecma(pattern.text) or _compile(pattern)
 
 
-_TOKEN = regex.compile(r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|.", regex.DOTALL)
+_TOKEN = lazy_pattern(r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|.", re.DOTALL)
 _XML_SETS = {r"\i": r"\p{L}_:", r"\c": r"\p{L}\p{Nd}\p{M}._:\-"}
 _SETS = {Dialect.XSD: _XML_SETS, Dialect.SHACL: _XML_SETS, Dialect.ECMA: {r"\d": "0-9", r"\w": "A-Za-z0-9_"}}
 # The engine unrolls a repeat's minimum, so nested ones could fill the memory.
@@ -74,6 +77,8 @@ _MOST_UNROLLED = 100_000
 
 @lru_cache(maxsize=4096)
 def _compile(pattern: Pattern) -> "regex.Pattern[str]":
+    import regex
+
     try:
         text = _translate(pattern)
         if pattern.dialect is Dialect.XSD:
@@ -96,7 +101,7 @@ def _translate(pattern: Pattern) -> str:
         elif open_classes:
             subtracts = token == "-[" and pattern.dialect is not Dialect.ECMA
             open_classes += subtracts - (token == "]")
-            parts.append("--[" if subtracts else regex.sub(r"^(-?)([\[|&~])$", r"\1\\\2", token))
+            parts.append("--[" if subtracts else re.sub(r"^(-?)([\[|&~])$", r"\1\\\2", token))
             continue
         elif token in ("^", "$") and not has_anchors:
             parts.append(f"\\{token}")

@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from semantic._util.argcheck import PATH, expect, one_or_many
 from semantic._util.document import Document, read_document
 from semantic._util.gc_pause import collector_paused
-from semantic._util.yaml_reader import read_yaml
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, minted_namespace
 
@@ -182,6 +181,8 @@ class Parser:
         return {PurePath(document.name).stem: tree["@context"] for document, tree in trees if "@context" in tree}
 
     def _tree(self, document: Document) -> Json:
+        from semantic._util.yaml_reader import read_yaml
+
         if document not in self._trees:
             self._trees[document] = read_yaml(document)
         return self._trees[document]

@@ -5,10 +5,11 @@ from os import PathLike
 from typing import Any, Self
 
 from semantic import limits
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Json, Ontology, Status
-from semantic.responses import Found, as_dict
+from semantic.responses import Found
 from semantic.store import Store, export_store, import_store
 
 from .coordination.boards import Boards

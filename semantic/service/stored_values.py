@@ -12,7 +12,6 @@ from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_decimal, read_json, write_json
 from semantic._util.work_budget import one_request
-from semantic.acl.envelope import read_utc
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Json
 
@@ -64,6 +63,8 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 def checked_time(text: object, what: str) -> str:
+    from semantic.acl.envelope import read_utc
+
     if instant := read_utc(text):
         return timestamp(instant)
     raise SemanticError(Code.BAD_REQUEST, f"{what} is a date and time with an offset, such as 2030-01-01T12:00:00Z")

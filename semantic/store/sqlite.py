@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 
-from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import OperationalError
 
@@ -69,6 +68,8 @@ class Sqlite:
 
     @contextmanager
     def claim(self, name: str) -> Iterator[None]:
+        from filelock import FileLock
+
         try:
             with FileLock(self._claim_file(name), thread_local=False):
                 yield
@@ -77,6 +78,8 @@ class Sqlite:
                 self._claim_file(name).unlink()
 
     def is_claimed(self, name: str) -> bool:
+        from filelock import FileLock, Timeout
+
         if not self._claim_file(name).exists():
             return False
         try:

@@ -1,5 +1,9 @@
 """Reads units and quantities, and converts between them exactly."""
 
+from typing import TYPE_CHECKING
+
+from semantic._util.lazy import lazy_exports
+
 from .converter import (
     Conversion,
     are_rival_kinds,
@@ -10,15 +14,28 @@ from .converter import (
     is_quantity_datatype,
     of_quantity_kinds,
 )
-from .guessing.bases import bases_of, rival_bases
-from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
-from .guessing.temperatures import Sense, temperature_sense
-from .guessing.unit_hints import readings
 from .notations import Notation, identify, is_unit_iri, is_written_in, written
 from .numbers import Unrounded, decimal_text, exact, exact_digits, plain, with_all_digits
-from .quantity_parser import read_quantity
 from .unit import Unit, product
 from .vocabularies import prepare, read_unit, unit_or_none
+
+if TYPE_CHECKING:
+    from .guessing.bases import bases_of, rival_bases
+    from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
+    from .guessing.temperatures import Sense, temperature_sense
+    from .guessing.unit_hints import readings
+    from .quantity_parser import read_quantity
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "guessing.bases": "bases_of rival_bases",
+            "guessing.scales": "Scale UnitGuess guess_unit read_scale scale_around",
+            "guessing.temperatures": "Sense temperature_sense",
+            "guessing.unit_hints": "readings",
+            "quantity_parser": "read_quantity",
+        },
+    )
 
 __all__ = [
     "Conversion",

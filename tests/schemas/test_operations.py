@@ -7,7 +7,7 @@ import semantic
 from semantic.cli import main
 from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.ontology import export_turtle
-from semantic.service.registry.ontology_changes import changed_terms
+from semantic.ontology.changes import changed_terms
 
 TEXT, JSON = {"type": "string"}, "application/json"
 TEXTS = {"type": "array", "items": TEXT}

@@ -19,8 +19,9 @@ from semantic.model import Json
 from ..warnings import LoadWarnings
 from .graph import Graph, Literal, Triple
 from .namespaces import OWL, RDF, SCHEMA, XSD
-from .owl_xml import owl_xml_triples
-from .xml_prepass import Markup, read_markup
+
+if TYPE_CHECKING:
+    from .xml_prepass import Markup
 
 if TYPE_CHECKING:
     import rdflib
@@ -56,6 +57,9 @@ def _unended(data: bytes, error: SemanticError) -> str:
 
 
 def read_xml(document: Document, base: str, warnings: LoadWarnings) -> Graph:
+    from .owl_xml import owl_xml_triples
+    from .xml_prepass import read_markup
+
     markup = read_markup(document, warnings)
     if markup.root == OWL.Ontology and not markup.uses_rdf:
         return Graph(document.name, owl_xml_triples(markup, document.name, base))
@@ -153,7 +157,7 @@ def _reported_line(error: Exception, _lenient: bool) -> int | None:
     return getattr(error, "lineno", None)
 
 
-def _failing_line(markup: Markup, base: str, lenient: bool) -> int:
+def _failing_line(markup: "Markup", base: str, lenient: bool) -> int:
     """pyoxigraph gives no line for RDF/XML, so this feeds it a tag at a time and sees where it stops."""
     feed = _Feed(markup)
     try:
@@ -165,7 +169,7 @@ def _failing_line(markup: Markup, base: str, lenient: bool) -> int:
 
 
 class _Feed:
-    def __init__(self, markup: Markup) -> None:
+    def __init__(self, markup: "Markup") -> None:
         self._pieces = zip(markup.pieces, markup.lines, strict=True)
         self._piece = io.BytesIO()
         self.line = 1

@@ -10,11 +10,12 @@ from sqlalchemy import Connection, Row, delete, func, select
 
 from semantic import limits
 from semantic._util.json_codec import write_json
+from semantic._util.records import as_dict
 from semantic._util.work_budget import one_request
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Verdict
 from semantic.model.content import type_in, type_key_in
-from semantic.responses import Board, Mark, Marks, MarkVersion, Receipt, as_dict, rejected_error
+from semantic.responses import Board, Mark, Marks, MarkVersion, Receipt, rejected_error
 from semantic.store import Store, Transaction, tables
 
 from ..meanings import Edition, Meanings

@@ -10,10 +10,11 @@ from sqlalchemy import Connection, Row, insert, select, update
 
 from semantic import limits
 from semantic._util.json_codec import write_json
+from semantic._util.records import as_dict
 from semantic.acl import Conversation
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem
-from semantic.responses import OnFailure, Task, TaskState, as_dict
+from semantic.responses import OnFailure, Task, TaskState
 from semantic.store import Store, Transaction, tables
 
 from ..meanings import Edition, Meanings

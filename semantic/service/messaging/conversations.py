@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, func, select, update
 
 from semantic import limits, responses
+from semantic._util.records import as_dict
 from semantic.acl import Conversation, step
 from semantic.errors import Code
 from semantic.model import Json, Problem
-from semantic.responses import as_dict
 from semantic.store import Store, Transaction, tables
 
 from ..meanings import Edition, Meanings

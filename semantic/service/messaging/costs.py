@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Column, Connection, Select, func, select
 
 from semantic import limits
+from semantic._util.records import as_dict
 from semantic.model import Json
-from semantic.responses import as_dict
 from semantic.store import Store, tables
 
 from ..visibility import viewer_named

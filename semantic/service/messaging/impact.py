@@ -7,11 +7,12 @@ from sqlalchemy import and_, exists, func, or_, select
 
 from semantic._util.argcheck import expect
 from semantic._util.json_codec import read_json, written_size
+from semantic._util.records import as_dict
 from semantic.acl.envelope import envelope_problem, receivers_of
 from semantic.gate.envelopes import check_in_envelope
 from semantic.model import Alignment, Json, Rules, Verdict
 from semantic.model.content import identity_of
-from semantic.responses import Difference, Impact, VerdictJson, as_dict
+from semantic.responses import Difference, Impact, VerdictJson
 from semantic.store import Store, tables
 
 from ..meanings import Edition, Meanings

@@ -7,9 +7,10 @@ from sqlalchemy import Connection, select
 
 from semantic import limits
 from semantic._util.argcheck import expect
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem
-from semantic.responses import Lease, as_dict
+from semantic.responses import Lease
 from semantic.store import Store, Transaction, tables
 
 from ..registry.gate_cache import GateCache, OntologyVersion, Snapshot

@@ -9,9 +9,10 @@ from sqlalchemy import exists, func, select
 
 from semantic import limits
 from semantic._util.json_codec import read_json
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Failure, Receipt, VerdictJson, as_dict
+from semantic.responses import Failure, Receipt, VerdictJson
 from semantic.store import Store, tables
 
 from ..meanings import Meanings

@@ -5,9 +5,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, or_, select
 
 from semantic import limits
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Alignment, Json, Rules
-from semantic.responses import Delivery, DeliveryPage, DeliveryState, Trace, TracedDelivery, as_dict
+from semantic.responses import Delivery, DeliveryPage, DeliveryState, Trace, TracedDelivery
 from semantic.store import Store, tables
 
 from ..registry.agents import SERVICE

@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
+from semantic._util.roles import Role
 from semantic.errors import Code, SemanticError
-from semantic.responses import Agent, FreeText, Role
+from semantic.responses import Agent, FreeText
 from semantic.store import Store, tables
 
 from ..stored_values import check_name, require_row, time_after, timestamp

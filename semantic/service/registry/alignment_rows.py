@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, and_, func, insert, or_, select, update
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Status
-from semantic.responses import HistoryEntry, Subject
+from semantic.registry_responses import HistoryEntry, Subject
 from semantic.store import Transaction, tables
 
 from ..stored_values import require_row, timestamp

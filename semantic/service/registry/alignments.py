@@ -14,7 +14,7 @@ from semantic.gate import Gate
 from semantic.model import Alignment, Mapping, Ontology, Relation, Rules, Status, Temperature
 from semantic.model.alignment import merge
 from semantic.model.operation_rows import operation_named, rows_for_operations
-from semantic.responses import Action, Subject
+from semantic.registry_responses import Action, Subject
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import not_found

@@ -8,13 +8,14 @@ from sqlalchemy import Connection, Row
 
 from semantic.model import Mapping, Status
 from semantic.model.alignment import DOUBT
-from semantic.responses import Action, TermChange
+from semantic.ontology.changes import Comparison, TermChange, difference_in_words
+from semantic.registry_responses import Action
 
 from . import decision_rows, mapping_rows
+from .comparisons import Comparisons
 from .decision_rows import RowEdit
 from .entry_states import Basis, Place, RowState, claim_in_words, is_persons_word
 from .mapping_rows import mapping_id
-from .ontology_changes import Comparison, Comparisons, difference_in_words
 
 
 class CarryOver:

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, exists, select
 
 from semantic.model import Json, Mapping
-from semantic.responses import Action, Subject, TermChange
+from semantic.ontology.changes import TermChange
+from semantic.registry_responses import Action, Subject
 from semantic.store import tables
 
 from . import mapping_rows

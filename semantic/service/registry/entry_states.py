@@ -10,8 +10,7 @@ from urllib.parse import unquote
 from semantic._util.phrases import counted
 from semantic.errors import SemanticError
 from semantic.model import Json, Mapping, Status
-from semantic.responses import Action, HistoryEntry, Subject
-from semantic.rules import load_rules
+from semantic.registry_responses import Action, HistoryEntry, Subject
 
 from .mapping_rows import mapping_from, mapping_id, values_of
 
@@ -74,6 +73,8 @@ def is_persons_word(mapping: Mapping) -> bool:
 @lru_cache(maxsize=64)
 def _rule_claims(text: str) -> frozenset[Hashable]:
     """Each entry, rule and comment, so that adding one undoes nothing."""
+    from semantic.rules import load_rules
+
     lines = [line.strip() for line in text.splitlines()]
     try:
         entries = load_rules(text.encode()).entries if text else ()

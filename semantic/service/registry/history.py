@@ -12,18 +12,19 @@ from semantic._util.argcheck import expect
 from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Json
-from semantic.responses import Action, HistoryEntry, Restoring, Subject, Written
+from semantic.registry_responses import Action, HistoryEntry, Subject, Written
+from semantic.responses import Restoring
 from semantic.store import Store, tables
 
 from ..stored_values import not_found
 from . import decision_rows
 from .alignment_rows import create, current_row, make_current, require_alignment
 from .carry_over import CarryOver
+from .comparisons import Comparisons
 from .decision_rows import RowEdit, basis_of
 from .entry_states import Place, RowState
 from .journal import Actor, Journal, Scope, journaled, latest_id, read_entries, seen_from
 from .ontologies import Ontologies
-from .ontology_changes import Comparisons
 from .ontology_revisions import Sources, require_ontology, sources_of
 from .rule_rows import carried_rules, read_stored_rules, write_rules
 

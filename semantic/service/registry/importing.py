@@ -16,7 +16,7 @@ from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Mapping, Ontology
 from semantic.model.alignment import REOPENED, lost_decisions
-from semantic.responses import Action, Subject
+from semantic.registry_responses import Action, Subject
 from semantic.store import tables
 
 from ..stored_values import timestamp

@@ -11,9 +11,11 @@ from sqlalchemy import ColumnElement, Connection, and_, func, insert, select
 from semantic import limits
 from semantic._util.argcheck import expect
 from semantic._util.phrases import ANONYMOUS, counted
+from semantic._util.records import as_dict
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
-from semantic.responses import Action, HistoryEntry, Subject, TermChange, as_dict
+from semantic.ontology.changes import TermChange
+from semantic.registry_responses import Action, HistoryEntry, Subject
 from semantic.store import Store, Transaction, tables
 
 from ..stored_values import timestamp

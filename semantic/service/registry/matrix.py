@@ -9,12 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 from semantic import limits
 from semantic._util.argcheck import one_or_many
+from semantic._util.records import as_dict
 from semantic._util.work_budget import unmetered
 from semantic.errors import Code, SemanticError
 from semantic.gate import Compatibility
 from semantic.gate.routes import terms_of
 from semantic.model import Alignment, Json, Mapping, Ontology, Problem, Status
-from semantic.responses import Ask, BestDecision, Matrix, MatrixCell, as_dict
+from semantic.responses import Ask, BestDecision, Matrix, MatrixCell
 from semantic.store import Store
 from semantic.translator import Translator
 

@@ -10,15 +10,16 @@ from sqlalchemy import Connection, Row, Table, delete, or_, select
 
 from semantic._util.phrases import counted
 from semantic.model import Json, Status
-from semantic.responses import Action, Subject, VersionChanges
+from semantic.ontology.changes import Version
+from semantic.registry_responses import Action, Subject, VersionChanges
 from semantic.store import tables
 
 from . import decision_rows, mapping_rows
 from .carry_over import CarryOver
+from .comparisons import Comparisons
 from .decision_rows import RowEdit, basis_of
 from .entry_states import RowState
 from .journal import Edit, Journal, Scope
-from .ontology_changes import Comparisons, Version
 from .ontology_revisions import LoadedOntologies, Sources, add_revision, current_ontology, retire, sources_of
 from .rule_rows import StoredRules, carried_rules, write_rules
 

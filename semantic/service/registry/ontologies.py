@@ -15,16 +15,17 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Ontology
 from semantic.model.flat_quantities import flat_field
 from semantic.model.links import namespaces_of
-from semantic.ontology import export_turtle, load
+from semantic.ontology import load
+from semantic.ontology.changes import Version, is_same_ontology
 from semantic.ontology.unit_overrides import unused_keys
 from semantic.ontology.waivers import check_waivers
-from semantic.responses import StoredOntology, VersionChanges
+from semantic.registry_responses import StoredOntology, VersionChanges
 from semantic.store import Store, tables
 
 from ..stored_values import check_name, not_found
+from .comparisons import Comparisons
 from .journal import Actor, Journal, journaled
 from .new_revision import NewRevision, remove_ontology
-from .ontology_changes import Comparisons, Version, is_same_ontology
 from .ontology_revisions import LoadedOntologies, Sources, current_ontology, require_ontology, sources_of
 
 Import = str | PathLike[str] | Document
@@ -199,6 +200,8 @@ def _files_of(source: object, name: str | None, imports: Iterable[Import]) -> li
         source = Document(name or "ontology", source)
     if isinstance(source, str | PathLike | Document):
         return [each if isinstance(each, Document) else read_document(each) for each in (source, *imports)]
+    from semantic.ontology import export_turtle
+
     # A graph or a class has no file of its own.
     ontology = source if isinstance(source, Ontology) else load(source, name=name, imports=imports)
     return [Document(f"{ontology.name}.ttl", export_turtle(ontology).encode())]

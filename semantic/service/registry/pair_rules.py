@@ -7,7 +7,7 @@ from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
 from semantic.gate import Gate
 from semantic.model import Alignment, Rule, Rules
-from semantic.responses import Action, Written
+from semantic.registry_responses import Action, Written
 from semantic.rules import EnvironmentRule
 from semantic.store import Store
 

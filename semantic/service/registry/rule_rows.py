@@ -8,15 +8,14 @@ from sqlalchemy import Connection, select
 from semantic._util.document import Document
 from semantic._util.phrases import command_line
 from semantic.errors import SemanticError
-from semantic.gate.rule_binding import bind
 from semantic.model import Json, Ontology, RuleEntry, Rules
-from semantic.responses import Action, Subject, TermChange
-from semantic.rules import load_rules
+from semantic.ontology.changes import TermChange, difference_in_words
+from semantic.registry_responses import Action, Subject
 from semantic.store import tables
 
+from .comparisons import Comparisons
 from .entry_states import Basis
 from .journal import Edit, Journal, Scope, latest_revision
-from .ontology_changes import Comparisons, difference_in_words
 
 _COLUMNS = tables.rules.c
 
@@ -32,6 +31,8 @@ class StoredRules:
     """For each entry that waits: its `concept`, the `terms` that changed, and the `basis` that it was written for."""
 
     def parsed(self) -> Rules:
+        from semantic.rules import load_rules
+
         rules = load_rules(Document(f"the stored rules from {self.source} to {self.target}", self.text.encode()))
         causes = {each["concept"]: self._cause(each) for each in self.waiting}
         return replace(rules, entries=tuple(replace(each, waits=causes.get(each.source, "")) for each in rules.entries))
@@ -102,6 +103,8 @@ def carried_rules(connection: Connection, comparisons: Comparisons, rules: Store
 
 def _terms_used(entry: RuleEntry, source: Ontology, target: Ontology) -> Iterator[tuple[int, str]]:
     """Each with its side: 0 for the sender's, 1 for the receiver's."""
+    from semantic.gate.rule_binding import bind
+
     [(concept, bound)] = bind(Rules((entry,)), source, target).items()
     yield from enumerate((concept, bound.target.iri))
     for rule in bound.rules:

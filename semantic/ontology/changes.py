@@ -1,25 +1,31 @@
-"""What differs between two revisions of an ontology: the terms added, removed, changed and renamed."""
+"""What differs between two versions of an ontology: the terms added, removed, changed and renamed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
-
-from sqlalchemy import Connection, Row
 
 from semantic.model import Field, Ontology
 from semantic.model.operation_rows import types_within
 from semantic.model.quantity_wording import describe_value
-from semantic.ontology.waivers import with_waivers
-from semantic.responses import TermChange
 
-from .ontology_revisions import LoadedOntologies, require_ontology, sources_of
+from .waivers import with_waivers
 
 Facts = dict[str, str]
 
 _NAMING = ("name", "label")
 _QUOTED_LENGTH = 120
+
+
+@dataclass(frozen=True, slots=True)
+class TermChange:
+    """A term in two revisions, each as facts in words, or null where that revision lacks it."""
+
+    ontology: str
+    iri: str
+    name: str
+    before: dict[str, str] | None
+    after: dict[str, str] | None
 
 
 def is_same_ontology(stored: Ontology, new: Ontology) -> bool:
@@ -177,38 +183,6 @@ def _concept_shape(version: Version, iri: str) -> Hashable:
     if concept is None or not concept.fields:
         return None
     return concept.descriptions, concept.nested, tuple(sorted(own.value.kind for own in concept.fields))
-
-
-class Comparisons:
-    """Compares earlier revisions with the latest, each once. That is slow, so ask before a write begins too."""
-
-    def __init__(self, loaded: LoadedOntologies, coming: tuple[str, Version] | None = None) -> None:
-        """`coming` is a digest and a version that is about to be stored, and counts as the latest of its name."""
-        self._loaded, self._coming = loaded, coming
-        self._made: dict[tuple[str, str | None, str], Comparison] = {}
-
-    def since(self, connection: Connection, name: str, revision: int | None) -> Comparison | None:
-        """None where nothing differs. From an unknown revision, every term is new."""
-        old = None if revision is None else require_ontology(connection, name, revision)
-        if self._coming and self._coming[1].ontology.name == name:
-            digest, new = self._coming
-        else:
-            digest, new = require_ontology(connection, name).digest, None
-        key = name, old and old.digest, digest
-        if key[1] == digest:
-            return None
-        if key not in self._made:
-            nothing = Ontology(name, {}, {})
-            earlier = self._version(connection, old) if old else Version(nothing, nothing)
-            self._made[key] = Comparison(earlier, new or self._version(connection, require_ontology(connection, name)))
-        return self._made[key]
-
-    def ontology(self, connection: Connection, name: str, revision: int) -> Ontology:
-        return self._loaded.read(connection, require_ontology(connection, name, revision))
-
-    def _version(self, connection: Connection, row: Row[Any]) -> Version:
-        ontology = self._loaded.read(connection, row)
-        return Version(ontology, sources_of(connection, row).load(row.name, row.units) if row.units else ontology)
 
 
 def difference_in_words(change: TermChange) -> str:

@@ -1,0 +1,39 @@
+"""Work that waits for its first use, so that a command starts quickly."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, AnyStr, cast
+
+
+def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> Callable[[str], Any]:
+    """A package's `__getattr__`, which imports each name from its module. Spaces separate the names.
+
+    The package also imports them under `TYPE_CHECKING`, for mypy and import-linter.
+    """
+    homes = {name: module for module, names in names_by_module.items() for name in names.split()}
+
+    def exported(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        value = getattr(import_module(f".{homes[name]}", package), name)
+        setattr(sys.modules[package], name, value)
+        return value
+
+    return exported
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, member)
+        return member
+
+
+def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """As `re.compile`, for a module's constant. Call its methods: the functions of `re` don't take it."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))
