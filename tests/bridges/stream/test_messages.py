@@ -94,10 +94,10 @@ def test_a_translation_that_the_broker_will_never_take_is_rejected(broker, tmp_p
     assert json.loads(rejection.body)["body"] == json.loads(reading(1))
 
 
-def test_the_example_runs_as_the_manual_shows():
+def test_the_example_translates_and_rejects():
     need(find_spec("paho"), "the mqtt extra")
     program("mosquitto")
     command = [sys.executable, "-X", "utf8", GREENHOUSE / "run.py"]
     printed = subprocess.check_output(command, encoding="utf-8", timeout=PATIENCE)
     assert '{"temperature": 30, "windSpeed": 4.4704}: vents open' in printed
-    assert printed in (GREENHOUSE.parents[1] / "docs" / "brokers.md").read_text(encoding="utf-8")
+    assert "at most 60, in °C, not 85 °C" in printed

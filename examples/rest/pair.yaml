@@ -1,0 +1,4 @@
+source:
+  schema: helpdesk.yaml
+target:
+  schema: ../joining/casefile.yaml

@@ -1,0 +1,5 @@
+- from: openRequest
+  to: createTicket
+  rules:
+    - {from: /team, to: /queue}
+    - {from: /subject, to: /title}
