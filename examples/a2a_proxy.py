@@ -1,6 +1,6 @@
 """A caller that speaks Inkwell's words uses an A2A agent that knows only Papyra's.
 
-pip install 'semantic-interop[a2a]' && python examples/a2a_proxy.py
+pip install ".[a2a]" && python examples/a2a_proxy.py
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """A planner that thinks in kilometres and minutes books a fleet that thinks in metres and seconds.
 
-pip install 'semantic-interop[autogen]' && python examples/autogen_handler.py
+pip install ".[autogen]" && python examples/autogen_handler.py
 """
 
 import asyncio
