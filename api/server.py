@@ -1,11 +1,11 @@
 """Runs the app on uvicorn until it is told to stop."""
 
 import logging
-import shlex
 from typing import Any
 
 from semantic._util.http_server import KEEP_ALIVE_SECONDS, HttpServer, base_url, is_loopback, listen
 from semantic._util.json_logs import log_to_standard_error
+from semantic._util.phrases import command_line
 from semantic.service import Hub
 
 from .app import create_app
@@ -38,7 +38,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
 
 def _name_stopped_pairs(hub: Hub) -> None:
     for stored, count in hub.alignments.demoted():
-        command = shlex.join(["semantic", "review", stored.source, stored.target, "--likely"])
+        command = command_line("review", stored.source, stored.target, "--likely")
         cause = f"an earlier release accepted {count:,} of its mappings without review, and they now wait"
         pair = {"source": stored.source, "target": stored.target}
         log.warning("pair-needs-review", extra={**pair, "cause": cause, "command": command})

@@ -10,6 +10,10 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 
 from .parse_errors import NOT_UTF8
+from .platforms import IS_WINDOWS
+
+_INVALID_NAME = 123
+"""Windows' error for a name that no file can have, such as a URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +42,10 @@ def read_document(path: str | PathLike[str]) -> Document:
         with Path(name).open("rb") as file:
             # A pipe has no size to check beforehand.
             return Document(name, file.read(-1 if size else limits.FILE_BYTES + 1))
-    except FileNotFoundError:
-        remote = "; nothing is fetched, so download it first" if "://" in name else ""
-        raise SemanticError(Code.UNREADABLE_FILE, f"there is no such file{remote}", name) from None
     except (OSError, ValueError) as error:
+        if isinstance(error, FileNotFoundError) or getattr(error, "winerror", None) == _INVALID_NAME:
+            remote = "; nothing is fetched, so download it first" if "://" in name else ""
+            raise SemanticError(Code.UNREADABLE_FILE, f"there is no such file{remote}", name) from None
         cause = getattr(error, "strerror", None) or str(error)
         raise SemanticError(Code.UNREADABLE_FILE, f"it can't be read: {cause.lower()}", name[:200]) from None
 
@@ -75,6 +79,8 @@ def write_bytes(path: str | PathLike[str], data: bytes) -> None:
             _replace(Path(path).resolve(), data)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
+        if IS_WINDOWS and isinstance(error, PermissionError):
+            cause += "; if another program has it open, close it there"
         raise SemanticError(Code.UNWRITABLE_FILE, f"it can't be written: {cause.lower()}", fspath(path)) from None
 
 
@@ -82,7 +88,8 @@ def _replace(file: Path, data: bytes) -> None:
     partial = file.with_name(f".{file.name}.{getpid()}.partial")
     try:
         partial.write_bytes(data)
-        if file.exists():
+        # The only mode on Windows is read-only, which would keep us from removing the partial file.
+        if file.exists() and not IS_WINDOWS:
             shutil.copymode(file, partial)
         partial.replace(file)
     finally:

@@ -11,6 +11,8 @@ import uvicorn
 
 from semantic.errors import Code, SemanticError
 
+from .platforms import STOP_SIGNALS
+
 # Longer than a load balancer's usual minute, so that we never close a connection that it is about to use.
 KEEP_ALIVE_SECONDS = 75
 
@@ -33,11 +35,14 @@ def required_token(host: str, no_auth: bool) -> str | None:
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         detail = f"can't listen on {host}, port {port}: {cause.partition(' (while')[0].lower()}; try another --port"
         raise SemanticError(Code.CANNOT_LISTEN, detail) from None
+    # Connections inherit it. Without uvloop nothing else sets it, and each answer's body would wait for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def base_url(host: str, listener: socket.socket) -> str:
@@ -54,7 +59,7 @@ class HttpServer(uvicorn.Server):
         super().__init__(uvicorn.Config(app, **config))
         self._before_shutdown = before_shutdown
         # uvicorn raises the signal again once it has shut down, which would skip our clean-up and exit status 0.
-        for stop in (signal.SIGINT, signal.SIGTERM):
+        for stop in STOP_SIGNALS:
             signal.signal(stop, self.handle_exit)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

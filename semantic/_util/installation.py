@@ -1,13 +1,14 @@
 """What depends on how the package is installed."""
 
 import os
-import shlex
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, spec_from_file_location
 from pathlib import Path
 
 from semantic.errors import Code, SemanticError
+
+from .platforms import shell_line
 
 _PACKAGE = Path(__file__).parents[1]
 # As package-dir in pyproject.toml: a wheel has these folders inside the package, and a clone beside it.
@@ -29,7 +30,7 @@ def find_sibling_folders() -> None:
 
 def command_to_install(extra: str) -> str:
     """Names this Python, whose pip reads the extra from the installed package. Another would search an index for it."""
-    return shlex.join([sys.executable, "-m", "pip", "install", f"semantic-interop[{extra}]"])
+    return shell_line([sys.executable, "-m", "pip", "install", f"semantic-interop[{extra}]"])
 
 
 def require_extra(extra: str, module: str, feature: str, file: str | None = None) -> None:

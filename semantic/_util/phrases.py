@@ -1,7 +1,8 @@
-"""Small pieces of messages to people. It imports nothing of ours, so the command can use it at start-up."""
+"""Small pieces of messages to people. It imports little, so the command can use it at start-up."""
 
 import re
-import shlex
+
+from .platforms import shell_line
 
 ANONYMOUS = "admin"
 """Who acts where no name is given. Several people may share it."""
@@ -9,7 +10,7 @@ ANONYMOUS = "admin"
 
 def command_line(*words: str) -> str:
     """A `semantic` command for a hint, ready to paste."""
-    return shlex.join(["semantic", *words])
+    return shell_line(["semantic", *words])
 
 
 def counted(count: int, noun: str) -> str:

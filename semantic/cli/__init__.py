@@ -16,6 +16,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from semantic._util.gc_pause import defer_first_collection
+from semantic._util.platforms import with_home_expanded
 from semantic.errors import Code, SemanticError
 
 from . import (
@@ -105,11 +106,14 @@ app.add_typer(service_commands.store_app, name="store")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    # Left to read them itself, Typer would on Windows expand a header's `$NAME` and a topic's `*`.
+    arguments = with_home_expanded(sys.argv[1:] if arguments is None else arguments)
     defer_first_collection()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # JSON is UTF-8 whatever the locale; only a terminal is written to in its own encoding.
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe gets the same bytes on every system. Only a terminal has an encoding of its own.
+            encoding, newline = (None, None) if stream.isatty() else ("utf-8", "\n")
+            stream.reconfigure(encoding=encoding, newline=newline, errors="backslashreplace")
     try:
         if sys.stdout is None:
             raise SemanticError(Code.UNWRITABLE_FILE, "standard output is closed")

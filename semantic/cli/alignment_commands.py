@@ -78,7 +78,8 @@ def align(
     model: Model = None,
     lexical: Lexical = False,
     verify: Annotated[
-        bool, typer.Option("--verify", help="Check the merged ontology with HermiT, which needs Java.")
+        bool,
+        typer.Option("--verify", help="Check the merged ontology with HermiT. It needs Java and the reasoner extra."),
     ] = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,

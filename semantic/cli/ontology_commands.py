@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from semantic._util.phrases import command_line, counted
+from semantic._util.platforms import with_wildcards_expanded
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.resolver import Workspace
 
@@ -80,6 +81,8 @@ def load(
 
         live = fetch_tools(endpoint_of(files, headers))
         files = [live.name]
+    else:
+        files = with_wildcards_expanded(files)
     if len(files) > 1 and (name is not None or units or waive):
         raise SemanticError(Code.BAD_USAGE, "--name, --unit and --waive are about one file; load each by itself")
     options = {

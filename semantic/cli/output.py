@@ -13,6 +13,8 @@ from typing import Any, TextIO
 
 import typer
 
+from semantic._util.platforms import terminal_shows_colours
+
 _COLOURS = {
     **dict.fromkeys(("accepted", "translated", "always", "holds"), "green"),
     **dict.fromkeys(("review", "sometimes"), "yellow"),
@@ -32,7 +34,8 @@ def printable(text: str) -> str:
 
 
 def coloured(text: str, stream: TextIO, **style: Any) -> str:
-    return typer.style(text, **style) if stream.isatty() and not os.environ.get("NO_COLOR") else text
+    is_wanted = stream.isatty() and not os.environ.get("NO_COLOR")
+    return typer.style(text, **style) if is_wanted and terminal_shows_colours() else text
 
 
 def status_word(word: str) -> str:

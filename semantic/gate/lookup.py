@@ -1,10 +1,10 @@
 """Looks up the mapping for a concept, a field or an individual, or explains why there is none."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
+from semantic._util.phrases import command_line
 from semantic.errors import Code
 from semantic.model import MINTED, Alignment, Concept, Field, Mapping, Ontology, Problem, Relation, Status
 from semantic.model.links import AssertedLinks
@@ -278,7 +278,7 @@ CONFIRM_IT = "confirm it"
 
 def how_to_confirm(source: Ontology, target: Ontology, alignment: Alignment, *options: str) -> str:
     if alignment.pair_folder:
-        return f"with `{shlex.join(['semantic', 'review', '--pair', alignment.pair_folder, *options])}`"
+        return f"with `{command_line('review', '--pair', alignment.pair_folder, *options)}`"
     if source.location is None or target.location is None:
         return "with `semantic review`, or in Python with alignment.accept_likely(by=...)"
     is_stored = (source.location, target.location) == (source.name, target.name)
@@ -286,7 +286,7 @@ def how_to_confirm(source: Ontology, target: Ontology, alignment: Alignment, *op
         options = ("--alignment", alignment.file, *options)
     elif not is_stored:
         options = ("-o", f"{source.name}-{target.name}.sssom.tsv", *options)
-    return f"with `{shlex.join(['semantic', 'review', source.location, target.location, *options])}`"
+    return f"with `{command_line('review', source.location, target.location, *options)}`"
 
 
 def with_command(

@@ -9,6 +9,7 @@ from typing import Any
 
 from semantic._util.argcheck import PATH, one_or_many
 from semantic._util.gc_pause import collector_paused
+from semantic._util.installation import require_extra
 from semantic.errors import SemanticError
 from semantic.model import Alignment, Mapping, Ontology, Status
 from semantic.model.alignment import DEMOTED, DOUBT
@@ -45,13 +46,15 @@ def align(
     ontologies of synonyms to the bundled one. `decisions` are reviewed alignments: what people decided about this
     pair is kept, and their mappings through a third ontology count as evidence. `operations` names those of
     `source` to match, with their fields and replies; by default it is all. `verify` has HermiT check the result,
-    which needs Java. `progress` is called with a stage, the work done and the work in all.
+    which needs Java and the `reasoner` extra. `progress` is called with a stage, the work done and the work in all.
     """
     if not (isinstance(source, Ontology) and isinstance(target, Ontology)):
         raise SemanticError("bad-argument", "align takes two ontologies; read each file with semantic.load first")
     if not (progress is None or callable(progress)):
         raise SemanticError("bad-argument", "progress is a function of a stage, the work done and the work in all")
     extras = one_or_many(background, Ontology | PATH, "background holds ontologies or their paths")
+    if verify:
+        require_extra("reasoner", "owlready2", "the reasoner")
     reviewed = one_or_many(decisions, Alignment, "decisions holds alignments, as semantic.load_alignment gives them")
     names = None if operations is None else one_or_many(operations, str, "operations holds names of operations")
     chosen = None if names is None else {operation_named(source, name).iri for name in names}

@@ -16,6 +16,7 @@ import regress
 
 from semantic import limits
 from semantic._util import work_budget
+from semantic._util.platforms import OUT_OF_CTRL_C
 
 from . import ecma_worker
 
@@ -141,7 +142,7 @@ def _take_worker() -> subprocess.Popen[bytes]:
     command = [sys.executable, "-I", "-S", ecma_worker.__file__, str(Path(regress.__file__).parent.parent)]
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True)
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, **OUT_OF_CTRL_C)
     except OSError as error:
         raise TimeoutError(f"no process could be started to match it: {error}") from None
 

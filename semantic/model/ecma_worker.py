@@ -18,7 +18,7 @@ ANSWER = struct.Struct("<cf")
 
 def _limit(seconds: float) -> None:
     """Ends the process after that time, even while the engine holds the interpreter. Zero lifts the limit."""
-    if hasattr(signal, "setitimer"):
+    if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     elif seconds:
         faulthandler.dump_traceback_later(seconds, exit=True)

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from semantic._util.document import Document, read_document, write_bytes
 from semantic._util.phrases import command_line
+from semantic._util.platforms import portable_file_name
 from semantic.alignment_files import dump_alignment, dump_table_for, load_alignment
 from semantic.alignment_files.rows import WAITING
 from semantic.errors import Code, SemanticError
@@ -106,7 +107,7 @@ def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = No
 
     def name_of(file: SideFile) -> str:
         if isinstance(file, Document):
-            name = _free_name(PurePath(file.name).name, file.data, files)
+            name = _free_name(portable_file_name(PurePath(file.name).name), file.data, files)
             files[name] = file.data
             return name
         name = path_from(manifest.folder, file) if manifest.folder else ".."
@@ -135,8 +136,9 @@ def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = No
 
 
 def _free_name(name: str, data: bytes, files: dict[str, bytes]) -> str:
-    """A folder sets it apart, since references find an import by its name."""
-    while name in OWN_FILES or files.get(name, data) != data:
+    """A folder sets it apart, since references find an import by its name. Windows and macOS ignore case."""
+    taken = {each.casefold(): (each, held) for each, held in files.items()}
+    while name.casefold() in OWN_FILES or taken.get(name.casefold(), (name, data)) != (name, data):
         name = f"other/{name}"
     return name
 

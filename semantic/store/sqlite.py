@@ -86,7 +86,8 @@ class Sqlite:
             FileLock(self._claim_file(name)).acquire(blocking=False).lock.release()
         except Timeout:
             return True
-        self._claim_file(name).unlink(missing_ok=True)
+        with suppress(OSError):  # Windows refuses while another process looks at it.
+            self._claim_file(name).unlink()
         return False
 
     def _claim_file(self, name: str) -> Path:

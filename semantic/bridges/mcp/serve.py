@@ -1,8 +1,8 @@
 """Runs the proxy on standard input and output, or over HTTP."""
 
+import io
 import json
 import socket
-import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
@@ -15,6 +15,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream
 from mcp.server.stdio import stdio_server
 
 from semantic._util.document import Document
+from semantic._util.platforms import take_standard_input
 from semantic.errors import Code, SemanticError
 
 from .endpoint import Endpoint
@@ -101,9 +102,9 @@ def _read_input() -> MemoryObjectReceiveStream[str]:
     """The SDK's own reader can't be interrupted, so an error at the start would wait for the client to leave."""
     sender, lines = anyio.create_memory_object_stream[str](16)
     loop = anyio.lowlevel.current_token()
+    stream = io.TextIOWrapper(take_standard_input(), encoding="utf-8", errors="replace", newline="\n")
 
     def read() -> None:
-        stream = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", newline="\n", closefd=False)  # noqa: SIM115
         with suppress(Exception):  # The loop may end before the input does.
             for line in stream:
                 anyio.from_thread.run(sender.send, line, token=loop)

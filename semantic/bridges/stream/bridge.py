@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from semantic._util.installation import require_extra
+from semantic._util.platforms import STOP_SIGNALS
 from semantic.errors import Code, SemanticError
 
 from .session import POLL_SECONDS, Lifecycle, Settings
@@ -25,7 +26,7 @@ class Bridge:
         self._was_ready = self._is_stopping = False
 
     def run(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             signal.signal(number, self._stop)
         router, pause = self._settings.router, _FIRST_PAUSE_SECONDS
         while not self._is_stopping:

@@ -11,6 +11,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from semantic import limits
 from semantic._util.argcheck import expect
+from semantic._util.platforms import STOP_SIGNALS
 from semantic.errors import Code, SemanticError
 
 from ..client import AsyncClient, Client
@@ -24,7 +25,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _DEFAULT_URL = "http://127.0.0.1:8000"
 _RETRY_SECONDS = 5
-_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 class FunctionAgent(Generic[Arguments, Result]):
@@ -70,14 +70,14 @@ class FunctionAgent(Generic[Arguments, Result]):
         """As `serve`, until SIGINT or SIGTERM. It then finishes the jobs in hand; a second signal ends it at once."""
 
         def stop(*_signal: object) -> None:
-            for each in _STOPS:
+            for each in STOP_SIGNALS:
                 signal.signal(each, signal.SIG_DFL)
             self.stop()
 
         async def serve() -> None:
             # Only the main thread gets signals.
             with suppress(ValueError):
-                before.update({each: signal.signal(each, stop) for each in _STOPS})
+                before.update({each: signal.signal(each, stop) for each in STOP_SIGNALS})
             await self.serve(url, token=token)
 
         before: dict[signal.Signals, Any] = {}

@@ -18,6 +18,7 @@ from typing import Any
 from sqlalchemy import insert, update
 
 from semantic import limits
+from semantic._util.platforms import OUT_OF_CTRL_C, take_standard_input
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.store import Store, Transaction, tables
@@ -121,7 +122,7 @@ class Jobs:
         order = {"store": self._store.location, "job": job.id, "actor": asdict(actor), "options": dict(self._options)}
         # On standard input, since the store's URL may hold a password. -P keeps the working folder off the path.
         command = [sys.executable, "-P", "-c", f"from {__name__} import run_worker; run_worker()"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True) as worker:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **OUT_OF_CTRL_C) as worker:
             self._workers.add(worker)
             assert worker.stdin
             worker.stdin.write(json.dumps(order).encode() + b"\n")
@@ -157,16 +158,17 @@ class Jobs:
 
 def run_worker() -> None:
     """The worker process: reads one job from standard input, and exits at once when that closes."""
-    order = json.loads(sys.stdin.readline())
-    Thread(target=_exit_with_parent, daemon=True).start()
+    from_parent = take_standard_input()
+    order = json.loads(from_parent.readline())
+    Thread(target=_exit_with_parent, args=(from_parent.fileno(),), daemon=True).start()
     with closing(Store(order["store"])) as store:
         ontologies, options = Ontologies(store), order["options"]
         jobs = Jobs(store, ontologies, Alignments(store, ontologies, options), options)
         jobs.run(jobs.get(order["job"]), Actor(**order["actor"]))
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _exit_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 
