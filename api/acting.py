@@ -11,13 +11,13 @@ from semantic._util.phrases import ANONYMOUS
 
 from .dependencies import ExpectedRevision, RequestBody, TheCaller
 
-_WHO = {"min_length": 1, "max_length": limits.NAME_LENGTH, "description": "Who does this, for the history."}
-_WHY = {"max_length": limits.REASON_LENGTH, "description": "Why, for the history."}
+_WHO = {"min_length": 1, "max_length": limits.NAME_LENGTH, "description": "The author of the change, for the history."}
+_WHY = {"max_length": limits.REASON_LENGTH, "description": "The reason for the change, for the history."}
 
 Options = dict[str, Any]
 """Keyword arguments for the hub."""
-Overwrite = Annotated[bool, Query(description="Also where it undoes what others have decided.")]
-DryRun = Annotated[bool, Query(description="Says what would change, and changes nothing.")]
+Overwrite = Annotated[bool, Query(description="Apply the change even if it undoes another person's decision.")]
+DryRun = Annotated[bool, Query(description="Only reports what would change.")]
 
 
 class SignedRequest(RequestBody):

@@ -293,4 +293,4 @@ class PairResolver:
         if demoted := len(alignment.demoted):
             command = command_line("review", self.source.name, self.target.name, "--likely")
             cause = f"an earlier release accepted {demoted:,} of those without review"
-            reporter.warn([f"{cause}; to judge them again, run {command}"])
+            reporter.warn([f"{cause}; to reassess them, run {command}"])

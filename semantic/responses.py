@@ -155,7 +155,7 @@ def rejected_error(receipt: Receipt, *, as_dict: bool) -> RejectedError:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredMapping(Mapping):
-    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a row accepted among other such rows.
+    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a mapping that was accepted in bulk.
 
     `operation` is the IRI of the one operation to which the mapping is limited, if any.
     """
@@ -175,7 +175,7 @@ class Agent:
         }
     )
     waiting: int = field(metadata={"description": "The number of its unacknowledged messages."})
-    paused: bool = field(default=False, metadata={"description": "Whether its inbox hands nothing over for now."})
+    paused: bool = field(default=False, metadata={"description": "Whether delivery from its inbox is paused."})
     max_age: float | None = field(default=None, metadata={"description": "The seconds that a message may wait."})
 
 
@@ -190,11 +190,11 @@ class Caller:
 class Found:
     ontology: str
     concept: str = field(metadata={"description": "Its IRI."})
-    name: str = field(metadata={"description": "Its name on the wire."})
+    name: str = field(metadata={"description": "Its name in messages."})
     confidence: float
     status: Status
     doubts: list[str] = field(metadata={"description": "Why an ontology's best concept is not accepted."})
-    agents: list[str] = field(metadata={"description": "The agents that speak the ontology."})
+    agents: list[str] = field(metadata={"description": "The agents that use the ontology."})
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,7 +230,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Ask:
-    """One concept, from agents that speak `source` to agents that speak `target`."""
+    """One concept, sent from the ontology `source` to `target`."""
 
     source: str
     target: str
@@ -239,18 +239,18 @@ class Ask:
 
 @dataclass(frozen=True, slots=True)
 class BestDecision:
-    """A row that waits in the alignment from `source` to `target`."""
+    """A pending mapping in the alignment from `source` to `target`."""
 
     source: str
     target: str
     alignment: str
     mapping: str
-    claim: str = field(metadata={"description": "The row in words, as in `payload = mass`."})
-    term: str = field(metadata={"description": "The name of the row's term in `source`."})
+    claim: str = field(metadata={"description": "The mapping in words, as in `payload = mass`."})
+    term: str = field(metadata={"description": "The name of the mapping's term in `source`."})
     likely: bool
     doubts: list[str]
     opens: list[Ask] = field(metadata={"description": "What never passes now, and could once it is accepted."})
-    eases: list[Ask] = field(metadata={"description": "What else would have one obstacle less."})
+    eases: list[Ask] = field(metadata={"description": "What else would have one obstacle fewer."})
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ export async function aligningView(params, signal) {
 async function follow(job, state, signal) {
   const bar = html("progress", { "aria-label": "Progress" });
   const stage = html("p", { role: "status" });
-  show(state, stage, bar, html("p", { class: "muted" }, "It goes on if you leave this page."));
+  show(state, stage, bar, html("p", { class: "muted" }, "It continues if you leave this page."));
   while (!signal.aborted) {
     if (job.error) throw new Error(job.error.detail);
     if (job.alignment) return location.replace(link("pair", { source: job.source, target: job.target }));

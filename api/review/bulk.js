@@ -20,7 +20,7 @@ export async function acceptList(review, mappings, address) {
   const likely = mappings.filter(isLikely);
   if (likely.length === 0) return "Nothing in this list is likely.";
   const consequence =
-    "They act on live traffic at once, and a likely mapping can still be wrong. " +
+    "They apply to live traffic immediately, and a likely mapping can still be wrong. " +
     "They are recorded as accepted in bulk, so they can be listed and taken back.";
   const agreed = await confirmed(`Accept ${count(likely.length, "likely mapping")}?`, consequence, "Accept in bulk");
   return agreed ? `${await accept(review, likely, address)} ${stillInDoubt(review, mappings)}` : "";
@@ -29,7 +29,7 @@ export async function acceptList(review, mappings, address) {
 /** Which of them are likely is known only once the service has judged them again, so it asks for all. */
 export async function restoreDemoted(review, address) {
   const demoted = review.demoted;
-  tell("Judging them again, which takes as long as aligning…");
+  tell("Reassessing them, which takes as long as aligning…");
   const accepted = await review.acceptLikely(undefined, address);
   return `${outcome(review, accepted, review.held.filter(isLikely))} ${stillInDoubt(review, demoted)}`;
 }
@@ -44,7 +44,7 @@ export async function takeBackList(review, mappings, address) {
 }
 
 async function accept(review, mappings, address) {
-  tell(review.demoted.length > 0 ? "First judging again what an earlier release accepted…" : "Accepting…");
+  tell(review.demoted.length > 0 ? "First reassessing what an earlier release accepted…" : "Accepting…");
   const likely = mappings.filter(isLikely);
   const accepted = await review.acceptLikely(likely, address);
   return outcome(review, accepted, review.latest(likely).filter(isLikely));

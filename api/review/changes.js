@@ -9,7 +9,7 @@ const UNFOLDED = 4;
 /** A term's facts in both revisions. Those that differ are marked; with `isBrief`, only those are shown. */
 export function oldAndNew({ ontology, name, before, after }, isBrief = false) {
   const title = html("p", {}, html("code", {}, name), html("span", { class: "muted" }, ` of ${ontology}`));
-  if (!before || !after) return html("div", { class: "old-and-new" }, title, after ? "It is new." : "It is gone.");
+  if (!before || !after) return html("div", { class: "old-and-new" }, title, after ? "It is new." : "It was removed.");
   const facts = Object.keys({ ...before, ...after });
   const differs = (fact) => before[fact] !== after[fact];
   const cell = (side, fact, tag) =>

@@ -68,7 +68,7 @@ function title({ left, right, mapping, state }) {
 }
 
 function standing({ left, mapping, state }) {
-  if (state === "shared") return html("p", {}, "Both sides use this very term, so it needs no mapping.");
+  if (state === "shared") return html("p", {}, "Both sides use the same term, so it needs no mapping.");
   if (!mapping) return html("p", {}, `No mapping leads ${left ? "from" : "to"} this term, though a rule may.`);
   const { status, relation, confidence, decided_by, decided_at } = mapping;
   const by = decided_by
@@ -103,7 +103,7 @@ function termCard(review, vocabulary, term) {
 function doubts(mapping) {
   const said = doubtsOf(mapping);
   const isWeak = said.length === 0 && isGuess(mapping) && !isLikely(mapping);
-  return bullets(isWeak ? ["doubt: too little speaks for it"] : said, { class: "doubts" });
+  return bullets(isWeak ? ["doubt: the evidence is weak"] : said, { class: "doubts" });
 }
 
 function alternatives(review, row, keyButton) {

@@ -36,7 +36,7 @@ export async function importAlignment(review) {
   const { changes, refusal, revision } = await put(undefined, { dry_run: true });
   const reason = html("input", { maxlength: 2000 });
   const question = [
-    refusal && bullets([`The file is behind the store: ${refusal}.`], { class: "doubts" }),
+    refusal && bullets([`The file is outdated: ${refusal}.`], { class: "doubts" }),
     html("p", {}, `It changes ${count(changes.length, "decision")}. The history can undo it.`),
     changes.length > 0 && html("div", { class: "changes", tabindex: 0 }, entryList(changes)),
     field("Reason, if any", reason),

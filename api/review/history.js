@@ -135,10 +135,10 @@ async function goBack(review, id, how) {
   const path = `history/${id}/restore`;
   const seen = review.latestEntry;
   const shown = await call("POST", path, { json: { how }, query: { dry_run: true } });
-  if (shown.entries.length === 0) return tell("It already stands so, and nothing was changed.");
+  if (shown.entries.length === 0) return tell("That is already the current state.");
   const reason = html("input", { maxlength: 2000 });
   const question = [
-    html("p", {}, `This makes ${count(shown.entries.length, "change")}, and can be undone in its turn.`),
+    html("p", {}, `This makes ${count(shown.entries.length, "change")}, and can be undone too.`),
     html("div", { class: "changes", tabindex: 0 }, entryList(shown.entries)),
     field("Reason, if any", reason),
     answers(WAYS[how].yes),

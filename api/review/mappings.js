@@ -233,7 +233,7 @@ class MappingsTab {
 
   #acceptOperation() {
     const concept = this.#operation.concept ?? conceptOf(this.#board.row?.left);
-    if (concept?.kind !== "concept") return tell("This row is no part of one of the sender's operations.");
+    if (concept?.kind !== "concept") return tell("This row is not part of one of the sender's operations.");
     return this.#inBulk((address) => acceptOperation(this.#review, concept, address));
   }
 
@@ -352,7 +352,7 @@ class MappingsTab {
       `An earlier release accepted ${count(length, "mapping")} without review. ` +
       "Messages that need one are rejected until it is confirmed.";
     const restore = () => this.#enqueue(() => this.#inBulk((address) => restoreDemoted(this.#review, address)));
-    const step = button("Judge again and accept all likely", restore, { class: "primary" });
+    const step = button("Reassess and accept all likely", restore, { class: "primary" });
     show(this.#demoted, length > 0 && html("div", { class: "demoted" }, html("p", {}, words), step));
   }
 

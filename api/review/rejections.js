@@ -1,4 +1,4 @@
-// What the gate has turned away, what fails most, and sending it again once its cause is mended.
+// Rejected messages, the most frequent failures, and replay.
 
 import { call, callExactly, route } from "./api.js";
 import { confirmed } from "./dialogs.js";
@@ -58,7 +58,7 @@ export async function rejectionsView(params) {
         "No rejections",
         observed
           ? "Send a copy of live traffic to /v1/messages?observe=true to see what would be rejected."
-          : "A message that /v1/messages turns away appears here with its reasons, and can be replayed.",
+          : "A message that /v1/messages rejects appears here with its reasons, and can be replayed.",
       ),
   );
 }
@@ -74,7 +74,7 @@ function failureRow(failure, observed) {
     "div",
     { class: "actions" },
     html("a", { href: link("rejections", { observed, ...kind }) }, "Show"),
-    source && target && html("a", { href: link("pair", { source, target, in: concept }) }, "Mend"),
+    source && target && html("a", { href: link("pair", { source, target, in: concept }) }, "Fix"),
     !observed && button("Replay", () => replayAll(kind, count(failure.count, "message"))),
   );
   const between = source ? [html("p", {}, `${source} → ${target}`), html("code", {}, concept)] : "no pair";

@@ -1,6 +1,6 @@
 // Lays two vocabularies side by side: each concept opposite its counterpart, and below them their fields likewise.
 // A row is { left, right, mapping, state, isElsewhere, within }. Either side may be absent; `isElsewhere` says that the
-// right one is no part of the concept above it, and `within` is the sender's concept that it stands under.
+// right one is not part of the concept above it, and `within` is the sender's concept that it stands under.
 
 import { isChanged, isInBulk, isInDoubt, isLikely } from "./standing.js";
 import { conceptOf, searchFor } from "./vocabulary.js";

@@ -21,13 +21,13 @@ const KEYS = [
   ["{from: /a, to: /b/c}", "moves a value"],
   ["{from: /a, drop: true}", "leaves it out"],
   ["{to: /b, value: 1}", "sets a constant"],
-  ["{from: [/a, /b], to: /c, join: /}", "joins text; split parts it"],
+  ["{from: [/a, /b], to: /c, join: /}", "joins text; split divides it"],
   ["values: {open: opened}", "looks the value up"],
   ["from_unit: s, to_unit: ms", "states a unit"],
   ["from_format: epoch-s", "or epoch-ms, iso8601; also to_format"],
   ["scale: 0.1, offset: 5", "multiplies, then adds"],
   ["round: nearest", "or down, up"],
-  ["when: {/mode: fast}", "applies only then"],
+  ["when: {/mode: fast}", "applies only if this holds"],
 ];
 
 export async function rulesTab(review, _params, signal) {
@@ -86,7 +86,7 @@ export async function rulesTab(review, _params, signal) {
       return error.line && editor.goTo(error.line);
     }
     noteChange(editor.text);
-    tellSaved("The rules act at once.");
+    tellSaved("The rules apply immediately.");
     await review.catchUp();
   }
 
@@ -134,7 +134,7 @@ function theirRules(text) {
 }
 
 function waitingEntry({ concept, terms }) {
-  const words = `The rules for ${concept} wait, and its messages are rejected. Edit them, or save the text as it is.`;
+  const words = `The rules for ${concept} are suspended, and its messages are rejected. Edit them, or save the text as it is.`;
   return html(
     "div",
     { class: "notice" },

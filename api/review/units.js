@@ -68,7 +68,7 @@ async function correct(review, vocabulary, term) {
   const advice = html(
     "p",
     {},
-    `This changes ${vocabulary.name} for every pair, and the field's mappings fall to review.`,
+    `This changes ${vocabulary.name} for every pair, and the field's mappings return to review.`,
   );
   const fields = [field("Unit, or nothing if it has none", input), field("Reason, if any", reason)];
   while (await dialog(`The unit of ${fullName(term)}`, advice, complaint, fields, answers("Save"))) {

@@ -31,7 +31,7 @@ export async function replaceOntology({ name, revision }, body) {
   const { changes } = await call("PUT", path, { body, ...acting(undefined, { dry_run: true }) });
   tell();
   const reason = html("input", { maxlength: 2000 });
-  const advice = "Its agents will speak the new file at once. Its imports, unit corrections and waivers stay.";
+  const advice = "Its agents use the new file immediately. Its imports, unit corrections and waivers stay.";
   const question = [
     html("p", {}, advice),
     versionChanges(changes),

@@ -35,12 +35,12 @@ class TokenRequest(RequestBody):
 
 @dataclass(frozen=True, slots=True)
 class NewToken(Token):
-    token: str = field(metadata={"description": "Given this once."})
+    token: str = field(metadata={"description": "It is shown only once."})
 
 
 @router.put("/agents/{name:quoted}", response_model=Agent)
 def put_agent(hub: TheHub, name: AgentName, settings: AgentRequest) -> Response:
-    """Says which ontology an agent speaks."""
+    """Registers an agent with its ontology, or updates it."""
     return JsonResponse(asdict(hub.agents.put(name, settings.ontology, free_text=settings.free_text)))
 
 

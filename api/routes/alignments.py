@@ -55,7 +55,7 @@ class NewMapping(SignedRequest):
 
 
 class RowSelection(SignedRequest):
-    """All rows, unless it narrows them."""
+    """Optionally limits the request to some mappings."""
 
     operations: list[str] | None = Field(None, description="The source's operations, with their fields and replies.")
     mappings: list[str] | None = Field(None, description="Ids of mappings.")
@@ -82,7 +82,7 @@ class AlignmentJson(StoredAlignment):
         metadata={"description": "The ids of waiting mappings that an earlier release accepted by itself."}
     )
     set_aside: list[StoredMapping] = field(
-        metadata={"description": "Decisions on terms that are gone. Each stands again if its terms return unchanged."}
+        metadata={"description": "Decisions on removed terms. Each applies again if its terms return unchanged."}
     )
 
 
@@ -187,7 +187,7 @@ def replace_alignment(
 
 @router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)
 def accept_likely(hub: TheHub, sign: TheSigner, id: str, body: RowSelection | None = None) -> Response:
-    """Accepts the likely rows, and records that as done in bulk."""
+    """Accepts the likely mappings in bulk."""
     rows = hub.alignments.accept_likely(id, **_selection(sign, body))
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
@@ -196,7 +196,7 @@ def accept_likely(hub: TheHub, sign: TheSigner, id: str, body: RowSelection | No
 def take_back_bulk(
     hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, body: RowSelection | None = None
 ) -> Response:
-    """Sends the rows that were accepted in bulk back to review."""
+    """Returns the mappings that were accepted in bulk to review."""
     rows = hub.alignments.take_back_bulk(id, **_selection(sign, body), **precondition)
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 

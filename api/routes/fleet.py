@@ -17,7 +17,7 @@ router = admin_router("rules and compatibility")
 def matrix(
     hub: TheHub, among: Annotated[list[str] | None, Query(description="An ontology. May be repeated.")] = None
 ) -> Response:
-    """Who can ask whom for what, and the one decision that would unblock the most."""
+    """The compatibility of every pair of ontologies, and the one decision that would unblock the most."""
     return JsonResponse(hub.fleet.matrix(among))
 
 

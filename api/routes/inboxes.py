@@ -82,7 +82,7 @@ async def read_inbox(
 async def acknowledge(
     request: Request, name: AgentName, id: Annotated[str, Path(examples=["1893499200000000"])]
 ) -> None:
-    """The message is not given again. Repeating the call is 204 too."""
+    """The message is not delivered again. Repeating the call is 204 too."""
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, [id])
 
@@ -101,7 +101,7 @@ async def acknowledge_many(
 class InboxSettings(RequestBody):
     """What is left out stays as it is."""
 
-    paused: bool = Field(False, description="Hands nothing over for now. Messages are still taken in.")
+    paused: bool = Field(False, description="Stops delivering messages. New ones are still stored.")
     max_age: float | None = Field(
         None, gt=0, le=limits.DURATION_SECONDS, description="The seconds after which a message is set aside, or null."
     )
@@ -123,7 +123,7 @@ def configure_inbox(hub: TheHub, name: AgentName, settings: InboxSettings) -> Re
 
 @operators_router.post("/agents/{name:quoted}/inbox/empty", response_model=Emptied)
 def empty_inbox(hub: TheHub, name: AgentName) -> Response:
-    """Sets aside all that waits, without acknowledging it. Each message is kept among the rejections."""
+    """Sets aside every waiting message. Each message is kept among the rejections."""
     return JsonResponse({"set_aside": hub.inboxes.empty(name)})
 
 

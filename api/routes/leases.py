@@ -22,14 +22,14 @@ LeaseId = Annotated[str, Path(examples=["1893499200000000-1893499201000000"])]
 
 class Renewal(RequestBody):
     seconds: float = Field(limits.LEASE_SECONDS, gt=0, le=limits.DURATION_SECONDS, description="How long it is held.")
-    digest: str | None = Field(None, description="The SHA-256 of the ontology's file; 409 if another is in force.")
+    digest: str | None = Field(None, description="The SHA-256 of the ontology's file; 409 if the agent uses another.")
 
 
 class LeaseRequest(Renewal):
     limit: int = Field(1, ge=1, le=limits.BATCH_MESSAGES)
     wait: float = Field(0, ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for a message.")
     attempts: int = Field(
-        limits.LEASE_ATTEMPTS, ge=1, le=limits.MOST_ATTEMPTS, description="After so many in vain, it is set aside."
+        limits.LEASE_ATTEMPTS, ge=1, le=limits.MOST_ATTEMPTS, description="After this many failures, it is set aside."
     )
 
 

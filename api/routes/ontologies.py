@@ -141,7 +141,7 @@ def waive_constraints(
 
 @router.delete("/ontologies/{name:quoted}", status_code=204, response_class=Response)
 def remove_ontology(hub: TheHub, name: Name, signature: Signature) -> None:
-    """With its alignments and rules, all of which the history can bring back. No agent may speak it."""
+    """With its alignments and rules, all of which the history can bring back. It fails if an agent uses it."""
     hub.ontologies.remove(name, **signature)
 
 

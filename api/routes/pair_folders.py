@@ -26,7 +26,7 @@ def put_pair_folder(
     hub: TheHub,
     body: RawBody,
     signature: Signature,
-    replace: Annotated[bool, Query(description="Also where another ontology has a side's name.")] = False,
+    replace: Annotated[bool, Query(description="Replaces stored ontologies that have the same names.")] = False,
     overwrite: Overwrite = False,
 ) -> Response:
     """Stores a folder's two sides with their corrections, its alignment and its rules. It must hold the schemas too."""
@@ -36,6 +36,6 @@ def put_pair_folder(
 
 @router.get("/alignments/{id:quoted}/folder", response_class=Response, responses={200: {"content": _ARCHIVE}})
 def read_pair_folder(hub: TheHub, pair: ThePair) -> Response:
-    """The pair as it stands, with both schemas and no examples."""
+    """The current pair, with both schemas and no examples."""
     headers = {"Content-Disposition": 'attachment; filename="pair.zip"'}
     return Response(write_archive(hub.pairs.get(*pair).contents()), media_type=_ZIP, headers=headers)

@@ -106,7 +106,7 @@ def read_rules(hub: TheHub, pair: ThePair) -> Response:
 
 @router.get("/alignments/{id:quoted}/rules/waiting", response_model=openapi.listing("waiting", WaitingEntry))
 def waiting_rules(hub: TheHub, pair: ThePair) -> Response:
-    """The entries that wait for a person, since terms that they use have changed."""
+    """The entries that are suspended because terms that they use have changed."""
     waiting = hub.rules.stored(*pair).waiting
     return JsonResponse({"waiting": [{"concept": each["concept"], "terms": each["terms"]} for each in waiting]})
 
@@ -118,7 +118,7 @@ def remove_rules(hub: TheHub, pair: ThePair, signature: Signature, seen: Precond
 
 @router.get("/alignments/{id:quoted}/rules/draft", **_AS_YAML)
 def draft_rules(hub: TheHub, pair: ThePair) -> Response:
-    """A commented draft. No entry of it acts until a person approves it and puts it."""
+    """A commented draft. An entry has no effect until it is approved and stored."""
     from semantic.drafting import draft_rules
 
     source, target = map(hub.ontologies.get, pair)

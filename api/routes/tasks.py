@@ -32,7 +32,9 @@ class Announcement(BaseModel):
     on_failure: OnFailure | None = Field(
         None, description="What to do if the winner fails, or does not finish in time."
     )
-    finish_within: float | None = Field(None, gt=0, le=limits.DURATION_SECONDS, description="A winner's seconds.")
+    finish_within: float | None = Field(
+        None, gt=0, le=limits.DURATION_SECONDS, description="The seconds that a winner has to finish."
+    )
     attempts: int = Field(limits.TASK_ATTEMPTS, ge=1, le=limits.MOST_ATTEMPTS, description="The most winners to try.")
 
 

@@ -71,7 +71,9 @@ def _terms(members: dict[str, Json], file: str) -> Terms:
 
 def _rows(mappings: Json, terms: Terms) -> list[Row]:
     if not isinstance(mappings, list) or not all(isinstance(mapping, dict) for mapping in mappings):
-        raise SemanticError(Code.BAD_ALIGNMENT, 'this JSON is no alignment: it needs a list of "mappings"', terms.file)
+        raise SemanticError(
+            Code.BAD_ALIGNMENT, 'this JSON is not an alignment: it needs a list of "mappings"', terms.file
+        )
     return [_row(mapping, terms) for mapping in mappings]
 
 

@@ -152,7 +152,7 @@ def _waiting(mappings: tuple[Mapping, ...], file: str) -> list[str]:
     how = "confirm them with `semantic review`, or set a row's status (the column ext_status in SSSOM) to accepted"
     if demoted := len(Alignment(mappings).demoted):
         how = f"an earlier release accepted {demoted} of them without review, and `semantic review --likely` "
-        how += "judges those again and accepts the likely ones"
+        how += "reassesses those and accepts the likely ones"
     waits = "waits" if count == 1 else "wait"
     return [f"{file}: {count} of {len(mappings)} rows {waits} {WAITING}; {how}"] if count else []
 

@@ -60,7 +60,11 @@ class Terms:
         if colon and (namespace := self.namespaces.get(prefix) or self._folded.get(prefix.casefold())):
             return namespace + name
         hint = did_you_mean(prefix, self.namespaces)
-        cause = f"has a prefix that {self._place} does not declare{hint}" if colon else "is no IRI and no prefix:name"
+        cause = (
+            f"has a prefix that {self._place} does not declare{hint}"
+            if colon
+            else "is neither an IRI nor a prefix:name"
+        )
         raise SemanticError(Code.BAD_ALIGNMENT, f"{term[:200]!r} {cause}", self.file, line)
 
 

@@ -95,7 +95,7 @@ def _find_heading(lines: list[str], file: str) -> tuple[int, str]:
                 return index, separator
     raise SemanticError(
         Code.BAD_ALIGNMENT,
-        f"this is no JSON, RDF or SSSOM alignment: no line names the columns {', '.join(_REQUIRED)}",
+        f"this is not a JSON, RDF or SSSOM alignment: no line names the columns {', '.join(_REQUIRED)}",
         file,
     )
 

@@ -14,7 +14,7 @@ def web_address(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text)
     except httpx.InvalidURL as error:
-        raise SemanticError(Code.BAD_ARGUMENT, f"this is no address: {error}", text.rpartition("@")[2]) from None
+        raise SemanticError(Code.BAD_ARGUMENT, f"this is not a URL: {error}", text.rpartition("@")[2]) from None
     if url.userinfo:
         raise SemanticError(Code.BAD_ARGUMENT, "an address may not hold a user name or password")
     if url.scheme not in ("http", "https") or not url.host:

@@ -45,7 +45,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="New here? Run `semantic demo`. Exit status: 0 all is well, 1 something was rejected or can never pass, "
+    epilog="New here? Run `semantic demo`. Exit status: 0 success, 1 something was rejected or can never pass, "
     "2 bad usage or an unreadable file.",
 )
 

@@ -85,9 +85,9 @@ def align(
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Match two ontologies' concepts and fields.
+    """Propose mappings between two ontologies.
 
-    For two stored names the result becomes the pair's current alignment, and people's earlier decisions stand.
+    For two stored names the result becomes the pair's current alignment, and earlier decisions are kept.
     """
     from semantic.alignment_files import dump_alignment
     from semantic.review.destinations import OutputFile
@@ -155,7 +155,7 @@ def _write_draft(name: str, source: Ontology, target: Ontology, alignment: Align
     from semantic.drafting import draft_rules
 
     write_text(name, draft_rules(source, target, alignment))
-    tell(f"Wrote {name}. An entry acts once you remove its `draft: true`.")
+    tell(f"Wrote {name}. An entry takes effect once you remove its `draft: true`.")
 
 
 def _next_step(alignment: Alignment, source: str, target: str, output: str | None, stored: bool) -> str:
@@ -180,7 +180,7 @@ def adopt(
     target: Annotated[str | None, typer.Argument(metavar="TARGET", help="The receiver's stored ontology.")] = None,
     folder: PairDirectory = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="With --pair: also where other ontologies have its names.")
+        bool, typer.Option("--replace", help="With --pair: replace stored ontologies of the same names.")
     ] = False,
     alignment_file: Annotated[
         str | None, typer.Option("--alignment", metavar="FILE", help="It replaces the pair's mappings.")
@@ -194,7 +194,7 @@ def adopt(
     dry_run: DryRun = False,
     store: Store = None,
 ) -> None:
-    """Store a reviewed alignment, or rules, as a pair's own: all of it, or nothing."""
+    """Store a reviewed alignment, rules or a pair folder, atomically."""
     from semantic.service import Actor
 
     if folder is not None:
@@ -245,7 +245,7 @@ def adopt(
 
 def evaluate(
     alignment: Annotated[str, typer.Argument(metavar="ALIGNMENT", help="The file to score, in any alignment format.")],
-    reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="The file of right mappings.")],
+    reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="The file of correct mappings.")],
     as_json: AsJson = False,
     _store: AnyStore = None,
 ) -> None:
@@ -316,7 +316,7 @@ def export(
     ] = False,
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write a file. An alignment's format follows its ending."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write a file. Its extension sets an alignment's format."),
     ] = None,
     folder: Annotated[
         str | None, typer.Option("--pair", metavar="DIR", help="Write the stored pair to this pair folder instead.")

@@ -35,7 +35,7 @@ _OTHERS = (*_BIDS, "velofleet")
 
 
 def demo(model: Model = None, lexical: Lexical = False, _store: AnyStore = None) -> None:
-    """Align bundled vendors, confirm the likely mappings, then translate and reject messages."""
+    """Align the bundled vendors and check sample messages."""
     options = model_options(model, lexical)
     for scene in _SCENES:
         _play(*scene, options)

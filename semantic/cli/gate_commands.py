@@ -165,10 +165,10 @@ def compat(
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Say which concepts pass always, sometimes or never, and why.
+    """Report which concepts pass always, sometimes or never, and why.
 
-    Without SOURCE and TARGET, show who can ask whom for what, and the decision that would unblock the most.
-    The exit status is 1 where a concept can never pass, or the two sides' defaults differ.
+    Without SOURCE and TARGET, print the matrix of all stored ontologies, and the decision that would unblock the most.
+    The exit status is 1 if a concept can never pass.
     """
     if not (source or target or folder or alignment or rules or concepts or replies):
         return _matrix(among, store, as_json)

@@ -29,18 +29,19 @@ def history(
         str | None, typer.Argument(metavar="[TARGET]", help="Show the pair's decisions and rules too.")
     ] = None,
     term: Annotated[
-        str | None, typer.Option("--term", metavar="NAME", help="Only the rows of this term: NAME or CONCEPT.FIELD.")
+        str | None, typer.Option("--term", metavar="NAME", help="Only changes to this term: NAME or CONCEPT.FIELD.")
     ] = None,
     limit: Annotated[int, typer.Option("--limit", metavar="N", min=1, help="The latest N.")] = limits.HISTORY_PAGE,
     restore: Annotated[
-        int | None, typer.Option("--restore", metavar="ENTRY", help="Put its row, rules or unit as this entry left it.")
+        int | None,
+        typer.Option("--restore", metavar="ENTRY", help="Restore the mapping, rules or unit as of this entry."),
     ] = None,
     undo: Annotated[
         int | None, typer.Option("--undo", metavar="ENTRY", help="Undo the whole write that made this entry.")
     ] = None,
     restore_pair: Annotated[
         int | None,
-        typer.Option("--restore-pair", metavar="ENTRY", help="Put all decisions and rules as they were after it."),
+        typer.Option("--restore-pair", metavar="ENTRY", help="Restore all decisions and rules as of this entry."),
     ] = None,
     by: By = None,
     reason: Reason = None,
@@ -49,7 +50,7 @@ def history(
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Show who changed a pair or an ontology, and restore an earlier state.
+    """Show who changed a pair or ontology, or restore an earlier state.
 
     A restoration is a new entry, so it can be undone too.
     """
@@ -71,7 +72,7 @@ def history(
         else:
             entry = hub.history.get(asked[0][0])
             if not {entry.source, entry.target} <= {*names, ""}:
-                raise SemanticError(Code.UNKNOWN_ENTRY, f"entry {entry.id} is no part of this history")
+                raise SemanticError(Code.UNKNOWN_ENTRY, f"entry {entry.id} is not part of this history")
             restored = hub.history.restore(
                 *asked[0], by=author(by), reason=reason, overwrite=overwrite, dry_run=dry_run
             )
@@ -80,7 +81,7 @@ def history(
         for each in entries:
             say_json(as_dict(each))
     elif asked:
-        print_entries(entries, "It already stands so, and nothing changes.", everything=dry_run)
+        print_entries(entries, "That is already the current state.", everything=dry_run)
     elif entries:
         rows = ((str(each.id), each.at[:19].replace("T", " "), each.by, _with_reason(each)) for each in entries)
         table(("entry", "when (UTC)", "who", "what"), rows)

@@ -42,11 +42,13 @@ def http(
     ] = None,
     timeout: Annotated[
         float,
-        typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long to wait for a reply, or a stream's next."),
+        typer.Option(
+            min=0.001, max=10**7, metavar="SECONDS", help="How long to wait for a reply or a stream's next item."
+        ),
     ] = limits.HTTP_SECONDS,
-    host: Annotated[str, typer.Option(help="Off loopback it needs SEMANTIC_TOKEN, or --no-auth.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8002,
-    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve off loopback without a token.")] = False,
+    host: Annotated[str, typer.Option(help="Needs SEMANTIC_TOKEN or --no-auth, except on loopback.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8002,
+    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve on any address without a token.")] = False,
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The proxy's address in links, if not the one that callers use.")
     ] = None,
@@ -58,7 +60,7 @@ def http(
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Serve one vendor's HTTP API, and call another's."""
+    """Serve one vendor's HTTP API by calling another's."""
     from semantic._util.http_server import KEEP_ALIVE_SECONDS, HttpServer, base_url, is_loopback, listen, required_token
     from semantic._util.json_logs import log_to_standard_error
     from semantic.bridges.http import ProxyApp

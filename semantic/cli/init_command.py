@@ -26,14 +26,14 @@ def init(
     target: TargetUnlessPair = None,
     folder: Annotated[
         str | None,
-        typer.Option("--output", "-o", "--pair", metavar="DIR", help="The pair folder. One that exists is added to."),
+        typer.Option("--output", "-o", "--pair", metavar="DIR", help="The pair folder to create or update."),
     ] = None,
     operations: Annotated[
         list[str] | None,
         typer.Option(
             "--operation",
             metavar="NAME[=NAME]",
-            help="An operation of SOURCE, with its counterpart or else to get candidates. May be repeated.",
+            help="An operation of SOURCE and its counterpart. Omit that to list candidates. May be repeated.",
         ),
     ] = None,
     by: By = None,
@@ -41,7 +41,7 @@ def init(
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Make a pair folder for some operations, with drafts for their calls and replies."""
+    """Create a pair folder, with draft rules for the chosen operations."""
     from semantic.review.new_pair import Choice, read_choice, with_operations
 
     from .review_report import state_of
@@ -83,7 +83,7 @@ def opened_pair(
                 raise SemanticError(Code.WOULD_OVERWRITE, detail, str(folder))
         return pair
     if needs_schemas and (source is None or target is None):
-        raise SemanticError(Code.BAD_USAGE, f"name SOURCE and TARGET, since {folder} is no pair folder yet")
+        raise SemanticError(Code.BAD_USAGE, f"name SOURCE and TARGET, since {folder} is not a pair folder yet")
     manifest = Manifest.between(
         *(
             workspace.pair_side(given) if given else Side(role)

@@ -23,15 +23,15 @@ def learn(
     file: Annotated[str, typer.Argument(metavar="EXAMPLES", help='JSON Lines of {"source": …, "target": …}.')],
     output: Annotated[
         str,
-        typer.Option("--output", "-o", "--pair", metavar="DIR", help="The pair folder. One that exists is added to."),
+        typer.Option("--output", "-o", "--pair", metavar="DIR", help="The pair folder to create or update."),
     ],
     source: Annotated[str | None, typer.Option("--from", metavar="SOURCE", help="The sender's schema.")] = None,
     target: Annotated[str | None, typer.Option("--to", metavar="TARGET", help="The receiver's schema.")] = None,
     store: Store = None,
 ) -> None:
-    """Write the rules that examples show, and say what they leave open.
+    """Learn a pair folder's rules from example translations.
 
-    A side without a schema gets one inferred. A line with no target is a message to ask about.
+    A missing schema is inferred. It also lists open questions, for which it can use lines that have no target.
     """
     from semantic._util.document import read_document
     from semantic.learning.learner import Learner
@@ -90,11 +90,11 @@ def _ask(questions: list[Example], file: Path, folder: str) -> None:
 def questions(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="The sender's stored ontology.")],
     target: Annotated[str, typer.Argument(metavar="TARGET", help="The receiver's.")],
-    observed: Annotated[bool, typer.Option("--observed", help="Of the traffic that was only observed.")] = False,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The latest so many rejections.")] = 1000,
+    observed: Annotated[bool, typer.Option("--observed", help="Use observed traffic instead of live traffic.")] = False,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many of the latest rejections to read.")] = 1000,
     store: Store = None,
 ) -> None:
-    """Print the service's rejected messages for a pair, as lines for `learn` to ask about."""
+    """Export a pair's rejected messages as input for `learn`."""
     from semantic.model.content import type_key_in
     from semantic.pair_files import Example, dump_examples
 

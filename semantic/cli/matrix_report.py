@@ -26,7 +26,7 @@ def print_matrix(matrix: Json) -> None:
         _print_decision(decision, matrix["is_exhaustive"])
     elif is_any_blocked(matrix):
         say()
-        paragraph("No row that waits would unblock anything. `semantic compat SOURCE TARGET` says what a pair lacks.")
+        paragraph("No pending mapping would unblock anything. `semantic compat SOURCE TARGET` says what a pair lacks.")
 
 
 def is_any_blocked(matrix: Json) -> bool:

@@ -51,7 +51,7 @@ def load(
         typer.Option(
             "--unit",
             metavar="CONCEPT.FIELD=UNIT",
-            help="State or correct a field's unit; nothing after = says that it has none. May be repeated.",
+            help="Set or correct a field's unit. An empty UNIT means that it has none. May be repeated.",
         ),
     ] = None,
     waive: Waive = None,
@@ -61,7 +61,7 @@ def load(
     ] = False,
     headers: Headers = None,
     reset: Annotated[
-        bool, typer.Option("--reset", help="Drop the stored imports, unit corrections and waivers, which else stay.")
+        bool, typer.Option("--reset", help="Discard the stored imports, unit corrections and waivers.")
     ] = False,
     by: By = None,
     reason: Reason = None,
@@ -322,7 +322,7 @@ def _holds(ontology: Ontology, field: Field) -> str:
         _links(ontology, ontology.properties.get(field.iri)),
         f"default {field.default}" if field.default else "",
         _unit_note(field.unit),
-        f"{sentinels} is no measurement" if (sentinels := sentinels_in(ontology, field)) else "",
+        f"{sentinels} is not a measurement" if (sentinels := sentinels_in(ontology, field)) else "",
         f"{field.one_way}{', and then required' * field.one_way.required}" if field.one_way else "",
         f"faulty: {field.fault.detail}" if field.fault else "",
     )

@@ -52,25 +52,31 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text
 
 AlignmentFile = Annotated[
     str | None,
-    typer.Option("--alignment", metavar="FILE", help="Without it: the pair's stored alignment, else one made now."),
+    typer.Option("--alignment", metavar="FILE", help="An alignment file. By default, the pair's stored alignment."),
 ]
 RulesFile = Annotated[
     str | None,
-    typer.Option("--rules", metavar="FILE", help="Rules that reshape messages. Without it: the stored ones."),
+    typer.Option("--rules", metavar="FILE", help="A rules file. By default, the stored rules."),
 ]
 ReplyRulesFile = Annotated[
     str | None,
-    typer.Option("--reply-rules", metavar="FILE", help="Rules that reshape replies. Without it: the stored ones."),
+    typer.Option("--reply-rules", metavar="FILE", help="A rules file for replies. By default, the stored rules."),
 ]
 Model = Annotated[
-    str | None, typer.Option("--model", metavar="NAME|FOLDER", help="Another embedding model than the default.")
+    str | None, typer.Option("--model", metavar="NAME|FOLDER", help="An embedding model, by name or folder.")
 ]
 Lexical = Annotated[bool, typer.Option("--lexical", help="Match by words alone, with no embedding model.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the -o file even if decisions in it are lost.")]
-By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who does this. By default, your user name.")]
-Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Why, for the history.")]
-OverwriteOthers = Annotated[bool, typer.Option("--overwrite", help="Also where it undoes what others have decided.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+By = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="The author of the change. By default, your user name.")
+]
+Reason = Annotated[
+    str | None, typer.Option("--reason", metavar="TEXT", help="The reason for the change, for the history.")
+]
+OverwriteOthers = Annotated[
+    bool, typer.Option("--overwrite", help="Apply the change even if it undoes another person's decision.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only report what would change.")]
 
 
 def user_name() -> str:

@@ -27,9 +27,9 @@ def test(
     ] = True,
     _store: AnyStore = None,
 ) -> None:
-    """Run a pair folder's examples, and show each difference with its path.
+    """Run a pair folder's examples, and show each difference.
 
-    The exit status is 1 only where there is a difference.
+    The exit status is 1 only if there is a difference.
     """
     from semantic._util.document import write_text
     from semantic.pair_checks.junit import junit_report
@@ -89,7 +89,7 @@ def diff(
     as_json: AsJson = False,
     _store: AnyStore = None,
 ) -> None:
-    """Say which of a pair's operations a new version of a schema breaks, and why.
+    """Report which operations a new version of a schema breaks.
 
     The exit status is 1 if any breaks.
     """

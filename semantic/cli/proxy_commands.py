@@ -35,13 +35,13 @@ if TYPE_CHECKING:
     from semantic.bridges.mcp.tool_list import ToolPlanner
 
 Port = Annotated[
-    int | None, typer.Option(min=0, max=65535, help="Serve streamable HTTP at /mcp instead. 0 takes any that is free.")
+    int | None, typer.Option(min=0, max=65535, help="Serve streamable HTTP at /mcp instead. 0 picks a free port.")
 ]
 Host = Annotated[
     str | None,
-    typer.Option(help="With --port; by default 127.0.0.1. Off loopback it needs SEMANTIC_TOKEN or --no-auth."),
+    typer.Option(help="With --port; by default 127.0.0.1. Needs SEMANTIC_TOKEN or --no-auth, except on loopback."),
 ]
-NoAuth = Annotated[bool, typer.Option("--no-auth", help="Serve off loopback without a token.")]
+NoAuth = Annotated[bool, typer.Option("--no-auth", help="Serve on any address without a token.")]
 _GRACE_SECONDS = 5
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 Headers = Annotated[
@@ -61,7 +61,7 @@ def mcp(
     source: Annotated[
         str | None,
         typer.Option(
-            "--as", metavar="SOURCE", help="Offer the tools in this ontology's words: a file or a stored name."
+            "--as", metavar="SOURCE", help="Offer the tools in this ontology's terms: a file or a stored name."
         ),
     ] = None,
     folder: PairDirectory = None,
@@ -86,7 +86,7 @@ def mcp(
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Gate an MCP server's tools, as a proxy on standard input and output."""
+    """Run a proxy for an MCP server."""
     from semantic.bridges.mcp.validate_only import ValidatingPlanner
 
     if folder and (source or name):
@@ -141,12 +141,12 @@ def a2a(
     source: Annotated[
         str | None,
         typer.Option(
-            "--as", metavar="SOURCE", help="The callers' ontology: a file or a stored name. Else the agent's."
+            "--as", metavar="SOURCE", help="The callers' ontology: a file or a stored name. By default, the agent's."
         ),
     ] = None,
     target: Annotated[
         str | None,
-        typer.Option("--to", metavar="TARGET", help="The agent's ontology. Without it: what its card declares."),
+        typer.Option("--to", metavar="TARGET", help="The agent's ontology. By default, what its card declares."),
     ] = None,
     folder: PairDirectory = None,
     alignment: AlignmentFile = None,
@@ -161,8 +161,8 @@ def a2a(
     timeout: Annotated[
         float, typer.Option(min=0.001, max=10**7, metavar="SECONDS", help="How long the agent may be silent.")
     ] = limits.A2A_SILENCE_SECONDS,
-    host: Annotated[str, typer.Option(help="Off loopback it needs SEMANTIC_TOKEN or --no-auth.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8001,
+    host: Annotated[str, typer.Option(help="Needs SEMANTIC_TOKEN or --no-auth, except on loopback.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8001,
     no_auth: NoAuth = False,
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The proxy's address in its card, if not its host and port.")
@@ -171,7 +171,7 @@ def a2a(
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Offer an A2A agent in its callers' words, as a proxy agent."""
+    """Run a proxy for an A2A agent."""
     from semantic._util.http_server import HttpServer, base_url, is_loopback, listen, required_token
     from semantic.bridges.a2a import Upstream, create_app
 
@@ -207,7 +207,7 @@ def a2a(
         skills = counted(len(app.state.card.skills), "skill")
         logging.basicConfig(handlers=[LoggedWarnings(upstream.headers.secrets)], force=True)
         server = HttpServer(app, _GRACE_SECONDS)
-        tell(f"Offering {skills} of {upstream.card.name} in the words of {pair.source.name} at {url}")
+        tell(f"Offering {skills} of {upstream.card.name} in the terms of {pair.source.name} at {url}")
         server.run([listener])
 
 

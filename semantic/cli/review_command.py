@@ -53,18 +53,20 @@ def review(
     ] = None,
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write here. A file that exists is gone on with."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write to this file. If it exists, resume its review."),
     ] = None,
     operations: Annotated[
         list[str] | None,
         typer.Option("--operation", metavar="NAME", help="Only this operation of SOURCE. May be repeated."),
     ] = None,
     messages: Annotated[
-        str | None, typer.Option("--messages", metavar="FILE", help="Only the rows that these messages need.")
+        str | None, typer.Option("--messages", metavar="FILE", help="Only the mappings that these messages need.")
     ] = None,
-    likely: Annotated[bool, typer.Option("--likely", help="Ask nothing: accept the likely rows, in bulk.")] = False,
-    bulk: Annotated[bool, typer.Option("--bulk", help="List the rows that were accepted in bulk.")] = False,
-    take_back: Annotated[bool, typer.Option("--take-back", help="Let the rows accepted in bulk wait again.")] = False,
+    likely: Annotated[
+        bool, typer.Option("--likely", help="Accept the likely mappings in bulk, without asking.")
+    ] = False,
+    bulk: Annotated[bool, typer.Option("--bulk", help="List the mappings accepted in bulk.")] = False,
+    take_back: Annotated[bool, typer.Option("--take-back", help="Return bulk acceptances to review.")] = False,
     by: By = None,
     reason: Reason = None,
     overwrite: OverwriteOthers = False,
@@ -82,15 +84,15 @@ def review(
     constants: Annotated[
         list[str] | None, typer.Option("--set", metavar="POINTER=VALUE", help="Set this constant for the receiver.")
     ] = None,
-    reply: Annotated[bool, typer.Option("--reply", help="Those five are for the operation's reply.")] = False,
+    reply: Annotated[bool, typer.Option("--reply", help="Write the rules for the reply instead of the call.")] = False,
     rules_file: RulesFile = None,
     model: Model = None,
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Confirm the mappings that wait, an operation with its fields at a time.
+    """Accept or reject proposed mappings.
 
-    It aligns first if need be. Each decision is written at once: to -o, else to --alignment's file, else to the store.
+    It aligns first if necessary. Each decision is saved immediately: to -o, to the --alignment file, or to the store.
     With --pair it goes to the folder, and so do rules: --approve, --move, --drop, --drop-unmatched and --set write them
     without asking, and may be repeated.
     """
@@ -244,7 +246,7 @@ def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None,
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise SemanticError(
             Code.BAD_USAGE,
-            "review asks its questions in a terminal; without one, add --likely to accept the likely rows",
+            "review asks its questions in a terminal; without one, add --likely to accept the likely mappings",
         )
     if messages == "-":
         raise SemanticError(Code.BAD_USAGE, "keys are read from standard input, so give --messages a file")

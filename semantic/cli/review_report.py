@@ -40,8 +40,8 @@ def list_bulk(view: PairView, topics: list[Topic] | None) -> None:
     accepted = [row for row in rows_for_topics(view, topics) if row.is_bulk_acceptance]
     for row in accepted:
         say(f"{_named(view, row)}  ({', '.join(filter(None, (row.decided_by, row.decided_at)))})")
-    hint = " --take-back lets them wait again." if accepted else ""
-    tell(f"{counted(len(accepted), 'row')} accepted in bulk.{hint}")
+    hint = " --take-back returns them to review." if accepted else ""
+    tell(f"{counted(len(accepted), 'mapping')} accepted in bulk.{hint}")
 
 
 def list_taken_back(view: PairView, after: Alignment) -> None:
@@ -70,7 +70,7 @@ def sum_up(view: PairView, before: Alignment, topics: list[Topic] | None, place:
     tell(_decided(view, before, place) or "Nothing was decided.")
     if topics is None:
         waiting = sum(row.status == "review" for row in view.alignment)
-        tell(f"Still waiting: {counted(waiting, 'row')}.")
+        tell(f"Still waiting: {counted(waiting, 'mapping')}.")
         return waiting
     return _tell_operations(view, topics)
 
@@ -106,11 +106,13 @@ def _decided(view: PairView, before: Alignment, place: str) -> str:
     taken_back = len({row.terms for row in earlier} - {row.terms for row in after.decisions})
     parts = []
     if counts["accepted"]:
-        parts.append(f"accepted {counted(counts['accepted'], 'row')}" + (f" ({in_bulk:,} in bulk)" if in_bulk else ""))
+        parts.append(
+            f"accepted {counted(counts['accepted'], 'mapping')}" + (f" ({in_bulk:,} in bulk)" if in_bulk else "")
+        )
     if counts["rejected"]:
         parts.append(f"rejected {counts['rejected']:,}")
     if taken_back:
-        parts.append(f"took back {counted(taken_back, 'row')}")
+        parts.append(f"took back {counted(taken_back, 'mapping')}")
     return f"{', '.join(parts).capitalize()}; saved in {place}." if parts else ""
 
 
@@ -130,7 +132,7 @@ def _tell_operations(view: PairView, topics: list[Topic]) -> int:
                 else f"{compatibility.concept} (not confirmed)"
             )
             passes = "" if topic.contents else f"; {_PASSES[compatibility.passes]}"
-            tell(f"{pair}: {counted(waiting, 'row') if waiting else 'nothing'} waiting{passes}.")
+            tell(f"{pair}: {counted(waiting, 'mapping') if waiting else 'nothing'} waiting{passes}.")
     if len(topics) > _MOST_OPERATIONS:
         tell(f"And {counted(len(topics) - _MOST_OPERATIONS, 'more operation')}.")
     return left

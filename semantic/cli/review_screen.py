@@ -31,7 +31,7 @@ The gate acts only on what you accept. Each decision is saved at once.
   r        reject it
   1 2 3…   accept that next best target instead
   p or /   pick any other target: type to search, then Enter
-  l        accept all the likely rows on this sheet, recorded as in bulk
+  l        accept all the likely mappings on this sheet in bulk
   t        switch two temperatures between a reading and a difference
   u        undo, as often as you like
 
@@ -44,9 +44,9 @@ The gate acts only on what you accept. Each decision is saved at once.
   n, b     the next sheet (a reply, or the next operation), the one before
   ↑ ↓ j k  move to any row, also to change a decision
   e        everything in full: descriptions, evidence, messages, problems
-  q        quit; the same command goes on where you stopped
+  q        quit; the same command resumes where you stopped
 
-A likely row has strong evidence and no doubt, but is still a guess.
+A likely mapping has strong evidence and no doubt, but is still a guess.
 The message below the rows is shown as if all their guesses were accepted."""
 
 _KEYS = "a accept  r reject  p pick  l likely  s skip  n next  u undo  e more  ? help  q quit"
@@ -136,7 +136,7 @@ class Screen:
         sheet = session.sheet
         pair = f"{sheet.view.sender.name} → {sheet.view.receiver.name}"
         if sheet.concept is None:
-            return f"{pair} · other rows that wait · saving to {self._saved_in}"
+            return f"{pair} · other pending mappings · saving to {self._saved_in}"
         part = "reply of operation" if sheet.view.backward else "operation"
         return f"{pair} · {part} {session.place + 1:,} of {len(session.topics):,} · saving to {self._saved_in}"
 
@@ -249,9 +249,9 @@ def _cautions(sheet: Sheet, line: SheetLine, row: Mapping) -> Iterator[str]:
     ):
         yield f"It is already mapped to {listing(names, 3)}."
     if row.source != line.own.iri:
-        yield f"It has no row of its own; this one is its ancestor's, {row.source_label or row.source}."
+        yield f"It has no mapping of its own; this one is its ancestor's, {row.source_label or row.source}."
     if row.relation == Relation.BROADER:
-        yield "The sender's term is the broader one, so this row delivers nothing. Pick the target to make them equal."
+        yield "The sender's term is broader, so this mapping delivers nothing. Pick the target to make them equal."
     if row.status == Status.REVIEW and row.doubts:
         yield f"Doubt: {'; '.join(row.doubts)}."
 
@@ -264,7 +264,7 @@ def _why_unmapped(sheet: Sheet, line: SheetLine) -> str:
         cause = (
             f"Rejected by {line.row.decided_by or 'a person'}"
             if line.row.is_decision
-            else "It conflicts with other rows"
+            else "It conflicts with other mappings"
         )
     if line.role is not LineRole.FIELD:
         return f"{cause}, so its messages are rejected." if sheet.concept else f"{cause}."
@@ -312,14 +312,14 @@ def _problems(heading: str, colour: str, problems: list[Problem], brief: bool) -
 def _prompt(session: ReviewSession) -> str:
     line = session.line
     if session.is_sheet_done:
-        return "Nothing waits here: n goes on, q quits."
-    hints = [f"l accepts {counted(likely, 'likely row')}."] if (likely := len(session.likely_rows())) else []
+        return "Nothing is pending here: n continues, q quits."
+    hints = [f"l accepts {counted(likely, 'likely mapping')}."] if (likely := len(session.likely_rows())) else []
     if session.sheet.view.backward:
         hints.append("n skips the reply.")
     elif line.counterpart is None and line.options and not line.ruled:
         hints.append("Pick by number, or p to search.")
     elif line.role is LineRole.OPERATION and line.waits and not all(each.row for each in session.sheet.lines):
-        hints.append("Confirming it matches its fields anew.")
+        hints.append("Confirming it matches its fields again.")
     return " ".join(hints)
 
 

@@ -23,9 +23,9 @@ File = Annotated[str, typer.Argument(metavar="FILE")]
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="Off loopback it needs SEMANTIC_TOKEN, or --no-auth.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
-    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve off loopback without a token.")] = False,
+    host: Annotated[str, typer.Option(help="Needs SEMANTIC_TOKEN or --no-auth, except on loopback.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
+    no_auth: Annotated[bool, typer.Option("--no-auth", help="Serve on any address without a token.")] = False,
     retention: Annotated[
         float,
         typer.Option(
@@ -36,7 +36,7 @@ def serve(
         int, typer.Option(min=1, metavar="N", help="The unacknowledged messages at which an inbox refuses more.")
     ] = limits.INBOX_MESSAGES,
     rate_limit: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Requests a second, for each caller.")
+        int, typer.Option(min=1, metavar="N", help="Requests per second for each caller.")
     ] = limits.REQUESTS_PER_SECOND,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log every request.")] = False,
     background: Annotated[
@@ -63,7 +63,7 @@ def find(
     request: Annotated[str, typer.Argument(metavar="REQUEST", help="Such as 'pull the text out of this scan'.")],
     ontologies: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ONTOLOGY]...", help="Files or stored names. By default, those that agents speak."),
+        typer.Argument(metavar="[ONTOLOGY]...", help="Files or stored names. By default, those that agents use."),
     ] = None,
     limit: Annotated[int, typer.Option("--limit", min=1, help="How many concepts to list.")] = 5,
     model: Model = None,
@@ -134,16 +134,18 @@ def _cells(cost: dict[str, int]) -> list[str]:
 
 @token_app.command("create")
 def create_token(
-    agent: Annotated[str, typer.Argument(metavar="NAME", help="An agent, or with --role whoever holds it.")],
+    agent: Annotated[str, typer.Argument(metavar="NAME", help="An agent, or with --role the token's holder.")],
     role: Annotated[Role, typer.Option(help="A reviewer's decisions are signed with NAME.")] = "agent",
     expires_in: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 8h or 30d.")] = None,
-    ontology: Annotated[str | None, typer.Option(metavar="NAME", help="Registers a new agent as speaking it.")] = None,
+    ontology: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Register a new agent that uses this ontology.")
+    ] = None,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Print a new token for an agent, a reviewer or a reader. It can't be shown again."""
+    """Print a new token. It can't be shown again."""
     if ontology and role != "agent":
-        raise SemanticError(Code.BAD_USAGE, "only an agent speaks an ontology; give --ontology or --role, not both")
+        raise SemanticError(Code.BAD_USAGE, "only an agent has an ontology; give --ontology or --role, not both")
     seconds = None if expires_in is None else read_seconds(expires_in, "--expires-in")
     with semantic.Hub(store) as hub:
         if ontology and agent not in (known.name for known in hub.agents.all()):
@@ -179,7 +181,7 @@ def revoke_token(id: Annotated[str, typer.Argument(metavar="ID")], store: Store 
 
 @store_app.command("export")
 def export_store(file: File, store: Store = None) -> None:
-    """Write all of the store to a new file. The service may keep running."""
+    """Back up the store to a new file. The service may keep running."""
     from semantic.store import store_exists
 
     if not store_exists(store):
@@ -190,7 +192,7 @@ def export_store(file: File, store: Store = None) -> None:
 
 @store_app.command("import")
 def import_store(file: File, store: Store = None) -> None:
-    """Fill an empty store from an export. This is also the way from SQLite to PostgreSQL."""
+    """Fill an empty store from an export. This also moves data from SQLite to PostgreSQL."""
     with semantic.Hub(store) as hub:
         tell(f"Imported {_summary(hub.import_from(file))}.")
 

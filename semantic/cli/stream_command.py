@@ -38,10 +38,10 @@ def stream(
         str | None, typer.Option(metavar="NAME", help="The concept of every body, where the pair has several.")
     ] = None,
     group: Annotated[
-        str | None, typer.Option("--group", metavar="NAME", help="Copies with the same group share the messages.")
+        str | None, typer.Option("--group", metavar="NAME", help="Replicas in the same group share the messages.")
     ] = None,
     name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="MQTT: this copy's own lasting name in its group.")
+        str | None, typer.Option("--name", metavar="NAME", help="MQTT: this replica's stable name in its group.")
     ] = None,
     user: Annotated[str | None, typer.Option("--user", metavar="NAME", help="The bridge's user at the broker.")] = None,
     password: Annotated[str | None, typer.Option(metavar="TEXT", help=f"That user's password. {_SECRET}")] = None,
@@ -56,7 +56,7 @@ def stream(
         typer.Option(metavar="NAME", help="A sender's credential to pass on, such as Authorization. May be repeated."),
     ] = None,
     mqtt_version: Annotated[
-        str | None, typer.Option(metavar="5|3.1.1", help="The bridge's own; 5 by default. Senders may use either.")
+        str | None, typer.Option(metavar="5|3.1.1", help="The bridge's version, 5 by default. Senders may use either.")
     ] = None,
     max_bytes: Annotated[
         int, typer.Option(min=1024, max=2**27, metavar="BYTES", help="The largest message that the bridge publishes.")
@@ -65,7 +65,7 @@ def stream(
     lexical: Lexical = False,
     store: Store = None,
 ) -> None:
-    """Translate the messages of one topic of an MQTT or NATS broker onto another."""
+    """Translate messages from one MQTT or NATS topic to another."""
     from semantic._util.http_server import is_loopback
     from semantic._util.json_logs import log_to_standard_error
     from semantic.bridges.stream.bridge import Bridge
@@ -98,5 +98,5 @@ def _check_session(is_mqtt: bool, group: str | None, name: str | None, mqtt_vers
     if mqtt_version not in (None, "5", "3.1.1"):
         raise SemanticError(Code.BAD_USAGE, "--mqtt-version is 5 or 3.1.1")
     if is_mqtt and bool(group) != bool(name):
-        detail = "over MQTT, --group and --name go together: each copy needs a name that it keeps across restarts"
+        detail = "over MQTT, --group and --name go together: each replica needs a name that it keeps across restarts"
         raise SemanticError(Code.BAD_USAGE, detail)

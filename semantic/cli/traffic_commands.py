@@ -33,11 +33,11 @@ Revision = Annotated[int | None, typer.Option(metavar="N", min=1)]
 
 def trace(
     id: Annotated[str, typer.Argument(metavar="ID", help="A message's id, or a rejection's.")],
-    receiver: Annotated[str | None, typer.Option(metavar="NAME", help="Only this one of several.")] = None,
+    receiver: Annotated[str | None, typer.Option(metavar="NAME", help="Only this receiver.")] = None,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Show what was sent, what arrived, each change, and the revisions that made it."""
+    """Show how one message was translated, and by which revisions."""
     with existing_hub(store) as hub:
         found = hub.traces.get(id, receiver=receiver)
     if as_json:
@@ -88,7 +88,7 @@ def deliveries(
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """List deliveries by agent, time, conversation or revision, the latest first."""
+    """List deliveries, newest first."""
     with existing_hub(store) as hub:
         page = hub.traces.deliveries(
             agent=agent,
@@ -133,13 +133,13 @@ def impact(
     folder: PairDirectory = None,
     alignment: Annotated[str | None, typer.Option("--alignment", metavar="FILE", help="The proposed mappings.")] = None,
     rules: Annotated[str | None, typer.Option("--rules", metavar="FILE", help="The proposed rules to TARGET.")] = None,
-    likely: Annotated[bool, typer.Option("--likely", help="With the likely rows accepted.")] = False,
+    likely: Annotated[bool, typer.Option("--likely", help="Propose accepting the likely mappings.")] = False,
     since: Since = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many messages to try.")] = limits.BATCH_MESSAGES,
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Show which recent messages a change to mappings or rules would treat differently."""
+    """Test a change of mappings or rules on recent messages."""
     if not (folder or alignment or rules or likely):
         raise SemanticError(Code.BAD_USAGE, "say what would change, with --pair, --alignment, --rules or --likely")
     files = PairFiles.load(alignment, rules, folder=folder)
@@ -166,7 +166,7 @@ def impact(
                 say(write_json(each)) if as_json else _say_difference(each)
             if not (before := page["next"]):
                 break
-    tell(f"Of {counted(compared, 'message')}, {differing:,} would fare otherwise, and {newly_rejected:,} newly fail.")
+    tell(f"Of {counted(compared, 'message')}, {differing:,} would change, and {newly_rejected:,} would newly fail.")
     if skipped:
         tell(f"{counted(skipped, 'more message')} could not be tried, since the sender's terms have changed.")
     if before:
@@ -216,7 +216,7 @@ def _made_by(source: str | None, target: str, made: Json) -> str:
 
 @inbox_app.command("list")
 def list_inboxes(as_json: AsJson = False, store: Store = None) -> None:
-    """List each agent's inbox, with what waits in it."""
+    """List the inboxes and their sizes."""
     with existing_hub(store) as hub:
         agents = hub.agents.all()
     if as_json:
@@ -233,21 +233,21 @@ def _inbox_cells(agent: Agent) -> tuple[str, ...]:
 
 @inbox_app.command()
 def pause(agent: AgentName, store: Store = None) -> None:
-    """Hand nothing over for now. Messages are still taken in."""
+    """Stop delivering messages. New ones are still stored."""
     with existing_hub(store) as hub:
         tell(f"Paused the inbox of {agent}, with {counted(hub.inboxes.pause(agent).waiting, 'message')} in it.")
 
 
 @inbox_app.command()
 def resume(agent: AgentName, store: Store = None) -> None:
-    """Hand messages over again."""
+    """Resume delivering messages."""
     with existing_hub(store) as hub:
         tell(f"Resumed the inbox of {agent}, with {counted(hub.inboxes.resume(agent).waiting, 'message')} in it.")
 
 
 @inbox_app.command()
 def empty(agent: AgentName, store: Store = None) -> None:
-    """Set aside all that waits, without acknowledging it."""
+    """Set aside every waiting message. They can be replayed."""
     with existing_hub(store) as hub:
         count = hub.inboxes.empty(agent)
     tell(f"Set aside {counted(count, 'message')} for {agent}. `semantic deliveries --state set-aside` lists them.")
@@ -259,7 +259,7 @@ def max_age(
     age: Annotated[str, typer.Argument(metavar="AGE", help="Such as 90s or 10min; none lifts the limit.")],
     store: Store = None,
 ) -> None:
-    """Set aside any message that has waited longer."""
+    """Set aside messages that wait longer than AGE."""
     seconds = None if age == "none" else read_seconds(age, "AGE")
     with existing_hub(store) as hub:
         hub.inboxes.set_max_age(agent, seconds)

@@ -134,7 +134,7 @@ class OntologiesClient(Calls[Over]):
 
     @call
     async def remove(self, name: str, *, by: str | None = None, reason: str | None = None) -> None:
-        """With its alignments and rules. No agent may speak it."""
+        """With its alignments and rules. It fails if an agent uses it."""
         await self._transport.request("DELETE", path_of("ontologies", name), **_acting(by, reason))
 
 
@@ -238,7 +238,7 @@ class AlignmentsClient(Calls[Over]):
 
     @call
     async def matrix(self, among: Iterable[str] | None = None) -> Matrix:
-        """Who can ask whom for what, and the one decision that would unblock the most."""
+        """The compatibility of every pair of ontologies, and the one decision that would unblock the most."""
         names = None if among is None else one_or_many(among, str, "among holds the names of stored ontologies")
         return parse_as(Matrix, await self._transport.json("GET", "compat", query={"among": names}))
 

@@ -56,7 +56,7 @@ class Differences:
             cause = f"{moving}, for the other direction, fills it from another field than {receiver.name}"
             return _refusal(sender, cause, "add a rule that moves it")
         for evidence in self._evidence(terms, (sender.unit, receiver.unit)):
-            cause = f"{evidence} shows that it is no bare copy of {receiver}"
+            cause = f"{evidence} shows that it is not a plain copy of {receiver}"
             return _refusal(sender, cause, "add a rule that converts it here too")
         return None
 
@@ -72,7 +72,7 @@ class Differences:
             else:
                 counts = len(evidence.bound.sources[0].names) < len(source.names)
             if counts and not (source.is_free_form or target.is_free_form):
-                cause = f"{evidence} shows that it is no bare copy of {target.spec}"
+                cause = f"{evidence} shows that it is not a plain copy of {target.spec}"
                 return _refusal(source.spec, cause, f"make {bound} convert it too (scale: 1 if the numbers agree)")
         return None
 
@@ -103,5 +103,5 @@ class Differences:
                 self._diverted[theirs, own] = bound
 
 
-def _refusal(sender: FieldSpec, cause: str, mend: str) -> Unmapped:
-    return Unmapped(Code.UNALIGNED_FIELD, f"{sender.name} can't be delivered as it stands: {cause}; {mend}")
+def _refusal(sender: FieldSpec, cause: str, fix: str) -> Unmapped:
+    return Unmapped(Code.UNALIGNED_FIELD, f"{sender.name} can't be delivered unchanged: {cause}; {fix}")

@@ -23,7 +23,7 @@ def check_in_envelope(message: Mapping[str, Json], source: Ontology, check: Cont
         return _check_text(message, source, check)
     if (named := message.get("ontology")) and content is not None and not _is_name_of(source, named):
         detail = (
-            f"the message says that it is written in {show(named)}, and its sender speaks {source.name}; "
+            f"the message says that it is written in {show(named)}, and its sender uses {source.name}; "
             f'send "ontology": "{source.name}" if that is the same one, or load it under the name that messages use'
         )
         return Verdict.rejection(Code.UNKNOWN_ONTOLOGY, "", detail)

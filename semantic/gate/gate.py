@@ -234,7 +234,7 @@ def _warnings(planner: Planner, alignment: Alignment, rules: Rules) -> list[str]
         how = how_to_confirm(lookup.source, lookup.target, lookup.alignment)
         pair = f"from {lookup.source.name} to {lookup.target.name}"
         warnings.append(
-            f"no concept is confirmed {pair}, so nothing passes; confirm the {waiting:,} waiting rows {how}"
+            f"no concept is confirmed {pair}, so nothing passes; confirm the {waiting:,} pending mappings {how}"
         )
     warnings += (entry.waits for entry in rules.entries if entry.waits and not entry.draft)
     drafts = [entry.source for entry in rules.entries if entry.draft]

@@ -223,7 +223,7 @@ def _typed(value: Json, datatype: str) -> Json:
     is_unit = units.is_unit_iri(datatype)
     if isinstance(value, str) and (is_unit or (is_standard and _NUMERIC.fullmatch(name))):
         if not _NUMERAL.fullmatch(value.strip()):
-            raise SemanticError(Code.WRONG_TYPE, f"{show(value)} is no {name}")
+            raise SemanticError(Code.WRONG_TYPE, f"{show(value)} is not a valid {name}")
         value = Decimal(value)
     if is_unit:
         return {"value": value, "unit": datatype}

@@ -71,7 +71,7 @@ class Scaling:
         stated = " and ".join(f"`--unit {spec.qualified_name}=UNIT` for {spec.ontology.name}" for spec in specs)
         detail = (
             f"their words hint at different units or scales: {hinted}. Give the field a rule with from_unit and"
-            " to_unit, or with scale where it is no unit (scale: 1 if the numbers agree);"
+            " to_unit, or with scale where it is not a unit (scale: 1 if the numbers agree);"
             f" or state both units to `semantic load`, with {stated}"
         )
         return SemanticError(Code.AMBIGUOUS_UNIT, detail)

@@ -25,7 +25,9 @@ def is_sentinel(amount: Amount, sender: FieldSpec) -> bool:
 
 def kept_sentinel(amount: Amount, sender: FieldSpec, receiver: FieldSpec) -> Fraction:
     if amount.number not in (receiver.hints.sentinels or ()):
-        detail = f"{show(amount.number)} is no measurement in {sender}, and {receiver} does not single it out"
+        detail = (
+            f"{show(amount.number)} is a special value in {sender}, not a measurement, and {receiver} has no such value"
+        )
         raise SemanticError(Code.UNALIGNED_VALUE, f"{detail}; send a measurement, or {_ADD_A_RULE}")
     return amount.number
 

@@ -39,7 +39,7 @@ class Found:
     concept: str
     """Its IRI."""
     name: str
-    """Its name on the wire."""
+    """Its name in messages."""
     confidence: float
     status: Status
     """`accepted`, for the first at most, or `review`."""

@@ -49,7 +49,7 @@ def _confirmed(content: str) -> Verdict:
     try:
         return Verdict("translated", read_json(content), [Change("", "the text → the content that it confirms")])
     except SemanticError as error:
-        return _ambiguous([f"what follows `confirm` is no JSON object ({error.detail})"], [])
+        return _ambiguous([f"what follows `confirm` is not a JSON object ({error.detail})"], [])
 
 
 def _content(concept: Concept, filling: SlotFilling) -> dict[str, Json]:

@@ -86,9 +86,9 @@ class Explainer:
         if self._are_loose_groups(pair):
             doubted.append("both are groups of concepts, which vendors draw differently, and their names differ")
         if not support:
-            doubted.append("nothing but the names speaks for it")
+            doubted.append("the names are the only evidence")
         if pair.probability < SURE and not doubted:
-            doubted.append(f"the evidence is too weak: a likely row needs a confidence of {SURE}")
+            doubted.append(f"the evidence is too weak: a likely mapping needs a confidence of {SURE}")
         evidence = [*_name_evidence(pair), *support] or ["it is the best fit among the terms that are left"]
         evidence += [DOUBT + doubt for doubt in doubted]
         return guess(pair.source.term, pair.target.term, pair.probability, evidence, likely=not doubted)

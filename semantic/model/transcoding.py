@@ -133,7 +133,7 @@ class Decoded(_Walk):
     def _bytes(self, value: Json, place: _Place) -> Json:
         encoding = place.encoding
         if not (isinstance(value, str) and _BYTES.fullmatch(value)):
-            detail = f"{show(value)} is no bytes; send text with one character from U+0000 to U+00FF for each"
+            detail = f"{show(value)} is not a byte string; send text with one character from U+0000 to U+00FF for each"
             return self._reject(place, Code.WRONG_TYPE, detail)
         data = value.encode("latin-1")
         if encoding.size and len(data) != encoding.size:

@@ -29,4 +29,4 @@ class Unenforceable:
 def refusal(constraints: Sequence[Unenforceable]) -> str:
     """What a rejection says of the constraints that cover a value."""
     waivers = " ".join(dict.fromkeys(f"--waive {each.name}" for each in constraints))
-    return f"{'; '.join(each.detail for each in constraints[:3])}. To deliver it unchecked, a person gives {waivers}"
+    return f"{'; '.join(each.detail for each in constraints[:3])}. To deliver it unchecked, use {waivers}"

@@ -1,4 +1,4 @@
-"""Mends an example until it satisfies its concept's shapes, one field at a time."""
+"""Repairs an example until it satisfies its concept's shapes, one field at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -26,7 +26,7 @@ class ExampleSearch:
         self._ontology, self._scalars_of, self._fits = ontology, scalars_of, fits
         self._checks_left = _CHECKS
 
-    def mended(
+    def repaired(
         self, check: ShapeCheck, members: dict[str, Json], values_of: Callable[[Field], Iterator[Json]]
     ) -> tuple[dict[str, Json], bool]:
         """The best object that was found, and whether it is valid."""

@@ -107,7 +107,7 @@ class _ExampleBuilder:
         check = self._ontology.has_shapes and ShapeCheck(self._ontology, concept, is_message=not inside)
         if valid and check:
             within = (*inside, concept.iri)
-            return self._search.mended(check, members, lambda field: self._for_field(field, within))
+            return self._search.repaired(check, members, lambda field: self._for_field(field, within))
         return members, valid
 
     def _is_blocked(self, field: Field) -> bool:

@@ -33,7 +33,7 @@ def mark_faults(ontology: Ontology, warnings: LoadWarnings) -> Ontology:
         # A schema's concept has no IRI that its vendor would know.
         if iri.startswith(MINTED):
             concepts[iri] = replace(concepts[iri], fault=concepts[iri].fault or fault)
-        cause = "several concepts have this name on the wire, so a message that uses the name is rejected"
+        cause = "several concepts have this name in messages, so a message that uses the name is rejected"
         warnings.add(f"{cause}; give each its own skos:notation", concepts[iri].name)
     return replace(ontology, concepts=concepts) if repeated else ontology
 
@@ -68,7 +68,7 @@ def field_faults(fields: tuple[Field, ...], checked: dict[int, Fault | None]) ->
     return faults
 
 
-_TWO_FIELDS = Fault(Code.UNKNOWN_FIELD, "several fields of the concept have this name on the wire")
+_TWO_FIELDS = Fault(Code.UNKNOWN_FIELD, "several fields of the concept have this name in messages")
 
 
 def _unit_fault(field: Field) -> Fault | None:

@@ -135,7 +135,7 @@ def _scalar(value: ValueType) -> dict[str, Json]:
         "minLength": value.min_length or None,
         "maxLength": value.max_length,
     }
-    # Validators divide doubles, by which 0.3 is no multiple of 0.1.
+    # Validators divide doubles, by which 0.3 is not a multiple of 0.1.
     if value.multiple_of and value.multiple_of.denominator == 1:
         keywords["multipleOf"] = int(value.multiple_of)
     for keyword, bound in (("minimum", value.minimum), ("maximum", value.maximum)):

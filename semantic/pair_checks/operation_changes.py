@@ -108,8 +108,8 @@ def _route_changes(before: Ontology, after: Ontology, concept: Concept) -> Itera
     place = (route.method, route.path) if route and route.path else None
     heirs = [after.concepts[iri] for iri, each in after.operations.items() if (each.method, each.path) == place]
     if route and heirs:
-        mend = f"write that name in the pair's files, or set its operationId back to {concept.name} by a correction"
-        yield Finding(f"{route.method} {route.path} is now called {heirs[0].name}; {mend}", is_final=True)
+        fix = f"write that name in the pair's files, or set its operationId back to {concept.name} by a correction"
+        yield Finding(f"{route.method} {route.path} is now called {heirs[0].name}; {fix}", is_final=True)
     else:
         yield Finding(f"{before.name} no longer has {concept.name}" + (f" ({route})" if route else ""), is_final=True)
 

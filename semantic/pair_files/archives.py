@@ -67,7 +67,7 @@ def _unpacked(data: bytes) -> dict[str, Document]:
                     files[name] = Document(name, file.read(each.file_size + 1))
             return files
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise SemanticError(Code.UNKNOWN_FORMAT, f"it is no ZIP archive that can be read: {error}", _NAME) from None
+        raise SemanticError(Code.UNKNOWN_FORMAT, f"it is not a readable ZIP archive: {error}", _NAME) from None
 
 
 def write_archive(contents: PairFolder) -> bytes:

@@ -126,7 +126,7 @@ def _read_correction(action: PairValue) -> Correction:
         try:
             jsonpath.compile(members[key].text(f"`{key}`"))
         except jsonpath.JSONPathError as error:
-            detail = f"`{key}` is no JSONPath ({error}); put a key with other signs in brackets, as in $.paths['/a']"
+            detail = f"`{key}` is not a JSONPath ({error}); put a key with punctuation in brackets, as in $.paths['/a']"
             raise members[key].error(detail) from None
     return Correction(action.value, action.file, action.line)
 

@@ -30,6 +30,6 @@ def rejudged(pair: Pair, workspace: Workspace) -> Alignment:
         return pair.alignment
     from semantic.matching import rejudge
 
-    workspace.reporter.tell(f"Judging again {counted(count, 'row')} that an earlier release accepted without review.")
+    workspace.reporter.tell(f"Reassessing {counted(count, 'mapping')} that an earlier release accepted without review.")
     with workspace.reporter.progress() as report:
         return rejudge(pair.alignment, pair.source, pair.target, progress=report, **workspace.matching)

@@ -15,7 +15,7 @@ from semantic.resolver import PairResolver
 if TYPE_CHECKING:
     from semantic.service import Hub
 
-_RESUME = "so the last change was not saved; run the command again to go on from there"
+_RESUME = "so the last change was not saved; run the command again to resume"
 _WAY_OUT = "name another file, or add --overwrite"
 
 
@@ -195,7 +195,7 @@ def _decisions_in(name: str) -> Alignment:
         held = load_alignment(name).decisions if Path(name).is_file() and Path(name).stat().st_size else []
     except (SemanticError, OSError) as error:
         raise SemanticError(
-            Code.WOULD_OVERWRITE, f"{name} exists and is no alignment that can be read ({error}); fix it, {_WAY_OUT}"
+            Code.WOULD_OVERWRITE, f"{name} exists and is not a readable alignment ({error}); fix it, {_WAY_OUT}"
         ) from None
     return Alignment(tuple(held))
 

@@ -172,7 +172,7 @@ class ReviewSession:
             head = self.sheet.lines[0]
             return "Nothing here is likely." if head.is_settled else f"Decide on {head.own.name} first."
         self._step(self.alignment.accept_likely(self._by, rows))
-        return f"Accepted {len(rows)} likely {'row' if len(rows) == 1 else 'rows'}, in bulk."
+        return f"Accepted {len(rows)} likely {'mapping' if len(rows) == 1 else 'mappings'}, in bulk."
 
     def set_temperature(self, temperature: Temperature) -> str:
         """A row that waits goes on waiting."""

@@ -151,6 +151,6 @@ class FromPairsRule(_Recoding):
 
 
 def _shapes(members: Operand, pairs: Operand) -> Iterator[str]:
-    for operand, kind, noun in ((members, Kind.OBJECT, "object"), (pairs, Kind.LIST, "list")):
+    for operand, kind, noun in ((members, Kind.OBJECT, "an object"), (pairs, Kind.LIST, "a list")):
         if operand.type.kind not in (kind, Kind.ANY, Kind.UNION):
-            yield f"{operand.name} is no {noun}"
+            yield f"{operand.name} is not {noun}"

@@ -187,7 +187,7 @@ class Modifiers:
         """
         number = self._wrapped(rounded(self._wrapped(number), step, self.round))
         if step and number % step:
-            detail = f"{show(number)} is no multiple of {show(step)}; send fewer places, or add `round` to the rule"
+            detail = f"{show(number)} is not a multiple of {show(step)}; send fewer places, or add `round` to the rule"
             raise SemanticError(Code.PRECISION_LOSS, detail)
         return number
 

@@ -49,7 +49,7 @@ def _read_zone(zone: FileValue) -> tzinfo:
             return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         pass
-    raise zone.error(f"{zone} is no IANA time zone{did_you_mean(name, sorted(available_timezones() - {name}))}")
+    raise zone.error(f"{zone} is not an IANA time zone{did_you_mean(name, sorted(available_timezones() - {name}))}")
 
 
 FORMAT = KeyType(_read_format, {"anyOf": [_NAMED_FORMAT.schema, {"type": "string", "pattern": "%"}]})

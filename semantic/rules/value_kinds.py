@@ -234,8 +234,8 @@ class ComputeRule(RuleKind):
         if unit and theirs and unit.measures_like(theirs) and unit.scale != theirs.scale and not self.names_a_unit:
             by_hand = {float(unit.scale / theirs.scale), float(theirs.scale / unit.scale)}
             if not by_hand.isdisjoint(self.compute.factors):
-                mend = "remove its factor, or add to_unit if both are meant"
-                yield f"the formula seems to turn {unit} into {theirs}, which would be converted as well; {mend}"
+                fix = "remove its factor, or add to_unit if both are meant"
+                yield f"the formula seems to turn {unit} into {theirs}, which would be converted as well; {fix}"
 
     def keeps_scale(self, inputs: int) -> bool:
         return not (self.compute.factors or self.names_a_unit) and (inputs == 1 or not self.compute.multiplies)

@@ -287,7 +287,7 @@ verdicts = Table(
     _required("verdict", Text),
     Column("replayed_as", Serial),
     # Whether that is no replay, but a message which the sender has sent in its place.
-    Column("mended", Boolean, nullable=False, server_default=false()),
+    Column("resent", Boolean, nullable=False, server_default=false()),
     *_written_in(),
     # How such a message is known: by its idempotency key, or by a digest that `verdict_rows.label_of` makes.
     Column("key", AnyText),

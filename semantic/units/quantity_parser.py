@@ -30,7 +30,7 @@ _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
 
 _UNIT_START = re.compile(r"(?:1 ?)?/.*[^0-9/ ]|[^0-9/_.,:;^*+=<>-]")
 _RANGE = re.compile(r"[±~]|\+/-|(?:\b(?:to|or)| -) ?[0-9]|-[0-9][0-9.,]|([^\W\d]+)-[0-9] ?\1$")
-# In `120 mmHg/80` and `5/100 km` it is no part of a unit, as it is in `8 L/100 km`.
+# In `120 mmHg/80` and `5/100 km` it is not part of a unit, as it is in `8 L/100 km`.
 _SECOND_FIGURE = re.compile(r"^(?:1 ?)?/ ?[0-9]|(?:/|\bper )[ (]*[0-9][0-9.,]*[ )]*(?:$|/)")
 _CURRENCY_FIRST = re.compile(r"(?P<currency>[A-Z]{3}|[A-Z]{0,3}[$£¥€₹₩₽₺₪₿]) ?(?P<sign>-?)(?=[0-9.])")
 _MONEY_MULTIPLE = re.compile(r"(?:[kKmMB]|bn| ?(?:thousand|million|billion|trillion))\b")

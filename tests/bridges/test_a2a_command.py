@@ -80,7 +80,7 @@ def test_it_serves_from_files_a_folder_or_the_store(fleet, kept):
     assert contents(answer) == [{"type": "trip_result", "takes": 2}]
     assert (fleet.heard, fleet.headers[0]["x-api-key"]) == ([[{"type": "book_ride", "distance": 2000}]], "a")
     assert "flight is not offered" in said
-    assert "payout is not offered: settle is no skill" in said
+    assert "payout is not offered: settle is not a skill" in said
 
 
 def test_it_takes_our_token_and_the_agents_key_from_the_environment(fleet, monkeypatch):

@@ -58,7 +58,7 @@ def test_adopting_shows_what_it_changes(run):
     ("words", "cause"),
     [
         (["papyr"], "did you mean papyra"),
-        (["inkwell", "--undo", "2"], "no part of this history"),
+        (["inkwell", "--undo", "2"], "not part of this history"),
         ([*PAIR, "--undo", "9999"], "no entry"),
         ([*PAIR, "--undo", "1"], "remove it instead"),
         ([*PAIR, "--undo", "1", "--restore", "1"], "only one of"),

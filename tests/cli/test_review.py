@@ -55,7 +55,7 @@ def test_likely_rows_are_accepted_listed_and_taken_back(run):
     result = run("review", *FILES, *LIKELY)
     assert "accepted  set_heat.room = setTemperature.zone" in result.out.splitlines()
     assert len(result.out.splitlines()) == len(decisions()) == 5
-    assert "Still waiting: 2 rows" in result.err
+    assert "Still waiting: 2 mappings" in result.err
     assert "To go on: semantic review hearth.json ember.json --alignment pair.tsv" in result.err
     assert run("review", *FILES, *LIKELY).out == ""
     assert run("review", *FILES, "--bulk").out.count("(ann, ") == 5

@@ -102,14 +102,14 @@ def test_two_keys_confirm_an_operation_and_the_screen_says_what_they_confirm(rev
     assert "°C → °F" in terminal.words
     assert "drop it with the rule {from: /mood, drop: true}" in terminal.press("j")
     assert "Doubt: the names differ" in terminal.press("s", "s")
-    assert "accept all the likely rows" in terminal.press("?")
+    assert "accept all the likely mappings" in terminal.press("?")
     assert "/mood: mood can't be delivered" in terminal.press("x", "e", *[DOWN] * 5)
     assert "That key does nothing" in terminal.press("x", "all pasted")
     assert semantic.load_alignment("pair.tsv").decisions == []
 
     ending = terminal.press("l", "q")
     assert terminal.process.wait() == 0
-    assert "Accepted 4 rows (4 in bulk); saved in pair.tsv." in ending
+    assert "Accepted 4 mappings (4 in bulk); saved in pair.tsv." in ending
     assert "Next: semantic compat hearth.json ember.json --alignment pair.tsv --concept set_heat" in ending
     call = {"type": "set_heat", "room": "hall", "level": 20, "retries": 2}
     assert delivered(call) == {"type": "setTemperature", "zone": "hall", "target": 68, "attempts": 2}
@@ -142,7 +142,7 @@ def test_a_temperature_is_switched_and_a_kill_loses_nothing(review):
     terminal = review(*FILES, "--operation", "set_heat")
     assert "> schedule" in terminal.words
     assert '"target": 33.8' in terminal.press("k", "k", "k", "t")
-    assert "Accepted 1 row" in terminal.press("\x03")
+    assert "Accepted 1 mapping" in terminal.press("\x03")
     assert delivered({"type": "set_heat", "room": "hall", "level": 5, "retries": 1})["target"] == 41
 
 

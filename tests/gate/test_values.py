@@ -142,11 +142,11 @@ def test_separators_are_spelling_unless_they_carry_meaning(sent, theirs, passes)
 
 
 @pytest.mark.parametrize(
-    ("value", "mend"), [(None, "leave it out"), ("30", "without quotes"), ({"amount": 3, "unit": "s"}, "two keys")]
+    ("value", "fix"), [(None, "leave it out"), ("30", "without quotes"), ({"amount": 3, "unit": "s"}, "two keys")]
 )
-def test_a_common_slip_is_told_its_mend(value, mend):
+def test_a_common_slip_is_told_its_fix(value, fix):
     gate = gate_for(record(x=measured("s")), record(x=measured("s")))
-    assert mend in gate.check_content({"type": "act", "x": value}).problems[0].detail
+    assert fix in gate.check_content({"type": "act", "x": value}).problems[0].detail
 
 
 @pytest.mark.parametrize(

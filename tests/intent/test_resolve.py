@@ -177,7 +177,7 @@ def test_a_clear_request_becomes_content_that_passes_the_gate(tools, text, conce
         ("schedule a meeting at 2030-01-01T12:00:00Z with him", '"with him" would be lost'),
         ("stop the vehicle later", "later"),
         ("close issue 42 now", '"now" would be lost'),
-        ("confirm {type: ocr}", "no JSON object"),
+        ("confirm {type: ocr}", "not a JSON object"),
         ("list my orders", '"my" would be lost'),
         ("list those orders", '"those" would be lost'),
         ("list some orders", '"some" would be lost'),

@@ -111,7 +111,7 @@ def test_a_unit_that_is_only_hinted_is_not_likely():
 
 def test_equal_names_alone_are_not_likely():
     row = aligned("review", "Review")["review", "Review"]
-    assert (row.likely, row.evidence[-1]) == (False, "doubt: nothing but the names speaks for it")
+    assert (row.likely, row.evidence[-1]) == (False, "doubt: the names are the only evidence")
 
 
 def test_a_field_is_likely_only_within_concepts_that_match():

@@ -80,8 +80,8 @@ def test_edits_to_an_export_count():
 def test_mending_an_exported_fault_clears_it():
     faulty = turtle("v", ':x rdfs:domain :Job ; schema:unitText "glorp" . :y rdfs:domain :Job ; qudt:unit "m", "ft" .')
     assert again(faulty) == faulty
-    mended = semantic.load(export_turtle(faulty).replace("glorp", "m").encode())
-    assert [bool(field.fault) for field in mended.named("Job")[0].fields] == [False, True]
+    fixed = semantic.load(export_turtle(faulty).replace("glorp", "m").encode())
+    assert [bool(field.fault) for field in fixed.named("Job")[0].fields] == [False, True]
 
 
 def test_owl_loads_back_equal():

@@ -17,7 +17,7 @@ def hub(store):
 
 
 def replayed(hub, source="acme"):
-    """What `c` gets once the alignment is mended."""
+    """What `c` gets once the alignment is fixed."""
     hub.alignments.put(source, "initech", proposed("acme", "initech"), by="ann")
     hub.rejections.replay_all()
     return [each["content"]["span"] for each in hub.inboxes.read("c")]

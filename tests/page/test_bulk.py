@@ -113,7 +113,7 @@ def test_what_an_earlier_release_accepted_is_judged_again_in_one_step(page, hub)
     open_board(page)
     notice = page.get_by_text("An earlier release accepted 3 mappings without review")
     expect(notice).to_be_visible()
-    press(page, "Judge again and accept all likely")
+    press(page, "Reassess and accept all likely")
     expect(news(page)).to_contain_text("Still in doubt: 1 mapping.")
     expect(page.locator(".demoted")).to_have_count(0)
     assert set(in_bulk(hub)) == {"parcel_delivery", "parcel_weight"}

@@ -28,7 +28,7 @@ def test_rejections_are_mended_and_replayed(page, http):
     page.get_by_role("button", name="Replay this message").click()
     expect(news(page)).to_contain_text("Still rejected: heat can't be delivered")
 
-    page.get_by_role("link", name="Mend").click()
+    page.get_by_role("link", name="Fix").click()
     expect_selected(page, "trip = journey, accepted")
     page.keyboard.type("na")
     expect(news(page)).to_contain_text("accepted heat = warmth")

@@ -56,7 +56,7 @@ def test_actions_follow_the_overlay_specification_and_leave_aliases_alone(action
         (f"{{target: {POST}.title, update: {{type: string}}}}", "stale-correction", "already says this"),
         (f"{{target: {POST}.title, update: 5}}", "bad-pair", "another kind"),
         (f"{{target: {POST}}}", "bad-pair", "one of update"),
-        ("{target: $.paths./posts, remove: true}", "bad-pair", "no JSONPath"),
+        ("{target: $.paths./posts, remove: true}", "bad-pair", "not a JSONPath"),
         ("{target: $, remove: true}", "bad-pair", "whole file"),
     ],
 )

@@ -99,8 +99,8 @@ def test_a_change_is_tried_on_both_directions_and_on_rejections_and_stores_nothi
     for pair in (("acme", "globex"), ("globex", "acme")):
         found = hub.traces.impact(*pair, alignment=no_distance)["differences"]
         assert [(each["id"], each["after"]["status"]) for each in found] == [(back, "rejected"), (sent, "rejected")]
-    [mended] = hub.traces.impact("acme", "initech", alignment=proposed("acme", "initech"))["differences"]
-    assert (mended["now"]["status"], mended["after"]["content"]["span"]) == ("rejected", 500_000)
+    [fixed] = hub.traces.impact("acme", "initech", alignment=proposed("acme", "initech"))["differences"]
+    assert (fixed["now"]["status"], fixed["after"]["content"]["span"]) == ("rejected", 500_000)
 
     page = hub.traces.impact("acme", "globex", rules=NOTE, limit=2)
     assert hub.traces.impact("acme", "globex", rules=NOTE, before=page["next"])["differences"] == [difference]

@@ -83,11 +83,11 @@ def test_a_replay_skips_what_its_sender_has_mended(hub, parameters, key):
     hub.messages.dispatch(trip(5, "c", **parameters), key=key)
     hub.messages.dispatch(trip(7, "c", reply_with="other"), key="other")
     align_initech(hub)
-    mended = hub.messages.dispatch(trip(6, "c", **parameters), key=key)["id"]
+    resent = hub.messages.dispatch(trip(6, "c", **parameters), key=key)["id"]
     hub.rejections.replay_all()
     assert spans(hub) == [6, 7]
     skipped = hub.rejections.recent()[-1]
-    assert (skipped["replayed_as"], skipped["mended"], hub.rejections.summary()["failures"]) == (mended, True, [])
+    assert (skipped["replayed_as"], skipped["resent"], hub.rejections.summary()["failures"]) == (resent, True, [])
     refused("already-replayed", hub.rejections.replay, skipped["id"])
 
 

@@ -36,7 +36,7 @@ def offered_skills(translator: Translator, card: AgentCard) -> tuple[list[tuple[
             warnings.append(f"{concept.name} is not offered: {_reasons(report)}")
         # Where no skill is named like a concept, the card can't say which concepts the agent serves.
         elif target.iri in replies or (skills and target.iri not in skills):
-            warnings.append(f"{concept.name} is not offered: {target.name} is no skill of the agent")
+            warnings.append(f"{concept.name} is not offered: {target.name} is not a skill of the agent")
         else:
             found.append((concept, skills.get(target.iri, AgentSkill())))
             warnings += [f"{concept.name}: {each.path}: {each.detail}" for each in report.differing_defaults]

@@ -76,7 +76,7 @@ class Upstream:
         try:
             return parse_agent_card(json.loads(self._get(url)))
         except (ValueError, RecursionError, ParseError) as error:
-            raise SemanticError(Code.SERVER_UNAVAILABLE, f"this is no A2A agent card: {error}", str(url)) from None
+            raise SemanticError(Code.SERVER_UNAVAILABLE, f"this is not an A2A agent card: {error}", str(url)) from None
 
     def _get(self, url: httpx.URL) -> bytes:
         secrets, body = self.headers.secrets, bytearray()
@@ -138,7 +138,7 @@ class AgentConnection:
         try:
             self.plain, self.streaming = (ClientFactory(config).create(upstream.card) for config in configs)
         except ValueError:
-            raise SemanticError(Code.SERVER_UNAVAILABLE, "the agent speaks neither A2A 1.0 nor 0.3") from None
+            raise SemanticError(Code.SERVER_UNAVAILABLE, "the agent supports neither A2A 1.0 nor 0.3") from None
 
     @contextmanager
     def calling(self, caller: ServerCallContext) -> Iterator[ClientCallContext]:

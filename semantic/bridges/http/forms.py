@@ -137,7 +137,7 @@ def read_multipart(data: bytes, content_type: str) -> Pairs:
     except UnicodeError:
         raise _malformed("the names and text of a multipart form must be UTF-8") from None
     except (KeyError, FormParserError):
-        raise _malformed("the body is no multipart form with the boundary that Content-Type names") from None
+        raise _malformed("the body is not a multipart form with the boundary that Content-Type names") from None
     if not parts.is_complete:
         raise _malformed("the multipart form is cut off")
     return parts.pairs

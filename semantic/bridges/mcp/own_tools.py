@@ -57,7 +57,7 @@ class _OwnTools:
     new_workspace: Callable[[], Workspace]
 
     def align(self, source: Name, target: Name) -> dict[str, Any]:
-        """Match two ontologies' concepts and fields. A person must confirm each mapping. Nothing is stored."""
+        """Propose mappings between two ontologies. A person must confirm each mapping. Nothing is stored."""
         with self.new_workspace() as workspace:
             alignment = semantic.align(workspace.side(source), workspace.side(target), **workspace.matching)
         return {"mappings": list(map(mapping_to_dict, alignment)), "warnings": list(alignment.warnings)}

@@ -138,7 +138,7 @@ class NewRelay(Relay):
 
 
 class OldToNewRelay(NewRelay):
-    """A client with a session, before a server that knows only the new revision."""
+    """A client with a session, proxied to a server that knows only the new revision."""
 
     def __init__(self, server: ServerConnection, client: ClientChannel, tasks: TaskGroup) -> None:
         super().__init__(server, client, tasks)
@@ -192,7 +192,7 @@ class OldToNewRelay(NewRelay):
 
 
 class NewToOldRelay(Relay):
-    """A client without a session, before a server that knows only the old revision."""
+    """A client without a session, proxied to a server that knows only the old revision."""
 
     def __init__(self, server: ServerConnection, client: ClientChannel, tasks: TaskGroup) -> None:
         super().__init__(server, client, tasks)

@@ -243,7 +243,7 @@ class ServerConnection:
         versions = result.get("supportedVersions")
         if isinstance(versions, list) and envelope[types.PROTOCOL_VERSION_META_KEY] in versions:
             return ServerHello(result, is_new=True)
-        raise MCPError(types.UNSUPPORTED_PROTOCOL_VERSION, "it speaks no version of the protocol that we know")
+        raise MCPError(types.UNSUPPORTED_PROTOCOL_VERSION, "it supports no version of the protocol that we know")
 
     def _cause(self, error: BaseException) -> str:
         if isinstance(error, OSError):

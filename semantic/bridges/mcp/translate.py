@@ -90,7 +90,7 @@ class _OfferBuilder:
         if report.passes == "never" or target is None:
             raise _Withheld(_reasons(report.reasons))
         if target.name not in self.tools:
-            raise _Withheld(f"it maps to {target.name}, which is no tool")
+            raise _Withheld(f"it maps to {target.name}, which is not a tool")
         own, theirs = self.source_tools.get(concept.name, {}), self.tools[target.name]
         output_schema, convert_result = self._results(concept, target, own, theirs)
         self.warnings.extend(f"{name}: {each.path}: {each.detail}" for each in report.differing_defaults)
@@ -216,7 +216,7 @@ class TranslatingPlanner:
         offered.warnings += warnings
         self._is_first = False
         count = counted(len(offered.offers), "tool")
-        workspace.reporter.tell(f"Offering {count} of {target.name} in the words of {source}.")
+        workspace.reporter.tell(f"Offering {count} of {target.name} in the terms of {source}.")
         return offered
 
     def _read_source_tools(self) -> dict[str, Tool]:

@@ -23,7 +23,7 @@ from .session import Lifecycle, Settings
 
 # A packet's type, its lengths and its id.
 _FRAMING_BYTES = 16
-# After these, another try would fare no better.
+# After these, a retry would fail too.
 _TOPIC_REFUSALS = ("Not authorized", "Topic name invalid")
 _FINAL_REFUSALS = (*_TOPIC_REFUSALS, "Payload format invalid")
 # A rejection is no request, and must outlive its message.

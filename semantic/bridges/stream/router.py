@@ -153,7 +153,7 @@ def _read_body(body: bytes) -> Json:
 
 
 def _refuse_constant(word: str) -> NoReturn:
-    raise SemanticError(Code.MALFORMED_MESSAGE, f"bad JSON: {word} is no JSON value")
+    raise SemanticError(Code.MALFORMED_MESSAGE, f"bad JSON: {word} is not a JSON value")
 
 
 def _whole_body(body: bytes) -> dict[str, Json]:

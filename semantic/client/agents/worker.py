@@ -46,7 +46,7 @@ class Worker:
     digest: str | None
 
     async def work_until(self, stopping: asyncio.Event) -> None:
-        """Then finishes the jobs in hand. So it does too before it raises an error that no retry would mend."""
+        """Then finishes the jobs in hand. So it does too before it raises an error that no retry would fix."""
         jobs: set[asyncio.Task[None]] = set()
         try:
             while not stopping.is_set():

@@ -178,8 +178,8 @@ class Composition:
             for each in chains
             if refusals.get(each.target, each.route) is not each.route
         )
-        mend = f"correct one of them, or decide it between {self.source.name} and {self.target.name}"
-        return f"two routes disagree: {found[0]}; {mend}" if found else ""
+        fix = f"correct one of them, or decide it between {self.source.name} and {self.target.name}"
+        return f"two routes disagree: {found[0]}; {fix}" if found else ""
 
     def _conflict(self, one: Chain, other: Chain, chains: list[Chain]) -> bool:
         if one.target == other.target:

@@ -164,8 +164,8 @@ class AgreementStep:
                 keys = () if problems else _first_difference(out, their_out)
                 path = problems[0].path if problems else one.origin_of(format_pointer(keys))
                 views = (_view(*each, keys) for each in ((one, out, own), (other, their_out, theirs)))
-                mend = f"correct one of them, or give {one.route.first.source.name} and {one.route.second.target.name}"
-                detail = f"two routes disagree: {', and '.join(views)}; {mend} a mapping or a rule of their own"
+                fix = f"correct one of them, or give {one.route.first.source.name} and {one.route.second.target.name}"
+                detail = f"two routes disagree: {', and '.join(views)}; {fix} a mapping or a rule of their own"
                 return state.reject(path_of(parse_pointer(path)), Code.UNALIGNED_FIELD, detail)
         _relay, out, own = heard[0]
         state.adopt(own)

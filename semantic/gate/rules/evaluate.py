@@ -93,8 +93,8 @@ class Evaluator:
             values = [each[1] if each else ABSENT for each in found]
             for part, source in () if all(found) else enumerate(bound.sources):
                 if not found[part] and (not bound.rule.is_optional(part) or source.stars > len(indexes)):
-                    mend = f"add it as {source.spec.expects}, or leave both out"
-                    detail = f"{bound} combines it with {pointer_to(at)}; {mend}"
+                    fix = f"add it as {source.spec.expects}, or leave both out"
+                    detail = f"{bound} combines it with {pointer_to(at)}; {fix}"
                     values[part] = state.reject(source.path(indexes, start), Code.MISSING_FIELD, detail)
             yield Row(indexes, at, values)
 

@@ -1,4 +1,4 @@
-"""Constraints in words, so that a sender can mend its message."""
+"""Constraints in words, so that a sender can fix its message."""
 
 from semantic.model import Kind, Ontology, ValueType
 from semantic.model.shapes import Component, Constraint, Path, PathForm

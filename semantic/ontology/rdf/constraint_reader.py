@@ -226,7 +226,7 @@ class ConstraintReader:
         if predicate == SH.sparql and graph.is_true(value, SH.deactivated):
             return Constraint(Component.AND)
         owl.unenforced(
-            prefixed(predicate) or local_name(predicate), _WHY.get(predicate, "it is no well-formed SHACL Core")
+            prefixed(predicate) or local_name(predicate), _WHY.get(predicate, "it is not well-formed SHACL Core")
         )
         return UNREAD
 

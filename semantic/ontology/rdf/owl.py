@@ -193,7 +193,7 @@ class OwlReader:
     def patterns(self, texts: Sequence[Node], dialect: Dialect, flags: str = "") -> tuple[Pattern, ...]:
         usable = []
         if not all(isinstance(text, Literal) for text in texts):
-            self.unenforced("pattern", "it is no text")
+            self.unenforced("pattern", "it is not a string")
         for pattern in (Pattern(text.text, dialect, flags) for text in texts if isinstance(text, Literal)):
             try:
                 pattern.check()
@@ -316,7 +316,7 @@ class OwlReader:
             least = length if "min_length" in ends else 0
             return ValueType(min_length=least, max_length=length if "max_length" in ends else None)
         if not isinstance(value, Literal):
-            self.unenforced(facet, "it is no literal")
+            self.unenforced(facet, "it is not a literal")
             return ANYTHING
         end, exclusive = _BOUNDS[facet]
         amount = bound_number(value)
@@ -326,6 +326,6 @@ class OwlReader:
     def _natural(self, predicate: str, value: Node) -> int | None:
         amount = number(value)
         if amount is None or amount < 0 or amount.denominator != 1:
-            self.unenforced(predicate, "it is no whole number")
+            self.unenforced(predicate, "it is not a whole number")
             return None
         return int(amount)

@@ -123,9 +123,7 @@ def _read(
         if syntax == RdfFormat.TURTLE and "\n" in iri:
             start = data.find(iri.partition("<")[0].encode())
             raise refusal("an IRI lacks its closing >", data.count(b"\n", 0, start) + 1 if start > 0 else line)
-    warnings.add(
-        f"this breaks a rule of {syntax.name}, and was read as it stands ({cause})", f"line {line}" if line else ""
-    )
+    warnings.add(f"this breaks a rule of {syntax.name}, and was read anyway ({cause})", f"line {line}" if line else "")
     return graph
 
 

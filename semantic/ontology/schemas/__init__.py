@@ -64,7 +64,7 @@ def read_schema(
     else:
         raise SemanticError(
             Code.UNKNOWN_FORMAT,
-            "this is no JSON Schema, OpenAPI or AsyncAPI document, Avro schema, MCP tool list, A2A agent card, "
+            "this is not a JSON Schema, OpenAPI or AsyncAPI document, Avro schema, MCP tool list, A2A agent card, "
             "OASF skill or JSON-LD",
             file,
         )

@@ -301,7 +301,7 @@ class SchemaNode:
             if type(value) is Unenforceable:  # Only in a schema that we restated from another language.
                 self.flaws += (value,)
             if keyword in _EXTENSIONS or (keyword in _OF_DRAFT_3 and self.draft == 3):
-                self.refuse(keyword, "it is no keyword of drafts 4 to 2020-12")
+                self.refuse(keyword, "it is not a keyword of drafts 4 to 2020-12")
             return False
         if (value is None and keyword != "const") or (not value and is_vacuous(keyword, value)):
             return False

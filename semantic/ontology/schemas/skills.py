@@ -31,7 +31,7 @@ def read_skills(skills: list[SchemaNode], builder: Builder) -> None:
             parents = (by_name[name].iri,)
         builder.add(_described(replace(concept, parents=parents), skill))
         if skill.get("attributes"):
-            skill.skip("attributes", "they describe the skill's record, and are no fields of a message")
+            skill.skip("attributes", "they describe the skill's record, and are not fields of a message")
     for family in families.values():
         builder.add(family)
 

@@ -237,5 +237,5 @@ def check_time(budget: Budget, may_block: bool = True) -> None:
 
 
 def _unknown_agent(name: str) -> Verdict:
-    detail = f"there is no agent {name[:80]!r}; register it, with the ontology that it speaks"
+    detail = f"there is no agent {name[:80]!r}; register it, with its ontology"
     return Verdict.rejection(Code.UNKNOWN_AGENT, "", detail)

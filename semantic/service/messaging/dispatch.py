@@ -268,7 +268,7 @@ class _BatchWriter:
             # Answering 202 for a message other than the stored one would lose it.
             if first.id:
                 raise SemanticError(Code.KEY_REUSED, "this Idempotency-Key was used for another message; use a new one")
-            # The rejection that this one mends may be of this very batch.
+            # The rejection that this one replaces may be of this very batch.
             self._insert(tables.answers, tables.verdicts, tables.problems)
         receipt = self._post(submission)
         if is_used:

@@ -114,7 +114,7 @@ class Leases:
         snapshot = self._gates.snapshot()
         name = snapshot.ontology_of(agent)
         if digest is not None and digest != self._file_digest(name, snapshot.ontologies[name]):
-            detail = f"{agent} now speaks another ontology, or another version of {name}, than this process does"
+            detail = f"{agent} now uses another ontology, or another version of {name}, than this process does"
             raise SemanticError(Code.ONTOLOGY_CHANGED, f"{detail}; register this version, or run the current one")
         return snapshot
 

@@ -36,7 +36,7 @@ class RejectedMessage:
     message: Json = field(metadata={"description": "As it was sent, without the receivers that got it."})
     verdict: VerdictJson
     replayed_as: str | None
-    mended: bool = field(metadata={"description": "Whether that is a message which its sender sent in its place."})
+    resent: bool = field(metadata={"description": "Whether `replayed_as` is the sender's own retry."})
     set_aside_from: str | None = field(metadata={"description": "The id under which it waited in an inbox, if it did."})
 
 
@@ -162,4 +162,4 @@ def _has_problem(kind: dict[str, str]) -> Any:
 def _rejection(row: AnyRow) -> RejectedMessage:
     replayed_as, set_aside_from = (serial and id_of(serial) for serial in (row.replayed_as, row.set_aside_from))
     message, verdict = read_stored(row.message), read_stored(row.verdict)
-    return RejectedMessage(id_of(row.id), row.at, message, verdict, replayed_as, row.mended, set_aside_from)
+    return RejectedMessage(id_of(row.id), row.at, message, verdict, replayed_as, row.resent, set_aside_from)

@@ -1,4 +1,4 @@
-"""Whether a stored rejection may be replayed, and how a replay or a mended message closes it."""
+"""Whether a stored rejection may be replayed, and how a replay or a resent message closes it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def check_replayable(connection: Connection, row: Row[Any], checked: CheckedMess
     if row.observed:
         raise SemanticError(Code.ONLY_OBSERVED, "this message was only observed, so it is never delivered")
     if row.replayed_as:
-        how = "its sender has since sent this again, which was" if row.mended else "this was replayed and"
+        how = "its sender has since sent this again, which was" if row.resent else "this was replayed and"
         raise SemanticError(Code.ALREADY_REPLAYED, f"{how} delivered as {id_of(row.replayed_as)}")
     if checked.malformed:
         return
@@ -89,7 +89,7 @@ def settle(transaction: Transaction, row: Row[Any], checked: CheckedMessage, rec
     if receipt.id is None:
         remove_verdicts(transaction, _COLUMNS.id == row.id)
         return
-    _close(transaction, row.id, int(receipt.id), mended=False)
+    _close(transaction, row.id, int(receipt.id), resent=False)
     if row.key is not None:
         _tell_retries(transaction, checked.message["sender"], row.key, receipt)
 
@@ -101,7 +101,7 @@ def close_under_key(transaction: Transaction, sender: str, key: str, receipt: Re
         if read_stored(text)["sender"] != sender:
             continue
         if receipt.id:
-            _close(transaction, serial, int(receipt.id), mended=True)
+            _close(transaction, serial, int(receipt.id), resent=True)
         else:
             remove_verdicts(transaction, _COLUMNS.id == serial)
 
@@ -117,15 +117,15 @@ def close_under_labels(transaction: Transaction, arrivals: Sequence[Arrival]) ->
         message = read_json(text)
         reached = {name for each in later for name in each.receivers}
         if not (left := [name for name in receivers_of(message) if name not in reached]):
-            _close(transaction, serial, later[-1].serial, mended=True)
+            _close(transaction, serial, later[-1].serial, resent=True)
         elif left != receivers_of(message):
             narrowed = {"message": write_json(message | {"receiver": left})}
             transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), narrowed)
 
 
-def _close(transaction: Transaction, serial: int, delivered_as: int, *, mended: bool) -> None:
+def _close(transaction: Transaction, serial: int, delivered_as: int, *, resent: bool) -> None:
     transaction.execute(delete(tables.problems).where(tables.problems.c.verdict == serial))
-    closed = {"replayed_as": delivered_as, "mended": mended, "key": None, "label": None}
+    closed = {"replayed_as": delivered_as, "resent": resent, "key": None, "label": None}
     transaction.execute(update(tables.verdicts).where(_COLUMNS.id == serial), closed)
 
 

@@ -52,7 +52,7 @@ def problem_rows(serial: int, message: Json, receipt: Receipt) -> list[dict[str,
 
 
 def label_of(message: Mapping[str, Json]) -> str | None:
-    """What a message shares with a mended one in its place: its sender, conversation and `reply_with`."""
+    """What a message shares with one that is resent in its place: its sender, conversation and `reply_with`."""
     if message.get("reply_with") is None:
         return None
     parts = [message["sender"], message.get("conversation_id"), message["reply_with"]]

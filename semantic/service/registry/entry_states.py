@@ -104,7 +104,7 @@ def in_words(entry: HistoryEntry) -> str:
             return _mapping_in_words(entry)
         case Subject.ALIGNMENT:
             return {Action.ALIGNED: "aligned the pair", Action.IMPORTED: "imported a file"}.get(
-                entry.action, "judged the guesses again"
+                entry.action, "reassessed the proposed mappings"
             )
         case Subject.RULES:
             return _rules_in_words(entry)

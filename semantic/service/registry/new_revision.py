@@ -104,7 +104,7 @@ class NewRevision:
             decision_rows.apply(journal, row, edits)
             counts.update(edit.action for edit in edits if _is_news(edit))
         if count := counts[Action.SET_ASIDE]:
-            yield f"{counted(count, 'decision')} on terms that are gone will stand again if the terms return"
+            yield f"{counted(count, 'decision')} on removed terms will apply again if the terms return"
         if count := counts[Action.OFFERED]:
             yield f"renamed terms are offered {counted(count, 'earlier decision')}, for review"
         for rules in _rules(connection, self._name):
@@ -115,7 +115,7 @@ class NewRevision:
                 journal, rules, carried, Action.REOPENED if carried.waiting else Action.RETURNED, (before, basis)
             )
             if concepts := ", ".join(each["concept"] for each in carried.waiting):
-                yield f"the rules from {rules.source} to {rules.target} for {concepts} wait, since their terms changed"
+                yield f"the rules from {rules.source} to {rules.target} for {concepts} are suspended, as terms changed"
         if count := counts[Action.REOPENED]:
             yield f"{count} of its accepted mappings went back to review, since their terms changed"
 

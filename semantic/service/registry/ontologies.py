@@ -131,7 +131,7 @@ class Ontologies:
             row = require_ontology(journal.connection, name)
             speaking = select(tables.agents).where(tables.agents.c.ontology == name)
             if agent := journal.connection.execute(speaking).first():
-                raise SemanticError(Code.IN_USE, f"the agent {agent.name} speaks {name}; remove or change it first")
+                raise SemanticError(Code.IN_USE, f"the agent {agent.name} uses {name}; remove or change it first")
             remove_ontology(journal, row)
 
     def all(self) -> list[StoredOntology]:

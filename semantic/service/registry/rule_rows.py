@@ -44,7 +44,7 @@ class StoredRules:
         cause = " and ".join(difference_in_words(TermChange(**each)) for each in waiting["terms"]) or "a term changed"
         command = command_line("adopt", self.source, self.target, "--rules", "FILE")
         rules = f"the rules for {waiting['concept']} from {self.source} to {self.target}"
-        return f"{rules} wait for a person, since {cause}; check them and store them again, as with `{command}`"
+        return f"{rules} are suspended, since {cause}; check them and store them again, as with `{command}`"
 
 
 def read_stored_rules(connection: Connection, source: str, target: str) -> StoredRules:

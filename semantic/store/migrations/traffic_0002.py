@@ -43,7 +43,7 @@ _REQUIRED: list[tuple[str, str, Any, Any]] = [
     *(("counters", name, Serial, "0") for name in ("probes", "swept", "lost_after", "lost_before")),
     ("agents", "paused", sa.Boolean, sa.false()),
     ("tokens", "role", sa.Text, "agent"),
-    ("verdicts", "mended", sa.Boolean, sa.false()),
+    ("verdicts", "resent", sa.Boolean, sa.false()),
     ("tasks", "serial", Serial, "0"),
     ("tasks", "round_after", Serial, "0"),
     ("deliveries", "attempts", Serial, "0"),
@@ -121,7 +121,7 @@ def _record_deadlines() -> None:
 
 
 def _link_rejections() -> None:
-    """Finds each open rejection's idempotency key and label, and closes one that its sender has since mended."""
+    """Finds each open rejection's idempotency key and label, and closes one that its sender has since resent."""
     keys, labelled = defaultdict(list), defaultdict(list)
     for digest, key in _rows(
         """SELECT digest, key FROM answers WHERE answer LIKE '{"status"_"rejected"%' ORDER BY at"""
@@ -140,7 +140,7 @@ def _link_rejections() -> None:
                 label=label,
                 id=id,
             )
-    closing = "UPDATE verdicts SET replayed_as = :serial, mended = :yes, key = NULL, label = NULL WHERE id = :id"
+    closing = "UPDATE verdicts SET replayed_as = :serial, resent = :yes, key = NULL, label = NULL WHERE id = :id"
     for serial, text in (
         _rows("SELECT id, envelope FROM messages WHERE envelope LIKE '%reply_with%'") if labelled else ()
     ):

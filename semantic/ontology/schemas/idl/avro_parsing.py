@@ -95,7 +95,7 @@ def _error(cause: BaseException, file: str, line: int | None) -> SemanticError:
     text = f"it lacks {cause}" if isinstance(cause, KeyError) else str(cause)
     if not text.startswith(_UNKNOWN_NAME) or text == f"{_UNKNOWN_NAME}None":
         detail = "a type is missing" if text.startswith(_UNKNOWN_NAME) else text[:300]
-        return SemanticError(Code.BAD_SCHEMA, f"this is no valid Avro: {detail}", file, line)
+        return SemanticError(Code.BAD_SCHEMA, f"this is not valid Avro: {detail}", file, line)
     name = text.removeprefix(_UNKNOWN_NAME)[:200]
     detail = f"the type {name} is unknown; define it before it is used, or name its file as an import"
     error = _UnknownTypeError(Code.BAD_SCHEMA, detail, file, line)

@@ -62,7 +62,7 @@ def _as_sdl(introspection: Json, document: Document) -> Document:
     try:
         return Document(document.name, graphql.print_schema(graphql.build_client_schema(introspection)).encode())
     except (AttributeError, KeyError) as error:
-        raise TypeError(f"this is no whole result of the introspection query: {error}") from None
+        raise TypeError(f"this is not a complete result of the introspection query: {error}") from None
 
 
 def _parse(document: Document, imports: Sequence[Document]) -> graphql.GraphQLSchema:
