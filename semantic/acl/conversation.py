@@ -1,8 +1,9 @@
 """A conversation's state, and the step that checks a message against it. The caller has the clock and the store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeAlias
 
 from semantic._util.parse_errors import shown
 from semantic.errors import Code, SemanticError, did_you_mean
@@ -44,6 +45,12 @@ class Conversation:
     def names(self) -> set[str]:
         """All who have or had a place in it, under a protocol."""
         return {self.initiator, *(name for part in self.parts for name in (part.participant, *part.reply_to))}
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether its protocol still expects a move."""
+        protocol = self.protocol
+        return protocol is not None and not all(protocol.may_end_in(part.state) for part in self.parts)
 
     def part_of(self, participant: str) -> Part | None:
         return next((part for part in self.parts if part.participant == participant), None)
@@ -191,7 +198,10 @@ def _check_named_protocol(conversation: Conversation, name: str | None) -> None:
     )
 
 
-@dataclass(frozen=True, slots=True)
+_Moves: TypeAlias = Sequence[tuple[Part, Move]]
+
+
+@dataclass(slots=True)
 class _Turn:
     conversation: Conversation
     protocol: Protocol
@@ -200,19 +210,19 @@ class _Turn:
 
     def by_initiator(self) -> tuple[Conversation, dict[str, Problem]]:
         known = {part.participant: part for part in self.conversation.parts}
-        moves: dict[Part, Move] = {}
+        moves: list[tuple[Part, Move]] = []
         problems = {}
         for receiver in receivers_of(self.message):
             part = known.get(receiver) or Part(receiver)
             try:
                 self._check_entry(part)
-                moves[part] = self._move(part, Role.INITIATOR)
+                moves.append((part, self._move(part, Role.INITIATOR)))
             except SemanticError as error:
                 problems[receiver] = _problem(error)
         # The moves are checked together, so that the order of the receivers picks no winner.
-        for part, reason in dict(self._broken_rules(moves)).items():
-            del moves[part]
-            problems[part.participant] = _problem(_violation(reason))
+        if any(move.rules for _part, move in moves):
+            problems |= {part.participant: _problem(_violation(reason)) for part, reason in self._broken_rules(moves)}
+            moves = [(part, move) for part, move in moves if part.participant not in problems]
         return self._after(moves), problems
 
     def by_participant(self) -> tuple[Conversation, dict[str, Problem]]:
@@ -224,7 +234,7 @@ class _Turn:
         stray = _problem(_violation(f"in this conversation {sender} may write only to {' or '.join(allowed)}"))
         problems = {name: stray for name in receivers_of(self.message) if name not in allowed}
         gone = (name for name in receivers_of(self.message) if name in allowed and name in self.conversation.departed)
-        return self._after({part: move}), problems | {name: _problem(_departure(name)) for name in gone}
+        return self._after([(part, move)]), problems | {name: _problem(_departure(name)) for name in gone}
 
     def _check_entry(self, part: Part) -> None:
         if part.participant in self.conversation.departed:
@@ -261,7 +271,7 @@ class _Turn:
             f"{part.participant}'s part is {part.state}, in which {self.message['sender']} may send {own or 'nothing'}"
         )
 
-    def _broken_rules(self, moves: Mapping[Part, Move]) -> Iterator[tuple[Part, str]]:
+    def _broken_rules(self, moves: _Moves) -> Iterator[tuple[Part, str]]:
         conversation, performative = self.conversation, self.message["performative"]
         won = f"{' and '.join(conversation.winners)} already won"
         winners = len(conversation.winners) + len(_under(MoveConstraint.AWARDS, moves))
@@ -285,17 +295,18 @@ class _Turn:
             )
             yield from ((part, reason) for part in _under(MoveConstraint.AWARDS, moves))
 
-    def _after(self, moves: Mapping[Part, Move]) -> Conversation:
-        conversation = self.conversation
-        waiting = (part for part in conversation.parts if part not in moves)
-        leaders = _under(MoveConstraint.GIVES_LEAD, moves)
-        return replace(
-            conversation,
-            parts=(*waiting, *(self._moved(part, move) for part, move in moves.items())),
-            winners=(*conversation.winners, *(part.participant for part in _under(MoveConstraint.AWARDS, moves))),
-            leader=leaders[0].participant if leaders else conversation.leader,
-            entry_closed=conversation.entry_closed or bool(_under(MoveConstraint.CLOSES_ENTRY, moves)),
-        )
+    def _after(self, moves: _Moves) -> Conversation:
+        before = self.conversation
+        moved = {part.participant: self._moved(part, move) for part, move in moves}
+        parts = (*[part for part in before.parts if part.participant not in moved], *moved.values())
+        winners, leader, entry_closed = before.winners, before.leader, before.entry_closed
+        for part, move in moves:
+            if MoveConstraint.AWARDS in move.rules:
+                winners = (*winners, part.participant)
+            if MoveConstraint.GIVES_LEAD in move.rules:
+                leader = part.participant
+            entry_closed = entry_closed or MoveConstraint.CLOSES_ENTRY in move.rules
+        return replace(before, parts=parts, winners=winners, leader=leader, entry_closed=entry_closed)
 
     def _moved(self, part: Part, move: Move) -> Part:
         reply_by = read_utc(self.message.get("reply_by"))
@@ -305,8 +316,8 @@ class _Turn:
         return Part(part.participant, move.end, reply_by, Role.PARTICIPANT, reply_to)
 
 
-def _under(rule: MoveConstraint, moves: Mapping[Part, Move]) -> list[Part]:
-    return [part for part, move in moves.items() if rule in move.rules]
+def _under(rule: MoveConstraint, moves: _Moves) -> list[Part]:
+    return [part for part, move in moves if rule in move.rules]
 
 
 def _violation(detail: str) -> SemanticError:

@@ -63,7 +63,11 @@ class Protocol:
         return self._table.get((state, by), {})
 
     def may_end_in(self, state: str) -> bool:
-        return state in self.ends or state == CANCELLING or not any(self.moves_from(state, role) for role in Role)
+        return state in self.ends or state == CANCELLING or state not in self._leading_on
+
+    @cached_property
+    def _leading_on(self) -> frozenset[str]:
+        return frozenset(state for state, _by in self._table)
 
     @cached_property
     def _table(self) -> dict[tuple[str, Role], dict[str, Move]]:

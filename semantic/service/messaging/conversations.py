@@ -102,8 +102,7 @@ def last_message_of(connection: Connection, id: str) -> int:
 
 
 def state_columns(conversation: Conversation) -> dict[str, Any]:
-    finished = conversation.protocol is None or conversation.summary()["ended"]
-    return {"state": conversation.to_dict(), "finished": finished}
+    return {"state": conversation.to_dict(), "finished": not conversation.is_under_way}
 
 
 def replace_state(transaction: Transaction, id: str, conversation: Conversation) -> None:
