@@ -74,12 +74,11 @@ def create_app(
         app.include_router(router)
     add_error_handlers(app)
     complete_openapi(app)
-    # The last to be added is the first to see a request.
-    app.add_middleware(DirectDispatch, routes=messages.router.routes)
-    app.add_middleware(Outflow)
-    app.add_middleware(Guard, state=state, token=token, loopback_only=loopback_only)
+    # `add_middleware` would put these inside FastAPI's own, which the busiest routes have no use for.
+    routed = DirectDispatch(app.build_middleware_stack(), messages.router.routes)
+    guarded = Guard(Outflow(routed), state, token, loopback_only)
     failure = problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")
-    app.add_middleware(RequestRecorder, record=state.metrics.record_request, failure=failure)
+    app.middleware_stack = RequestRecorder(guarded, state.metrics.record_request, failure)
     return app
 
 

@@ -41,3 +41,8 @@ def add_error_handlers(app: FastAPI) -> None:
     async def invalid_request(_request: Request, error: RequestValidationError) -> Response:
         faults = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}" for each in error.errors()[:10])
         return problem(400, Code.BAD_REQUEST, "; ".join(faults))
+
+    @app.exception_handler(Exception)
+    async def unexpected(_request: Request, error: Exception) -> Response:
+        """Left to `RequestRecorder`. Without a handler, Starlette would answer first, in plain text."""
+        raise error

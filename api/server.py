@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+from semantic._util.gc_pause import settle_for_serving
 from semantic._util.http_server import KEEP_ALIVE_SECONDS, HttpServer, base_url, is_loopback, listen
 from semantic._util.json_logs import log_to_standard_error
 from semantic._util.phrases import command_line
@@ -32,6 +33,7 @@ def serve(hub: Hub, host: str, port: int, *, access_log: bool, **settings: Any) 
         url = base_url(host, listener)
         log.info("serving", extra={"url": url, "docs": f"{url}/docs", "token": bool(settings.get("token"))})
         _name_stopped_pairs(hub)
+        settle_for_serving()
         server.run([listener])
     log.info("stopped")
 

@@ -78,7 +78,7 @@ class VerdictJson(TypedDict):
 class Receipt(Verdict):
     """The gate's verdict with what the service adds. It has an `id` once the message is stored for its receivers."""
 
-    __slots__ = ("alignment", "id", "legs", "pair", "receivers", "revisions")
+    __slots__ = ("alignment", "id", "legs", "pair", "receivers", "revisions", "written")
 
     def __init__(
         self,
@@ -98,6 +98,8 @@ class Receipt(Verdict):
         self.id = id
         self.pair = pair
         """The names of the two ontologies, where a gate in this process gave the verdict."""
+        self.written: str | None = None
+        """Its JSON, where the service has written that already and will not change it."""
 
     @classmethod
     def from_json(cls, body: VerdictJson) -> "Receipt":

@@ -1,15 +1,17 @@
 """Validation and dispatch. `DirectDispatch` calls these routes, so they read the request themselves."""
 
 from fastapi import Request, Response
+from starlette.requests import ClientDisconnect
 
 from semantic import limits
-from semantic._util.http_responses import JsonResponse
+from semantic._util.http_responses import JsonResponse, encode_json
 from semantic._util.json_codec import read_json, write_json
 from semantic.acl.wire import WireFormat
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Receipt, VerdictJson
 from semantic.service.constants import without_constants
+from semantic.service.messaging.checker import CheckedMessage
 from semantic.service.messaging.dispatch import check_batch_size
 
 from .. import openapi, openapi_examples
@@ -35,12 +37,11 @@ async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
     state = state_of(request)
     # So that a sender may try the very request that it would dispatch.
-    _options(request)
-    checked = await state.async_hub.check(body := await request.body(), format_of(request, body), caller_of(request))
-    _check_sender(request, checked.message)
+    _flags(request)
+    checked = await _checked(request)
     receipt = await state.async_hub.validate(checked)
     state.metrics.count_verdict("validate", receipt)
-    return JsonResponse(_as_shown(request, receipt))
+    return _answer(request, receipt, 200)
 
 
 @router.post(
@@ -53,12 +54,10 @@ async def validate(request: Request) -> Response:
 )
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering."""
-    state, (key, partial, observe) = state_of(request), _options(request)
-    checked = await state.async_hub.check(body := await request.body(), format_of(request, body), caller_of(request))
-    _check_sender(request, checked.message)
-    receipt = await state.async_hub.dispatch(checked, key, partial, observe)
+    state, (partial, observe) = state_of(request), _flags(request)
+    receipt = await state.async_hub.dispatch(await _checked(request), _key_of(request), partial, observe)
     state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
-    return JsonResponse(_as_shown(request, receipt), 200 if observe else 202 if receipt.id else 422)
+    return _answer(request, receipt, 200 if observe else 202 if receipt.id else 422)
 
 
 @router.post(
@@ -68,12 +67,12 @@ async def dispatch(request: Request) -> Response:
 )
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
-    state, (key, partial, observe) = state_of(request), _options(request)
-    messages = await state.async_hub.call_in_turn(("parse", caller_of(request)), _read_batch, await request.body())
+    state, (partial, observe) = state_of(request), _flags(request)
+    messages = await state.async_hub.call_in_turn(("parse", caller_of(request)), _read_batch, await _body_of(request))
     for message in messages:
         _check_sender(request, message)
     state.rates.spend_more(request.scope, max(0, len(messages) - 1))
-    receipts = await state.async_hub.dispatch_batch(messages, key, partial, observe)
+    receipts = await state.async_hub.dispatch_batch(messages, _key_of(request), partial, observe)
     for receipt in receipts:
         state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
     return await state.async_hub.call(lambda: JsonResponse({"verdicts": [_as_shown(request, r) for r in receipts]}))
@@ -86,6 +85,29 @@ def format_of(request: Request, body: bytes) -> WireFormat | None:
     return _FORMATS.get(request.headers.get("content-type", "").partition(";")[0].strip().lower())
 
 
+async def _checked(request: Request) -> CheckedMessage:
+    body = await _body_of(request)
+    checked = await state_of(request).async_hub.check(body, format_of(request, body), caller_of(request))
+    _check_sender(request, checked.message)
+    return checked
+
+
+async def _body_of(request: Request) -> bytes:
+    """`Request.body` runs an asynchronous generator, which costs as much as parsing a message."""
+    chunks = []
+    while (message := await request.receive())["type"] == "http.request":
+        chunks.append(message.get("body", b""))
+        if not message.get("more_body"):
+            return b"".join(chunks)
+    raise ClientDisconnect
+
+
+def _answer(request: Request, receipt: Receipt, status: int) -> Response:
+    if receipt.written and caller_of(request) is None:
+        return Response(encode_json(receipt.written), status, media_type=JsonResponse.media_type)
+    return JsonResponse(_as_shown(request, receipt), status)
+
+
 def _as_shown(request: Request, receipt: Receipt) -> VerdictJson:
     return receipt.to_json() if caller_of(request) is None else without_constants(receipt.to_json())
 
@@ -96,14 +118,18 @@ def _check_sender(request: Request, message: Json) -> None:
         act_as(request, message["sender"])
 
 
-def _options(request: Request) -> tuple[str | None, bool, bool]:
+def _flags(request: Request) -> tuple[bool, bool]:
     flags = {"partial": False, "observe": False}
     for name, value in request.query_params.multi_items() if request.scope["query_string"] else ():
         # A misspelt `observe` must not deliver.
         if name not in flags or value.lower() not in _FLAGS:
             raise SemanticError(Code.BAD_REQUEST, "the query may hold partial and observe, each true or false")
         flags[name] = _FLAGS[value.lower()]
-    return request.headers.get("idempotency-key"), flags["partial"], flags["observe"]
+    return flags["partial"], flags["observe"]
+
+
+def _key_of(request: Request) -> str | None:
+    return request.headers.get("idempotency-key")
 
 
 def _read_batch(body: bytes) -> list[Json]:

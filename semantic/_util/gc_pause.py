@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _CONTAINERS_OF_A_START = 300_000
+# Together they bring a full collection about as often as Python's own (700, 10, 10).
+_THRESHOLDS_OF_A_SERVER = 10_000, 2, 2
 
 
 @contextmanager
@@ -30,3 +32,10 @@ def defer_first_collection() -> None:
     if usual[0] != _CONTAINERS_OF_A_START:
         gc.set_threshold(_CONTAINERS_OF_A_START)
         gc.callbacks.append(restore)
+
+
+def settle_for_serving() -> None:
+    """Takes what the start has made out of every later collection, and lets the requests in flight cause none."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(*_THRESHOLDS_OF_A_SERVER)

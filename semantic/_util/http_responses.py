@@ -18,8 +18,12 @@ class JsonResponse(JSONResponse):
     """Keeps every digit of a number."""
 
     def render(self, content: Any) -> bytes:
-        # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
-        return write_json(content).encode(errors="backslashreplace")
+        return encode_json(write_json(content))
+
+
+def encode_json(text: str) -> bytes:
+    # What `backslashreplace` writes for a lone surrogate is also JSON's escape for it.
+    return text.encode(errors="backslashreplace")
 
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:

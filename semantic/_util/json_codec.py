@@ -83,6 +83,7 @@ def read_decimal(text: str) -> float | Decimal:
 
 _DECODER = json.JSONDecoder(parse_float=read_decimal, object_pairs_hook=unique_members)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_SORTING_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True)
 
 
 def _decode(decoder: json.JSONDecoder, text: str, start: int) -> tuple[Any, int]:
@@ -137,18 +138,28 @@ def read_json(data: bytes | str) -> Any:
 
 def write_json(value: Any) -> str:
     """Compact, and with every digit of a `Decimal`. Raises `malformed-message` for what JSON can't hold."""
+    return _write(value, _ENCODER)
+
+
+def write_sorted_json(value: Any) -> str:
+    """As `write_json`, and the same whatever the order of an object's keys."""
+    return _write(value, _SORTING_ENCODER)
+
+
+def _write(value: Any, encoder: json.JSONEncoder) -> str:
     try:
         try:
-            return _ENCODER.encode(value)
+            return encoder.encode(value)
         except TypeError:
-            return _with_decimals(value)
+            return _with_decimals(value, encoder)
     except (TypeError, ValueError, RecursionError) as error:
         raise SemanticError(Code.MALFORMED_MESSAGE, f"this can't be written as JSON: {error}") from None
 
 
-def _with_decimals(value: Any) -> str:
+def _with_decimals(value: Any, encoder: json.JSONEncoder) -> str:
     if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return "{" + ",".join(f"{_ENCODER.encode(key)}:{_with_decimals(item)}" for key, item in value.items()) + "}"
+        keys = sorted(value) if encoder.sort_keys else value
+        return "{" + ",".join(f"{encoder.encode(key)}:{_with_decimals(value[key], encoder)}" for key in keys) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ",".join(map(_with_decimals, value)) + "]"
-    return str(value) if isinstance(value, Decimal) else _ENCODER.encode(value)
+        return "[" + ",".join(_with_decimals(item, encoder) for item in value) + "]"
+    return str(value) if isinstance(value, Decimal) else encoder.encode(value)

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from semantic import limits
-from semantic._util.json_codec import write_json
 from semantic._util.parse_errors import shown
 from semantic.errors import Code, did_you_mean
 from semantic.model import Json, Problem
@@ -157,14 +156,14 @@ def _malformed(detail: str) -> Problem:
 _BYTES_PER_TOKEN = 4
 
 
-def cost_of(message: Mapping[str, Json]) -> tuple[int, int]:
-    """The bytes of a message as compact JSON, and the approximate tokens of the text in its content."""
-    return len(write_json(message).encode()), -(-_text_bytes(message.get("content")) // _BYTES_PER_TOKEN)
+def tokens_of(message: Mapping[str, Json]) -> int:
+    """The approximate tokens of the text in its content."""
+    return -(-_text_bytes(message.get("content")) // _BYTES_PER_TOKEN)
 
 
 def _text_bytes(value: Json) -> int:
+    if isinstance(value, str):
+        return len(value.encode())
     if isinstance(value, dict):
-        return sum(_text_bytes(item) for name, item in value.items() if name not in ("type", "@type"))
-    if isinstance(value, list):
-        return sum(map(_text_bytes, value))
-    return len(value.encode()) if isinstance(value, str) else 0
+        return sum([_text_bytes(item) for name, item in value.items() if name not in ("type", "@type")])
+    return sum(map(_text_bytes, value)) if isinstance(value, list) else 0

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from time import monotonic
 from typing import Generic, TypeVar
 
 from semantic import limits
@@ -12,6 +13,10 @@ from semantic.errors import Code, SemanticError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_GATHER_SECONDS = 0.01
+# The loop takes one turn to answer a sender, one to read its next request and one to check it.
+_QUIET_TURNS = 3
 
 
 class GroupCommit(Generic[Item, Result]):
@@ -39,6 +44,7 @@ class GroupCommit(Generic[Item, Result]):
     async def _drain(self) -> None:
         try:
             while self._waiting:
+                await self._gather()
                 group, size = [], 0
                 while self._waiting and size < limits.BATCH_MESSAGES:
                     group.append(self._waiting.popleft())
@@ -46,6 +52,17 @@ class GroupCommit(Generic[Item, Result]):
                 await self._settle(group)
         finally:
             self._draining = None
+
+    async def _gather(self) -> None:
+        """Lets the requests that the loop is about to read join the group. It never waits while the loop is idle.
+
+        Without this, busy senders split into two groups, each of which comes just too late for the other's commit.
+        """
+        deadline, quiet_turns = monotonic() + _GATHER_SECONDS, 0
+        while quiet_turns < _QUIET_TURNS and monotonic() < deadline:
+            count = len(self._waiting)
+            await asyncio.sleep(0)
+            quiet_turns = quiet_turns + 1 if len(self._waiting) == count else 0
 
     async def _settle(self, group: list[tuple[Sequence[Item], asyncio.Future[list[Result]]]]) -> None:
         items = [item for own, _future in group for item in own]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import NoneType
 from typing import Any
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
@@ -13,6 +14,7 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 
 _UNSTORABLE = re.compile("[\\\\\0\ud800-\udfff]")
 _ESCAPED = re.compile(r"\\([0-9a-f]{4})")
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class AnyText(TypeDecorator[str]):
@@ -22,11 +24,21 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        expect(value, str | None, "a name or an id is text")
-        return value and _UNSTORABLE.sub(lambda found: f"\\{ord(found[0]):04x}", value)
+        if isinstance(value, str):
+            return _UNSTORABLE.sub(_escape, value)
+        expect(value, NoneType, "a name or an id is text")
+        return None
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+        return _ESCAPED.sub(_unescape, value) if value and "\\" in value else value
+
+
+def _escape(character: re.Match[str]) -> str:
+    return f"\\{ord(character[0]):04x}"
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16))
 
 
 class JsonText(TypeDecorator[Any]):
@@ -36,7 +48,7 @@ class JsonText(TypeDecorator[Any]):
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
+        return None if value is None else _to_json(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else json.loads(value)

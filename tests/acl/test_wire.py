@@ -9,7 +9,7 @@ from kqml import KQMLPerformative
 
 from semantic import SemanticError, limits
 from semantic.acl import read_json, read_message, write_json, write_message
-from semantic.acl.envelope import PERFORMATIVES, TEXT_PARAMETERS, cost_of, receivers_of
+from semantic.acl.envelope import PERFORMATIVES, TEXT_PARAMETERS, receivers_of, tokens_of
 from semantic.acl.s_expressions import FIPA, KQML, scan_group, slots, text_of
 from tests.support import SHARED, message, need, turtle
 
@@ -239,9 +239,9 @@ def test_kqml_keeps_its_performative(performative):
     assert write_message(read_message(text), "kqml") == text
 
 
-def test_cost_counts_bytes_and_the_tokens_of_text():
+def test_tokens_are_those_of_the_text_in_the_content():
     sent = message({"type": "note", "text": "twelve bytes", "pages": 5})
-    assert cost_of(sent) == (len(json.dumps(sent, separators=(",", ":"))), 3)
+    assert tokens_of(sent) == 3
 
 
 TEXT = st.text(max_size=8) | st.text('\\"() :#a1é\n', max_size=6) | st.sampled_from(["true", "12", "((a))", '{"a":1}'])

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 import semantic
 from semantic import limits
-from semantic.service import mapping_id
+from semantic.service import group_commit, mapping_id
 from semantic.service.group_commit import GroupCommit
 from semantic.service.messaging.dispatch import Submission
 from semantic.store import tables
@@ -249,3 +249,39 @@ def test_one_bad_item_sinks_no_other_and_a_doubtful_commit_is_not_tried_again(fa
 
     assert [each[0] for each in asyncio.run(submit_together()) if each is not fault] == stored
     assert attempts[0] == [1, 2, 3] and len(attempts) == tries
+
+
+def test_requests_that_the_loop_is_about_to_read_share_the_commit(monkeypatch):
+    monkeypatch.setattr(group_commit, "_GATHER_SECONDS", 600)
+    groups = []
+
+    async def one_in_every_other_turn():
+        group = GroupCommit(lambda items: groups.append(items) or items)
+        for number in range(5):
+            group.submit([number])
+            await asyncio.sleep(0)
+            await asyncio.sleep(0)
+        await group.close()
+
+    asyncio.run(one_in_every_other_turn())
+    assert groups == [[0, 1, 2, 3, 4]]
+
+
+def test_steady_arrivals_do_not_put_off_the_commit():
+    async def one_in_every_turn():
+        group = GroupCommit(lambda items: items)
+        first = group.submit(["first"])
+        while not first.done():
+            group.submit(["more"])
+            await asyncio.sleep(0)
+        await group.close()
+        return first.result()
+
+    assert asyncio.run(asyncio.wait_for(one_in_every_turn(), 60)) == ["first"]
+
+
+@pytest.mark.parametrize("number", [0.5, Decimal("0.50000000000000000001")])
+def test_a_retry_may_write_its_keys_in_any_order(hub, number):
+    first = hub.messages.dispatch(trip(x_notes=[{"b": number, "a": "é"}]), key="k")
+    again = dict(reversed(trip(x_notes=[{"a": "é", "b": number}]).items()))
+    assert first["id"] and hub.messages.dispatch(again, key="k") == first

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, or_, update
 
 from semantic._util.json_codec import write_json
-from semantic.acl.envelope import asks, cost_of, read_utc
+from semantic.acl.envelope import asks, read_utc, tokens_of
 from semantic.model import Json
 from semantic.responses import Revisions, TracedRevisions, changes_as_json
 from semantic.store import Transaction, tables
@@ -30,13 +30,12 @@ def translation_row(checked: CheckedMessage, receiver: str) -> dict[str, Any]:
     if row := checked.translation_rows.get(receiver):
         return row
     envelope, gate = checked.envelope_for(receiver), checked.gates[receiver]
-    size, tokens = cost_of(envelope)
-    changes = changes_as_json(checked.verdicts[receiver])
+    text, verdict = write_json(envelope), checked.verdicts[receiver]
     return {
-        "envelope": write_json(envelope),
-        "bytes": size,
-        "tokens": tokens,
-        "changes": write_json(changes),
+        "envelope": text,
+        "bytes": len(text.encode()),
+        "tokens": tokens_of(envelope),
+        "changes": write_json(changes_as_json(verdict)),
         "ontology": gate.target.name,
         "revision": gate.revisions["target"],
         "source_revision": gate.revisions["source"],
@@ -44,7 +43,7 @@ def translation_row(checked: CheckedMessage, receiver: str) -> dict[str, Any]:
         "alignment_revision": gate.revisions["alignment"],
         "rules_revision": gate.revisions["rules"],
         "opposite_rules_revision": gate.version.opposite_rules,
-        "legs": write_json(legs) if (legs := gate.legs_of(checked.verdicts[receiver])) else None,
+        "legs": write_json(legs) if (legs := gate.legs_of(verdict)) else None,
     }
 
 

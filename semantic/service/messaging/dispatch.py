@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Row, Table, bindparam, delete, insert, select, update
+from sqlalchemy import Row, Table, bindparam, delete, select, update
 
 from semantic import limits
 from semantic._util.argcheck import expect
-from semantic._util.json_codec import read_json, write_json
+from semantic._util.json_codec import read_json, write_json, write_sorted_json
 from semantic._util.work_budget import one_request
 from semantic.acl import Conversation
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt, VerdictJson
-from semantic.store import Store, Transaction, tables
+from semantic.store import Store, Transaction, insert_all, tables
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
@@ -34,7 +34,6 @@ _FIRST_ANSWERS = select(_ANSWERS.sender, _ANSWERS.key, _ANSWERS.digest, _ANSWERS
 )
 _DEPTHS = select(_AGENTS.name, _AGENTS.waiting).where(_AGENTS.name.in_(bindparam("names", expanding=True)))
 _MOVE_CONVERSATION = update(tables.conversations).where(tables.conversations.c.id == bindparam("which"))
-_INSERTS = {table: insert(table) for table in tables.metadata.tables.values()}
 _TOO_MANY_COPIES = (
     f"a batch makes at most {limits.COPIES_BYTES >> 20} MiB of copies, each counted as {limits.COPY_FLOOR_BYTES >> 10} "
     "KiB or more; send fewer messages at once"
@@ -213,25 +212,25 @@ class _BatchWriter:
         self._labelled: list[replay_rows.Arrival] = []
 
     def write(self, submissions: Sequence[Submission]) -> list[Receipt | SemanticError]:
-        self._read_state(submissions)
+        keys = [each.answer_key for each in submissions]
+        self._read_state([each.checked for each in submissions], [key for key in keys if key])
         stored_conversations = set(self._conversations)
         results: list[Receipt | SemanticError] = []
-        for submission in submissions:
+        for submission, key in zip(submissions, keys, strict=True):
             try:
-                key = submission.answer_key
                 results.append(self._post_once(submission, key) if key else self._post(submission))
             except SemanticError as error:
                 results.append(error)
         self._flush(stored_conversations)
         return results
 
-    def _read_state(self, submissions: Sequence[Submission]) -> None:
-        execute, batch = self._transaction.execute, [each.checked for each in submissions]
-        if keys := [key for each in submissions if (key := each.answer_key)]:
+    def _read_state(self, batch: Sequence[CheckedMessage], keys: Sequence[tuple[str, str]]) -> None:
+        execute = self._transaction.execute
+        if keys:
             wanted = {"senders": list({sender for sender, _ in keys}), "keys": [key for _, key in keys]}
             for sender, key, digest, text in execute(_FIRST_ANSWERS, wanted):
                 self._answers[sender, key] = digest, text
-        if receivers := {name for each in batch for name in each.passing()}:
+        if receivers := {name for each in batch for name in each.gates}:
             self._depths = dict(execute(_DEPTHS, {"names": list(receivers)}).all())
         self._conversations = states_for(self._transaction.connection, batch)
 
@@ -255,11 +254,12 @@ class _BatchWriter:
     def _insert(self, *gathered: Table) -> None:
         for table in gathered:
             if rows := self._rows.pop(table, None):
-                self._transaction.execute(_INSERTS[table], rows)
+                insert_all(self._transaction.connection, table, rows)
 
     def _post_once(self, submission: Submission, key: tuple[str, str]) -> Receipt:
-        request = [_with_sorted_keys(submission.checked.message), submission.partial]
-        digest = sha256(write_json(request).encode()).hexdigest()
+        # A retry need not write its keys in the same order.
+        request = write_sorted_json([submission.checked.message, submission.partial])
+        digest = sha256(request.encode()).hexdigest()
         if is_used := key in self._answers:
             first_digest, answer = self._answers[key]
             first = Receipt.from_json(read_stored(answer))
@@ -274,7 +274,7 @@ class _BatchWriter:
         if is_used:
             replay_rows.close_under_key(self._transaction, *key, receipt)
             self._transaction.execute(delete(tables.answers).where(_ANSWERS.sender == key[0], _ANSWERS.key == key[1]))
-        answer = write_json(receipt.to_json())
+        answer = receipt.written = write_json(receipt.to_json())
         self._answers[key] = digest, answer
         row = {"sender": key[0], "key": key[1], "digest": digest, "answer": answer, "at": self._at}
         self._rows[tables.answers].append(row)
@@ -323,13 +323,16 @@ class _BatchWriter:
     ) -> int:
         message = checked.message
         sent, sender, expiry = write_json(message), message["sender"], expiry_of(message)
-        deliveries = [translation_row(checked, name) | {"receiver": name, "expires_at": expiry} for name in receivers]
+        translations = [translation_row(checked, name) for name in receivers]
         serial, id = self._transaction.next_serial(), message.get("conversation_id")
+        ontology, revision = Edition.spoken_by(self._snapshot, sender)
         row = {"id": serial, "at": self._at, "sender": sender, "conversation": id, "envelope": sent}
-        row |= {"replay_of": replays, **Edition.spoken_by(self._snapshot, sender)._asdict()}
-        self._rows[tables.messages].append(row)
-        self._rows[tables.deliveries] += [{**delivery, "message": serial} for delivery in deliveries]
-        self._arrivals.update(receivers)
+        self._rows[tables.messages].append({**row, "replay_of": replays, "ontology": ontology, "revision": revision})
+        for name, translation in zip(receivers, translations, strict=True):
+            self._rows[tables.deliveries].append(
+                {**translation, "message": serial, "receiver": name, "expires_at": expiry}
+            )
+            self._arrivals[name] += 1
         if label := verdict_rows.label_of(message):
             self._labelled.append(replay_rows.Arrival(serial, label, receivers))
         if conversation:
@@ -351,10 +354,3 @@ class _BatchWriter:
         serial = replayed.id if replayed and not receipt.id else self._transaction.next_serial()
         self._rows[tables.verdicts].append(verdict_rows.verdict_row(serial, message, receipt, sent_in, **columns))
         self._rows[tables.problems] += verdict_rows.problem_rows(serial, message, receipt)
-
-
-def _with_sorted_keys(value: Json) -> Json:
-    """With every object's keys sorted, since a retry need not write them in the same order."""
-    if isinstance(value, dict):
-        return {key: _with_sorted_keys(value[key]) for key in sorted(value)}
-    return [_with_sorted_keys(item) for item in value] if isinstance(value, list) else value
