@@ -3,7 +3,7 @@
     python -m benchmarks.matching_fit DATA_FOLDER
 
 The fit maximises the likelihood of the reference alignments, with a ridge, and no feature may count against what it
-plainly speaks for.
+plainly speaks for. Each file has weights for use with a model, and for `model=None`.
 """
 
 import argparse

@@ -1,4 +1,15 @@
-"""The tasks that the matching benchmarks share."""
+"""The tasks that the matching benchmarks share.
+
+Their DATA folder is not in the repository. It holds:
+
+    data/oaei/tasks.tsv, multifarm.tsv    the columns track, task, source, target and reference
+    data/fields/*/                        source.json, target.json and reference.tsv
+    cases/vendors/*/                      source.ttl, target.ttl and reference.tsv
+    cases/operations/SOURCE-TARGET.tsv    the columns source and targets, for two files in data/apis/
+
+The invented vendors of tests/matching/outlines/ are tasks too. Their references are model-labelled, as are those of
+the real vendors, those of the operations, and the sample in matching_subsumptions.tsv.
+"""
 
 import csv
 from collections.abc import Iterator
@@ -39,7 +50,6 @@ class OperationTask:
 
 
 def read_operation_tasks(folder: Path) -> Iterator[OperationTask]:
-    """`folder` holds cases/operations/SOURCE-TARGET.tsv, and those APIs in data/apis."""
     for file in sorted((folder / "cases/operations").glob("*.tsv")):
         source, target = (semantic.load(next((folder / "data/apis").glob(f"{n}.*"))) for n in file.stem.split("-"))
         reference = {
@@ -50,7 +60,6 @@ def read_operation_tasks(folder: Path) -> Iterator[OperationTask]:
 
 
 def read_tasks(folder: Path) -> Iterator[Task]:
-    """docs/matching.md says what `folder` holds."""
     for pair in sorted((folder / "cases/vendors").glob("*/")):
         reference = {
             (row["source"], row["target"]) for row in read_table(pair / "reference.tsv") if row["relation"] == "="

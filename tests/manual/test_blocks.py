@@ -47,8 +47,6 @@ NOT_CONVERTED = {
     # Overview
     "README",
     "architecture",
-    "matching",
-    "models",
 }
 
 

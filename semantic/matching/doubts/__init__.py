@@ -1,4 +1,9 @@
-"""The reasons why a person must check a pair, however probable. A difference is a doubt until it is explained."""
+"""The reasons why a person must check a pair, however probable. A difference is a doubt until it is explained.
+
+No word list contains every contrast, and embeddings place opposites close together. So a word counts as a difference
+unless the other term has it or a synonym, it only restates the other's unit or format (`warm` for °C), or it is in
+data/plain-words.txt. Descriptions in other languages than English therefore raise a doubt if they differ at all.
+"""
 
 from collections.abc import Iterator
 
