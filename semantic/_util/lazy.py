@@ -1,10 +1,9 @@
-"""Work that waits for its first use, so that a command starts quickly."""
+"""A package's names, each imported on first use, so that a command starts quickly."""
 
-import re
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any, AnyStr, cast
+from typing import Any
 
 
 def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> Callable[[str], Any]:
@@ -22,18 +21,3 @@ def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> Callable[[
         return value
 
     return exported
-
-
-class _LazyPattern:
-    def __init__(self, pattern: str | bytes, flags: int) -> None:
-        self.pattern, self._flags = pattern, flags
-
-    def __getattr__(self, name: str) -> Any:
-        member = getattr(re.compile(self.pattern, self._flags), name)
-        setattr(self, name, member)
-        return member
-
-
-def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """As `re.compile`, for a module's constant. Call its methods: the functions of `re` don't take it."""
-    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))

@@ -10,7 +10,6 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from copy import copy
 from typing import Annotated, NoReturn
 
 import typer
@@ -37,6 +36,7 @@ from . import (
 )
 from .options import AnyStore
 from .output import tell
+from .running import run
 
 app = typer.Typer(
     name="semantic",
@@ -117,7 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         if sys.stdout is None:
             raise SemanticError(Code.UNWRITABLE_FILE, "standard output is closed")
-        _narrowed(arguments)(arguments, prog_name="semantic")
+        run(app, arguments)
     except SemanticError as error:
         _fail(str(error))
     except OSError as error:
@@ -128,16 +128,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     finally:
         # Python would search all that a large ontology left for cycles, just before the process ends.
         atexit.register(gc.freeze)
-
-
-def _narrowed(arguments: Sequence[str]) -> typer.Typer:
-    """With only the command that the first argument names, if any. Typer would build them all to run one."""
-    for each in app.registered_commands:
-        if each.callback and [each.name or typer.main.get_command_name(each.callback.__name__)] == list(arguments[:1]):
-            narrowed = copy(app)
-            narrowed.registered_commands, narrowed.registered_groups = [each], []
-            return narrowed
-    return app
 
 
 def _fail(cause: str) -> NoReturn:

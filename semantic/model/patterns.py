@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
 from semantic._util import work_budget
-from semantic._util.lazy import lazy_pattern
 from semantic.errors import Code, SemanticError
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ def _engine(pattern: Pattern) -> _Engine:
     return read_ecma(pattern.text) or _compile(pattern)
 
 
-_TOKEN = lazy_pattern(r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|.", re.DOTALL)
+_TOKEN = re.compile(r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|.", re.DOTALL)
 _XML_SETS = {r"\i": r"\p{L}_:", r"\c": r"\p{L}\p{Nd}\p{M}._:\-"}
 _SETS = {Dialect.XSD: _XML_SETS, Dialect.SHACL: _XML_SETS, Dialect.ECMA: {r"\d": "0-9", r"\w": "A-Za-z0-9_"}}
 # The engine unrolls a repeat's minimum, so nested ones could fill the memory.

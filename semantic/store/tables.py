@@ -5,7 +5,21 @@ Times are ISO 8601 in UTC, which sorts as text. A `Serial` is handed out by `Tra
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, false, text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    event,
+    false,
+    text,
+)
 
 from .columns import AnyText, JsonText, Serial
 
@@ -30,7 +44,14 @@ def _written_in() -> tuple[Column[Any], Column[Any]]:
 
 
 def _partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+    """An option for PostgreSQL would import its dialect, so the condition is given only to the database in use."""
+
+    def limit(index: Index, connection: Connection, **_options: Any) -> None:
+        index.dialect_kwargs[f"{connection.dialect.name}_where"] = text(where)
+
+    index = Index(name, *columns)
+    event.listen(index, "before_create", limit)
+    return index
 
 
 # One row, which every writer locks. `generation` counts changes to the registry.

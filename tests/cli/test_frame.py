@@ -7,13 +7,32 @@ from pathlib import Path
 COMMAND = [sys.executable, "-m", "semantic"]
 
 
+def imported_by(*arguments):
+    script = "import atexit, sys, semantic.cli; atexit.register(lambda: print(*sys.modules)); semantic.cli.main()"
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
 def test_help_imports_nothing_heavy():
-    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0
-    assert "validate" in done.stdout
+    imported = imported_by("--help")
     assert "typer" in imported
     assert not imported & {"fastapi", "mcp", "numpy", "pint", "pyoxigraph", "rdflib", "rich", "sqlalchemy"}
+
+
+UNUSED_BY_LOAD = """
+    alembic fastapi filelock numpy pint pydantic rdflib regex rich sqlalchemy.dialects.postgresql yaml
+    semantic.acl semantic.gate semantic.matching semantic.ontology.export semantic.ontology.schemas semantic.responses
+    semantic.rules semantic.service.hub semantic.units.guessing
+"""
+
+
+def test_loading_a_small_file_imports_only_what_it_uses(run):
+    """The first run leaves the units' definitions in the cache. The second makes a store, and the third opens it."""
+    assert run("load", "inkwell.ttl").status == 0
+    for name in ("one", "other"):
+        imported = imported_by("load", "inkwell.ttl", "--name", name, "--store", "new.db")
+        assert "pyoxigraph" in imported
+        assert not imported & set(UNUSED_BY_LOAD.split())
 
 
 def test_version(run):
