@@ -1,10 +1,17 @@
-"""The command's start-up beside importing rdflib and pint, and `validate` on many lines beside a tenth as many.
+"""The command's start-up and `load` beside importing rdflib and pint, a second `validate` on two whole APIs beside the
+first, and `validate` on many lines beside a tenth as many.
 
-python benchmarks/cli.py [LINES]
+python benchmarks/cli.py [LINES] [--apis FOLDER]
+
+FOLDER holds github.json and gitea.json. The package is compiled first, as pip does when it installs one.
 """
 
+import argparse
+import compileall
+import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +30,16 @@ a:scan_url\tskos:exactMatch\tb:documentUrl
 a:paper_width\tskos:exactMatch\tb:pageWidth
 a:timeout\tskos:exactMatch\tb:timeLimit
 """
+API_ALIGNMENT = """\
+#curie_map:
+#  a: "urn:semantic:github#"
+#  b: "urn:semantic:gitea#"
+subject_id\tpredicate_id\tobject_id
+a:repos%2Fget\tskos:exactMatch\tb:repoGet
+a:repos%2Fget.owner\tskos:exactMatch\tb:repoGet.owner
+a:repos%2Fget.repo\tskos:exactMatch\tb:repoGet.repo
+"""
+ROUNDS = 15
 
 
 def measure(*arguments: str, status: int = 0) -> tuple[float, float]:
@@ -35,15 +52,45 @@ def measure(*arguments: str, status: int = 0) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def start_up() -> None:
+def start_up(folder: Path) -> None:
+    """The runs take turns, so that a busy machine slows them alike. Each counts by its quickest."""
+    load, numbers = ("-m", "semantic", "load", str(VENDORS / "inkwell.ttl")), itertools.count()
+    measure(*load)
     runs = {
-        "import rdflib, pint": ("-c", "import rdflib, pint"),
-        "import semantic": ("-c", "import semantic"),
-        "semantic --help": ("-m", "semantic", "--help"),
+        "import rdflib, pint": lambda: ("-c", "import rdflib, pint"),
+        "import semantic": lambda: ("-c", "import semantic"),
+        "semantic --help": lambda: ("-m", "semantic", "--help"),
+        "load, existing store": lambda: (*load, "--name", f"vendor{next(numbers)}"),
+        "load, new store": lambda: (*load, "--store", str(folder / f"{next(numbers)}.db")),
     }
-    best = {name: min(measure(*arguments)[0] for _ in range(5)) for name, arguments in runs.items()}
+    rounds = [{name: measure(*arguments())[0] for name, arguments in runs.items()} for _ in range(ROUNDS)]
+    best = {name: min(each[name] for each in rounds) for name in runs}
     for name, seconds in best.items():
         print(f"{name:22}{seconds:7.3f} s  {seconds / best['import rdflib, pint']:.2f} of the baseline")
+
+
+def whole_apis(folder: Path, apis: Path) -> None:
+    """One call, which must pass. Each first run finds only the units' definitions in the cache."""
+    pair, message = folder / "pair", folder / "call.json"
+    pair.mkdir()
+    github, gitea = (shutil.copy(apis / f"{name}.json", pair) for name in ("github", "gitea"))
+    alignment = pair / "alignment.sssom.tsv"
+    alignment.write_text(API_ALIGNMENT)
+    (pair / "pair.yaml").write_text("source: github.json\ntarget: gitea.json\n")
+    content = {"type": "repos/get", "owner": "octo", "repo": "hello"}
+    message.write_text(json.dumps({"performative": "request", "sender": "a", "receiver": "b", "content": content}))
+    measure("-m", "semantic", "load", github, gitea)
+    measure("-m", "semantic", "adopt", "github", "gitea", "--alignment", str(alignment))
+    ways = {
+        "the store": ("--from", "github", "--to", "gitea"),
+        "files": ("--from", github, "--to", gitea, "--alignment", str(alignment)),
+        "a pair folder": ("--pair", str(pair)),
+    }
+    for way, arguments in ways.items():
+        for parsed in (folder / "cache").glob("parsed-*"):
+            parsed.unlink()
+        first, second = (measure("-m", "semantic", "validate", str(message), *arguments)[0] for _ in range(2))
+        print(f"GitHub to Gitea from {way:14}{first:5.2f} s, then {second:.2f} s: {second / first:.2f} of the first")
 
 
 def write_messages(path: Path, count: int) -> None:
@@ -71,10 +118,18 @@ def validate(folder: Path, count: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    start_up()
-    with tempfile.TemporaryDirectory() as folder:
-        few, many = validate(Path(folder), count // 10), validate(Path(folder), count)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("lines", nargs="?", type=int, default=1_000_000)
+    parser.add_argument("--apis", type=Path)
+    options = parser.parse_args()
+    compileall.compile_dir(str(files("semantic")), quiet=1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ.update(SEMANTIC_CACHE=str(folder / "cache"), SEMANTIC_STORE=str(folder / "store.db"))
+        start_up(folder)
+        if options.apis:
+            whole_apis(folder, options.apis)
+        few, many = validate(folder, options.lines // 10), validate(folder, options.lines)
     print(f"ten times the lines: {many[0] / few[0]:.1f} times the time, {many[1] / few[1]:.2f} times the memory")
 
 

@@ -6,6 +6,12 @@ FILE_BYTES = 512 * 2**20
 FILE_DEPTH = 128
 """Nesting in a file: XML elements, JSON and YAML collections."""
 
+CACHED_FILE_BYTES = 2**17
+"""The size from which a command keeps a parsed ontology in the cache. A smaller one is as quickly parsed again."""
+
+CACHE_BYTES = 256 * 2**20
+"""All the parsed ontologies in the cache. The one that was used longest ago is deleted first."""
+
 MESSAGE_BYTES = 2**20
 """One message on the wire."""
 

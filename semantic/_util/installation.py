@@ -1,6 +1,5 @@
 """What depends on how the package is installed."""
 
-import os
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, spec_from_file_location
@@ -36,10 +35,3 @@ def command_to_install(extra: str) -> str:
 def require_extra(extra: str, module: str, feature: str, file: str | None = None) -> None:
     if find_spec(module) is None:
         raise SemanticError(Code.MISSING_EXTRA, f"{feature} is not installed; run: {command_to_install(extra)}", file)
-
-
-def cache_folder() -> Path:
-    """Where we keep what can be worked out again."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("SEMANTIC_CACHE") or user_cache_path("semantic-interop"))

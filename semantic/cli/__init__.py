@@ -60,6 +60,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True)
     ] = False,
@@ -68,6 +69,11 @@ def _root(
     """Lets agents from different vendors understand each other, or says exactly why they can't."""
     if store:
         os.environ["SEMANTIC_STORE"] = store
+    # `load` is asked to check a file, and the service keeps its ontologies in memory.
+    if context.invoked_subcommand not in ("load", "serve"):
+        from semantic.ontology.caching import caching
+
+        context.with_resource(caching())
 
 
 app.command()(demo.demo)

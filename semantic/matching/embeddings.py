@@ -14,7 +14,8 @@ from threading import Lock
 import numpy as np
 
 from semantic._util.argcheck import PATH, expect
-from semantic._util.installation import cache_folder, command_to_install
+from semantic._util.cache import cache_folder
+from semantic._util.installation import command_to_install
 from semantic.errors import SemanticError
 
 from .encoders import Encoder, OnnxEncoder, TransformerEncoder, Vectors

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +16,7 @@ from semantic._util.gc_pause import collector_paused
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Ontology, minted_namespace
 
+from .caching import cached
 from .faults import mark_faults
 from .idl_detection import language_of
 from .quantity_nodes import mark_quantity_nodes
@@ -58,20 +60,28 @@ def load(
     file = source.name if isinstance(source, Document) else name
     if not isinstance(units, Mapping | None):
         raise SemanticError(Code.BAD_ARGUMENT, "units must map the names of fields to their units", file)
+    documents = [each if isinstance(each, Document) else read_document(each) for each in imported]
+    read = partial(_checked, source, name, file, documents, units)
+    ontology = cached([source, *documents], (name, dict(units or {})), read) if isinstance(source, Document) else read()
+    if waived:
+        check_waivers(name, ontology.unenforceable, waived, file)
+        ontology = with_waivers(ontology, waived)
+    return replace(ontology, location=location)
+
+
+def _checked(
+    source: object, name: str, file: str, imports: list[Document], units: Mapping[str, str | None] | None
+) -> Ontology:
+    """With its units corrected, its faults marked and all its warnings."""
     warnings = LoadWarnings()
     with collector_paused():
-        documents = [each if isinstance(each, Document) else read_document(each) for each in imported]
-        ontology = mark_quantity_nodes(_read(source, name, file, documents, warnings))
+        ontology = mark_quantity_nodes(_read(source, name, file, imports, warnings))
         if units:
             ontology = state_units(ontology, units, file)
         ontology = mark_faults(mark_temperature_deltas(ontology), warnings)
     if not ontology.concepts:
         warnings.add("it has no concepts: nothing is an owl:Class, rdfs:Class or skos:Concept, or an operation")
-    constraints = ontology.unenforceable
-    check_waivers(name, constraints, waived, file)
-    lines = blocking_warnings(constraints) + ontology.warnings + warnings.lines()
-    ontology = replace(ontology, warnings=lines, location=location)
-    return with_waivers(ontology, waived) if waived else ontology
+    return replace(ontology, warnings=blocking_warnings(ontology.unenforceable) + ontology.warnings + warnings.lines())
 
 
 def _read(source: Any, name: str, file: str, imports: list[Document], warnings: LoadWarnings) -> Ontology:

@@ -13,6 +13,7 @@ from semantic._util.document import Document, document_of, read_document
 from semantic.errors import SemanticError
 from semantic.model import Ontology
 from semantic.ontology import export_turtle, load
+from semantic.ontology.caching import cached
 
 from .corrections import Correction, corrected, read_overlay
 from .schemaless import is_schemaless, schemaless
@@ -59,7 +60,10 @@ class Side:
         assert self.schema
         schema = document_of(self.schema, self.name)
         corrections = self.all_corrections()
-        return corrected(schema, corrections) if corrections else schema
+        if not corrections:
+            return schema
+        actions = [each.action for each in corrections]
+        return Document(schema.name, cached([schema], actions, lambda: corrected(schema, corrections).data))
 
     def load(self, operations: Iterable[str] = ()) -> Ontology:
         """`operations` are the concepts of a side with no schema."""

@@ -4,18 +4,15 @@ A table has one row a line, with `|` between cells and `,` between the items of 
 Starting it takes about a second, so its answers are kept in the user's cache until its tables or ours change.
 """
 
-import hashlib
 import json
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from semantic._util.installation import cache_folder
+from semantic._util.cache import CacheEntry
 
 
 def rows(table: str, columns: int) -> list[list[str]]:
@@ -64,20 +61,11 @@ class Definition(NamedTuple):
 
 def resolve(expressions: Sequence[str]) -> dict[str, Definition]:
     """The expressions must be our own: pint's parser misreads what people type, and can be made to hang."""
-    path = _cache_file(expressions)
-    with suppress(OSError, ValueError, TypeError):
-        return _definitions(expressions, json.loads(path.read_bytes()))
-    answers = _ask_pint(expressions)
-    with suppress(OSError):  # Without a cache, we are only slower to start.
-        _keep(path, json.dumps(answers))
-    return _definitions(expressions, answers)
-
-
-def _cache_file(expressions: Sequence[str]) -> Path:
-    digest = hashlib.sha256(json.dumps([_DIMENSION_OF_ROOT, expressions]).encode())
-    for table in sorted(folder_of("pint").glob("*.txt")):
-        digest.update(table.read_bytes())
-    return cache_folder() / f"units-{digest.hexdigest()[:24]}.json"
+    tables = (table.read_bytes() for table in sorted(folder_of("pint").glob("*.txt")))
+    entry = CacheEntry("units", [json.dumps([_DIMENSION_OF_ROOT, expressions]).encode(), *tables])
+    if (answers := entry.read()) is None:
+        entry.write(answers := json.dumps(_ask_pint(expressions)).encode())
+    return _definitions(expressions, json.loads(answers))
 
 
 def _definitions(expressions: Sequence[str], answers: list[Any]) -> dict[str, Definition]:
@@ -99,10 +87,3 @@ def _ask_pint(expressions: Sequence[str]) -> list[Any]:
         dimensions = {_DIMENSION_OF_ROOT[name]: int(power) for name, power in root.unit_items()}
         answers.append([(Fraction(root.magnitude) - zero).as_integer_ratio(), dimensions, zero.as_integer_ratio()])
     return answers
-
-
-def _keep(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
