@@ -213,8 +213,9 @@ def compare(title: str, messages: list[Message], checks: dict[str, Callable[[Mes
                 check(message)
             best[name] = min(best[name], (time.process_time() - started) / len(batch))
     print(title)
+    first = next(iter(checks))
     for name, seconds in best.items():
-        print(f"  {name:32}{seconds * 1e6:10.1f} µs {seconds / best['Gate.check']:8.1f} times Gate.check")
+        print(f"  {name:32}{seconds * 1e6:10.1f} µs {seconds / best[first]:8.2f} times {first}")
 
 
 def main() -> None:
@@ -224,7 +225,7 @@ def main() -> None:
     draw = random.Random(0)
     flat, nested = [flat_message(draw) for _ in range(1000)], [nested_message(draw) for _ in range(20)]
     assert all(gate.check(message).status == "translated" for message in flat + nested)
-    ours = {"Gate.check": gate.check, "Gate.check, changes worded": lambda message: gate.check(message).changes}
+    ours = {"Gate.check": gate.check, "the same, verdict written out": lambda message: gate.check(message).to_dict()}
     peers = {"jsonschema with pint": flat_by_jsonschema, "pySHACL with pint": flat_by_pyshacl}
     compare("A flat message, two conversions", flat, {**ours, "pydantic with pint": flat_by_pydantic, **peers})
     compare(

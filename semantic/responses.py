@@ -89,8 +89,7 @@ class Receipt(Verdict):
         id: str | None = None,
         pair: tuple[str, str] = ("", ""),
     ) -> None:
-        super().__init__(verdict.status, verdict.content, verdict.changes, verdict.problems)
-        self.via = verdict.via
+        super().__init__(verdict.status, verdict.content, verdict._changes, verdict.problems, verdict.via)
         self.legs: list[LegJson] = []
         self.alignment = alignment
         self.revisions = revisions
@@ -119,7 +118,7 @@ class Receipt(Verdict):
     def to_json(self) -> VerdictJson:
         body: VerdictJson = self.to_dict()  # type: ignore[assignment]
         body["alignment"], body["revisions"] = self.alignment, self.revisions
-        if any(each.sets is not None for each in self.changes):
+        if self.sets_constants():
             body["changes"] = changes_as_json(self)
         if self.legs:
             body["legs"] = self.legs
@@ -132,13 +131,15 @@ class Receipt(Verdict):
 
 def changes_as_json(verdict: Verdict) -> list[ChangeJson]:
     """Past the limit, one change is still listed for each constant, since that is how it is kept from the sender."""
-    constants = {each.sets: each for each in verdict.changes[limits.CHANGES :] if each.sets is not None}
-    return [
-        {"path": each.path, "detail": each.detail}
-        if each.sets is None
-        else {"path": each.path, "detail": each.detail, "sets": each.sets}
-        for each in (*verdict.listed_changes, *constants.values())
-    ]
+    listed: list[ChangeJson] = [{"path": path, "detail": detail} for path, detail in verdict.listed_changes()]
+    if not verdict.sets_constants():
+        return listed
+    changes = verdict.changes
+    for written, change in zip(listed, changes[: limits.CHANGES], strict=False):
+        if change.sets is not None:
+            written["sets"] = change.sets
+    constants = {each.sets: each for each in changes[limits.CHANGES :] if each.sets is not None}
+    return [*listed, *({"path": each.path, "detail": each.detail, "sets": sets} for sets, each in constants.items())]
 
 
 class RejectedError(SemanticError):

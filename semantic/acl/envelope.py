@@ -79,6 +79,8 @@ def envelope_problem(message: object) -> Problem | None:
         and receiver
     ) and (fault := _required_fault(performative, sender, receiver)):
         return _malformed(fault)
+    if len(message) == 4 and "content" in message:
+        return None
     for name in message:
         if name not in _CHECKED_FIRST:
             value = message[name]

@@ -140,8 +140,8 @@ def _through(via: Sequence[str]) -> str:
 
 
 def details_of(verdict: Verdict) -> Iterator[str]:
-    for change in verdict.listed_changes:
-        yield f"{change.path}: {change.detail}" if change.path else change.detail
+    for path, detail in verdict.listed_changes():
+        yield f"{path}: {detail}" if path else detail
     yield from map(str, verdict.problems)
 
 

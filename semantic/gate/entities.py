@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from semantic.model import Change, Concept, Json, Verdict
+from semantic.model import Concept, Json, Verdict
 from semantic.model.content import identity_of
 
 from .state import CheckState
@@ -42,5 +42,5 @@ class Entity:
         if identity_of(delivered) == identity_of(sent):
             return Verdict("accepted", delivered)
         is_kept = name == target and all(sent.get(key) == delivered.get(key) for key in ("type", "@type"))
-        own = [] if is_kept else [Change("/type", f"{name} → {target}")]
-        return Verdict("translated", delivered, lambda: [*own, *state.changes()])
+        state.retyping = "" if is_kept else f"{name} → {target}"
+        return Verdict("translated", delivered, state)

@@ -12,7 +12,7 @@ from semantic._util.work_budget import IDLE, ran_out, work
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
-from semantic.model import MINTED, Alignment, Change, Concept, Json, Ontology, Problem, Rules, Status, Verdict
+from semantic.model import MINTED, Alignment, Concept, Json, Ontology, Problem, Rules, Status, Verdict
 from semantic.model.content import NUMBERS, identity_of, type_key_in
 from semantic.model.wording import listing, show
 
@@ -94,7 +94,7 @@ class Gate:
         return reading.explained(verdict).through(verdict.via)
 
     def _check_object(self, content: dict[str, Json]) -> Verdict:
-        fields = dict(content)
+        fields = {**content}
         key = type_key_in(fields)
         name = fields.pop(key, None)
         try:
@@ -151,10 +151,11 @@ class Gate:
         work.steps = 0
         try:
             delivered = plan.step.run(fields, None, state)
-            if len(state.events) + work.steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
+            steps = work.steps
+            if len(state.events) + steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
                 _check_growth(content, delivered, state)
             # A step that only asks whether a value fits, as a rule's condition does, took the time-out for a no.
-            if work.steps and not state.problems and ran_out():
+            if steps and not state.problems and ran_out():
                 raise LimitError
         except LimitError:
             delivered = {}
@@ -175,11 +176,12 @@ class Gate:
             delivered = {plan.target_key: plan.target_name, **delivered}
             new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
         if new_key or name != plan.target_name:
-            return Verdict("translated", delivered, partial(_changes_with_type, name, plan, new_key, state))
+            state.retyping = f"{name} → {plan.target_name}{new_key}"
+            return Verdict("translated", delivered, state)
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)
         unchanged = untouched or (delivered == content and identity_of(delivered) == identity_of(content))
-        return Verdict("accepted" if unchanged else "translated", delivered, state.changes)
+        return Verdict("accepted" if unchanged else "translated", delivered, state)
 
     def _check_decoded(
         self, plan: ConceptPlan, name: str, type_key: str | None, request: Json, fields: dict[str, Json]
@@ -206,10 +208,6 @@ class Gate:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
-
-
-def _changes_with_type(name: str, plan: ConceptPlan, new_key: str, state: CheckState) -> list[Change]:
-    return [Change("/type", f"{name} → {plan.target_name}{new_key}"), *state.changes()]
 
 
 def _check_growth(sent: Json, delivered: Json, state: CheckState) -> None:

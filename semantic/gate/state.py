@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Final, NamedTuple, Protocol
+from typing import Any, Final, NamedTuple, Protocol, TypeAlias
 
 from semantic import limits
 from semantic._util.work_budget import charge, too_slow
 from semantic.errors import Code, SemanticError
 from semantic.model import Change, Json, Problem
 from semantic.model.pointers import KeyPath, path_of, pointer_to
+from semantic.model.verdict import ChangeLog
 
 from .rule_binding import BoundRule, RuleCursor
 
@@ -40,10 +41,18 @@ class ChangeSource:
     wraps_value = False
     sets: str | None = None
     renamings: Mapping[str, str]
-    """The new name of each renamed field, where it `only_renames`."""
+    """The new name of each renamed field, where it `only_renames`. Its events then hold the keys that were sent."""
+    renamed: Mapping[str, tuple[str, str]]
+    """For each of those fields, its pointer in the object and the wording of its change."""
 
     def describe(self, at: KeyPath, sent: Any, delivered: Any) -> Iterable[tuple[KeyPath, str]]:
         return ()
+
+
+Event: TypeAlias = tuple[ChangeSource, KeyPath, Any, Any]
+"""An entry of the change log: its source, its path, what was sent and what is delivered."""
+
+_RETYPED: Final[Event] = ChangeSource(), None, None, None
 
 
 class LimitError(Exception):
@@ -94,14 +103,16 @@ class PartialList(list[Json]):
     origin: tuple[CheckStep, KeyPath, Json]
 
 
-class CheckState:
-    __slots__ = ("content", "depth", "events", "problems", "request", "rule_inputs", "trials")
+class CheckState(ChangeLog):
+    __slots__ = ("content", "depth", "events", "problems", "request", "retyping", "rule_inputs", "trials", "wording")
 
     def __init__(self, content: Json, request: Json = None) -> None:
         """`request` is the call that the content answers."""
         self.content, self.request = content, request
-        self.events: list[tuple[ChangeSource, KeyPath, Any, Any]] = []
-        """The change log: each event with its path, what was sent and what is delivered."""
+        self.events: list[Event] = []
+        self.retyping = ""
+        """The wording of the change to the concept's name, if there is one."""
+        self.wording: dict[tuple[str, str], Event] | None = None
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]] = {}
         self.depth = 0
@@ -164,37 +175,60 @@ class CheckState:
         elif branch.rule_inputs:
             self.rule_inputs = branch.rule_inputs.emptied()
 
-    def changes(self) -> list[Change]:
-        new_names: dict[KeyPath, Mapping[Any, str]] = {}
-        wrappings: dict[KeyPath, list[int]] = {}
-        for source, at, _, _ in () if self.rule_inputs else self.events:
-            if source.only_renames:
-                new_names[at] = source.renamings
-            elif source.wraps_value:
-                wrappings.setdefault(at, []).append(0)
-
-        def delivered_path(at: KeyPath) -> KeyPath:
-            if at is None:
-                return None
-            holder, key = at
-            path = delivered_path(holder), new_names[holder].get(key, key) if holder in new_names else key
-            return path_of(wrappings[at], path) if at in wrappings else path
-
-        changed: set[KeyPath] = set()
-        changes: dict[tuple[str, str], Change] = {}
+    def worded(self) -> dict[tuple[str, str], Event]:
+        """Each change's path and detail, with its event at that path."""
+        if self.wording is not None:
+            return self.wording
+        worded: dict[tuple[str, str], Event] = {("/type", self.retyping): _RETYPED} if self.retyping else {}
+        changed = set()
         for source, at, sent, delivered in self.events:
-            for place, detail in source.describe(at, sent, delivered):
-                # A value's own change comes first, and gives its new name too.
-                if source.only_renames and place in changed:
-                    continue
-                changed.add(place)
-                path = pointer_to(place)
-                change = changes[path, detail] = Change(path, detail, sets=source.sets)
-                if source.converts_value:
-                    change.sent, change.delivered = sent, delivered
-                if not self.rule_inputs and (source.converts_value or source.only_renames):
-                    change.delivered_path = pointer_to(delivered_path(place))
-        return list(changes.values())
+            if source.only_renames:
+                holder, renamed = pointer_to(at) if at else "", source.renamed
+                for key in sent:
+                    # A value's own change comes first, and gives its new name too.
+                    if key in renamed and (path := holder + renamed[key][0]) not in changed:
+                        changed.add(path)
+                        worded[path, renamed[key][1]] = source, (at, key), None, None
+            else:
+                for place, detail in source.describe(at, sent, delivered):
+                    changed.add(path := pointer_to(place))
+                    worded[path, detail] = source, place, sent, delivered
+        self.wording = worded
+        return worded
+
+    def sets_constants(self) -> bool:
+        return any(event[0].sets is not None for event in self.events)
+
+    def changes(self) -> list[Change]:
+        delivered_path = None if self.rule_inputs else _delivered_paths(self.events)
+        changes = []
+        for (path, detail), (source, place, sent, delivered) in self.worded().items():
+            changes.append(change := Change(path, detail, sets=source.sets))
+            if source.converts_value:
+                change.sent, change.delivered = sent, delivered
+            if delivered_path and (source.converts_value or source.only_renames):
+                change.delivered_path = pointer_to(delivered_path(place))
+        return changes
+
+
+def _delivered_paths(events: list[Event]) -> Callable[[KeyPath], KeyPath]:
+    """Where each sent value arrives, if no rule acted."""
+    new_names: dict[KeyPath, Mapping[Any, str]] = {}
+    wrappings: dict[KeyPath, list[int]] = {}
+    for source, at, _, _ in events:
+        if source.only_renames:
+            new_names[at] = source.renamings
+        elif source.wraps_value:
+            wrappings.setdefault(at, []).append(0)
+
+    def delivered_path(at: KeyPath) -> KeyPath:
+        if at is None:
+            return None
+        holder, key = at
+        path = delivered_path(holder), new_names[holder].get(key, key) if holder in new_names else key
+        return path_of(wrappings[at], path) if at in wrappings else path
+
+    return delivered_path
 
 
 def dry_run(step: CheckStep, value: Json) -> tuple[Json, list[Problem]]:

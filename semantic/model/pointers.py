@@ -47,7 +47,7 @@ def pointer_to(at: KeyPath) -> str:
     pointer = ""
     while at:
         at, key = at
-        needs_no_escape = type(key) is int or (type(key) is str and key.isidentifier())
+        needs_no_escape = key.isidentifier() if type(key) is str else type(key) is int
         pointer = f"/{key}{pointer}" if needs_no_escape else format_key(key) + pointer
     return pointer
 

@@ -1,7 +1,8 @@
 """The gate's answer to one message."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from semantic import limits
@@ -41,6 +42,22 @@ class Change:
     """Where a rule set a constant, that rule's `to`."""
 
 
+class ChangeLog:
+    """What a check changed. Wording it costs more than the check, and many callers never look."""
+
+    __slots__ = ()
+
+    def changes(self) -> list[Change]:
+        raise NotImplementedError
+
+    def worded(self) -> Collection[tuple[str, str]]:
+        """The path and detail of each change, which is quicker to give than the whole of it."""
+        raise NotImplementedError
+
+    def sets_constants(self) -> bool:
+        raise NotImplementedError
+
+
 class Verdict:
     """A rejected verdict has problems and no content; any other has the content as the receiver should read it."""
 
@@ -50,14 +67,15 @@ class Verdict:
         self,
         status: VerdictStatus,
         content: Json = None,
-        changes: Sequence[Change] | Callable[[], Sequence[Change]] = (),
+        changes: Sequence[Change] | Callable[[], Sequence[Change]] | ChangeLog = (),
         problems: Iterable[Problem] = (),
+        via: tuple[str, ...] = (),
     ) -> None:
         self.status = status
         self.content = content
         self._changes = changes
         self.problems = [*problems]
-        self.via: tuple[str, ...] = ()
+        self.via = via
         """The names of the shared ontologies that the message went through. Empty where the pair's own rows did."""
 
     def through(self, via: Iterable[str]) -> "Verdict":
@@ -66,8 +84,9 @@ class Verdict:
 
     @property
     def changes(self) -> list[Change]:
-        # Wording the changes costs more than making them, and many callers never look.
-        if callable(self._changes):
+        if isinstance(self._changes, ChangeLog):
+            self._changes = self._changes.changes()
+        elif callable(self._changes):
             self._changes = self._changes()
         return list(self._changes)
 
@@ -75,20 +94,24 @@ class Verdict:
     def rejection(cls, code: str, path: str, detail: str) -> "Verdict":
         return cls("rejected", problems=[Problem(str(code), path, detail)])
 
-    @property
-    def listed_changes(self) -> list[Change]:
-        """Up to the limit, and then one that counts the rest."""
-        changes = self.changes
-        more = len(changes) - limits.CHANGES
-        return changes if more <= 0 else [*changes[: limits.CHANGES], Change("", f"and {more:,} more changes")]
+    def listed_changes(self) -> Collection[tuple[str, str]]:
+        """The path and detail of each up to the limit, and then one that counts the rest."""
+        log = self._changes
+        worded = log.worded() if isinstance(log, ChangeLog) else [(each.path, each.detail) for each in self.changes]
+        more = len(worded) - limits.CHANGES
+        return worded if more <= 0 else [*islice(worded, limits.CHANGES), ("", f"and {more:,} more changes")]
+
+    def sets_constants(self) -> bool:
+        log = self._changes
+        return log.sets_constants() if isinstance(log, ChangeLog) else any(c.sets is not None for c in self.changes)
 
     def to_dict(self) -> dict[str, Json]:
         """For showing or storing, so a value from the environment appears as `${NAME}`."""
         members = {
             "status": self.status,
             "content": masked(self.content),
-            "changes": [{"path": change.path, "detail": change.detail} for change in self.listed_changes],
-            "problems": [each.to_dict() for each in self.problems],
+            "changes": [{"path": path, "detail": detail} for path, detail in self.listed_changes()],
+            "problems": [each.to_dict() for each in self.problems] if self.problems else [],
         }
         return members | {"via": list(self.via)} if self.via else members
 

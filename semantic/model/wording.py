@@ -31,7 +31,7 @@ def describe_type(value: ValueType) -> str:
 
 def show(value: Json) -> str:
     """A value as a short piece of JSON. Never raises, whatever a message holds."""
-    if type(value) in (int, float) and -_HUGE < value < _HUGE:
+    if (type(value) is float and -1e15 < value < 1e15) or (type(value) is int and value.bit_length() < 64):
         return repr(value)
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"

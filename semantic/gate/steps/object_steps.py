@@ -1,15 +1,15 @@
 """The step for an object: each field follows its mapping, and both sides' required fields must be there."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from semantic import limits
 from semantic.errors import Code, did_you_mean
 from semantic.model import MINTED, Concept, Field, Json, Kind, Status, ValueType
-from semantic.model.pointers import KeyPath, pointer_to
+from semantic.model.pointers import KeyPath, format_key, pointer_to
 from semantic.model.wording import listing, show
 
 from ..constraints import wrong_type
@@ -32,6 +32,7 @@ from .reference_steps import ReferenceStep, referred_to
 from .unit_labels import UnitLabels, against_implied_label
 
 _FIXED = FixedChange("filled in: the sender's class fixes it")
+_LAYOUTS_KEPT = 64
 _NO_RULE_READS_IT = "no rule reads it; leave it out, or add a rule to move or drop it"
 
 
@@ -39,6 +40,15 @@ class FieldStep(NamedTuple):
     name: str | None
     """The receiver's name for the field, if it has a destination."""
     step: CheckStep
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """For keys that are known to be sound in this order. Only their values are left to check."""
+
+    fields: list[tuple[str, str, Callable[[Json, KeyPath, CheckState], Json]]]
+    """Each key, with the receiver's name for it and what runs its step."""
+    renames: bool
 
 
 class ObjectStep(ChangeSource):
@@ -58,7 +68,7 @@ class ObjectStep(ChangeSource):
         self.renamings = {
             name: to.name for name, to in self.destinations.items() if isinstance(to, Field) and to.name != name
         }
-        self.renamed = set(self.renamings)
+        self.renamed = {old: (format_key(old), f"{old} → {new}") for old, new in self.renamings.items()}
         self.required = {name for name, own in self.fields.items() if own.required and not context.is_dropped}
         self.needed = {name for name, own in self.their_fields.items() if own.required and not context.unfinished}
         self.unfinished = context.unfinished
@@ -73,16 +83,33 @@ class ObjectStep(ChangeSource):
             if own.is_fixed and own.implied and defaults.must_be_told(own)
         }
         self.labels = UnitLabels.of(compiler, sender, receiver, context)
+        self.layouts: dict[tuple[str, ...], Layout] = {}
+        self.keeps_layouts = not (context.cursors or self.unfinished or self.labels)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         if not isinstance(value, dict):
             return self._run_no_object(value, at, state)
+        keys = tuple(value)
+        layout = self.layouts.get(keys)
+        if layout is None or state.depth >= limits.MESSAGE_DEPTH:
+            return self._run_object(value, keys, at, state)
+        out = {}
+        state.depth += 1
+        for key, name, run in layout.fields:
+            out[name] = run(value[key], (at, key), state)
+        state.depth -= 1
+        if layout.renames:
+            state.events.append((self, at, keys, None))
+        return out
+
+    def _run_object(self, value: Json, keys: tuple[str, ...], at: KeyPath, state: CheckState) -> Json:
         if at and "@id" in value and len(value) == 1 and self.reference:
             return self.reference.run(value, at, state)
         if at and ("type" in value or "@type" in value) and (tag := self.sender.tag_in(value)):
             return self._run_tagged(value, tag, at, state)
         if self.fixed and not value.keys() >= self.fixed.keys():
             value = self._with_fixed_values(value, at, state)
+            keys = tuple(value)
         state.depth += 1
         if state.depth > limits.MESSAGE_DEPTH:
             raise state.too_deep(at)
@@ -91,22 +118,31 @@ class ObjectStep(ChangeSource):
             out = PartialObject()
             out.origin = self, at, value
         field_steps = self.field_steps
-        for key, member in value.items():
-            name, step = field_steps.get(key) or self.field_step_or_rejection(key)
-            delivered = step.run(member, (at, key), state)
+        for key in keys:
+            field = field_steps.get(key) or self.field_step_or_rejection(key)
+            delivered, name = field.step.run(value[key], (at, key), state), field.name
             if name is not None and delivered is not TAKEN:
                 out[name] = self._reject_conflict(value, name, at, state) if name in out else delivered
         if self.defaults or self.labels:
             self._relate_fields(value, out, at, state)
         state.depth -= 1
+        renames = not self.renamed.keys().isdisjoint(keys)
         if not (value.keys() >= self.required and out.keys() >= self.needed):
             self._reject_missing(value, out, at, state)
-        if not self.renamed.isdisjoint(value):
-            state.events.append((self, at, tuple(value), None))
+        elif self.keeps_layouts and len(out) == len(keys):
+            self._keep_layout(value, renames)
+        if renames:
+            state.events.append((self, at, keys, None))
         return out
 
-    def describe(self, at: KeyPath, sent: tuple[str, ...], delivered: Json) -> Iterable[tuple[KeyPath, str]]:
-        return [((at, key), f"{key} → {self.renamings[key]}") for key in sent if key in self.renamed]
+    def _keep_layout(self, value: dict[str, Json], renames: bool) -> None:
+        """After an object whose fields each had a place of their own, and lacked nothing for either side."""
+        steps = self.field_steps
+        if self.defaults or len(self.layouts) >= _LAYOUTS_KEPT or not steps.keys() >= value.keys():
+            return
+        if "@id" not in value and not self.sender.tag_in(value):
+            fields = [(key, steps[key].name or "", steps[key].step.run) for key in value]
+            self.layouts[tuple(value)] = Layout(fields, renames)
 
     def field_step(self, key: str) -> FieldStep:
         """For a declared field, or any key of an open object."""

@@ -305,7 +305,7 @@ class TakenApartStep:
         self.takes_unit_along = not (self.unit_goes_alone or tested)
         if not self.unit_goes_alone:
             self.step.field_steps |= dict.fromkeys(names, FieldStep(None, ConsumeStep()))
-            self.step.renamed -= names
+            self.step.renamed = {key: each for key, each in self.step.renamed.items() if key not in names}
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         own = self.own

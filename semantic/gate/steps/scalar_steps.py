@@ -63,9 +63,11 @@ class ScalarStep(ChangeSource):
     def describe(self, at: KeyPath, sent: Json, delivered: Scalar) -> Iterable[tuple[KeyPath, str]]:
         assert self.converter
         own_unit, arrow, their_unit, clues = self.converter.wording
-        before = show(sent) if isinstance(sent, str) else show(sent) + own_unit
-        after = show(delivered) if isinstance(delivered, str) else show(delivered) + their_unit
-        return ((at, before + arrow + after + clues),)
+        own_unit, their_unit = (
+            "" if isinstance(sent, str) else own_unit,
+            "" if isinstance(delivered, str) else their_unit,
+        )
+        return ((at, f"{show(sent)}{own_unit}{arrow}{show(delivered)}{their_unit}{clues}"),)
 
 
 class CachedScalarStep(ScalarStep):
@@ -86,11 +88,15 @@ class NumberStep(CachedScalarStep):
 
     __slots__ = (
         "add",
+        "add_millionths",
         "converts",
         "divide",
+        "divide_millionths",
         "highest",
+        "highest_whole",
         "keeps_exact",
         "lowest",
+        "lowest_whole",
         "multiply",
         "sends_whole",
         "wants_whole",
@@ -104,40 +110,48 @@ class NumberStep(CachedScalarStep):
         self.sends_whole, self.wants_whole = sender.kind is Kind.INTEGER, theirs.kind is Kind.INTEGER
         self.divide = math.lcm(conversion.scale.denominator, conversion.offset.denominator)
         self.multiply, self.add = int(conversion.scale * self.divide), int(conversion.offset * self.divide)
+        self.add_millionths, self.divide_millionths = self.add * 10**6, self.divide * 10**6
         ranges = (_sure_range(sender.type, UNCHANGED), _sure_range(theirs, conversion))
         self.lowest = _double_within(max(low for low, _ in ranges), math.inf)
         self.highest = _double_within(min(high for _, high in ranges), -math.inf)
+        self.lowest_whole, self.highest_whole = math.ceil(self.lowest), math.floor(self.highest)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         kind = type(value)
-        if not ((kind is int or kind is float) and self.lowest <= value <= self.highest):
-            if kind is not Unrounded or self.sends_whole or not self.lowest < _roughly(value) < self.highest:
-                return ScalarStep.run(self, value, at, state)
-            top, bottom = value.as_integer_ratio()
-            top, bottom = top * self.multiply + bottom * self.add, bottom * self.divide
-        elif kind is int or value.is_integer():
+        if kind is int and self.lowest_whole <= value <= self.highest_whole:
             if not self.converts:
-                return int(value)
-            top, bottom = int(value) * self.multiply + self.add, self.divide
-        elif self.sends_whole:
-            return ScalarStep.run(self, value, at, state)
-        elif not self.converts:
-            return ScalarStep.run(self, value, at, state) if self.wants_whole else value
+                return value
+            top, bottom = value * self.multiply + self.add, self.divide
+        elif kind is float and self.lowest <= value <= self.highest and (not self.sends_whole or value.is_integer()):
+            if not self.converts:
+                if value.is_integer():
+                    return int(value)
+                return ScalarStep.run(self, value, at, state) if self.wants_whole else value
+            top = round(value * 1e6)
+            if top / 1e6 == value and abs(value) < _SIX_PLACES_RANGE:
+                top, bottom = top * self.multiply + self.add_millionths, self.divide_millionths
+            else:
+                top, bottom = self._converted(Decimal(repr(value)))
+        elif kind is Unrounded and not self.sends_whole and self.lowest < _roughly(value) < self.highest:
+            top, bottom = self._converted(value)
         else:
-            top, bottom = round(value * 1e6), 1_000_000
-            if not (top / 1e6 == value and abs(value) < _SIX_PLACES_RANGE):
-                top, bottom = Decimal(repr(value)).as_integer_ratio()
-            top, bottom = top * self.multiply + bottom * self.add, bottom * self.divide
-        # Dividing Python's integers gives the nearest double.
-        delivered = top / bottom if top % bottom else top // bottom
-        if type(delivered) is float:
+            return ScalarStep.run(self, value, at, state)
+        if top % bottom:
+            # Dividing Python's integers gives the nearest double.
+            delivered: Json = top / bottom
             if self.wants_whole or not delivered:
                 return ScalarStep.run(self, value, at, state)
             if self.keeps_exact:
                 delivered = Unrounded(top, bottom)
+        else:
+            delivered = top // bottom
         if self.converts if kind is Unrounded else delivered != value:
             state.events.append((self, at, value, delivered))
         return delivered
+
+    def _converted(self, number: Decimal | Fraction) -> tuple[int, int]:
+        top, bottom = number.as_integer_ratio()
+        return top * self.multiply + bottom * self.add, bottom * self.divide
 
 
 def _roughly(number: Fraction) -> float:

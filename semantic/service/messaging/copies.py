@@ -9,11 +9,8 @@ _AROUND_EACH_REMARK = 24
 
 def size_of(verdict: Verdict) -> int:
     """About the characters of its JSON."""
-    remarks = sum(
-        len(each.path) + len(each.detail) + _AROUND_EACH_REMARK
-        for listed in (verdict.listed_changes, verdict.problems)
-        for each in listed
-    )
+    listed = *verdict.listed_changes(), *((each.path, each.detail) for each in verdict.problems)
+    remarks = sum(len(path) + len(detail) + _AROUND_EACH_REMARK for path, detail in listed)
     return written_size(verdict.content) + remarks
 
 
