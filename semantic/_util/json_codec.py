@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from operator import length_hint
 from typing import Any
 
 from semantic import limits
@@ -51,24 +52,23 @@ def written_size(value: Any) -> int:
     13
     """
     size, level = 0, [value]
+    keys: list[Any] = []
     while level:
         inner: list[Any] = []
         for each in level:
             if isinstance(each, str):
                 size += len(each) + 3
-            elif type(each) is float:
-                size += 8
+            elif isinstance(each, dict):
+                keys += each
+                inner += each.values()
             elif isinstance(each, int):
                 size += each.bit_length() * 3 // 10 + 2
-            elif isinstance(each, dict):
-                inner += each
-                inner += each.values()
             elif isinstance(each, (list, tuple)):
                 inner += each
             else:
                 size += 8
         level = inner
-    return size
+    return size + sum(map(length_hint, keys)) + 3 * len(keys)
 
 
 def read_decimal(text: str) -> float | Decimal:

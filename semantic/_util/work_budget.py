@@ -32,19 +32,26 @@ class Budget:
         return thread_time() > self.deadline
 
 
-class _Work(threading.local):
-    steps = IDLE
+@dataclass(slots=True)
+class Work:
+    steps: int = IDLE
     """The costly steps of the message that is being checked. The gate sets it to 0 before, and to `IDLE` after."""
     own: Budget | None = None
     shared: Budget | None = None
 
 
-work = _Work()
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.work = Work()
+
+
+this_thread = _Thread()
 
 
 @contextmanager
 def one_request(seconds: float | None = None) -> Iterator[Budget]:
     """The messages checked inside share one budget. Inside another request, they share that one's."""
+    work = this_thread.work
     outer, seconds = work.shared, seconds or limits.CHECK_SECONDS
     work.shared = budget = outer or Budget(seconds, thread_time() + seconds)
     try:
@@ -56,6 +63,7 @@ def one_request(seconds: float | None = None) -> Iterator[Budget]:
 @contextmanager
 def unmetered() -> Iterator[None]:
     """For work whose result is kept for later messages. No budget pays for it, or cuts it short."""
+    work = this_thread.work
     steps, own, shared, started = work.steps, work.own, work.shared, thread_time()
     work.steps, work.shared = IDLE, None
     try:
@@ -68,6 +76,7 @@ def unmetered() -> Iterator[None]:
 
 def add_steps(count: int) -> None:
     """A message's first costly step starts its budget, in place of what an earlier message left."""
+    work = this_thread.work
     if count and (steps := work.steps) != IDLE:
         work.steps = steps + count
         if not steps:
@@ -76,6 +85,7 @@ def add_steps(count: int) -> None:
 
 def charge(seconds_elsewhere: float = 0) -> None:
     """Notes a costly step, and any time that another process spent on it. Raises TimeoutError once time is up."""
+    work = this_thread.work
     if (steps := work.steps) == IDLE:
         return
     add_steps(1)
@@ -88,16 +98,18 @@ def charge(seconds_elsewhere: float = 0) -> None:
 
 def pattern_seconds() -> float:
     """How long one value may take to match."""
-    return min(limits.PATTERN_SECONDS, work.shared.seconds) if work.shared else limits.PATTERN_SECONDS
+    shared = this_thread.work.shared
+    return min(limits.PATTERN_SECONDS, shared.seconds) if shared else limits.PATTERN_SECONDS
 
 
 def note_timeout() -> None:
-    if work.shared:
-        work.shared.timed_out = True
+    if shared := this_thread.work.shared:
+        shared.timed_out = True
 
 
 def ran_out() -> bool:
     """Whether the budget ended a step of this message's check."""
+    work = this_thread.work
     return work.steps > 0 and work.own is not None and work.own.timed_out and work.own.is_spent
 
 

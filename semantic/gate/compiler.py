@@ -273,9 +273,11 @@ class Planner:
 
     def named(self, name: Json) -> ConceptPlan:
         """Raises for a concept that is unknown, faulty or unmapped."""
-        if not isinstance(name, str) or name not in self.by_name:
-            self.by_name[name] = self.for_concept(self.concept_named(name))
-        return self.by_name[name]
+        try:
+            return self.by_name[name]
+        except (KeyError, TypeError):
+            pass
+        return self.by_name.setdefault(name, self.for_concept(self.concept_named(name)))
 
     def for_concept(self, concept: Concept) -> ConceptPlan:
         compiler = self._compiler_for(concept)

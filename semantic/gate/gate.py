@@ -8,7 +8,7 @@ from functools import partial
 from semantic import limits, units
 from semantic._util.argcheck import expect, one_or_many
 from semantic._util.json_codec import written_size
-from semantic._util.work_budget import IDLE, ran_out, work
+from semantic._util.work_budget import IDLE, ran_out, this_thread
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
@@ -66,8 +66,7 @@ class Gate:
 
     def check(self, message: Json) -> Verdict:
         """Checks the envelope and its content. It never raises, and never alters the message."""
-        problem = envelope_problem(message)
-        if problem:
+        if problem := envelope_problem(message):
             return Verdict("rejected", problems=[problem])
         # Three parameters are required, so any that speaks of the content is a fifth.
         if len(message) > 4:
@@ -147,7 +146,7 @@ class Gate:
         if plan.json_forms:
             check = partial(self._check_decoded, replace(plan, json_forms=None), name, type_key, request)
             return plan.json_forms.check(check, fields, content)
-        state = CheckState(content, request)
+        state, work = CheckState(content, request), this_thread.work
         work.steps = 0
         try:
             delivered = plan.step.run(fields, None, state)
@@ -168,15 +167,17 @@ class Gate:
             return self._rejection(state.problems.values(), name)
         if plan.entity and (verdict := plan.entity.verdict(name, content, delivered, type_key, state)):
             return verdict
-        new_key = ""
         if type_key:
-            if plan.target_key in delivered:
-                detail = f"the receiver reads {plan.target_key} as the name of the concept; leave it out"
-                return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{plan.target_key}", detail)
-            delivered = {plan.target_key: plan.target_name, **delivered}
-            new_key = f" under {plan.target_key}" if type_key != plan.target_key else ""
-        if new_key or name != plan.target_name:
-            state.retyping = f"{name} → {plan.target_name}{new_key}"
+            target_key = plan.target_key
+            if target_key in delivered:
+                detail = f"the receiver reads {target_key} as the name of the concept; leave it out"
+                return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{target_key}", detail)
+            delivered = {target_key: plan.target_name, **delivered}
+            if type_key != target_key:
+                state.retyping = name, f"{plan.target_name} under {target_key}"
+                return Verdict("translated", delivered, state)
+        if name != plan.target_name:
+            state.retyping = name, plan.target_name
             return Verdict("translated", delivered, state)
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)

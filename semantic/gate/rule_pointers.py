@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import TypeAlias
 
 from semantic import limits
@@ -34,7 +35,7 @@ def star_positions(keys: Sequence[Key]) -> list[int]:
     return [position for position, key in enumerate(keys) if key is ItemKey.EACH]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class BoundPointer:
     keys: tuple[Key, ...]
     spec: FieldSpec
@@ -75,7 +76,7 @@ class BoundPointer:
     def is_whole_field(self) -> bool:
         return not (self.is_free_form or isinstance(self.keys[-1], int))
 
-    @property
+    @cached_property
     def pointer(self) -> Pointer:
         return tuple(key.value if isinstance(key, ItemKey) else str(key) for key in self.keys)
 

@@ -110,8 +110,8 @@ class CheckState(ChangeLog):
         """`request` is the call that the content answers."""
         self.content, self.request = content, request
         self.events: list[Event] = []
-        self.retyping = ""
-        """The wording of the change to the concept's name, if there is one."""
+        self.retyping: tuple[str, str] | None = None
+        """The concept's name as sent and as delivered, where that changes."""
         self.wording: dict[tuple[str, str], Event] | None = None
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]] = {}
@@ -179,7 +179,9 @@ class CheckState(ChangeLog):
         """Each change's path and detail, with its event at that path."""
         if self.wording is not None:
             return self.wording
-        worded: dict[tuple[str, str], Event] = {("/type", self.retyping): _RETYPED} if self.retyping else {}
+        worded: dict[tuple[str, str], Event] = {}
+        if self.retyping:
+            worded["/type", " → ".join(self.retyping)] = _RETYPED
         changed = set()
         for source, at, sent, delivered in self.events:
             if source.only_renames:

@@ -3,11 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from semantic.model import Json, Kind
+from semantic.model.content import NUMBERS
 
 from .field_spec import FieldSpec
 from .state import CheckStep
+
+_KINDS: dict[type, Kind] = {str: Kind.TEXT, bool: Kind.BOOLEAN, dict: Kind.OBJECT, list: Kind.LIST, tuple: Kind.LIST}
+_KINDS |= dict.fromkeys(NUMBERS, Kind.NUMBER)
+
+
+def kind_of(value: Json) -> Kind | None:
+    return _KINDS.get(type(value)) or next((kind for each, kind in _KINDS.items() if isinstance(value, each)), None)
+
+
+class Candidates(NamedTuple):
+    all: Sequence[int]
+    native: Sequence[int]
+    """Those that take this kind of value as it stands."""
+    others: Sequence[int]
 
 
 class UnionOptions:
@@ -23,14 +39,19 @@ class UnionOptions:
         for number, own in enumerate(tags):
             self._by_tag[own.get(self._key)].append(number)
         self._untagged = self._by_tag.pop(None, [])
+        self._candidates: dict[tuple[Kind | None, str | None], Candidates] = {}
         self._native: dict[Kind, list[bool]] = {}
 
-    def open_to(self, value: Json) -> Sequence[int]:
+    def open_to(self, value: Json) -> Candidates:
         """Those that a value in this side's terms may fit."""
         tag = value.get(self._key) if isinstance(value, dict) else None
-        if isinstance(tag, str) and tag in self._by_tag:
-            return sorted((*self._by_tag[tag], *self._untagged))
-        return range(len(self.all))
+        key = kind_of(value), tag if isinstance(tag, str) and tag in self._by_tag else None
+        return self._candidates.get(key) or self._candidates.setdefault(key, self._open_to(*key))
+
+    def _open_to(self, kind: Kind | None, tag: str | None) -> Candidates:
+        numbers = range(len(self.all)) if tag is None else sorted((*self._by_tag[tag], *self._untagged))
+        native = [number for number in numbers if is_native(self.all[number], kind)]
+        return Candidates(numbers, native, sorted({*numbers} - {*native}))
 
     def tagged_like(self, other: FieldSpec) -> Collection[int]:
         """Those whose constant is one of the other side's object, under whatever name."""

@@ -111,7 +111,7 @@ _idle: list[subprocess.Popen[bytes]] = []
 def _ask(pattern: str, flags: str, text: str, seconds: float) -> bytes:
     request = json.dumps([pattern, flags, text, seconds], ensure_ascii=False).encode() + b"\n"
     # Starting a process takes longer than so short a time allows.
-    if seconds < limits.PATTERN_SECONDS and work_budget.work.shared and not _idle:
+    if seconds < limits.PATTERN_SECONDS and work_budget.this_thread.work.shared and not _idle:
         raise TimeoutError("no process is ready to match it")
     worker = _take_worker()
     assert worker.stdin and worker.stdout

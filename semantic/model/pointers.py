@@ -47,8 +47,10 @@ def pointer_to(at: KeyPath) -> str:
     pointer = ""
     while at:
         at, key = at
-        needs_no_escape = key.isidentifier() if type(key) is str else type(key) is int
-        pointer = f"/{key}{pointer}" if needs_no_escape else format_key(key) + pointer
+        if key.isidentifier() if type(key) is str else type(key) is int:
+            pointer = f"/{key}{pointer}"
+        else:
+            pointer = format_key(key) + pointer
     return pointer
 
 

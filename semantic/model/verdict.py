@@ -74,7 +74,7 @@ class Verdict:
         self.status = status
         self.content = content
         self._changes = changes
-        self.problems = [*problems]
+        self.problems = [*problems] if problems else []
         self.via = via
         """The names of the shared ontologies that the message went through. Empty where the pair's own rows did."""
 

@@ -298,7 +298,7 @@ def _of_read(step: ReadStep) -> Analysis:
     for tier in (*step.tiers, step.guards):
         is_first = not edges
         for reader in tier:
-            certain = is_first and not (reader.rule.when or step.may_veto(reader))
+            certain = is_first and not (reader.rule.when or reader.vetoes)
             is_move = bool(reader.bound.targets)
             edges.append(_reader_edge(reader, certain) if is_move else Edge(reader.step, (), None, certain))
         if not all(reader.rule.when for reader in tier):

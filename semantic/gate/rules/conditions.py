@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from semantic._util.work_budget import too_slow
@@ -26,9 +26,10 @@ from ..context import StepCompiler
 from ..field_spec import FieldSpec
 from ..rule_binding import BoundRule, RuleCursor
 from ..rule_pointers import REQUEST, BoundPointer
-from ..state import CheckState, dry_run
+from ..state import CheckState, CheckStep, dry_run
 from ..steps.reference_steps import referred_to
 from ..steps.wrapped_quantity_steps import wrapped_value
+from ..union_options import UnionOptions
 
 _NUMBER = ValueType(Kind.NUMBER)
 
@@ -40,6 +41,8 @@ class _Place:
         self.compiler, self.spec = compiler, spec
         self.default: Json = json.loads(spec.default or "null")
         self._below: dict[object, _Place] = {}
+        self._is_list, self._is_union = spec.kind is Kind.LIST, spec.kind is Kind.UNION
+        self._option = cache(lambda number: self._other(self._options.all[number]))
 
     @cached_property
     def item(self) -> _Place:
@@ -62,14 +65,31 @@ class _Place:
     def of(self, value: Json) -> _Place:
         """The item, option or subclass that this value is."""
         spec = self.spec
-        if spec.kind is Kind.LIST and not isinstance(value, list | tuple):
+        if self._is_list and not isinstance(value, (list, tuple)):
             return self.item.of(value)
-        for option in spec.options:
-            if not dry_run(self.compiler.step(option), value)[1]:
-                return self._other(option).of(value)
+        if self._is_union and value is not None and (option := self._option_of(value)):
+            return option.of(value)
         if isinstance(value, dict) and (tag := spec.tag_in(value)) and (kind := spec.kind_named(value[tag])):
             return self._other(spec.as_concept(kind))
         return self
+
+    def _option_of(self, value: Json) -> _Place | None:
+        options = self._options
+        candidates = options.open_to(value)
+        numbers = candidates.native if isinstance(value, list) else candidates.all
+        for number in numbers:
+            place = self._option(number)
+            if len(numbers) == 1 < len(options.all) or not dry_run(place.check, value)[1]:
+                return place
+        return None
+
+    @cached_property
+    def _options(self) -> UnionOptions:
+        return self.compiler.options_of(self.spec)
+
+    @cached_property
+    def check(self) -> CheckStep:
+        return self.compiler.step(self.spec)
 
     def meaning(self, value: Json, unit: Unit | None) -> object:
         """Equal for two spellings of one value. A number is given in `unit`. Raises where that can't be told."""
@@ -183,6 +203,7 @@ class _Test:
         keys = enumerate(condition.pointer) if enters_quantity else ()
         self._quantity_ends = [end for end, key in keys if end and key != EACH and not is_index(key)]
         self._is_of_items = condition.compares and not any(isinstance(each, list) for each in condition.values)
+        self._wants_null = self._is_of_items and not condition.orders and [*condition.values] == [None]
 
     def _meaning_of(self, value: Json, place: _Place) -> object:
         try:
@@ -209,6 +230,8 @@ class _Test:
         place, condition = found.place, self.condition
         if self.pattern:
             return isinstance(found.value, str) and _is_found(self.pattern, found.value, place.spec)
+        if self._wants_null:
+            return found.value is None
         if condition.compares:
             if self.stated_unit and place.spec.unit == self.declared_unit:
                 place = place.in_unit(self.stated_unit)

@@ -24,6 +24,8 @@ class RuleReader(ChangeSource):
 
     def __init__(self, cursor: RuleCursor, step: CheckStep) -> None:
         self.cursor, self.bound, self.rule, self.step = cursor, cursor.bound, cursor.bound.rule, step
+        self.vetoes: list[RuleCursor] = []
+        """The drops of its own entry that come before it."""
 
     def describe(self, at: KeyPath, sent: Json, delivered: Json) -> Iterable[tuple[KeyPath, str]]:
         return ((at, self.bound.change),)
@@ -47,9 +49,11 @@ class ReadStep:
             reader = RuleReader(cursor, _input_step(compiler, sender, cursor, below.cursors))
             tiers[-cursor.depth, not cursor.bound.targets].append(reader)
         self.tiers = [tiers[rank] for rank in sorted(tiers)]
-        self.vetoing = [
-            reader for tier in self.tiers for reader in tier if reader.rule.when and not reader.bound.targets
-        ]
+        readers = [reader for tier in self.tiers for reader in tier]
+        self.vetoing = [reader for reader in readers if reader.rule.when and not reader.bound.targets]
+        for reader in readers:
+            own = (each for each in self.vetoing if each.cursor.depth == reader.cursor.depth)
+            reader.vetoes = [each.cursor for each in own if each.rule.comes_before(reader.rule)]
         guards = [cursor for cursor in here if cursor.bound.withholds and isinstance(receiver, FieldSpec)]
         self.guards = [RuleReader(each, compiler.step(sender, _withheld(sender, each.bound), below)) for each in guards]
         converting = [cursor.bound for cursor in acting if cursor.bound.changes_value]
@@ -63,7 +67,7 @@ class ReadStep:
         is_read = False
         for readers in self.tiers:
             for reader in readers:
-                if self.vetoing and self._is_vetoed(reader, at, state):
+                if reader.vetoes and any(applies(cursor, at, state) for cursor in reader.vetoes):
                     continue
                 if not reader.rule.when or applies(reader.cursor, at, state):
                     delivered = reader.step.run(value, at, state)
@@ -78,14 +82,6 @@ class ReadStep:
             if not guard.rule.when or applies(guard.cursor, at, state):
                 return guard.step.run(value, at, state)
         return self.unread.run(value, at, state)
-
-    def may_veto(self, reader: RuleReader) -> list[RuleCursor]:
-        """The drops of its own entry that come before it."""
-        own = (each for each in self.vetoing if each.cursor.depth == reader.cursor.depth)
-        return [each.cursor for each in own if each.rule.comes_before(reader.rule)]
-
-    def _is_vetoed(self, reader: RuleReader, at: KeyPath, state: CheckState) -> bool:
-        return any(applies(cursor, at, state) for cursor in self.may_veto(reader))
 
 
 def _withheld(sender: FieldSpec, bound: BoundRule) -> Unmapped:

@@ -149,11 +149,16 @@ class ObjectStep(ChangeSource):
         if key not in self.field_steps:
             if key in self.fields:
                 self.field_steps[key] = self._declared_field_step(self.fields[key])
-            elif key in self.their_fields or key in self.their_barred or key in self.context.next_keys:
+            elif key in self.named_elsewhere:
                 self.field_steps[key] = self._free_form_step(key)
             else:
                 return FieldStep(None if self.free_form_step.name is None else key, self.free_form_step.step)
         return self.field_steps[key]
+
+    @cached_property
+    def named_elsewhere(self) -> set[str]:
+        """The keys that the receiver or a rule names."""
+        return {*self.their_fields, *self.their_barred, *self.context.next_keys}
 
     @cached_property
     def reference(self) -> ReferenceStep | None:

@@ -63,10 +63,10 @@ class ScalarStep(ChangeSource):
     def describe(self, at: KeyPath, sent: Json, delivered: Scalar) -> Iterable[tuple[KeyPath, str]]:
         assert self.converter
         own_unit, arrow, their_unit, clues = self.converter.wording
-        own_unit, their_unit = (
-            "" if isinstance(sent, str) else own_unit,
-            "" if isinstance(delivered, str) else their_unit,
-        )
+        if isinstance(sent, str):
+            own_unit = ""
+        if isinstance(delivered, str):
+            their_unit = ""
         return ((at, f"{show(sent)}{own_unit}{arrow}{show(delivered)}{their_unit}{clues}"),)
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Json, Kind
-from semantic.model.content import NUMBERS
 from semantic.model.pointers import KeyPath
 from semantic.rules import PLAIN_MOVE
 
@@ -15,19 +14,7 @@ from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
 from ..scaling import Scaling
 from ..state import FAILED, CheckState, CheckStep, RejectStep
-from ..union_options import is_native
-
-_KINDS: list[tuple[type | tuple[type, ...], Kind]] = [
-    (str, Kind.TEXT),
-    (bool, Kind.BOOLEAN),
-    (NUMBERS, Kind.NUMBER),
-    (dict, Kind.OBJECT),
-    ((list, tuple), Kind.LIST),
-]
-
-
-def kind_of(value: Json) -> Kind | None:
-    return next((kind for types, kind in _KINDS if isinstance(value, types)), None)
+from ..union_options import kind_of
 
 
 def _likeliest(failures: Sequence[CheckState]) -> CheckState:
@@ -117,23 +104,25 @@ class SenderUnionStep:
         return list(map(self._step, range(len(self.specs.all))))
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        kind = kind_of(value)
-        failures = []
-        numbers = self.specs.open_to(value)
-        for native in (True, False):
-            tried = [
-                (number, state.attempt(self._check(number), value, at)[1])
-                for number in numbers
-                if is_native(self.specs.all[number], kind) is native
-            ]
-            fitting = [number for number, outcome in tried if not outcome.problems]
-            if len(fitting) > 1 and native and self.sender.type.exactly_one:
-                return state.reject_for(at, _fits_several(self.sender))
-            if fitting:
-                delivered, outcome = state.attempt(self._step(fitting[0]), value, at)
+        failures: list[CheckState] = []
+        candidates = self.specs.open_to(value)
+        for numbers in (candidates.native, candidates.others):
+            is_native, fitting = numbers is candidates.native, None
+            for number in numbers:
+                outcome = state.attempt(self._check(number), value, at)[1]
+                if outcome.problems:
+                    if is_native or self.sender.unit or self.has_nodes:
+                        failures.append(outcome)
+                elif fitting is not None:
+                    return state.reject_for(at, _fits_several(self.sender))
+                else:
+                    fitting = number
+                    if not (is_native and self.sender.type.exactly_one):
+                        break
+            if fitting is not None:
+                delivered, outcome = state.attempt(self._step(fitting), value, at)
                 state.adopt(outcome)
                 return delivered
-            failures += [outcome for _, outcome in tried if native or self.sender.unit or self.has_nodes]
         if not failures:
             return state.reject_for(at, wrong_type(self.sender, value))
         state.adopt(_likeliest(failures))
@@ -182,8 +171,7 @@ class ReceiverUnionStep:
         return FAILED
 
     def _count_fitting(self, delivered: Json) -> int:
-        kind, state = kind_of(delivered), CheckState(delivered)
-        numbers = (number for number in self.specs.open_to(delivered) if is_native(self.specs.all[number], kind))
+        state, numbers = CheckState(delivered), self.specs.open_to(delivered).native
         return sum(not state.attempt(self._check(number), delivered, None)[1].problems for number in numbers)
 
 
