@@ -139,7 +139,8 @@ def changes_as_json(verdict: Verdict) -> list[ChangeJson]:
         if change.sets is not None:
             written["sets"] = change.sets
     constants = {each.sets: each for each in changes[limits.CHANGES :] if each.sets is not None}
-    return [*listed, *({"path": each.path, "detail": each.detail, "sets": sets} for sets, each in constants.items())]
+    listed.extend({"path": each.path, "detail": each.detail, "sets": sets} for sets, each in constants.items())
+    return listed
 
 
 class RejectedError(SemanticError):

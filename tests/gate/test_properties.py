@@ -1,6 +1,7 @@
 import copy
 import json
 from collections import Counter
+from dataclasses import astuple
 
 import jsonschema
 import pytest
@@ -48,6 +49,20 @@ def test_what_is_delivered_is_valid_and_the_report_agrees(with_rules):
 
     agree()
     assert min(seen[each] for each in ("always", "sometimes", "never", dict, Rejected)) > 20, seen
+
+
+@settings(max_examples=150)
+@given(st.booleans().flatmap(gates), st.data())
+def test_a_verdict_does_not_depend_on_earlier_messages(case, data):
+    used, sender, receiver, rules = case
+    for content in data.draw(st.lists(generated.values(sender), min_size=3, max_size=3)):
+        spoilt = dict.fromkeys(content, data.draw(generated.ANYTHING))
+        for sent in ({"type": "act", **each} for each in (content, content, spoilt)):
+            verdict, first = used.check_content(sent), gate_for(sender, receiver, rules).check_content(sent)
+            assert verdict == first
+            assert list(map(astuple, verdict.changes)) == list(map(astuple, first.changes))
+            # Now the list is made from the changes, and before from the log.
+            assert verdict.to_dict() == gate_for(sender, receiver, rules).check_content(sent).to_dict()
 
 
 @settings(max_examples=200)

@@ -1,7 +1,7 @@
 """The step for an object: each field follows its mapping, and both sides' required fields must be there."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -46,7 +46,7 @@ class FieldStep(NamedTuple):
 class Layout:
     """For keys that are known to be sound in this order. Only their values are left to check."""
 
-    fields: list[tuple[str, str, Callable[[Json, KeyPath, CheckState], Json]]]
+    fields: Sequence[tuple[str, str, Callable[[Json, KeyPath, CheckState], Json]]]
     """Each key, with the receiver's name for it and what runs its step."""
     renames: bool
 
