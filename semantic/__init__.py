@@ -29,10 +29,12 @@ if TYPE_CHECKING:
         Rules,
         Status,
         Temperature,
+        Unenforceable,
         Verdict,
     )
     from .ontology import load
-    from .registry_responses import HistoryEntry, StoredOntology, Written
+    from .ontology.changes import TermChange
+    from .registry_responses import HistoryEntry, StoredOntology, VersionChanges, Written
     from .responses import Agent, RejectedError
     from .rules import load_rules
     from .service import Hub, ImportedAlignment, StoredAlignment, Token, mapping_id
@@ -48,8 +50,10 @@ _NAMES_BY_MODULE = {
     "learning": "learn",
     "matching": "align",
     "model": "Alignment Change Concept Field Mapping Ontology Problem Relation Rules Status Temperature Verdict",
+    "model.unenforceable": "Unenforceable",
     "ontology": "load",
-    "registry_responses": "HistoryEntry StoredOntology Written",
+    "ontology.changes": "TermChange",
+    "registry_responses": "HistoryEntry StoredOntology VersionChanges Written",
     "responses": "Agent RejectedError",
     "rules": "load_rules",
     "service": "Hub ImportedAlignment StoredAlignment Token mapping_id",
@@ -82,8 +86,11 @@ __all__ = [
     "StoredAlignment",
     "StoredOntology",
     "Temperature",
+    "TermChange",
     "Token",
+    "Unenforceable",
     "Verdict",
+    "VersionChanges",
     "Written",
     "align",
     "convert",

@@ -16,24 +16,47 @@ class Code(StrEnum):
 
     # Why a message is rejected.
     MALFORMED_MESSAGE = "malformed-message"
+    """The envelope is invalid."""
     UNKNOWN_AGENT = "unknown-agent", 404
+    """The service has no such sender or receiver."""
+    UNKNOWN_ONTOLOGY = "unknown-ontology", 404
+    """The message names an ontology other than its sender's. As an error, it is not in the store."""
     UNKNOWN_CONCEPT = "unknown-concept", 404
+    """The sender's ontology lacks the concept."""
     UNKNOWN_FIELD = "unknown-field"
+    """The sender's ontology lacks the field."""
     UNALIGNED_CONCEPT = "unaligned-concept"
+    """No accepted mapping or rule covers the concept."""
     UNALIGNED_FIELD = "unaligned-field"
+    """None covers the field, or its target is ambiguous."""
     UNALIGNED_VALUE = "unaligned-value"
+    """None covers the value."""
     MISSING_FIELD = "missing-field"
+    """A field that either side requires is absent."""
     WRONG_TYPE = "wrong-type"
+    """The value has the wrong type or format."""
     OUT_OF_RANGE = "out-of-range"
+    """The value violates either side's constraints, or a limit."""
     UNKNOWN_UNIT = "unknown-unit"
+    """The unit can't be parsed."""
     AMBIGUOUS_UNIT = "ambiguous-unit"
+    """The unit has several meanings, or the two sides hint at different ones."""
     UNIT_MISMATCH = "unit-mismatch"
+    """The units measure different kinds of quantity."""
     UNIT_MISSING = "unit-missing"
+    """Only one side has a unit."""
     PRECISION_LOSS = "precision-loss"
+    """The converted value is more precise than the receiver allows."""
     UNENFORCEABLE = "unenforceable"
+    """A receiver's constraint can't be checked, and is not waived."""
     PROTOCOL_VIOLATION = "protocol-violation"
+    """The message is out of turn."""
     DEADLINE_PASSED = "deadline-passed"
+    """`reply_by` has passed."""
     AMBIGUOUS_CONTENT = "ambiguous-content"
+    """Text has no single reading, or is in an unsupported language."""
+
+    # Why stored content is withheld or set aside.
     STALE_MARK = "stale-mark"
     TOO_OLD = "too-old"
     INBOX_EMPTIED = "inbox-emptied"
@@ -90,7 +113,6 @@ class Code(StrEnum):
     UNKNOWN_MAPPING = "unknown-mapping", 404
     UNKNOWN_MARK = "unknown-mark", 404
     UNKNOWN_MESSAGE = "unknown-message", 404
-    UNKNOWN_ONTOLOGY = "unknown-ontology", 404
     UNKNOWN_PROTOCOL = "unknown-protocol", 404
     UNKNOWN_REJECTION = "unknown-rejection", 404
     UNKNOWN_REVISION = "unknown-revision", 404

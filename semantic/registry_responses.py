@@ -33,6 +33,8 @@ class Action(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
+    """One recorded change."""
+
     id: int
     write: int = field(metadata={"description": "The id of the first entry that the same write made."})
     at: str
@@ -52,7 +54,7 @@ class HistoryEntry:
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """The entries that a write made or, in a dry run, would make."""
+    """The history entries of a write. In a dry run, they are those that it would make."""
 
     entries: list[HistoryEntry]
     dry_run: bool
@@ -61,7 +63,7 @@ class Written:
 
 @dataclass(frozen=True, slots=True)
 class VersionChanges:
-    """What storing an ontology did or, in a dry run, would do."""
+    """The effect of storing an ontology. In a dry run, it is what that would do."""
 
     added: list[TermChange] = field(default_factory=list)
     removed: list[TermChange] = field(default_factory=list)
@@ -76,6 +78,8 @@ class VersionChanges:
 
 @dataclass(frozen=True, slots=True)
 class StoredOntology:
+    """An ontology in the store, with counts of its terms."""
+
     name: str
     revision: int
     updated_at: str

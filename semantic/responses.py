@@ -76,7 +76,7 @@ class VerdictJson(TypedDict):
 
 
 class Receipt(Verdict):
-    """The gate's verdict with what the service adds. It has an `id` once the message is stored for its receivers."""
+    """The service's verdict. It has an `id` once the message is stored for its receivers."""
 
     __slots__ = ("alignment", "id", "legs", "pair", "receivers", "revisions", "written")
 
@@ -144,7 +144,7 @@ def changes_as_json(verdict: Verdict) -> list[ChangeJson]:
 
 
 class RejectedError(SemanticError):
-    """The gate rejected content where no verdict can be returned. `code` is the first problem's."""
+    """A rejection by a call that returns no verdict. `code` is the first problem's."""
 
     verdict: Verdict | VerdictJson
     """A dict when a `Hub` raises it, as all of a hub's verdicts are."""
@@ -159,8 +159,9 @@ def rejected_error(receipt: Receipt, *, as_dict: bool) -> RejectedError:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredMapping(Mapping):
-    """`likely` marks a guess with strong evidence and no doubt, and `in_bulk` a mapping that was accepted in bulk.
+    """A mapping in the store.
 
+    `likely` marks a guess with strong evidence and no doubt, and `in_bulk` a mapping that was accepted in bulk.
     `operation` is the IRI of the one operation to which the mapping is limited, if any.
     """
 
@@ -171,6 +172,8 @@ class StoredMapping(Mapping):
 
 @dataclass(frozen=True, slots=True)
 class Agent:
+    """A registered agent. `waiting` is the size of its inbox."""
+
     name: str
     ontology: str
     free_text: FreeText = field(
@@ -185,6 +188,8 @@ class Agent:
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """The holder of a token."""
+
     role: Role
     name: str | None = field(metadata={"description": "Null for SEMANTIC_TOKEN, and where the service has no token."})
     expires_at: str | None = None
@@ -192,6 +197,8 @@ class Caller:
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """A concept that may serve a request, with its agents."""
+
     ontology: str
     concept: str = field(metadata={"description": "Its IRI."})
     name: str = field(metadata={"description": "Its name in messages."})
@@ -213,6 +220,8 @@ class ConversationState:
 
 @dataclass(frozen=True, slots=True)
 class Conversation(ConversationState):
+    """A conversation's state and messages."""
+
     messages: list[dict[str, Json]] = field(
         metadata={"description": "Envelopes with `id` and `at`; for the admin, also the content as `delivered`."}
     )
@@ -220,7 +229,7 @@ class Conversation(ConversationState):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """One kind of problem, and the number of rejected messages that have it."""
+    """A count of rejections with the same problem."""
 
     source: str
     target: str
@@ -234,7 +243,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Ask:
-    """One concept, sent from the ontology `source` to `target`."""
+    """A concept in one direction. It is sent from the ontology `source` to `target`."""
 
     source: str
     target: str
@@ -243,7 +252,7 @@ class Ask:
 
 @dataclass(frozen=True, slots=True)
 class BestDecision:
-    """A pending mapping in the alignment from `source` to `target`."""
+    """The pending mapping that would unblock the most. It is in the alignment from `source` to `target`."""
 
     source: str
     target: str
@@ -259,6 +268,8 @@ class BestDecision:
 
 @dataclass(frozen=True, slots=True)
 class MatrixCell:
+    """What can pass from one ontology to another."""
+
     source: str
     target: str
     concepts: list[dict[str, Json]] = field(metadata={"description": "As in the pair's own report."})
@@ -266,6 +277,8 @@ class MatrixCell:
 
 @dataclass(frozen=True, slots=True)
 class Matrix:
+    """The compatibility of every pair of ontologies."""
+
     vendors: list[str]
     cells: list[MatrixCell]
     decision: BestDecision | None
@@ -297,6 +310,8 @@ class DeliveryPage:
 
 @dataclass(frozen=True, slots=True)
 class TracedDelivery(Delivery):
+    """A delivery with what arrived."""
+
     arrived: Json = field(metadata={"description": "The envelope, as the receiver reads it."})
     changes: list[ChangeJson] | None = field(metadata={"description": "Null for a message that 0.1.0 stored."})
     earlier: list[Json] = field(metadata={"description": "Its translations before the receiver's ontology changed."})
@@ -307,6 +322,8 @@ class TracedDelivery(Delivery):
 
 @dataclass(frozen=True, slots=True)
 class Trace:
+    """What happened to one message."""
+
     id: str
     at: str
     kind: Literal["message", "rejection", "observation"]
@@ -323,6 +340,8 @@ class Trace:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """A message whose verdict a change would alter."""
+
     id: str
     at: str
     sender: str
@@ -333,6 +352,8 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Impact:
+    """The effect of a proposed change on recent messages."""
+
     compared: int = field(metadata={"description": "Messages, each counted once for each receiver."})
     skipped: int = field(metadata={"description": "Those whose sender's terms have changed since."})
     differences: list[Difference]
@@ -341,6 +362,8 @@ class Impact:
 
 @dataclass(frozen=True, slots=True)
 class Lease:
+    """A message that one process holds."""
+
     id: str
     attempt: int = field(metadata={"description": "1 the first time that the message is taken."})
     until: str
@@ -349,12 +372,16 @@ class Lease:
 
 @dataclass(frozen=True, slots=True)
 class FailedAttempt:
+    """A winner's failure at a task."""
+
     worker: str
     cause: str
 
 
 @dataclass(frozen=True, slots=True)
 class Bid:
+    """A worker's bid for a task."""
+
     worker: str
     amount: int | float | None = field(metadata={"description": "In the manager's unit."})
     excluded: str | None = field(metadata={"description": "Why it can't win."})
@@ -376,6 +403,8 @@ class TaskState:
 
 @dataclass(frozen=True, slots=True)
 class Task(TaskState):
+    """A contract-net task."""
+
     content: Json = None
     terms: dict[str, Json] | None = None
     passed_over: dict[str, str] = field(
@@ -391,6 +420,8 @@ class Task(TaskState):
 
 @dataclass(frozen=True, slots=True)
 class Board:
+    """A blackboard, with the agents that may use it."""
+
     name: str
     agents: list[str] | None = field(metadata={"description": "Who may read and write it. Null means every agent."})
 
@@ -405,6 +436,8 @@ class MarkVersion:
 
 @dataclass(frozen=True, slots=True)
 class Mark(MarkVersion):
+    """An entry on a blackboard."""
+
     status: Literal["accepted", "translated", "rejected", "removed"]
     content: Json = field(metadata={"description": "In the reader's vocabulary. Null if it is rejected or removed."})
     problems: list[Problem] = field(metadata={"description": "Why it can't be translated for the reader."})
@@ -412,6 +445,8 @@ class Mark(MarkVersion):
 
 @dataclass(frozen=True, slots=True)
 class Marks:
+    """A page of marks."""
+
     marks: list[Mark]
     cursor: str = field(metadata={"description": "The `after` of the next read."})
     more: bool

@@ -22,7 +22,7 @@ from .pair_files import Example, Manifest, PairFolder, Side, read_folder, write_
 
 @dataclass(frozen=True)
 class Pair:
-    """All that joins two vendors. `source` calls `target`; `rules` reshape the calls and `reply_rules` the replies."""
+    """A loaded pair folder. `source` calls `target`; `rules` reshape the calls and `reply_rules` the replies."""
 
     source: Ontology
     target: Ontology

@@ -38,7 +38,7 @@ class NewToken(Token):
     token: str = field(metadata={"description": "It is shown only once."})
 
 
-@router.put("/agents/{name:quoted}", response_model=Agent)
+@router.put("/agents/{name:quoted}", response_model=Agent, summary="Register an agent")
 def put_agent(hub: TheHub, name: AgentName, settings: AgentRequest) -> Response:
     """Registers an agent with its ontology, or updates it."""
     return JsonResponse(asdict(hub.agents.put(name, settings.ontology, free_text=settings.free_text)))
@@ -100,7 +100,7 @@ class FindRequest(RequestBody):
     limit: int = Field(10, ge=1, le=limits.BATCH_MESSAGES)
 
 
-@search_router.post("/find", response_model=openapi.listing("found", Found))
+@search_router.post("/find", response_model=openapi.listing("found", Found), summary="Find concepts for a request")
 def find(hub: TheHub, search: FindRequest) -> Response:
     """The concepts and agents that can serve a request, best first. Any agent's token may ask."""
     return JsonResponse({"found": hub.find(search.text, limit=search.limit)})

@@ -102,7 +102,13 @@ class ChangedAlignment(AlignmentJson):
     )
 
 
-@router.post("/alignments", status_code=201, response_model=AlignmentJson, responses={202: {"model": Job}})
+@router.post(
+    "/alignments",
+    status_code=201,
+    response_model=AlignmentJson,
+    responses={202: {"model": Job}},
+    summary="Run the matcher",
+)
 async def align(
     async_hub: TheAsyncHub,
     pair: AlignmentRequest,
@@ -185,14 +191,14 @@ def replace_alignment(
     return _imported(hub, hub.alignments.revise(id, reviewed, **options))
 
 
-@router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment)
+@router.post("/alignments/{id:quoted}/accept-likely", response_model=ChangedAlignment, summary="Accept likely mappings")
 def accept_likely(hub: TheHub, sign: TheSigner, id: str, body: RowSelection | None = None) -> Response:
     """Accepts the likely mappings in bulk."""
     rows = hub.alignments.accept_likely(id, **_selection(sign, body))
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
-@router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment)
+@router.post("/alignments/{id:quoted}/take-back", response_model=ChangedAlignment, summary="Undo bulk acceptances")
 def take_back_bulk(
     hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, body: RowSelection | None = None
 ) -> Response:
@@ -201,7 +207,11 @@ def take_back_bulk(
     return _answer(hub, id, changed=list(map(mapping_id, rows)))
 
 
-@router.patch("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
+@router.patch(
+    "/alignments/{id:quoted}/mappings/{mapping_id:quoted}",
+    response_model=StoredMapping,
+    summary="Accept or reject a mapping",
+)
 def decide(
     hub: TheHub, sign: TheSigner, precondition: Precondition, id: str, mapping_id: str, decision: DecisionRequest
 ) -> Response:
@@ -213,7 +223,9 @@ def decide(
     return JsonResponse(_with_id(hub.alignments.decide(id, mapping_id, **options)))
 
 
-@router.put("/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping)
+@router.put(
+    "/alignments/{id:quoted}/mappings/{mapping_id:quoted}", response_model=StoredMapping, summary="Undo a decision"
+)
 def restore_mapping(
     hub: TheHub, signature: Signature, precondition: Precondition, id: str, mapping_id: str, earlier: EarlierState
 ) -> Response:

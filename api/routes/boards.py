@@ -106,13 +106,13 @@ class BoardRequest(RequestBody):
     agents: list[str] | None = Field(max_length=limits.RECEIVERS, description="Null opens it to every agent.")
 
 
-@limits_router.put("/boards/{board:quoted}", response_model=Board)
+@limits_router.put("/boards/{board:quoted}", response_model=Board, summary="Restrict a board to agents")
 def limit_board(hub: TheHub, board: str, settings: BoardRequest) -> Response:
     """Limits a board to the named agents. Any other gets 403."""
     return JsonResponse(hub.boards.limit(board, settings.agents))
 
 
-@limits_router.get("/boards/{board:quoted}", response_model=Board)
+@limits_router.get("/boards/{board:quoted}", response_model=Board, summary="List a board's agents")
 def read_board_limit(hub: TheHub, board: str) -> Response:
     return JsonResponse(hub.boards.get(board))
 

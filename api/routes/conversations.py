@@ -50,7 +50,7 @@ class ProtocolJson(BaseModel):
     ends: list[str]
 
 
-@protocols_router.put("/protocols/{name:quoted}", response_model=ProtocolJson)
+@protocols_router.put("/protocols/{name:quoted}", response_model=ProtocolJson, summary="Define a protocol")
 def put_protocol(
     hub: TheHub, name: ProtocolName, definition: Annotated[dict[str, Any], Body(examples=[openapi_examples.PROTOCOL])]
 ) -> Response:

@@ -13,7 +13,7 @@ from .pairs import CompatReport, DirectedPair, compat
 router = admin_router("rules and compatibility")
 
 
-@router.get("/compat", response_model=Matrix)
+@router.get("/compat", response_model=Matrix, summary="Report compatibility of all pairs")
 def matrix(
     hub: TheHub, among: Annotated[list[str] | None, Query(description="An ontology. May be repeated.")] = None
 ) -> Response:
@@ -21,7 +21,9 @@ def matrix(
     return JsonResponse(hub.fleet.matrix(among))
 
 
-@router.get("/compat/{source:quoted}/{target:quoted}", response_model=CompatReport)
+@router.get(
+    "/compat/{source:quoted}/{target:quoted}", response_model=CompatReport, summary="Report compatibility of any pair"
+)
 def pair_compat(hub: TheHub, source: str, target: str) -> Response:
     """One pair's report, also where it has no alignment of its own."""
     return compat(hub, DirectedPair(source, target))

@@ -43,7 +43,7 @@ def read_history(
     return JsonResponse({"entries": [*map(as_dict, entries)]}, headers=etag(latest))
 
 
-@router.post("/history/{id}/restore", response_model=Written)
+@router.post("/history/{id}/restore", response_model=Written, summary="Restore an earlier state")
 def restore(
     hub: TheHub,
     caller: TheCaller,

@@ -78,7 +78,9 @@ async def read_inbox(
     return Response(f'{{"messages":[{messages}],"next":{write_json(page.next)}}}', media_type="application/json")
 
 
-@router.delete("/agents/{name:quoted}/inbox/{id:quoted}", status_code=204, response_class=Response)
+@router.delete(
+    "/agents/{name:quoted}/inbox/{id:quoted}", status_code=204, response_class=Response, summary="Acknowledge a message"
+)
 async def acknowledge(
     request: Request, name: AgentName, id: Annotated[str, Path(examples=["1893499200000000"])]
 ) -> None:
@@ -87,7 +89,12 @@ async def acknowledge(
     await state_of(request).async_hub.acknowledge(name, [id])
 
 
-@router.post("/agents/{name:quoted}/inbox/acknowledge", status_code=204, response_class=Response)
+@router.post(
+    "/agents/{name:quoted}/inbox/acknowledge",
+    status_code=204,
+    response_class=Response,
+    summary="Acknowledge several messages",
+)
 async def acknowledge_many(
     request: Request,
     name: AgentName,
@@ -111,7 +118,7 @@ class Emptied(BaseModel):
     set_aside: int = Field(description="The number of messages.")
 
 
-@operators_router.patch("/agents/{name:quoted}/inbox", response_model=Agent)
+@operators_router.patch("/agents/{name:quoted}/inbox", response_model=Agent, summary="Pause, resume or set max age")
 def configure_inbox(hub: TheHub, name: AgentName, settings: InboxSettings) -> Response:
     """Pauses or resumes an inbox, or gives it a maximum age."""
     if "max_age" in settings.model_fields_set:

@@ -32,7 +32,12 @@ _BATCH = {
 }
 
 
-@router.post("/messages/validate", response_model=VerdictJson, openapi_extra=openapi.body(openapi.MESSAGE))
+@router.post(
+    "/messages/validate",
+    response_model=VerdictJson,
+    openapi_extra=openapi.body(openapi.MESSAGE),
+    summary="Check a message without sending it",
+)
 async def validate(request: Request) -> Response:
     """The verdict that dispatch would give now, whatever it is. Changes nothing."""
     state = state_of(request)
@@ -51,6 +56,7 @@ async def validate(request: Request) -> Response:
     response_description="Stored for its receivers.",
     responses={200: {"model": VerdictJson, "description": "Observed."}, **openapi.REJECTED},
     openapi_extra=openapi.body(openapi.MESSAGE, *_OPTIONS),
+    summary="Send a message",
 )
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering."""
@@ -64,6 +70,7 @@ async def dispatch(request: Request) -> Response:
     "/messages/batch",
     response_model=openapi.listing("verdicts", VerdictJson),
     openapi_extra=openapi.body({"application/json": _BATCH}, *_OPTIONS),
+    summary="Send a batch",
 )
 async def dispatch_batch(request: Request) -> Response:
     """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""

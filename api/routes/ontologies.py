@@ -50,6 +50,7 @@ class ConceptPage(BaseModel):
     response_model=StoredOntology,
     responses={201: {"model": StoredOntology}},
     openapi_extra=openapi.body(_UPLOAD),
+    summary="Store an ontology",
 )
 async def put_ontology(
     request: Request,
@@ -115,13 +116,13 @@ def download_ontology(
     )
 
 
-@router.put("/ontologies/{name:quoted}/units", response_model=StoredOntology)
+@router.put("/ontologies/{name:quoted}/units", response_model=StoredOntology, summary="Replace unit corrections")
 def correct_units(hub: TheHub, name: Name, units: UnitsBody, signature: Signature, seen: Precondition) -> Response:
     """Replaces the unit corrections. A key is `concept.field`, a field or an IRI; null says that it has no unit."""
     return _answer(hub.ontologies.correct_units(name, units, **signature, **seen))
 
 
-@router.patch("/ontologies/{name:quoted}/units", response_model=StoredOntology)
+@router.patch("/ontologies/{name:quoted}/units", response_model=StoredOntology, summary="Add unit corrections")
 def correct_some_units(hub: TheHub, name: Name, units: UnitsBody, signature: Signature, seen: Precondition) -> Response:
     """Sets these unit corrections, and keeps the others."""
     return _answer(hub.ontologies.correct_units(name, units, keep_others=True, **signature, **seen))
@@ -175,7 +176,7 @@ class UnitConversion(BaseModel):
     offset: float
 
 
-@router.get("/units/conversion", response_model=UnitConversion)
+@router.get("/units/conversion", response_model=UnitConversion, summary="Relate two units")
 def read_conversion(
     source: Annotated[str, Query(examples=["km"])], target: Annotated[str, Query(examples=["m"])]
 ) -> Response:

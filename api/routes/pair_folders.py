@@ -21,7 +21,9 @@ _ZIP = "application/zip"
 _ARCHIVE = {_ZIP: {"schema": {"type": "string", "format": "binary"}}}
 
 
-@router.put("/pair-folders", response_model=StoredAlignment, openapi_extra=openapi.body(_ARCHIVE))
+@router.put(
+    "/pair-folders", response_model=StoredAlignment, openapi_extra=openapi.body(_ARCHIVE), summary="Store a pair folder"
+)
 def put_pair_folder(
     hub: TheHub,
     body: RawBody,

@@ -89,6 +89,7 @@ class UnitsExplained(BaseModel):
     "/alignments/{id:quoted}/rules",
     response_model=StoredRules,
     openapi_extra=openapi.body({_YAML: openapi.text(rules=openapi_examples.RULES)}),
+    summary="Store rules",
 )
 def put_rules(hub: TheHub, pair: ThePair, body: RawBody, signature: Signature, seen: Precondition) -> Response:
     """Checks a rules file against both ontologies, and stores it. The pair keeps it when it is aligned again."""
@@ -104,7 +105,11 @@ def read_rules(hub: TheHub, pair: ThePair) -> Response:
     return Response(stored.text, media_type=_YAML, headers=etag(stored.revision))
 
 
-@router.get("/alignments/{id:quoted}/rules/waiting", response_model=openapi.listing("waiting", WaitingEntry))
+@router.get(
+    "/alignments/{id:quoted}/rules/waiting",
+    response_model=openapi.listing("waiting", WaitingEntry),
+    summary="List suspended rules",
+)
 def waiting_rules(hub: TheHub, pair: ThePair) -> Response:
     """The entries that are suspended because terms that they use have changed."""
     waiting = hub.rules.stored(*pair).waiting
@@ -126,7 +131,7 @@ def draft_rules(hub: TheHub, pair: ThePair) -> Response:
     return Response(draft.encode(errors="backslashreplace"), media_type=_YAML)
 
 
-@router.get("/alignments/{id:quoted}/compat", response_model=CompatReport)
+@router.get("/alignments/{id:quoted}/compat", response_model=CompatReport, summary="Report compatibility")
 def compat(hub: TheHub, pair: ThePair) -> Response:
     """For each concept, whether it passes `always`, `sometimes` or `never`, and why."""
     gate = hub.gate(*pair)
@@ -134,7 +139,7 @@ def compat(hub: TheHub, pair: ThePair) -> Response:
     return JsonResponse({**pair._asdict(), "concepts": concepts, "warnings": list(gate.warnings)})
 
 
-@router.get("/alignments/{id:quoted}/needed", response_model=Needed)
+@router.get("/alignments/{id:quoted}/needed", response_model=Needed, summary="List an operation's mappings")
 def needed_mappings(hub: TheHub, id: str, pair: ThePair, operation: str) -> Response:
     """The mappings that one of the sender's operations needs, with its inner objects and its reply."""
     stored, alignment = hub.alignments.get(id)
@@ -149,7 +154,7 @@ def needed_mappings(hub: TheHub, id: str, pair: ThePair, operation: str) -> Resp
     return JsonResponse({"mappings": ids, "concepts": concepts, "reply": reply})
 
 
-@router.get("/alignments/{id:quoted}/units", response_model=UnitsExplained)
+@router.get("/alignments/{id:quoted}/units", response_model=UnitsExplained, summary="Explain a unit conversion")
 def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depends()]) -> Response:
     """What the gate does with the units of two fields, once their mapping is confirmed."""
     source, target = map(hub.ontologies.get, pair)
@@ -160,7 +165,10 @@ def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depen
 
 
 @router.post(
-    "/alignments/{id:quoted}/validate", response_model=VerdictJson, openapi_extra=openapi.body(openapi.MESSAGE)
+    "/alignments/{id:quoted}/validate",
+    response_model=VerdictJson,
+    openapi_extra=openapi.body(openapi.MESSAGE),
+    summary="Check a message without agents",
 )
 async def try_message(request: Request, async_hub: TheAsyncHub, pair: ThePair) -> Response:
     """The gate's verdict between the two ontologies, whatever agents the message names."""

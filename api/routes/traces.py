@@ -63,7 +63,7 @@ def list_deliveries(
     return JsonResponse(hub.traces.deliveries(before=before, limit=limit, **filters.model_dump()))
 
 
-@router.post("/alignments/{id:quoted}/impact", response_model=Impact)
+@router.post("/alignments/{id:quoted}/impact", response_model=Impact, summary="Test a change on recent messages")
 def impact(
     hub: TheHub,
     pair: ThePair,

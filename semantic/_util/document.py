@@ -18,6 +18,8 @@ _INVALID_NAME = 123
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """Bytes with a file name, which the `load` functions accept like a path."""
+
     name: str
     data: bytes = field(repr=False)
 

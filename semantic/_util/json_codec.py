@@ -128,7 +128,10 @@ def skip_space(text: str, start: int) -> int:
 
 
 def read_json(data: bytes | str) -> Any:
-    """Gives a `Decimal` where a float would lose digits. Raises `malformed-message`, also for a repeated key."""
+    """Parses JSON, with a `Decimal` where a float would lose digits.
+
+    Raises `malformed-message`, also for a repeated key.
+    """
     text = decoded(data)
     try:
         return parse_json(text)
@@ -137,7 +140,7 @@ def read_json(data: bytes | str) -> Any:
 
 
 def write_json(value: Any) -> str:
-    """Compact, and with every digit of a `Decimal`. Raises `malformed-message` for what JSON can't hold."""
+    """Writes JSON with every digit of a `Decimal`. Raises `malformed-message` for what JSON can't hold."""
     return _write(value, _ENCODER)
 
 

@@ -29,6 +29,8 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
+    """The state of one conversation. `to_dict` and `from_dict` persist it."""
+
     initiator: str
     protocol: Protocol | None = None
     """None for a conversation that follows none, in which anyone may say anything."""
@@ -127,6 +129,8 @@ _NEVER_LATE = frozenset({(Role.INITIATOR, "cancel"), (Role.INITIATOR, "reject-pr
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """The result of `step`, with `problems` by receiver."""
+
     conversation: Conversation | None
     """The state after delivery to each receiver that has no problem."""
     problems: Mapping[str, Problem]
@@ -139,7 +143,7 @@ def step(
     now: datetime,
     protocols: Mapping[str, Protocol] = PROTOCOLS,
 ) -> Step:
-    """Makes a message's move. `conversation` is None for an id not seen before; `now` has an offset.
+    """Advances a conversation by one message. `conversation` is None for an id not seen before; `now` has an offset.
 
     The message must have passed `envelope_problem`. `protocols` are those that a conversation may open with.
     """

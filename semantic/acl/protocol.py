@@ -51,7 +51,10 @@ class Move:
 
 @dataclass(frozen=True)
 class Protocol:
-    """Each participant starts in the state `new`. `cancel` and `not-understood` need no rows of their own."""
+    """An interaction protocol. Each participant starts in the state `new`.
+
+    `cancel` and `not-understood` need no rows of their own.
+    """
 
     name: str
     moves: tuple[Move, ...]

@@ -28,7 +28,7 @@ _TOO_LARGE = f"a message may have {limits.MESSAGE_BYTES} bytes at most"
 
 
 def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterator[tuple[int, Json | Problem]]:
-    """Each message of JSON, a JSON array, JSON Lines, FIPA or KQML, or why it can't be read, with its first line.
+    """Parses a stream of JSON, FIPA or KQML. It yields each message, or why it can't be read, with its first line.
 
     `ontology` is the senders'; it lets KQML content spell names in any case.
     """

@@ -24,7 +24,7 @@ _FIRST_AGENT = re.compile(
 
 
 def read_message(data: bytes | str, format: WireFormat | None = None, ontology_of: OntologyOf | None = None) -> Json:
-    """The envelope, which `envelope_problem` may still refuse. Without a format, the text tells which it is.
+    """Parses an envelope. `envelope_problem` may still refuse it. Without a format, the text tells which it is.
 
     `ontology_of(sender)` settles what KQML's words stand for. Raises `malformed-message` with the fault's line
     and column, `too-large` or `too-deep`.
@@ -76,7 +76,9 @@ def _skip_whitespace(text: str, start: int) -> int:
 
 
 def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ontology | None = None) -> str:
-    """`ontology` is the reader's; with it, FIPA content that nests objects can be SL rather than JSON.
+    """Serialises an envelope.
+
+    `ontology` is the reader's; with it, FIPA content that nests objects can be SL rather than JSON.
 
     The `id` of a message from an inbox becomes the parameter `X-id`, and the sender's own `X-sent-id`.
     Raises `malformed-message`.

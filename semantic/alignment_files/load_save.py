@@ -34,7 +34,7 @@ _BASE = "file:///"
 
 
 def load_alignment(source: Source) -> Alignment:
-    """Reads SSSOM, the OAEI format, Turtle or JSON, given as a path or as bytes. The content tells which."""
+    """Reads an alignment file. It is a path or bytes, and its content tells the format."""
     document = document_of(source, "alignment")
     file = document.name if isinstance(source, PATH) else None
     return replace(_read(document, Path(file) if file else None), file=file)
@@ -79,7 +79,7 @@ def format_of(path: str | PathLike[str]) -> str:
 
 
 def save_alignment(alignment: Alignment, path: str | PathLike[str]) -> None:
-    """Writes SSSOM (.tsv), the OAEI format (.rdf), Turtle (.ttl) or JSON (.json), as the name says.
+    """Writes an alignment file. The name selects SSSOM (.tsv), the OAEI format (.rdf), Turtle (.ttl) or JSON (.json).
 
     What a user has added to the file that it replaces is kept.
     """

@@ -376,7 +376,10 @@ def _export_rules(workspace: Workspace, source: str, target: str, output: str | 
 
 
 def rules_schema() -> None:
-    """Print the JSON Schema of rules files, for an editor."""
+    """Print the JSON Schema of rules files, for an editor.
+
+    Save it as rules.schema.json, and start a rules file with `# yaml-language-server: $schema=rules.schema.json`.
+    """
     from semantic import rules
 
     _write(json.dumps(rules.rules_schema(), indent=2) + "\n", None)

@@ -63,7 +63,10 @@ def validate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one verdict a line, as JSON.")] = False,
     store: Store = None,
 ) -> None:
-    """Translate or reject each message of a file."""
+    """Translate or reject each message of a file.
+
+    Each is answered as soon as it is read, so this works in a pipe. An unreadable message is rejected too.
+    """
     from semantic._util.json_codec import write_json
 
     counts: Counter[str] = Counter()

@@ -70,7 +70,10 @@ def load(
     as_json: AsJson = False,
     store: Store = None,
 ) -> None:
-    """Check ontologies or schemas, and store them."""
+    """Check ontologies or schemas, and store them.
+
+    An invalid file does not stop the others. Imports, units and waivers apply wherever you use the stored name.
+    """
     from semantic._util.document import read_document
 
     if headers and not mcp:

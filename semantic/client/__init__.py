@@ -10,6 +10,7 @@ from semantic.responses import (
     Caller,
     Conversation,
     Delivery,
+    Difference,
     FailedAttempt,
     Failure,
     Found,
@@ -24,6 +25,7 @@ from semantic.responses import (
     StoredMapping,
     Task,
     Trace,
+    TracedDelivery,
 )
 
 from .agents import Envelope, FunctionAgent, Refusal, agent, unit
@@ -41,6 +43,7 @@ __all__ = [
     "Client",
     "Conversation",
     "Delivery",
+    "Difference",
     "Envelope",
     "FailedAttempt",
     "Failure",
@@ -61,6 +64,7 @@ __all__ = [
     "Task",
     "Token",
     "Trace",
+    "TracedDelivery",
     "agent",
     "unit",
 ]

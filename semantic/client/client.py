@@ -143,8 +143,9 @@ class _AllCalls(Calls[Over]):
 
 
 class Client(_AllCalls[BlockingTransport]):
-    """Threads may share one. Every failure is a `SemanticError`, with the service's code or `unreachable`.
+    """A client of the service. Threads may share one.
 
+    Every failure is a `SemanticError`, with the service's code or `unreachable`.
     `timeout` is for each try, in seconds. A call that is safe to repeat goes on trying for `retry_for` seconds.
     """
 
@@ -162,7 +163,7 @@ class Client(_AllCalls[BlockingTransport]):
 
 
 class AsyncClient(_AllCalls[AsyncTransport]):
-    """As `Client`, with each call awaited. The tasks of one event loop may share one."""
+    """The same calls as `Client`, awaited. The tasks of one event loop may share one."""
 
     def __init__(self, url: str, *, token: str | None = None, timeout: float = 60, retry_for: float = 30) -> None:
         super().__init__(AsyncTransport(url, token, timeout, retry_for))

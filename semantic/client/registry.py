@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.2
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredAlignment(Alignment):
-    """Serves wherever an `Alignment` does."""
+    """An alignment in the store."""
 
     mappings: tuple[StoredMapping, ...] = ()
     suggestions: tuple[StoredMapping, ...] = field(default=(), repr=False)
@@ -43,6 +43,8 @@ class StoredAlignment(Alignment):
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """A new token, with its secret in `token`."""
+
     id: str
     agent: str | None
     token: str = field(repr=False)

@@ -29,7 +29,7 @@ _FEW_WRITES, _FEW_CHANGES = 16, 256
 
 
 class Gate:
-    """Passes, translates or rejects messages from agents that speak `source` to agents that speak `target`.
+    """Passes, translates or rejects messages from the ontology `source` to `target`. Threads may share one.
 
     It raises only for rules that don't fit the ontologies. `opposite_rules` are those from `target` to `source`: a
     value that they change does not come back unchanged. With `free_text`, the receiver reads requests that are plain

@@ -36,6 +36,8 @@ _CAPABILITY_FIT = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """A concept that may serve a request. `concept` is its IRI."""
+
     concept: str
     """Its IRI."""
     name: str
@@ -48,7 +50,7 @@ class Found:
 
 
 def find(text: str, ontology: Ontology, *, model: str | os.PathLike[str] | None = DEFAULT_MODEL) -> list[Found]:
-    """The concepts that may serve a request in plain English, best first. `model=None` compares words alone."""
+    """Ranks concepts for a request in plain English, as a list of `Found`. `model=None` compares words alone."""
     return with_confidences(rank(text, ontology, model), ontology)
 
 

@@ -30,7 +30,7 @@ Progress = Callable[[int, int], None]
 
 
 def learn(examples: Iterable[Json], *, source: Ontology | None = None, target: Ontology | None = None) -> Pair:
-    """The pair whose rules reproduce the examples, and reject any message that they leave open.
+    """Learns a `Pair` from examples. Its rules reproduce them, and reject any message that they leave open.
 
     >>> lines = [{"source": {"km": n}, "target": {"trip": {"length": n * 1000}}} for n in (1.5, 20, 3)]
     >>> learn(lines).translate({"km": 0.25}).content

@@ -40,7 +40,7 @@ def align(
     verify: bool = False,
     progress: Progress | None = None,
 ) -> Alignment:
-    """Mappings from the terms of `source` to those of `target`, each with its evidence and a status.
+    """Proposes an `Alignment`, whose mappings each have evidence and a status.
 
     `model` names an embedding model or its folder; with None, only words and structure count. `background` adds
     ontologies of synonyms to the bundled one. `decisions` are reviewed alignments: what people decided about this

@@ -22,6 +22,8 @@ DEMOTED = DOUBT + "an earlier release accepted it without review, and the matche
 
 
 class Relation(StrEnum):
+    """A mapping's relation, equal to `"="`, `"<"` (the source is narrower) or `">"`."""
+
     EQUIVALENT = "="
     NARROWER = "<"
     BROADER = ">"
@@ -32,6 +34,8 @@ class Relation(StrEnum):
 
 
 class Status(StrEnum):
+    """A mapping's status, equal to its name in lower case. The gate uses only accepted mappings."""
+
     ACCEPTED = "accepted"
     """Confirmed. The gate acts on no other status."""
     REVIEW = "review"
@@ -39,6 +43,8 @@ class Status(StrEnum):
 
 
 class Temperature(StrEnum):
+    """How a pair of temperature fields converts. Each member equals its name in lower case."""
+
     READING = "reading"
     DIFFERENCE = "difference"
 
@@ -53,6 +59,8 @@ class Method(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Mapping:
+    """A correspondence between two terms, given by IRI. `doubts` is part of `evidence`; `method` is a SEMAPV name."""
+
     source: str
     target: str
     relation: Relation = Relation.EQUIVALENT
@@ -167,7 +175,7 @@ class Mapping:
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
-    """Iterates over its mappings, and serves both directions."""
+    """The mappings between two ontologies, for both directions. It iterates over them."""
 
     mappings: tuple[Mapping, ...] = ()
     source_name: str = ""

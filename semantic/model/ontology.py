@@ -77,7 +77,7 @@ class OneWay:
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A property as one concept uses it, with the nearest class's unit and bounds."""
+    """A field of a concept. It has the nearest class's unit and bounds."""
 
     iri: str
     name: str
@@ -135,6 +135,8 @@ class Property(Term):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Concept(Term):
+    """A type of message or nested object. `parents` are IRIs, and `is_message` is false for a nested object."""
+
     fields: tuple[Field, ...] = ()
     """All of them, the inherited ones too."""
     other_fields: ValueType | None = None
@@ -216,7 +218,7 @@ class Concept(Term):
 
 @dataclass(frozen=True)
 class Ontology:
-    """Concepts and properties by IRI. Two ontologies are equal when their terms and operations are."""
+    """A loaded schema or ontology, with `concepts` by IRI. Two are equal when their terms and operations are."""
 
     name: str = field(compare=False)
     concepts: Mapping[str, Concept]

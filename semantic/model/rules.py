@@ -36,6 +36,8 @@ class RuleEntry:
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    """A parsed rules file, or with `Rules()` no rules."""
+
     entries: tuple[RuleEntry, ...] = ()
     file: str | None = None
     text: str = field(default="", repr=False)

@@ -9,6 +9,8 @@ _UNTYPABLE = re.compile(r"[^\w.:/@+-]+")
 
 @dataclass(frozen=True, slots=True)
 class Unenforceable:
+    """A constraint that the gate can't check."""
+
     name: str
     """What a person types to waive it. It stays the same while the rest of the file changes."""
     detail: str

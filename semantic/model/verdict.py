@@ -15,6 +15,8 @@ VerdictStatus: TypeAlias = Literal["accepted", "translated", "rejected"]
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """One cause of a rejection."""
+
     code: str
     path: str
     detail: str
@@ -31,6 +33,8 @@ class Problem:
 
 @dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Change:
+    """One step of a translation."""
+
     path: str
     detail: str
     delivered_path: str | None = field(default=None, compare=False)
@@ -59,7 +63,7 @@ class ChangeLog:
 
 
 class Verdict:
-    """A rejected verdict has problems and no content; any other has the content as the receiver should read it."""
+    """The result of a check. A rejection has problems and no content; any other has the receiver's content."""
 
     __slots__ = ("_changes", "content", "problems", "status", "via")
 

@@ -19,7 +19,7 @@ _QUOTED_LENGTH = 120
 
 @dataclass(frozen=True, slots=True)
 class TermChange:
-    """A term in two revisions, each as facts in words, or null where that revision lacks it."""
+    """A term in two revisions. Each is given as facts in words, or null where that revision lacks it."""
 
     ontology: str
     iri: str

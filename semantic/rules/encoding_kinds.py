@@ -52,7 +52,7 @@ class EncodeRule(_Recoding):
 
     title, marker, result_type = "an encoding", "encode", TEXT
     example = "{from: /input, to: /arguments, encode: json}"
-    encode: Encoding = rule_key(one_of(Encoding), "Writes the value as JSON text, or text as Base64.", example)
+    encode: Encoding = rule_key(one_of(Encoding), "Encodes as `json`, `spaced-json` or `base64`.", example)
 
     @property
     def input_type(self) -> ValueType:
@@ -77,7 +77,7 @@ class EncodeRule(_Recoding):
 class DecodeRule(_Recoding):
     title, marker, input_type = "a decoding", "decode", TEXT
     example = "{from: /arguments, to: /input, decode: json}"
-    decode: Decoding = rule_key(one_of(Decoding), "Reads the JSON in a text, or the text in Base64.", example)
+    decode: Decoding = rule_key(one_of(Decoding), "Decodes `json` or `base64` text.", example)
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         try:
@@ -105,7 +105,7 @@ class ToPairsRule(_Recoding):
 
     title, marker, input_type = "a map as pairs", "to_pairs", ANY
     example = "{from: /headers, to: /Headers, to_pairs: [Name, Value]}"
-    to_pairs: tuple[str, str] = rule_key(_PAIR_KEYS, "Makes a list of pairs of an object.", example)
+    to_pairs: tuple[str, str] = rule_key(_PAIR_KEYS, "Turns an object into key-value pairs.", example)
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         if not isinstance(inputs[0], dict):
@@ -127,7 +127,7 @@ class ToPairsRule(_Recoding):
 class FromPairsRule(_Recoding):
     title, marker, input_type = "pairs as a map", "from_pairs", ANY
     example = "{from: /Headers, to: /headers, from_pairs: [Name, Value]}"
-    from_pairs: tuple[str, str] = rule_key(_PAIR_KEYS, "Makes an object of a list of pairs.", example)
+    from_pairs: tuple[str, str] = rule_key(_PAIR_KEYS, "Turns key-value pairs into an object.", example)
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         (key, value), members = self.from_pairs, {}

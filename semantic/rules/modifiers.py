@@ -73,46 +73,44 @@ class Modifiers:
     )
     values: ValueTable | None = rule_key(
         TABLE,
-        "Maps the sender's values to the receiver's, and rejects any other.",
+        "Translates by a table such as `{OPEN: opened}`, and rejects other values.",
         "{from: /state, to: /status, values: {OPEN: opened}}",
     )
-    from_unit: str | None = rule_key(UNIT, "The unit that the sender does not declare, or declares wrongly.", _UNITS)
-    to_unit: str | None = rule_key(UNIT, "The unit that the receiver does not declare, or declares wrongly.", _UNITS)
-    from_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "How the sender writes this time.", _TIMES)
-    to_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "How the receiver reads this time.", _TIMES)
-    from_zone: tzinfo | None = rule_key(ZONE, "The time zone of a time that is sent with no offset.", _TIMES)
-    to_zone: tzinfo | None = rule_key(ZONE, "The time zone in which the receiver reads this time.", _LOCAL_TIMES)
-    scale: Fraction | None = rule_key(_SCALE, "Multiplies the value, by a decimal or a fraction.", _SCALING)
-    offset: Fraction | None = rule_key(NUMBER, "Is added after `scale`.", _SCALING)
+    from_unit: str | None = rule_key(UNIT, "Supplies or corrects the sender's unit.", _UNITS)
+    to_unit: str | None = rule_key(UNIT, "Supplies or corrects the receiver's unit.", _UNITS)
+    from_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "The sender's time format.", _TIMES)
+    to_format: TimeFormat | TimePattern | None = rule_key(FORMAT, "The receiver's time format.", _TIMES)
+    from_zone: tzinfo | None = rule_key(ZONE, "The IANA zone of a time that has no offset.", _TIMES)
+    to_zone: tzinfo | None = rule_key(ZONE, "The receiver's IANA zone.", _LOCAL_TIMES)
+    scale: Fraction | None = rule_key(_SCALE, "Multiplies by a decimal or a fraction such as `100/255`.", _SCALING)
+    offset: Fraction | None = rule_key(NUMBER, "Adds a number, after `scale`.", _SCALING)
     round: Rounding | None = rule_key(
         one_of(Rounding),
-        "Rounds to `places`, the receiver's `multipleOf` or a whole number; `nearest` takes ties away from zero.",
+        "Rounds `nearest` (ties away from 0), `down` or `up`, to `places`, the receiver's `multipleOf` or an integer.",
         _ROUNDING,
     )
-    places: int | None = rule_key(
-        _PLACES, "The decimal places that the number may have. As text it gets them all.", _ROUNDING
-    )
+    places: int | None = rule_key(_PLACES, "Limits the decimal places. A string is padded to that many.", _ROUNDING)
     min_places: int | None = rule_key(
         _PLACES,
-        "Writes the number as text with at least so many decimal places.",
+        "Writes a string with at least this many decimal places.",
         "{from: /weight, to: /Weight, min_places: 1}",
     )
     wrap: tuple[Fraction, Fraction] | None = rule_key(
         two_of(NUMBER, "the end that a value may have and the one that it may not"),
-        "Brings an angle or the like into this range, which includes its first end and not its second.",
+        "Wraps an angle into a range such as `[0, 360]`, which excludes its second end.",
         "{from: /heading, to: /yaw, wrap: [-180, 180]}",
     )
     cast: Cast | None = rule_key(
         one_of(Cast),
-        "The kind of value to deliver, where the receiver's schema leaves that open.",
+        "Casts to `text`, `number` or `integer`. Use it if the receiver's schema leaves the type open.",
         "{from: /id, to: /id, cast: text}",
     )
     case: LetterCase | None = rule_key(
-        one_of(LetterCase), "Changes the case of text.", "{from: /currency, to: /currency, case: upper}"
+        one_of(LetterCase), "Converts to `upper` or `lower` case.", "{from: /currency, to: /currency, case: upper}"
     )
     beside: tuple[tuple[str, Json], ...] = rule_key(
         _MEMBERS,
-        "Constants for the object that gets the value.",
+        "Sets constants such as `{type: text}` in the object that gets the value.",
         "{from: /html, to: /content/-/value, beside: {type: text/html}}",
         (),
     )

@@ -35,7 +35,7 @@ _FOR_EXAMPLE = ". For example: "
 
 
 def load_rules(source: Source) -> Rules:
-    """Reads a rules file, given as a path or as bytes.
+    """Reads a rules file. It is a path or bytes.
 
     >>> load_rules(b"[{from: ocr, to: extract, rules: [{from: /token, drop: true}]}]").entries[0].rules[0].title
     'a drop'

@@ -50,7 +50,7 @@ _TEMPLATES = KeyType(
 class _TextRule(RuleKind):
     quote: str = rule_key(
         KeyType(_read_quote, {"anyOf": [{"const": True}, SOME_TEXT.schema]}),
-        "A part that holds a separator, or one of these characters, stands in double quotes.",
+        "Double-quotes a part that contains a separator. A string lists more characters that need quotes.",
         '{from: /tags, to: /tag_list, join: ",", quote: true}',
         "",
     )
@@ -62,7 +62,7 @@ class _TextRule(RuleKind):
 @dataclass(frozen=True)
 class _Composing(_TextRule):
     combines, converts_inputs, result_type = True, True, TEXT
-    join: str | None = rule_key(ANY_TEXT, "Joins texts with this separator.", _JOIN)
+    join: str | None = rule_key(ANY_TEXT, "Joins values or list items with this separator.", _JOIN)
     parts: tuple[ValueType, ...] = field(default=(), compare=False)
     """The type of each part, or of all the items of a list."""
 
@@ -145,7 +145,7 @@ class TemplateRule(_Composing):
     title, marker, has_names, input_type = "a template", "template", True, TEXT
     example = '{from: [/name, /email], to: /From, template: ["{name} <{email}>", "{email}"]}'
     template: tuple[Template, ...] = rule_key(
-        _TEMPLATES, "Writes the values of `from` into this text. Of several, the one for the values sent.", example
+        _TEMPLATES, "Fills in a template. Of several, it uses the one with exactly the parts sent.", example
     )
 
     @property
@@ -204,7 +204,7 @@ class TemplateRule(_Composing):
 @dataclass(frozen=True)
 class _Decomposing(_TextRule):
     distributes, input_type = True, TEXT
-    split: str = rule_key(SOME_TEXT, "Splits text at this separator. With one `to`, it gives a list.", _SPLIT)
+    split: str = rule_key(SOME_TEXT, "Splits a string into parts, or with one `to` into a list.", _SPLIT)
 
 
 @dataclass(frozen=True)
@@ -255,7 +255,7 @@ class ParseRule(_Decomposing):
     title, marker, has_names, result_type = "a parse", "parse", True, TEXT
     example = '{from: /From, to: [/name, /email], parse: ["{name} <{email}>", "{email}"]}'
     parse: tuple[Template, ...] = rule_key(
-        _TEMPLATES, "Takes text apart by this template. Of several, the one with most fixed text that fits.", example
+        _TEMPLATES, "Parses a string by a template. Of several, it uses the match with most literal text.", example
     )
 
     @property

@@ -28,7 +28,7 @@ _VARIABLE_FORM = "[A-Za-z_][A-Za-z0-9_]*"
 class DropRule(RuleKind):
     title, marker, ends, takes_modifiers = "a drop", "drop", ("from",), False
     example = "{from: /api_key, drop: true}"
-    drop: bool = rule_key(TRUE, "Leaves out the value, and all below it that no other rule reads.", example, True)
+    drop: bool = rule_key(TRUE, "Drops the value, except parts that other rules read.", example, True)
     is_fallback: bool = False
     """Whether it gives way to every move, even if it has a condition and they have none."""
 
@@ -45,11 +45,11 @@ class DropRule(RuleKind):
 @dataclass(frozen=True)
 class RejectRule(RuleKind):
     title, marker, ends, takes_modifiers = "a rejection", "reject", (), False
-    example = "{reject: the carrier takes no liquids, when: {/items/*/liquid: true}}"
-    reject: str = rule_key(SOME_TEXT, "Rejects a message for which the conditions hold, with this reason.", example)
+    example = "{reject: no liquids, when: {/items/*/liquid: true}}"
+    reject: str = rule_key(SOME_TEXT, "Rejects the message with this reason. The code is `unaligned-value`.", example)
     differ: tuple[Pointer, ...] = rule_key(
         two_of(POINTER, "the pointers of two values"),
-        "Rejects only where these two values are not the same.",
+        "With `reject`, rejects only if these two values differ.",
         "{reject: the receiver has one currency, differ: [/price/currency, /postage/currency]}",
         (),
     )
@@ -65,7 +65,7 @@ class ConstantRule(RuleKind):
 
     title, marker, ends, takes_modifiers = "a constant", "value", ("to",), False
     example = "{to: /stream, value: false}"
-    value: Json = rule_key(CONSTANT, "A constant, set unless the message gives that field a value.", example)
+    value: Json = rule_key(CONSTANT, "Sets a constant, unless the message fills that field.", example)
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
         return [self.value]
@@ -87,7 +87,7 @@ class EnvironmentRule(RuleKind):
     example = "{to: /key, env: MAILER_KEY}"
     env: str = rule_key(
         KeyType(_read_variable, {"type": "string", "pattern": f"^{_VARIABLE_FORM}$"}),
-        "Sets the text of this environment variable as a constant, which is never shown or stored.",
+        "Sets a constant from an environment variable. It is never shown or stored.",
         example,
     )
 
@@ -127,7 +127,7 @@ class FirstPresentRule(RuleKind):
 
     title, marker, combines = "a choice", "first", True
     example = "{from: [/nickname, /name], to: /label, first: true}"
-    first: bool = rule_key(TRUE, "Moves the first `from` that is present and not null, and drops the rest.", example)
+    first: bool = rule_key(TRUE, "Moves the first non-null value, and drops the rest.", example)
 
     def expanded(self) -> Iterator[RuleKind]:
         move = FieldMoveRule(**{each.name: getattr(self, each.name) for each in fields(FieldMoveRule)})
@@ -159,7 +159,7 @@ class LookupRule(RuleKind):
     example = "{from: /owner_id, to: /owner, lookup: {key: /users/*/id, value: /users/*/name}}"
     lookup: tuple[Pointer, Pointer] = rule_key(
         KeyType(_read_lookup, _LOOKUP_SCHEMA),
-        "Finds the item in the message whose `key` equals `from`, and moves that item's `value`.",
+        "Moves the `value` of the item whose `key` matches. The list still needs a mapping or rule.",
         example,
     )
 
@@ -202,9 +202,7 @@ def _read_formula(formula: FileValue) -> Formula:
 class ComputeRule(RuleKind):
     title, marker, combines, has_names, input_type = "a formula", "compute", True, True, ValueType(Kind.NUMBER)
     example = "{from: [/net, /tax], to: /total, compute: net + tax}"
-    compute: Formula = rule_key(
-        KeyType(_read_formula, SOME_TEXT.schema), "Exact arithmetic on the values of `from`, with units.", example
-    )
+    compute: Formula = rule_key(KeyType(_read_formula, SOME_TEXT.schema), "Does exact arithmetic, with units.", example)
     term: Term = field(default=Term(lambda _: Fraction(0)), compare=False)
 
     @property

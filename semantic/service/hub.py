@@ -39,7 +39,7 @@ from .retention import sweep
 
 
 class Hub:
-    """The service, called in process instead of over HTTP. Threads may share one.
+    """The service, in your own process. Threads may share one.
 
     `store` is a path or a URL. Without one it is $SEMANTIC_STORE, else a file in the user's data folder.
     `matching` holds options of `semantic.align`, such as `model`, for wherever the hub matches terms or text.

@@ -28,7 +28,7 @@ class Conversion:
 
 
 def convert(value: int | float | Decimal | Fraction, source: str, target: str) -> int | float:
-    """The value in another unit: an integer if it is whole, else the nearest double.
+    """Converts a value to another unit. The result is an integer if it is whole, else the nearest double.
 
     A unit is plain text, a QUDT or OM IRI, `ucum:CODE` or `unece:CODE`.
 

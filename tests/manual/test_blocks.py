@@ -38,12 +38,6 @@ from tests.serving import eventually
 
 # Each page leaves this list when its blocks follow the conventions above.
 NOT_CONVERTED = {
-    # Reference
-    "cli",
-    "http",
-    "messages",
-    "python",
-    "rules",
     # Overview
     "README",
     "architecture",

@@ -28,6 +28,7 @@ _MADE_BY_USERS = {
     "Gate",
     "Hub",
     "Mapping",
+    "ProxyApp",
     "SemanticError",
     "Upstream",
     "Vocabulary",
@@ -117,9 +118,13 @@ def _flags(parameter):
     return [_marked(each, parameter.required) for each in spellings]
 
 
-def routes():
+def openapi():
     with _empty_hub() as hub:
-        document = create_app(hub).openapi()
+        return create_app(hub).openapi()
+
+
+def routes():
+    document = openapi()
     return {
         f"{method.upper()} {path}": _route_parts(operation, document["components"]["schemas"])
         for path, operations in document["paths"].items()

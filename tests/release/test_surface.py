@@ -9,10 +9,9 @@ from semantic.api.routes import ROUTERS, health
 
 import semantic
 from semantic.cli import app
+from tests.manual.pages import PAGES, blocks
 from tests.release import pinning, surface
 from tests.support import need
-
-DOCS = [surface.ROOT / "README.md", *sorted(surface.ROOT.glob("docs/*.md"))]
 
 
 @pytest.fixture
@@ -94,16 +93,25 @@ def test_a_break_is_told_from_an_addition(before, now, outcome):
     assert [name for name in found if found[name]] == ([] if outcome == "same" else [outcome])
 
 
-def test_the_reference_names_all_that_is_public():
-    pages = "".join((surface.ROOT / "docs" / name).read_text("utf-8") for name in ("python.md", "client.md"))
-    words = {word for code in re.findall("`([^`\n]+)`", pages) for word in re.findall(r"\w+", code)}
-    names = {thing: thing.rpartition(".")[2] for thing in pinning.read_pins("python")}
-    assert [thing for thing, name in names.items() if name not in words and name[0] != "_"] == []
+def test_each_public_function_and_class_has_a_docstring_of_its_own(extras):
+    """The reference is generated from these. A dataclass without one gets its signature instead."""
+    named = {name: each for name, each in surface.public_objects().items() if not re.search(r"(Hub|Client)\.", name)}
+    defined = {name: each for name, each in named.items() if inspect.isclass(each) or inspect.isfunction(each)}
+    assert [
+        name for name, each in defined.items() if not each.__doc__ or each.__doc__.startswith(f"{each.__name__}(")
+    ] == []
+
+
+def test_the_docs_name_only_public_calls_of_a_hub_or_client():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    owners = {"hub": "semantic.Hub", "client": "semantic.client.Client", "admin": "semantic.client.Client"}
+    used = {owners[owner] + call for owner, call in re.findall(r"(?<![\w.])(hub|client|admin)((?:\.\w+)+)\(", text)}
+    assert "semantic.Hub.messages.dispatch" in used
+    assert used - pinning.read_pins("python").keys() == set()
 
 
 def test_the_docs_and_examples_use_only_public_names():
-    blocks = (block for page in DOCS for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
-    programs = [block for block in blocks if ">>>" not in block]
+    programs = [each.text for page in PAGES for each in blocks(page.read_text("utf-8")) if each.language == "python"]
     programs += [path.read_text("utf-8") for path in surface.ROOT.glob("examples/*.py")]
     used = set()
     for node in (node for program in programs for node in ast.walk(ast.parse(program))):

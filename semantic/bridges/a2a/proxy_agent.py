@@ -76,7 +76,7 @@ def create_app(
     loopback_only: bool = False,
     routes: Sequence[SharedRoute] = (),
 ) -> Starlette:
-    """An agent that callers reach at `url` and that speaks `source`, before one that speaks `target`.
+    """Creates the A2A proxy. Callers reach it at `url` and use `source`; the agent behind it uses `target`.
 
     `rules` reshape requests and `reply_rules` what comes back. With `free_text`, the upstream agent reads text parts.
     With a `token`, callers must send it. With `loopback_only` and none, they must address the proxy as localhost.

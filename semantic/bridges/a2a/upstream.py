@@ -34,7 +34,7 @@ _UNDER_WAY = {TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, 
 
 
 class Upstream:
-    """Reads the card of the A2A agent at `url`, which is its base address or that of the card.
+    """The agent behind the proxy. `url` is its base address or that of its card.
 
     Of a caller's headers, only `forward_headers` go on to it. `headers` are its own, each as `NAME: VALUE`, and never
     reach a caller. `timeout` is the longest silence, in seconds.

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Vocabulary:
-    """The dataclasses or pydantic models that some agents send and handle.
+    """One side's message classes. They are dataclasses or pydantic models.
 
     `agents` are agent types, by default the one called `name`; None among them stands for code outside the runtime.
     `topics` are the topic types whose subscribers expect these classes. `units` and `waive` are as for `load`.
@@ -53,7 +53,7 @@ class Vocabulary:
 
 
 class RejectedError(responses.RejectedError):
-    """A message was not delivered. With `is_reply` it was the answer, so the receiver has already acted."""
+    """A rejection in an AutoGen runtime. With `is_reply` it was the answer, so the receiver has already acted."""
 
     verdict: Verdict
 
@@ -73,7 +73,7 @@ def connect(
     *,
     reply_rules: Rules | None = None,
 ) -> None:
-    """Installs an intervention handler that translates both ways. Call it before the runtime starts.
+    """Installs the gate in a runtime, for both directions. Call it before the runtime starts.
 
     `rules` lead from `source` to `target`, and `reply_rules` back.
     """

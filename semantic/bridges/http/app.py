@@ -30,7 +30,7 @@ _OWN_HEADERS = ("content-type", "content-encoding", "accept-encoding")
 
 
 class ProxyApp:
-    """An ASGI app that serves the source's paths, and calls the target's at `url`.
+    """The HTTP proxy, as an ASGI app. It serves the source's paths, and calls the target's at `url`.
 
     The options are those of `semantic http`. With `loopback_only` and no `token`, it answers only as localhost.
     """

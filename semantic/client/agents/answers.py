@@ -17,7 +17,7 @@ _NEED_NO_WORK = frozenset({"agree", "cancel", "reject-proposal"})
 
 
 class Refusal(Exception):  # noqa: N818
-    """Raised by a function that will not do what it is asked. The asker gets its text, and nothing is retried."""
+    """Raise it in an agent to refuse a request. The asker gets its text, and nothing is retried."""
 
 
 class Answer(NamedTuple):

@@ -28,7 +28,7 @@ _RETRY_SECONDS = 5
 
 
 class FunctionAgent(Generic[Arguments, Result]):
-    """What `agent` makes of a function, which can still be called as before."""
+    """The result of `agent`. It can still be called as the function."""
 
     def __init__(self, name: str, function: Callable[Arguments, Result], settings: Settings) -> None:
         update_wrapper(self, function)
@@ -127,7 +127,7 @@ def agent(
     lease_seconds: float = limits.LEASE_SECONDS,
     retry_seconds: float = 1,
 ) -> Callable[[Callable[Arguments, Result]], FunctionAgent[Arguments, Result]]:
-    """Makes a typed function the agent of that name.
+    """Turns a typed function into an agent.
 
     It works on `concurrency` messages at once. One on which it raises is tried again after `retry_seconds`, then twice
     that, and is set aside after `attempts`. If the process dies, another takes over within `lease_seconds`.

@@ -25,7 +25,7 @@ _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_O
 
 
 def unit(text: str) -> Any:
-    """For a number's annotation, as in `Annotated[float, unit("km")]`."""
+    """Declares a number's unit. Use it as in `Annotated[float, unit("km")]`."""
     return Field(json_schema_extra={"x-unit": text})
 
 

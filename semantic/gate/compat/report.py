@@ -29,6 +29,8 @@ _IDENTIFIER = re.compile(rf"(?:^|[_\-. ])(?i:{_ID_WORD})$|[a-z](?:Ids?|IDs?|Uuid
 
 @dataclass(frozen=True, slots=True)
 class Compatibility:
+    """Whether a concept passes `always`, `sometimes` or `never`."""
+
     concept: str
     target: str | None
     passes: Literal["always", "sometimes", "never"]

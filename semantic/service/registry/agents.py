@@ -70,6 +70,8 @@ def require_agent(connection: Connection, name: str) -> Agent:
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """A token, without its secret."""
+
     id: str
     agent: str | None
     """None unless that is its role."""

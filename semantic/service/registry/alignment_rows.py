@@ -20,6 +20,8 @@ _COLUMNS = tables.alignments.c
 
 @dataclass(frozen=True, slots=True)
 class StoredAlignment:
+    """An alignment in the store, without its mappings."""
+
     id: str
     source: str
     target: str
@@ -31,6 +33,8 @@ class StoredAlignment:
 
 @dataclass(frozen=True, slots=True)
 class ImportedAlignment(StoredAlignment):
+    """The result of an import."""
+
     changes: list[HistoryEntry] = field(metadata={"description": "What it did to decisions and rules, or would do."})
     dry_run: bool
     refusal: str | None = field(metadata={"description": "In a dry run, why the real one would be refused."})

@@ -18,7 +18,7 @@ _IDS_AT_ONCE = 5000
 
 
 def mapping_id(mapping: Mapping) -> str:
-    """A hash of the mapping's terms and relation, so that a stale page can never decide on another mapping."""
+    """A mapping's id in a hub and over HTTP. It hashes the terms and relation, so a stale page can't hit another."""
     said = f"{mapping.source} {mapping.relation} {mapping.target}"
     said += f" in {mapping.operation}" if mapping.operation else ""
     return blake2b(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
