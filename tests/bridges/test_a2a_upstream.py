@@ -305,8 +305,8 @@ def test_an_agent_that_has_gone_is_told():
     ("answer", "words"),
     [
         (PlainTextResponse("no", 404), "HTTP 404"),
-        (PlainTextResponse("<html>"), "no A2A agent card"),
-        (JSONResponse([1]), "no A2A agent card"),
+        (PlainTextResponse("<html>"), "not an A2A agent card"),
+        (JSONResponse([1]), "not an A2A agent card"),
         (JSONResponse({"supportedInterfaces": [{"url": "x", "protocolBinding": "GRPC"}]}), "neither JSON-RPC"),
     ],
 )

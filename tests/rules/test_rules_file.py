@@ -93,7 +93,7 @@ def test_entries_without_rules_drafts_and_empty_files(tmp_path):
         ("{from: /a, to: /b, to_format: '%I:%M'}", "both %I and %p"),
         ("{from: /a, to: /b, to_format: '%Y%-m%-d'}", "needs a separator"),
         ("{from: /a, to: /b, to_zone: Europe/Berln}", "did you mean Europe/Berlin"),
-        ("{from: /a, to: /b, to_zone: ../x}", "no IANA time zone"),
+        ("{from: /a, to: /b, to_zone: ../x}", "not an IANA time zone"),
         ("{from: /a, to: /b, compute: 'a +'}", "can't be read"),
         ("{from: /a, to: /b, compute: 'sum(a * sum(a))'}", "one total inside another"),
         ("{from: /a, to: /b, compute: " + "a+" * 200 + "a}", "longer than 200"),
