@@ -153,9 +153,8 @@ class Gate:
             steps = work.steps
             if len(state.events) + steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
                 _check_growth(content, delivered, state)
-            # A step that only asks whether a value fits, as a rule's condition does, took the time-out for a no.
-            if steps and not state.problems and ran_out():
-                raise LimitError
+            if steps:
+                _end_costly_check(state)
         except LimitError:
             delivered = {}
             if not state.problems:
@@ -209,6 +208,13 @@ class Gate:
             return Verdict("accepted", number)
         detail = "a bare number says nothing of its unit to another ontology; send it as a field of a concept"
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
+
+
+def _end_costly_check(state: CheckState) -> None:
+    state.trials.clear()  # They refer to each other, and would wait for the garbage collector.
+    # A step that only asks whether a value fits, as a rule's condition does, took the time-out for a no.
+    if not state.problems and ran_out():
+        raise LimitError
 
 
 def _check_growth(sent: Json, delivered: Json, state: CheckState) -> None:

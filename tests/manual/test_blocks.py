@@ -40,7 +40,6 @@ from tests.serving import eventually
 NOT_CONVERTED = {
     # Overview
     "README",
-    "architecture",
 }
 
 
