@@ -9,3 +9,10 @@
 
 `compat` analyses the same steps, and `routes` joins two vendors through a shared ontology.
 """
+
+from .compat import Compatibility
+from .enumerations import Spellings, loosely
+from .gate import Gate
+from .unit_explanation import UnitExplanation, explain_units
+
+__all__ = ["Compatibility", "Gate", "Spellings", "UnitExplanation", "explain_units", "loosely"]
