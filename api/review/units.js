@@ -42,6 +42,17 @@ export function explainUnits(review, { left, right, mapping }) {
   return call("GET", `${review.path}/units`, { query });
 }
 
+/** Where a number would pass unconverted because only one side gives a unit, it asks whether that is right. */
+export async function agreesOnUnits(review, row, { source, target }) {
+  const left = row.left?.iri === source ? row.left : review.source.terms.get(source);
+  const right = row.right?.iri === target ? row.right : review.target.terms.get(target);
+  if (!hasUnits({ left, right }) || (left.unit && right.unit)) return true;
+  const { assumption } = await explainUnits(review, { left, right });
+  if (!assumption) return true;
+  const words = `Accepting assumes that ${assumption}. If it is not, cancel, and change that field's unit.`;
+  return Boolean(await dialog("Is it the same unit?", html("p", {}, words), answers("Accept", { isRisky: true })));
+}
+
 export function otherTemperature(temperature) {
   return temperature === "reading" ? "difference" : "reading";
 }

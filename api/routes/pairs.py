@@ -83,6 +83,7 @@ class FieldPair(BaseModel):
 class UnitsExplained(BaseModel):
     lines: list[str]
     temperature: model.Temperature | None = Field(description="What the gate assumes, if they are temperatures.")
+    assumption: str | None = Field(description="What confirming takes for granted, if only one side gives a unit.")
 
 
 @router.put(

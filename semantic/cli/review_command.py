@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from semantic.review.topics import Topic
     from semantic.translator import Pair
 
+_WRITERS = "--approve, --move, --drop, --drop-unmatched and --set"
+
 
 def review(
     source: SourceUnlessPair = None,
@@ -76,7 +78,10 @@ def review(
             "--approve", metavar="POINTER[=VALUE]", help="Write the rule drafted for this field. VALUE fills its ?."
         ),
     ] = None,
-    move: Annotated[list[str] | None, typer.Option("--move", metavar="FROM=TO", help="Move this field.")] = None,
+    move: Annotated[
+        list[str] | None,
+        typer.Option("--move", metavar="FROM=TO", help="Move this field. Add a rule's keys as in a=b,from_unit=kg."),
+    ] = None,
     drop: Annotated[list[str] | None, typer.Option("--drop", metavar="POINTER", help="Drop this field.")] = None,
     drop_unmatched: Annotated[
         bool, typer.Option("--drop-unmatched", help="Drop every field that has no counterpart, and list them.")
@@ -106,7 +111,7 @@ def review(
     workspace = open_workspace(store, model, lexical)
     edits = RuleEdits(approve or (), move or (), drop or (), constants or (), drop_unmatched, reply)
     _check_edits(edits, folder, output, bulk or take_back)
-    _check_mode(likely, bulk, take_back, messages, asks=not edits)
+    _check_mode(likely, bulk, take_back, messages, asks=not edits, in_folder=bool(folder))
     if by is not None and not by.strip():
         raise SemanticError(Code.BAD_USAGE, "--by must name who decides")
     with workspace:
@@ -217,13 +222,12 @@ class _Reviewer:
 
 
 def _check_edits(edits: RuleEdits, folder: str | None, output: str | None, only_mappings: bool) -> None:
-    writers = "--approve, --move, --drop, --drop-unmatched and --set"
     if folder and output:
         raise SemanticError(Code.BAD_USAGE, "with --pair the decisions go to the folder; give no -o beside it")
     if edits and (folder is None or only_mappings):
-        raise SemanticError(Code.BAD_USAGE, f"{writers} go with --pair DIR, and without --bulk and --take-back")
+        raise SemanticError(Code.BAD_USAGE, f"{_WRITERS} go with --pair DIR, and without --bulk and --take-back")
     if edits.reply and not edits:
-        raise SemanticError(Code.BAD_USAGE, f"--reply goes with {writers}")
+        raise SemanticError(Code.BAD_USAGE, f"--reply goes with {_WRITERS}")
 
 
 def _folder_topics(pair: Pair, operations: list[str] | None, messages: str | None) -> list[Topic]:
@@ -238,16 +242,17 @@ def _folder_topics(pair: Pair, operations: list[str] | None, messages: str | Non
     return topics
 
 
-def _check_mode(likely: bool, bulk: bool, take_back: bool, messages: str | None, *, asks: bool) -> None:
+def _check_mode(
+    likely: bool, bulk: bool, take_back: bool, messages: str | None, *, asks: bool, in_folder: bool
+) -> None:
     if likely + bulk + take_back > 1:
         raise SemanticError(Code.BAD_USAGE, "give only one of --likely, --bulk and --take-back")
     if likely or bulk or take_back or not asks:
         return
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise SemanticError(
-            Code.BAD_USAGE,
-            "review asks its questions in a terminal; without one, add --likely to accept the likely mappings",
-        )
+        detail = "review asks its questions in a terminal; without one, add --likely to accept the likely mappings"
+        for_gaps = f", or answer the GAP lines of the folder's rules files with {_WRITERS}" if in_folder else ""
+        raise SemanticError(Code.BAD_USAGE, detail + for_gaps)
     if messages == "-":
         raise SemanticError(Code.BAD_USAGE, "keys are read from standard input, so give --messages a file")
 

@@ -7,9 +7,11 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from semantic.drafting.entry_draft import BLANK
-from semantic.model import Temperature
+from semantic.drafting.rule_options import BLANK
+from semantic.errors import SemanticError
+from semantic.model import Json, Temperature
 from semantic.model.pointers import format_pointer
+from semantic.review.answers import answer_text, read_answer
 from semantic.review.counterparts import search_options
 from semantic.review.gaps import NewRules, SheetGaps, constant_rule
 from semantic.review.pair_view import Option
@@ -45,7 +47,7 @@ class _KeyLoop:
     def __init__(self, session: ReviewSession, screen: Screen) -> None:
         self._session, self._screen = session, screen
         self._actions: dict[str, Callable[[], str]] = {
-            "a": session.accept,
+            "a": lambda: self._confirming(session.line.counterpart, session.accept),
             "r": session.reject,
             "l": session.accept_likely,
             "s": session.skip,
@@ -78,23 +80,42 @@ class _KeyLoop:
             if key in self._actions:
                 said = self._actions[key]()
             elif picked := {str(at): each for at, each in enumerate(session.next_best(), 1)}.get(key):
-                said = session.pick(picked)
+                said = self._pick(picked)
             else:
                 said = "That key does nothing here; ? lists the keys."
+
+    def _pick(self, option: Option) -> str:
+        return self._confirming(option, lambda: self._session.pick(option))
+
+    def _confirming(self, option: Option | None, accept: Callable[[], str]) -> str:
+        """A mapping that would pass a number unconverted needs a rule, or outside a pair folder the reviewer's word."""
+        session = self._session
+        if assumption := session.assumption(option):
+            if session.gaps:
+                return "Not accepted: only one side gives a unit. Press w or m to state the other's."
+            self._screen.show_question(session, f"Accepting assumes that {assumption}.", "y it is  any other key: back")
+            if _read_key()[0] != "y":
+                return "Not accepted. State the unit with semantic load --unit, or in a rule."
+        self._screen.show_busy()
+        return accept()
 
     def _switch_temperature(self) -> str:
         units = units_of(self._session.sheet, self._session.line)
         if units is None or units.temperature is None:
             return "These are not two temperatures."
         is_reading = units.temperature == Temperature.READING
-        return self._session.set_temperature(Temperature.DIFFERENCE if is_reading else Temperature.READING)
+        line, other = self._session.line, Temperature.DIFFERENCE if is_reading else Temperature.READING
+        return self._confirming(None if line.waits else line.counterpart, lambda: self._session.set_temperature(other))
 
     def _rule_key(self, rules_of: Callable[[SheetGaps], NewRules | None]) -> Callable[[], str]:
         """`rules_of` gives None where the reviewer backs out."""
 
         def act() -> str:
             gaps = self._session.gaps
-            rules = rules_of(gaps) if gaps else []
+            try:
+                rules = rules_of(gaps) if gaps else []
+            except SemanticError as error:
+                return f"Not written: {error.detail}."
             if rules is None:
                 return ""
             self._screen.show_busy()
@@ -113,22 +134,30 @@ class _KeyLoop:
         if line.role is not LineRole.FIELD:
             return []
         place = self._choose(gaps.places(line))
-        return None if place is None else [{"from": format_pointer(line.path), "to": place.iri}]
+        return None if place is None else self._answered(gaps, {"from": format_pointer(line.path), "to": place.iri})
 
     def _drafted(self, gaps: SheetGaps) -> NewRules | None:
         if (drafted := gaps.drafted(self._session.line)) is None:
             return []
-        keys = dict(drafted.keys)
-        for key in [key for key in keys if keys[key] == BLANK]:
-            if (typed := self._read_text(f"The rule's {key}")) is None:
+        keys = drafted.keys
+        asked = {key: value for key, value in keys.items() if value in (BLANK, {})}
+        return self._answered(gaps, keys, asked | ({"values": keys["values"]} if drafted.lacking_rows else {}))
+
+    def _answered(
+        self, gaps: SheetGaps, keys: dict[str, Json], asked: dict[str, Json] | None = None
+    ) -> NewRules | None:
+        """Asks for the keys in `asked`, and for those that the rule leaves open. Each starts as its suggestion."""
+        open_ones = {key: value for each in gaps.owner.questions(keys) for key, value in each.suggested.items()}
+        for key, suggested in (open_ones | (asked or {})).items():
+            typed = self._read_text(f"The rule's {key}", "" if suggested == BLANK else answer_text(suggested))
+            if typed is None:
                 return None
-            keys[key] = typed
+            keys = keys | {key: read_answer(key, typed)}
         return [keys]
 
-    def _read_text(self, question: str) -> str | None:
-        text = ""
+    def _read_text(self, question: str, text: str = "") -> str | None:
         while True:
-            self._screen.show_sheet(self._session, "", typing=f"{question}: {text}")
+            self._screen.show_typing(self._session, f"{question}: {text}")
             key, typed = _read_key()
             if key in ("escape", "enter"):
                 return text if key == "enter" else None
@@ -136,10 +165,7 @@ class _KeyLoop:
 
     def _search(self) -> str:
         chosen = self._choose(self._session.all_options())
-        if chosen is None:
-            return ""
-        self._screen.show_busy()
-        return self._session.pick(chosen)
+        return "" if chosen is None else self._pick(chosen)
 
     def _choose(self, options: list[Option]) -> Option | None:
         query, at = "", 0

@@ -1,7 +1,7 @@
 """What `review` prints when it is done."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from semantic._util.json_codec import write_json
@@ -9,7 +9,7 @@ from semantic._util.phrases import command_line, counted
 from semantic.drafting.operation_rules import OperationRules, candidates_for
 from semantic.model import Alignment, Concept, Mapping
 from semantic.model.secrets import masked
-from semantic.pair_files import EXAMPLES
+from semantic.pair_files import EXAMPLES, REPLY_RULES, RULES
 from semantic.review.pair_view import PairView
 from semantic.review.sheets import operation_sheet
 from semantic.review.topics import Topic, rows_for_topics
@@ -81,7 +81,22 @@ def sum_up_folder(view: PairView, before: Alignment, topics: list[Topic], folder
     for topic in topics:
         for line in state_of(view.pair, topic.operation):
             tell(line)
-    tell(f"Next: add examples to {Path(folder, EXAMPLES)}, and run {command_line('test', folder)}")
+    tell(f"Next: {next_step(view.pair, [each.operation for each in topics], folder)}")
+
+
+def next_step(pair: Pair, operations: Sequence[Concept], folder: str) -> str:
+    """For the first of them that has anything left to settle."""
+    for operation in operations:
+        call, reply = (OperationRules.of(pair, operation, reply=each) for each in (False, True))
+        if not (call and call.is_confirmed):
+            how = command_line("init", "--pair", folder, "--operation", f"{operation.name}=NAME")
+            return f"choose the counterpart of {operation.name} with {how}"
+        if left := next((each for each in (call, reply) if each and each.open_count), None):
+            narrowing = ["--operation", operation.name] * (len(pair.operations) > 1) + ["--reply"] * left.is_reply
+            file = Path(folder, REPLY_RULES if left.is_reply else RULES)
+            how = command_line("review", "--pair", folder, *narrowing)
+            return f"answer the GAP lines of {file} with {how} and --approve, --move, --set or --drop"
+    return f"add examples to {Path(folder, EXAMPLES)}, and run {command_line('test', folder)}"
 
 
 def state_of(pair: Pair, operation: Concept) -> Iterator[str]:

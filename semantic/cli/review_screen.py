@@ -64,7 +64,20 @@ class Screen:
     def __init__(self, console: Console, saved_in: str) -> None:
         self._console, self._saved_in = console, saved_in
 
-    def show_sheet(self, session: ReviewSession, said: str, typing: str | None = None) -> None:
+    def show_sheet(self, session: ReviewSession, said: str) -> None:
+        # What became of a rule needs the whole line.
+        hint = "" if said.startswith(("Wrote", "Not written", "Not accepted")) else _prompt(session)
+        prompt = Text(" ").join(each for each in (_text(hint, "bold"), _text(said, "dim")) if each)
+        keys = _RULE_KEYS if session.gaps else _KEYS if self._console.width >= len(_KEYS) else _NARROW_KEYS
+        self._draw(self._sheet(session), prompt, _text(keys, "reverse"))
+
+    def show_typing(self, session: ReviewSession, typing: str) -> None:
+        self.show_question(session, f"{typing[1 - self._console.width :]}_", "Enter write  Esc back")
+
+    def show_question(self, session: ReviewSession, question: str, keys: str) -> None:
+        self._draw(self._sheet(session), *self._wrapped([_text(question, "bold")])[0], _text(keys, "reverse"))
+
+    def _sheet(self, session: ReviewSession) -> Block:
         width, height = self._console.size
         sheet = session.sheet
         about, preview = self._wrapped(_about(session)), self._wrapped(_previewed(session.preview, brief=True))
@@ -78,7 +91,7 @@ class Screen:
         column = min(max(len(line.own.name) + 2 * line.depth for line in sheet.lines), (width - 22) // 2)
         listed = [_listed(sheet.lines[at], at == session.cursor, column, width) for at in range(top, top + rows)]
         place = f"row {session.cursor + 1} of {len(sheet.lines)}"
-        body = [
+        return [
             _text(self._title(session), "bold"),
             *listed,
             _rule(f"{place}, {sum(line.waits for line in sheet.lines)} waiting", width),
@@ -86,17 +99,6 @@ class Screen:
             _rule(_preview_title(sheet), width) if preview else Text(),
             *(line for block in cut[len(about) :] for line in block),
         ]
-        if typing is not None:
-            self._draw(body, _text(f"{typing[1 - width :]}_", "bold"), _text("Enter write  Esc back", "reverse"))
-            return
-        # What became of a rule needs the whole line.
-        hint = "" if session.gaps and said.startswith(("Wrote", "Not written")) else _prompt(session)
-        prompt = Text(" ").join(each for each in (_text(hint, "bold"), _text(said, "dim")) if each)
-        self._draw(
-            body,
-            prompt,
-            _text(_RULE_KEYS if session.gaps else _KEYS if width >= len(_KEYS) else _NARROW_KEYS, "reverse"),
-        )
 
     def show_search(self, session: ReviewSession, query: str, hits: Sequence[Option], at: int, count: int) -> None:
         width, height = self._console.size

@@ -15,12 +15,10 @@ from semantic.model.pointers import Pointer
 from semantic.model.wording import describe_type
 
 from .field_paths import FieldPath, Rows, field_paths, pair_up
-from .rule_options import propose
+from .rule_options import BLANK, NO_ROW, propose
 
 End: TypeAlias = tuple[Ontology, Concept]
 
-BLANK = "?"
-"""Stands in a drafted rule for what only a person can say."""
 GAP, OTHER_WAY = "GAP: ", "or fill it from what is unused"
 
 # A description that opens by calling its field a secret, whatever the field's name.
@@ -44,6 +42,11 @@ class DraftedRule:
     notes: tuple[str, ...] = ()
     is_gap: bool = False
     """Whether a person must complete or confirm it, so that it is written as a comment."""
+
+    @property
+    def lacking_rows(self) -> str | None:
+        """Says which of the sender's values its table leaves out."""
+        return next((note.removeprefix(GAP) for note in self.notes if note.startswith(NO_ROW)), None)
 
     @property
     def text(self) -> str:

@@ -10,6 +10,7 @@ from itertools import groupby, product
 
 from semantic import limits
 from semantic.model import Concept, Field, Kind, Mapping, Ontology
+from semantic.model.operation_rows import concepts_held
 from semantic.model.pointers import EACH, Pointer, format_pointer
 
 Rows = dict[str, dict[str, Mapping]]
@@ -68,13 +69,27 @@ def field_paths(ontology: Ontology, concept: Concept) -> list[FieldPath]:
             inner = ontology.concepts.get(field.value.element.concept or "")
             fits = inner and inner.fields and promised + len(inner.fields) <= limits.DRAFT_PLACES
             opens = inner and fits and levels.setdefault(inner.iri, level) == level
-            term = ontology.properties.get(field.iri)
-            description = " ".join(text.value for text in term.descriptions) if term else ""
-            places.append(FieldPath(field, holder, description, is_leaf=not opens))
+            places.append(FieldPath(field, holder, _description(ontology, field), is_leaf=not opens))
             if inner and opens:
                 promised += len(inner.fields)
                 queue.append((inner, places[-1]))
     return places
+
+
+def field_path_at(ontology: Ontology, concept: Concept, names: Pointer) -> FieldPath:
+    """At any depth, and in any option of a union. A field that no schema declares takes any value."""
+    place, owners = None, [concept]
+    for name in names or ("",):
+        field = next((own for each in owners for own in each.fields if own.name == name), Field("", name))
+        place = FieldPath(field, place, _description(ontology, field), is_leaf=True)
+        owners = concepts_held(ontology, field.value)
+    assert place
+    return place
+
+
+def _description(ontology: Ontology, field: Field) -> str:
+    term = ontology.properties.get(field.iri)
+    return " ".join(text.value for text in term.descriptions) if term else ""
 
 
 def pair_up(own: list[FieldPath], theirs: list[FieldPath], rows: Rows) -> dict[FieldPath, FieldPath]:

@@ -10,16 +10,18 @@ from operator import attrgetter
 from semantic import limits
 from semantic._util.yaml_lines import comment
 from semantic.errors import Code, SemanticError
+from semantic.gate import explain_units
 from semantic.matching.background import Background
-from semantic.model import Concept, Json, Kind, Ontology, RuleEntry, Rules, Status
+from semantic.model import Concept, Json, Kind, Mapping, Ontology, RuleEntry, Rules, Status
 from semantic.model.flat_quantities import flattened
 from semantic.model.operation_rows import concepts_held, leading_rows
-from semantic.model.pointers import Pointer, field_names
+from semantic.model.pointers import Pointer, field_names, parse_pointer
 from semantic.model.wording import listing
 from semantic.translator import Pair
 
 from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, entry_head, followable_rows
-from .field_paths import field_paths
+from .field_paths import field_path_at, field_paths
+from .rule_options import Question, propose
 from .rules_text import EntryText, parsed_rule, reread, with_entry
 
 _HEADER = (
@@ -131,14 +133,24 @@ class OperationRules:
         pair = self.pair
         alignment = pair.alignment.between(pair.source, pair.target).within([self.operation.iri, self.delivered.iri])
         rows = followable_rows(alignment.reversed() if self.is_reply else alignment)
-        start, end = ((flattened(side), flattened(side).concepts[each.iri]) for side, each in (self.start, self.end))
-        draft = EntryDraft(start, end, rows, _background(), self.read, self.filled)
+        draft = EntryDraft(_flat(*self.start), _flat(*self.end), rows, _background(), self.read, self.filled)
         note = ("GUESS: the mapping is likely, and waits for review",)
         return [*(DraftedRule({"from": own, "to": theirs}, note) for own, theirs in draft.waiting), *draft.rules]
 
     @property
     def open_count(self) -> int:
         return sum(OTHER_WAY not in each.notes for each in self.gaps)
+
+    def questions(self, keys: dict[str, Json]) -> list[Question]:
+        """Those that a move leaves open. The gate takes a rule as a person's word that there are none."""
+        if not all(isinstance(keys.get(end), str) for end in ("from", "to")):
+            return []
+        start, end = _flat(*self.start), _flat(*self.end)
+        own = field_path_at(*start, field_names(parse_pointer(keys["from"])))
+        theirs = field_path_at(*end, field_names(parse_pointer(keys["to"])))
+        row = Mapping(self.sent.iri, self.delivered.iri)
+        units = explain_units(start[0], own.field, end[0], theirs.field, row)
+        return [each for each in propose(own, theirs, units, _background()).questions if not each.is_answered_by(keys)]
 
     def lacking(self, rules: Sequence[dict[str, Json]]) -> list[dict[str, Json]]:
         """Those that the approved entry does not have yet. It raises for a second constant for one field."""
@@ -208,6 +220,10 @@ class OperationRules:
 
     def _replaced(self, rules: Rules) -> Pair:
         return replace(self.pair, reply_rules=rules) if self.is_reply else replace(self.pair, rules=rules)
+
+
+def _flat(ontology: Ontology, concept: Concept) -> End:
+    return flattened(ontology), flattened(ontology).concepts[concept.iri]
 
 
 def candidates_for(pair: Pair, operation: Concept) -> list[Concept]:

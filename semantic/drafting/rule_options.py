@@ -1,6 +1,7 @@
 """What a rule must say, besides `from` and `to`, to carry one field into another."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from semantic.gate import Spellings, UnitExplanation, loosely
@@ -17,6 +18,24 @@ _TIME_WORDS = frozenset(["at", "date", "datetime", "epoch", "since", "time", "ti
 _CASTABLE = frozenset([Kind.TEXT, Kind.NUMBER])
 _EPOCH = re.compile(r"epoch|unix|1970|posix", re.IGNORECASE)
 
+BLANK = "?"
+"""Stands in a drafted rule for what only a person can say."""
+NO_ROW = "GAP: no row for"
+# Each of these says what a number stands for, whatever its units.
+_READINGS = ("scale", "offset", "values", "from_format", "to_format")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a rule between two fields must settle: a unit, a scale, a time format or a table."""
+
+    cause: str
+    suggested: dict[str, Json]
+    other_answers: tuple[str, ...] = _READINGS
+
+    def is_answered_by(self, keys: Collection[str]) -> bool:
+        return any(each in keys for each in (*self.suggested, *self.other_answers))
+
 
 @dataclass(slots=True)
 class Proposal:
@@ -26,6 +45,12 @@ class Proposal:
     """Whether the alignment alone could not carry the value."""
     open_question: bool = False
     """Whether a person must complete the rule before it is safe."""
+    questions: list[Question] = field(default_factory=list)
+    """Those that a bare move would leave open."""
+
+    def require(self, note: str, **keys: Json) -> None:
+        self.ask(note, **keys)
+        self.questions.append(Question(note, keys))
 
     def ask(self, note: str, **keys: Json) -> None:
         self.keys |= keys
@@ -40,7 +65,7 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
         return proposal
     if lists_units(own) and lists_units(theirs):
         if own.choices != theirs.choices:
-            proposal.ask("these are units: drop it, and give the numbers that it measures from_unit and to_unit")
+            proposal.require("these are units: drop it, and give the numbers that it measures from_unit and to_unit")
     elif theirs.choices is not None:
         _propose_table(proposal, own, theirs, background)
     elif extra := _kinds(own) - _kinds(theirs):
@@ -50,6 +75,8 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
             proposal.ask(f"{kinds}; the rule casts, so check that the meaning stays")
         else:
             proposal.ask(kinds, values={})
+            if _kinds(own) | _kinds(theirs) <= {*_CASTABLE, Kind.BOOLEAN}:
+                proposal.questions.append(Question(kinds, {"values": BLANK}))
     if units.refusal or not (start.field.names_unit or end.field.names_unit):
         _propose_units(proposal, start.field.unit, end.field.unit, units)
     if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
@@ -92,6 +119,7 @@ def _propose_times(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool
         return False
     proposal.keys |= {"from_format": formats[0], "to_format": formats[1]}
     proposal.needed = True
+    proposal.questions.append(Question("the two write a time differently", dict(proposal.keys), (*_READINGS, "cast")))
     for place, format in zip((start, end), formats, strict=True):
         if format is TimeFormat.EPOCH_S and "second" not in place.description.casefold():
             proposal.ask(f"check that {place.field.name} counts seconds, and not milliseconds")
@@ -116,12 +144,14 @@ def _propose_table(proposal: Proposal, own: ValueType, theirs: ValueType, backgr
     }
     table = {value: found[0] for value, found in meant.items() if len(found) == 1}
     proposal.keys["values"], proposal.needed = table, True
+    cause = f"the receiver takes only {listing(map(show, options))}"
+    proposal.questions.append(Question(cause, {"values": table or BLANK}, (*_READINGS, "case")))
     if guessed := [value for value in table if not spelt[value]]:
         proposal.notes.append(f"GUESS: the row for {listing(map(show, guessed))}")
     if len(table) < len(values):
         unused = listing(show(each) for each in options if each not in table.values()) or "none"
         lacking = listing(show(value) for value in values if value not in table)
-        proposal.notes.append(f"GAP: no row for {lacking}; the receiver's unused values: {unused}")
+        proposal.notes.append(f"{NO_ROW} {lacking}; the receiver's unused values: {unused}")
         proposal.open_question = not table
 
 
@@ -144,17 +174,19 @@ def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
 
 def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None, units: UnitExplanation) -> None:
     """An approved rule lets a number through where only one side hints at a unit, so that leaves the rule open."""
-    if proposal.keys.get("values") or (units.refusal is None and bool(own) == bool(theirs)):
+    if proposal.keys.get("values") or not (units.refusal or units.assumption):
         return
     sure = [unit and unit.basis is not UnitBasis.HINTED for unit in (own, theirs)]
     if all(sure):
         proposal.ask(units.lines[-1])
+        proposal.questions.append(Question(units.lines[-1], {}, (*_READINGS, "from_unit", "to_unit")))
         return
     if not (own or theirs):
-        proposal.ask("; ".join(units.lines[:2]), scale="?")
+        proposal.ask(cause := "; ".join(units.lines[:2]), scale=BLANK)
+        proposal.questions.append(Question(cause, {"scale": BLANK}, (*_READINGS, "from_unit", "to_unit")))
         return
     for key, unit, is_sure in zip(("from_unit", "to_unit"), (own, theirs), sure, strict=True):
         if not is_sure:
             guess = f"{unit.clue} suggests {unit.text}" if unit else "it declares none"
             side = "sender" if key == "from_unit" else "receiver"
-            proposal.ask(f"state the {side}'s unit: {guess}", **{key: unit.text if unit else "?"})
+            proposal.require(f"state the {side}'s unit: {guess}", **{key: unit.text if unit else BLANK})

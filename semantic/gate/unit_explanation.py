@@ -23,6 +23,8 @@ class UnitExplanation:
     """What the gate assumes; None if these are no temperatures."""
     refusal: Code | None = None
     """The code with which the gate will reject a bare number."""
+    assumption: str | None = None
+    """What confirming takes for granted, where only one side says what its number counts."""
 
 
 def explain_units(
@@ -39,6 +41,7 @@ def explain_units(
         ]
         return UnitExplanation([*lines, "the unit is checked, and the number converted where need be"], None)
     scaling = Scaling(sender, receiver, PLAIN_MOVE, approved=not mapping.is_bulk_acceptance)
+    assumption = None
     numbers = [spec for spec in (sender, receiver) if spec.type.is_numeric and spec.scale]
     if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):
         return UnitExplanation([], None)
@@ -49,10 +52,20 @@ def explain_units(
         unit = scaling.their_unit if is_duration and scaling.their_unit else sender.unit
         between = scaling.conversion_from(unit)
         lines.append(f"the duration is converted to {unit}" if is_duration and unit else _conversion(scaling, between))
+        assumption = _assumption(sender, receiver) or _assumption(receiver, sender)
     except SemanticError as error:
         refusal = Code(error.code)
         lines.append(f"will be rejected as {error.code}: {error.detail}")
-    return UnitExplanation(lines, _temperature(sender, receiver), refusal)
+    return UnitExplanation(lines, _temperature(sender, receiver), refusal, assumption)
+
+
+def _assumption(silent: FieldSpec, other: FieldSpec) -> str | None:
+    if silent.unit or silent.scale.gives_size or silent.hints.unitless or silent.type.format == "duration":
+        return None
+    if other.unit:
+        return f"{silent} is in {other.unit} too"
+    is_hinted = other.type.is_numeric and other.scale.gives_size
+    return f"{silent} is on the scale of {other}, which has {other.scale.clue}" if is_hinted else None
 
 
 def _spec_of(ontology: Ontology, role: str, field: Field) -> FieldSpec:

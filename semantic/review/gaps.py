@@ -9,8 +9,7 @@ from typing import TypeAlias
 from rapidfuzz import fuzz
 
 from semantic._util.json_codec import read_json
-from semantic._util.yaml_lines import scalar
-from semantic.drafting.entry_draft import BLANK, OTHER_WAY, DraftedRule
+from semantic.drafting.entry_draft import OTHER_WAY, DraftedRule
 from semantic.drafting.field_paths import FieldPath, field_paths
 from semantic.drafting.operation_rules import OperationRules
 from semantic.errors import Code, SemanticError
@@ -92,10 +91,10 @@ def unmatched_drops(owner: OperationRules) -> NewRules:
     return [gap.keys for gap in owner.gaps if "drop" in gap.keys]
 
 
-def drafted_rule(owner: OperationRules, pointer: str, typed: str | None = None) -> dict[str, Json] | None:
+def drafted_rule(owner: OperationRules, pointer: str) -> DraftedRule | None:
     """The one that is marked for a field of the sender, else that which fills one of the receiver's.
 
-    `typed` completes it. None where rules settle the field already.
+    None where rules settle the field already.
     """
     names = field_names(parse_pointer(pointer))
     reading = (gap for gap in owner.gaps if _read(gap) == [names] and OTHER_WAY not in gap.notes)
@@ -105,11 +104,7 @@ def drafted_rule(owner: OperationRules, pointer: str, typed: str | None = None) 
         return None
     if gap is None:
         raise SemanticError(Code.BAD_USAGE, f"no rule is drafted for {pointer}; the GAP lines list those that are")
-    blanks = [key for key, value in gap.keys.items() if value == BLANK]
-    if len(blanks) != (typed is not None):
-        remedies = ("give no value", f"complete it with --approve {pointer}=VALUE", "complete it in the rules file")
-        raise SemanticError(Code.BAD_USAGE, f"the drafted rule is {scalar(gap.keys)}; {remedies[min(len(blanks), 2)]}")
-    return gap.keys | dict.fromkeys(blanks, typed)
+    return gap
 
 
 def constant_rule(owner: OperationRules, pointer: str, typed: str) -> dict[str, Json]:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from semantic._util.document import read_document, write_text
+from semantic._util.yaml_lines import scalar
 from semantic.drafting.operation_rules import OperationRules, counterpart_of
+from semantic.drafting.rule_options import BLANK
 from semantic.errors import Code, SemanticError
-from semantic.model import Concept, Rules
+from semantic.model import Concept, Json, Rules
 from semantic.translator import Pair
 
+from .answers import read_answer, split_answers, with_answers
 from .gaps import NewRules, constant_rule, drafted_rule, unmatched_drops
 
 
@@ -30,14 +33,17 @@ class RuleEdits:
     def applied(self, pair: Pair, operation: Concept) -> tuple[Pair, NewRules]:
         """With the rules that were added. It raises unless all fit, and a repeat adds nothing."""
         owner = self._owner(pair, operation)
-        asked = (each.partition("=") for each in self.approve)
-        drafted = (drafted_rule(owner, _pointer(field), typed if sign else None) for field, sign, typed in asked)
-        rules = [each for each in drafted if each]
-        rules += ({"from": _pointer(own), "to": _pointer(theirs)} for own, theirs in _halves("--move", self.move))
+        asked = [("--approve", text, _approved(owner, text)) for text in self.approve]
+        asked += (("--move", text, _moved(text)) for text in self.move)
+        rules = [keys for _, _, keys in asked if keys]
         rules += ({"from": _pointer(each), "drop": True} for each in self.drop)
         rules += (constant_rule(owner, _pointer(to), typed) for to, typed in _halves("--set", self.constants))
         if rules := owner.lacking(rules):
             pair = owner.with_rules(rules)
+        # A misspelt pointer, which `with_rules` reports, comes before any question about its field.
+        for flag, text, keys in asked:
+            if keys in rules:
+                _refuse_open_questions(owner, keys, flag, text)
         if self.drop_unmatched and (drops := unmatched_drops(owner := self._owner(pair, operation))):
             pair, rules = owner.with_rules(drops), rules + drops
         return pair, rules
@@ -50,6 +56,44 @@ class RuleEdits:
         if owner is None:
             raise SemanticError(Code.UNALIGNED_CONCEPT, f"the reply to {operation.name} is not known to both sides")
         return owner
+
+
+def _approved(owner: OperationRules, text: str) -> dict[str, Json]:
+    """Empty where rules settle the field already."""
+    head, answers = split_answers(text)
+    field, sign, typed = head.partition("=")
+    if (gap := drafted_rule(owner, _pointer(field))) is None:
+        return {}
+    keys = gap.keys
+    if isinstance(rows := answers.get("values"), dict):
+        answers["values"] = keys.get("values", {}) | rows
+    elif gap.lacking_rows and keys["values"]:
+        how = with_answers("--approve", text, {"values": BLANK})
+        detail = f"its table has {gap.lacking_rows}. Add rows with {how}, or give values={{}} to reject those values"
+        raise SemanticError(Code.BAD_USAGE, f"the drafted rule is {scalar(keys)}; {detail}")
+    keys = keys | answers
+    blanks = [key for key, value in keys.items() if value == BLANK or (key, value) == ("values", {})]
+    if len(blanks) != bool(sign):
+        how = with_answers("--approve", text.replace(head, field, 1), dict.fromkeys(blanks, BLANK))
+        remedy = f"complete it with {how}" if blanks else "give no value"
+        raise SemanticError(Code.BAD_USAGE, f"the drafted rule is {scalar(gap.keys)}; {remedy}")
+    return keys | {key: read_answer(key, typed) for key in blanks}
+
+
+def _moved(text: str) -> dict[str, Json]:
+    head, answers = split_answers(text)
+    [(own, theirs)] = _halves("--move", [head])
+    return {"from": _pointer(own), "to": _pointer(theirs), **answers}
+
+
+def _refuse_open_questions(owner: OperationRules, keys: dict[str, Json], flag: str, text: str) -> None:
+    if questions := owner.questions(keys):
+        suggested = {key: value for each in questions for key, value in each.suggested.items()}
+        causes = "; ".join(each.cause for each in questions)
+        how = f". Answer it with {with_answers(flag, text, suggested)}" if suggested else ""
+        raise SemanticError(
+            Code.BAD_USAGE, f"moving {keys['from']} to {keys['to']} leaves a question open: {causes}{how}"
+        )
 
 
 def _pointer(text: str) -> str:

@@ -8,6 +8,7 @@ from semantic._util.phrases import counted
 from semantic._util.yaml_lines import scalar
 from semantic.drafting.operation_rules import reply_ends
 from semantic.errors import SemanticError
+from semantic.gate import explain_units
 from semantic.model import Alignment, Json, Mapping, Relation, Status, Temperature
 from semantic.translator import Pair
 
@@ -122,6 +123,14 @@ class ReviewSession:
     def all_options(self) -> list[Option]:
         return self._ranker.ranked(self.sheet, self.line, thorough=True)
 
+    def assumption(self, option: Option | None) -> str | None:
+        """What the gate would take for granted about the numbers, once this counterpart of the line is accepted."""
+        line, view = self.line, self.sheet.view
+        if line.ruled or not (line.own.field and option and option.field):
+            return None
+        row = Mapping(line.own.iri, option.iri)
+        return explain_units(view.sender, line.own.field, view.receiver, option.field, row).assumption
+
     def accept(self) -> str:
         line = self.line
         if line.ruled or line.row is None:
@@ -192,6 +201,8 @@ class ReviewSession:
             pair = self.gaps.owner.with_rules(rules)
         except SemanticError as error:
             return f"Not written: {error.detail}."
+        if questions := [each for keys in rules for each in self.gaps.owner.questions(keys)]:
+            return f"Not written: {questions[0].cause}."
         self._go_to(pair)
         return f"Wrote {scalar(rules[0]) if len(rules) == 1 else counted(len(rules), 'rule')}."
 

@@ -1,5 +1,6 @@
 """`review` as a person runs it: a real process in a pseudo-terminal."""
 
+import json
 import os
 import re
 import select
@@ -188,3 +189,29 @@ def test_a_pair_folders_gaps_are_settled_by_keys(run, review, tmp_path):
     assert "open_ticket → createTicket: 0 gaps" in terminal.press("q")
     [verdict] = run("validate", "call.json", "--pair", "pair", "--json").lines
     assert (verdict["content"]["queue"], verdict["content"]["status"]) == ("billing/refunds", "opened")
+
+
+@pytest.fixture
+def weights(run, tmp_path):
+    for name, field in (("a", "weight"), ("b", "weight_grams")):
+        (tmp_path / f"{name}.json").write_text(json.dumps({"title": "ship", "properties": {field: {"type": "number"}}}))
+    run("init", "a.json", "b.json", "-o", "pair", "--operation", "ship=ship", "--lexical")
+
+
+def test_in_a_pair_folder_a_number_crosses_only_once_its_unit_is_stated(weights, review):
+    terminal = review("--pair", "pair")
+    assert "Not accepted: only one side gives a unit" in terminal.press("a")
+    assert "Not accepted" in terminal.press("p", "\r")
+    assert "The rule's from_unit: _" in terminal.press("m", "\r")
+    assert "Not written" in terminal.press("\r")
+    assert semantic.load_pair("pair").translate({"weight": 2}).status == "rejected"
+    terminal.press("m", "\r", *"kg", "\r")
+    assert semantic.load_pair("pair").translate({"weight": 2}).content == {"weight_grams": 2000}
+
+
+def test_elsewhere_accepting_asks_whether_the_unit_is_the_same(weights, review):
+    shutil.copy("pair/alignment.sssom.tsv", "rows.tsv")
+    terminal = review("a.json", "b.json", "--alignment", "rows.tsv")
+    assert "Accepting assumes that the sender's weight is in g too." in terminal.press("a")
+    assert "Not accepted" in terminal.press("a")
+    assert "Accepted weight → weight_grams" in terminal.press("a", "y")

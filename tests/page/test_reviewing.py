@@ -1,7 +1,9 @@
+import json
 import re
 
 import pytest
 
+from semantic import Alignment, Mapping
 from semantic.service import mapping_id
 from tests.page.world import (
     PAIR,
@@ -78,6 +80,7 @@ def test_undo_leaves_no_trace_of_any_kind_of_decision(page, hub):
     page.get_by_label("Relation").select_option("<")
     press(page, "Accept mapping")
     expect(row(page, "trip.distance = journey.length, rejected")).to_be_visible()
+    expect_selected(page, "trip.distance < journey.length, accepted")
     assert statuses(hub)["distance < length"] == "accepted"
 
     page.get_by_role("link", name="Rules").click()
@@ -173,6 +176,22 @@ def test_a_unit_can_be_corrected(page):
     expect(row(page, "trip.distance = journey.length, changed")).to_be_visible()
     row(page, "trip.distance").click()
     expect(details(page)).to_contain_text("cm → m, × 0.01")
+
+
+def test_accepting_a_number_with_a_unit_on_one_side_asks_first(page, hub):
+    for name, field in (("a", "weight"), ("b", "weight_grams")):
+        hub.ontologies.put(json.dumps({"title": "ship", "properties": {field: {"type": "number"}}}).encode(), name=name)
+    guess = Mapping("urn:semantic:a#ship.weight", "urn:semantic:b#ship.weight_grams", confidence=0.8).as_guess()
+    hub.alignments.put("a", "b", Alignment((Mapping("urn:semantic:a#ship", "urn:semantic:b#ship"), guess)), by="setup")
+    open_board(page, "/#/pair?source=a&target=b")
+    page.keyboard.press("a")
+    expect(page.get_by_role("dialog")).to_contain_text("assumes that the sender's weight is in g too")
+    page.keyboard.press("Enter")
+    expect(news(page)).to_contain_text("Nothing was accepted")
+    assert len(hub.alignments.current("a", "b").decisions) == 1
+    page.keyboard.press("a")
+    page.get_by_role("dialog").get_by_role("button", name="Accept").click()
+    expect(news(page)).to_contain_text("You accepted")
 
 
 def test_a_temperature_is_accepted_as_a_difference_and_that_is_undone(page, hub, http, alignment):
