@@ -2,16 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request
-from fastapi.routing import APIRoute
+from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
-from starlette.routing import BaseRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from semantic import limits
 from semantic._util.http_responses import JsonResponse, problem
@@ -21,13 +17,14 @@ from semantic.service import AsyncHub, Hub
 
 from . import page
 from .dependencies import AppState
+from .direct_router import DirectRouter
 from .guard import Guard
 from .observability import Metrics
 from .openapi import DESCRIPTION, PROBLEMS, complete_openapi
 from .outflow import Outflow
 from .rate_limiter import RateLimiter
-from .rendering import add_error_handlers, error_response
-from .routes import ROUTERS, messages
+from .rendering import add_error_handlers
+from .routes import DIRECT_ROUTES, ROUTERS
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +72,7 @@ def create_app(
     add_error_handlers(app)
     complete_openapi(app)
     # `add_middleware` would put these inside FastAPI's own, which the busiest routes have no use for.
-    routed = DirectDispatch(app.build_middleware_stack(), messages.router.routes)
+    routed = DirectRouter(app.build_middleware_stack(), DIRECT_ROUTES)
     guarded = Guard(Outflow(routed), state, token, loopback_only)
     failure = problem(500, Code.INTERNAL_ERROR, "the service failed; its log says where")
     app.middleware_stack = RequestRecorder(guarded, state.metrics.record_request, failure)
@@ -98,26 +95,3 @@ async def _keep_deadlines(async_hub: AsyncHub) -> None:
         # The next round tries again, and readiness and the watcher already report a store that is down.
         with suppress(SemanticError):
             await async_hub.meet_deadlines()
-
-
-class DirectDispatch:
-    """Calls the busiest routes directly, since FastAPI's routing and injection cost more than checking a message.
-
-    Each route is a POST to a fixed path, has no dependencies, takes a `Request` and returns a `Response`.
-    """
-
-    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute]) -> None:
-        self._app = app
-        self._routes = {route.path: route for route in routes if isinstance(route, APIRoute)}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = self._routes.get(scope["path"]) if scope.get("method") == "POST" else None
-        if route is None:
-            return await self._app(scope, receive, send)
-        scope["route"] = route
-        try:
-            response = await route.endpoint(Request(scope, receive))
-        except (SemanticError, HTTPException) as error:
-            response = error_response(scope, error)
-        await response(scope, receive, send)
-        return None

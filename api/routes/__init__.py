@@ -1,5 +1,7 @@
 """Every router. They are tried in order, so the busiest come first."""
 
+from fastapi.routing import APIRoute
+
 from . import (
     agents,
     alignments,
@@ -41,4 +43,9 @@ ROUTERS = [
     rejections.router,
     traces.router,
     health.router,
+]
+
+_BUSIEST = messages.validate, messages.dispatch, messages.dispatch_batch, inboxes.acknowledge
+DIRECT_ROUTES = [
+    route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute) and route.endpoint in _BUSIEST
 ]

@@ -25,6 +25,7 @@ from ..dependencies import (
     act_as,
     admin_router,
     agent_router,
+    check_query,
     check_still_allowed,
     state_of,
 )
@@ -83,10 +84,13 @@ async def read_inbox(
 )
 async def acknowledge(
     request: Request, name: AgentName, id: Annotated[str, Path(examples=["1893499200000000"])]
-) -> None:
+) -> Response:
     """The message is not delivered again. Repeating the call is 204 too."""
+    # `DirectRouter` calls this route.
+    check_query(request, ())
     act_as(request, name)
     await state_of(request).async_hub.acknowledge(name, [id])
+    return Response(status_code=204)
 
 
 @router.post(

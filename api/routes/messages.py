@@ -1,4 +1,4 @@
-"""Validation and dispatch. `DirectDispatch` calls these routes, so they read the request themselves."""
+"""Validation and dispatch. `DirectRouter` calls these routes, so they read the request themselves."""
 
 from fastapi import Request, Response
 from starlette.requests import ClientDisconnect

@@ -34,12 +34,9 @@ _SIZES = (
     .order_by(_COLUMNS.receiver, _COLUMNS.message)
     .limit(bindparam("limit", type_=Integer))
 )
-_FREE_SIZES = _SIZES.where(is_free(bindparam("now", type_=_COLUMNS.leased_until.type)))
-_ENVELOPES = (
-    select(_COLUMNS.message, _COLUMNS.envelope, _COLUMNS.ontology, _COLUMNS.revision, _COLUMNS.expires_at)
-    .where(_COLUMNS.receiver == _AGENT, _COLUMNS.message.in_(bindparam("serials", expanding=True)))
-    .order_by(_COLUMNS.message)
-)
+_ENVELOPES = _SIZES.with_only_columns(*_COLUMNS["message", "envelope", "ontology", "revision", "expires_at"])
+_IS_FREE = is_free(bindparam("now", type_=_COLUMNS.leased_until.type))
+_FREE = _SIZES.where(_IS_FREE), _ENVELOPES.where(_IS_FREE)
 _STATES = select(_COLUMNS.message, _COLUMNS.receiver, _COLUMNS.acknowledged_at, _COLUMNS.rejection).where(
     _COLUMNS.message.in_(bindparam("serials", expanding=True))
 )
@@ -115,17 +112,17 @@ class Inboxes:
         self, agent: str, after: str, limit: int, page_bytes: int | None = None, only_free: bool = False
     ) -> InboxPage:
         """`only_free` leaves out the messages that are leased."""
-        query = _FREE_SIZES.params(now=timestamp()) if only_free else _SIZES
-        wanted = {"agent": agent, "after": serial_of(after), "limit": limit + 1}
+        sizes_query, envelopes_query = _FREE if only_free else (_SIZES, _ENVELOPES)
+        wanted = {"agent": agent, "after": serial_of(after), "now": timestamp()}
         while True:
             with self._store.read() as connection:
                 if (reader := connection.execute(_READER, {"agent": agent}).first()) is None:
                     raise not_found(Code.UNKNOWN_AGENT, agent)
-                sizes = [] if reader.paused else connection.execute(query, wanted).all()
+                sizes = [] if reader.paused else connection.execute(sizes_query, wanted | {"limit": limit + 1}).all()
                 serials, more = cut_to_page(sizes, limit, page_bytes)
                 if not serials:
                     return InboxPage([], None)
-                rows = connection.execute(_ENVELOPES, {"agent": agent, "serials": serials}).all()
+                rows = connection.execute(envelopes_query, wanted | {"limit": len(serials)}).all()
                 is_due = _is_any_due(connection, rows, reader.max_age)
             if is_due:
                 self._upkeep.set_aside_due(agent, serial_of(after))
@@ -138,7 +135,7 @@ class Inboxes:
                 limit, more = len(rows), id_of(rows[-1].message)
             if is_fit:
                 return InboxPage(
-                    [(id := id_of(row.message), f'{{"id":"{id}",{row.envelope[1:]}') for row in rows], more
+                    [(id := id_of(serial), f'{{"id":"{id}",{text[1:]}') for serial, text, *_ in rows], more
                 )
 
     def acknowledge_all(self, asked: Sequence[tuple[str, int]]) -> list[SemanticError | None]:
