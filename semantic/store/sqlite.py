@@ -29,6 +29,8 @@ class Sqlite:
             # The driver would begin transactions late, and none for reads; we begin our own.
             connect_args={"isolation_level": None, "timeout": limits.STORE_WAIT_SECONDS},
             max_overflow=-1,
+            # A connection drops its cached pages whenever another has written.
+            pool_use_lifo=True,
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", _sync_every_commit)
