@@ -1,7 +1,7 @@
 """A conversation's state, and the step that checks a message against it. The caller has the clock and the store."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeAlias
 
@@ -156,7 +156,7 @@ def step(
         _check_named_protocol(current, message.get("protocol"))
         if current.protocol is None:
             return Step(current, {})
-        turn = _Turn(current, current.protocol, message, now)
+        turn = _Turn(current, current.protocol, message, receivers, now)
         moved, problems = turn.by_initiator() if message["sender"] == current.initiator else turn.by_participant()
     except SemanticError as error:
         return Step(conversation, dict.fromkeys(receivers, _problem(error)))
@@ -210,13 +210,14 @@ class _Turn:
     conversation: Conversation
     protocol: Protocol
     message: Mapping[str, Json]
+    receivers: list[str]
     now: datetime
 
     def by_initiator(self) -> tuple[Conversation, dict[str, Problem]]:
         known = {part.participant: part for part in self.conversation.parts}
         moves: list[tuple[Part, Move]] = []
         problems = {}
-        for receiver in receivers_of(self.message):
+        for receiver in self.receivers:
             part = known.get(receiver) or Part(receiver)
             try:
                 self._check_entry(part)
@@ -236,8 +237,8 @@ class _Turn:
         move = self._move(part, Role.PARTICIPANT)
         allowed = (initiator, *part.reply_to)
         stray = _problem(_violation(f"in this conversation {sender} may write only to {' or '.join(allowed)}"))
-        problems = {name: stray for name in receivers_of(self.message) if name not in allowed}
-        gone = (name for name in receivers_of(self.message) if name in allowed and name in self.conversation.departed)
+        problems = {name: stray for name in self.receivers if name not in allowed}
+        gone = (name for name in self.receivers if name in allowed and name in self.conversation.departed)
         return self._after([(part, move)]), problems | {name: _problem(_departure(name)) for name in gone}
 
     def _check_entry(self, part: Part) -> None:
@@ -310,13 +311,15 @@ class _Turn:
             if MoveConstraint.GIVES_LEAD in move.rules:
                 leader = part.participant
             entry_closed = entry_closed or MoveConstraint.CLOSES_ENTRY in move.rules
-        return replace(before, parts=parts, winners=winners, leader=leader, entry_closed=entry_closed)
+        return Conversation(
+            before.initiator, before.protocol, parts, winners, before.max_winners, leader, entry_closed, before.departed
+        )
 
     def _moved(self, part: Part, move: Move) -> Part:
-        reply_by = read_utc(self.message.get("reply_by"))
+        reply_by = read_utc(self.message["reply_by"]) if "reply_by" in self.message else None
         if move.by is Role.PARTICIPANT:
             return Part(part.participant, move.end, reply_by, Role.INITIATOR, part.reply_to)
-        reply_to = tuple(names_in(self.message.get("reply_to") or []))
+        reply_to = tuple(names_in(named)) if (named := self.message.get("reply_to")) else ()
         return Part(part.participant, move.end, reply_by, Role.PARTICIPANT, reply_to)
 
 

@@ -16,6 +16,7 @@ from .s_expressions import FIPA, KQML, scan_group
 
 WireFormat: TypeAlias = Literal["json", "fipa", "kqml"]
 
+_FORMATS = get_args(WireFormat)
 _HEAD = re.compile(r"\(\s*([^\s()]*)")
 _FIRST_AGENT = re.compile(
     r'(?:[^":]++|"(?:[^"\\]++|\\"|\\)*+"|:(?!sender\b|receiver\b))*+:\w+\s*(?P<fipa>\(\s*(?:set|agent-identifier)\b)?',
@@ -98,5 +99,5 @@ def write_message(message: Mapping[str, Json], format: WireFormat, ontology: Ont
 
 
 def _check_format(format: str) -> None:
-    if format not in get_args(WireFormat):
+    if format not in _FORMATS:
         raise SemanticError(Code.UNKNOWN_FORMAT, f"a message's format is json, fipa or kqml, not {shown(format)}")

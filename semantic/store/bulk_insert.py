@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Table
@@ -10,10 +11,10 @@ from sqlalchemy import Connection, Dialect, Table
 def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Every row has the keys of the first."""
     sql, encoders = _plan(connection.dialect, table, tuple(rows[0]))
-    columns = [
-        [encode(row[name]) for row in rows] if encode else [row[name] for row in rows]
-        for name, encode in encoders.items()
-    ]
+    columns = []
+    for name, encode in encoders.items():
+        values = map(itemgetter(name), rows)
+        columns.append(map(encode, values) if encode else values)
     connection.exec_driver_sql(sql, list(zip(*columns, strict=True)))
 
 

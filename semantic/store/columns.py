@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from types import NoneType
 from typing import Any
 
@@ -24,13 +25,21 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        if isinstance(value, str):
-            return _UNSTORABLE.sub(_escape, value)
-        expect(value, NoneType, "a name or an id is text")
-        return None
+        return _escaped(value)
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[str | None], str | None]:
+        """Saves two calls for each value. Neither driver does anything more to text."""
+        return _escaped
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
         return _ESCAPED.sub(_unescape, value) if value and "\\" in value else value
+
+
+def _escaped(value: str | None) -> str | None:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub(_escape, value) if "\\" in value or not value.isprintable() else value
+    expect(value, NoneType, "a name or an id is text")
+    return None
 
 
 def _escape(character: re.Match[str]) -> str:
