@@ -115,7 +115,10 @@ async def align(
     signature: Signature,
     prefer: Annotated[str, Header(description="`respond-async` answers at once, with a job.")] = "",
 ) -> Response:
-    """Aligns two stored ontologies. This becomes the pair's current alignment, and keeps people's earlier decisions."""
+    """Aligns two stored ontologies. This becomes the pair's current alignment, and keeps people's earlier decisions.
+
+    The previous alignment stays readable, but changing it is 409.
+    """
     at_once = "respond-async" in prefer.lower()
     job = await async_hub.start_job(pair.source, pair.target, Actor(**signature), wait=not at_once)
     if at_once:

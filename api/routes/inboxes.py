@@ -85,7 +85,10 @@ async def read_inbox(
 async def acknowledge(
     request: Request, name: AgentName, id: Annotated[str, Path(examples=["1893499200000000"])]
 ) -> Response:
-    """The message is not delivered again. Repeating the call is 204 too."""
+    """The message is not delivered again. Repeating the call is 204 too.
+
+    If it was read in time but has since been set aside, this withdraws its rejection.
+    """
     # `DirectRouter` calls this route.
     check_query(request, ())
     act_as(request, name)
@@ -112,7 +115,7 @@ async def acknowledge_many(
 class InboxSettings(RequestBody):
     """What is left out stays as it is."""
 
-    paused: bool = Field(False, description="Stops delivering messages. New ones are still stored.")
+    paused: bool = Field(False, description="Stops delivery. Messages are still stored, and still age.")
     max_age: float | None = Field(
         None, gt=0, le=limits.DURATION_SECONDS, description="The seconds after which a message is set aside, or null."
     )

@@ -40,7 +40,10 @@ class Release(RequestBody):
 
 @router.post("/agents/{name:quoted}/leases", response_model=openapi.listing("leases", Lease))
 async def take_leases(request: Request, async_hub: TheAsyncHub, name: AgentName, wanted: LeaseRequest) -> Response:
-    """The oldest messages that no other process holds. Acknowledge each when its work is done."""
+    """The oldest messages that no other process holds. Acknowledge each when its work is done.
+
+    A plain read of the inbox still lists them. The sender never sees the text of a `failure`.
+    """
     act_as(request, name)
     take = partial(async_hub.hub.leases.take, name, **wanted.model_dump(exclude={"wait"}))
     now = asyncio.get_running_loop().time

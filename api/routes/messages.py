@@ -23,7 +23,7 @@ _FORMATS: dict[str, WireFormat] = {"application/fipa-acl": "fipa", "application/
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _OPTIONS = (
     openapi.parameter("partial", "query", "boolean", "Deliver to the receivers for whom the message passes."),
-    openapi.parameter("observe", "query", "boolean", "Record the verdict, and deliver nothing."),
+    openapi.parameter("observe", "query", "boolean", "Only records the verdict, ignoring protocols and keys."),
     openapi.parameter("Idempotency-Key", "header", "string", "A repeat with this key gets the first answer."),
 )
 _BATCH = {
@@ -59,7 +59,11 @@ async def validate(request: Request) -> Response:
     summary="Send a message",
 )
 async def dispatch(request: Request) -> Response:
-    """Validates the message, translates it for each receiver, and stores it before answering."""
+    """Validates the message, translates it for each receiver, and stores it before answering.
+
+    A repeat with the same `Idempotency-Key` gets the first response, or the 202 of a replay that has since delivered it.
+    A corrected message may reuse a rejected one's key, and replaces it. Keys last for the retention period.
+    """
     state, (partial, observe) = state_of(request), _flags(request)
     receipt = await state.async_hub.dispatch(await _checked(request), _key_of(request), partial, observe)
     state.metrics.count_verdict("observe" if observe else "dispatch", receipt)
@@ -73,7 +77,10 @@ async def dispatch(request: Request) -> Response:
     summary="Send a batch",
 )
 async def dispatch_batch(request: Request) -> Response:
-    """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored."""
+    """Dispatches messages in order, in one transaction. Each has its own verdict, with an `id` if it was stored.
+
+    An idempotency key applies to each message by its position. A full inbox is the problem `inbox-full`.
+    """
     state, (partial, observe) = state_of(request), _flags(request)
     messages = await state.async_hub.call_in_turn(("parse", caller_of(request)), _read_batch, await _body_of(request))
     for message in messages:

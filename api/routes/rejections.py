@@ -52,6 +52,9 @@ def replay_rejections(hub: TheHub, kind: Kind, after: str = "0") -> Response:
 
 @router.post("/rejections/{id:quoted}/replay", status_code=202, response_model=VerdictJson, responses=openapi.REJECTED)
 def replay_rejection(hub: TheHub, id: str) -> Response:
-    """Dispatches the message again, to those who did not get it. Once it is delivered, a repeat is 409."""
+    """Dispatches the message again, to those who did not get it. Once it is delivered, a repeat is 409.
+
+    It is `stale-message` if the sender's terms have changed, its `reply_by` has passed, or an agent was removed.
+    """
     receipt = hub.rejections.redispatch(id)
     return JsonResponse(receipt.to_json(), 202 if receipt.id else 422)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.manual.pages import PAGES, prose
+from tests.manual.pages import PAGES, ROOT, prose
 
 
 def anchors(page):
@@ -19,7 +19,7 @@ def resolves(page, link):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_relative_links_and_anchors_resolve(page):
     links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
     assert [link for link in links if not resolves(page, link)] == []
