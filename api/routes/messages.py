@@ -61,7 +61,7 @@ async def validate(request: Request) -> Response:
 async def dispatch(request: Request) -> Response:
     """Validates the message, translates it for each receiver, and stores it before answering.
 
-    A repeat with the same `Idempotency-Key` gets the first response, or the 202 of a replay that has since delivered it.
+    A repeat with the same `Idempotency-Key` gets the first response, or the 202 of a replay that has delivered it.
     A corrected message may reuse a rejected one's key, and replaces it. Keys last for the retention period.
     """
     state, (partial, observe) = state_of(request), _flags(request)

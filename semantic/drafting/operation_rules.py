@@ -173,7 +173,7 @@ class OperationRules:
             raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
         rules, entry = self._with_own_entry()
         if self.end[0].named(entry.target) != [self.delivered]:
-            detail = f"this entry leads {entry.source} to {entry.target}, and a concept has only one entry"
+            detail = f"this entry maps {entry.source} to {entry.target}, and a concept has only one entry"
             raise SemanticError(Code.BAD_RULES, detail, rules.file, entry.line)
         pair = self._replaced(EntryText(rules, entry).with_rules(self.lacking(added)))
         try:

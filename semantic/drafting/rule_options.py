@@ -80,7 +80,7 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
     if units.refusal or not (start.field.names_unit or end.field.names_unit):
         _propose_units(proposal, start.field.unit, end.field.unit, units)
     if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
-        proposal.notes.append("a list is rejected there; `join` would make it one text")
+        proposal.notes.append("a list is rejected there; `join` would make it one string")
     return proposal
 
 

@@ -158,7 +158,9 @@ class JsonLdReading:
         value, datatype = parts["@value"], parts.get("@type")
         is_sound = parts.keys() <= {"@value", "@type", "@language"} and isinstance(datatype, str | None)
         if not is_sound or (isinstance(value, dict | list) and datatype != "@json"):
-            raise SemanticError(Code.WRONG_TYPE, "an @value is one text, number or flag, with an @type or an @language")
+            raise SemanticError(
+                Code.WRONG_TYPE, "an @value is one string, number or boolean, with an @type or an @language"
+            )
         if "@language" in parts:
             self._changes.append(Change(f"{sent}/@language", "left out: the receiver gets plain text"))
         return _typed(value, context.expanded(datatype) or datatype) if datatype and datatype != "@json" else value

@@ -18,7 +18,7 @@ def is_sentinel(amount: Amount, sender: FieldSpec) -> bool:
         return False
     number = conversion(amount.unit, sender.unit).apply(amount.number) if amount.unit and sender.unit else amount.number
     if number != amount.number and (number in sentinels or (amount.number in sentinels and amount.number < 0)):
-        detail = f"{sender} singles out {sentinels} as no measurement, so {show_amount(*amount)} is unclear"
+        detail = f"{sender} treats {sentinels} as a special value, so {show_amount(*amount)} is unclear"
         raise SemanticError(Code.UNALIGNED_VALUE, f"{detail}; send a bare number")
     return number in sentinels
 
@@ -34,5 +34,5 @@ def kept_sentinel(amount: Amount, sender: FieldSpec, receiver: FieldSpec) -> Fra
 
 def check_measurement(delivered: Fraction, sender: FieldSpec, receiver: FieldSpec) -> None:
     if delivered in (receiver.hints.sentinels or ()):
-        detail = f"{sender} would arrive as {show(delivered)}, which {receiver} singles out as no measurement"
+        detail = f"{sender} would arrive as {show(delivered)}, which {receiver} treats as a special value"
         raise SemanticError(Code.UNALIGNED_VALUE, f"{detail}; send another value, or {_ADD_A_RULE}")

@@ -231,7 +231,7 @@ class Alignment:
         return replace(self, mappings=(*(replace(each, operation=None) for each in own), *general))
 
     def likely_guesses(self) -> list[Mapping]:
-        """What `accept_likely` accepts: the likely rows that no decision on either of their terms speaks against."""
+        """What `accept_likely` accepts: the likely mappings that no decision on either of their terms contradicts."""
         general = [each for each in self.decisions if each.operation is None]
         decided = {mapping.terms for mapping in general}
         chosen = [each for each in general if each.status == Status.ACCEPTED and not each.in_bulk]
@@ -243,12 +243,12 @@ class Alignment:
         ]
 
     def accept_likely(self, by: str, among: Iterable[Mapping] | None = None) -> Alignment:
-        """With the likely rows accepted in bulk: all of them, or those `among` the given rows."""
+        """A copy with the likely mappings accepted in bulk: all of them, or those `among` the given ones."""
         rows = _among(self.likely_guesses(), among)
         return self.merged(row.decided(Status.ACCEPTED, by, in_bulk=True) for row in rows)
 
     def take_back_bulk(self, among: Iterable[Mapping] | None = None) -> Alignment:
-        """With the rows that were accepted in bulk waiting again: all of them, or those `among` the given rows."""
+        """A copy with bulk acceptances returned to review: all of them, or those `among` the given mappings."""
         rows = set(_among([each for each in self if each.is_bulk_acceptance], among))
         return replace(self, mappings=tuple(each.as_guess() if each in rows else each for each in self))
 
@@ -292,7 +292,7 @@ class Alignment:
         return replace(self, mappings=tuple(rows))
 
     def between(self, source: Ontology, target: Ontology) -> Alignment:
-        """The mappings that lead from terms of `source` to terms of `target`, each turned that way."""
+        """The mappings that lead from terms of `source` to terms of `target`, reversed where necessary."""
         return replace(
             self,
             mappings=_between(self.mappings, source, target),

@@ -248,7 +248,7 @@ class Ontology:
         return iri in self.concepts or iri in self.properties or iri in self._individuals
 
     def named(self, name: str) -> list[Concept]:
-        """The concepts that a message may mean by an IRI, a wire name or a label, tried in that order."""
+        """The concepts that a message may mean by an IRI, a name or a label, tried in that order."""
         if name in self.concepts:
             return [self.concepts[name]]
         found = self._by_name.get(name) or self._by_label.get(name) or []

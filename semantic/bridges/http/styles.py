@@ -99,7 +99,7 @@ def write_text(value: Json, parameter: Parameter) -> str:
     is_keyed = isinstance(value, dict) and parameter.explode
     # Most servers decode before they split, so encoding a separator would not keep it inside its item.
     if parts == [""] or any(separator[0] in each for each in parts) or (is_keyed and "=" in "".join(parts[::2])):
-        detail = f"the receiver parts {field} at {separator!r}, so no item may hold that, or be empty and alone"
+        detail = f"the receiver splits {field} at {separator!r}, so no item may hold that, or be empty and alone"
         raise UnfitValueError(Code.WRONG_TYPE, field, detail)
     if parameter.location is Location.HEADER and any(each != each.strip(" \t") for each in parts):
         raise UnfitValueError(Code.WRONG_TYPE, field, f"in a header, an item of {field} can't start or end in a space")

@@ -107,7 +107,7 @@ class ServerConnection:
             link.lost.set()
             detail = "The request was not taken: the server has ended the session. The next one begins another."
         except ConnectionClosedError as error:
-            detail = f"The server stopped, or closed the connection. {MAY_HAVE_RUN} The next one connects afresh."
+            detail = f"The server stopped, or closed the connection. {MAY_HAVE_RUN} The next one reconnects."
             if isinstance(error.__cause__, httpx2.ConnectError):
                 detail = "The request was not sent: the server can't be reached."
         raise NoAnswer(types.CONNECTION_CLOSED, detail)
@@ -140,7 +140,7 @@ class ServerConnection:
             assert self._link
             if not self._link.lost.is_set():
                 return self._link
-            log.warning("%s stopped, or closed the connection; connecting afresh", self.endpoint)
+            log.warning("%s stopped, or closed the connection; reconnecting", self.endpoint)
             try:
                 link: _Link = await self._tasks.start(self._hold, None, (self.hello.is_new,))
             except SemanticError as error:

@@ -106,7 +106,7 @@ class Connection:
         if self.granted is None:
             cause = "the connection ended before the broker accepted it; check the port, TLS and --mqtt-version"
         elif reason in ("Unspecified error", "Session taken over"):
-            cause = "the connection ended. If the broker is up, another copy may have taken the session; see --group"
+            cause = "the connection ended. If the broker is up, another replica may have taken the session; see --group"
         self._failure = self._failure or ConnectionError(cause)
 
 

@@ -86,7 +86,7 @@ class ReadStep:
 
 def _withheld(sender: FieldSpec, bound: BoundRule) -> Unmapped:
     does = "converts" if bound.written.targets else "drops"
-    detail = f"{bound} {does} {sender}, and its entry can't act here; add a rule that moves or drops the field"
+    detail = f"{bound} {does} {sender}, and its entry can't apply here; add a rule that moves or drops the field"
     return Unmapped(Code.UNALIGNED_FIELD, detail)
 
 

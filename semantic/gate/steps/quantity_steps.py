@@ -312,7 +312,7 @@ class TakenApartStep:
         assert own.node
         if not own.has_own_keys(value):
             if self.unit_goes_alone and own.keys:
-                detail = f"{own.spec} is taken apart for the receiver; send it as {{{listing(own.node.own_keys)}}}"
+                detail = f"{own.spec} is split up for the receiver; send it as {{{listing(own.node.own_keys)}}}"
                 return state.reject(at, Code.WRONG_TYPE, detail)
             value = {own.node.number_keys[0]: value} | {key.name: None for key in own.keys}
             return self.step.run(value, at, state)

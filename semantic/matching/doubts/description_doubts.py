@@ -228,7 +228,7 @@ def _polarity_doubts(words: Sentence, other_words: Sentence) -> Iterator[str]:
     counts, other_counts = (Counter(word.stem for word in each) for each in (words, other_words))
     if sum(counts[each] for each in _NEGATIONS) != sum(other_counts[each] for each in _NEGATIONS):
         negations = [word for word in (*words, *other_words) if word.stem in _NEGATIONS]
-        yield f"the descriptions don't deny the same things: see {_quoted(negations)}"
+        yield f"the descriptions don't negate the same things: see {_quoted(negations)}"
     towards = counts["to"] + counts["into"] - other_counts["to"] - other_counts["into"]
     if towards * (counts["from"] - other_counts["from"]) < 0:
         yield "one description says “from” where the other says “to”"

@@ -16,7 +16,7 @@ _SHORT_WORD = regex.compile(r"(?:(?<!\p{L})|(?<=\p{Ll}{2})(?=\p{Lu}))\p{L}{2,4}(
 def symbol_doubts(one: TermProfile, other: TermProfile) -> Iterator[str]:
     ours, theirs = _signs(one.text), _signs(other.text)
     if one.text and other.text and ours != theirs:
-        yield f"the descriptions don't have the same signs: see {quoted([*ours, *theirs])}"
+        yield f"the descriptions don't have the same symbols: see {quoted([*ours, *theirs])}"
     if not (one.entry.is_concept or (one.unit and other.unit)):
         symbols = _cased_symbols(other)
         for folded, symbol in _cased_symbols(one).items():

@@ -54,7 +54,7 @@ class BidTerms:
         for place, value in self.require.items():
             _declared_at(place, found[0], ontology)
             if not (isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))):
-                raise SemanticError(Code.BAD_TERMS, f"require gives {show(place)} one text, number or boolean")
+                raise SemanticError(Code.BAD_TERMS, f"require gives {show(place)} one string, number or boolean")
         owners, field = _declared_at(self.by, found[0], ontology)
         if node := ontology.quantity_of(field.value.element):
             return replace(self, by=format_pointer((*_keys(self.by), node.number_keys[0]))).under(ontology)

@@ -272,7 +272,7 @@ class Alignments:
     ) -> abc.Callable[[Alignment], list[Mapping]]:
         """Returns a filter of rows. The ontologies are read here, so that no write waits for their parsing."""
         names = None if operations is None else one_or_many(operations, str, "operations are given by name")
-        ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are texts"))
+        ids = None if mapping_ids is None else set(one_or_many(mapping_ids, str, "mapping_ids are strings"))
         pair = [] if names is None else [self._ontologies.get(name) for name in self.pair_of(id)]
 
         def narrowed(alignment: Alignment) -> list[Mapping]:

@@ -161,7 +161,7 @@ def _rules_in_words(entry: HistoryEntry) -> str:
     which = f"the rules from {entry.subject} to {entry.target if entry.subject == entry.source else entry.source}"
     waiting = ", ".join(each["concept"] for each in entry.after["waiting"]) if entry.after else ""
     if entry.action == Action.RETURNED:
-        return f"let {which} act again, since their terms are back unchanged"
+        return f"let {which} apply again, since their terms are back unchanged"
     if entry.action == Action.REOPENED:
         return f"held back {which} for {waiting}, since terms that they use changed"
     old, new = ((state["text"] if state else "").splitlines() for state in (entry.before, entry.after))

@@ -232,7 +232,7 @@ def _read_version(name: str, new: Sources, old: Sources | None, *, is_restored: 
 def _summary(ontology: Ontology, idle_units: list[str]) -> dict[str, Any]:
     fields = [field for concept in ontology.concepts.values() for field in concept.fields]
     idle = (
-        f"the unit correction of {key} names no field now; it acts again if the field returns" for key in idle_units
+        f"the unit correction of {key} names no field now; it applies again if the field returns" for key in idle_units
     )
     return {
         "triples": ontology.triples,
