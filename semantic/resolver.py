@@ -167,10 +167,20 @@ class PairFiles:
         if folder is not None:
             if alignment or rules or reply_rules:
                 raise SemanticError(Code.BAD_USAGE, "--pair gives the alignment and the rules; name no file beside it")
-            pair = load_pair(folder)
-            return cls(pair.alignment, pair.rules, pair.reply_rules, pair)
+            return cls.of(load_pair(folder))
         calls, replies = (load_rules(file) if file else None for file in (rules, reply_rules))
         return cls(load_alignment(alignment) if alignment else None, calls, replies)
+
+    @classmethod
+    def of(cls, pair: Pair) -> Self:
+        return cls(pair.alignment, pair.rules, pair.reply_rules, pair)
+
+    def for_sides(self, source: Ontology, target: Ontology) -> Self:
+        """A folder's, where a running server stands in for one of its schemas and may describe a term otherwise."""
+        assert self.pair
+        if self.pair.meanings is None:
+            return self
+        return self.of(self.pair.of(self.pair.contents(), (source, target)))
 
     def names(self, source: str | None, target: str | None) -> tuple[str, str]:
         """Of the two sides, for a command that works on stored ones."""
@@ -212,6 +222,10 @@ class PairResolver:
         self.source, self.target = (
             workspace.side(side) if isinstance(side, str) else side.ontology for side in self._sides
         )
+        if files.pair and (source or target):
+            self.files = files.for_sides(self.source, self.target)
+            if self.files.pair and self.files.pair.waiting_rules != files.pair.waiting_rules:
+                workspace.reporter.warn(["the server differs from the folder's schema; update that file, then confirm"])
         both_files = all(isinstance(side, str) and workspace.is_file(side) for side in self._sides)
         self._is_all_files = both_files and files.alignment is not None
         self.uses_store = not self._is_all_files and self._are_stored()
@@ -255,7 +269,11 @@ class PairResolver:
             reply_rules = reply_rules or stored.get(self.target.name, self.source.name)
         pair = Pair(self.source, self.target, Alignment() if alignment is None else alignment, rules, reply_rules)
         folder = self.files.pair
-        return replace(pair, examples=folder.examples, manifest=folder.manifest) if folder else pair
+        return (
+            replace(pair, examples=folder.examples, manifest=folder.manifest, meanings=folder.meanings)
+            if folder
+            else pair
+        )
 
     def align(self) -> Alignment:
         """A new alignment, which is not stored and confirms nothing."""

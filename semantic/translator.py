@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from ._util.argcheck import PATH, expect
+from .changed_meanings import held_back, meanings_of
 from .errors import Code, SemanticError
 from .gate import Gate
 from .gate.bare_content import as_fields, check_bare
@@ -17,7 +18,7 @@ from .model import Alignment, Concept, Json, Kind, Mapping, Ontology, RuleEntry,
 from .model.operation_rows import operation_named
 from .model.route import Leg, Route
 from .model.wording import listing
-from .pair_files import Example, Manifest, PairFolder, Side, read_folder, write_folder
+from .pair_files import Example, Manifest, Meanings, PairFolder, Side, read_folder, write_folder
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,21 @@ class Pair:
     """What `pair.yaml` says, or will say: where the two sides come from, and the chosen operations."""
     routes: tuple[Route, ...] = field(default=(), repr=False)
     """For a stored pair, its ways through shared ontologies."""
+    meanings: Meanings | None = field(default=None, compare=False, repr=False)
+    """For a folder's pair, what its terms meant when its mappings and rules were confirmed."""
 
     @classmethod
-    def of(cls, folder: PairFolder) -> Pair:
-        """Loads the two sides. It does not check that the rules fit them."""
-        pair = cls(folder.load_source(), folder.load_target(), folder.alignment, folder.rules, folder.reply_rules)
-        return replace(pair, examples=folder.examples, manifest=folder.manifest)
+    def of(cls, folder: PairFolder, sides: tuple[Ontology, Ontology] | None = None) -> Pair:
+        """Loads the two sides, unless others stand in for them. It does not check that the rules fit them."""
+        source, target = sides or (folder.load_source(), folder.load_target())
+        folder = held_back(folder, source, target)
+        pair = cls(source, target, folder.alignment, folder.rules, folder.reply_rules)
+        return replace(pair, examples=folder.examples, manifest=folder.manifest, meanings=folder.meanings)
+
+    @property
+    def waiting_rules(self) -> list[str]:
+        """For each entry that waits for a person, the cause."""
+        return [each.waits for rules in (self.rules, self.reply_rules) if rules for each in rules.entries if each.waits]
 
     @cached_property
     def translator(self) -> Translator:
@@ -111,7 +121,9 @@ class Pair:
         manifest = self.manifest or Manifest.between(Side.of(self.source), Side.of(self.target))
         alignment = self.alignment.between(self.source, self.target).stamped(self.source, self.target)
         alignment = alignment.with_strays_of(self.alignment, self.source, self.target)
-        return PairFolder(manifest, alignment, self.rules or Rules(), self.reply_rules or Rules(), self.examples)
+        rules = self.rules or Rules(), self.reply_rules or Rules()
+        folder = PairFolder(manifest, alignment, *rules, self.examples, self.meanings)
+        return replace(folder, meanings=meanings_of(folder, self.source, self.target))
 
 
 def load_pair(folder: str | PathLike[str]) -> Pair:

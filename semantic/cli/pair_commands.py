@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import semantic
-from semantic._util.phrases import counted
+from semantic._util.phrases import command_line, counted
 
 from .options import AnyStore, AsJson
 from .output import paragraph, progress, say, say_json, status_word, tell, warn
@@ -46,8 +46,8 @@ def test(
         say(f"{examples_file(pair)}, {each.title}")
         for difference in each.differences:
             say(f"  {difference}")
-    if failed:
-        warn(pair.translator.warnings)
+    warn(pair.translator.warnings if failed else pair.waiting_rules)
+    _hint_at_recording(pair, folder)
     if not outcomes:
         warn([f'{examples_file(pair)} holds no examples; add a line such as {{"source": {{…}}, "target": {{…}}}}'])
     elif coverage:
@@ -55,6 +55,15 @@ def test(
     say(f"{counted(len(outcomes), 'example')}: {len(outcomes) - len(failed):,} passed, {len(failed):,} failed.")
     if failed:
         raise typer.Exit(1)
+
+
+def _hint_at_recording(pair: semantic.Pair, folder: str) -> None:
+    from semantic.pair_files import Meanings
+
+    today = pair.contents().meanings
+    if today and not pair.waiting_rules and not (pair.meanings or Meanings()).covers(today):
+        how = command_line("review", "--pair", folder, "--confirm-rules")
+        tell(f"A schema could change unnoticed. To record what its terms mean today, run {how}")
 
 
 def _show_uncovered(pair: semantic.Pair, outcomes: Sequence[Outcome]) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import semantic
-from semantic._util.phrases import command_line
+from semantic._util.phrases import command_line, counted
 from semantic._util.yaml_lines import scalar
 from semantic.errors import Code, SemanticError
 from semantic.resolver import PairFiles, PairResolver, Workspace
@@ -90,6 +90,9 @@ def review(
         list[str] | None, typer.Option("--set", metavar="POINTER=VALUE", help="Set this constant for the receiver.")
     ] = None,
     reply: Annotated[bool, typer.Option("--reply", help="Write the rules for the reply instead of the call.")] = False,
+    confirm_rules: Annotated[
+        bool, typer.Option("--confirm-rules", help="Confirm the folder's rules that wait because a schema changed.")
+    ] = False,
     rules_file: RulesFile = None,
     model: Model = None,
     lexical: Lexical = False,
@@ -101,13 +104,17 @@ def review(
     With --pair it goes to the folder, and so do rules: --approve, --move, --drop, --drop-unmatched and --set write them
     without asking, and may be repeated.
     """
-    from semantic.review.destinations import FileDestination, Signature, fitted_alignment, open_review
+    from semantic.review.destinations import FileDestination, Signature, fitted_alignment, open_review, record_meanings
     from semantic.review.pair_view import PairView
     from semantic.review.rule_edits import RuleEdits
     from semantic.translator import Translator
 
     from . import review_report as report
 
+    if confirm_rules:
+        others = source, alignment_file, output, operations, messages, likely, bulk, take_back, rules_file, reply
+        _confirm_rules(folder, alone=not any((*others, approve, move, drop, drop_unmatched, constants)))
+        return
     workspace = open_workspace(store, model, lexical)
     edits = RuleEdits(approve or (), move or (), drop or (), constants or (), drop_unmatched, reply)
     _check_edits(edits, folder, output, bulk or take_back)
@@ -132,10 +139,13 @@ def review(
         signature = Signature(author(by), reason, sees_rows=not (likely or take_back), overwrite=overwrite)
         before, destination = open_review(resolver, written, signature)
         reviewer = _Reviewer(replace(pair, alignment=before), topics, destination, by, workspace)
+        record_meanings(reviewer.pair, written)
         pair = reviewer.take_back() if take_back else reviewer.go_through(likely, edits)
+        record_meanings(pair, written)
     view = PairView(replace(pair, alignment=replace(pair.alignment, file=file)))
     report.show_messages(view, topics or [])
-    if folder:
+    if folder and files.pair:
+        warn(files.pair.waiting_rules)
         report.sum_up_folder(view, before, topics or [], folder)
         return
     waiting = report.sum_up(view, before, topics, destination.name)
@@ -148,6 +158,23 @@ def review(
         tell(f"Next: {command_line('validate', messages, '--from', sides[0], '--to', sides[1], *shared)}")
     else:
         tell(f"Next: {command_line('compat', *sides, *shared, *_flags('--concept', *operations or ()))}")
+
+
+def _confirm_rules(folder: str | None, *, alone: bool) -> None:
+    from semantic.review.destinations import FileDestination, record_meanings
+
+    if folder is None or not alone:
+        raise SemanticError(Code.BAD_USAGE, "--confirm-rules goes with --pair DIR alone, and covers the whole folder")
+    pair = semantic.load_pair(folder)
+    assert pair.alignment.file
+    record_meanings(replace(pair, meanings=None), FileDestination(pair.alignment.file, pair.source, pair.target))
+    for rules in filter(None, (pair.rules, pair.reply_rules)):
+        for entry in (each for each in rules.entries if each.waits):
+            say(f"confirmed {rules.file}, line {entry.line}: {entry.source} → {entry.target}")
+    tell(f"The rules in {folder} now stand for today's {pair.source.name} and {pair.target.name}.")
+    if count := sum(row.is_reopened for row in pair.alignment):
+        how = command_line("review", "--pair", folder)
+        warn([f"a term has changed in {counted(count, 'mapping')}, which the gate does not use until `{how}`"])
 
 
 @dataclass(frozen=True, slots=True)

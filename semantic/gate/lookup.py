@@ -240,7 +240,8 @@ class MappingLookup:
                     reasons.append(f"it is broader than {names[row.target]}")
                 elif row.status == Status.REVIEW:
                     which = "likely mapping" if row.is_likely_guess else "mapping"
-                    reasons.append(f"its {which} to {names[row.target]} waits for review")
+                    cause = ", as one of the two changed after it was decided" if row.is_reopened else ""
+                    reasons.append(f"its {which} to {names[row.target]} waits for review{cause}")
                     waits = True
         reason = listing(reasons, most=3) or f"no accepted mapping leads to {wanted}"
         return f"{reason}; {other_remedy}{CONFIRM_IT if waits else 'accept a mapping or add a rule for it'}"

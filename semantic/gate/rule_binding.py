@@ -55,6 +55,18 @@ class BoundRule:
         is_one_unit = len({each.spec.unit for each in ends}) == len({each.declared.unit for each in ends}) == 1
         return any(each.has_stated_unit for each in ends) and not is_one_unit
 
+    def terms_bound_to_units(self) -> Iterator[str]:
+        """The fields whose numbers it takes or writes in the unit that it was written for. A move converts them."""
+        rule = self.rule
+        takes_numbers = rule.computes or rule.alters or rule.retimes
+        if takes_numbers or rule.from_unit:
+            yield from (each.term for each in self.sources)
+        if takes_numbers or rule.to_unit or not self.sources:
+            yield from (each.term for each in self.targets)
+        if any(each.compares or each.comparison for each in rule.when):
+            yield from (each.term for each in self.conditions)
+        yield from (each.term for each in (*self.consulted, *(place for place, _ in self.beside)))
+
     def unit_conflict(self, met: FieldSpec, written: BoundPointer) -> Unmapped | None:
         """Why it can't act on a field to which a subclass gives another unit than the rule was written for."""
         rule = self.rule
@@ -162,6 +174,15 @@ def bind(rules: Rules, source: Ontology, target: Ontology) -> dict[str, BoundEnt
             sender, receiver = FieldSpec.root(source, "sender", start), FieldSpec.root(target, "receiver", end)
             entries[start.iri] = BoundEntry(end, tuple(_bind_each(rules, entry, sender, receiver)))
     return entries
+
+
+def terms_of(concept: str, bound: BoundEntry) -> Iterator[tuple[int, str]]:
+    """The IRIs on which the entry of this concept rests, each with its side: 0 for the sender's, 1 for the other."""
+    yield from enumerate((concept, bound.target.iri))
+    for rule in bound.rules:
+        for pointer in (*rule.read, *rule.targets, *(place for place, _ in rule.beside)):
+            # A reply's request is in the receiver's terms.
+            yield from ((int(spec.role != "sender"), spec.iri) for spec in pointer.way if spec.iri)
 
 
 def bind_what_fits(rules: Rules, source: Ontology, target: Ontology) -> Iterator[list[BoundRule]]:

@@ -91,6 +91,8 @@ class Field:
     """What a schema says of its numbers outside its description: on its items or options, or by a format."""
     unitless: bool = False
     """Whether the user stated that it has no unit, whatever its words hint at."""
+    vendors_unit: str | None = field(default=None, compare=False, repr=False)
+    """Where the user stated its unit: the one that its schema gives, which may be empty."""
     quantity_kinds: tuple[str, ...] = ()
     """The IRIs of what its unit must measure. That of a `cdt:` datatype also says that it is written as text."""
     names_unit: bool = False
@@ -239,6 +241,8 @@ class Ontology:
     """The JSON-LD contexts that were named at loading, by their files' stems."""
     subschemas: Mapping[str, str] = field(default_factory=dict)
     """What assertions refer to, by name, as JSON text."""
+    digest: str = field(default="", compare=False)
+    """For a side of a pair folder: of the vendor's own files, before any correction."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.name}: {len(self.concepts)} concepts, {len(self.properties)} properties>"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from semantic.model import Field, Ontology
 from semantic.model.operation_rows import types_within
@@ -191,8 +192,17 @@ def difference_in_words(change: TermChange) -> str:
     if before is None or after is None:
         return f"{term} {'is gone' if after is None else 'is new'}"
     facts = (fact for fact in before | after if before.get(fact) != after.get(fact))
-    said = ", ".join(f"{fact}: {_quoted(before.get(fact))} → {_quoted(after.get(fact))}" for fact in facts)
+    said = ", ".join(f"{fact}: {_side_by_side(before.get(fact), after.get(fact))}" for fact in facts)
     return f"{term} changed ({said or 'in its constraints or links'})"
+
+
+def _side_by_side(before: str | None, after: str | None) -> str:
+    """Long texts are shown from just before where they part."""
+    same = sum(takewhile(bool, map(str.__eq__, before or "", after or "")))
+    if before and after and same > _QUOTED_LENGTH // 2:
+        start = before.rfind(" ", 0, same - _QUOTED_LENGTH // 4) + 1
+        before, after = ("…" * bool(start) + each[start:] for each in (before, after))
+    return f"{_quoted(before)} → {_quoted(after)}"
 
 
 def _quoted(text: str | None) -> str:

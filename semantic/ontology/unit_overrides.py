@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from operator import is_
 
 from semantic import units
 from semantic.errors import Code, SemanticError, did_you_mean
@@ -24,8 +25,8 @@ def state_units(ontology: Ontology, stated: Mapping[str, str | None], file: str)
         for field in concept.fields:
             keys = [key for key in _keys(lineage, field) if key in stated]
             unused.difference_update(keys)
-            fields.append(_with_unit(field, stated[keys[0]]) if keys else field)
-        concepts[iri] = concept if tuple(fields) == concept.fields else replace(concept, fields=tuple(fields))
+            fields.append(_corrected(field, stated[keys[0]]) if keys else field)
+        concepts[iri] = concept if all(map(is_, fields, concept.fields)) else replace(concept, fields=tuple(fields))
     for key in (key for key in stated if key in unused):
         known = {name for each in concepts.values() for field in each.fields for name in _keys([each], field)}
         detail = f"a unit is stated for {key[:200]}, but {ontology.name} has no such field{did_you_mean(key, known)}"
@@ -77,6 +78,10 @@ def _keys(lineage: list[Concept], field: Field) -> Iterator[str]:
             yield f"{concept.name}.{field.name}"
     yield field.iri
     yield field.name
+
+
+def _corrected(field: Field, text: str | None) -> Field:
+    return replace(_with_unit(field, text), vendors_unit=field.unit.text if field.unit else "")
 
 
 def _with_unit(field: Field, text: str | None) -> Field:

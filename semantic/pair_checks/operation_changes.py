@@ -45,7 +45,7 @@ class OperationChanges:
         ]
         rules = list(_acting_rules(self._old, used))
         ruled = {each.term for rule in rules if rule.targets for each in (*rule.read, *rule.targets)}
-        bound_to_unit = {iri: rule for rule in rules for iri in _terms_bound_to_units(rule)}
+        bound_to_unit = {iri: rule for rule in rules for iri in rule.terms_bound_to_units()}
         for at, (before, after, _) in enumerate(self._ends):
             mapped = {row.terms[at] for row in accepted}
             for concept in (each for iri, each in before.concepts.items() if iri in used[at]):
@@ -120,19 +120,6 @@ def _acting_rules(pair: Pair, used: list[set[str]]) -> Iterator[BoundRule]:
     for concepts, (rules, sender, receiver) in zip(used, ways, strict=False):
         for iri, entry in bind(rules or Rules(), sender, receiver).items():
             yield from entry.rules if iri in concepts else ()
-
-
-def _terms_bound_to_units(bound: BoundRule) -> Iterator[str]:
-    """The fields whose numbers the rule takes or writes in the unit that it was written for. A move converts them."""
-    rule = bound.rule
-    takes_numbers = rule.computes or rule.alters or rule.retimes
-    if takes_numbers or rule.from_unit:
-        yield from (each.term for each in bound.sources)
-    if takes_numbers or rule.to_unit or not bound.sources:
-        yield from (each.term for each in bound.targets)
-    if any(each.compares or each.comparison for each in rule.when):
-        yield from (each.term for each in bound.conditions)
-    yield from (each.term for each in (*bound.consulted, *(place for place, _ in bound.beside)))
 
 
 def _field_changes(name: str, before: Field, after: Field, bound: BoundRule | None) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from semantic._util.document import document_of, read_document
+from semantic.changed_meanings import held_back, meanings_of
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Concept, Json, Ontology, Rule, RuleEntry, Rules
 from semantic.model.operation_rows import terms_used_by
@@ -59,6 +60,7 @@ def compare_versions(folder: PairFolder, role: Role, old: Path, new: Path) -> li
     """Each version takes the place of that side's schema, under its name and with its corrections."""
     other = folder.load_target() if role == "source" else folder.load_source()
     before, after = (_Version(folder, role, other, file) for file in (old, new))
+    waiting = after.hold_back(folder, before) if folder.meanings else []
     routed = (each for each in before.pair.operations if before.pair.translator.calls.target_of(each.iri))
     reports: list[OperationReport] = []
     placed: set[_Misfit] = set()
@@ -74,6 +76,7 @@ def compare_versions(folder: PairFolder, role: Role, old: Path, new: Path) -> li
             findings = list(OperationChanges(before.pair, after.pair, named[0]).findings())
             if not any(each.is_final for each in findings):
                 findings[:0] = (Finding(each.reason) for each in misfits)
+                findings += (Finding(each.reason) for each in waiting if each.concept in used)
         breaks, notes = (
             [each.text for each in dict.fromkeys(findings) if each.breaks == kind] for kind in (True, False)
         )
@@ -117,6 +120,18 @@ class _Version:
         source, target = (own, other) if role == "source" else (other, own)
         rules = self._fitting(folder.rules, source, target), self._fitting(folder.reply_rules, target, source)
         self.pair = Pair(source, target, folder.alignment, *rules, examples=folder.examples)
+
+    def hold_back(self, folder: PairFolder, before: _Version) -> list[_Misfit]:
+        """Reopens rows as loading would. It only names the entries that would wait, which would hide all else."""
+        pair = self.pair
+        fitting = replace(folder, rules=pair.rules or Rules(), reply_rules=pair.reply_rules or Rules())
+        meanings = meanings_of(folder, before.pair.source, before.pair.target)
+        held = held_back(replace(fitting, meanings=meanings), pair.source, pair.target)
+        self.pair = replace(pair, alignment=held.alignment)
+        ways = (pair.source, held.rules), (pair.target, held.reply_rules)
+        return [
+            _Misfit((side.name, each.source), each.waits) for side, own in ways for each in own.entries if each.waits
+        ]
 
     def _load(self, side: Side) -> Ontology:
         assert side.schema

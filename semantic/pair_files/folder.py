@@ -16,6 +16,7 @@ from semantic.rules import load_rules
 
 from .examples import Example, dump_examples, read_examples
 from .manifest import Manifest, dump_manifest, path_from, read_manifest, with_operations_listed
+from .meanings import Meanings, dump_meanings, read_meanings
 from .sides import SideFile
 
 MANIFEST = "pair.yaml"
@@ -23,7 +24,8 @@ ALIGNMENT = "alignment.sssom.tsv"
 RULES = "rules.yaml"
 REPLY_RULES = "reply-rules.yaml"
 EXAMPLES = "examples.jsonl"
-OWN_FILES = (MANIFEST, ALIGNMENT, RULES, REPLY_RULES, EXAMPLES)
+MEANINGS = "meanings.json"
+OWN_FILES = (MANIFEST, ALIGNMENT, RULES, REPLY_RULES, EXAMPLES, MEANINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ class PairFolder:
     rules: Rules = field(default_factory=Rules)
     reply_rules: Rules = field(default_factory=Rules)
     examples: tuple[Example, ...] = ()
+    meanings: Meanings | None = None
 
     def load_source(self) -> Ontology:
         return self.manifest.source.load([*self.manifest.operations, *(each.source for each in self.rules.entries)])
@@ -65,9 +68,9 @@ def folder_of(held: dict[str, Document], folder: Path) -> PairFolder:
     # A guess may wait for good beside the rule that settles its field.
     warnings = tuple(each for each in alignment.warnings if WAITING not in each)
     alignment = replace(alignment, warnings=warnings, file=str(folder / ALIGNMENT), pair_folder=str(folder))
-    return PairFolder(
-        manifest, alignment, rules, reply_rules, read_examples(held[EXAMPLES]) if EXAMPLES in held else ()
-    )
+    examples = read_examples(held[EXAMPLES]) if EXAMPLES in held else ()
+    meanings = read_meanings(held[MEANINGS]) if MEANINGS in held else None
+    return PairFolder(manifest, alignment, rules, reply_rules, examples, meanings)
 
 
 def refuse_misspelt(names: Collection[str], folder: Path) -> None:
@@ -97,6 +100,18 @@ def write_folder(contents: PairFolder, folder: Path, *, overwrite: bool = False)
         write_bytes(folder / name, data)
 
 
+def write_meanings(contents: PairFolder) -> None:
+    """Only that file, in the folder from which the pair was read."""
+    manifest = contents.manifest
+    if manifest.folder and (data := _meanings_file(contents)) and not _says(manifest.folder / MEANINGS, data):
+        write_bytes(manifest.folder / MEANINGS, data)
+
+
+def _meanings_file(contents: PairFolder) -> bytes | None:
+    has_schema = contents.manifest.source.schema or contents.manifest.target.schema
+    return dump_meanings(contents.meanings).encode(errors="replace") if contents.meanings and has_schema else None
+
+
 def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = None) -> dict[str, bytes]:
     """By name. A schema that lay inside the pair's folder comes along, and any other is only named.
 
@@ -122,7 +137,7 @@ def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = No
     if any(rules.entries and not rules.text for rules in (contents.rules, contents.reply_rules)):
         raise SemanticError(Code.BAD_ARGUMENT, "rules are saved as they were written; read them with load_rules")
     for entry in (*contents.rules.entries, *contents.reply_rules.entries):
-        if entry.waits:
+        if entry.waits and not (contents.meanings and contents.meanings.has_waiting_rules):
             raise SemanticError(Code.STALE_RULES, f"in a folder they would act unchecked, but {entry.waits}")
     alignment = contents.alignment
     texts = {
@@ -132,7 +147,9 @@ def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = No
         EXAMPLES: dump_examples(contents.examples),
         MANIFEST: written if keeps_comments else dumped,
     }
-    return files | {name: text.encode(errors="replace") for name, text in texts.items()}
+    files |= {name: text.encode(errors="replace") for name, text in texts.items()}
+    # It comes last, so that it is never newer than the rows that it put back in review.
+    return files | {MEANINGS: meanings} if (meanings := _meanings_file(contents)) else files
 
 
 def _free_name(name: str, data: bytes, files: dict[str, bytes]) -> str:
@@ -151,6 +168,7 @@ def _says(file: Path, data: bytes) -> bool:
     """Whether the file holds the same, perhaps in a person's own layout."""
     readers: dict[str, Callable[[bytes], object]] = {
         MANIFEST: _manifest_in(file.parent),
+        MEANINGS: lambda held: read_meanings(Document(file.name, held)),
         ALIGNMENT: lambda held: load_alignment(held).mappings,
         EXAMPLES: lambda held: dump_examples(read_examples(Document(file.name, held))),
     }

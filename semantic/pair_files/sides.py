@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import quote
 
+from semantic._util.cache import digest_of
 from semantic._util.document import Document, document_of, read_document
 from semantic.errors import SemanticError
 from semantic.model import Ontology
@@ -69,5 +70,8 @@ class Side:
         """`operations` are the concepts of a side with no schema."""
         if self.schema is None:
             return schemaless(self.name, operations)
-        ontology = load(self.document(), name=self.name, imports=self.imports, units=self.units, waive=self.waive)
-        return replace(ontology, location=str(self.schema) if isinstance(self.schema, Path) else None)
+        schema, *imports = (document_of(each, self.name) for each in (self.schema, *self.imports))
+        corrected_schema = replace(self, schema=schema).document()
+        ontology = load(corrected_schema, name=self.name, imports=imports, units=self.units, waive=self.waive)
+        location = str(self.schema) if isinstance(self.schema, Path) else None
+        return replace(ontology, location=location, digest=digest_of(each.data for each in (schema, *imports)).hex())

@@ -10,7 +10,9 @@ from semantic._util.phrases import counted
 from semantic.alignment_files import format_of, load_alignment, save_alignment
 from semantic.errors import Code, SemanticError
 from semantic.model import Alignment, Mapping, Ontology
+from semantic.pair_files import write_meanings
 from semantic.resolver import PairResolver
+from semantic.translator import Pair
 
 if TYPE_CHECKING:
     from semantic.service import Hub
@@ -120,6 +122,15 @@ def save_edit(destination: Destination, before: Alignment, after: Alignment) -> 
     if after is not before and ((edit := edit_between(before, after)).added or edit.removed):
         destination.save(edit)
     return after
+
+
+def record_meanings(pair: Pair, file: FileDestination | None) -> None:
+    """For a folder: what its terms mean today. The rows that a change put back in review are first written as such."""
+    if pair.manifest and file:
+        contents = pair.contents()
+        if any(row.is_reopened for row in contents.alignment):
+            file.write(contents.alignment)
+        write_meanings(contents)
 
 
 def open_review(

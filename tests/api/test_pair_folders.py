@@ -115,6 +115,8 @@ def test_a_folder_with_a_new_version_confirms_nothing_on_the_terms_that_changed(
 
     hub.pairs.put(weighing(root, "lb"), by="ci")
     assert statuses() == ["translated"] * 2
+    refused("stale-rules", hub.pairs.put, weighing(root, "g"), by="ci", replace=True)
+    (root / "scales/meanings.json").unlink()  # The store also notices by itself.
     for _ in range(2):
         hub.pairs.put(weighing(root, "g"), by="ci", replace=True)
         assert statuses() == ["rejected"] * 2

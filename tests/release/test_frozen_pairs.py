@@ -26,4 +26,13 @@ def test_its_examples_pass_and_its_decisions_stand(folder):
 def test_saving_it_changes_no_file(folder):
     before = {each.name: each.read_bytes() for each in folder.iterdir()}
     semantic.load_pair(folder).save(folder)
-    assert {each.name: each.read_bytes() for each in folder.iterdir()} == before
+    assert {name: (folder / name).read_bytes() for name in before} == before
+
+
+def test_its_rules_wait_once_a_schema_means_something_else(folder):
+    if not (folder / "meanings.json").exists():
+        semantic.load_pair(folder).save(folder)
+    schema = folder / "casefile.yaml"
+    schema.write_bytes(schema.read_bytes().replace(b"A path such as billing/refunds.", b"A number."))
+    [cause] = semantic.load_pair(folder).waiting_rules
+    assert "createTicket.queue changed" in cause

@@ -103,11 +103,7 @@ def carried_rules(connection: Connection, comparisons: Comparisons, rules: Store
 
 def _terms_used(entry: RuleEntry, source: Ontology, target: Ontology) -> Iterator[tuple[int, str]]:
     """Each with its side: 0 for the sender's, 1 for the receiver's."""
-    from semantic.gate.rule_binding import bind
+    from semantic.gate.rule_binding import bind, terms_of
 
     [(concept, bound)] = bind(Rules((entry,)), source, target).items()
-    yield from enumerate((concept, bound.target.iri))
-    for rule in bound.rules:
-        for pointer in (*rule.read, *rule.targets, *(place for place, _ in rule.beside)):
-            # A reply's request is in the receiver's terms.
-            yield from ((int(spec.role != "sender"), spec.iri) for spec in pointer.way if spec.iri)
+    return terms_of(concept, bound)
