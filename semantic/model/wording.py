@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from .secrets import Secret
-from .text_formats import FORMATS
 from .values import ANY, Bound, Choice, Json, Kind, Place, ValueType
 
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -74,6 +73,8 @@ def _noun(value: ValueType) -> str:
     if value.kind is Kind.UNION:
         return " or ".join(describe_type(option) for option in value.options)
     if value.format:
+        from .text_formats import FORMATS
+
         return f"{FORMATS[value.format].expects} such as {FORMATS[value.format].example}"
     if value.kind is Kind.OBJECT and value.item and value.item.places:
         return f"an object of ({describe_type(value.item)})"

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from .unit import TEMPERATURE, Unit
@@ -56,9 +56,13 @@ class UnitNames:
                 self._add_prefixes(unit, prefix_sets, [symbol, *items(symbols)], items(words))
         for symbols, words, options in rows("ambiguous", 3):
             self._add(Ambiguity(tuple(items(options))), items(symbols), items(words))
-        self._by_folded_symbol: dict[str, list[str]] = defaultdict(list)
+
+    @cached_property
+    def _by_folded_symbol(self) -> dict[str, list[str]]:
+        symbols = defaultdict(list)
         for symbol in self._symbols | self._prefixed:
-            self._by_folded_symbol[symbol.lower()].append(symbol)
+            symbols[symbol.lower()].append(symbol)
+        return symbols
 
     def look_up(self, name: str) -> Meaning | None:
         """A symbol as it is written comes first, so that an SI symbol keeps its SI reading."""

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from ..errors import Code, SemanticError
 from ..limits import UNIT_BRACKETS, UNIT_LENGTH
-from .ucum import read_ucum
 from .unit import Factor, Unit, product
 from .unit_names import unit_names
 from .unit_parser import normalised, read_typed
@@ -81,6 +80,12 @@ def read_unece(code: str) -> Unit:
     return read_typed(_table("unece")[code])
 
 
+def _read_ucum(code: str) -> Unit:
+    from .ucum import read_ucum  # It imports an XML parser.
+
+    return read_ucum(code)
+
+
 _VOCABULARIES: list[tuple[re.Pattern[str], Callable[[str], Unit]]] = [
     (re.compile(r"https?://(?:www\.)?qudt\.org/(?:[0-9.]+/)?vocab/unit/|unit:"), read_qudt),
     (re.compile(r"https?://(?:www\.)?qudt\.org/(?:[0-9.]+/)?vocab/currency/"), read_currency),
@@ -90,7 +95,7 @@ _VOCABULARIES: list[tuple[re.Pattern[str], Callable[[str], Unit]]] = [
     ),
     (re.compile(r"https?://(?:www\.)?ontology-of-units-of-measure\.org/resource/om-2/|om:"), read_spelt_out),
     (re.compile(r"https?://(?:www\.)?wurvoc\.org/vocabularies/om-1\.[0-9]/"), read_spelt_out),
-    (re.compile("ucum:", re.IGNORECASE), read_ucum),
+    (re.compile("ucum:", re.IGNORECASE), _read_ucum),
     (re.compile("unece:", re.IGNORECASE), read_unece),
 ]
 

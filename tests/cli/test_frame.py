@@ -22,7 +22,7 @@ def test_help_imports_nothing_heavy():
 UNUSED_BY_LOAD = """
     alembic fastapi filelock numpy pint pydantic rdflib regex rich sqlalchemy.dialects.postgresql yaml
     semantic.acl semantic.gate semantic.matching semantic.ontology.export semantic.ontology.schemas semantic.responses
-    semantic.rules semantic.service.hub semantic.units.guessing
+    semantic.rules semantic.service.hub semantic.units.guessing semantic.units.ucum semantic.model.text_formats
 """
 
 

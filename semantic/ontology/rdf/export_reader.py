@@ -22,7 +22,6 @@ from semantic.model import (
 from semantic.model.encoding import Encoding
 from semantic.model.operation import Location, Operation, Parameter, Response
 from semantic.model.shapes import Component, Constraint, Path
-from semantic.model.text_formats import FORMATS
 
 from ..narrowing import ANYTHING
 from .datatypes import number
@@ -143,6 +142,8 @@ class ExportReader:
         return [self._graph.text(node, predicate) or "" for predicate in predicates]
 
     def _value(self, shape: Node) -> Facts:
+        from semantic.model.text_formats import FORMATS
+
         graph, owl = self._graph, self._owl
         listed, concept = graph.value(shape, f"{SH}in"), graph.value(shape, f"{SH}class")
         format = graph.text(shape, OURS.format)

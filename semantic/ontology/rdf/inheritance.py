@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 
 from semantic.model import Bound, Field, FieldUnit, Kind, Unenforceable, ValueType
 from semantic.model.shapes import EVERY_CLASS
-from semantic.model.text_formats import FORMATS
 
 from ..faults import says_difference, unit_fault
 from ..narrowing import ANYTHING, amount, either, enumeration, least_of
@@ -179,6 +178,8 @@ def _unfit(name: str, facet: str) -> Unenforceable:
 
 def _is_ordered(value: ValueType, bound: Bound) -> bool:
     if isinstance(bound.value, str):
+        from semantic.model.text_formats import FORMATS
+
         fits = value.format is not None and FORMATS[value.format].fits(bound.value)
         as_midnight = value.format in ("date-time", "local-date-time") and FORMATS["zoned-date"].fits(bound.value)
         return bool(fits or as_midnight) and amount(bound, value.format) is not None

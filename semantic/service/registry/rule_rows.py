@@ -1,14 +1,17 @@
 """A direction's rules as the store keeps them, with the entries that wait because terms which they use changed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select
 
 from semantic._util.document import Document
 from semantic._util.phrases import command_line
 from semantic.errors import SemanticError
-from semantic.model import Json, Ontology, RuleEntry, Rules
+from semantic.model import Json, Ontology
 from semantic.ontology.changes import TermChange, difference_in_words
 from semantic.registry_responses import Action, Subject
 from semantic.store import tables
@@ -16,6 +19,9 @@ from semantic.store import tables
 from .comparisons import Comparisons
 from .entry_states import Basis
 from .journal import Edit, Journal, Scope, latest_revision
+
+if TYPE_CHECKING:
+    from semantic.model import RuleEntry, Rules
 
 _COLUMNS = tables.rules.c
 
@@ -104,6 +110,7 @@ def carried_rules(connection: Connection, comparisons: Comparisons, rules: Store
 def _terms_used(entry: RuleEntry, source: Ontology, target: Ontology) -> Iterator[tuple[int, str]]:
     """Each with its side: 0 for the sender's, 1 for the receiver's."""
     from semantic.gate.rule_binding import bind, terms_of
+    from semantic.model import Rules
 
     [(concept, bound)] = bind(Rules((entry,)), source, target).items()
     return terms_of(concept, bound)
