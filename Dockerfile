@@ -8,7 +8,9 @@ COPY semantic semantic
 COPY api api
 COPY data data
 COPY ontologies ontologies
-RUN pip install --no-cache-dir '.[postgresql]'
+# The image has no compiler. The versions are in pyproject.toml.
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir --only-binary :all: '.[postgresql]'
 
 # The first use downloads the model, so that no container has to. The build fails if the model does not run.
 WORKDIR /

@@ -60,6 +60,10 @@ configs:
           }
           lb_policy round_robin
           lb_try_duration 10s
+          # A replica closes an idle connection after 75 seconds. Caddy would use it for two minutes.
+          transport http {
+            keepalive 60s
+          }
         }
       }
 

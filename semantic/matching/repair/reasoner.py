@@ -8,7 +8,8 @@ import shutil
 from collections.abc import Iterable, Iterator
 
 import owlready2
-from rdflib import OWL, RDF, RDFS, BNode, Node, URIRef
+from rdflib import OWL, RDF, RDFS, BNode, URIRef
+from rdflib.term import Node
 
 from semantic.errors import Code, SemanticError
 from semantic.model import MINTED, Concept, Mapping, Ontology, Property, Relation, Status
