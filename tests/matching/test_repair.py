@@ -1,6 +1,7 @@
 import random
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,6 @@ from hypothesis import strategies as st
 import semantic
 from semantic import SemanticError
 from semantic.matching.repair import repair
-from semantic.matching.repair.reasoner import unsatisfiable
 from semantic.model import Concept, Mapping, Method, Ontology, Relation, Status
 from tests.support import SHARED, need, turtle
 
@@ -51,6 +51,13 @@ def guess(source, target, confidence, relation="="):
 
 def reasons(mappings):
     return [mapping.evidence[-1] if mapping.status == "rejected" else None for mapping in mappings]
+
+
+def unsatisfiable(*arguments):
+    need(find_spec("owlready2"), "the reasoner extra")
+    from semantic.matching.repair import reasoner
+
+    return reasoner.unsatisfiable(*arguments)
 
 
 def need_java():
