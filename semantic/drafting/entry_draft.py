@@ -20,6 +20,7 @@ from .rule_options import BLANK, NO_ROW, propose
 End: TypeAlias = tuple[Ontology, Concept]
 
 GAP, OTHER_WAY = "GAP: ", "or fill it from what is unused"
+_ONLY_LIST = "GUESS: one side's content is a list, and the other has only this one; its items' fields come next"
 
 # A description that opens by calling its field a secret, whatever the field's name.
 _SECRET = re.compile(
@@ -72,7 +73,10 @@ def entry_head(start: End, end: End, note: str = "") -> list[str]:
 
 
 class EntryDraft:
-    """`read` and `filled` are the fields, by their names, that approved rules settle already."""
+    """`read` and `filled` are the fields, by their names, that approved rules settle already.
+
+    `moved` pairs those that rules only move. The fields of a moved object are still open.
+    """
 
     def __init__(
         self,
@@ -82,6 +86,7 @@ class EntryDraft:
         background: Background,
         read: frozenset[Pointer] = frozenset(),
         filled: frozenset[Pointer] = frozenset(),
+        moved: frozenset[tuple[Pointer, Pointer]] = frozenset(),
     ) -> None:
         self.start, self.end, self.rows, self.background = start, end, rows, background
         self.waiting: list[tuple[str, str]] = []
@@ -93,11 +98,14 @@ class EntryDraft:
         """The fields that a person mapped one by one, whatever their names suggest."""
         self._ruled = {place for place in own if place.names in read}
         self._filled = {place for place in theirs if place.names in filled}
-        self.own = [place for place in own if self._ruled.isdisjoint(place.with_holders())]
-        self.theirs = [place for place in theirs if self._filled.isdisjoint(place.with_holders())]
+        starts, ends = ({place.names: place for place in side if not place.is_leaf} for side in (own, theirs))
+        self._moved = {(starts[a], ends[b]) for a, b in moved if a in starts and b in ends}
+        opened = {place for both in self._moved for place in both}
+        self.own, self.theirs = _left_open(own, self._ruled, opened), _left_open(theirs, self._filled, opened)
         harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
         self.pairs = pair_up(harmless[0], harmless[1], rows)
         self._pair_whole_objects(harmless[0], harmless[1])
+        self._unwrapping = self._wrapped_list()
         self.rules = [rule for place in self.own for rule in self._rules_for(place)] + list(self._gaps())
 
     def _pair_whole_objects(self, own: list[FieldPath], theirs: list[FieldPath]) -> None:
@@ -116,12 +124,23 @@ class EntryDraft:
         self.own = [each for each in self.own if not (each.holder in whole and each.field.iri in self.rows)]
         self.theirs = [end for end in self.theirs if not (end.holder and whole.intersection(end.holder.with_holders()))]
 
+    def _wrapped_list(self) -> dict[FieldPath, FieldPath]:
+        """Where one side's content is a bare list, the other side's only such list is its counterpart."""
+        own = [place for place in self.own if place not in self._read]
+        theirs = [place for place in self.theirs if place not in self._made]
+        found = [(start, end) for start in own if start.names == (self.start[1].wrapper,) for end in theirs]
+        found = found or [(start, end) for end in theirs if end.names == (self.end[1].wrapper,) for start in own]
+        lists = [(start, end) for start, end in found if start.is_list and _could_fill(start, end)]
+        return dict(lists) if len(lists) == 1 else {}
+
     def _rules_for(self, place: FieldPath) -> Iterator[DraftedRule]:
         if self._is_credential(place):
             if not (place.holder and self._is_credential(place.holder)):
                 yield DraftedRule({"from": place.pointer(), "drop": True}, ("a credential stays with its vendor",))
         elif place in self.pairs:
             yield from self._move(place, self.pairs[place])
+        elif place in self._unwrapping:
+            yield _gap({"from": place.pointer(), "to": self._unwrapping[place].pointer()}, [_ONLY_LIST])
         elif self._is_outermost_unmatched(place):
             always = ", and every message has it" if all(field.required for field in place.chain) else ""
             yield _gap({"from": place.pointer(), "drop": True}, [f"no counterpart{always}; move, join or drop it"])
@@ -148,9 +167,14 @@ class EntryDraft:
 
     def _rows_along(self, start: FieldPath, end: FieldPath) -> list[Mapping]:
         """The rows by which the alignment alone would lead from one place to the other, if it can."""
-        if len(start.chain) != len(end.chain) or start.lists_above > end.lists_above:
+        ours, theirs = start.chain, end.chain
+        for holders in zip(start.with_holders(), end.with_holders(), strict=False):
+            if holders in self._moved:
+                ours, theirs = ours[len(holders[0].chain) :], theirs[len(holders[1].chain) :]
+                break
+        if len(ours) != len(theirs) or start.lists_above > end.lists_above:
             return []
-        rows = [self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(start.chain, end.chain, strict=True)]
+        rows = [self.rows.get(a.iri, {}).get(b.iri) for a, b in zip(ours, theirs, strict=True)]
         return [] if None in rows else [row for row in rows if row]
 
     def _is_outermost_unmatched(self, place: FieldPath) -> bool:
@@ -161,16 +185,23 @@ class EntryDraft:
         """The sender's places at or above a paired one."""
         return {place for start in (*self.pairs, *self._ruled) for place in start.with_holders()}
 
+    @cached_property
+    def _made(self) -> set[FieldPath]:
+        """The receiver's places at or above a filled one."""
+        return {place for end in (*self.pairs.values(), *self._filled) for place in end.with_holders()}
+
     def _gaps(self) -> Iterator[DraftedRule]:
-        made = {place for end in (*self.pairs.values(), *self._filled) for place in end.with_holders()}
-        unused = (place for place in self.own if place.is_leaf and place.field.required and place not in self.pairs)
-        spare = [place.pointer() for place in unused if not self._is_credential(place)]
-        for place in self.theirs:
+        made, unwrapped = self._made, self._unwrapping.values()
+        unused = [each for each in self.own if each.field.required and each not in self._read]
+        for place in (each for each in self.theirs if each not in unwrapped):
             if place.field.required and place not in made and (place.holder is None or place.holder in made):
+                spare = [each for each in unused if _could_fill(each, place) and not self._is_credential(each)]
                 notes = [f"the receiver requires {describe_type(place.field.value)}"]
                 yield _gap({"to": place.pointer(), "value": BLANK}, notes)
                 if spare and not self._is_credential(place):
-                    keys = {"from": spare[:3], "join": BLANK} if len(spare) > 1 else {"from": spare[0]}
+                    parts = [each.pointer() for each in spare[:3]]
+                    is_joined = len(parts) > 1 and place.field.value.kind in (Kind.TEXT, Kind.ANY, Kind.UNION)
+                    keys = {"from": parts, "join": BLANK} if is_joined else {"from": parts[0]}
                     yield _gap({**keys, "to": place.pointer()}, [OTHER_WAY])
 
     def _is_credential(self, place: FieldPath) -> bool:
@@ -180,6 +211,17 @@ class EntryDraft:
         secret = _SECRET.search(place.description[:_OPENING_LENGTH]) if is_text else None
         described = secret and not _ACCOUNT_NAME.match(place.description[: secret.start()])
         return bool(described) or any(is_credential(field.name) for field in place.chain)
+
+
+def _left_open(places: list[FieldPath], settled: set[FieldPath], opened: set[FieldPath]) -> list[FieldPath]:
+    closed = settled - opened
+    return [each for each in places if each not in settled and closed.isdisjoint(each.with_holders())]
+
+
+def _could_fill(start: FieldPath, end: FieldPath) -> bool:
+    """Whether they have one shape: a value, an object or a list of either, inside as many lists."""
+    shapes = {(each.lists_above, each.is_list, each.field.value.element.kind is Kind.OBJECT) for each in (start, end)}
+    return len(shapes) == 1
 
 
 def _is_confirmed_or_likely(row: Mapping) -> bool:

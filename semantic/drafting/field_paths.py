@@ -33,6 +33,10 @@ class FieldPath:
         return sum(_is_list(field) for field in self.chain[:-1])
 
     @property
+    def is_list(self) -> bool:
+        return _is_list(self.field)
+
+    @property
     def names(self) -> Pointer:
         return tuple(field.name for field in self.chain)
 

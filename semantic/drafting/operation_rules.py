@@ -17,6 +17,7 @@ from semantic.model.flat_quantities import flattened
 from semantic.model.operation_rows import concepts_held, leading_rows
 from semantic.model.pointers import Pointer, field_names, parse_pointer
 from semantic.model.wording import listing
+from semantic.rules import FieldMoveRule
 from semantic.translator import Pair
 
 from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, entry_head, followable_rows
@@ -127,13 +128,21 @@ class OperationRules:
     def filled(self) -> frozenset[Pointer]:
         return _filled_by_rules(self.rules, self.start, self.end)
 
+    @property
+    def _moved(self) -> frozenset[tuple[Pointer, Pointer]]:
+        entry = entry_for(self.rules, *self.start)
+        moves = (rule for rule in entry.rules if isinstance(rule, FieldMoveRule)) if entry else ()
+        return frozenset((field_names(rule.sources[0]), field_names(rule.targets[0])) for rule in moves)
+
     @cached_property
     def gaps(self) -> list[DraftedRule]:
         """A rule for all that is open, also where confirming a likely mapping would do."""
         pair = self.pair
         alignment = pair.alignment.between(pair.source, pair.target).within([self.operation.iri, self.delivered.iri])
         rows = followable_rows(alignment.reversed() if self.is_reply else alignment)
-        draft = EntryDraft(_flat(*self.start), _flat(*self.end), rows, _background(), self.read, self.filled)
+        draft = EntryDraft(
+            _flat(*self.start), _flat(*self.end), rows, _background(), self.read, self.filled, self._moved
+        )
         note = ("GUESS: the mapping is likely, and waits for review",)
         return [*(DraftedRule({"from": own, "to": theirs}, note) for own, theirs in draft.waiting), *draft.rules]
 

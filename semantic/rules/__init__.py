@@ -3,7 +3,7 @@
 from .conditions import Comparison, Condition
 from .operand import Operand
 from .rounding import Rounding
-from .rule_kind import ABSENT, EXACT_MOVE, PLAIN_MOVE, TEXT, RuleKind
+from .rule_kind import ABSENT, EXACT_MOVE, PLAIN_MOVE, TEXT, FieldMoveRule, RuleKind
 from .rules_file import load_rules, rules_schema, with_example
 from .tables import ValueTable
 from .times import TimeFormat
@@ -20,6 +20,7 @@ __all__ = [
     "ConstantRule",
     "DropRule",
     "EnvironmentRule",
+    "FieldMoveRule",
     "LookupRule",
     "Operand",
     "RejectRule",

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import semantic
-from tests.pairs.vendors import MEMO, TEXT, folder_of, joined, record, write_schemas
+from tests.pairs.vendors import MEMO, TEXT, api, folder_of, joined, record, write_schemas
 
 INIT = ("init", "notes.json", "posts.json", "-o", "pair", "--lexical", "--by", "ann")
 REVIEW = ("review", "--pair", "pair", "--lexical", "--by", "ann")
@@ -234,3 +234,29 @@ def test_an_export_replaces_only_a_decision_that_the_store_has_seen(run, tmp_pat
     assert run("export", "--pair", "pair").status == (2 if rejected_in == "folder" else 0)
     now = {each.key: each for each in semantic.load_pair("pair").alignment}[row.key]
     assert (now.status, now.decided_by) == ("rejected", "bob")
+
+
+@pytest.mark.parametrize("is_ours_bare", [True, False])
+def test_a_reply_that_is_a_list_is_drafted_as_the_other_sides_list_and_then_by_its_fields(run, tmp_path, is_ours_bare):
+    def listing(name, item, is_bare):
+        items = {"type": "array", "items": {"$ref": f"#/components/schemas/{name}"}}
+        document = api("/x", ("add", "list"), record({}), name, record({item: TEXT}, item))
+        reply = document["paths"]["/x"]["get"]["responses"]["200"]["content"]["application/json"]
+        reply["schema"] = items if is_bare else record({"data": items, "total": {"type": "integer"}})
+        return json.dumps(document)
+
+    (tmp_path / "a.json").write_text(listing("Shipment", "id", is_ours_bare))
+    (tmp_path / "b.json").write_text(listing("Parcel", "tracking", not is_ours_bare))
+    own, theirs = ("data", "result") if is_ours_bare else ("result", "data")
+    run("init", "a.json", "b.json", *INIT[3:], "--operation", "list=list")
+    assert (
+        f"{{from: /{own}, to: /{theirs}}}  # GAP: GUESS: one side's content" in files_in(tmp_path)["reply-rules.yaml"]
+    )
+    assert f"tracking, to: /{theirs}}}" not in files_in(tmp_path)["reply-rules.yaml"]
+
+    assert "0 in the reply" not in run(*REVIEW, "--reply", "--approve", own).err
+    assert f"{{from: /{own}/*/tracking, to: /{theirs}/*/id}}" in files_in(tmp_path)["reply-rules.yaml"]
+    assert "0 in the reply" in run(*REVIEW, "--reply", "--approve", f"{theirs}/*/id", "--drop-unmatched").err
+    sent, arrives = [{"tracking": "t"}], [{"id": "t"}]
+    sent, arrives = ({"data": sent, "total": 1}, arrives) if is_ours_bare else (sent, {"data": arrives})
+    assert semantic.load_pair("pair").translate_reply(sent).content == arrives
