@@ -13,6 +13,7 @@ from semantic.model import Json, ValueType
 from semantic.model.quantities import lists_units
 from semantic.model.values import UnitBasis
 from semantic.model.wording import show
+from semantic.rules import ComputeRule
 from semantic.units import Unit, conversion, guess_unit, unit_or_none
 from semantic.units.guessing import labels
 from semantic.units.unit import ANGLE, TIME
@@ -89,6 +90,19 @@ class Route:
     @property
     def rescales(self) -> bool:
         return bool(self.rule and self.rule.rule.rescales)
+
+    @property
+    def involves_unit(self) -> bool:
+        return bool(self.sender.unit or self.receiver.unit or self.rescales)
+
+    @property
+    def is_multiplied(self) -> bool:
+        """Whether a formula may convert it by hand."""
+        rule = self.rule and self.rule.rule
+        return isinstance(rule, ComputeRule) and rule.compute.multiplies
+
+    def is_taken(self, fired: set[BoundRule]) -> bool:
+        return self.rule in fired if self.rule else fired.isdisjoint(self.rivals)
 
     @cached_property
     def exchanges(self) -> bool:

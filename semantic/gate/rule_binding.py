@@ -13,6 +13,7 @@ from semantic.model.operation_rows import renaming_hint
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import Operand, RuleKind, with_example
+from semantic.units import encoding_of
 
 from .field_spec import FieldHints, FieldSpec, Unmapped
 from .rule_pointers import BoundPointer, ItemKey, resolve, resolve_read
@@ -32,6 +33,8 @@ class BoundRule:
     """Whether it only keeps the alignment from carrying a value that its origin would drop or change."""
     tested: tuple[Pointer, ...] = ()
     """For a drop, the fields inside its value that other rules' conditions compare or look up."""
+    new_label: str | None = None
+    """For a drop of a field such as `unit`, the constant that another rule gives the receiver in its place."""
 
     @property
     def written(self) -> "BoundRule":
@@ -93,8 +96,10 @@ class BoundRule:
     @cached_property
     def hints(self) -> FieldHints | None:
         """For a formula, the words that hint at the scale of its inputs and its result, where no unit settles it."""
-        hinted = [each.spec for each in self.sources if not each.spec.unit and each.spec.scale.clue]
-        is_kept = hinted and not self.rule.result_unit and self.rule.keeps_scale(len(hinted))
+        specs = [each.spec for each in self.sources]
+        encoded = [each for each in specs if encoding_of(each.hints.description, each.unit)]
+        hinted = encoded or [each for each in specs if not each.unit and each.scale.clue]
+        is_kept = hinted and (encoded or not self.rule.result_unit) and self.rule.keeps_scale(len(hinted))
         return replace(hinted[0].hints, sentinels=None) if is_kept else None
 
     @cached_property

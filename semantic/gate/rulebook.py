@@ -1,12 +1,13 @@
 """Says which rules act on an object, wherever it occurs: its concept's entry, or an ancestor's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Ontology, Rules
 from semantic.model.pointers import Pointer
-from semantic.rules import DropRule
+from semantic.rules import ConstantRule, DropRule
+from semantic.units.guessing.labels import is_same_label
 
 from .differences import Differences
 from .field_spec import FieldSpec, Unmapped
@@ -48,7 +49,7 @@ class Rulebook:
             try:
                 rules = as_whole_quantities(list(self._rules(sender.concept, sender, receiver)), sender, receiver)
                 compared = {pointer for each in rules for pointer in _compared_by(each)}
-                self._known[sender, receiver] = tuple(_with_tested(each, compared) for each in rules)
+                self._known[sender, receiver] = tuple(_with_new_label(_with_tested(r, compared), rules) for r in rules)
             except SemanticError as error:
                 detail = f"{sender.concept.name} can't be delivered: {error.detail}; give it an entry of its own"
                 self._known[sender, receiver] = Unmapped(Code.UNALIGNED_CONCEPT, detail)
@@ -89,6 +90,20 @@ def _with_tested(bound: BoundRule, compared: set[Pointer]) -> BoundRule:
     names = bound.sources[0].names
     inside = {each[len(names) :] for each in compared if each[: len(names)] == names[: len(each)]}
     return replace(bound, tested=tuple(sorted(inside)))
+
+
+def _with_new_label(bound: BoundRule, rules: Sequence[BoundRule]) -> BoundRule:
+    if bound.targets or not bound.sources:
+        return bound
+    dropped = bound.sources[0].names
+    constants = {
+        rule.value
+        for each in rules
+        if isinstance(rule := each.rule, ConstantRule) and isinstance(rule.value, str)
+        if rule.when in ((), bound.rule.when) and len(names := each.targets[0].names) == len(dropped) > 0
+        if is_same_label(dropped[-1], names[-1])
+    }
+    return replace(bound, new_label=constants.pop()) if len(constants) == 1 else bound
 
 
 def _withholding(written: BoundRule, sender: FieldSpec, receiver: FieldSpec) -> Iterator[BoundRule]:

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from semantic.errors import Code, SemanticError
 from semantic.model import Kind
-from semantic.rules import RuleKind
-from semantic.units import Conversion, Sense, Unit, bases_of, conversion, read_unit, rival_bases
+from semantic.rules import ComputeRule, RuleKind
+from semantic.units import Conversion, Sense, Unit, bases_of, conversion, encoding_of, read_unit, rival_bases
 
 from .field_spec import FieldSpec
 
@@ -60,6 +60,14 @@ class Scaling:
         return self.their_unit == receiver.unit and sender.scale.differs_from(receiver.scale)
 
     @cached_property
+    def encodings_differ(self) -> bool:
+        """Whether a schema's `x-scale` or the like stands between the two numbers, and no rule accounts for it."""
+        sender, receiver, rule = self.sender, self.receiver, self.rule
+        own, theirs = (encoding_of(spec.hints.description, spec.unit) for spec in (sender, receiver))
+        is_ruled = self.rescales or rule.values or (isinstance(rule, ComputeRule) and rule.compute.factors)
+        return bool(own or theirs) and not is_ruled and (own, sender.unit) != (theirs, receiver.unit)
+
+    @cached_property
     def reads_differences(self) -> bool:
         """Whether a temperature that is sent with its unit is a difference."""
         specs = [self.sender] if self.sender.unit else [self.receiver, self.sender]
@@ -110,6 +118,13 @@ class Scaling:
             except SemanticError as error:
                 if error.code == Code.UNIT_MISMATCH:
                     return Code.UNIT_MISMATCH, error.detail
+        if self.encodings_differ:
+            own, theirs = (encoding_of(spec.hints.description, spec.unit) or "none" for spec in (sender, receiver))
+            detail = (
+                f"their schemas give a scale factor or offset, which is not applied: {own} for {sender}, and {theirs}"
+                f" for {receiver}; give the field a rule with scale or offset (scale: 1 if the numbers agree)"
+            )
+            return Code.AMBIGUOUS_UNIT, detail
         bases = (bases_of(spec.name, spec.hints.description, spec.unit) for spec in (sender, receiver))
         if self.rescales or self.rule.names_a_unit or not (rivals := rival_bases(*bases)):
             return None

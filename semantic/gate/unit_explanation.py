@@ -43,7 +43,7 @@ def explain_units(
     scaling = Scaling(sender, receiver, PLAIN_MOVE, approved=not mapping.is_bulk_acceptance)
     assumption = None
     numbers = [spec for spec in (sender, receiver) if spec.type.is_numeric and spec.scale]
-    if not (sender.unit or receiver.unit or numbers or scaling.hints_differ):
+    if not (sender.unit or receiver.unit or numbers or scaling.hints_differ or scaling.encodings_differ):
         return UnitExplanation([], None)
     lines, refusal = [_origin(sender), _origin(receiver)], None
     try:

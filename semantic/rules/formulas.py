@@ -142,7 +142,15 @@ def _as_product(term: Term, sign: type, left: Term, right: Term) -> Term:
     for ratio in (*ratios, product([(each, 1) for each in ratios])):
         if ratio.scale in by_hand or (_ratios(term.unit) and 1 / ratio.scale in by_hand):
             raise _scaled_twice((*left.ratios, *right.ratios, ratio)[0])
+        if folded := next((each for each in factors if hides_factor(each, ratio.scale) and ratio.scale < 1), None):
+            split = f"; if {1 / folded} holds no such factor, divide in smaller steps, as in / 60 / 60"
+            raise _scaled_twice((*left.ratios, *right.ratios, ratio)[0], split)
     return replace(term, ratios=ratios, factors=factors)
+
+
+def hides_factor(number: Fraction, factor: Fraction) -> bool:
+    """Whether it is `factor` merged with a whole number, as 1/1200 is 1/100 with 12, and 2000 is 1000 with 2."""
+    return (factor / number if factor < 1 else number / factor).denominator == 1
 
 
 def _as_sum(term: Term, parts: Sequence[Term]) -> Term:
@@ -156,10 +164,10 @@ def _as_sum(term: Term, parts: Sequence[Term]) -> Term:
     return replace(term, ratios=() if numbers else ratios, factors=factors)
 
 
-def _scaled_twice(ratio: Unit) -> SemanticError:
+def _scaled_twice(ratio: Unit, advice: str = "") -> SemanticError:
     return _bad(
         f"scales a value in {ratio} by hand, though 1 {ratio} already counts as {ratio.scale}; leave that factor out,"
-        f' as in price * (1 + rate), or write rate / "1 {ratio}" for the bare number'
+        f' as in price * (1 + rate), or write rate / "1 {ratio}" for the bare number{advice}'
     )
 
 

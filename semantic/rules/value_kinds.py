@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from math import prod
 from operator import itemgetter
 from typing import Self
 
@@ -16,7 +17,7 @@ from semantic.model.wording import listing, show
 from semantic.units import Conversion, Unit, exact
 
 from .conditions import Condition
-from .formulas import Formula, Term
+from .formulas import Formula, Term, hides_factor
 from .keys import CONSTANT, POINTER, SOME_TEXT, TRUE, FileValue, KeyType, rule_key, two_of, whole_number
 from .operand import Operand
 from .rule_kind import TEXT, FieldMoveRule, RuleKind
@@ -225,13 +226,17 @@ class ComputeRule(RuleKind):
             yield f"the formula uses {listing(sorted(self.compute.names))}, and `from` gives {listing(self.names)}"
             return
         try:
-            unit, theirs = self.fitted(sources, targets).result_unit, targets[0].unit
+            term, theirs = self.fitted(sources, targets).term, targets[0].unit
         except SemanticError as error:
             yield f"the formula {error.detail}"
             return
+        unit = term.unit
         if unit and theirs and unit.measures_like(theirs) and unit.scale != theirs.scale and not self.names_a_unit:
-            by_hand = {float(unit.scale / theirs.scale), float(theirs.scale / unit.scale)}
-            if not by_hand.isdisjoint(self.compute.factors):
+            factor = unit.scale / theirs.scale
+            is_hidden = any(
+                hides_factor(each, factor) for each in (*term.factors, prod(term.factors, start=Fraction(1)))
+            )
+            if is_hidden or not {float(factor), float(1 / factor)}.isdisjoint(self.compute.factors):
                 fix = "remove its factor, or add to_unit if both are meant"
                 yield f"the formula seems to turn {unit} into {theirs}, which would be converted as well; {fix}"
 

@@ -20,7 +20,7 @@ from .unit import Unit, product
 from .vocabularies import prepare, read_unit, unit_or_none
 
 if TYPE_CHECKING:
-    from .guessing.bases import bases_of, rival_bases
+    from .guessing.bases import bases_of, encoding_of, rival_bases
     from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
     from .guessing.temperatures import Sense, temperature_sense
     from .guessing.unit_hints import readings
@@ -29,7 +29,7 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "guessing.bases": "bases_of rival_bases",
+            "guessing.bases": "bases_of encoding_of rival_bases",
             "guessing.scales": "Scale UnitGuess guess_unit read_scale scale_around",
             "guessing.temperatures": "Sense temperature_sense",
             "guessing.unit_hints": "readings",
@@ -50,6 +50,7 @@ __all__ = [
     "conversion",
     "convert",
     "decimal_text",
+    "encoding_of",
     "exact",
     "exact_digits",
     "example_unit",

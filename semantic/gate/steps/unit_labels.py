@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
@@ -12,7 +12,7 @@ from semantic.limits import UNIT_LENGTH
 from semantic.model import Field, Json, Kind, ValueType
 from semantic.model.pointers import EACH, KeyPath, is_index
 from semantic.model.quantities import lists_units
-from semantic.model.wording import show
+from semantic.model.wording import listing, show
 from semantic.rules import PLAIN_MOVE, ComputeRule, ValueTable
 from semantic.units import Unit, read_quantity, read_unit
 from semantic.units.guessing import labels
@@ -26,6 +26,7 @@ from ..scaling import with_units_of_text
 from ..state import FAILED, CheckState, CheckStep, dry_run
 
 _FREE_FORM_LABELS = ("unit", "units", "uom")
+_SOME_UNITS = ("m", "kg", "EUR", "USD")
 _LEVELS_BELOW = 2
 _CASES_KEPT = 256
 _PLAIN_TYPES = (int, float, type(None), type(...))
@@ -61,21 +62,34 @@ class UnitLabels:
         return found if found and found.labels else None
 
     @cached_property
-    def pairings(self) -> list[Pairing]:
+    def _all_routes(self) -> list[Route]:
         levels = _LEVELS_BELOW if any(each.subject is not None for each in self.labels) else 0
         names = {each.spec.name for each in self.labels}
-        routes = [each for each in self._routes((), self.sender, self.receiver, levels) if each.keys[0] not in names]
+        return [each for each in self._routes((), self.sender, self.receiver, levels) if each.keys[0] not in names]
+
+    @cached_property
+    def pairings(self) -> list[Pairing]:
+        routes = [each for each in self._all_routes if each.involves_unit]
         found = (self._pairing(label, route) for label in self.labels for route in routes)
         return [each for each in found if each]
 
     @cached_property
     def rewritable(self) -> list[Label]:
-        """The labels that a table or a mapping of values may turn into another unit."""
+        """The labels that a table, a constant or a mapping of values may turn into another unit."""
         return [
             each
             for each in self.labels
-            if lists_units(each.spec.type) or ((each.listed or self._tables(each)) and not self._is_computed(each))
+            if lists_units(each.spec.type)
+            or each.listed
+            or any(r.rule.values or r.new_label for r in self._rules(each))
         ]
+
+    @cached_property
+    def _unconverted(self) -> list[Route]:
+        """Of the numbers that arrive as they were sent, with no unit on either side."""
+        routes = (each for each in self._all_routes if not (each.involves_unit or each.is_multiplied))
+        numbers = (each for each in routes if any(own.is_numeric for own in alternatives(each.sender.type)))
+        return [each for each in numbers if not each.sender.hints.unitless] if self.rewritable else []
 
     def _rules(self, label: Label) -> list[BoundRule]:
         return [cursor.bound for cursor in self.context.cursors if cursor.rest == (label.spec.name,)]
@@ -94,10 +108,27 @@ class UnitLabels:
         own = {name for name in self._numbers if label.subject and labels.is_label_of(label.subject, name)}
         return bool(read & own if own else read)
 
-    def _relabelling(self, label: Label, said: Json, delivered: Json) -> str | None:
-        if said == delivered or any(each.label is label and each.answers_for(said) for each in self.pairings):
+    def _relabelling(self, label: Label, said: Json, delivered: Json, unconverted: Iterable[Route]) -> str | None:
+        """Why the label may not name another unit on arrival: that takes the conversion of each of its numbers."""
+        if said == delivered or not (detail := label.relabelling(said, delivered)):
             return None
-        return label.relabelling(said, delivered)
+        converted = [each.route.sender.name for each in self.pairings if each.label is label and each.answers_for(said)]
+        is_replaced = any(each.new_label == delivered for each in self._rules(label))
+        if not (converted or is_replaced) and (lists_units(label.spec.type) or not self._is_computed(label)):
+            return detail
+        left = [each.sender.name for each in unconverted if self._may_measure(label, said, each, converted)]
+        if not left:
+            return None
+        return (
+            f"{label.spec} would turn from {show(said)} into {show(delivered)}, and {listing(left)} would not be"
+            " converted; give each a rule with from_unit and to_unit, or with scale: 1 if it is in no such unit"
+        )
+
+    def _may_measure(self, label: Label, said: Json, route: Route, converted: list[str]) -> bool:
+        subject = label.subject or label.currency_of
+        if subject and any(labels.is_label_of(subject, key) for each in self._all_routes for key in each.keys):
+            return any(labels.is_label_of(subject, key) for key in route.keys)
+        return labels.may_be_in(route.sender.name, label.units(said), converted)
 
     def check(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         """`field_step` gives the receiver's name for a field first."""
@@ -116,22 +147,25 @@ class UnitLabels:
     @cached_property
     def _keys(self) -> tuple[str, ...]:
         paired = {key for each in self.pairings for key in (each.label.spec.name, each.route.keys[0])}
-        return (*paired, *(each.spec.name for each in self.rewritable))
+        return (*paired, *(each.spec.name for each in self.rewritable), *(each.keys[0] for each in self._unconverted))
 
     def _check_each(self, value: Json, out: Json, field_step: _FieldSteps, at: KeyPath, state: CheckState) -> None:
         read = list(_read_below(at, state)) if self.context.cursors else []
         fired = {rule for rule, _, _ in read}
         for label in self.rewritable:
             name = label.spec.name
-            ruled = [made for rule, path, made in read if path == (at, name) and rule.targets]
+            own = [(rule, made) for rule, path, made in read if path == (at, name)]
+            ruled = [made for rule, made in own if rule.targets] or [
+                rule.new_label for rule, _ in own if rule.new_label
+            ]
             for delivered in ruled or [out.get(field_step(name)[0])]:
-                if detail := self._relabelling(label, value.get(name, label.implied), delivered):
+                sent = (each for each in self._unconverted if each.is_taken(fired) and [*_values_at(value, each.keys)])
+                if detail := self._relabelling(label, value.get(name, label.implied), delivered, sent):
                     state.reject((at, name), Code.UNIT_MISMATCH, detail)
         for pairing in self.pairings:
             route, spec = pairing.route, pairing.label.spec
             said = value.get(spec.name, pairing.label.implied)
-            is_taken = route.rule in fired if route.rule else fired.isdisjoint(route.rivals)
-            if said is LEFT_OUT or said is None or not is_taken:
+            if said is LEFT_OUT or said is None or not route.is_taken(fired):
                 continue
             ruled = [made if rule.targets else LEFT_OUT for rule, path, made in read if path == (at, spec.name)]
             carried = out.get(field_step(spec.name)[0], LEFT_OUT)
@@ -167,9 +201,9 @@ class UnitLabels:
         """For `compat`: how the values of a rewritable label fail. `step` is its field's."""
         rules = self._rules(label)
         found = (
-            self._relabelling(label, said, delivered)
-            for said in label.listed or [key for table in self._tables(label) for key, _ in table.rows]
-            for delivered in [_result(rule, said) for rule in rules] or [dry_run(step, said)[0]]
+            self._relabelling(label, said, delivered, self._unconverted)
+            for said in label.listed or [key for table in self._tables(label) for key, _ in table.rows] or _SOME_UNITS
+            for delivered in [rule.new_label or _result(rule, said) for rule in rules] or [dry_run(step, said)[0]]
         )
         return list(filter(None, found))
 
@@ -214,8 +248,7 @@ class UnitLabels:
             for bound, target in [*ends, *([(None, theirs)] if is_mapped and theirs else [])]:
                 rule = bound.rule if bound else PLAIN_MOVE
                 ours, target = with_units_of_text(member.with_unit(rule.from_unit), target)
-                if ours.unit or target.unit or rule.rescales:
-                    yield Route(keys, ours, target, bound, rules)
+                yield Route(keys, ours, target, bound, rules)
 
     def _counterpart(self, own: Field, receiver: FieldSpec | None) -> FieldSpec | None:
         if receiver is None or receiver.concept is None:

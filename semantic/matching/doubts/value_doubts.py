@@ -7,7 +7,7 @@ from itertools import product
 
 from semantic.model import Field, Kind, UnitBasis, ValueType
 from semantic.model.wording import describe_type
-from semantic.units import example_unit, fits_quantity_kind, guess_unit
+from semantic.units import encoding_of, example_unit, fits_quantity_kind, guess_unit
 
 from ..comparison import ScoredPair
 from ..term_index import TermEntry
@@ -32,6 +32,7 @@ def value_doubts(pair: ScoredPair) -> Iterator[str]:
         yield from _choice_doubts(one, other)
         yield from _default_doubts(one, other)
         yield from _unit_doubts(one, other)
+        yield from _encoding_doubts(one, other)
         yield from _undeclared_units(pair.source, one, pair.target, other)
 
 
@@ -126,6 +127,12 @@ def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
                 yield f"{known.symbol} does not measure the quantity kind of {counterpart.name}"
         elif counterpart.unit is None:
             yield f"only one side gives a unit: {field.name} is in {known.symbol}"
+
+
+def _encoding_doubts(one: Field, other: Field) -> Iterator[str]:
+    ours, theirs = (encoding_of(each.remarks, unit_of(each)) for each in (one, other))
+    if ours != theirs:
+        yield f"their scale factors differ: {ours or 'none'} against {theirs or 'none'}"
 
 
 def _may_share_kind(one: Field, other: Field) -> bool:

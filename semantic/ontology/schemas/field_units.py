@@ -7,6 +7,7 @@ from semantic.errors import Code
 from semantic.model import Fault, FieldUnit, Kind, UnitBasis, ValueType
 from semantic.model.operation_rows import types_within
 from semantic.units import guess_unit
+from semantic.units.guessing.bases import encoding_remark
 from semantic.units.guessing.labels import is_label_of, labelled_by
 
 from .flattening import Flattener
@@ -18,6 +19,10 @@ UNIT_KEY = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY_KEYS = ("x-currency", "currency")
+_FACTOR_KEY = re.compile(
+    r"x-(?:scale|scaling|factor|multiplier|divisor)|(?:x-)?scal(?:e|ing)[-_]?factor", re.IGNORECASE
+)
+_OFFSET_KEYS = ("x-offset", "add_offset")
 _DEFINITIONS = ("$defs", "definitions", "schemas")
 _HOLDING = frozenset({*CHOOSING, "additionalProperties", "items", "prefixItems"})
 _STORAGE_FORMAT = re.compile(r"u?int[0-9]*|float|double|decimal|enum|")
@@ -113,10 +118,21 @@ def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flatt
     texts = [node.text(key) for node in nodes for key in ("description", "title")]
     formats = [node.text("format") for node in nodes if not _STORAGE_FORMAT.fullmatch(node.text("format") or "")]
     currencies = [f"In {node.text(key)}" for node in nodes for key in _CURRENCY_KEYS if node.text(key)]
+    encodings = [each for node in nodes for each in _encodings(node)]
     # A definition may be called `Kilograms` or `DurationMs`.
     named = (guess_unit(node.key, "") for node in nodes if node.parent and node.parent.key in _DEFINITIONS)
-    said = (*texts, *formats, *currencies, *(f"Unit: {guess.text}" for guess in named if guess))
+    said = (*texts, *formats, *currencies, *encodings, *(f"Unit: {guess.text}" for guess in named if guess))
     return ". ".join(dict.fromkeys(text for text in said if text and text not in own))
+
+
+def _encodings(node: SchemaNode) -> Iterator[str]:
+    for key in _keys(node):
+        # Beside a precision, a scale counts decimal places, as in SQL.
+        is_factor = _FACTOR_KEY.fullmatch(key) and node.get("x-precision") is None
+        if (is_factor or key in _OFFSET_KEYS) and str(node.get(key)) not in (
+            ("1", "1.0") if is_factor else ("0", "0.0")
+        ):
+            yield encoding_remark(key, node.get(key))
 
 
 def unit_choosers(names: Sequence[str]) -> dict[str, str]:

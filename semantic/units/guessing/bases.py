@@ -62,6 +62,7 @@ _OF_SIGNS = [
     )
 ]
 _QUESTIONS = (_OF_ALTERNATING, _OF_MOISTURE, _OF_SHARES, _OF_HEIGHTS, _OF_BEARINGS, _OF_TIMES, *_OF_SIGNS)
+_ENCODING = re.compile(r"Encoded with (\S+ \S*[0-9])")
 _AS_SUBSTANCE = re.compile(r"\bas ((?:[A-Z][a-z]?[0-9]?){1,5})\b(?! [a-z]{4})")
 
 Bases = tuple[str | None, ...]
@@ -78,6 +79,17 @@ def bases_of(name: str, description: str, unit: Unit | None) -> Bases:
     week = _only(_OF_WEEKS, text)
     week = "with Sunday as 0" if week == "with Monday as 1" else week
     return pressure, substance[0] if substance else None, week, *(_only(table, text) for table in _QUESTIONS)
+
+
+def encoding_remark(key: str, number: object) -> str:
+    """For a schema's `x-scale` or the like. Nothing says whether that multiplies, divides or counts decimal places."""
+    return f"Encoded with {key} {number}"
+
+
+def encoding_of(description: str, unit: Unit | None) -> str:
+    """What those remarks say, unless a scaled unit such as 0.1 K has settled it."""
+    is_settled = unit is not None and unit.symbol[0].isdigit()
+    return "" if is_settled else " and ".join(sorted(set(_ENCODING.findall(description))))
 
 
 def rival_bases(one: Bases, other: Bases) -> tuple[str, str] | None:

@@ -1,11 +1,13 @@
 """Fields that name the unit of a number beside them: `unit`, `uom`, `dose_unit`, `currency`."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ...limits import UNIT_LENGTH
 from ..unit import Unit
-from ..vocabularies import unit_or_none
+from ..vocabularies import read_unit, unit_or_none
+from .scales import UNITS_BY_TOPIC
 from .unit_hints import first_sentence, pattern, readings, topics_of, words_of
 
 _UNIT_WORD = (
@@ -28,6 +30,7 @@ _OTHER_USE = re.compile(
     r"\b(?:display|output|result units|response|target|to|preferred|report|granularity|resolution|precision|group"
     r"|bucket|business|org|organi[sz]ational|storage|housing|rental|care|stock keeping|address|apartment|systemd)\b"
 )
+_NO_MEASURES = frozenset(["count", "instant", "rating", "calendar", "fraction", "position"])
 _SYSTEMS = frozenset(["metric", "imperial", "si", "us", "uk", "customary", "us customary", "english", "standard"])
 
 
@@ -57,8 +60,35 @@ def currency_of(name: str) -> frozenset[str] | None:
     return frozenset((found["before"] or "").split()) if found else None
 
 
+def is_same_label(one: str, other: str) -> bool:
+    """Whether both name the unit, or both the currency, of the same numbers, as `unit` and `uom` do."""
+    ours, theirs = ((labelled_by(name, ""), currency_of(name)) for name in (one, other))
+    return ours == theirs != (None, None)
+
+
 def may_be_money(name: str) -> bool:
     return bool(topics_of(_spelt(name).split()) & {"money", "figure"})
+
+
+def may_be_in(name: str, units: frozenset[Unit], measured: Iterable[str]) -> bool:
+    """Whether a number's name leaves open that it is in one of these units, as the `measured` ones beside it are.
+
+    >>> [may_be_in(name, units_named("cm"), ["width"]) for name in ("height", "limit", "weight", "sensor_id")]
+    [True, True, False, False]
+    """
+    topics = _telling_topics(name)
+    if any(topics & _telling_topics(other) for other in measured):
+        return True
+    if any(unit.is_money for unit in units):
+        return may_be_money(name) or not topics
+    measures = {read_unit(UNITS_BY_TOPIC[topic]).dimensions for topic in topics & UNITS_BY_TOPIC.keys()}
+    return not topics or any(unit.plain_dimensions in measures for unit in units)
+
+
+def _telling_topics(name: str) -> set[str]:
+    """A limit or an amount may be of anything."""
+    words = set(_spelt(name).split()) - {"limit", "amount", "size"}
+    return topics_of(words) & {*UNITS_BY_TOPIC, *_NO_MEASURES, "money"}
 
 
 def has_other_use(name: str) -> bool:

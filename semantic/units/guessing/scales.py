@@ -89,7 +89,7 @@ _ONLY_FACTORS = ("US_cent", "1e-6", "1e-9")
 _OF_TEXT = ("characters", "tokens", "B")
 _PERIODS = {"hourly": "h", "daily": "d", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 _MULTIPLES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "hundred": 100}
-_UNITS_BY_TOPIC = {
+UNITS_BY_TOPIC = {
     "time": "s",
     "length": "m",
     "area": "m²",
@@ -242,7 +242,7 @@ def _attributes(words: list[str]) -> Iterator[Hint]:
         is_quantity = NOT_THE_UNIT.search(" ".join([*words[max(0, index - 2) : index], ""]))
         if len(word) < 3 or is_quantity or word == "second" or topics_of([word]) & {"ordinary", "statistic"}:
             continue
-        measures = [read_unit(unit).dimensions for topic, unit in _UNITS_BY_TOPIC.items() if topic in topics]
+        measures = [read_unit(unit).dimensions for topic, unit in UNITS_BY_TOPIC.items() if topic in topics]
         units = [any_unit(word)] if any_unit(word) else sorted(readings(word), key=str)
         for unit in filter(None, units):
             is_money = unit.is_counted and unit.symbol.isupper()
@@ -294,7 +294,7 @@ def scale_around(name: str, outer_name: str, outer_description: str, *, is_messa
     if not outer:
         return outer
     topics = FieldText(name, "").name_topics
-    measures = [read_unit(unit).dimensions for topic, unit in _UNITS_BY_TOPIC.items() if topic in topics]
+    measures = [read_unit(unit).dimensions for topic, unit in UNITS_BY_TOPIC.items() if topic in topics]
     is_about_all = re.search(r"\b(?:all|every|each) (?:\w+ )?(?:values?|numbers?|figures?)\b", outer_description, re.I)
     is_open = not (measures or topics & {"money", "count"}) and (is_about_all or not is_message)
     units = tuple(
