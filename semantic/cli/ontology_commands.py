@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -75,6 +77,7 @@ def load(
     An invalid file does not stop the others. Imports, units and waivers apply wherever you use the stored name.
     """
     from semantic._util.document import read_document
+    from semantic.ontology.batches import Batch
 
     if headers and not mcp:
         raise SemanticError(Code.BAD_USAGE, "--header goes with --mcp; no file is ever fetched")
@@ -98,19 +101,34 @@ def load(
         "dry_run": dry_run,
         "units": _read_units(units or []),
         "waive": waive or [],
-        "imports": [read_document(file) for file in imports or []],
     }
-    names = []
+    named_imports = [read_document(file) for file in imports or []]
+    batch, names = Batch(files), []
     with open_workspace(store) as workspace:
         for file in files:
             try:
-                names.append(_store_one(workspace, live or read_document(file), options, as_json))
+                document = live or read_document(file)
+                imported = named_imports
+                if beside := batch.imported_by(document):
+                    imported = _joined(imported or ([] if reset else _stored_imports(workspace, document)), beside)
+                names.append(_store_one(workspace, document, options | {"imports": imported}, as_json))
             except SemanticError as error:
                 tell(f"error: {error}", "red")
     if len(names) < len(files):
         raise typer.Exit(2)
     if not (as_json or dry_run):
         tell(f"Next: {command_line('align', *names) if len(names) == 2 else command_line('show', names[0])}")
+
+
+def _stored_imports(workspace: Workspace, document: Document) -> list[Document]:
+    with suppress(SemanticError):
+        return workspace.stored_ontologies.files(PurePath(document.name).stem)[1:]
+    return []
+
+
+def _joined(imports: list[Document], newer: list[Document]) -> list[Document]:
+    """A newer file takes the place of the one of its name."""
+    return list({PurePath(each.name).name: each for each in (*imports, *newer)}.values())
 
 
 def _store_one(workspace: Workspace, document: Document, options: dict[str, Any], as_json: bool) -> str:

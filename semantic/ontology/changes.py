@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from semantic.model import Field, Ontology
+from semantic.model import Field, FieldUnit, Ontology
 from semantic.model.operation_rows import types_within
 from semantic.model.quantity_wording import describe_value
+from semantic.units import unit_or_none
 
 from .waivers import with_waivers
 
@@ -74,12 +75,12 @@ class Version:
             "kind of": term.parents if term else (),
             "deprecated": ["yes"] if term and term.deprecated else (),
             "type": (describe_value(ontology, own.value, own.quantity_kinds) for own in fields),
-            "unit": (own.unit.text for own in declared if own.unit),
+            "unit": (_unit_name(own.unit) for own in declared if own.unit),
             "required": ("yes" for own in fields if own.required),
             "default": (own.default for own in fields if own.default),
         }
         if [own.unit for own in fields] != [own.unit for own in declared]:
-            said["corrected unit"] = (own.unit.text if own.unit else "none" for own in fields)
+            said["corrected unit"] = (_unit_name(own.unit) if own.unit else "none" for own in fields)
         return {name: text for name, values in said.items() if (text := ", ".join(dict.fromkeys(map(str, values))))}
 
     @cached_property
@@ -166,6 +167,12 @@ class Comparison:
         facts = version.facts(iri).items()
         said = frozenset(fact for fact in facts if fact[0] not in (*_NAMING, "field of", "corrected unit"))
         return said, frozenset(self.renamed.get(owner, owner) for owner in version.owners(iri))
+
+
+def _unit_name(unit: FieldUnit) -> str:
+    """An IRI is shown as its symbol, and any other as it is written."""
+    known = "://" in unit.text and unit_or_none(unit.text, difference=unit.difference)
+    return known.symbol if known else unit.text
 
 
 def _operation_sign(version: Version, iri: str) -> Hashable:

@@ -178,7 +178,7 @@ class Parser:
         stems = {PurePath(document.name).stem for document in self._imports}
         for each in (graph, *graphs):
             for iri in (value for _, value in each.having(OWL.imports) if is_iri(value)):
-                if iri.rstrip("#/") not in given and _stem(iri) not in stems:
+                if iri.rstrip("#/") not in given and stem_of(iri) not in stems:
                     missing.append(iri)
                     self._warnings.add(
                         "this import is not fetched, so its terms are unknown; name its file to use it", iri
@@ -199,11 +199,11 @@ class Parser:
 
     def _context(self, url: str) -> Json:
         trees = [document for document in self._imports if _TREE.match(document.data)]
-        named = [document for document in trees if PurePath(document.name).stem == _stem(url)]
+        named = [document for document in trees if PurePath(document.name).stem == stem_of(url)]
         return self._tree(named[0]) if named else None
 
 
-def _stem(url: str) -> str:
+def stem_of(url: str) -> str:
     return PurePath(unquote(local_name(url.partition("?")[0]))).stem
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import semantic
+from tests.support import PREFIXES
 
 TOOL = {
     "name": "sleep",
@@ -83,6 +84,34 @@ def test_an_import_is_a_named_file(run):
     )
     assert run("load", "top.ttl", "--json").lines[0]["warnings"]
     assert not run("load", "top.ttl", "--import", "papyra.ttl", "--replace", "--json").lines[0]["warnings"]
+
+
+def ontology_file(name, *imported, iri=None, more=""):
+    imports = "".join(f" ; owl:imports <https://example.org/{each}>" for each in imported)
+    header = f"<https://example.org/{iri or name}> a owl:Ontology{imports} ."
+    Path(f"{name}.ttl").write_text(f"{PREFIXES} {header} <https://example.org/{name}#thing> a owl:Class . {more}")
+    return f"{name}.ttl"
+
+
+def test_files_that_are_loaded_together_import_one_another_in_any_order(run):
+    top, middle = ontology_file("top", "middle"), ontology_file("middle", "base", "top")
+    files = top, middle, ontology_file("renamed", iri="base"), ontology_file("base", iri="other")
+    together = run("load", *files, "--json").lines
+    assert [each["warnings"] for each in together] == [[]] * 4
+    assert run("load", top, "--import", middle, "--import", files[2], "--json").lines[0]["revision"] == 1
+    assert run("load", files[3], "--reset", "--json").lines[0]["revision"] == 1
+
+
+def test_an_import_from_the_same_command_joins_the_stored_ones(run):
+    top, one, other = ontology_file("top", "one", "other"), ontology_file("one"), ontology_file("other")
+    run("load", top, "--import", other)
+    assert run("load", top, one, "missing.ttl", "--replace", "--json").lines[0]["warnings"] == []
+
+
+def test_a_changed_unit_is_shown_by_its_symbol(run):
+    field = "<urn:mass> rdfs:domain <https://example.org/a#thing> ; rdfs:range xsd:decimal ; qudt:hasUnit unit:{} ."
+    run("load", ontology_file("a", more=field.format("KiloGM")))
+    assert "unit: kg → g" in run("load", ontology_file("a", more=field.format("GM")), "--replace").out
 
 
 def test_export_loads_back_equal(run, tools):
