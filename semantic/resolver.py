@@ -239,6 +239,8 @@ class PairResolver:
     def resolve(self, advice: str = "") -> Pair:
         """Says which alignment it uses. `advice` follows the note that one was made just now."""
         pair, reporter = self.with_alignment(self.existing_alignment()), self.workspace.reporter
+        named = () if self.files.pair else (self.files.rules, self.files.reply_rules)
+        reporter.warn(f"{each.file} holds no rules" for each in named if each and not each.entries)
         if self.uses_store and self.files.alignment is None:
             stored = self.workspace.hub.gate_cache.pair(self.source.name, self.target.name)
             pair = replace(pair, routes=stored.routes)

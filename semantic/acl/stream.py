@@ -34,8 +34,23 @@ def read_messages(stream: BinaryIO, ontology: Ontology | None = None) -> Iterato
     """
     if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
         raise SemanticError(Code.BAD_ARGUMENT, 'messages are read from a binary stream, such as open(path, "rb")')
+    yield from _while_readable(_messages(_Window(stream), ontology))
+
+
+def read_values(stream: BinaryIO) -> Iterator[tuple[int, Json | Problem]]:
+    """As `read_messages`, for content as a vendor writes it: an array is one value, and so is a number or a text."""
+    window = _Window(stream)
+
+    def values() -> Iterator[tuple[int, Json | Problem]]:
+        while window.advance_to(_NON_SPACE):
+            yield window.line, _next_message(window, None, in_array=True)
+
+    return _while_readable(values())
+
+
+def _while_readable(messages: Iterator[tuple[int, Json | Problem]]) -> Iterator[tuple[int, Json | Problem]]:
     unreadable = 0
-    for line, message in _messages(_Window(stream), ontology):
+    for line, message in messages:
         unreadable = unreadable + 1 if isinstance(message, Problem) else 0
         if unreadable > limits.UNREADABLE_MESSAGES:
             detail = f"more than {limits.UNREADABLE_MESSAGES} messages in a row can't be read; reading stops here"

@@ -55,6 +55,15 @@ def validate(
         str | None,
         typer.Option("--concept", metavar="NAME", help="The messages are this operation's content, with no envelope."),
     ] = None,
+    reply: Annotated[
+        bool, typer.Option("--reply", help="The messages are the target's replies to that operation.")
+    ] = False,
+    request: Annotated[
+        str | None, typer.Option("--request", metavar="FILE", help="The call that they answer, if rules read it.")
+    ] = None,
+    status: Annotated[
+        int | None, typer.Option("--status", metavar="CODE", min=100, max=599, help="The replies' HTTP status.")
+    ] = None,
     alignment: AlignmentFile = None,
     rules: RulesFile = None,
     free_text: Annotated[bool, typer.Option("--free-text", help="The receiver reads requests in plain text.")] = False,
@@ -69,6 +78,11 @@ def validate(
     """
     from semantic._util.json_codec import write_json
 
+    if (request or status) and not reply:
+        raise SemanticError(Code.BAD_USAGE, "--request and --status describe a reply; add --reply")
+    if reply and rules:
+        raise SemanticError(Code.BAD_USAGE, "--rules gives the rules for calls; check replies with --pair DIR")
+    call = _read_call(request) if request else None
     counts: Counter[str] = Counter()
     with open_messages(messages) as stream:
         with open_workspace(store, model, lexical) as workspace:
@@ -76,14 +90,18 @@ def validate(
             translator = _translator(PairResolver(workspace, source, target, files), free_text)
         # Whoever feeds a pipe may be waiting for each answer.
         live = not stream.seekable()
-        for line, verdict in _verdicts(translator, stream, concept):
+        if reply:
+            verdicts = _reply_verdicts(translator.pair, stream, concept, call, status)
+        else:
+            verdicts = _verdicts(translator, stream, concept)
+        for line, verdict in verdicts:
             counts[verdict.status] += 1
             sys.stdout.write((write_json(verdict.to_dict()) if as_json else _worded(line, verdict)) + "\n")
             if live:
                 sys.stdout.flush()
     sys.stdout.flush()
     if counts:
-        tally = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
+        tally = ", ".join(f"{count:,} {word}" for word, count in sorted(counts.items()))
         tell(f"{counted(counts.total(), 'message')}: {tally}.")
     else:
         warn([f"{messages} holds no messages"])
@@ -113,6 +131,27 @@ def _verdicts(translator: Translator, stream: BinaryIO, concept: str | None) -> 
             yield line, pair.translate(message, concept)
         else:
             yield line, translator.calls.check(message)
+
+
+def _reply_verdicts(
+    pair: Pair, stream: BinaryIO, concept: str | None, request: Json, status: int | None
+) -> Iterator[tuple[int, Verdict]]:
+    from semantic.acl.stream import read_values
+    from semantic.model import Problem, Verdict
+
+    operation = pair.operation(concept)
+    for line, reply in read_values(stream):
+        if isinstance(reply, Problem):
+            yield line, Verdict("rejected", problems=[reply])
+        else:
+            yield line, pair.translate_reply(reply, operation.iri, request=request, status=status)
+
+
+def _read_call(file: str) -> Json:
+    from semantic._util.document import read_document
+    from semantic._util.yaml_reader import read_yaml
+
+    return read_yaml(read_document(file))
 
 
 def is_bare_content(pair: Pair, message: Json) -> bool:

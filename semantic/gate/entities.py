@@ -42,5 +42,5 @@ class Entity:
         if identity_of(delivered) == identity_of(sent):
             return Verdict("accepted", delivered)
         is_kept = name == target and all(sent.get(key) == delivered.get(key) for key in ("type", "@type"))
-        state.retyping = None if is_kept else (name, target)
+        state.retyping = None if is_kept else ("/type", name, target)
         return Verdict("translated", delivered, state)

@@ -173,10 +173,10 @@ class Gate:
                 return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{target_key}", detail)
             delivered = {target_key: plan.target_name, **delivered}
             if type_key != target_key:
-                state.retyping = name, f"{plan.target_name} under {target_key}"
+                state.retyping = "/type", name, f"{plan.target_name} under {target_key}"
                 return Verdict("translated", delivered, state)
         if name != plan.target_name:
-            state.retyping = name, plan.target_name
+            state.retyping = "/type" if type_key else "", name, plan.target_name
             return Verdict("translated", delivered, state)
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)

@@ -110,7 +110,8 @@ class CheckState(ChangeLog):
         """`request` is the call that the content answers."""
         self.content, self.request = content, request
         self.events: list[Event] = []
-        self.retyping: tuple[str, str] | None = None
+        self.retyping: tuple[str, str, str] | None = None
+        """The concept's path, which is empty for bare fields, and its two names."""
         """The concept's name as sent and as delivered, where that changes."""
         self.wording: dict[tuple[str, str], Event] | None = None
         self.problems: dict[str, Problem] = {}
@@ -181,7 +182,7 @@ class CheckState(ChangeLog):
             return self.wording
         worded: dict[tuple[str, str], Event] = {}
         if self.retyping:
-            worded["/type", " → ".join(self.retyping)] = _RETYPED
+            worded[self.retyping[0], " → ".join(self.retyping[1:])] = _RETYPED
         changed = set()
         for source, at, sent, delivered in self.events:
             if source.only_renames:

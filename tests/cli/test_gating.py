@@ -72,6 +72,14 @@ def test_stored_rules_apply_unless_a_file_is_given(run, reviewed):
     assert run("export", "inkwell", "papyra", "--rules").out == Path("rules.yaml").read_text()
 
 
+def test_a_rules_file_with_nothing_in_it_is_named(run, reviewed):
+    Path("none.yaml").write_text("# Nothing yet.\n")
+    assert (
+        "none.yaml holds no rules"
+        in run("compat", "inkwell.ttl", "papyra.ttl", "--lexical", "--rules", "none.yaml").err
+    )
+
+
 def test_an_unreadable_file_is_status_2(run, reviewed):
     assert run("validate", "absent.jsonl", *PAIR, *reviewed).status == 2
     assert run("validate", "messages.jsonl", *PAIR, "--alignment", "messages.jsonl").status == 2

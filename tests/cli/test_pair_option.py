@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.pairs.vendors import CALL, MEMO, REPLY, RULES, joined
+from tests.pairs.vendors import CALL, MEMO, REPLY, REPLY_RULES, RULES, joined
 from tests.support import message
 
 
@@ -68,6 +68,31 @@ def test_validate_takes_envelopes_and_bare_content(run, tmp_path):
     assert enveloped.lines[0]["content"] == CALL["target"] | {"@type": "createPost"}
     bare = run("validate", "-", "--pair", "pair", "--concept", "addNote", "--json", stdin=json.dumps(MEMO))
     assert bare.lines[0]["content"] == CALL["target"]
+
+
+def test_validate_checks_replies_and_takes_a_list_for_one(run, tmp_path):
+    joined(tmp_path)
+    replies = '[{"number": 1},\n {"number": 2}]\n[]\n{"number": 3}x\n["a"]\n'
+    result = run("validate", "-", "--pair", "pair", "--concept", "listNotes", "--reply", "--json", stdin=replies)
+    assert [each["content"] for each in result.lines] == [[{"id": "1"}, {"id": "2"}], [], [{"id": "3"}], None, None]
+    assert result.status == 1
+    assert "name the concept" in run("validate", "-", "--pair", "pair", "--reply", stdin="{}").err
+
+
+def test_a_replys_rules_get_the_request(run, tmp_path):
+    rules = REPLY_RULES.replace("/title, to: /heading", "/$request/heading, to: /heading")
+    (joined(tmp_path) / "reply-rules.yaml").write_text(rules)
+    (tmp_path / "call.json").write_text(json.dumps(MEMO))
+    command = "validate", "-", "--pair", "pair", "--concept", "addNote", "--json"
+    assert "--request" in run(*command, "--reply", stdin="{}").lines[0]["problems"][0]["detail"]
+    assert run(*command, "--reply", "--request", "call.json", stdin="{}").lines[0]["content"] == {"heading": "Hi"}
+    assert "add --reply" in run(*command, "--request", "call.json").err
+
+
+def test_no_change_of_bare_content_is_put_at_a_type_that_it_lacks(run, tmp_path):
+    joined(tmp_path)
+    result = run("validate", "-", "--pair", "pair", "--concept", "addNote", stdin='{"heading": "Hi"}')
+    assert ("\n  addNote → createPost\n" in result.out, "/type" in result.out) == (True, False)
 
 
 def test_compat_reports_on_the_chosen_operations_or_their_replies(run, tmp_path):

@@ -25,7 +25,7 @@ from .final_check import FinalCheck, Requirements
 from .rejections import Rejection
 from .write import ContentWriter, NewItems, copy_of, is_filled
 
-_NO_REQUEST = "the rules read the call that this answers, which was not given; pass it, as in request=content"
+_NO_REQUEST = "the rules read the call that this answers, which was not given; pass it, as request= or --request"
 
 
 class RulesStep:
