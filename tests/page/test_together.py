@@ -116,7 +116,7 @@ def test_a_new_version_is_shown_first_and_then_old_beside_new(ann, bob, hub, tmp
     bob.keyboard.press("a")
     expect_selected(bob, "trip.distance = journey.length, accepted")
     bob.get_by_role("link", name="Rules").click()
-    expect(bob.locator(".notice")).to_contain_text("The rules for trip wait")
+    expect(bob.locator(".notice")).to_contain_text("The rules for trip are suspended")
     press(bob, "Save")
     expect(bob.locator(".notice")).to_have_count(0)
 
