@@ -52,7 +52,7 @@ def held_back(folder: PairFolder, source: Ontology, target: Ontology) -> PairFol
                 causes[way[side]][key] = difference
             cause = " and ".join(difference_in_words(each.change) for each in found.values())
             what = f"the rules for {entry.source} from {sender.name} to {receiver.name}"
-            waits = f"{what} wait for a person, since {cause}; check them, and then run {how}"
+            waits = f"{what} are suspended, since {cause}; check them, and then run {how}"
             entries.append(replace(entry, waits=waits) if found else entry)
         return replace(rules, entries=tuple(entries))
 

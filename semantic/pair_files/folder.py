@@ -138,7 +138,7 @@ def folder_files(contents: PairFolder, folder: Path, annotated: Path | None = No
         raise SemanticError(Code.BAD_ARGUMENT, "rules are saved as they were written; read them with load_rules")
     for entry in (*contents.rules.entries, *contents.reply_rules.entries):
         if entry.waits and not (contents.meanings and contents.meanings.has_waiting_rules):
-            raise SemanticError(Code.STALE_RULES, f"in a folder they would act unchecked, but {entry.waits}")
+            raise SemanticError(Code.STALE_RULES, f"in a folder they would apply unchecked, but {entry.waits}")
     alignment = contents.alignment
     texts = {
         ALIGNMENT: dump_table_for(alignment, annotated) if annotated else dump_alignment(alignment, "tsv"),

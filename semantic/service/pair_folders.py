@@ -42,7 +42,9 @@ class PairFolders:
         source, target = pair.source.name, pair.target.name
         pair.translator.check_fit()
         if pair.meanings and pair.waiting_rules:
-            raise SemanticError(Code.STALE_RULES, f"in the store they would act unchecked, but {pair.waiting_rules[0]}")
+            raise SemanticError(
+                Code.STALE_RULES, f"in the store they would apply unchecked, but {pair.waiting_rules[0]}"
+            )
         sides = {side.name: _sources_of(side) for side in (manifest.source, manifest.target)}
         alignment = _with_replies_paired(pair)
         while True:

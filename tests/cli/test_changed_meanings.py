@@ -169,13 +169,13 @@ def test_only_confirming_ends_the_wait(run, recorded):
     semantic.load_pair(".").save(".")
     semantic.load_pair(".").save("copy")
     for command in (("review", "--pair", ".", "--likely", "--lexical"), ("test", ".")):
-        assert "wait for a person" in run(*command).err
+        assert "are suspended" in run(*command).err
     assert run("init", "--pair", ".", "--operation", "stop", "--lexical").status == 0
     assert verdict().status == "rejected"
     assert semantic.load_pair("copy").waiting_rules
     assert semantic.Pair.of(read_archive(write_archive(semantic.load_pair(".").contents()))).waiting_rules
     adopted = run("adopt", "--pair", ".")
-    assert (adopted.status, "in the store they would act unchecked" in adopted.err) == (2, True)
+    assert (adopted.status, "in the store they would apply unchecked" in adopted.err) == (2, True)
     assert run(*CONFIRM, "--operation", "stop").status == 2
     assert "line 1: trip → ride" in run(*CONFIRM).out
     assert verdict().content["at"] == "1970-01-01T00:01:26.4Z"
@@ -195,7 +195,7 @@ def test_diff_says_which_rules_would_wait(run, recorded):
     Path("old.json").write_bytes(Path("app.json").read_bytes())
     in_milliseconds()
     result = run("diff", "old.json", "app.json", "--pair", ".", "--json")
-    assert {each["operation"]: "wait for a person" in str(each["reasons"]) for each in result.lines} == {
+    assert {each["operation"]: "are suspended" in str(each["reasons"]) for each in result.lines} == {
         "trip": True,
         "stop": False,
     }
