@@ -75,7 +75,7 @@ async def read_inbox(
     page = await async_hub.inbox(name, after, limit, format, wait)
     if wait:
         await check_still_allowed(request)
-    messages = ",".join(text for _id, text in page.envelopes)
+    messages = ",".join([text for _id, text in page.envelopes])
     return Response(f'{{"messages":[{messages}],"next":{write_json(page.next)}}}', media_type="application/json")
 
 

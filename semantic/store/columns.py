@@ -27,27 +27,27 @@ class AnyText(TypeDecorator[str]):
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return _escaped(value)
 
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return _unescaped(value)
+
+    # Neither driver does anything more to text, and SQLAlchemy's own would make two more calls for each value.
     def bind_processor(self, dialect: Dialect) -> Callable[[str | None], str | None]:
-        """Saves two calls for each value. Neither driver does anything more to text."""
         return _escaped
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return _ESCAPED.sub(_unescape, value) if value and "\\" in value else value
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[str | None], str | None]:
+        return _unescaped
 
 
 def _escaped(value: str | None) -> str | None:
-    if isinstance(value, str):
-        return _UNSTORABLE.sub(_escape, value) if "\\" in value or not value.isprintable() else value
-    expect(value, NoneType, "a name or an id is text")
-    return None
+    if not isinstance(value, str):
+        expect(value, NoneType, "a name or an id is text")
+    elif "\\" in value or not value.isprintable():
+        return _UNSTORABLE.sub(lambda found: f"\\{ord(found[0]):04x}", value)
+    return value
 
 
-def _escape(character: re.Match[str]) -> str:
-    return f"\\{ord(character[0]):04x}"
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16))
+def _unescaped(value: str | None) -> str | None:
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value) if value and "\\" in value else value
 
 
 class JsonText(TypeDecorator[Any]):

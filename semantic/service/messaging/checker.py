@@ -42,9 +42,13 @@ class CheckedMessage:
     @property
     def copies_size(self) -> int:
         """About the bytes of its copies, one for each receiver."""
-        distinct = {id(verdict): verdict for verdict in self.verdicts.values()}
-        sizes = {key: copy_size(self.message, verdict) for key, verdict in distinct.items()}
-        return sum(sizes[id(verdict)] for verdict in self.verdicts.values())
+        sizes: dict[int, int] = {}
+        total = 0
+        for verdict in self.verdicts.values():
+            if id(verdict) not in sizes:
+                sizes[id(verdict)] = copy_size(self.message, verdict)
+            total += sizes[id(verdict)]
+        return total
 
     @property
     def in_conversation(self) -> bool:

@@ -9,8 +9,9 @@ _AROUND_EACH_REMARK = 24
 
 def size_of(verdict: Verdict) -> int:
     """About the characters of its JSON."""
-    listed = *verdict.listed_changes(), *((each.path, each.detail) for each in verdict.problems)
-    remarks = sum(len(path) + len(detail) + _AROUND_EACH_REMARK for path, detail in listed)
+    remarks = sum([len(path) + len(detail) + _AROUND_EACH_REMARK for path, detail in verdict.listed_changes()])
+    for problem in verdict.problems:
+        remarks += len(problem.path) + len(problem.detail) + _AROUND_EACH_REMARK
     return written_size(verdict.content) + remarks
 
 

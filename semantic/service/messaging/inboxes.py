@@ -178,7 +178,7 @@ class Inboxes:
 
 def _is_any_due(connection: Connection, rows: Sequence[AnyRow], max_age: float | None) -> bool:
     now = timestamp()
-    if any(row.expires_at and row.expires_at <= now for row in rows):
+    if any(row.expires_at <= now for row in rows if row.expires_at):
         return True
     if max_age is None:
         return False
