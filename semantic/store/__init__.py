@@ -2,7 +2,7 @@
 
 from . import tables
 from .backup import export_store, import_store
-from .bulk_insert import insert_all
 from .database import Store, Transaction, store_exists
+from .prepared import read_among, write_each
 
-__all__ = ["Store", "Transaction", "export_store", "import_store", "insert_all", "store_exists", "tables"]
+__all__ = ["Store", "Transaction", "export_store", "import_store", "read_among", "store_exists", "tables", "write_each"]

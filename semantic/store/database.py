@@ -24,6 +24,7 @@ from . import migrations
 from .backend import Backend
 from .change_feed import REGISTRY, ChangeFeed
 from .postgresql import Postgresql
+from .prepared import read_among, write_each
 from .sqlite import Sqlite
 from .tables import counters
 
@@ -41,7 +42,7 @@ class Transaction:
         self.execute = connection.execute
         self.generation: int
         self.serial: int
-        self.generation, self.serial = connection.execute(_READ_COUNTERS).one()
+        [(self.generation, self.serial)] = read_among(connection, _READ_COUNTERS)
         self.topics: set[str] = set()
 
     def next_serial(self) -> int:
@@ -126,9 +127,8 @@ class Store:
             generation, serial = transaction.generation, transaction.serial
             yield transaction
             if (generation, serial) != (transaction.generation, transaction.serial):
-                connection.execute(
-                    _WRITE_COUNTERS, {"generation": transaction.generation, "serial": transaction.serial}
-                )
+                counted = {"generation": transaction.generation, "serial": transaction.serial}
+                write_each(connection, _WRITE_COUNTERS, [counted])
             self._backend.announce(connection, transaction.topics)
         self.feed.send_own(transaction.topics, range(serial, transaction.serial))
 

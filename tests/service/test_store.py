@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import insert, inspect, select, text, update
+from sqlalchemy import bindparam, insert, inspect, select, text, update
 
 import semantic
 from semantic.service.messaging import inboxes
-from semantic.store import Store, migrations, store_exists, tables
+from semantic.store import Store, migrations, read_among, store_exists, tables, write_each
 from semantic.store.columns import AnyText
 from tests.serving import populate, trip
 from tests.support import refused
@@ -144,6 +145,24 @@ def test_any_text_can_be_stored(value):
     stored = AnyText().process_bind_param(value, None)
     assert b"\0" not in stored.encode()
     assert AnyText().process_result_value(stored, None) == value
+
+
+def test_a_prepared_statement_stores_and_finds_what_an_ordinary_one_does(store):
+    table = tables.conversations
+    ids = ["plain", "100%", "%s ?", "back\\slash \\0041", "nul\0", "half \ud800", "é", "", "it's"]
+    rows = [
+        {"id": id, "state": {"by": id}, "finished": n % 2 == 0, "last_message": 2**60 + n, "at": "now"}
+        for n, id in enumerate(ids)
+    ]
+    query = select(table).where(table.c.id.in_(bindparam("ids", expanding=True))).order_by(table.c.last_message)
+    with closing(Store(store)) as opened, opened.write() as transaction:
+        write_each(transaction.connection, insert(table), rows)
+        assert transaction.execute(query, {"ids": ids}).mappings().all() == rows
+        for count in range(len(ids) + 1):
+            found = read_among(transaction.connection, query, ids=ids[:count])
+            assert repr(found) == repr([tuple(row.values()) for row in rows[:count]])
+        assert read_among(transaction.connection, query, ids=["unknown"]) == []
+        refused("bad-argument", read_among, transaction.connection, query, ids=[5])
 
 
 def everything(hub):

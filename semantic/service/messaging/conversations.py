@@ -12,7 +12,7 @@ from semantic._util.records import as_dict
 from semantic.acl import Conversation, step
 from semantic.errors import Code
 from semantic.model import Json, Problem
-from semantic.store import Store, Transaction, tables
+from semantic.store import Store, Transaction, read_among, tables
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
@@ -90,10 +90,10 @@ class Conversations:
 
 
 def read_states(connection: Connection, ids: Collection[str]) -> dict[str, Conversation]:
-    if not (rows := connection.execute(_STATES, {"ids": list(ids)}).all() if ids else ()):
+    if not (rows := read_among(connection, _STATES, ids=ids)):
         return {}
-    removed = removed_after(connection, min(row.last_message for row in rows))
-    return {row.id: _with_departures(Conversation.from_dict(row.state), row.last_message, removed) for row in rows}
+    removed = removed_after(connection, min(last for _id, _state, last in rows))
+    return {id: _with_departures(Conversation.from_dict(state), last, removed) for id, state, last in rows}
 
 
 def last_message_of(connection: Connection, id: str) -> int:

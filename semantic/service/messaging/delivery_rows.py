@@ -9,7 +9,7 @@ from semantic._util.json_codec import write_json
 from semantic.acl.envelope import asks, read_utc, tokens_of
 from semantic.model import Json
 from semantic.responses import Revisions, TracedRevisions, changes_as_json
-from semantic.store import Transaction, tables
+from semantic.store import Transaction, tables, write_each
 
 from ..stored_values import AnyRow, read_stored, timestamp
 from .checker import CheckedMessage
@@ -99,4 +99,4 @@ def inbox_topic(agent: str) -> str:
 
 def count_waiting(transaction: Transaction, changes: Mapping[str, int]) -> None:
     if changes:
-        transaction.execute(_COUNT, [{"agent": agent, "by": by} for agent, by in changes.items()])
+        write_each(transaction.connection, _COUNT, [{"agent": agent, "by": by} for agent, by in changes.items()])

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Row, Table, bindparam, delete, select, update
+from sqlalchemy import Row, Table, bindparam, delete, insert, select, update
 
 from semantic import limits
 from semantic._util.argcheck import expect
@@ -17,7 +17,7 @@ from semantic.acl import Conversation
 from semantic.errors import Code, SemanticError
 from semantic.model import Json, Problem, Verdict
 from semantic.responses import Receipt, VerdictJson
-from semantic.store import Store, Transaction, insert_all, tables
+from semantic.store import Store, Transaction, read_among, tables, write_each
 
 from ..meanings import Edition, Meanings
 from ..registry.gate_cache import GateCache, Snapshot
@@ -34,6 +34,7 @@ _FIRST_ANSWERS = select(_ANSWERS.sender, _ANSWERS.key, _ANSWERS.digest, _ANSWERS
 )
 _DEPTHS = select(_AGENTS.name, _AGENTS.waiting).where(_AGENTS.name.in_(bindparam("names", expanding=True)))
 _MOVE_CONVERSATION = update(tables.conversations).where(tables.conversations.c.id == bindparam("which"))
+_INSERTS = {table: insert(table) for table in tables.metadata.tables.values()}
 _TOO_MANY_COPIES = (
     f"a batch makes at most {limits.COPIES_BYTES >> 20} MiB of copies, each counted as {limits.COPY_FLOOR_BYTES >> 10} "
     "KiB or more; send fewer messages at once"
@@ -225,17 +226,16 @@ class _BatchWriter:
         return results
 
     def _read_state(self, batch: Sequence[CheckedMessage], keys: Sequence[tuple[str, str]]) -> None:
-        execute = self._transaction.execute
-        if keys:
-            wanted = {"senders": list({sender for sender, _ in keys}), "keys": [key for _, key in keys]}
-            for sender, key, digest, text in execute(_FIRST_ANSWERS, wanted):
-                self._answers[sender, key] = digest, text
-        if receivers := {name for each in batch for name in each.gates}:
-            self._depths = dict(execute(_DEPTHS, {"names": list(receivers)}).all())
-        self._conversations = states_for(self._transaction.connection, batch)
+        connection = self._transaction.connection
+        answers = read_among(
+            connection, _FIRST_ANSWERS, senders={sender for sender, _ in keys}, keys=[key for _, key in keys]
+        )
+        self._answers = {(sender, key): (digest, text) for sender, key, digest, text in answers}
+        self._depths = dict(read_among(connection, _DEPTHS, names={name for each in batch for name in each.gates}))
+        self._conversations = states_for(connection, batch)
 
     def _flush(self, stored_conversations: set[str]) -> None:
-        execute, moved = self._transaction.execute, []
+        moved = []
         for id, serial in self._last_messages.items():
             row = state_columns(self._conversations[id]) | {"last_message": serial, "at": self._at}
             if id in stored_conversations:
@@ -243,7 +243,7 @@ class _BatchWriter:
             else:
                 self._rows[tables.conversations].append({"id": id, **row})
         if moved:
-            execute(_MOVE_CONVERSATION, moved)
+            write_each(self._transaction.connection, _MOVE_CONVERSATION, moved)
         self._insert(*self._rows)
         if self._labelled:
             replay_rows.close_under_labels(self._transaction, self._labelled)
@@ -254,7 +254,7 @@ class _BatchWriter:
     def _insert(self, *gathered: Table) -> None:
         for table in gathered:
             if rows := self._rows.pop(table, None):
-                insert_all(self._transaction.connection, table, rows)
+                write_each(self._transaction.connection, _INSERTS[table], rows)
 
     def _post_once(self, submission: Submission, key: tuple[str, str]) -> Receipt:
         # A retry need not write its keys in the same order.

@@ -11,7 +11,7 @@ from semantic import limits
 from semantic.errors import Code, SemanticError
 from semantic.model import Json
 from semantic.responses import Agent
-from semantic.store import Store, tables
+from semantic.store import Store, tables, write_each
 
 from ..meanings import Edition
 from ..registry.agents import require_agent
@@ -149,9 +149,8 @@ class Inboxes:
             ]
             if due := [row for row in own if row.acknowledged_at is None]:
                 now = timestamp()
-                transaction.execute(
-                    UPDATE_ONE, [{"agent": row.receiver, "serial": row.message, "acknowledged_at": now} for row in due]
-                )
+                marked = [{"agent": row.receiver, "serial": row.message, "acknowledged_at": now} for row in due]
+                write_each(transaction.connection, UPDATE_ONE, marked)
                 waited = Counter(row.receiver for row in due if row.rejection is None)
                 count_waiting(transaction, {agent: -n for agent, n in waited.items()})
             # The agent had read these before they were set aside, so no replay may bring them again.
