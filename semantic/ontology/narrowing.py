@@ -9,7 +9,6 @@ from typing import TypeAlias
 from semantic import units
 from semantic.errors import SemanticError
 from semantic.model import Bound, Choice, Kind, Scalar, ValueType
-from semantic.model.text_formats import read_moment
 
 IsA: TypeAlias = Callable[[str, str], bool]
 Meet: TypeAlias = Callable[[str, str], str]
@@ -106,6 +105,8 @@ def amount(bound: Bound, format: str | None) -> Fraction | None:
         except SemanticError:
             return None
     text = bound.value + {"year": "-01-01", "year-month": "-01"}.get(format or "", "")
+    from semantic.model.text_formats import read_moment
+
     moments = (read_moment(text, name) for name in ("local-date-time", "zoned-date", "local-time"))
     return next((moment.seconds for moment in moments if moment), None)
 
