@@ -84,6 +84,7 @@ def test_undo_leaves_no_trace_of_any_kind_of_decision(page, hub):
     assert statuses(hub)["distance < length"] == "accepted"
 
     page.get_by_role("link", name="Rules").click()
+    expect(page.get_by_label("Rules, in YAML")).to_be_visible()
     page.get_by_role("link", name="Mappings").click()
     expect_selected(page, "trip.distance < journey.length, accepted")
     page.keyboard.type("uuuu")
