@@ -11,8 +11,12 @@ import { bullets, button, field } from "./widgets.js";
 
 const BASES = { declared: "", inferred: ", read from its name or description", hinted: ", a weak guess" };
 
+function isNumber(term) {
+  return /\b(number|integer)/.test(term.type ?? "");
+}
+
 export function unitOf(review, vocabulary, term) {
-  if (!term.unit && !/\b(number|integer)/.test(term.type ?? "")) return undefined;
+  if (!term.unit && !isNumber(term)) return undefined;
   const words = term.unit ? ["unit ", html("span", { class: "unit" }, term.unit), BASES[term.unit_basis]] : "no unit";
   const attributes = { class: "quiet", "aria-label": `Change the unit of ${term.name}` };
   return html(
@@ -42,11 +46,12 @@ export function explainUnits(review, { left, right, mapping }) {
   return call("GET", `${review.path}/units`, { query });
 }
 
-/** Where a number would pass unconverted because only one side gives a unit, it asks whether that is right. */
+/** Where a number would pass unconverted because only one side gives a unit or scale, it asks first. */
 export async function agreesOnUnits(review, row, { source, target }) {
   const left = row.left?.iri === source ? row.left : review.source.terms.get(source);
   const right = row.right?.iri === target ? row.right : review.target.terms.get(target);
-  if (!hasUnits({ left, right }) || (left.unit && right.unit)) return true;
+  const hasNumbers = left?.owner && right?.owner && [left, right].some((term) => term.unit || isNumber(term));
+  if (!hasNumbers || (left.unit && right.unit)) return true;
   const { assumption } = await explainUnits(review, { left, right });
   if (!assumption) return true;
   const words = `Accepting assumes that ${assumption}. If it is not, cancel, and change that field's unit.`;
