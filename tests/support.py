@@ -21,8 +21,11 @@ PREFIXES = """
 
 def need(present, what):
     """Skips where something optional is absent, except in CI, which must have it all."""
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    if present:
+        return
+    if os.environ.get("CI"):
+        pytest.fail(f"needs {what}")
+    pytest.skip(f"needs {what}", allow_module_level=True)
 
 
 def turtle(name, body):

@@ -1,11 +1,11 @@
 """A reviewer's answers to what a rule leaves open, as they are typed: `weight=grams,from_unit=kg`."""
 
 import re
-import shlex
 from contextlib import suppress
 
 from semantic._util.document import Document
 from semantic._util.json_codec import read_json
+from semantic._util.platforms import shell_line
 from semantic._util.yaml_lines import scalar
 from semantic._util.yaml_reader import read_positions, read_yaml
 from semantic.drafting.rule_options import BLANK
@@ -58,7 +58,7 @@ def answer_text(value: Json) -> str:
 def with_answers(flag: str, text: str, answers: dict[str, Json]) -> str:
     """The option to type, with a placeholder for each blank."""
     parts = (f"{key}={_placeholder(key) if value == BLANK else answer_text(value)}" for key, value in answers.items())
-    return f"{flag} {shlex.quote(','.join((text, *parts)))}"
+    return shell_line([flag, ",".join((text, *parts))])
 
 
 def _placeholder(key: str) -> str:
