@@ -72,11 +72,27 @@ def entry_head(start: End, end: End, note: str = "") -> list[str]:
     return [f"- from: {_name(*start)}", f"  to: {_name(*end)}{after}", "  draft: true", "  rules:"]
 
 
-class EntryDraft:
-    """`read` and `filled` are the fields, by their names, that approved rules settle already.
+@dataclass(frozen=True, slots=True)
+class Ruled:
+    """One side's fields, by their names, that approved rules settle."""
 
-    `moved` pairs those that rules only move. The fields of a moved object are still open.
-    """
+    fields: frozenset[Pointer] = frozenset()
+    reached: frozenset[Pointer] = frozenset()
+    """With the objects on the way from a rule's own concept. An inner object's entry does not carry that object."""
+
+    @classmethod
+    def of(cls, placed: Iterable[tuple[Pointer, Pointer]]) -> "Ruled":
+        """From the place of each rule's concept, and its field from there."""
+        both = list(placed)
+        reached = ((*at, *names[:length]) for at, names in both for length in range(1, len(names) + 1))
+        return cls(frozenset((*at, *names) for at, names in both), frozenset(reached))
+
+
+_NO_RULES = Ruled()
+
+
+class EntryDraft:
+    """`moved` pairs the fields that approved rules only move. The fields of a moved object are still open."""
 
     def __init__(
         self,
@@ -84,8 +100,8 @@ class EntryDraft:
         end: End,
         rows: Rows,
         background: Background,
-        read: frozenset[Pointer] = frozenset(),
-        filled: frozenset[Pointer] = frozenset(),
+        read: Ruled = _NO_RULES,
+        filled: Ruled = _NO_RULES,
         moved: frozenset[tuple[Pointer, Pointer]] = frozenset(),
     ) -> None:
         self.start, self.end, self.rows, self.background = start, end, rows, background
@@ -96,12 +112,12 @@ class EntryDraft:
         confirmed = (row for row in known if row.status == Status.ACCEPTED and row.decided_by and not row.in_bulk)
         self._vouched_for = {iri for row in confirmed for iri in row.terms}
         """The fields that a person mapped one by one, whatever their names suggest."""
-        self._ruled = {place for place in own if place.names in read}
-        self._filled = {place for place in theirs if place.names in filled}
+        self._ruled = {place for place in own if place.names in read.reached}
+        self._filled = {place for place in theirs if place.names in filled.reached}
         starts, ends = ({place.names: place for place in side if not place.is_leaf} for side in (own, theirs))
         self._moved = {(starts[a], ends[b]) for a, b in moved if a in starts and b in ends}
         opened = {place for both in self._moved for place in both}
-        self.own, self.theirs = _left_open(own, self._ruled, opened), _left_open(theirs, self._filled, opened)
+        self.own, self.theirs = _left_open(own, read, opened), _left_open(theirs, filled, opened)
         harmless = [[place for place in side if not self._is_credential(place)] for side in (self.own, self.theirs)]
         self.pairs = pair_up(harmless[0], harmless[1], rows)
         self._pair_whole_objects(harmless[0], harmless[1])
@@ -113,7 +129,7 @@ class EntryDraft:
         by_iri: dict[str, list[FieldPath]] = {}
         for end in theirs:
             by_iri.setdefault(end.field.iri, []).append(end)
-        read = {place for start in (*self.pairs, *self._ruled) for place in start.with_holders()}
+        read = self._ruled | {place for start in self.pairs for place in start.with_holders()}
         whole: set[FieldPath] = set()
         for start in own:
             if start not in read and (start.holder is None or start.holder in read):
@@ -183,12 +199,12 @@ class EntryDraft:
     @cached_property
     def _read(self) -> set[FieldPath]:
         """The sender's places at or above a paired one."""
-        return {place for start in (*self.pairs, *self._ruled) for place in start.with_holders()}
+        return self._ruled | {place for start in self.pairs for place in start.with_holders()}
 
     @cached_property
     def _made(self) -> set[FieldPath]:
         """The receiver's places at or above a filled one."""
-        return {place for end in (*self.pairs.values(), *self._filled) for place in end.with_holders()}
+        return self._filled | {place for end in self.pairs.values() for place in end.with_holders()}
 
     def _gaps(self) -> Iterator[DraftedRule]:
         made, unwrapped = self._made, self._unwrapping.values()
@@ -213,7 +229,8 @@ class EntryDraft:
         return bool(described) or any(is_credential(field.name) for field in place.chain)
 
 
-def _left_open(places: list[FieldPath], settled: set[FieldPath], opened: set[FieldPath]) -> list[FieldPath]:
+def _left_open(places: list[FieldPath], ruled: Ruled, opened: set[FieldPath]) -> list[FieldPath]:
+    settled = {place for place in places if place.names in ruled.fields}
     closed = settled - opened
     return [each for each in places if each not in settled and closed.isdisjoint(each.with_holders())]
 

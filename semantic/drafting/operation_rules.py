@@ -20,7 +20,7 @@ from semantic.model.wording import listing
 from semantic.rules import FieldMoveRule
 from semantic.translator import Pair
 
-from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, entry_head, followable_rows
+from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, Ruled, entry_head, followable_rows
 from .field_paths import field_path_at, field_paths
 from .rule_options import Question, propose
 from .rules_text import EntryText, parsed_rule, reread, with_entry
@@ -39,18 +39,22 @@ def entry_for(rules: Rules | None, ontology: Ontology, concept: Concept, *, draf
 
 def read_by_rules(rules: Rules | None, sender: Ontology, concept: Concept) -> frozenset[Pointer]:
     """The fields, by their names, that the concept's approved entry reads, or that of an object inside it."""
+    return _read(rules, sender, concept).fields
+
+
+def _read(rules: Rules | None, sender: Ontology, concept: Concept) -> Ruled:
     entries = [
         ((), entry_for(rules, sender, concept)),
         *_entries_inside(rules, (sender, concept), attrgetter("source")),
     ]
     placed = ((names, rule) for names, entry in entries if entry for rule in entry.rules)
-    return frozenset((*names, *field_names(each)) for names, rule in placed for each in rule.sources)
+    return Ruled.of((names, field_names(each)) for names, rule in placed for each in rule.sources)
 
 
-def _filled_by_rules(rules: Rules, start: End, end: End) -> frozenset[Pointer]:
+def _filled(rules: Rules, start: End, end: End) -> Ruled:
     entries = [((), entry_for(rules, *start)), *_entries_inside(rules, end, attrgetter("target"))]
     placed = ((names, rule) for names, entry in entries if entry for rule in entry.rules)
-    return frozenset((*names, *field_names(each)) for names, rule in placed for each in rule.targets)
+    return Ruled.of((names, field_names(each)) for names, rule in placed for each in rule.targets)
 
 
 def _entries_inside(
@@ -121,12 +125,12 @@ class OperationRules:
         return (self.pair.reply_rules if self.is_reply else self.pair.rules) or Rules()
 
     @cached_property
-    def read(self) -> frozenset[Pointer]:
-        return read_by_rules(self.rules, *self.start)
+    def read(self) -> Ruled:
+        return _read(self.rules, *self.start)
 
     @cached_property
-    def filled(self) -> frozenset[Pointer]:
-        return _filled_by_rules(self.rules, self.start, self.end)
+    def filled(self) -> Ruled:
+        return _filled(self.rules, self.start, self.end)
 
     @property
     def _moved(self) -> frozenset[tuple[Pointer, Pointer]]:

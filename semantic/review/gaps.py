@@ -100,7 +100,7 @@ def drafted_rule(owner: OperationRules, pointer: str) -> DraftedRule | None:
     reading = (gap for gap in owner.gaps if _read(gap) == [names] and OTHER_WAY not in gap.notes)
     filling = (gap for gap in owner.gaps if OTHER_WAY in gap.notes and gap.keys["to"] == pointer)
     gap = next(reading, None) or next(filling, None)
-    if gap is None and (names in owner.read or names in owner.filled):
+    if gap is None and (names in owner.read.fields or names in owner.filled.fields):
         return None
     if gap is None:
         raise SemanticError(Code.BAD_USAGE, f"no rule is drafted for {pointer}; the GAP lines list those that are")

@@ -236,8 +236,7 @@ def test_an_export_replaces_only_a_decision_that_the_store_has_seen(run, tmp_pat
     assert (now.status, now.decided_by) == ("rejected", "bob")
 
 
-@pytest.mark.parametrize("is_ours_bare", [True, False])
-def test_a_reply_that_is_a_list_is_drafted_as_the_other_sides_list_and_then_by_its_fields(run, tmp_path, is_ours_bare):
+def write_listings(tmp_path, is_ours_bare):
     def listing(name, item, is_bare):
         items = {"type": "array", "items": {"$ref": f"#/components/schemas/{name}"}}
         document = api("/x", ("add", "list"), record({}), name, record({item: TEXT}, item))
@@ -247,6 +246,20 @@ def test_a_reply_that_is_a_list_is_drafted_as_the_other_sides_list_and_then_by_i
 
     (tmp_path / "a.json").write_text(listing("Shipment", "id", is_ours_bare))
     (tmp_path / "b.json").write_text(listing("Parcel", "tracking", not is_ours_bare))
+
+
+def test_an_entry_for_a_lists_items_leaves_the_list_itself_a_gap(run, tmp_path):
+    write_listings(tmp_path, is_ours_bare=True)
+    run("init", "a.json", "b.json", *INIT[3:], "--operation", "add=add", "--operation", "list=list")
+    run(*REVIEW, "--operation", "add", "--reply", "--move", "tracking=id")
+    assert "1 in the reply" in run(*REVIEW, "--operation", "list", "--reply", "--drop", "total").err
+    assert "0 in the reply" in run(*REVIEW, "--operation", "list", "--reply", "--approve", "data").err
+    assert semantic.load_pair("pair").translate_reply({"data": [{"tracking": "t"}]}, "list").content == [{"id": "t"}]
+
+
+@pytest.mark.parametrize("is_ours_bare", [True, False])
+def test_a_reply_that_is_a_list_is_drafted_as_the_other_sides_list_and_then_by_its_fields(run, tmp_path, is_ours_bare):
+    write_listings(tmp_path, is_ours_bare)
     own, theirs = ("data", "result") if is_ours_bare else ("result", "data")
     run("init", "a.json", "b.json", *INIT[3:], "--operation", "list=list")
     assert (
