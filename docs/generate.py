@@ -16,7 +16,7 @@ from semantic.api.access import authorize
 
 from semantic import errors, limits
 from semantic.acl import PROTOCOLS, Protocol
-from semantic.cli import app
+from semantic.cli.commands import build_app
 from semantic.responses import Caller
 from semantic.rules.keys import declared_keys
 from semantic.rules.kinds import KINDS
@@ -62,7 +62,7 @@ def commands():
             options = " ".join(flag for flag in flags if flag not in ("--store", "--json", "--model", "--lexical"))
             yield f"`{' '.join([prefix + word, *names])}`", first_sentence(command.help), options and f"`{options}`"
 
-    return table(("Command", "Purpose", "Options"), rows(typer.main.get_command(app)))
+    return table(("Command", "Purpose", "Options"), rows(typer.main.get_command(build_app())))
 
 
 def roles_for(method, path):

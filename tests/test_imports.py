@@ -18,8 +18,9 @@ def test_only_the_serve_command_imports_the_api():
     assert files_matching(statement, "semantic") == {"semantic/cli/service_commands.py"}
 
 
-def test_only_the_lazy_public_names_are_imported_by_a_string():
-    assert files_matching(r"\b(import_module|__import__)\(", "semantic", "api") == {"semantic/_util/lazy.py"}
+def test_only_public_names_and_commands_are_imported_by_a_string():
+    importing = files_matching(r"\b(import_module|__import__)\(", "semantic", "api")
+    assert importing == {"semantic/_util/lazy.py", "semantic/cli/commands.py"}
 
 
 def test_a_clone_imports_whole_without_being_installed():

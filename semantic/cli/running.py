@@ -1,26 +1,18 @@
-"""Runs a Typer app without the work that its one command does not need."""
+"""Runs a command without the work that it does not need."""
 
 from collections.abc import Sequence
-from copy import copy
 from typing import Any
 
 import typer
 
+from .commands import COMMANDS, build_app
 
-def run(app: typer.Typer, arguments: Sequence[str]) -> None:
-    group = typer.main.get_command(_narrowed(app, arguments))
+
+def run(arguments: Sequence[str]) -> None:
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    group = typer.main.get_command(build_app(named or COMMANDS))
     _leave_text_alone(group)
     group(arguments, prog_name=group.name)
-
-
-def _narrowed(app: typer.Typer, arguments: Sequence[str]) -> typer.Typer:
-    """With only the command that the first argument names, if any. Typer would build them all to run one."""
-    for each in app.registered_commands:
-        if each.callback and [each.name or typer.main.get_command_name(each.callback.__name__)] == list(arguments[:1]):
-            narrowed = copy(app)
-            narrowed.registered_commands, narrowed.registered_groups = [each], []
-            return narrowed
-    return app
 
 
 def _leave_text_alone(command: Any, parent: typer.Context | None = None) -> None:

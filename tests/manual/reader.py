@@ -14,7 +14,7 @@ from pathlib import Path
 
 import typer.main
 
-from semantic.cli import app
+from semantic.cli.commands import build_app
 from tests.manual.pages import ROOT
 
 TIMEOUT = 300
@@ -22,7 +22,7 @@ PORT = re.compile(r"(127\.0\.0\.1:|localhost:|--port[ =]|\bport=)([1-9]\d{3,4})\
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 DEFAULT_PORTS = {
     name: option.default
-    for name, command in typer.main.get_command(app).commands.items()
+    for name, command in typer.main.get_command(build_app()).commands.items()
     for option in command.params
     if option.name == "port" and option.default
 }

@@ -13,7 +13,7 @@ import typer
 from semantic.api.app import create_app
 
 import semantic
-from semantic.cli import app
+from semantic.cli.commands import build_app
 from semantic.client import Client
 from semantic.errors import Code
 
@@ -102,7 +102,7 @@ def _default(value):
 
 
 def commands(command=None, name="semantic"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(build_app())
     lines = {name: [part for parameter in command.params for part in _flags(parameter)]}
     for word, inner in getattr(command, "commands", {}).items():
         lines |= commands(inner, f"{name} {word}")

@@ -8,7 +8,7 @@ import pytest
 from semantic.api.routes import ROUTERS, health
 
 import semantic
-from semantic.cli import app
+from semantic.cli.commands import COMMANDS
 from tests.manual.pages import PAGES, blocks
 from tests.release import pinning, surface
 from tests.support import need
@@ -57,8 +57,7 @@ def test_a_removed_route_fails(monkeypatch):
 
 
 def test_an_unpinned_command_fails(monkeypatch):
-    monkeypatch.setattr(app, "registered_commands", [*app.registered_commands])
-    app.command("new")(lambda: None)
+    monkeypatch.setitem(COMMANDS, "new", "alignment_commands.rules_schema")
     with pytest.raises(pytest.fail.Exception, match=r"python -m tests\.release\.pinning.*\nsemantic new"):
         check("commands")
 
