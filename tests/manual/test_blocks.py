@@ -36,12 +36,6 @@ from tests.manual.pages import PAGES, blocks
 from tests.manual.reader import Reader, listens
 from tests.serving import eventually
 
-# Each page leaves this list when its blocks follow the conventions above.
-NOT_CONVERTED = {
-    # Overview
-    "README",
-}
-
 
 def fixture_of(page):
     name = f"tests.manual.fixtures.{page.stem.lower().replace('-', '_')}"
@@ -62,7 +56,7 @@ def follow(text, scratch, fixture=None):
     return reader
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page.stem not in NOT_CONVERTED], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_page_works_as_shown(page, tmp_path):
     follow(page.read_text("utf-8"), tmp_path, fixture_of(page))
 
