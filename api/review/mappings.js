@@ -10,7 +10,7 @@ import { pickCounterpart } from "./picker.js";
 import { remember } from "./place.js";
 import { addressOf, isShownBy, layOut, locate, narrow } from "./rows.js";
 import { isInBulk, isLikely } from "./standing.js";
-import { agreesOnUnits, explainUnits, hasUnits, otherTemperature } from "./units.js";
+import { agreesOnMeaning, explainUnits, hasUnits, otherTemperature } from "./units.js";
 import { conceptOf } from "./vocabulary.js";
 import { button, count, empty, key, switcher } from "./widgets.js";
 
@@ -273,7 +273,7 @@ class MappingsTab {
   async #apply(decisions) {
     const { row } = this.#board;
     const [accepted] = decisions.find(([, status]) => status === "accepted") ?? [];
-    if (accepted && !(await agreesOnUnits(this.#review, row, accepted))) return tell("Nothing was accepted.");
+    if (accepted && !(await agreesOnMeaning(this.#review, row, accepted))) return tell("Nothing was accepted.");
     const address = addressOf(row);
     const inWords = ([mapping, status, temperature]) =>
       `${status} ${this.#review.inWords(mapping)}${temperature ? ` as a ${temperature}` : ""}`;

@@ -15,6 +15,10 @@ function isNumber(term) {
   return /\b(number|integer)/.test(term.type ?? "");
 }
 
+function mayBeFlag(term) {
+  return /\b(boolean|true|one of)\b/.test(term.type ?? "");
+}
+
 export function unitOf(review, vocabulary, term) {
   if (!term.unit && !isNumber(term)) return undefined;
   const words = term.unit ? ["unit ", html("span", { class: "unit" }, term.unit), BASES[term.unit_basis]] : "no unit";
@@ -46,16 +50,21 @@ export function explainUnits(review, { left, right, mapping }) {
   return call("GET", `${review.path}/units`, { query });
 }
 
-/** Where a number would pass unconverted because only one side gives a unit or scale, it asks first. */
-export async function agreesOnUnits(review, row, { source, target }) {
+/** It asks first where only one side gives a number's unit or scale, or where two flags may be opposites. */
+export async function agreesOnMeaning(review, row, { source, target }) {
   const left = row.left?.iri === source ? row.left : review.source.terms.get(source);
   const right = row.right?.iri === target ? row.right : review.target.terms.get(target);
-  const hasNumbers = left?.owner && right?.owner && [left, right].some((term) => term.unit || isNumber(term));
-  if (!hasNumbers || (left.unit && right.unit)) return true;
-  const { assumption } = await explainUnits(review, { left, right });
+  const mayMislead = (term) => term.unit || isNumber(term) || mayBeFlag(term);
+  if (!(left?.owner && right?.owner && [left, right].some(mayMislead)) || (left.unit && right.unit)) return true;
+  const { assumption, opposite_sense: sign } = await explainUnits(review, { left, right });
+  if (sign) return agrees("Do they mean the same?", `${sign}. If so, cancel, and write a rule that inverts the flag.`);
   if (!assumption) return true;
   const words = `Accepting assumes that ${assumption}. If it is not, cancel, and change that field's unit.`;
-  return Boolean(await dialog("Is it the same unit?", html("p", {}, words), answers("Accept", { isRisky: true })));
+  return agrees("Is it the same unit?", words);
+}
+
+async function agrees(question, words) {
+  return Boolean(await dialog(question, html("p", {}, words), answers("Accept", { isRisky: true })));
 }
 
 export function otherTemperature(temperature) {

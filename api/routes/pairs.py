@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from semantic import model
 from semantic._util.document import Document
 from semantic._util.http_responses import JsonResponse
+from semantic.drafting.field_paths import lone_field
+from semantic.drafting.flags import opposite_sense
 from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.model import Alignment, Rules
@@ -84,6 +86,7 @@ class UnitsExplained(BaseModel):
     lines: list[str]
     temperature: model.Temperature | None = Field(description="What the gate assumes, if they are temperatures.")
     assumption: str | None = Field(description="What confirming takes for granted, if only one side gives a unit.")
+    opposite_sense: str | None = Field(description="For two flags, a sign that one means the opposite of the other.")
 
 
 @router.put(
@@ -162,7 +165,8 @@ def units_between(hub: TheHub, pair: ThePair, fields: Annotated[FieldPair, Depen
     ours = _field(source, fields.source_concept, fields.source_field)
     theirs = _field(target, fields.target_concept, fields.target_field)
     mapping = model.Mapping(ours.iri, theirs.iri, in_bulk=fields.in_bulk, temperature=fields.temperature)
-    return JsonResponse(asdict(explain_units(source, ours, target, theirs, mapping)))
+    sign = opposite_sense(lone_field(source, ours), lone_field(target, theirs))
+    return JsonResponse({**asdict(explain_units(source, ours, target, theirs, mapping)), "opposite_sense": sign})
 
 
 @router.post(

@@ -88,9 +88,15 @@ class _KeyLoop:
         return self._confirming(option, lambda: self._session.pick(option))
 
     def _confirming(self, option: Option | None, accept: Callable[[], str]) -> str:
-        """A mapping that would pass a number unconverted needs a rule, or outside a pair folder the reviewer's word."""
+        """A number or a flag that may be misread needs a rule, or outside a pair folder the reviewer's word."""
         session = self._session
-        if assumption := session.assumption(option):
+        if sign := session.opposite_sense(option):
+            if session.gaps:
+                return "Not accepted: the two flags may be opposites. Press w or m to say whether they are."
+            self._screen.show_question(session, f"{sign}.", "y they mean the same  any other key: back")
+            if _read_key()[0] != "y":
+                return "Not accepted. To invert a flag, write a rule with values: {true: false, false: true}."
+        elif assumption := session.assumption(option):
             if session.gaps:
                 return "Not accepted: only one side gives a unit. Press w or m to state the other's."
             self._screen.show_question(session, f"Accepting assumes that {assumption}.", "y it is  any other key: back")
@@ -147,7 +153,13 @@ class _KeyLoop:
         self, gaps: SheetGaps, keys: dict[str, Json], asked: dict[str, Json] | None = None
     ) -> NewRules | None:
         """Asks for the keys in `asked`, and for those that the rule leaves open. Each starts as its suggestion."""
-        open_ones = {key: value for each in gaps.owner.questions(keys) for key, value in each.suggested.items()}
+        questions = gaps.owner.questions({key: value for key, value in keys.items() if value != BLANK})
+        if questions and (choices := dict(enumerate(questions[0].choices.items(), 1))):
+            offered = "  ".join(f"{number} {meaning}" for number, (meaning, _) in choices.items())
+            self._screen.show_question(self._session, f"{questions[0].cause}.", f"{offered}  any other key: back")
+            chosen = {str(number): answer for number, (_, answer) in choices.items()}.get(_read_key()[0])
+            return None if chosen is None else [keys | chosen]
+        open_ones = {key: value for each in questions for key, value in each.suggested.items()}
         for key, suggested in (open_ones | (asked or {})).items():
             typed = self._read_text(f"The rule's {key}", "" if suggested == BLANK else answer_text(suggested))
             if typed is None:

@@ -91,6 +91,11 @@ def field_path_at(ontology: Ontology, concept: Concept, names: Pointer) -> Field
     return place
 
 
+def lone_field(ontology: Ontology, field: Field) -> FieldPath:
+    """Where its holders are not known."""
+    return FieldPath(field, None, _description(ontology, field), is_leaf=True)
+
+
 def _description(ontology: Ontology, field: Field) -> str:
     term = ontology.properties.get(field.iri)
     return " ".join(text.value for text in term.descriptions) if term else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from semantic._util.yaml_lines import scalar
 from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
 from semantic.matching.words import opposite_words, phrase_key, split_words
@@ -13,6 +14,7 @@ from semantic.model.wording import describe_type, listing, show
 from semantic.rules import TimeFormat
 
 from .field_paths import FieldPath
+from .flags import flag_values, opposite_sense
 
 _TIME_WORDS = frozenset(["at", "date", "datetime", "epoch", "since", "time", "timestamp", "unix", "until"])
 _CASTABLE = frozenset([Kind.TEXT, Kind.NUMBER])
@@ -27,11 +29,13 @@ _READINGS = ("scale", "offset", "values", "from_format", "to_format")
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What a rule between two fields must settle: a unit, a scale, a time format or a table."""
+    """What a rule between two fields must settle: a unit, a scale, a time format, a table or a flag's sense."""
 
     cause: str
     suggested: dict[str, Json]
     other_answers: tuple[str, ...] = _READINGS
+    choices: dict[str, dict[str, Json]] = field(default_factory=dict)
+    """Every answer, by what it means, where there are only a few."""
 
     def is_answered_by(self, keys: Collection[str]) -> bool:
         return any(each in keys for each in (*self.suggested, *self.other_answers))
@@ -61,7 +65,7 @@ class Proposal:
 def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background: Background) -> Proposal:
     proposal = Proposal()
     own, theirs = start.field.value.element, end.field.value.element
-    if _propose_times(proposal, start, end):
+    if _propose_sense(proposal, start, end) or _propose_times(proposal, start, end):
         return proposal
     if lists_units(own) and lists_units(theirs):
         if own.choices != theirs.choices:
@@ -92,6 +96,18 @@ def _kinds(value: ValueType) -> set[Kind]:
     if element.kind is Kind.ANY:
         return {Kind.TEXT, Kind.NUMBER, Kind.BOOLEAN, Kind.OBJECT}
     return {Kind.NUMBER if element.is_numeric else element.kind}
+
+
+def _propose_sense(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool:
+    if not ((cause := opposite_sense(start, end)) and (flags := flag_values(start, end))):
+        return False
+    (yes, no), (their_yes, their_no) = flags
+    tables: dict[str, Json] = {"inverted": {yes: their_no, no: their_yes}, "the same": {yes: their_yes, no: their_no}}
+    either = " or ".join(f"{scalar(table)} if {meaning}" for meaning, table in tables.items())
+    proposal.ask(f"{cause}; values is {either}", values=BLANK)
+    choices = {meaning: {"values": table} for meaning, table in tables.items()}
+    proposal.questions.append(Question(cause, {"values": BLANK}, (), choices))
+    return True
 
 
 def _is_epoch(place: FieldPath) -> bool:

@@ -65,7 +65,10 @@ def _approved(owner: OperationRules, text: str) -> dict[str, Json]:
     if (gap := drafted_rule(owner, _pointer(field))) is None:
         return {}
     keys = gap.keys
-    if isinstance(rows := answers.get("values"), dict):
+    if keys.get("values") == BLANK:
+        if not (sign or "values" in answers):
+            _refuse_open_questions(owner, {"from": keys["from"], "to": keys["to"]}, "--approve", text)
+    elif isinstance(rows := answers.get("values"), dict):
         answers["values"] = keys.get("values", {}) | rows
     elif gap.lacking_rows and keys["values"]:
         how = with_answers("--approve", text, {"values": BLANK})
@@ -91,6 +94,9 @@ def _refuse_open_questions(owner: OperationRules, keys: dict[str, Json], flag: s
         suggested = {key: value for each in questions for key, value in each.suggested.items()}
         causes = "; ".join(each.cause for each in questions)
         how = f". Answer it with {with_answers(flag, text, suggested)}" if suggested else ""
+        if choices := questions[0].choices:
+            options = (f"if they are {meaning}: {with_answers(flag, text, each)}" for meaning, each in choices.items())
+            how = "".join(f"\n  {each}" for each in options)
         raise SemanticError(
             Code.BAD_USAGE, f"moving {keys['from']} to {keys['to']} leaves a question open: {causes}{how}"
         )

@@ -6,6 +6,8 @@ from typing import Any
 
 from semantic._util.phrases import counted
 from semantic._util.yaml_lines import scalar
+from semantic.drafting.field_paths import lone_field
+from semantic.drafting.flags import opposite_sense
 from semantic.drafting.operation_rules import reply_ends
 from semantic.errors import SemanticError
 from semantic.gate import explain_units
@@ -130,6 +132,13 @@ class ReviewSession:
             return None
         row = Mapping(line.own.iri, option.iri)
         return explain_units(view.sender, line.own.field, view.receiver, option.field, row).assumption
+
+    def opposite_sense(self, option: Option | None) -> str | None:
+        """A sign that the line's flag and this counterpart mean the opposite, which no mapping can say."""
+        line, view = self.line, self.sheet.view
+        if line.ruled or not (line.own.field and option and option.field):
+            return None
+        return opposite_sense(lone_field(view.sender, line.own.field), lone_field(view.receiver, option.field))
 
     def accept(self) -> str:
         line = self.line

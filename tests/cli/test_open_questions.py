@@ -2,10 +2,11 @@
 
 import json
 import shlex
+from functools import partial
 
 import pytest
 
-import semantic
+from tests.cli.reviewing import delivered, start_review
 from tests.pairs.vendors import TEXT, folder_of, record
 
 NUMBER, FLAG = {"type": "number"}, {"type": "boolean"}
@@ -14,18 +15,8 @@ OURS, THEIRS = {"enum": ["OPEN", "CLOSED", "LOST"]}, {"enum": ["opened", "closed
 
 
 @pytest.fixture
-def review(run, tmp_path):
-    def start(ours, theirs):
-        for name, schema in (("a", ours), ("b", theirs)):
-            (tmp_path / f"{name}.json").write_text(json.dumps({"title": "ship", **schema}))
-        assert run("init", "a.json", "b.json", "-o", "pair", "--operation", "ship=ship", "--lexical").status == 0
-        return lambda *options: run("review", "--pair", "pair", "--lexical", *options)
-
-    return start
-
-
-def delivered(content):
-    return semantic.load_pair("pair").translate(content).content
+def review(run):
+    return partial(start_review, run)
 
 
 def suggested(result):

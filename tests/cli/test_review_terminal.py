@@ -17,6 +17,7 @@ import pytest
 from rich.cells import cell_len
 
 import semantic
+from tests.cli.reviewing import start_review
 from tests.review.vendors import files_in, pair
 
 fcntl, termios = pytest.importorskip("fcntl"), pytest.importorskip("termios")
@@ -215,3 +216,25 @@ def test_elsewhere_accepting_asks_whether_the_unit_is_the_same(weights, review):
     assert "Accepting assumes that the sender's weight is in g too." in terminal.press("a")
     assert "Not accepted" in terminal.press("a")
     assert "Accepted weight → weight_grams" in terminal.press("a", "y")
+
+
+@pytest.fixture
+def flags(run):
+    silent = {"type": "boolean", "description": "Do not notify the guest"}
+    start_review(run, {"properties": {"notify_guest": {"type": "boolean"}}}, {"properties": {"silent": silent}})
+
+
+def test_in_a_pair_folder_a_flag_crosses_only_once_its_sense_is_stated(flags, review):
+    terminal = review("--pair", "pair")
+    assert "Not accepted: the two flags may be opposites" in terminal.press("p", "\r")
+    assert "1 inverted 2 the same" in terminal.press("m", "\r")
+    terminal.press("1")
+    assert semantic.load_pair("pair").translate({"notify_guest": True}).content == {"silent": False}
+
+
+def test_elsewhere_accepting_asks_whether_two_flags_mean_the_same(flags, review):
+    shutil.copy("pair/alignment.sssom.tsv", "rows.tsv")
+    terminal = review("a.json", "b.json", "--alignment", "rows.tsv")
+    assert "may mean the opposite" in terminal.press("p", "\r")
+    assert "Not accepted" in terminal.press("a")
+    assert "Accepted notify_guest → silent" in terminal.press("p", "\r", "y")

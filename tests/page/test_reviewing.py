@@ -179,14 +179,21 @@ def test_a_unit_can_be_corrected(page):
     expect(details(page)).to_contain_text("cm → m, × 0.01")
 
 
-def test_accepting_a_number_with_a_unit_on_one_side_asks_first(page, hub):
-    for name, field in (("a", "weight"), ("b", "weight_grams")):
-        hub.ontologies.put(json.dumps({"title": "ship", "properties": {field: {"type": "number"}}}).encode(), name=name)
-    guess = Mapping("urn:semantic:a#ship.weight", "urn:semantic:b#ship.weight_grams", confidence=0.8).as_guess()
+@pytest.mark.parametrize(
+    ("own", "theirs", "kind", "question"),
+    [
+        ("weight", "weight_grams", "number", "assumes that the sender's weight is in g too"),
+        ("refundable", "nonRefundable", "boolean", "may mean the opposite of each other"),
+    ],
+)
+def test_accepting_a_value_that_may_be_misread_asks_first(page, hub, own, theirs, kind, question):
+    for name, field in (("a", own), ("b", theirs)):
+        hub.ontologies.put(json.dumps({"title": "ship", "properties": {field: {"type": kind}}}).encode(), name=name)
+    guess = Mapping(f"urn:semantic:a#ship.{own}", f"urn:semantic:b#ship.{theirs}", confidence=0.8).as_guess()
     hub.alignments.put("a", "b", Alignment((Mapping("urn:semantic:a#ship", "urn:semantic:b#ship"), guess)), by="setup")
     open_board(page, "/#/pair?source=a&target=b")
     page.keyboard.press("a")
-    expect(page.get_by_role("dialog")).to_contain_text("assumes that the sender's weight is in g too")
+    expect(page.get_by_role("dialog")).to_contain_text(question)
     page.keyboard.press("Enter")
     expect(news(page)).to_contain_text("Nothing was accepted")
     assert len(hub.alignments.current("a", "b").decisions) == 1
