@@ -15,7 +15,7 @@
       values: {developer: system, system: system, user: user, assistant: assistant, tool: tool}
     # Content is a text, a list of parts, or null beside calls of tools.
     - {from: /messages/*/content, to: /messages/*/content, unless: [/messages/*/content/*/text, {/messages/*/content: null}]}
-    - {from: /messages/*/content/*/text, to: /messages/*/content, join: "\n"}
+    - {from: /messages/*/content/*/text, to: /messages/*/content, join: "\n", lossy: true}
     - {from: /messages/*/content/*/type, drop: true, when: {/messages/*/content/*/type: text}}
     - {from: /messages/*/content, drop: true, when: {/messages/*/content: null}}
     - {to: /messages/*/content, value: ""}

@@ -94,7 +94,7 @@ class Proposer:
         if not several or not isinstance(text := several[0][0], str):
             return []
         separators = [each for each in SEPARATORS if each in text]
-        return [{"split": each, **quote} for each in separators for quote in ({"quote": True}, {})]
+        return [{"split": each, "quote": quote} for each in separators for quote in (True, False)]
 
     def tables(self, rows: Rows) -> Iterator[Candidate]:
         """Each has a row for the sender's values that always give one result."""

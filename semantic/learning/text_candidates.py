@@ -145,10 +145,12 @@ def parse_candidates(source: Input, wanted: Column, rows: list[int]) -> Iterator
     is_optional = any(
         isinstance(text, str) and each is ABSENT for text, each in zip(source.column, wanted, strict=True)
     )
+    keeps_quotes = any(part.startswith('"') for _, part, _ in cuts)
+    quotes: tuple[dict[str, Json], ...] = ({"quote": False} if keeps_quotes else {}, {"quote": True})
     for cost, around in enumerate((_escaped, _skipping, _skipping_each)):
         forms = list(dict.fromkeys(f"{around(before)}{{part}}{around(after)}" for before, _, after in cuts))
         is_fixed = around is not _escaped or all(_recurs(cut, cuts) for cut in cuts)
-        for quote in _QUOTES[:2] if is_fixed and len(forms) <= _MOST_FORMS else ():
+        for quote in quotes if is_fixed and len(forms) <= _MOST_FORMS else ():
             templates = [*forms, *["{_}"] * (is_optional and "{part}" not in forms)]
             keys = {"parse": templates if templates[1:] else templates[0], **quote}
             if rule := rule_of({"from": "/text", "to": {"part": "/part"}, **keys}):

@@ -1,6 +1,7 @@
-"""The kinds of rule that put text together and take it apart. None delivers text that other parts would give too."""
+"""The kinds of rule that put text together and take it apart. Only a lossy one gives two sets of parts one text."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
@@ -11,7 +12,7 @@ from semantic.model import ANY, Json, Kind, ValueType
 from semantic.model.pointers import NEW_LAST
 from semantic.model.wording import listing, show
 
-from .keys import ANY_TEXT, SOME_TEXT, FileValue, KeyType, rule_key
+from .keys import ANY_TEXT, SOME_TEXT, TRUE, FileValue, KeyType, rule_key
 from .operand import Operand
 from .rule_kind import ABSENT, TEXT, RuleKind
 from .templates import Template, outside_quotes, quoted, split_outside_quotes, unquoted
@@ -20,6 +21,9 @@ _TEXTS = ValueType(Kind.LIST, item=TEXT, demands_array=True)
 _LEFT_OUT = "_"
 _JOIN = "{from: [/owner, /repo], to: /project, join: /}"
 _SPLIT = "{from: /project, to: [/owner, /repo], split: /}"
+_OR_LOSSY = "; add `lossy: true` to the rule if nobody needs to tell the parts apart"
+_ONE_EMPTY_TEXT = f"one empty text, which joins to the same as no item at all{_OR_LOSSY}"
+_QUOTE_OR_NOT = "add `quote: true` to the rule to read it without them, or `quote: false` to keep them as text"
 
 
 def _read_templates(templates: FileValue) -> tuple[Template, ...]:
@@ -36,9 +40,11 @@ def _read_templates(templates: FileValue) -> tuple[Template, ...]:
 
 
 def _read_quote(quote: FileValue) -> str:
-    if quote.value is not True and not (quote.value and isinstance(quote.value, str)):
-        raise quote.error(f"`quote` is true, or further characters that call for quotes, not {quote}")
-    return '"' if quote.value is True else f'"{quote.value}'
+    if isinstance(quote.value, bool):
+        return '"' if quote.value else ""
+    if not (quote.value and isinstance(quote.value, str)):
+        raise quote.error(f"`quote` is true, false, or further characters that call for quotes, not {quote}")
+    return f'"{quote.value}'
 
 
 _TEMPLATES = KeyType(
@@ -48,21 +54,25 @@ _TEMPLATES = KeyType(
 
 @dataclass(frozen=True)
 class _TextRule(RuleKind):
-    quote: str = rule_key(
-        KeyType(_read_quote, {"anyOf": [{"const": True}, SOME_TEXT.schema]}),
-        "Double-quotes a part that contains a separator. A string lists more characters that need quotes.",
+    quote: str | None = rule_key(
+        KeyType(_read_quote, {"anyOf": [{"type": "boolean"}, SOME_TEXT.schema]}),
+        "Writes or reads double quotes around a part that contains a separator. A string lists more characters that"
+        " need quotes. With false, quotes are plain text.",
         '{from: /tags, to: /tag_list, join: ",", quote: true}',
-        "",
     )
-
-    def _split(self, text: str, separator: str) -> list[str]:
-        return split_outside_quotes(text, separator) if self.quote else text.split(separator)
+    """The characters that call for quotes, besides the separators. None where the rule does not say."""
 
 
 @dataclass(frozen=True)
 class _Composing(_TextRule):
     combines, converts_inputs, result_type = True, True, TEXT
     join: str | None = rule_key(ANY_TEXT, "Joins values or list items with this separator.", _JOIN)
+    lossy: bool = rule_key(
+        TRUE,
+        "Accepts that the parts can't be told apart afterwards.",
+        '{from: [/first, /last], to: /full_name, join: " ", lossy: true}',
+        False,
+    )
     parts: tuple[ValueType, ...] = field(default=(), compare=False)
     """The type of each part, or of all the items of a list."""
 
@@ -82,8 +92,9 @@ class _Composing(_TextRule):
 
     def _ambiguity(self, part: str) -> str:
         if not self.join:
-            return f"can't be joined without a separator, as nothing shows where {part} ends; give the rule one"
-        return f"can't be joined where {part} holds {show(self.join)}, as other parts would give the same text"
+            return f"can't be joined without a separator, as nothing shows where {part} ends{_OR_LOSSY}"
+        cause = f"{part} holds {show(self.join)}, as other parts would give the same text"
+        return f"can't be joined where {cause}{_OR_LOSSY}"
 
 
 @dataclass(frozen=True)
@@ -104,27 +115,30 @@ class JoinRule(_Composing):
         return len(self.sources) == 1
 
     def evaluate(self, inputs: list[Json]) -> list[Json]:
-        is_list = len(self.sources) == 1
         if self.quote:
             inputs = [part if self._needs_no_quotes(part) else quoted(part) for part in inputs]
-        if is_list and inputs == [""]:
-            raise SemanticError(Code.WRONG_TYPE, "holds one empty text, which joins to the same as no item at all")
+        if self.lossy:
+            return [(self.join or "").join(inputs)]
+        if len(self.sources) == 1 and inputs == [""]:
+            raise SemanticError(Code.WRONG_TYPE, f"holds {_ONE_EMPTY_TEXT}")
         for position, part in enumerate(inputs):
             if not (self._ends_at_separator(part) or self._is_delimited(position, len(inputs))):
                 raise SemanticError(Code.WRONG_TYPE, self._ambiguity(show(part)))
         return [(self.join or "").join(inputs)]
 
     def risks(self) -> Iterator[tuple[Code, str]]:
+        if self.lossy:
+            return
         count, separator = len(self.parts), self.join or ""
         for position, part in enumerate(self.parts):
             if not (self.quote or self._is_delimited(position, count) or _lacks(part, separator)):
                 yield Code.WRONG_TYPE, self._ambiguity("a part")
         if count == 1 and not (self.parts[0].min_length or _lacks(self.parts[0], separator)):
-            yield Code.WRONG_TYPE, "may hold one empty text, which joins to the same as no item at all"
+            yield Code.WRONG_TYPE, f"may hold {_ONE_EMPTY_TEXT}"
 
     def _needs_no_quotes(self, part: str) -> bool:
         """One that has quotes of its own, as in `"Roe, Jo" <j@example.org>`, keeps them."""
-        is_plain = set(outside_quotes(part)).isdisjoint(self.quote)
+        is_plain = set(outside_quotes(part)).isdisjoint(self.quote or "")
         return is_plain and self._ends_at_separator(part) and unquoted(part) == part
 
     def _is_delimited(self, position: int, count: int) -> bool:
@@ -143,7 +157,7 @@ class JoinRule(_Composing):
 @dataclass(frozen=True)
 class TemplateRule(_Composing):
     title, marker, has_names, input_type = "a template", "template", True, TEXT
-    example = '{from: [/name, /email], to: /From, template: ["{name} <{email}>", "{email}"]}'
+    example = '{from: [/name, /email], to: /From, template: ["{name} <{email}>", "{email}"], quote: ",;:()[]"}'
     template: tuple[Template, ...] = rule_key(
         _TEMPLATES, "Fills in a template. Of several, it uses the one with exactly the parts sent.", example
     )
@@ -168,15 +182,21 @@ class TemplateRule(_Composing):
         rows = ([each[index] if isinstance(each, list) else each for each in inputs] for index in range(counts[0]))
         texts = list(map(self._filled, rows))
         for text in texts:
-            if not (text and self._ends_at_separator(text)):
+            if not (self.lossy or (text and self._ends_at_separator(text))):
                 raise SemanticError(Code.WRONG_TYPE, self._ambiguity(show(text)))
         return [(self.join or "").join(texts)]
 
     def risks(self) -> Iterator[tuple[Code, str]]:
         types, (template, *others) = dict(zip(self.names, self.parts, strict=True)), self.template
         ends = zip(template.names[:-1], template.literals[1:], strict=False)
-        if others or self.may_gather or not (self.quote or all(_lacks(types[name], end) for name, end in ends)):
-            yield Code.WRONG_TYPE, "passes only where it fills a template, and its parts can be told apart there"
+        if self.lossy:
+            if others or (self.may_gather and len(types) > 1):
+                yield Code.MISSING_FIELD, "passes only where it has exactly the parts of a template"
+        elif others or self.may_gather or not (self.quote or all(_lacks(types[name], end) for name, end in ends)):
+            yield (
+                Code.WRONG_TYPE,
+                f"passes only where it fills a template, and no other parts give that text{_OR_LOSSY}",
+            )
 
     def _filled(self, inputs: list[Json]) -> str:
         sent = {name: part for name, part in zip(self.names, inputs, strict=True) if part is not ABSENT}
@@ -186,9 +206,9 @@ class TemplateRule(_Composing):
             raise SemanticError(Code.MISSING_FIELD, detail)
         parts = [sent[name] for name in template.names]
         text = template.fill([part if self._special.isdisjoint(part) else quoted(part) for part in parts])
-        if _reading(self.template, text, has_quotes=bool(self.quote)) != (template, parts):
-            detail = f"gives {show(text)}, as other values would too; send no part that holds the template's own text"
-            raise SemanticError(Code.WRONG_TYPE, detail)
+        if not self.lossy and _reading(self.template, text, has_quotes=bool(self.quote)) != (template, parts):
+            detail = f"gives {show(text)}, as other values would too, since a part holds the template's own text"
+            raise SemanticError(Code.WRONG_TYPE, detail + _OR_LOSSY)
         return text
 
     @cached_property
@@ -206,6 +226,29 @@ class _Decomposing(_TextRule):
     distributes, input_type = True, TEXT
     split: str = rule_key(SOME_TEXT, "Splits a string into parts, or with one `to` into a list.", _SPLIT)
 
+    def evaluate(self, inputs: list[Json]) -> list[Json]:
+        text = inputs[0]
+        if self.quote is None and '"' in text and self._quotes_matter(text):
+            raise SemanticError(Code.WRONG_TYPE, f"has a part in double quotes, in {show(text)}; {_QUOTE_OR_NOT}")
+        return self._results(text, has_quotes=bool(self.quote))
+
+    def _results(self, text: str, *, has_quotes: bool) -> list[Json]:
+        raise NotImplementedError
+
+    def _pieces(self, text: str, *, has_quotes: bool) -> list[str]:
+        return split_outside_quotes(text, self.split) if has_quotes else text.split(self.split)
+
+    def _quotes_matter(self, text: str) -> bool:
+        """Whether `quote: true` would give other parts. A quote inside a word, as in `5" nail`, opens none."""
+        readings = {}
+        for has_quotes in True, False:
+            with suppress(SemanticError):
+                readings[has_quotes] = self._results(text, has_quotes=has_quotes)
+        if True not in readings or readings[True] == readings.get(False):
+            return False
+        parts = (part for each in readings.get(False, ()) for part in (each if isinstance(each, list) else [each]))
+        return False not in readings or any(part is not ABSENT and part.lstrip().startswith('"') for part in parts)
+
 
 @dataclass(frozen=True)
 class SplitRule(_Decomposing):
@@ -217,6 +260,8 @@ class SplitRule(_Decomposing):
     """
 
     title, marker, example = "a split", "split", _SPLIT
+    whole: ValueType = field(default=ANY, compare=False)
+    """The type of the text that it splits."""
 
     @property
     def result_type(self) -> ValueType:
@@ -227,9 +272,12 @@ class SplitRule(_Decomposing):
         # The 05 of 12.05 is not the 5 of 12.5.
         return len(self.targets) > (2 if self.split in (".", ",") else 1)
 
-    def evaluate(self, inputs: list[Json]) -> list[Json]:
-        pieces = self._split(inputs[0], self.split) if inputs[0] else []
-        parts: list[Json] = [unquoted(piece) if self.quote else piece for piece in pieces]
+    def fitted(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Self:
+        return replace(self, whole=sources[0].type.element)
+
+    def _results(self, text: str, *, has_quotes: bool) -> list[Json]:
+        pieces = self._pieces(text, has_quotes=has_quotes) if text else []
+        parts: list[Json] = [unquoted(piece) if has_quotes else piece for piece in pieces]
         if len(self.targets) == 1:
             return [parts]
         if len(parts) != len(self.targets):
@@ -240,6 +288,8 @@ class SplitRule(_Decomposing):
     def risks(self) -> Iterator[tuple[Code, str]]:
         if len(self.targets) > 1:
             yield Code.WRONG_TYPE, f"passes only with {len(self.targets)} parts"
+        if self.quote is None and not _lacks(self.whole, '"'):
+            yield Code.WRONG_TYPE, f"may have a part in double quotes; {_QUOTE_OR_NOT}"
 
     def check(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Iterator[str]:
         yield from super().check(sources, targets)
@@ -253,7 +303,7 @@ class SplitRule(_Decomposing):
 @dataclass(frozen=True)
 class ParseRule(_Decomposing):
     title, marker, has_names, result_type = "a parse", "parse", True, TEXT
-    example = '{from: /From, to: [/name, /email], parse: ["{name} <{email}>", "{email}"]}'
+    example = '{from: /From, to: [/name, /email], parse: ["{name} <{email}>", "{email}"], quote: true}'
     parse: tuple[Template, ...] = rule_key(
         _TEMPLATES, "Parses a string by a template. Of several, it uses the match with most literal text.", example
     )
@@ -278,16 +328,15 @@ class ParseRule(_Decomposing):
         if self.split and not all(NEW_LAST in target for target in self.targets):
             yield "with `split`, each piece is a new item, so each `to` needs a -, as in /cc/-/email"
 
-    def evaluate(self, inputs: list[Json]) -> list[Json]:
+    def _results(self, text: str, *, has_quotes: bool) -> list[Json]:
         results = []
-        for text in self._split(inputs[0], self.split) if self.split else inputs:
-            has_quotes = bool(self.quote)
-            reading = _reading(self.parse, text, has_quotes=has_quotes) if text or not self.split else None
+        for piece in self._pieces(text, has_quotes=has_quotes) if self.split else [text]:
+            reading = _reading(self.parse, piece, has_quotes=has_quotes) if piece or not self.split else None
             if reading is None:
-                raise SemanticError(Code.WRONG_TYPE, f"must be {self._forms}, not {show(text)}")
+                raise SemanticError(Code.WRONG_TYPE, f"must be {self._forms}, not {show(piece)}")
             template, parts = reading
-            if template.parts_of(text, has_quotes=has_quotes, from_right=True) != parts:
-                raise SemanticError(Code.WRONG_TYPE, f"has {show(text)}, which fits {template} in several ways")
+            if template.parts_of(piece, has_quotes=has_quotes, from_right=True) != parts:
+                raise SemanticError(Code.WRONG_TYPE, f"has {show(piece)}, which fits {template} in several ways")
             found = dict(zip(template.names, parts, strict=True))
             results += [found.get(name, ABSENT) for name in self.names]
         return results

@@ -90,6 +90,19 @@ def join(rng, variant):
     return Kind(parts, one("whole", TEXT), draw, [], joining, splitting, arrives=separator.join, share=0.1)
 
 
+@kind("fields", "list", "template")
+def lossy_join(rng, variant):
+    """Every message arrives, with its words in order. Only the edges between its parts are lost."""
+    separator, parts, joining, _ = joined(rng, "list" if variant == "list" else "fields")
+    rule = move(["/p", "/q"], "/whole", template=f"{{p}}{separator}{{q}}") if variant == "template" else joining[0]
+
+    def draw():
+        drawn = rng.choice([[f"x{separator}y", "z"], ["x", f"y{separator}z"], [text(rng), text(rng)]])
+        return {"p": drawn} if variant == "list" else dict(zip("pq", drawn, strict=True))
+
+    return Kind(parts, one("whole", TEXT), draw, [], [rule | {"lossy": True}], keeps=separator.join, share=0.75)
+
+
 @kind("fields", "list")
 def split(rng, variant):
     separator, parts, joining, splitting = joined(rng, variant)

@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from email.utils import formataddr, getaddresses
 
 import pytest
 from hypothesis import given
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 
 import semantic
 from semantic.pair_files.schemaless import schemaless
+from semantic.rules.text_kinds import ParseRule, TemplateRule
 from tests.gate.pairs import INTEGER, NUMBER, TEXT, Rejected, array, gate_for, measured, outcome, record
 from tests.support import refused
 
 MAILBOX = ["{name} <{email}>", "{email}"]
+MAIL = TemplateRule, ParseRule
 BERLIN = {"from_format": "%d.%m.%Y %H:%M", "from_zone": "Europe/Berlin"}
 
 
@@ -79,6 +82,16 @@ def passes(gate):
         ({"parse": "{b} kg", "cast": "number"}, "1.5 kg", 1.5),
         ({"split": ",", "quote": True}, 'x,"y,\\"z"', ["x", 'y,"z']),
         ({"join": ",", "quote": True}, ["x", 'y,"z'], 'x,"y,\\"z"'),
+        ({"split": ","}, 'x,"y,z"', "wrong-type!"),
+        ({"split": ","}, 'x,"y"', "wrong-type!"),
+        ({"split": ","}, '"Roe, Jo" <j@x>', "wrong-type!"),
+        ({"split": ",", "quote": False}, 'x,"y,z"', ["x", '"y', 'z"']),
+        ({"split": ","}, '5" nail,6" screw', ['5" nail', '6" screw']),
+        ({"parse": '"{b}" <{_}>'}, '"Jo" <j@x>', "Jo"),
+        ({"parse": "{_} <{b}>"}, '"Roe, Jo" <j@x>', "j@x"),
+        ({"join": " ", "lossy": True}, ["Mary Ann", "de Vries"], "Mary Ann de Vries"),
+        ({"join": "", "lossy": True}, ["a", "bc"], "abc"),
+        ({"join": ",", "lossy": True}, [""], ""),
         (BERLIN, "01.07.2030 12:00", "2030-07-01T10:00:00Z"),
         (BERLIN, "1.7.2030 12:00", "wrong-type!"),
         (BERLIN, "31.06.2030 12:00", "wrong-type!"),
@@ -116,6 +129,37 @@ def test_a_template_takes_the_form_for_the_parts_that_were_sent():
     assert bare(rules, {"to": people}) == {"To": '"Roe, Jo" <j@x>, k@x'}
     assert bare(rules, {"to": []}) == {"To": ""}
     assert bare(rules, {"to": [{"name": "Jo"}]}) == Rejected({"/to/0/email": "missing-field"})
+
+
+def detail(rules, content):
+    pair = semantic.Pair(schemaless("x"), schemaless("y"), semantic.Alignment(), entry(rules))
+    return pair.translate(content).problems[0].detail
+
+
+@pytest.mark.parametrize("name", ["Acme, Inc.", "Acme", "a <b>"])
+def test_a_quoted_part_waits_until_the_rule_says_what_quotes_are(name):
+    rule, sent = move("/a", ["/name", "/email"], parse=MAILBOX), {"a": f'"{name}" <a@example.org>'}
+    assert "add `quote: true`" in detail([rule], sent)
+    assert bare([rule | {"quote": True}], sent) == {"name": name, "email": "a@example.org"}
+    assert bare([rule | {"quote": False}], {"a": '"Acme" <a@x>'}) == {"name": '"Acme"', "email": "a@x"}
+
+
+@pytest.mark.parametrize("name", ["Acme, Inc.", "Jo (sales)", "Sales: Jo", "a;b", 'Jo "J" Roe', "a\\b", "[x]"])
+def test_the_examples_for_mailboxes_write_and_read_what_mail_programs_do(name):
+    writing, parsing = (semantic.load_rules(f"- {{from: a, to: a, rules: [{kind.example}]}}".encode()) for kind in MAIL)
+    [text] = writing.entries[0].rules[0].evaluate([name, "a@example.org"])
+    assert getaddresses([text]) == [(name, "a@example.org")]
+    assert parsing.entries[0].rules[0].evaluate([formataddr((name, "a@example.org"))]) == [name, "a@example.org"]
+
+
+@pytest.mark.parametrize("keys", [{"join": " "}, {"template": "{first} {last}"}])
+def test_a_lossy_rule_joins_parts_that_hold_the_separator(keys):
+    rule, sent = move(["/first", "/last"], **keys), {"first": "Mary Ann", "last": "de Vries"}
+    assert "add `lossy: true`" in detail([rule], sent)
+    assert bare([rule | {"lossy": True}], sent) == {"b": "Mary Ann de Vries"}
+    assert bare([rule | {"lossy": True}], {"first": "Jo"}) == Rejected({"/last": "missing-field"})
+    sides = record(["first", "last"], first=TEXT, last=TEXT), record(b=TEXT)
+    assert [passes(gate_for(*sides, [each])) for each in (rule, rule | {"lossy": True})] == ["sometimes", "always"]
 
 
 def test_a_template_refuses_what_other_parts_would_give():
@@ -294,6 +338,9 @@ def test_a_rule_that_does_not_fit_is_refused_with_an_example(rule, cause):
         (measured("kg"), measured("m"), move(compute="a * 2"), "never"),
         (TEXT, TEXT, move(template="#{a}"), "always"),
         (TEXT, TEXT, move(parse="#{b}"), "sometimes"),
+        (TEXT, array(TEXT), move(split=","), "sometimes"),
+        (TEXT, array(TEXT), move(split=",", quote=False), "always"),
+        (array(TEXT), TEXT, move(join=",", lossy=True), "always"),
         (record(n=INTEGER), TEXT, move(encode="json"), "always"),
         (TEXT, record(), move(decode="json"), "sometimes"),
         (NUMBER, NUMBER | {"minimum": 0, "maximum": 360}, move(wrap=[0, 360]), "always"),
