@@ -22,7 +22,7 @@ from semantic.translator import Pair
 
 from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, Ruled, entry_head, followable_rows
 from .field_paths import field_path_at, field_paths
-from .rule_options import Question, propose
+from .rule_options import Question, propose, unit_questions
 from .rules_text import EntryText, parsed_rule, reread, with_entry
 
 _HEADER = (
@@ -163,7 +163,8 @@ class OperationRules:
         theirs = field_path_at(*end, field_names(parse_pointer(keys["to"])))
         row = Mapping(self.sent.iri, self.delivered.iri)
         units = explain_units(start[0], own.field, end[0], theirs.field, row)
-        return [each for each in propose(own, theirs, units, _background()).questions if not each.is_answered_by(keys)]
+        asked = propose(own, theirs, units, _background()).questions
+        return [each for each in asked if not each.is_answered_by(keys)] + unit_questions(own, theirs, keys)
 
     def lacking(self, rules: Sequence[dict[str, Json]]) -> list[dict[str, Json]]:
         """Those that the approved entry does not have yet. It raises for a second constant for one field."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from semantic._util.yaml_lines import scalar
+from semantic.errors import SemanticError
 from semantic.gate import Spellings, UnitExplanation, loosely
 from semantic.matching.background import Background, Link
 from semantic.matching.words import opposite_words, phrase_key, split_words
@@ -12,6 +13,7 @@ from semantic.model import FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
 from semantic.model.quantities import lists_units
 from semantic.model.wording import describe_type, listing, show
 from semantic.rules import TimeFormat
+from semantic.units import conversion, guess_unit, hundredth_of, unit_or_none
 
 from .field_paths import FieldPath
 from .flags import flag_values, opposite_sense
@@ -82,7 +84,7 @@ def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background
             if _kinds(own) | _kinds(theirs) <= {*_CASTABLE, Kind.BOOLEAN}:
                 proposal.questions.append(Question(kinds, {"values": BLANK}))
     if units.refusal or not (start.field.names_unit or end.field.names_unit):
-        _propose_units(proposal, start.field.unit, end.field.unit, units)
+        _propose_units(proposal, start, end, units)
     if start.field.value.kind is Kind.LIST and end.field.value.kind not in (Kind.LIST, Kind.ANY, Kind.UNION):
         proposal.notes.append("a list is rejected there; `join` would make it one string")
     return proposal
@@ -188,10 +190,11 @@ def _mean_alike(value: Scalar, other: Scalar, background: Background) -> bool:
     return bool(shorter) and (extends or background.link(one, another) is Link.SAME)
 
 
-def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit | None, units: UnitExplanation) -> None:
+def _propose_units(proposal: Proposal, start: FieldPath, end: FieldPath, units: UnitExplanation) -> None:
     """An approved rule lets a number through where only one side hints at a unit, so that leaves the rule open."""
     if proposal.keys.get("values") or not (units.refusal or units.assumption):
         return
+    own, theirs = start.field.unit, end.field.unit
     sure = [unit and unit.basis is not UnitBasis.HINTED for unit in (own, theirs)]
     if all(sure):
         proposal.ask(units.lines[-1])
@@ -201,8 +204,53 @@ def _propose_units(proposal: Proposal, own: FieldUnit | None, theirs: FieldUnit 
         proposal.ask(cause := "; ".join(units.lines[:2]), scale=BLANK)
         proposal.questions.append(Question(cause, {"scale": BLANK}, (*_READINGS, "from_unit", "to_unit")))
         return
-    for key, unit, is_sure in zip(("from_unit", "to_unit"), (own, theirs), sure, strict=True):
+    texts = _usable_unit(start), _usable_unit(end)
+    clash = _clash(*texts)
+    ends = zip(("from_unit", "to_unit"), (own, theirs), sure, texts, reversed(texts), strict=True)
+    for key, unit, is_sure, text, other_text in ends:
         if not is_sure:
-            guess = f"{unit.clue} suggests {unit.text}" if unit else "it declares none"
             side = "sender" if key == "from_unit" else "receiver"
-            proposal.require(f"state the {side}'s unit: {guess}", **{key: unit.text if unit else BLANK})
+            cause = f"state the {side}'s unit: {_guess_in_words(unit, other_text)}{clash and f', but {clash}'}"
+            proposal.require(cause, **{key: text if text and not clash else BLANK})
+
+
+def unit_questions(start: FieldPath, end: FieldPath, keys: dict[str, Json]) -> list[Question]:
+    """For a move that names a unit which does not convert to the other side's. No further key answers that."""
+    declared = start.field.unit, end.field.unit
+    known = (each.text if each and each.basis is not UnitBasis.HINTED else None for each in declared)
+    texts = (keys.get(key, text) for key, text in zip(("from_unit", "to_unit"), known, strict=True))
+    clash = not keys.keys().isdisjoint(("from_unit", "to_unit")) and _clash(*texts)
+    return [Question(clash, {}, ())] if clash else []
+
+
+def _usable_unit(place: FieldPath) -> str | None:
+    """None for a hint that is not the whole unit, such as the USD of "USD millions", or cents of no currency."""
+    unit = place.field.unit
+    if unit and unit.basis is UnitBasis.HINTED:
+        guess = guess_unit(place.field.name, f"{place.description}. {place.field.remarks}")
+        return None if (guess and guess.is_partial) or not unit_or_none(unit.text) else unit.text
+    return unit.text if unit else None
+
+
+def _clash(own: str | None, theirs: str | None) -> str:
+    """Why the two units do not convert. Only the gate knows whether a field holds differences, or gauge pressures."""
+    one, other = (unit_or_none(text) if text else None for text in (own, theirs))
+    try:
+        if one and other:
+            conversion(one.read_for(other), other.read_for(one))
+    except SemanticError as error:
+        return error.detail
+    return ""
+
+
+def _guess_in_words(unit: FieldUnit | None, other_text: str | None) -> str:
+    if unit is None:
+        return "it declares none"
+    if unit_or_none(unit.text):
+        return f"{unit.clue} suggests {unit.text}"
+    other = unit_or_none(other_text) if other_text else None
+    is_currency = other and other.is_money and other.scale == 1
+    example = (
+        f"for cents of {other}, write {hundredth_of(other)}" if other and is_currency else "write euro_cent or the like"
+    )
+    return f"{unit.clue} names no currency; {example}"

@@ -21,6 +21,7 @@ from .vocabularies import prepare, read_unit, unit_or_none
 
 if TYPE_CHECKING:
     from .guessing.bases import bases_of, encoding_of, rival_bases
+    from .guessing.qualifiers import hundredth_of
     from .guessing.scales import Scale, UnitGuess, guess_unit, read_scale, scale_around
     from .guessing.temperatures import Sense, temperature_sense
     from .guessing.unit_hints import readings
@@ -30,6 +31,7 @@ else:
         __name__,
         {
             "guessing.bases": "bases_of encoding_of rival_bases",
+            "guessing.qualifiers": "hundredth_of",
             "guessing.scales": "Scale UnitGuess guess_unit read_scale scale_around",
             "guessing.temperatures": "Sense temperature_sense",
             "guessing.unit_hints": "readings",
@@ -56,6 +58,7 @@ __all__ = [
     "example_unit",
     "fits_quantity_kind",
     "guess_unit",
+    "hundredth_of",
     "identify",
     "is_quantity_datatype",
     "is_unit_iri",

@@ -43,8 +43,7 @@ def conversion(source: Unit, target: Unit) -> Conversion:
     if _is_pulse_and_bare_rate(source, target) or _is_pulse_and_bare_rate(target, source):
         return Conversion(source.scale / target.scale)
     if source.plain_dimensions != target.plain_dimensions:
-        cause = f"{source} measures {measured_by(source)}, and {target} {measured_by(target)}"
-        raise _mismatch(source, target, cause + _what_was_meant(source, target))
+        raise _mismatch(source, target, _difference(source, target) + _what_was_meant(source, target))
     if rivals := source.rival_kinds(target):
         raise _mismatch(source, target, f"{source} is for {rivals[0]}, and {target} for {rivals[1]}")
     if source.dimensions != target.dimensions and _AVERAGE_YEAR not in source.kinds | target.kinds:
@@ -66,6 +65,27 @@ def _is_pulse_and_bare_rate(one: Unit, other: Unit) -> bool:
     """Medicine writes beats and breaths a minute as /min."""
     is_pulse = one.dimensions in ((("[beats]", 1), ("time", -1)), (("[breaths]", 1), ("time", -1)))
     return is_pulse and other.dimensions == (("time", -1),) and not other.kinds
+
+
+def _difference(source: Unit, target: Unit) -> str:
+    """Between units of different dimensions, in words that do not repeat their names."""
+    if source.is_money and target.is_money:
+        return "they are of different currencies, and no exchange rate is applied"
+    if source.is_level and target.is_level:
+        return "they are levels against different references"
+    if source.is_counted and target.is_counted and not (source.is_money or target.is_money):
+        return "they count different things"
+    if any(unit.is_counted or unit.is_level for unit in (source, target)):
+        return f"one {_purpose(source)}, and the other {_purpose(target)}"
+    return f"{source} measures {measured_by(source)}, and {target} {measured_by(target)}"
+
+
+def _purpose(unit: Unit) -> str:
+    if unit.is_money:
+        return "is an amount of money"
+    if unit.is_level:
+        return "is a logarithmic level"
+    return f"{'counts' if unit.is_counted else 'measures'} {measured_by(unit)}"
 
 
 def _what_was_meant(source: Unit, target: Unit) -> str:

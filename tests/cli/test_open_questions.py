@@ -11,6 +11,7 @@ from tests.pairs.vendors import TEXT, folder_of, record
 
 NUMBER, FLAG = {"type": "number"}, {"type": "boolean"}
 UNIX = {"type": "integer", "description": "Unix time in seconds."}
+EUROS, EURO_CENTS = (NUMBER | {"description": f"Price in {unit}"} for unit in ("euros", "euro cents"))
 OURS, THEIRS = {"enum": ["OPEN", "CLOSED", "LOST"]}, {"enum": ["opened", "closed"]}
 
 
@@ -55,6 +56,19 @@ def suggested(result):
             "LOST",
             "closed",
         ),
+        (("fee_cents", EURO_CENTS), ("cost", EUROS), "from_unit=euro_cent", "from_unit=euro_cent", 250, 2.5),
+        (("cost", EUROS), ("fee_cents", EURO_CENTS), "to_unit=euro_cent", "to_unit=euro_cent", 2.5, 250),
+        (("fee_cents", NUMBER), ("cost", EUROS), "from_unit=UNIT", "from_unit=euro_cent", 250, 2.5),
+        (("fee_cents", NUMBER), ("cost_usd", NUMBER), "from_unit=UNIT", "from_unit=US_cent", 250, 2.5),
+        (("fee_dollars", NUMBER), ("cost", EUROS), "from_unit=UNIT", "from_unit=EUR", 2, 2),
+        (
+            ("fee_eur", NUMBER | {"description": "In thousands"}),
+            ("cost", EUROS),
+            "from_unit=UNIT",
+            "from_unit=kEUR",
+            2,
+            2000,
+        ),
         (("rush", FLAG), ("level", NUMBER), "values={VALUE: VALUE}", "values={true: 9, false: 1}", True, 9),
     ],
 )
@@ -65,6 +79,13 @@ def test_a_move_is_refused_until_its_question_is_answered(review, own, theirs, a
     assert delivered({own[0]: sent}) is None
     assert review("--move", f"{move},{answer}").status == 0
     assert delivered({own[0]: sent}) == {theirs[0]: arrives}
+
+
+def test_a_move_between_units_that_do_not_convert_is_refused(review):
+    review = review(record({"fee_cents": NUMBER}), record({"cost": EUROS}))
+    assert "for cents of EUR, write euro_cent" in review("--move", "fee_cents=cost").err
+    refusal = review("--move", "fee_cents=cost,from_unit=US_cent")
+    assert (refusal.status, "different currencies" in refusal.err) == (2, True)
 
 
 def test_the_suggested_option_works_as_it_is_printed(review):

@@ -107,7 +107,12 @@ def test_the_calendar_has_no_fixed_length(source, target):
 
 def test_a_mismatch_says_what_each_side_measures():
     assert refusal("kg", "metres").detail == "kg can't be converted to m: kg measures mass, and m length"
-    assert refusal("tokens/s", "pages").detail.endswith("tokens/s measures tokens per time, and pages pages")
+    assert refusal("tokens/s", "pages").detail.endswith("one measures tokens per time, and the other counts pages")
+    assert refusal("tokens", "characters").detail.endswith(": they count different things")
+    assert refusal("EUR", "US_cent").detail.endswith("different currencies, and no exchange rate is applied")
+    assert refusal("dB", "dBm").detail.endswith(": they are levels against different references")
+    assert refusal("dBm", "W").detail.endswith(": one is a logarithmic level, and the other measures power")
+    assert refusal("EUR", "tokens").detail.endswith(": one is an amount of money, and the other counts tokens")
 
 
 def test_a_field_can_make_its_temperature_a_difference():

@@ -199,6 +199,52 @@ def test_any_guess_is_a_unit_that_can_be_read(name, description):
     assert guess is None or read_unit(guess.text).symbol == guess.text
 
 
+@pytest.mark.parametrize(
+    ("name", "description", "unit"),
+    [
+        ("price_cents", "Nightly price in euro cents", "euro_cent"),
+        ("price", "Euro cents", "euro_cent"),
+        ("priceEurCents", "", "euro_cent"),
+        ("price_eurocents", "", "euro_cent"),
+        ("price", "Amount in cents (EUR)", "euro_cent"),
+        ("price", "In cents of a euro", "euro_cent"),
+        ("price", "In U.S. cents", "US_cent"),
+        ("price", "Price in USD cents", "US_cent"),
+        ("price", "In Canadian cents", "0.01 CAD"),
+        ("price", "In Australian dollar cents", "0.01 AUD"),
+        ("fee_cents_cad", "", "0.01 CAD"),
+        ("price", "Amount in GBP pence", "pence"),
+    ],
+)
+def test_cents_are_of_the_currency_beside_them(name, description, unit):
+    guess = guess_unit(name, description)
+    assert (guess.text, guess.is_partial) == (unit, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "description"),
+    [
+        ("price_cents", ""),
+        ("all_cents", ""),
+        ("price", "In cents."),
+        ("price", "In cents (EUR or USD)."),
+        ("price_cents", "In USD or EUR cents."),
+        ("price_cents", "Price in EUR"),
+        ("price_usd_cents", "In euro cents"),
+        ("price", "Price in euros, not euro cents"),
+        ("revenue", "Revenue in USD millions"),
+        ("amount_jpy", "In minor units"),
+    ],
+)
+def test_a_hint_that_may_not_be_the_whole_unit_is_partial(name, description):
+    assert guess_unit(name, description).is_partial
+
+
+def test_cents_of_two_currencies_differ():
+    assert read_scale("price", "In euro cents").differs_from(read_scale("price", "In US cents"))
+    assert not read_scale("price", "In euro cents").differs_from(read_scale("price_eur_cents", ""))
+
+
 SCALE_WORDS = st.sampled_from(["0", "1", "100", "0.0", "x10", "10^9", "1/10", "to", "=", "cents", "USD", "since", "1k"])
 PROSE = st.lists(WORDS | SCALE_WORDS).map(" ".join) | st.text()
 

@@ -113,8 +113,10 @@ def _unit_doubts(one: Field, other: Field) -> Iterator[str]:
         yield f"{unit.symbol} can't be converted to {other_unit.symbol}"
     if one.names_unit and other.names_unit and not _may_share_kind(one, other):
         yield "they measure different quantity kinds"
-    if unit and unit == other_unit and one.unit and other.unit and one.unit.basis is other.unit.basis:
-        return  # Two equal hints, right or wrong, leave nothing to convert.
+    if one.unit and other.unit and one.unit.basis is other.unit.basis:
+        is_same_hint = one.unit.basis is UnitBasis.HINTED and one.unit.text == other.unit.text
+        if is_same_hint or (unit and unit == other_unit):
+            return  # Two equal hints, right or wrong, leave nothing to convert.
     for field, known, counterpart in (one, unit, other), (other, other_unit, one):
         if field.unit is None:
             continue

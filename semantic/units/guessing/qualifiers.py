@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..unit import Dimensions, Unit
+from ..unit_names import unit_names
 from ..unit_tables import items, rows
 from ..vocabularies import read_unit, unit_or_none
 from .unit_hints import NOT_THE_UNIT, Hint, any_unit, listed_unit, pattern, topics_of
@@ -41,6 +42,10 @@ _FRACTION = pattern(
 )
 _PER = pattern(r"(?:\bper|\bfor\seach|\bfor\sone)\s(\w+)")
 _NAMED_DEGREES = re.compile(r"\b[Dd]egrees? (?!North|East|West|South|WGS)([A-Z][^\W\d_]{2,})")
+_CENT_WORD = pattern(r"(?: \b | (?<=\beuro) ) (?: cents? | pence ) \b")
+_LAST_WORDS = pattern(r"(?: [a-z]+ \s )? ( [a-z]+ | [€£] ) (?= [\s-]? $ )")
+_NEXT_WORD = pattern(r"\s (?: \( | (?:of|in) \s (?:an?\s|the\s)? )? ([a-z]++) (?! \sor\b | / )")
+_NO_CURRENCIES = ("ALL", "TOP", "TRY", "MAD", "PEN", "CUP", "us")
 _SUBJECT = pattern(r"(\w+) (?= \s(?:in|of|for|at|to|per|from|on|as|by|that|which)\b | \s?[,.;:(] | $ )")
 
 
@@ -61,6 +66,35 @@ def qualifiers(name_words: list[str], text: str, hints: list[Hint], topics: set[
     if units:
         found += [*_varieties(text, units), *_clashes(name_words, text, units[0])]
     return found
+
+
+def currencies_of_cents(name_words: list[str], text: str) -> Iterator[Hint]:
+    """Each currency that stands beside the word "cents" or "pence": "euro cents", `fee_cents_cad`."""
+    for words in " ".join(name_words).upper(), text.replace("U.S.", "US"):
+        for word in _CENT_WORD.finditer(words):
+            lead = words[max(0, word.start() - 30) : word.start()]
+            before, after = _LAST_WORDS.search(lead), _NEXT_WORD.match(words, word.end())
+            leads = (lead, lead[: before.start(1)]) if before else (lead,)
+            if any(NOT_THE_UNIT.search(each) or each.lower().endswith(" or ") for each in leads):
+                continue
+            names = [before[0], before[1], f"{before[1]} dollar"] if before else []
+            currency = next(filter(None, map(_currency, [*names, *(after.groups() if after else ())])), None)
+            if currency:
+                yield Hint(currency, False, f"the currency {currency}")
+
+
+def _currency(written: str) -> Unit | None:
+    """A code in lower case is more often a word, and so are a few in a name."""
+    unit = unit_or_none(written) if written.split()[0] not in _NO_CURRENCIES else None
+    is_word = unit and written.islower() and unit.symbol == written.upper() and not any_unit(written)
+    return unit if unit and unit.is_money and unit.scale == 1 and not is_word else None
+
+
+def hundredth_of(currency: Unit) -> str:
+    """By its own name, if it has one."""
+    text = f"0.01 {currency}"
+    named = (each for each in unit_names().words.values() if isinstance(each, Unit) and each == read_unit(text))
+    return next((each.symbol for each in named), text)
 
 
 def speaks_of_fraction(text: str) -> str:

@@ -12,8 +12,9 @@ from ..unit import TIME, Unit
 from ..unit_parser import normalised
 from ..vocabularies import read_unit
 from .possible_units import PossibleUnits, candidates_in
-from .qualifiers import PERCENT, Qualifier, qualifiers, speaks_of_fraction
+from .qualifiers import PERCENT, Qualifier, currencies_of_cents, hundredth_of, qualifiers, speaks_of_fraction
 from .unit_hints import (
+    CENTS,
     MEASURES,
     NOT_THE_UNIT,
     Hint,
@@ -37,10 +38,12 @@ _EPOCH = re.compile(r"\b(?:1970|epoch|unix|posix|time ?stamp|since midnight)\b",
 @dataclass(frozen=True, slots=True)
 class UnitGuess:
     text: str
-    """As `read_unit` reads it."""
+    """As `read_unit` reads it, but for `cents` of no named currency."""
     sure: bool
     """Whether the hint is unmistakable. Any other is only a reason to have a person look."""
     clue: str
+    is_partial: bool = False
+    """Whether other words may make another unit of it, as in "USD millions"."""
 
 
 class FieldText:
@@ -55,9 +58,17 @@ class FieldText:
         self.hints = [*([in_name] if in_name else []), *hints_in_description(self.text, self.topics)]
         if self.hints:
             self.hints += mentions(self.text, self.topics, rivals_of=self.hints[0].unit)
+        self.cents_of = list(currencies_of_cents(self.name_words, self.text))
+        if all(hint.unit == CENTS or hint.unit.is_money for hint in self.hints):
+            named = mentions(self.text, self.topics) if self.hints and self.hints[0].unit == CENTS else []
+            for each in (*self.cents_of, *named):
+                if each.unit.is_money and all(each.unit != hint.unit for hint in self.hints):
+                    self.hints.append(each)
 
     def qualifiers(self) -> list[Qualifier]:
-        return qualifiers(self.name_words, self.text, self.hints, self.topics)
+        found = qualifiers(self.name_words, self.text, self.hints, self.topics)
+        currencies = [each.unit for each in self.cents_of]
+        return [each for each in found if not (currencies and any_unit(each.written) in currencies)]
 
 
 def guess_unit(name: str, description: str) -> UnitGuess | None:
@@ -65,17 +76,34 @@ def guess_unit(name: str, description: str) -> UnitGuess | None:
     wording = FieldText(name, description)
     if not wording.hints:
         return None
+    found = wording.qualifiers()
+    if cents := _cents(wording, found):
+        return cents
     best = max(wording.hints, key=lambda hint: hint.sure)
-    doubt = _doubt(best, wording)
-    return UnitGuess(best.unit.symbol, best.sure and not doubt, best.clue + doubt)
+    doubt = _doubt(best, wording, found)
+    return UnitGuess(best.unit.symbol, best.sure and not doubt, best.clue + doubt, any(each.meaning for each in found))
 
 
-def _doubt(best: Hint, wording: FieldText) -> str:
+def _cents(wording: FieldText, found: list[Qualifier]) -> UnitGuess | None:
+    """Where the words say that it counts cents, and name no unit but the currency that they are of."""
+    others = {hint.unit for hint in wording.hints} - {CENTS}
+    if {each.meaning for each in found} != {"hundredths"}:
+        return None
+    if not others:
+        return UnitGuess(CENTS.symbol, False, wording.hints[0].clue, is_partial=True)
+    currency = others.pop()
+    if others or not (currency.is_money and (wording.cents_of or any(hint.unit == CENTS for hint in wording.hints))):
+        return None
+    clue = f"the word “{found[0].written}” and {next(hint.clue for hint in wording.hints if hint.unit == currency)}"
+    # `price_cents`, "Price in EUR" may as well be a contradiction.
+    return UnitGuess(hundredth_of(currency), False, clue, is_partial=not wording.cents_of)
+
+
+def _doubt(best: Hint, wording: FieldText, found: list[Qualifier]) -> str:
     if rival := next((hint for hint in wording.hints if hint.unit != best.unit), None):
         return f", though {rival.clue} suggests {rival.unit}"
     if best.unit.dimensions == TIME and ("instant" in wording.name_topics or _EPOCH.search(wording.text)):
         return ", though it seems to be a point in time rather than a duration"
-    found = wording.qualifiers()
     return f", though it also says “{found[0].written}”" if found else ""
 
 
@@ -85,7 +113,7 @@ _UNIT_INTERVAL, _PERCENTAGE = (Fraction(0), Fraction(1)), (Fraction(0), Fraction
 _USUAL_TOPS = (1, 100, 255)
 _MONTHS_AND_WEEKDAYS = {(Fraction(low), Fraction(low + steps)) for low in (0, 1) for steps in (6, 11)}
 # These say no more than their qualifiers do.
-_ONLY_FACTORS = ("US_cent", "1e-6", "1e-9")
+_ONLY_FACTORS = ("1e-6", "1e-9")
 _OF_TEXT = ("characters", "tokens", "B")
 _PERIODS = {"hourly": "h", "daily": "d", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 _MULTIPLES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "hundred": 100}
@@ -203,7 +231,8 @@ def read_scale(name: str, description: str) -> Scale:
     unknown: list[Qualifier] = []
     if not wording.hints:
         wording.hints, unknown = _weak_hints(wording, spelt)
-    units = tuple(dict.fromkeys(hint.unit for hint in wording.hints if hint.unit not in map(read_unit, _ONLY_FACTORS)))
+    factors = CENTS, *map(read_unit, _ONLY_FACTORS)
+    units = tuple(dict.fromkeys(hint.unit for hint in wording.hints if hint.unit not in factors))
     found = wording.qualifiers() or unknown
     clues = [hint.clue for hint in wording.hints] + [f"“{each.written}”" for each in found]
     whole = _WHOLE_UNITS.search(wording.text)

@@ -27,6 +27,13 @@ MEASURES = frozenset(
 )
 """The topics of fields that must have some unit."""
 
+CENTS = Unit("cents", dimensions=(("[cents]", 1),))
+"""Of a currency that nobody named. It converts to nothing, and `read_unit` finds it ambiguous."""
+
+
+def _row_unit(text: str) -> Unit:
+    return CENTS if text == CENTS.symbol else read_unit(text)
+
 
 def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
@@ -43,14 +50,14 @@ def listed_unit(word: str, topics: set[str]) -> tuple[Unit, bool] | None:
     """The unit that a lower-case word stands for in a field about these topics, and whether that is sure."""
     for unit, strength, topic in _rows_by_word().get(word, ()):
         if not topic or topic in topics:
-            return read_unit(unit), strength == "sure"
+            return _row_unit(unit), strength == "sure"
     return None
 
 
 def any_unit(word: str) -> Unit | None:
     """The unit that a lower-case word, or its plural, stands for under any topic."""
     found = _rows_by_word().get(word) or (len(word) > 2 and _rows_by_word().get(f"{word}s"))
-    return read_unit(found[-1][0]) if found and word != "in" else None
+    return _row_unit(found[-1][0]) if found and word != "in" else None
 
 
 @lru_cache(maxsize=4096)
