@@ -44,6 +44,8 @@ class BoundPointer:
     """What the ontology declares at each key."""
     start: str = ""
     """The IRI of the concept that it starts at."""
+    has_rival_defaults: bool = False
+    """Whether the options of a receiver's union give it different defaults."""
 
     @property
     def declared(self) -> FieldSpec:
@@ -185,6 +187,10 @@ def _merged(options: list[BoundPointer]) -> BoundPointer:
     first, types = options[0], tuple(dict.fromkeys(each.spec.type for each in options))
     if len({each.spec.unit for each in options}) > 1 and first.spec.role != "sender":
         raise _bad(f"the options that have {first.spec.name} give it different units; correct the schema to one")
+    defaults = sorted({each.spec.default for each in options if each.spec.default is not None})
+    if first.spec.role == "receiver" and defaults:
+        has_rivals = len(defaults) > 1 or any(each.has_rival_defaults for each in options)
+        first = replace(first, spec=replace(first.spec, default=defaults[0]), has_rival_defaults=has_rivals)
     if len(types) == 1 or first.spec.role == "sender" or any(each.element.concept for each in types):
         return first
     spec = first.spec.typed(ValueType(Kind.UNION, options=types))

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from semantic.model import Json, Kind
 from semantic.model.content import NUMBERS
 
 from .field_spec import FieldSpec
+from .rival_units import ANY_VALUE, RivalUnits, rival_units
 from .state import CheckStep
 
 _KINDS: dict[type, Kind] = {str: Kind.TEXT, bool: Kind.BOOLEAN, dict: Kind.OBJECT, list: Kind.LIST, tuple: Kind.LIST}
@@ -66,6 +68,13 @@ class UnionOptions:
             yield from (number for number in sorted(tagged) if native[number] is wanted)
             yield from (number for number, own in enumerate(native) if own is wanted and number not in tagged)
 
+    def possible_rival(self) -> RivalUnits | None:
+        """A number with different units in two options that some value may fit at once."""
+        groups = [(*numbers, *self._untagged) for numbers in self._by_tag.values()] or [tuple(self._untagged)]
+        pairs = ((self.all[a], self.all[b]) for group in groups for a, b in combinations(group, 2))
+        rivals = (rival_units(a, b, ANY_VALUE) for a, b in pairs if _may_fit(a, b) and _may_fit(b, a))
+        return next(filter(None, rivals), None)
+
     def compiled(self, compile: Callable[[FieldSpec], CheckStep]) -> Callable[[int], CheckStep]:
         """An option's step, made when a value first needs it. All at once, two unions would take their product."""
         return cache(lambda number: compile(self.all[number]))
@@ -76,6 +85,11 @@ def is_native(spec: FieldSpec, kind: Kind | None) -> bool:
     if spec.kind is Kind.UNION:
         return any(is_native(option, kind) for option in spec.options)
     return spec.kind in (kind, Kind.ANY) or (spec.kind is Kind.INTEGER and kind is Kind.NUMBER)
+
+
+def _may_fit(spec: FieldSpec, other: FieldSpec) -> bool:
+    """Whether an object with the fields that the one requires may fit the other."""
+    return all(other.named_member(own.name) for own in spec.fields if own.required)
 
 
 def _tags(spec: FieldSpec) -> dict[str, str]:

@@ -131,7 +131,10 @@ def _of_untyped(step: UntypedStep) -> Analysis:
 @analyse.register
 def _of_sender_union(step: SenderUnionStep) -> Analysis:
     options = step.steps
-    return Analysis(edges=[Edge(option, branch=option) for option in options], always_fails_if=[options])
+    analysis = Analysis(edges=[Edge(option, branch=option) for option in options], always_fails_if=[options])
+    if not step.sender.type.exactly_one and (rival := step.specs.possible_rival()):
+        analysis.add_risk(Code.AMBIGUOUS_UNIT, rival.error(step.sender).detail)
+    return analysis
 
 
 @analyse.register

@@ -143,6 +143,8 @@ class Analyser:
         analysis.edges += [Edge(option, certain=True) for option in best]
         if not best or (union.exactly_one and not self.planner.lookup.same_ontology):
             analysis.add_risk(Code.WRONG_TYPE, f"a value must fit exactly one option of {union.receiver}")
+        if union.may_have_rivals and (rival := union.specs.possible_rival()):
+            analysis.add_risk(Code.AMBIGUOUS_UNIT, rival.error(union.receiver).detail)
 
     def _always_fails(self, step: CheckStep) -> bool:
         if step not in self._failing:

@@ -34,7 +34,7 @@ class Default:
     cursor: RuleCursor | None = None
     """Of the rule that moves the field, if it does not follow the alignment."""
     is_doubted: bool = False
-    """Whether a rule shows that the two fields' values differ, so that equal defaults are not the same."""
+    """Whether equal defaults are not the same: a rule shows that the values differ, or the receiver has several."""
 
     @property
     def key(self) -> str:
@@ -108,8 +108,11 @@ class Defaults:
         lookup = self.compiler.lookup
         readers = [cursor for cursor in self.context.into_field(own.name).cursors if not cursor.rest]
         for cursor in filter(_moves_to_one_field, readers):
-            start, end = lookup.with_temperature(cursor.bound.sources[0].spec, cursor.bound.targets[0].spec)
-            yield Default(start, end, CompileContext(cursor.bound.rule), cursor)
+            bound, target = cursor.bound, cursor.bound.targets[0]
+            # The rule's own pointer stands for the field in every option of a union, and this is one of them.
+            met = replace(self.sender.member(own).with_unit(bound.rule.from_unit), iri=bound.sources[0].spec.iri)
+            start, end = lookup.with_temperature(met, target.spec)
+            yield Default(start, end, CompileContext(bound.rule), cursor, target.has_rival_defaults)
         if isinstance(self.receiver, FieldSpec) and all(c.bound.rule.when or c.bound.withholds for c in readers):
             route = self.destinations[own.name]
             for theirs in [route] if isinstance(route, Field) else lookup.waiting(own, self.receiver.fields):

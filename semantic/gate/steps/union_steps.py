@@ -1,20 +1,21 @@
 """Steps that first find out what kind of value they have: nullables, unions and untyped fields."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from semantic.errors import Code, SemanticError
 from semantic.model import ANY, Json, Kind
-from semantic.model.pointers import KeyPath
+from semantic.model.pointers import KeyPath, path_of
 from semantic.rules import PLAIN_MOVE
 
 from ..constraints import allows_null, is_quantity_object, wrong_type
 from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
+from ..rival_units import RivalUnits, rival_units
 from ..scaling import Scaling
 from ..state import FAILED, CheckState, CheckStep, RejectStep
-from ..union_options import kind_of
+from ..union_options import UnionOptions, kind_of
 
 
 def _likeliest(failures: Sequence[CheckState]) -> CheckState:
@@ -120,6 +121,8 @@ class SenderUnionStep:
                     if not (is_native and self.sender.type.exactly_one):
                         break
             if fitting is not None:
+                if len(numbers) > 1 and (rival := _rival_in(self.specs, self._check, fitting, value, at, state)):
+                    return state.reject_for(path_of(rival.keys, at), rival.error(self.sender))
                 delivered, outcome = state.attempt(self._step(fitting), value, at)
                 state.adopt(outcome)
                 return delivered
@@ -140,6 +143,8 @@ class ReceiverUnionStep:
         self._check = self.specs.compiled(compiler.step)
         self._step = self.specs.compiled(lambda option: compiler.step(sender, option, context))
         self.exactly_one = receiver.type.exactly_one and not context.unfinished
+        # Rules that write into options with different units are refused when they are bound.
+        self.may_have_rivals = len(rivals) > 1 and not (receiver.type.exactly_one or context.unfinished)
 
     @property
     def _order(self) -> Iterator[int]:
@@ -163,6 +168,10 @@ class ReceiverUnionStep:
                 state.adopt(outcome)
                 if self.exactly_one and self._count_fitting(delivered) > 1:
                     return state.reject_for(at, _fits_several(self.receiver))
+                if self.may_have_rivals and (
+                    rival := _rival_in(self.specs, self._check, number, delivered, None, CheckState(delivered))
+                ):
+                    return state.reject_for(at, rival.error(self.receiver))
                 return delivered
             failures.append(outcome)
         if not failures:
@@ -173,6 +182,17 @@ class ReceiverUnionStep:
     def _count_fitting(self, delivered: Json) -> int:
         state, numbers = CheckState(delivered), self.specs.open_to(delivered).native
         return sum(not state.attempt(self._check(number), delivered, None)[1].problems for number in numbers)
+
+
+def _rival_in(
+    options: UnionOptions, check: Callable[[int], CheckStep], chosen: int, value: Json, at: KeyPath, state: CheckState
+) -> RivalUnits | None:
+    """A number whose unit differs in another option that the value fits too."""
+    for number in options.open_to(value).native if len(options.concepts) > 1 else ():
+        rival = number != chosen and rival_units(options.all[chosen], options.all[number], value)
+        if rival and not state.attempt(check(number), value, at)[1].problems:
+            return rival
+    return None
 
 
 def _fits_several(spec: FieldSpec) -> SemanticError:

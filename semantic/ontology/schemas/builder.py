@@ -10,9 +10,9 @@ from semantic.model import Concept, Ontology, Property, Text, minted_namespace
 
 from .discriminators import Discriminators
 from .field_reader import FieldReader, Member
-from .field_units import declares_unit, unit_choosers
+from .field_units import conditional_members, declares_unit, unit_choosers, with_conditional_unit
 from .flattening import Flattener, Fork, Parts, layout_of
-from .nodes import OF_OBJECTS, SchemaNode
+from .nodes import CONDITIONAL, OF_OBJECTS, SchemaNode
 from .places import patterned_for
 from .references import References
 from .residue import NO_RESIDUE, Residue, ResidueReader
@@ -269,10 +269,13 @@ class Builder:
             for name in dict.fromkeys(name for layout in layouts for name in layout.members)
         ]
         choosers = unit_choosers([member.name for member in members])
+        conditional = [conditional_members(each, self.flattener) for each in draft.variants if each.uses(CONDITIONAL)]
         fields = []
         for member in members:
             iri = self._names.claim_field(concept.iri, member.name)
             own, self._properties[iri] = self._fields.read(iri, concept, member, choosers.get(member.name))
+            for each in conditional:
+                own = with_conditional_unit(own, each.get(member.name, ()), self.flattener)
             fields.append(own)
         other_fields = any_of(
             self._values.read_others(variant, layout.others, FieldName(concept.name, "value"), is_map=False)

@@ -1,17 +1,19 @@
 """The unit of a schema's numbers: declared, or guessed from its words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from semantic.errors import Code
-from semantic.model import Fault, FieldUnit, Kind, UnitBasis, ValueType
+from semantic.model import Fault, Field, FieldUnit, Kind, UnitBasis, ValueType
 from semantic.model.operation_rows import types_within
-from semantic.units import guess_unit
+from semantic.units import guess_unit, unit_or_none
 from semantic.units.guessing.bases import encoding_remark
 from semantic.units.guessing.labels import is_label_of, labelled_by
 
-from .flattening import Flattener
-from .nodes import CHOOSING, SchemaNode, type_names
+from .flattening import Flattener, Parts
+from .nodes import CHOOSING, CONDITIONAL, SchemaNode, type_names
 
 UNIT_KEY = re.compile(
     r"(?:x[-_]|schema:|qudt:)?(?:has|(?:measurement|engineering)[-_]?)?"
@@ -69,6 +71,45 @@ def declares_unit(schema: SchemaNode, flattener: Flattener) -> bool:
         for node in _with_items_and_options(flattener.flatten([schema]).nodes, flattener)
         for _ in _declarations(node)
     )
+
+
+def conditional_members(parts: Parts, flattener: Flattener) -> dict[str, list[SchemaNode]]:
+    """The schemas that an object's properties have only under a condition, such as in a `then`."""
+    members: dict[str, list[SchemaNode]] = defaultdict(list)
+    seen, nodes = set(parts.nodes), list(parts.nodes)
+    while nodes:
+        branches = (
+            branch
+            for node in nodes
+            if not CONDITIONAL.isdisjoint(node.keywords)
+            for branch in (node["then"], node["else"], *node["dependencies"], *node["dependentSchemas"])
+            if isinstance(branch.value, dict)
+        )
+        nodes = [node for node in flattener.flatten(branches).nodes if node not in seen]
+        seen.update(nodes)
+        for member in (member for node in nodes for member in node["properties"]):
+            members[member.key].append(member)
+    return members
+
+
+def with_conditional_unit(own: Field, schemas: Sequence[SchemaNode], flattener: Flattener) -> Field:
+    """Only the validator reads these schemas, and it converts nothing. So another unit in one is a fault."""
+    for schema in schemas:
+        unit = unit_of("", own.value, flattener.flatten([schema]).nodes, None, flattener)
+        is_other = isinstance(unit, FieldUnit) and unit.basis is not UnitBasis.HINTED and not _is_same(unit, own.unit)
+        if is_other or isinstance(unit, Fault):
+            detail = (
+                f"the unit of {own.name} depends on a condition; give it rules with `when` and from_unit or to_unit"
+            )
+            return replace(own, unit=None, fault=Fault(Code.AMBIGUOUS_UNIT, detail))
+        if InnerUnits(flattener).first_below([schema]):
+            detail = f"a unit inside {own.name} depends on a condition; correct the schema to state it outside that"
+            return replace(own, fault=Fault(Code.AMBIGUOUS_UNIT, detail))
+    return own
+
+
+def _is_same(unit: FieldUnit, other: FieldUnit | None) -> bool:
+    return other is not None and (unit_or_none(unit.text) or unit.text) == (unit_or_none(other.text) or other.text)
 
 
 class InnerUnits:
