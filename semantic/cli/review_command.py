@@ -37,7 +37,6 @@ from .output import progress, say, tell, warn
 if TYPE_CHECKING:
     from semantic.model import Concept, Json, Ontology
     from semantic.review.destinations import Destination
-    from semantic.review.gaps import NewRules
     from semantic.review.rule_edits import RuleEdits
     from semantic.review.topics import Topic
     from semantic.translator import Pair
@@ -199,20 +198,23 @@ class _Reviewer:
 
     def go_through(self, likely: bool, edits: RuleEdits) -> Pair:
         from semantic.drafting.operation_rules import redrafted
-        from semantic.review.rule_edits import RulesDestination
+        from semantic.review.rule_edits import Edited, RulesDestination
 
         operations = [each.operation for each in self.topics or ()]
         if edits and len(operations) != 1:
             raise SemanticError(Code.BAD_USAGE, "a rule is for one operation; name it with --operation")
         save_rules = RulesDestination(self.pair).save if self.pair.manifest else None
         pair = self._accept_likely() if likely else self.pair if edits else self._ask(save_rules)
-        added: NewRules = []
-        if edits:
-            pair, added = edits.applied(pair, operations[0])
+        edited = edits.applied(pair, operations[0]) if edits else Edited(pair, [], [], [])
         if save_rules:
-            save_rules(pair := redrafted(pair, operations))
-        for keys in added:
+            save_rules(pair := redrafted(edited.pair, operations))
+        for rule in edited.replaced:
+            say(f"replaced  {rule}")
+        for keys in edited.added:
             say(f"wrote     {scalar(keys)}")
+        if edited.replaced and edits.move:
+            tell("To send one field to two places, give both moves in one command.")
+        warn(edited.warnings)
         return pair
 
     def _accept_likely(self) -> Pair:

@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import product
 from operator import attrgetter
 
 from semantic import limits
-from semantic._util.yaml_lines import comment
+from semantic._util.yaml_lines import comment, scalar
 from semantic.errors import Code, SemanticError
 from semantic.gate import explain_units
 from semantic.matching.background import Background
-from semantic.model import Concept, Json, Kind, Mapping, Ontology, RuleEntry, Rules, Status
+from semantic.model import Concept, Json, Kind, Mapping, Ontology, Rule, RuleEntry, Rules, Status
 from semantic.model.flat_quantities import flattened
 from semantic.model.operation_rows import concepts_held, leading_rows
-from semantic.model.pointers import Pointer, field_names, parse_pointer
+from semantic.model.pointers import EACH, Pointer, field_names, parse_pointer
 from semantic.model.wording import listing
-from semantic.rules import FieldMoveRule
+from semantic.rules import FieldMoveRule, RuleKind
 from semantic.translator import Pair
 
 from .entry_draft import OTHER_WAY, DraftedRule, End, EntryDraft, Ruled, entry_head, followable_rows
-from .field_paths import field_path_at, field_paths
-from .rule_options import Question, propose, unit_questions
+from .field_paths import FieldPath, field_path_at, field_paths
+from .rule_options import Question, propose, unit_questions, way_to_reshape
 from .rules_text import EntryText, parsed_rule, reread, with_entry
 
 _HEADER = (
@@ -30,6 +31,7 @@ _HEADER = (
     "Settle each GAP with `semantic review --pair`, or here: complete and uncomment it, and delete `draft: true`.",
 )
 _CANDIDATES = "GUESS: the candidates for"
+_UNIT_KEYS = frozenset(["from_unit", "to_unit", "scale"])
 
 
 def entry_for(rules: Rules | None, ontology: Ontology, concept: Concept, *, draft: bool = False) -> RuleEntry | None:
@@ -156,32 +158,58 @@ class OperationRules:
 
     def questions(self, keys: dict[str, Json]) -> list[Question]:
         """Those that a move leaves open. The gate takes a rule as a person's word that there are none."""
-        if not all(isinstance(keys.get(end), str) for end in ("from", "to")):
-            return []
-        start, end = _flat(*self.start), _flat(*self.end)
-        own = field_path_at(*start, field_names(parse_pointer(keys["from"])))
-        theirs = field_path_at(*end, field_names(parse_pointer(keys["to"])))
-        row = Mapping(self.sent.iri, self.delivered.iri)
-        units = explain_units(start[0], own.field, end[0], theirs.field, row)
-        asked = propose(own, theirs, units, _background()).questions
-        return [each for each in asked if not each.is_answered_by(keys)] + unit_questions(own, theirs, keys)
+        start, end, row = _flat(*self.start), _flat(*self.end), Mapping(self.sent.iri, self.delivered.iri)
+        questions: list[Question] = []
+        for own, theirs in product(*self.places(keys)):
+            units = explain_units(start[0], own.field, end[0], theirs.field, row)
+            asked = propose(own, theirs, units, _background()).questions
+            questions += [each for each in asked if not each.is_answered_by(keys)] + unit_questions(own, theirs, keys)
+        if any(isinstance(keys.get(each), list) for each in ("from", "to")):
+            # A part of a text has no table or time format of its own, but it may be a number of some unit.
+            return [each for each in questions if not _UNIT_KEYS.isdisjoint(each.suggested)]
+        return questions
+
+    def places(self, keys: dict[str, Json]) -> tuple[list[FieldPath], list[FieldPath]]:
+        """The fields that a rule reads, and those that it fills."""
+
+        def at(side: End, pointers: Json) -> list[FieldPath]:
+            listed = [pointers] if isinstance(pointers, str) else pointers
+            return [field_path_at(*_flat(*side), field_names(parse_pointer(each))) for each in listed]
+
+        return at(self.start, keys.get("from", [])), at(self.end, keys.get("to", []))
+
+    @property
+    def approved(self) -> tuple[Rule, ...]:
+        entry = entry_for(self.rules, *self.start)
+        return entry.rules if entry else ()
 
     def lacking(self, rules: Sequence[dict[str, Json]]) -> list[dict[str, Json]]:
-        """Those that the approved entry does not have yet. It raises for a second constant for one field."""
-        entry, new = entry_for(self.rules, *self.start), []
-        present = [replace(each, line=None) for each in entry.rules] if entry else []
+        """Those that the approved entry does not have yet. It raises for two constants for one field."""
+        asked: list[Rule] = []
+        present, new = [replace(each, line=None) for each in self.approved], []
         for keys in rules:
-            if (rule := parsed_rule(keys)) in present:
+            if (rule := parsed_rule(keys)) in asked:
                 continue
-            if not rule.sources and any(each.targets == rule.targets and not each.sources for each in present):
-                detail = f"a rule already sets {keys['to']}; change its value there"
-                raise SemanticError(Code.BAD_RULES, detail, self.rules.file, entry.line if entry else None)
-            present.append(rule)
-            new.append(keys)
+            if not rule.sources and any(each.targets == rule.targets and not each.sources for each in asked):
+                raise SemanticError(Code.BAD_RULES, f"two rules would set {keys['to']}; give it one value")
+            asked.append(rule)
+            new += [keys] * (rule not in present)
         return new
 
+    def replaced_by(self, rules: Sequence[dict[str, Json]]) -> list[Rule]:
+        """The approved rules that these correct: those for the same fields, under the same conditions."""
+        asked = [parsed_rule(keys) for keys in rules]
+
+        def is_corrected(old: Rule) -> bool:
+            rivals = [each for each in asked if _conditions(each) == _conditions(old)]
+            if not old.sources:
+                return bool(old.targets) and any(each.targets == old.targets and not each.sources for each in rivals)
+            return fields_read(old) <= {field for each in rivals for field in fields_read(each)}
+
+        return [old for old in self.approved if replace(old, line=None) not in asked and is_corrected(old)]
+
     def with_rules(self, added: Sequence[dict[str, Json]]) -> Pair:
-        """Raises for a rule that does not fit."""
+        """Without the rules that they replace. Raises for a rule that does not fit."""
         if not self.is_confirmed:
             detail = f"{self.operation.name} has no confirmed counterpart yet, so no rule can be written for it"
             raise SemanticError(Code.UNALIGNED_CONCEPT, detail)
@@ -189,17 +217,29 @@ class OperationRules:
         if self.end[0].named(entry.target) != [self.delivered]:
             detail = f"this entry maps {entry.source} to {entry.target}, and a concept has only one entry"
             raise SemanticError(Code.BAD_RULES, detail, rules.file, entry.line)
-        pair = self._replaced(EntryText(rules, entry).with_rules(self.lacking(added)))
+        edited = replace(self, pair=self._replaced(EntryText(rules, entry).with_rules(self.lacking(added))))
+        while (old := edited.replaced_by(added)) and (own := entry_for(edited.rules, *self.start)):
+            edited = replace(self, pair=self._replaced(EntryText(edited.rules, own).without_rule(old[0])))
         try:
-            pair.translator.check_fit()
+            edited.pair.translator.check_fit()
         except SemanticError as error:
             raise SemanticError(error.code, error.detail) from None  # No file holds the rule.
+        edited._refuse_what_never_passes(added)
+        return edited.pair
+
+    def _refuse_what_never_passes(self, added: Sequence[dict[str, Json]]) -> None:
+        gate = self.pair.translator.replies if self.is_reply else self.pair.translator.calls
         if constants := {keys["to"] for keys in added if "value" in keys}:
-            gate = pair.translator.replies if self.is_reply else pair.translator.calls
             for problem in gate.compat([self.sent.iri])[0].reasons:
                 if problem.path in constants and problem.code in (Code.WRONG_TYPE, Code.OUT_OF_RANGE):
                     raise SemanticError(problem.code, problem.detail)
-        return pair
+        # An open question is a better guide to what a rule lacks.
+        moves = [keys for keys in added if "from" in keys and "to" in keys and not self.questions(keys)]
+        for rule, problem in gate.failing_rules(self.sent).items() if moves else ():
+            if keys := next((each for each in moves if parsed_rule(each) == replace(rule, line=None)), None):
+                own, theirs = self.places(keys)
+                detail = f"{scalar(keys)} could never deliver a value: {problem.detail.partition('; ')[0]}"
+                raise SemanticError(problem.code, f"{detail}. {way_to_reshape(own[0], theirs[0])}")
 
     def redrafted(self) -> Pair:
         """With an entry in which each gap is marked, and no other. A draft with nothing left to say goes."""
@@ -234,6 +274,15 @@ class OperationRules:
 
     def _replaced(self, rules: Rules) -> Pair:
         return replace(self.pair, reply_rules=rules) if self.is_reply else replace(self.pair, rules=rules)
+
+
+def fields_read(rule: Rule) -> set[Pointer]:
+    """A list and each of its items count as one field."""
+    return {tuple(key for key in pointer if key != EACH) for pointer in rule.sources}
+
+
+def _conditions(rule: Rule) -> tuple[object, ...]:
+    return rule.when if isinstance(rule, RuleKind) else ()
 
 
 def _flat(ontology: Ontology, concept: Concept) -> End:

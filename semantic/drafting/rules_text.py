@@ -53,6 +53,17 @@ class EntryText:
             raise SemanticError(Code.BAD_RULES, detail, self._rules.file, entry.line)
         return edited
 
+    def without_rule(self, rule: Rule) -> Rules:
+        first = (rule.line or 0) - (self._entry.line or 1)
+        end, depth = first + 1, _depth(self._lines[first])
+        while end < len(self._lines) and _depth(self._lines[end]) > depth:
+            end += 1
+        expected = replace(self._entry, rules=tuple(each for each in self._entry.rules if each is not rule))
+        if (edited := self._checked(self._lines[:first] + self._lines[end:], expected)) is None:
+            detail = "this rule is to be replaced, which can't be done where it is laid out like this; edit it yourself"
+            raise SemanticError(Code.BAD_RULES, detail, self._rules.file, rule.line)
+        return edited
+
     def with_gaps(self, gaps: Sequence[DraftedRule]) -> Rules:
         """Takes out the marks of the gaps that are settled, and marks the new ones. Other marks stay as they are."""
         wanted = {_subject(each.keys): each for each in gaps}
@@ -110,6 +121,15 @@ def parsed_rule(keys: dict[str, Json]) -> Rule:
 
 def reread(rules: Rules, text: str) -> Rules:
     return load_rules(Document(rules.file or "rules", text.encode(errors="replace")))
+
+
+def written_as(rules: Rules, rule: Rule) -> str:
+    """Its first line."""
+    return rules.text.split("\n")[(rule.line or 1) - 1].strip().removeprefix("- ")
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _without_lines(entry: RuleEntry) -> RuleEntry:

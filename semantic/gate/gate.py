@@ -12,11 +12,11 @@ from semantic._util.work_budget import IDLE, ran_out, this_thread
 from semantic.acl import envelope_problem
 from semantic.acl.envelope import asks
 from semantic.errors import Code, SemanticError
-from semantic.model import MINTED, Alignment, Concept, Json, Ontology, Problem, Rules, Status, Verdict
+from semantic.model import MINTED, Alignment, Concept, Json, Ontology, Problem, Rule, Rules, Status, Verdict
 from semantic.model.content import NUMBERS, identity_of, type_key_in
 from semantic.model.wording import listing, show
 
-from .compat.report import Compatibility, report
+from .compat.report import Analyser, Compatibility, report
 from .compiler import ConceptPlan, Planner
 from .envelopes import check_in_envelope
 from .json_ld import JsonLdReading, may_be_json_ld
@@ -135,6 +135,10 @@ class Gate:
             names = one_or_many(concepts, str, "concepts are given by name")
             return self._report(map(self._planner.concept_named, names))
         return self._report(self._planner.message_concepts())
+
+    def failing_rules(self, concept: Concept) -> dict[Rule, Problem]:
+        """For a review: the concept's rules that can deliver no value, each with a cause."""
+        return Analyser(self._planner).failing_rules(concept) if self.target_of(concept.iri) else {}
 
     def _report(self, concepts: Iterable[Concept]) -> list[Compatibility]:
         return report(self._planner, concepts)

@@ -13,8 +13,8 @@ from semantic.errors import Code, SemanticError
 from semantic.model import Json
 
 _KEY = re.compile(r",\s*([a-z_]+)=")
-_STRUCTURED = ("values", "wrap", "when", "unless", "beside")
-_NUMERIC = ("scale", "offset", "places", "min_places")
+_STRUCTURED = ("values", "wrap", "when", "unless", "beside", "to_pairs", "from_pairs")
+_JSON = ("scale", "offset", "places", "min_places", "quote")
 
 
 def split_answers(text: str) -> tuple[str, dict[str, Json]]:
@@ -35,7 +35,7 @@ def read_answer(key: str, typed: str) -> Json:
         except SemanticError as error:
             raise SemanticError(Code.BAD_USAGE, f"{key} is YAML, as in a rules file: {error.detail}") from None
     with suppress(SemanticError):
-        return read_json(typed) if key in _NUMERIC else typed
+        return read_json(typed) if key in _JSON else typed
     return typed
 
 

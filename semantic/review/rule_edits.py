@@ -8,12 +8,25 @@ from semantic._util.document import read_document, write_text
 from semantic._util.yaml_lines import scalar
 from semantic.drafting.operation_rules import OperationRules, counterpart_of
 from semantic.drafting.rule_options import BLANK
+from semantic.drafting.rules_text import written_as
 from semantic.errors import Code, SemanticError
 from semantic.model import Concept, Json, Rules
 from semantic.translator import Pair
 
 from .answers import read_answer, split_answers, with_answers
 from .gaps import NewRules, constant_rule, drafted_rule, unmatched_drops
+from .rule_warnings import rule_warnings
+
+_JOINING, _SPLITTING = ("join", "template"), ("split", "parse")
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    pair: Pair
+    added: NewRules
+    replaced: list[str]
+    """The rules that were taken out, as they were written."""
+    warnings: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,23 +43,28 @@ class RuleEdits:
     def __bool__(self) -> bool:
         return bool(self.approve or self.move or self.drop or self.constants or self.drop_unmatched)
 
-    def applied(self, pair: Pair, operation: Concept) -> tuple[Pair, NewRules]:
-        """With the rules that were added. It raises unless all fit, and a repeat adds nothing."""
+    def applied(self, pair: Pair, operation: Concept) -> Edited:
+        """It raises unless all fit, and a repeat changes nothing."""
         owner = self._owner(pair, operation)
         asked = [("--approve", text, _approved(owner, text)) for text in self.approve]
+        settled = [text for _, text, keys in asked if not keys and "=" in text]
         asked += (("--move", text, _moved(text)) for text in self.move)
         rules = [keys for _, _, keys in asked if keys]
         rules += ({"from": _pointer(each), "drop": True} for each in self.drop)
         rules += (constant_rule(owner, _pointer(to), typed) for to, typed in _halves("--set", self.constants))
-        if rules := owner.lacking(rules):
+        replaced = [written_as(owner.rules, each) for each in owner.replaced_by(rules)]
+        if (added := owner.lacking(rules)) or replaced:
             pair = owner.with_rules(rules)
         # A misspelt pointer, which `with_rules` reports, comes before any question about its field.
         for flag, text, keys in asked:
-            if keys in rules:
+            if keys in added:
                 _refuse_open_questions(owner, keys, flag, text)
-        if self.drop_unmatched and (drops := unmatched_drops(owner := self._owner(pair, operation))):
-            pair, rules = owner.with_rules(drops), rules + drops
-        return pair, rules
+        owner = self._owner(pair, operation)
+        warnings = [f"--approve {text} changed nothing: to replace its rule, use --move" for text in settled]
+        warnings += rule_warnings(owner, rules) if added else ()
+        if self.drop_unmatched and (drops := unmatched_drops(owner)):
+            pair, added = owner.with_rules(drops), added + drops
+        return Edited(pair, added, replaced, warnings)
 
     def _owner(self, pair: Pair, operation: Concept) -> OperationRules:
         if not counterpart_of(pair, operation)[1]:
@@ -84,9 +102,20 @@ def _approved(owner: OperationRules, text: str) -> dict[str, Json]:
 
 
 def _moved(text: str) -> dict[str, Json]:
-    head, answers = split_answers(text)
-    [(own, theirs)] = _halves("--move", [head])
-    return {"from": _pointer(own), "to": _pointer(theirs), **answers}
+    [(own, rest)] = _halves("--move", [text])
+    theirs, answers = split_answers(rest)
+    sources = _pointers(own, answers, _JOINING, "'first,last=name,join= '")
+    return {"from": sources, "to": _pointers(theirs, answers, _SPLITTING, "'name=first,last,split= '"), **answers}
+
+
+def _pointers(text: str, answers: dict[str, Json], keys: tuple[str, str], example: str) -> Json:
+    """One, or with one of `keys` several, separated by commas."""
+    if "," not in text:
+        return _pointer(text)
+    if answers.keys().isdisjoint(keys):
+        how = f"as in --move {example}. Write any other rule for them in the folder's rules file"
+        raise SemanticError(Code.BAD_USAGE, f"the fields {text} need {' or '.join(keys)}, {how}")
+    return [_pointer(each.strip()) for each in text.split(",")]
 
 
 def _refuse_open_questions(owner: OperationRules, keys: dict[str, Json], flag: str, text: str) -> None:

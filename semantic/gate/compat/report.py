@@ -7,23 +7,25 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from semantic.errors import Code, SemanticError
-from semantic.model import Concept, Json, Problem
+from semantic.model import Concept, Json, Problem, Rule
 
 from ..compiler import ConceptPlan, Planner
 from ..rule_pointers import Key, format_keys
 from ..rules.apply import RulesStep
 from ..rules.evaluate import TableStep
 from ..state import CheckStep
+from ..steps.list_steps import ListStep
 from ..steps.object_steps import ObjectStep
 from ..steps.quantity_steps import QuantityStep
 from ..steps.scalar_steps import ScalarStep
-from ..steps.union_steps import ReceiverUnionStep
+from ..steps.union_steps import NullStep, ReceiverUnionStep
 from .analysis import Analysis, Edge, analyse
 from .quantity_analysis import analyse_quantity
 from .rule_analysis import RuleAnalyser
 from .scalar_analysis import analyse_scalar
 
 _ID_WORD = "id|ids|iid|uuid|guid|arn|cursor|etag"
+_GAPS = (Code.UNALIGNED_CONCEPT, Code.UNALIGNED_FIELD, Code.MISSING_FIELD)
 _IDENTIFIER = re.compile(rf"(?:^|[_\-. ])(?i:{_ID_WORD})$|[a-z](?:Ids?|IDs?|Uuid|Arn|Cursor)$|(?i:page_?token)$")
 
 
@@ -85,6 +87,21 @@ class Analyser:
             [] if self.planner.lookup.same_ontology else _distinct(p for visit in visits for p in _scoped_id(visit)),
             list(plan.via),
         )
+
+    def failing_rules(self, concept: Concept) -> dict[Rule, Problem]:
+        """The rules that can deliver no value, whichever other fields are mapped later, each with a cause."""
+        failing: dict[Rule, Problem] = {}
+        passing: set[Rule] = set()
+        # A rule that reads a union is visited once for each option.
+        for edge in (visit.edge for visit in self._visits(self.planner.for_concept(concept).step)):
+            if edge.rule:
+                fails = self._always_fails(edge.step) or _refuses_its_list(edge.step)
+                reasons = self._reasons(self._visits(edge.step)) if fails else []
+                if reasons and (_refuses_its_list(edge.step) or not any(each.code in _GAPS for each in reasons)):
+                    failing.setdefault(edge.rule.rule, reasons[0])
+                else:
+                    passing.add(edge.rule.rule)
+        return {rule: cause for rule, cause in failing.items() if rule not in passing}
 
     def risks(self, step: CheckStep, key: str) -> list[Problem]:
         """Of the step for one field."""
@@ -153,6 +170,12 @@ class Analyser:
                 all(map(self._always_fails, group)) for group in self._analysis(step).always_fails_if
             )
         return self._failing[step]
+
+
+def _refuses_its_list(step: CheckStep) -> bool:
+    """The gate would take a lone value, but a sender that keeps to its schema sends none."""
+    step = step.step if isinstance(step, NullStep) else step
+    return isinstance(step, ListStep) and step.wants_one and step.sender.type.demands_array
 
 
 def _distinct(problems: Iterable[Problem]) -> list[Problem]:
