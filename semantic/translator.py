@@ -109,7 +109,8 @@ class Pair:
         call = None if request is None else as_fields(request, operation)
         if ends := self.translator.reply_gate(operation, status=status, stream=stream):
             return ends.check_item(reply, call) if stream else ends.check(reply, call)
-        return _unknown_reply(operation)
+        cause = self.translator.why_no_reply(operation, status=status, stream=stream)
+        return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", cause)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a pair folder. Other files than those it was loaded from are replaced only with `overwrite`."""
@@ -159,10 +160,6 @@ class ReplyGate:
 
 def _is_list(reply: Concept) -> bool:
     return any(each.name == reply.wrapper and each.value.kind is Kind.LIST for each in reply.fields)
-
-
-def _unknown_reply(operation: Concept) -> Verdict:
-    return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", f"the reply to {operation.name} is not known to both sides")
 
 
 class Translator:
@@ -221,7 +218,20 @@ class Translator:
         """`fields` are what the target answered to `request`, a call of the source's `operation`."""
         if reply := self.reply_gate(operation):
             return reply.gate.check_fields(reply.sent, fields, request=request)
-        return _unknown_reply(operation)
+        return Verdict.rejection(Code.UNALIGNED_CONCEPT, "", self.why_no_reply(operation))
+
+    def why_no_reply(self, operation: Concept, *, status: int | None = None, stream: bool = False) -> str:
+        """Where there is no `reply_gate`: the cause, and its fix."""
+        if (called := self.calls.target_of(operation.iri)) is None:
+            cause = self.calls.compat([operation.iri])[0].reasons[0].detail
+            return f"the reply to {operation.name} can't be translated while its call can't: {cause}"
+        if self._sent_reply(called, status, stream):
+            side, ontology, concept = "source", self.pair.source, operation
+        else:
+            side, ontology, concept = "target", self.pair.target, called
+        lacking = f"the {side}, {ontology.name}, describes no {'streamed ' * stream}reply to {concept.name}"
+        how = f"give it a schema with a correction under `{side}` in pair.yaml"
+        return f"{lacking}; {how} ({{type: object}} will do for a reply that has no body)"
 
     def declared_reply(self, called: Iterable[Concept]) -> Concept | None:
         """The reply that the target's schema gives for these operations of its own, where there is exactly one."""

@@ -226,7 +226,9 @@ def compat(
         wanted = [each.iri for each in translator.pair.operations]
     report = translator.calls.compat(wanted or None)
     if replies:
-        ends = (translator.reply_gate(translator.pair.operation(name)) for name in wanted)
+        operations = [translator.pair.operation(name) for name in wanted]
+        warn(translator.why_no_reply(each) for each in operations if not translator.reply_gate(each))
+        ends = map(translator.reply_gate, operations)
         report = [each.gate.compat([each.sent.iri])[0] for each in ends if each]
     for each in report:
         if as_json:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import PurePath
@@ -246,7 +247,21 @@ def show(
         _show_example(ontology, concepts)
     if not as_json:
         _show_unenforceable(ontology)
-    warn(ontology.warnings)
+    shown = _warnings_about(ontology, concepts) if concept else ontology.warnings
+    warn(shown)
+    if others := len(ontology.warnings) - len(shown):
+        tell(f"For the file's {counted(others, 'other warning')}: {command_line('show', name)}")
+
+
+def _warnings_about(ontology: Ontology, concepts: list[Concept]) -> tuple[str, ...]:
+    """Those that name one of the concepts, an object inside them, their replies, or their path."""
+    from semantic.model.operation_rows import excerpt
+    from semantic.model.pointers import format_key
+
+    part = excerpt(ontology, *(each.iri for each in concepts), replies=True)
+    names = [rf"(?<![\w-]){re.escape(each.name)}(?![\w-])" for each in part.concepts.values()]
+    names += (rf"/paths{re.escape(format_key(each.path))}/" for each in part.operations.values() if each.path)
+    return tuple(filter(re.compile("|".join(names)).search, ontology.warnings))
 
 
 def _show_unenforceable(ontology: Ontology) -> None:
@@ -355,4 +370,4 @@ def _unit_note(unit: FieldUnit | None) -> str:
         return ""
     if unit.basis == "inferred":
         return f"unit inferred from {unit.clue}"
-    return f"perhaps in {unit.text}, from {unit.clue}; state it with `load --unit`"
+    return f"perhaps in {unit.text}, from {unit.clue}; state it under `units` in pair.yaml, or with `load --unit`"

@@ -50,7 +50,7 @@ def test(
     _hint_at_recording(pair, folder)
     if not outcomes:
         warn([f'{examples_file(pair)} holds no examples; add a line such as {{"source": {{…}}, "target": {{…}}}}'])
-    elif coverage:
+    elif coverage and not failed:  # What a failing example sends would all be listed.
         _show_uncovered(pair, outcomes)
     say(f"{counted(len(outcomes), 'example')}: {len(outcomes) - len(failed):,} passed, {len(failed):,} failed.")
     if failed:

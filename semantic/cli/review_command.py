@@ -79,7 +79,9 @@ def review(
     ] = None,
     move: Annotated[
         list[str] | None,
-        typer.Option("--move", metavar="FROM=TO", help="Move this field. Add a rule's keys as in a=b,from_unit=kg."),
+        typer.Option(
+            "--move", metavar="FROM=TO", help="Move a field, with keys as in a=b,from_unit=kg or a,b=c,join=-."
+        ),
     ] = None,
     drop: Annotated[list[str] | None, typer.Option("--drop", metavar="POINTER", help="Drop this field.")] = None,
     drop_unmatched: Annotated[

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from semantic._util.json_codec import write_json
 from semantic._util.phrases import command_line, counted
-from semantic.drafting.operation_rules import OperationRules, candidates_for
+from semantic.drafting.operation_rules import OperationRules, candidates_for, suspension_of
 from semantic.model import Alignment, Concept, Mapping
 from semantic.model.secrets import masked
 from semantic.pair_files import EXAMPLES, REPLY_RULES, RULES
@@ -88,6 +88,9 @@ def next_step(pair: Pair, operations: Sequence[Concept], folder: str) -> str:
     """For the first of them that has anything left to settle."""
     for operation in operations:
         call, reply = (OperationRules.of(pair, operation, reply=each) for each in (False, True))
+        if suspension_of(pair, operation):
+            how = command_line("review", "--pair", folder, "--confirm-rules")
+            return f"check the rules of {operation.name} against the changed schema, and run {how}"
         if not (call and call.is_confirmed):
             how = command_line("init", "--pair", folder, "--operation", f"{operation.name}=NAME")
             return f"choose the counterpart of {operation.name} with {how}"
@@ -103,8 +106,12 @@ def state_of(pair: Pair, operation: Concept) -> Iterator[str]:
     """What a folder's operation is joined to and how much is left to settle, or else its candidates."""
     call, reply = (OperationRules.of(pair, operation, reply=each) for each in (False, True))
     if call and call.is_confirmed:
-        of_reply = f"{reply.open_count:,} in the reply" if reply else "and no reply that both sides describe"
+        silent = pair.source if call.delivered.reply else pair.target
+        of_reply = f"{reply.open_count:,} in the reply" if reply else f"and {silent.name} describes no reply"
         yield f"{operation.name} → {call.delivered.name}: {counted(call.open_count, 'gap')} in the call, {of_reply}"
+        return
+    if suspension_of(pair, operation):
+        yield f"{operation.name}: its rules are suspended"
         return
     candidates = candidates_for(pair, operation)
     yield f"{operation.name}: " + ("the candidates are" if candidates else "no candidate; pick one in the review")

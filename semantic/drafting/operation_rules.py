@@ -80,6 +80,12 @@ def counterpart_of(pair: Pair, operation: Concept) -> tuple[Concept | None, bool
     return pair.target.concepts[max(guesses, key=lambda row: row.confidence).target] if guesses else None, False
 
 
+def suspension_of(pair: Pair, operation: Concept) -> str:
+    """Why the rules of its call wait for a person, if they do."""
+    entry = entry_for(pair.rules, pair.source, operation)
+    return entry.waits if entry else ""
+
+
 def reply_ends(pair: Pair, operation: Concept, counterpart: Concept) -> tuple[Concept, Concept] | None:
     """What is sent and what is delivered. For two lists of objects it is their items, which other replies may share."""
     sent, delivered = pair.target.concepts.get(counterpart.reply or ""), pair.source.concepts.get(operation.reply or "")

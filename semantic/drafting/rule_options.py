@@ -95,13 +95,14 @@ def way_to_reshape(start: FieldPath, end: FieldPath) -> str:
     is_object, wants_object = (each.field.value.element.kind is Kind.OBJECT for each in (start, end))
     ways = []
     if start.is_list and not end.is_list:
-        if is_object:
+        if is_object and wants_object:
             ways.append("add from_pairs=[KEY, VALUE] to make one object of the list")
-        else:
+        elif not is_object:
             ways.append("add join=SEPARATOR to make one text of the list")
         ways.append(f"move one item, {start.pointer()}/0")
     if is_object != wants_object:
-        ways.append(f"name a field inside {(start if is_object else end).pointer()}")
+        holder = start if is_object else end
+        ways.append(f"name a field inside {holder.pointer()}{'/*' * holder.is_list}")
         ways.append("add encode=json to send it as JSON text" if is_object else "add decode=json if it is JSON text")
     advice = f"You could {'; or '.join(ways)}. " if ways else ""
     return f"{advice}`semantic rules-schema` describes every key of a rule"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from semantic._util.document import read_document, write_text
 from semantic._util.yaml_lines import scalar
-from semantic.drafting.operation_rules import OperationRules, counterpart_of
+from semantic.drafting.operation_rules import OperationRules, counterpart_of, suspension_of
 from semantic.drafting.rule_options import BLANK
 from semantic.drafting.rules_text import written_as
 from semantic.errors import Code, SemanticError
@@ -68,11 +68,13 @@ class RuleEdits:
 
     def _owner(self, pair: Pair, operation: Concept) -> OperationRules:
         if not counterpart_of(pair, operation)[1]:
+            if cause := suspension_of(pair, operation):
+                raise SemanticError(Code.UNALIGNED_CONCEPT, cause)
             how = f"confirm one in a review, or with `semantic init --pair DIR --operation {operation.name}=NAME`"
             raise SemanticError(Code.UNALIGNED_CONCEPT, f"{operation.name} has no confirmed counterpart; {how}")
         owner = OperationRules.of(pair, operation, reply=self.reply)
         if owner is None:
-            raise SemanticError(Code.UNALIGNED_CONCEPT, f"the reply to {operation.name} is not known to both sides")
+            raise SemanticError(Code.UNALIGNED_CONCEPT, pair.translator.why_no_reply(operation))
         return owner
 
 

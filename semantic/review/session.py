@@ -212,8 +212,10 @@ class ReviewSession:
             return f"Not written: {error.detail}."
         if questions := [each for keys in rules for each in self.gaps.owner.questions(keys)]:
             return f"Not written: {questions[0].cause}."
+        replaced = self.gaps.owner.replaced_by(rules)
+        instead = f", in place of {counted(len(replaced), 'earlier rule')}" if replaced else ""
         self._go_to(pair)
-        return f"Wrote {scalar(rules[0]) if len(rules) == 1 else counted(len(rules), 'rule')}."
+        return f"Wrote {scalar(rules[0]) if len(rules) == 1 else counted(len(rules), 'rule')}{instead}."
 
     def undo(self) -> str:
         if not self._history:

@@ -85,8 +85,7 @@ class Replies:
         if not body and not (ends and described) and operation.reply:
             return {}, self._empty_reply(operation.reply, response, exchange)
         if ends is None:
-            cause = f"one of the two files gives the reply to {operation.name} no schema; add one as a correction"
-            raise _untranslatable(exchange, response, cause)
+            raise _untranslatable(exchange, response, self._translator.why_no_reply(operation, status=status))
         try:
             reply = self._read(body, response, ends)
         except SemanticError as error:

@@ -309,9 +309,23 @@ class RuleAnalyser:
             detail = f"{needed}, and nothing fills it; accept a mapping, or add a rule that moves a value or sets one"
             always_needed = isinstance(place[-1], str) and any(maker.is_unavoidable for maker in makers)
             self.analysis.add_risk(Code.MISSING_FIELD, detail, *place, is_certain=always_needed)
-        elif not all(any(write.comes_with(maker, place) for write in sure) for maker in makers):
-            detail = f"{needed}, which the sender may leave out; always send it, or add a rule that sets a value"
+        elif lone := next((each for each in makers if not any(w.comes_with(each, place) for w in sure)), None):
+            detail = f"{needed}, {self._why_unfilled(fillers[0], lone)}, or add a rule that sets a value"
             self.analysis.add_risk(Code.MISSING_FIELD, detail, *(fillers[0].source or place))
+
+    def _why_unfilled(self, filler: PossibleWrite, maker: PossibleWrite) -> str:
+        """A field that the sender requires can fail to fill its place too."""
+        doubtful = [each for each in filler.chain[_shared(filler.chain, maker.chain) :] if not each.certain]
+        optional = [each for each in doubtful if each.key and isinstance(each.key[0], str)]
+        if len(optional) == 1 and optional[0] is next(each for each in filler.chain if each.key):
+            name, sender = str(optional[0].key[0]), self.step.sender
+            if sender.may_lack(name, ()) and any(own.name == name and own.required for own in sender.fields):
+                return "and the sender's schema lets a call have no body at all; always send one"
+        if optional or not doubtful:
+            return "which the sender may leave out; always send it"
+        if doubtful[0].branch in ("list", "lone"):
+            return "which an empty list would leave unfilled; always send an item"
+        return "which not every value of the sender's fills; send only those that do"
 
     def _in_full(self, keys: Keys) -> Keys:
         """With an index for each list that the pointer passes as a lone value."""

@@ -121,8 +121,9 @@ class RulesStep:
         sent = {**value, REQUEST: state.request} if self.request_walk else value
         read.scopes[at] = Scope(sent, self.conditions, {})
         writer = ContentWriter(self.walk.run(value, at, state), at, state)
+        explained: set[str] = set()
         for rejection in self.rejections:
-            rejection.run(sent, at, state)
+            rejection.run(sent, at, state, explained)
         if self.request_walk:
             _read_request(self.request_walk, at, state)
         if type(writer.content) is PartialObject:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from semantic.errors import Code
 from semantic.model import Json
 from semantic.model.content import identity_of
-from semantic.model.pointers import EACH, KeyPath, Pointer
+from semantic.model.pointers import EACH, KeyPath, Pointer, pointer_to
 from semantic.rules import RejectRule
 
 from ..rule_binding import BoundRule
@@ -21,12 +21,17 @@ class Rejection:
         self._lists = [deepest[: end + 1] for end, key in enumerate(deepest) if key == EACH]
         self.detail = f"{rule.reject} ({bound})"
 
-    def run(self, sent: Json, at: KeyPath, state: CheckState) -> None:
+    def run(self, sent: Json, at: KeyPath, state: CheckState, explained: set[str]) -> None:
+        """Its reason replaces the gate's own for that path. `explained` holds the paths that have a rule's already."""
         root = self._conditions.root(sent, at)
         for indexes in _items(root, self._lists, []):
             if self._conditions.hold(self.bound, sent, at, indexes, state) and self._differs(root, indexes):
                 found = (each.at for pointer in self._pointers for each in values_at(root, pointer, indexes))
-                state.reject(next(found, at), Code.UNALIGNED_VALUE, self.detail)
+                place = next(found, at)
+                if (path := pointer_to(place)) not in explained:
+                    explained.add(path)
+                    state.problems.pop(path, None)
+                    state.reject(place, Code.UNALIGNED_VALUE, self.detail)
 
     def _differs(self, root: Found, indexes: list[int]) -> bool:
         values = [[identity_of(each.value) for each in values_at(root, end, indexes)] for end in self.rule.differ]
