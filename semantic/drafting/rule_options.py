@@ -13,7 +13,10 @@ from semantic.model import FieldUnit, Json, Kind, Scalar, UnitBasis, ValueType
 from semantic.model.quantities import lists_units
 from semantic.model.wording import describe_type, listing, show
 from semantic.rules import TimeFormat
+from semantic.rules.time_patterns import ISO_DATE, TimePattern
+from semantic.rules.times import DATE_FORMATS
 from semantic.units import conversion, guess_unit, hundredth_of, unit_or_none
+from semantic.units.guessing.layouts import date_layout
 
 from .field_paths import FieldPath
 from .flags import flag_values, opposite_sense
@@ -67,7 +70,11 @@ class Proposal:
 def propose(start: FieldPath, end: FieldPath, units: UnitExplanation, background: Background) -> Proposal:
     proposal = Proposal()
     own, theirs = start.field.value.element, end.field.value.element
-    if _propose_sense(proposal, start, end) or _propose_times(proposal, start, end):
+    if (
+        _propose_sense(proposal, start, end)
+        or _propose_layouts(proposal, start, end)
+        or _propose_times(proposal, start, end)
+    ):
         return proposal
     if lists_units(own) and lists_units(theirs):
         if own.choices != theirs.choices:
@@ -146,6 +153,33 @@ def _time_format(place: FieldPath, other: FieldPath) -> TimeFormat | None:
         return None
     in_milliseconds = any(word == "ms" or word.startswith("milli") for word in words)
     return TimeFormat.EPOCH_MS if in_milliseconds else TimeFormat.EPOCH_S
+
+
+def _described_pattern(place: FieldPath) -> TimePattern | None:
+    value = place.field.value.element
+    is_plain_text = value.kind is Kind.TEXT and not value.format and value.choices is None
+    return TimePattern.of_layout(date_layout(place.description)) if is_plain_text else None
+
+
+def _propose_layouts(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool:
+    """Where a description gives a layout that is not ISO 8601's, such as DD/MM/YYYY."""
+    patterns = _described_pattern(start), _described_pattern(end)
+    if patterns[0] == patterns[1] or all(each.text.startswith(ISO_DATE.text) for each in patterns if each):
+        return False
+    keys: dict[str, Json] = {}
+    for side, pattern, place, other in zip(("from", "to"), patterns, (start, end), (end, start), strict=True):
+        if pattern:
+            keys[f"{side}_format"] = pattern.text
+        elif place.field.value.element.format not in DATE_FORMATS:
+            if not (format := _time_format(place, other)):
+                return False
+            keys |= {f"{side}_format": format, "to_zone" if side == "from" else "from_zone": BLANK}
+    proposal.keys |= keys
+    proposal.needed = True
+    proposal.questions.append(Question("the two write a date differently", keys))
+    if BLANK in keys.values():
+        proposal.ask("say in which zone the date is, such as Europe/Berlin")
+    return True
 
 
 def _propose_times(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool:

@@ -258,6 +258,7 @@ def bind_rule(rule: RuleKind, sender: FieldSpec, receiver: FieldSpec) -> BoundRu
     if len(sources) == len(targets) == 1 and not rule.computes:
         sources[0], targets[0] = _with_implied_items(sources[0], targets[0])
     inputs, outputs = ([_operand(each) for each in pointers] for pointers in (sources + consulted, targets))
+    rule = rule.with_implied_formats(inputs, outputs)
     for detail in rule.check(inputs, outputs):
         raise _bad(with_example(detail, rule.closest_example))
     for condition, pointer in zip(rule.when, conditions, strict=True):

@@ -12,6 +12,8 @@ from semantic.units import Unit
 from .keys import declared_keys
 from .modifiers import Modifiers
 from .operand import Operand
+from .time_patterns import ISO_DATE, TimePattern
+from .times import TimeFormat, are_dates, is_date_only
 
 TEXT = ValueType(Kind.TEXT)
 
@@ -127,6 +129,20 @@ class RuleKind(Modifiers, Rule):
             if source.type.element.kind is Kind.OBJECT and is_changed:
                 yield f"{source.name} is an object, which a rule can only move or drop; point at a field inside it"
         yield from self.check_modifiers(sources, targets)
+
+    def with_implied_formats(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Self:
+        """In a field of dates, ISO 8601 means a date, where the rule gives a pattern or a zone to read it by."""
+        own, theirs, unsaid = self.from_format, self.to_format, (None, TimeFormat.ISO8601)
+        if own in unsaid and (isinstance(theirs, TimePattern) or self.from_zone):
+            own = ISO_DATE if are_dates(sources) and not self.distributes else own
+        if theirs in unsaid and (isinstance(own, TimePattern) or self.to_zone):
+            theirs = ISO_DATE if are_dates(targets) and not self.converts_inputs else theirs
+        if (own, theirs) == (self.from_format, self.to_format):
+            return self
+        rule = replace(self, from_format=own, to_format=theirs)
+        # A day is the same day in whichever one zone it is read.
+        is_same_day = is_date_only(own) and is_date_only(theirs) and not (self.from_zone and self.to_zone)
+        return replace(rule, from_zone=None, to_zone=None) if is_same_day else rule
 
     def fitted(self, sources: Sequence[Operand], targets: Sequence[Operand]) -> Self:
         """With what `evaluate` and `risks` need to know of its fields."""

@@ -80,6 +80,9 @@ _DIRECTIVES = {
     "%:z": _offset(":"),
 }
 _STEPS = {Part.DAY: 86_400, Part.HOUR: 3600, Part.MINUTE: 60, Part.SECOND: 1}
+# Each comes before any that it starts with.
+_SPELT = {"HH": "%H", "H": "%-H", "MI": "%M", "SSS": "%3f", "SS": "%S", "YYYY": "%Y", "YY": "%y"}
+_SPELT |= {"MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "DD": "%d", "D": "%-d"}
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,18 @@ class TimePattern:
 
     def __str__(self) -> str:
         return self.text
+
+    @classmethod
+    def of_layout(cls, layout: str) -> "TimePattern | None":
+        """For the notation that descriptions use, in which MM after the hour is the minute.
+
+        >>> str(TimePattern.of_layout("dd/mm/yyyy HH:MM")), TimePattern.of_layout("day first")
+        ('%d/%m/%Y %H:%M', None)
+        """
+        spelt = re.sub(r"(H\W?)MM", r"\1MI", layout.upper())
+        pattern = cls(re.sub("|".join(_SPELT), lambda found: _SPELT[found[0]], spelt))
+        has_words = any(isinstance(token, str) and re.search(r"[^\WT]", token) for token in pattern._tokens)
+        return None if has_words or pattern.fault() else pattern
 
     def fault(self) -> str:
         """Why it names no time, or could be read in two ways."""
@@ -173,3 +188,6 @@ class TimePattern:
     def _form(self) -> re.Pattern[str]:
         forms = (re.escape(token) if isinstance(token, str) else f"({token.form})" for token in self._tokens)
         return re.compile("".join(forms), re.ASCII)
+
+
+ISO_DATE = TimePattern("%Y-%m-%d")

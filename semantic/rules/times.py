@@ -15,7 +15,9 @@ from semantic.model.wording import show
 from .keys import SOME_TEXT, FileValue, KeyType, one_of
 from .operand import Operand
 from .rounding import Rounding, rounded
-from .time_patterns import EPOCH, Part, TimePattern
+from .time_patterns import EPOCH, ISO_DATE, Part, TimePattern
+
+DATE_FORMATS = ("date", "zoned-date")
 
 _WRITABLE_SECONDS = (-62_135_596_800, 253_402_300_799)
 _EXAMPLE = datetime(2030, 1, 31, 12, tzinfo=UTC)
@@ -29,12 +31,17 @@ class TimeFormat(StrEnum):
 
 
 _TICKS_A_SECOND: dict[object, int] = {TimeFormat.EPOCH_S: 1, TimeFormat.EPOCH_MS: 1000}
-_NAMED_FORMAT = one_of(TimeFormat)
 
 
 def _read_format(format: FileValue) -> TimeFormat | TimePattern:
+    if format.value in list(TimeFormat):
+        return TimeFormat(format.value)
     if not (isinstance(format.value, str) and "%" in format.value):
-        return TimeFormat(_NAMED_FORMAT.read(format))
+        text = format.value[:80] if isinstance(format.value, str) else ""
+        meant = TimePattern.of_layout(text)
+        hint = f'; did you mean "{meant}"?' if meant else did_you_mean(text, TimeFormat)
+        forms = f'one of {", ".join(TimeFormat)}, or a strftime pattern such as "%Y-%m-%d"'
+        raise format.error(f"`{format.key}` is {forms}, not {format}{hint}")
     pattern = TimePattern(format.value)
     if fault := pattern.fault():
         raise format.error(f"the pattern {format} {fault}")
@@ -52,7 +59,7 @@ def _read_zone(zone: FileValue) -> tzinfo:
     raise zone.error(f"{zone} is not an IANA time zone{did_you_mean(name, sorted(available_timezones() - {name}))}")
 
 
-FORMAT = KeyType(_read_format, {"anyOf": [_NAMED_FORMAT.schema, {"type": "string", "pattern": "%"}]})
+FORMAT = KeyType(_read_format, {"anyOf": [one_of(TimeFormat).schema, {"type": "string", "pattern": "%"}]})
 ZONE = KeyType(_read_zone, SOME_TEXT.schema)
 
 
@@ -93,9 +100,11 @@ class TimeConversion:
         if not all(has_dates) and (any(has_dates) or self.from_zone or self.to_zone):
             yield "a time of day has no date, so it takes no zone, and goes only to and from another time of day"
         elif reads_instant and _is_local(self.target) and not self.to_zone:
-            yield f"{self.target} has no offset, so say whose time it is, as in to_zone: Europe/Berlin or to_zone: UTC"
+            how = "as in to_zone: Europe/Berlin or to_zone: UTC" + _or_a_date(self.target, self.source, "from_format")
+            yield f"{self.target} has no offset, so say whose time it is, {how}"
         elif not reads_instant and (self.to_zone or not _is_local(self.target)):
-            yield f"{self.source} has no offset, so say whose time it is, as in from_zone: Asia/Tokyo or from_zone: UTC"
+            how = "as in from_zone: Asia/Tokyo or from_zone: UTC" + _or_a_date(self.source, self.target, "to_format")
+            yield f"{self.source} has no offset, so say whose time it is, {how}"
         if (self.from_zone and self.reads_epoch) or (self.to_zone and self.writes_epoch):
             yield "seconds since 1970 are the same in every zone; remove that side's zone"
         if isinstance(self.target, TimePattern) and not self.target.step and self.round not in (None, Rounding.DOWN):
@@ -133,7 +142,7 @@ class TimeConversion:
     def risks(self, sender: Operand, receiver: ValueType) -> Iterator[tuple[Code, str]]:
         """The ways in which `read` and `write` can fail for a valid value."""
         name, own, ticks = sender.name, sender.type, _TICKS_A_SECOND.get(self.source)
-        is_date = own.format == "date" and self.source == TimePattern("%Y-%m-%d")
+        is_date = own.format == "date" and self.source == ISO_DATE
         if not (own.is_numeric if ticks else is_date or (own.format, self.source) == ("date-time", TimeFormat.ISO8601)):
             yield Code.WRONG_TYPE, f"{name} need not be {self.source}, with an offset if ISO 8601"
         if any(zone and zone.utcoffset(None) is None for zone in (self.from_zone, self.to_zone)):
@@ -179,6 +188,19 @@ class TimeConversion:
             detail = f"{pattern} can't hold all of {time.isoformat()}; send a time that fits, or add a rule that rounds"
             raise SemanticError(Code.PRECISION_LOSS, detail)
         return text
+
+
+def are_dates(operands: Sequence[Operand]) -> bool:
+    return bool(operands) and all(each.type.element.format in DATE_FORMATS for each in operands)
+
+
+def is_date_only(format: TimeFormat | TimePattern | None) -> bool:
+    return isinstance(format, TimePattern) and format.has_date and format.smallest <= Part.DAY
+
+
+def _or_a_date(own: TimeFormat | TimePattern, other: TimeFormat | TimePattern, other_key: str) -> str:
+    is_open = is_date_only(own) and other is TimeFormat.ISO8601
+    return f'; or, from date to date, add {other_key}: "{ISO_DATE}" and no zone' if is_open else ""
 
 
 def _is_local(format: TimeFormat | TimePattern) -> bool:

@@ -12,6 +12,7 @@ from tests.pairs.vendors import TEXT, folder_of, record
 NUMBER, FLAG = {"type": "number"}, {"type": "boolean"}
 UNIX = {"type": "integer", "description": "Unix time in seconds."}
 EUROS, EURO_CENTS = (NUMBER | {"description": f"Price in {unit}"} for unit in ("euros", "euro cents"))
+DATE, DAY_FIRST = TEXT | {"format": "date"}, TEXT | {"description": "Arrival date, DD/MM/YYYY"}
 OURS, THEIRS = {"enum": ["OPEN", "CLOSED", "LOST"]}, {"enum": ["opened", "closed"]}
 
 
@@ -68,6 +69,16 @@ def suggested(result):
             "from_unit=kEUR",
             2,
             2000,
+        ),
+        (("day", DAY_FIRST), ("on", DATE), "from_format=%d/%m/%Y", "from_format=%d/%m/%Y", "05/04/2027", "2027-04-05"),
+        (("on", DATE), ("day", DAY_FIRST), "to_format=%d/%m/%Y", "to_format=%d/%m/%Y", "2027-04-05", "05/04/2027"),
+        (
+            ("day", DAY_FIRST),
+            ("due", UNIX),
+            "from_zone=",
+            "from_format=%d/%m/%Y,from_zone=UTC,to_format=epoch-s",
+            "02/01/1970",
+            86_400,
         ),
         (("rush", FLAG), ("level", NUMBER), "values={VALUE: VALUE}", "values={true: 9, false: 1}", True, 9),
     ],

@@ -187,6 +187,46 @@ def test_a_join_with_quotes_splits_back(parts):
     assert bare([move("/b", "/a", split=",", quote=True)], written) == {"a": parts}
 
 
+DATE, DAY_FIRST = TEXT | {"format": "date"}, TEXT | {"description": "Arrival, DD/MM/YYYY"}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "keys", "sent", "expected"),
+    [
+        (TEXT, DATE, {"from_format": "%d/%m/%Y"}, "05/04/2027", "2027-04-05"),
+        (TEXT, DATE, {"from_format": "%d/%m/%Y", "to_format": "iso8601"}, "05/04/2027", "2027-04-05"),
+        (TEXT, DATE, {"from_format": "%d/%m/%Y", "from_zone": "Asia/Tokyo"}, "05/04/2027", "2027-04-05"),
+        (TEXT, DATE, {"from_format": "%d/%m/%Y %H:%M", "round": "down"}, "05/04/2027 23:00", "2027-04-05"),
+        (TEXT, DATE, {"to_zone": "Asia/Tokyo", "round": "down"}, "2027-04-05T20:00:00Z", "2027-04-06"),
+        (DATE, TEXT, {"to_format": "%d/%m/%Y"}, "2027-04-05", "05/04/2027"),
+        (DATE, INTEGER, {"from_zone": "Europe/London", "to_format": "epoch-s"}, "1970-01-02", 82_800),
+        (array(TEXT), array(DATE), {"from_format": "%d/%m/%Y"}, ["05/04/2027"], ["2027-04-05"]),
+    ],
+)
+def test_a_field_of_dates_implies_its_format(ours, theirs, keys, sent, expected):
+    assert outcome(gate_for(record(a=ours), record(b=theirs), [move(**keys)]), {"a": sent}) == {"b": expected}
+
+
+def test_a_date_does_not_lose_its_time_unasked():
+    gate = gate_for(record(a=TEXT), record(b=DATE), [move(from_format="%d/%m/%Y %H:%M")])
+    assert outcome(gate, {"a": "05/04/2027 23:00"}) == Rejected({"/a": "precision-loss"})
+
+
+@pytest.mark.parametrize(("ours", "theirs", "sent"), [(DAY_FIRST, DATE, "05/04/2027"), (DATE, DAY_FIRST, "2027-04-05")])
+def test_a_bare_move_between_a_layout_and_a_date_never_passes(ours, theirs, sent):
+    gate = gate_for(record(["a"], a=ours), record(b=theirs), [move()])
+    assert (outcome(gate, {"a": sent}), passes(gate)) == (Rejected({"/a": "unaligned-value"}), "never")
+
+
+@pytest.mark.parametrize(
+    ("layout", "pattern"),
+    [("DD/MM/YYYY", "%d/%m/%Y"), ("yyyyMMddHHmmss", "%Y%m%d%H%M%S"), ("D MMM YY", "%-d %b %y"), ("HH:mm", "%H:%M")],
+)
+def test_a_layout_is_refused_with_its_pattern(layout, pattern):
+    error = refused("bad-rules", entry, [move(from_format=layout)])
+    assert "strftime" in error.detail and f'did you mean "{pattern}"?' in error.detail
+
+
 def test_a_filter_closes_the_list_up():
     rules = [move("/a/*/n", "/b/*/n", when={"/a/*/ok": True}), {"to": "/b/*/at", "number_from": 1}, drop("/a")]
     items = [{"ok": False}, {"ok": True, "n": 5}, {"ok": False, "n": 6}, {"ok": True, "n": 7}]

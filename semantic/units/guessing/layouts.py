@@ -7,6 +7,7 @@ from .unit_hints import pattern
 
 _DESCRIPTION_READ = 300
 _DATE = pattern(r"\b (?: (?:dd|mm) ([-/.]?) (?:dd|mm) \1 (?:yy){1,2} | (?:yy){1,2} ([-/.]?) (?:dd|mm) \2 (?:dd|mm) )")
+_CLOCK = pattern(r"[\sT] hh :? m[mi] (?: :? ss )?")
 _LATITUDE, _LONGITUDE = "lat(?:itude)?", "(?:lng|long?|longitude)"
 _COORDINATES = {
     "latitude, longitude": re.compile(rf"\b{_LATITUDE}\W{{0,2}}[,.]\W{{0,3}}{_LONGITUDE}\b", re.IGNORECASE),
@@ -18,6 +19,13 @@ def rival_layouts(one: str, other: str) -> tuple[str, str] | None:
     """Where two descriptions each give one layout for the same kind of value, and these differ."""
     pairs = zip(_layouts(one), _layouts(other), strict=True)
     return next(((own, theirs) for own, theirs in pairs if own and theirs and own != theirs), None)
+
+
+def date_layout(description: str) -> str:
+    """With any time of day that follows it. It is empty unless the description gives just one."""
+    found = _DATE.search(description) if _layouts(description)[0] else None
+    clock = found and _CLOCK.match(description, found.end())
+    return "".join(each[0] for each in (found, clock) if each)
 
 
 @lru_cache(maxsize=4096)
