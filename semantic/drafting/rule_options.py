@@ -155,10 +155,14 @@ def _time_format(place: FieldPath, other: FieldPath) -> TimeFormat | None:
     return TimeFormat.EPOCH_MS if in_milliseconds else TimeFormat.EPOCH_S
 
 
+def _words(place: FieldPath) -> str:
+    return f"{place.description}. {place.field.remarks}"
+
+
 def _described_pattern(place: FieldPath) -> TimePattern | None:
     value = place.field.value.element
     is_plain_text = value.kind is Kind.TEXT and not value.format and value.choices is None
-    return TimePattern.of_layout(date_layout(place.description)) if is_plain_text else None
+    return TimePattern.of_layout(date_layout(_words(place))) if is_plain_text else None
 
 
 def _propose_layouts(proposal: Proposal, start: FieldPath, end: FieldPath) -> bool:
@@ -279,7 +283,7 @@ def _usable_unit(place: FieldPath) -> str | None:
     """None for a hint that is not the whole unit, such as the USD of "USD millions", or cents of no currency."""
     unit = place.field.unit
     if unit and unit.basis is UnitBasis.HINTED:
-        guess = guess_unit(place.field.name, f"{place.description}. {place.field.remarks}")
+        guess = guess_unit(place.field.name, _words(place))
         return None if (guess and guess.is_partial) or not unit_or_none(unit.text) else unit.text
     return unit.text if unit else None
 

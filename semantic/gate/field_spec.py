@@ -46,6 +46,7 @@ NameAndDescription = tuple[str, str]
 """A name and a description."""
 
 _OUTER_OBJECTS = 4
+_OPENING = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,8 @@ class FieldHints:
     message: NameAndDescription = ("", "")
     unitless: bool = False
     sentinels: Sentinels | None = None
+    remarks: str = ""
+    """What is said on the field's items, values or options. `description` ends with it."""
 
     @classmethod
     def of_message(cls, concept: Concept) -> FieldHints:
@@ -85,6 +88,7 @@ class FieldHints:
                 owner=owner_name,
                 unitless=field.unitless,
                 sentinels=sentinels_of(field, description),
+                remarks=field.remarks,
             )
         # A schema's inner object is named after the objects around it.
         held_name = (held.labels[0].value if held.labels else "") if held.nested else held.name
@@ -115,6 +119,11 @@ class FieldHints:
         # A message's description may name the unit of any one of its fields.
         scale = scale.within(replace(general, units=()) if scale.units else general)
         return scale.for_text() if kind is Kind.TEXT else scale
+
+    @property
+    def openings(self) -> str:
+        """How its description and its remarks begin. Further on, a text tends to speak of other things."""
+        return _sentences(self.description[:_OPENING], self.remarks[:_OPENING])
 
     @property
     def sense(self) -> Sense:
@@ -410,6 +419,8 @@ class FieldSpec:
         if allowed is None:
             return None
         hints = self.hints.inside()
+        if not self.concept and self.hints.remarks:
+            hints = replace(hints, description=self.hints.remarks, remarks=self.hints.remarks)
         return FieldSpec(self.ontology, self.role, "free-form value", allowed, hints=hints, direction=self.direction)
 
     def named_member(self, name: str) -> FieldSpec | None:

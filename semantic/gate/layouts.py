@@ -13,6 +13,8 @@ def layout_clash(sender: FieldSpec, receiver: FieldSpec, context: CompileContext
     """Why the value may not cross as it stands. A rule that rewrites it, or moves its items, settles that."""
     if context.cursors or (context.rule and (context.rule.interprets or context.rule.computes)):
         return None
+    if receiver.kind is Kind.ANY:
+        receiver = receiver.narrowed(sender.kind)
     if sender.kind is not receiver.kind:
         return None
     own, theirs = _wording(sender), _wording(receiver)
@@ -27,7 +29,7 @@ def _wording(spec: FieldSpec) -> str:
     """What says how its parts are ordered: its format, or else its description."""
     if spec.kind is Kind.TEXT and spec.type.format in _STARTS_WITH_A_DATE:
         return "YYYY-MM-DD"
-    return spec.hints.description if _has_parts(spec) else ""
+    return spec.hints.openings if _has_parts(spec) else ""
 
 
 def _has_parts(spec: FieldSpec) -> bool:

@@ -125,7 +125,7 @@ class Scaling:
                 f" for {receiver}; give the field a rule with scale or offset (scale: 1 if the numbers agree)"
             )
             return Code.AMBIGUOUS_UNIT, detail
-        bases = (bases_of(spec.name, spec.hints.description, spec.unit) for spec in (sender, receiver))
+        bases = (bases_of(spec.name, spec.hints.openings, spec.unit) for spec in (sender, receiver))
         if self.rescales or self.rule.names_a_unit or not (rivals := rival_bases(*bases)):
             return None
         detail = (

@@ -88,7 +88,7 @@ class Field:
     """As JSON text, so that a default of null is not the lack of one."""
     fault: Fault | None = None
     remarks: str = ""
-    """What a schema says of its numbers outside its description: on its items or options, or by a format."""
+    """What a schema says of its values outside its description: on its items or options, or by a format."""
     unitless: bool = False
     """Whether the user stated that it has no unit, whatever its words hint at."""
     vendors_unit: str | None = field(default=None, compare=False, repr=False)

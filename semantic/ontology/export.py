@@ -12,7 +12,7 @@ demand for an array, goes into annotations of our `sem:` vocabulary, which other
     otherFields                         the type of a concept's additional keys
     unitBasis, unitClue                 a unit was inferred, and from what
     unitless, difference                the field was stated to have no unit; a temperature is a difference
-    remarks, labels                     a schema's other text about its numbers; the labels of enumerated values
+    remarks, labels                     a schema's other text about its values; the labels of enumerated values
     tag                                 a discriminator's field and values
     direction, oneWay                   the direction of a message, and that in which a field may be sent
     operation, reply                    how a concept is called over HTTP, and its reply

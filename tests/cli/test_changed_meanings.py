@@ -113,6 +113,37 @@ def test_a_rule_waits_when_its_field_means_something_else(recorded, vendor, chan
     assert verdict().status == "translated"
 
 
+def join(run, ours, theirs, rule):
+    """Writes a folder with one field on each side and one rule, and records it."""
+    offer("app", ours)
+    offer("fleet", theirs)
+    Path("pair.yaml").write_text("source: app.json\ntarget: fleet.json\n")
+    Path("rules.yaml").write_text(json.dumps([{"from": "op", "to": "op", "rules": [rule]}]))
+    assert run(*CONFIRM).status == 0
+
+
+def offer(vendor, schema):
+    tool = {"name": "op", "inputSchema": {"properties": {"x": schema}}}
+    Path(f"{vendor}.json").write_text(json.dumps({"tools": [tool]}))
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda day: {"anyOf": [day, {"type": "null"}]},
+        lambda day: {"oneOf": [day, {"type": "array", "items": day}]},
+        lambda day: {"type": "array", "items": day},
+        lambda day: {"type": "object", "additionalProperties": day},
+    ],
+)
+def test_a_rule_waits_when_the_words_on_items_values_or_options_change(run, holding):
+    before, after = (holding({"type": "string", "description": each}) for each in ("DD/MM/YYYY", "MM/DD/YYYY"))
+    join(run, before, {}, {"from": "/x", "to": "/x"})
+    offer("app", after)
+    [cause] = semantic.load_pair(".").waiting_rules
+    assert "“DD/MM/YYYY” → “MM/DD/YYYY”" in cause
+
+
 def test_a_reply_rule_waits_too(recorded):
     publish("fleet", reply=number(description="In days."))
     pair = semantic.load_pair(".")

@@ -257,6 +257,42 @@ def test_parts_in_another_order_are_refused(one, other, value):
     assert outcome(gate_for(record(x=one), record(x=one)), {"x": value}) == {"x": value}
 
 
+NULL = {"type": "null"}
+HOLDERS = {
+    "nullable": (lambda one: {"anyOf": [one, NULL]}, lambda value: value),
+    "one or a list": (lambda one: {"oneOf": [one, {"type": "array", "items": one}]}, lambda value: value),
+    "list": (lambda one: {"type": "array", "items": one}, lambda value: [value]),
+    "tuple": (lambda one: {"type": "array", "prefixItems": [one], "items": False}, lambda value: [value]),
+    "map": (lambda one: {"type": "object", "additionalProperties": one}, lambda value: {"a": value}),
+    "patterns": (lambda one: {"type": "object", "patternProperties": {"^a": one}}, lambda value: {"a": value}),
+    "described at length": (
+        lambda one: {"type": "array", "items": {"anyOf": [one, NULL]}, "description": "Much is said here. " * 20},
+        lambda value: [value],
+    ),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize(
+    ("one", "other", "value"),
+    [
+        (said("As DD/MM/YYYY.", "string"), said("As MM/DD/YYYY.", "string"), "03/04/2030"),
+        (said("As DD/MM/YYYY or YYYY-MM-DD.", "string"), said("As MM/DD/YYYY.", "string"), "03/04/2030"),
+        (said("As DD/MM/YYYY.", "string"), {"description": "As MM/DD/YYYY."}, "03/04/2030"),
+        ({"description": "As DD/MM/YYYY."}, {"description": "As MM/DD/YYYY."}, "03/04/2030"),
+        (said("As lat,lng.", "string"), said("As lng,lat.", "string"), "1,2"),
+        (said("Amount in cents.", "string"), said("Amount in dollars.", "string"), "100"),
+        (said("Height above sea level."), said("Height above the ground."), 5),
+        (said("From 0 to 1."), said("From 0 to 100."), 1),
+    ],
+)
+def test_words_on_items_values_and_options_count_as_a_fields_own(holder, one, other, value):
+    schema, content = HOLDERS[holder]
+    sent = {"x": content(value)}
+    assert isinstance(outcome(gate_for(record(x=schema(one)), record(x=schema(other))), sent), Rejected)
+    assert outcome(gate_for(record(x=schema(one)), record(x=schema(one))), sent) == sent
+
+
 def test_rules_settle_the_order_of_parts():
     days = (record(x=said(layout, "string")) for layout in ("DD/MM/YYYY", "MM/DD/YYYY"))
     gate = gate_for(*days, [MOVE | {"from_format": "%d/%m/%Y", "to_format": "%m/%d/%Y"}])

@@ -12,6 +12,7 @@ from semantic.rules import PLAIN_MOVE
 from ..constraints import allows_null, is_quantity_object, wrong_type
 from ..context import CompileContext, Destination, EmptyReader, StepCompiler
 from ..field_spec import FieldSpec
+from ..layouts import layout_clash
 from ..rival_units import RivalUnits, rival_units
 from ..scaling import Scaling
 from ..state import FAILED, CheckState, CheckStep, RejectStep
@@ -66,7 +67,8 @@ class UntypedStep:
             s.type == ANY for s in specs
         )
         if self.is_free and isinstance(receiver, FieldSpec):
-            self.is_free = not Scaling(sender, receiver, PLAIN_MOVE, context.approved).hints_differ
+            clash = layout_clash(sender.narrowed(Kind.TEXT), receiver, context)
+            self.is_free = not (clash or Scaling(sender, receiver, PLAIN_MOVE, context.approved).hints_differ)
         self.steps: dict[Kind, CheckStep] = {}
 
     def step_for(self, kind: Kind) -> CheckStep:

@@ -151,19 +151,42 @@ class InnerUnits:
 
 
 def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> str:
-    """The text about a field's numbers, other than its own title and description."""
-    if {Kind.INTEGER, Kind.NUMBER}.isdisjoint(_kinds(value)):
+    """What is said of a field's numbers and texts, other than its own title and description."""
+    has_numbers = not {Kind.INTEGER, Kind.NUMBER}.isdisjoint(_kinds(value))
+    if not has_numbers and ((len(schemas) == 1 and _is_leaf(schemas[0])) or not _may_hold_text(value)):
         return ""
     nodes = _with_items_and_options(schemas, flattener)
+    maps = (node["patternProperties"] for node in nodes if "patternProperties" in node and not node.get("properties"))
+    if patterned := [each for patterns in maps for each in patterns]:
+        nodes += _with_items_and_options(flattener.flatten(patterned).nodes, flattener)
     own = [next(filter(None, (node.text(key) for node in schemas)), "") for key in ("description", "title")]
-    texts = [node.text(key) for node in nodes for key in ("description", "title")]
+    telling = nodes if has_numbers else filter(_may_describe_text, nodes)
+    said = [node.text(key) for node in telling for key in ("description", "title")]
+    said += _notes_on_numbers(nodes) if has_numbers else ()
+    return ". ".join(dict.fromkeys(text for text in said if text and text not in own))
+
+
+def _is_leaf(node: SchemaNode) -> bool:
+    return _HOLDING.isdisjoint(node.keywords) and "patternProperties" not in node.keywords
+
+
+def _may_hold_text(value: ValueType) -> bool:
+    return any(each.kind in (Kind.TEXT, Kind.ANY, Kind.OBJECT) and not each.concept for each in types_within(value))
+
+
+def _may_describe_text(node: SchemaNode) -> bool:
+    """An object's words are about its own fields, and a constant's are its label."""
+    listed = node.get("enum")
+    return not (node.get("properties") or "const" in node or (isinstance(listed, list) and len(listed) == 1))
+
+
+def _notes_on_numbers(nodes: Sequence[SchemaNode]) -> tuple[str, ...]:
     formats = [node.text("format") for node in nodes if not _STORAGE_FORMAT.fullmatch(node.text("format") or "")]
     currencies = [f"In {node.text(key)}" for node in nodes for key in _CURRENCY_KEYS if node.text(key)]
     encodings = [each for node in nodes for each in _encodings(node)]
     # A definition may be called `Kilograms` or `DurationMs`.
     named = (guess_unit(node.key, "") for node in nodes if node.parent and node.parent.key in _DEFINITIONS)
-    said = (*texts, *formats, *currencies, *encodings, *(f"Unit: {guess.text}" for guess in named if guess))
-    return ". ".join(dict.fromkeys(text for text in said if text and text not in own))
+    return *formats, *currencies, *encodings, *(f"Unit: {guess.text}" for guess in named if guess)
 
 
 def _encodings(node: SchemaNode) -> Iterator[str]:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from ..unit import ABSOLUTE, PRESSURE, Unit
 from .unit_hints import pattern, words_of
 
-_DESCRIPTION_READ = 300
 _OF_PRESSURE = {
     "gauge": pattern(
         r"""\b (?: ga(?:u?)ge \s pressure | overpressure | (?:relative\sto|above) \s (?:the\s)? (?:atmospher|ambient) )
@@ -71,7 +70,7 @@ Bases = tuple[str | None, ...]
 
 @lru_cache(maxsize=4096)
 def bases_of(name: str, description: str, unit: Unit | None) -> Bases:
-    text = f"{' '.join(words_of(name))}. {description[:_DESCRIPTION_READ]}"
+    text = f"{' '.join(words_of(name))}. {description}"
     is_pressure = unit.dimensions == PRESSURE if unit else "pressure" in text.lower()
     pressure = "absolute" if unit and ABSOLUTE in unit.kinds else _only(_OF_PRESSURE, text) if is_pressure else None
     substance = _AS_SUBSTANCE.search(text) if unit and "/" in unit.symbol else None
