@@ -254,3 +254,8 @@ def test_a_chain_rests_on_confirmed_rows_and_gives_a_guess(status):
     alignment = semantic.align(outline("source", "lorry\n"), outline("target", "wagon\n"), decisions=chain)
     assert all(row.status == Status.REVIEW for row in alignment)
     assert any(row.likely for row in alignment) == (status == Status.ACCEPTED)
+
+
+def test_a_flag_that_one_side_alone_describes_as_turning_something_off_is_in_doubt():
+    rows = field_rows(field("tracking", "boolean"), field("tracking", "boolean", "Set to true to turn off tracking"))
+    assert_doubted(rows, "opposite “off”")

@@ -8,6 +8,7 @@ data/plain-words.txt. Descriptions in other languages than English therefore rai
 from collections.abc import Iterator
 
 from ..comparison import Comparison, ScoredPair
+from ..flag_senses import FlagWords, sign_of_opposite_sense
 from .description_doubts import description_doubts
 from .name_doubts import name_doubts, wording_doubts
 from .symbol_doubts import symbol_doubts
@@ -33,6 +34,9 @@ class DoubtFinder:
         yield from symbol_doubts(*profiles)
         close = pair.features.get("description meaning", 0) >= _CLOSE_DESCRIPTIONS
         yield from description_doubts(*profiles, close_in_meaning=close)
+        if all(each.holds_flags for each in profiles):
+            flags = (FlagWords(each.entry.short_name, each.text) for each in profiles)
+            yield from filter(None, [sign_of_opposite_sense(*flags)])
 
     def disagreement(self, row: int, column: int) -> str | None:
         """How the descriptions of two terms disagree, if they do."""
