@@ -31,7 +31,7 @@ _CONDITION_KEYS = ("when", "unless")
 _GROUP_KEYS = (*_CONDITION_KEYS, "rules")
 _ENTRY_EXAMPLE = "- {from: open_ticket, to: create_case, rules: [{from: /title, to: /subject}]}"
 _GROUP_EXAMPLE = "{when: {/kind: card}, rules: [{from: /number, to: /card/pan}]}"
-_FOR_EXAMPLE = ". For example: "
+_FOR_EXAMPLE = " For example: "
 
 
 def load_rules(source: Source) -> Rules:
@@ -55,7 +55,7 @@ def load_rules(source: Source) -> Rules:
 def rules_schema() -> dict[str, Json]:
     entry = {"type": "object", "required": ["from", "to"], "additionalProperties": False, "properties": _ENTRY_KEYS}
     keys = {name: key_type.schema for name, key_type in _RULE_KEYS.items()}
-    keys["rules"] = {**_RULES, "description": f"Rules that share conditions{_FOR_EXAMPLE}{_GROUP_EXAMPLE}"}
+    keys["rules"] = {**_RULES, "description": f"Rules that share conditions.{_FOR_EXAMPLE}{_GROUP_EXAMPLE}"}
     group = {"title": "a group", "required": ["rules"], "propertyNames": {"enum": list(_GROUP_KEYS)}}
     kinds = [*map(_schema_of, KINDS), group]
     rule = {"type": "object", "additionalProperties": False, "properties": keys, "oneOf": kinds}
@@ -95,7 +95,9 @@ def _forms_of(kind: type[RuleKind], end: str) -> list[str]:
 
 
 def with_example(detail: str, example: str) -> str:
-    return detail if _FOR_EXAMPLE in detail or not example else f"{detail}{_FOR_EXAMPLE}{example}".replace("?.", "?")
+    if _FOR_EXAMPLE in detail or not example:
+        return detail
+    return f"{detail}{'' if detail.endswith('?') else '.'}{_FOR_EXAMPLE}{example}"
 
 
 @contextmanager

@@ -225,6 +225,7 @@ def test_a_bare_move_between_a_layout_and_a_date_never_passes(ours, theirs, sent
 def test_a_layout_is_refused_with_its_pattern(layout, pattern):
     error = refused("bad-rules", entry, [move(from_format=layout)])
     assert "strftime" in error.detail and f'did you mean "{pattern}"?' in error.detail
+    assert error.detail.count("For example") == 1
 
 
 def test_a_filter_closes_the_list_up():

@@ -94,7 +94,7 @@ def _cents(wording: FieldText, found: list[Qualifier]) -> UnitGuess | None:
     currency = others.pop()
     if others or not (currency.is_money and (wording.cents_of or any(hint.unit == CENTS for hint in wording.hints))):
         return None
-    clue = f"the word “{found[0].written}” and {next(hint.clue for hint in wording.hints if hint.unit == currency)}"
+    clue = f"the word “{found[0].written}” with {next(hint.clue for hint in wording.hints if hint.unit == currency)}"
     # `price_cents`, "Price in EUR" may as well be a contradiction.
     return UnitGuess(hundredth_of(currency), False, clue, is_partial=not wording.cents_of)
 
