@@ -12,10 +12,11 @@ from semantic.model import Concept, Json, Kind, Ontology, Rule, RuleEntry, Rules
 from semantic.model.operation_rows import renaming_hint
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, is_index
 from semantic.model.wording import listing
-from semantic.rules import Operand, RuleKind, with_example
+from semantic.rules import ConstantRule, Operand, RuleKind, with_example
 from semantic.units import encoding_of
 
 from .field_spec import FieldHints, FieldSpec, Unmapped
+from .inner_terms import takes_any_keys, terms_filled, terms_inside
 from .rule_pointers import BoundPointer, ItemKey, resolve, resolve_read
 
 
@@ -69,6 +70,19 @@ class BoundRule:
         if any(each.compares or each.comparison for each in rule.when):
             yield from (each.term for each in self.conditions)
         yield from (each.term for each in (*self.consulted, *(place for place, _ in self.beside)))
+        yield from (iri for _, iri in self.inner_terms())
+
+    def inner_terms(self) -> Iterator[tuple[FieldSpec, str]]:
+        """The terms below its pointers whose values it writes or takes as they stand, each with its pointer's spec."""
+        rule = self.rule
+        results = [rule.value] if isinstance(rule, ConstantRule) else []
+        results += (result for _, result in (rule.values.rows if rule.values else ()))
+        tested = zip(self.conditions, (each.value for each in rule.when), strict=False)
+        for place, value in (*self.beside, *tested, *((each, results) for each in self.targets)):
+            yield from ((place.spec, iri) for iri in terms_filled(place.spec.ontology, [place.spec.type], value))
+        is_carried_whole = rule.computes or any(takes_any_keys(each.spec) for each in self.targets)
+        for place in (*self.sources, *self.targets) if self.sources and self.targets and is_carried_whole else ():
+            yield from ((place.spec, iri) for iri in terms_inside(place.spec))
 
     def unit_conflict(self, met: FieldSpec, written: BoundPointer) -> Unmapped | None:
         """Why it can't act on a field to which a subclass gives another unit than the rule was written for."""
@@ -188,6 +202,7 @@ def terms_of(concept: str, bound: BoundEntry) -> Iterator[tuple[int, str]]:
         for pointer in (*rule.read, *rule.targets, *(place for place, _ in rule.beside)):
             # A reply's request is in the receiver's terms.
             yield from ((int(spec.role != "sender"), spec.iri) for spec in pointer.way if spec.iri)
+        yield from ((int(spec.role != "sender"), iri) for spec, iri in rule.inner_terms())
 
 
 def bind_what_fits(rules: Rules, source: Ontology, target: Ontology) -> Iterator[list[BoundRule]]:

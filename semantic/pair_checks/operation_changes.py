@@ -45,6 +45,7 @@ class OperationChanges:
         ]
         rules = list(_acting_rules(self._old, used))
         ruled = {each.term for rule in rules if rule.targets for each in (*rule.read, *rule.targets)}
+        ruled |= {iri for rule in rules for _, iri in rule.inner_terms()}
         bound_to_unit = {iri: rule for rule in rules for iri in rule.terms_bound_to_units()}
         for at, (before, after, _) in enumerate(self._ends):
             mapped = {row.terms[at] for row in accepted}

@@ -144,6 +144,60 @@ def test_a_rule_waits_when_the_words_on_items_values_or_options_change(run, hold
     assert "“DD/MM/YYYY” → “MM/DD/YYYY”" in cause
 
 
+def options(timeout, **others):
+    return {"type": "object", "properties": {"timeout": timeout, "retries": number(**others)}}
+
+
+def listed(item):
+    return {"type": "array", "items": item}
+
+
+TEXT, MOVE = {"type": "string"}, {"from": "/x", "to": "/x"}
+
+
+@pytest.mark.parametrize(
+    ("holding", "rule"),
+    [
+        (lambda inner: inner, {"to": "/x", "value": {"timeout": 30}}),
+        (lambda inner: inner, MOVE | {"values": {"slow": {"timeout": 30}}}),
+        (listed, {"to": "/x", "value": [{}, {"timeout": 30}]}),
+        (lambda inner: {"anyOf": [inner, TEXT]}, {"to": "/x", "value": {"timeout": 30}}),
+        (lambda inner: {"type": "object", "additionalProperties": inner}, {"to": "/x", "value": {"a": {"timeout": 3}}}),
+        (
+            lambda inner: {"type": "object", "properties": {"name": TEXT, "how": inner}},
+            {"from": "/x", "to": "/x/name", "beside": {"how": {"timeout": 30}}},
+        ),
+    ],
+)
+def test_a_constant_waits_when_a_field_that_it_fills_changes(run, holding, rule):
+    join(run, TEXT, holding(options(number("s"))), rule)
+    offer("fleet", holding(options(number("s"), description="Not filled.")))
+    assert not semantic.load_pair(".").waiting_rules
+    Path("old.json").write_bytes(Path("fleet.json").read_bytes())
+    offer("fleet", holding(options(number("ms"))))
+    [problem] = semantic.load_pair(".").translate({"x": "slow"}).problems
+    assert "timeout changed (unit: “s” → “ms”)" in problem.detail
+    assert run("diff", "old.json", "fleet.json", "--pair", ".").status == 1
+
+
+@pytest.mark.parametrize(
+    ("vendor", "other", "rule", "waits"),
+    [
+        ("app", TEXT, MOVE | {"encode": "json"}, True),
+        ("app", {"type": "object"}, MOVE, True),
+        ("app", {}, MOVE, True),
+        ("fleet", TEXT, MOVE | {"decode": "json"}, True),
+        ("app", {}, {"from": "/x", "drop": True}, False),
+        ("app", listed(options(number())), MOVE, False),  # Each field then has a mapping of its own.
+    ],
+)
+def test_a_rule_waits_when_a_field_changes_in_an_object_that_it_carries_whole(run, vendor, other, rule, waits):
+    before, after = (listed(options(number(description=each))) for each in ("To connect.", "To finish."))
+    join(run, *((before, other) if vendor == "app" else (other, before)), rule)
+    offer(vendor, after)
+    assert any("timeout changed" in each for each in semantic.load_pair(".").waiting_rules) == waits
+
+
 def test_a_reply_rule_waits_too(recorded):
     publish("fleet", reply=number(description="In days."))
     pair = semantic.load_pair(".")

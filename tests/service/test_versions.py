@@ -182,6 +182,25 @@ def test_a_rule_on_a_changed_term_waits_in_both_directions_and_others_act(hub):
     assert verdict(hub, weight=100).content["weight"] == 45.359237
 
 
+@pytest.mark.parametrize(
+    ("vendor", "rule", "sent"),
+    [
+        ("depot", "to: /how, value: {wait: 30}", {}),
+        ("shop", "from: /how, to: /note, encode: json", {"how": {"wait": 3}}),
+    ],
+)
+def test_a_rule_waits_when_a_field_inside_its_value_changes(hub, vendor, rule, sent):
+    def publish(words):
+        how = {"type": "object", "properties": {"wait": WEIGHT | {"description": words}}}
+        hub.ontologies.put(tools(note=NOTE, how=how), name=vendor, replace=True)
+
+    publish("To connect.")
+    hub.rules.put("shop", "depot", semantic.load_rules(f"- {{from: ship, to: ship, rules: [{{{rule}}}]}}".encode()))
+    assert verdict(hub, **sent).status == "translated"
+    publish("To finish.")
+    assert "wait changed" in verdict(hub, **sent).problems[0].detail
+
+
 def test_a_rule_acts_again_when_its_field_returns_unchanged(hub):
     hub.rules.put("shop", "depot", semantic.load_rules(IN_POUNDS))
     put(hub, tools(note=NOTE))
