@@ -15,7 +15,7 @@ from semantic.model.wording import describe_type, listing, show
 from semantic.rules import TimeFormat
 from semantic.rules.time_patterns import ISO_DATE, TimePattern
 from semantic.rules.times import DATE_FORMATS
-from semantic.units import conversion, guess_unit, hundredth_of, unit_or_none
+from semantic.units import conversion, guess_unit, hundredth_of, read_scale, unit_or_none
 from semantic.units.guessing.layouts import date_layout
 
 from .field_paths import FieldPath
@@ -256,7 +256,7 @@ def _propose_units(proposal: Proposal, start: FieldPath, end: FieldPath, units: 
         proposal.ask(units.lines[-1])
         proposal.questions.append(Question(units.lines[-1], {}, (*_READINGS, "from_unit", "to_unit")))
         return
-    if not (own or theirs):
+    if not (own or theirs) or _is_fraction(start) or _is_fraction(end):
         proposal.ask(cause := "; ".join(units.lines[:2]), scale=BLANK)
         proposal.questions.append(Question(cause, {"scale": BLANK}, (*_READINGS, "from_unit", "to_unit")))
         return
@@ -277,6 +277,12 @@ def unit_questions(start: FieldPath, end: FieldPath, keys: dict[str, Json]) -> l
     texts = (keys.get(key, text) for key, text in zip(("from_unit", "to_unit"), known, strict=True))
     clash = not keys.keys().isdisjoint(("from_unit", "to_unit")) and _clash(*texts)
     return [Question(clash, {}, ())] if clash else []
+
+
+def _is_fraction(place: FieldPath) -> bool:
+    """Whether its words hint at a percentage, and yet say that it runs from 0 to 1."""
+    unit = place.field.unit
+    return bool(unit and unit.basis is UnitBasis.HINTED and read_scale(place.field.name, _words(place)).span == (0, 1))
 
 
 def _usable_unit(place: FieldPath) -> str | None:

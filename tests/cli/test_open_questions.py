@@ -13,6 +13,7 @@ NUMBER, FLAG = {"type": "number"}, {"type": "boolean"}
 UNIX = {"type": "integer", "description": "Unix time in seconds."}
 EUROS, EURO_CENTS = (NUMBER | {"description": f"Price in {unit}"} for unit in ("euros", "euro cents"))
 DATE, DAY_FIRST = TEXT | {"format": "date"}, TEXT | {"description": "Arrival date, DD/MM/YYYY"}
+FRACTION = NUMBER | {"description": "From 0 to 1"}
 OURS, THEIRS = {"enum": ["OPEN", "CLOSED", "LOST"]}, {"enum": ["opened", "closed"]}
 
 
@@ -80,6 +81,17 @@ def suggested(result):
             "02/01/1970",
             86_400,
         ),
+        (("off_pct", FRACTION), ("off_pct", NUMBER | {"description": "From 0 to 100"}), "scale=", "scale=100", 0.5, 50),
+        (("off_pct", FRACTION), ("rebate", NUMBER | {"x-unit": "%"}), "scale=", "scale=100", 0.5, 50),
+        (("off_pct", NUMBER), ("rebate_pct", FRACTION), "scale=", "scale=1/100", 50, 0.5),
+        (
+            ("wait_ms", NUMBER | {"description": "In seconds"}),
+            ("delay_minutes", NUMBER),
+            "from_unit=UNIT",
+            "from_unit=s",
+            90,
+            1.5,
+        ),
         (("rush", FLAG), ("level", NUMBER), "values={VALUE: VALUE}", "values={true: 9, false: 1}", True, 9),
     ],
 )
@@ -90,6 +102,12 @@ def test_a_move_is_refused_until_its_question_is_answered(review, own, theirs, a
     assert delivered({own[0]: sent}) is None
     assert review("--move", f"{move},{answer}").status == 0
     assert delivered({own[0]: sent}) == {theirs[0]: arrives}
+
+
+def test_a_percentage_that_runs_to_one_is_not_approved_as_percent(review):
+    review = review(record({"off_pct": FRACTION}), record({"off_pct": NUMBER | {"description": "From 0 to 100"}}))
+    refusal = review("--approve", "off_pct")
+    assert (refusal.status, "scale" in refusal.err, delivered({"off_pct": 0.5})) == (2, True, None)
 
 
 def test_a_move_between_units_that_do_not_convert_is_refused(review):

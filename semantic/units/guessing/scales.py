@@ -43,7 +43,7 @@ class UnitGuess:
     """Whether the hint is unmistakable. Any other is only a reason to have a person look."""
     clue: str
     is_partial: bool = False
-    """Whether other words may make another unit of it, as in "USD millions"."""
+    """Whether other words may make another unit of it, as in "USD millions", or contradict it."""
 
 
 class FieldText:
@@ -81,7 +81,8 @@ def guess_unit(name: str, description: str) -> UnitGuess | None:
         return cents
     best = max(wording.hints, key=lambda hint: hint.sure)
     doubt = _doubt(best, wording, found)
-    return UnitGuess(best.unit.symbol, best.sure and not doubt, best.clue + doubt, any(each.meaning for each in found))
+    is_partial = bool(found) or any(hint.unit != best.unit for hint in wording.hints)
+    return UnitGuess(best.unit.symbol, best.sure and not doubt, best.clue + doubt, is_partial)
 
 
 def _cents(wording: FieldText, found: list[Qualifier]) -> UnitGuess | None:
