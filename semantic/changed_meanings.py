@@ -34,6 +34,11 @@ def meanings_of(folder: PairFolder, source: Ontology, target: Ontology) -> Meani
     )
 
 
+def confirming_command(alignment: Alignment) -> str:
+    """The command that records today's meanings in this alignment's folder."""
+    return command_line("review", "--pair", alignment.pair_folder or "DIR", "--confirm-rules")
+
+
 def held_back(folder: PairFolder, source: Ontology, target: Ontology) -> PairFolder:
     """As in the store, such a mapping goes back to review, and such an entry waits."""
     if folder.meanings is None:
@@ -41,7 +46,7 @@ def held_back(folder: PairFolder, source: Ontology, target: Ontology) -> PairFol
     sides = (folder.meanings.source, source), (folder.meanings.target, target)
     ours, theirs = (held.differences(side, for_rules=True) for held, side in sides)
     causes: tuple[Differences, Differences] = {}, {}
-    how = command_line("review", "--pair", folder.alignment.pair_folder or "DIR", "--confirm-rules")
+    how = confirming_command(folder.alignment)
 
     def checked(rules: Rules, way: tuple[int, int]) -> Rules:
         sender, receiver = ((source, target)[at] for at in way)

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from ._util.argcheck import PATH, expect
-from .changed_meanings import held_back, meanings_of
+from .changed_meanings import confirming_command, held_back, meanings_of
 from .errors import Code, SemanticError
 from .gate import Gate
 from .gate.bare_content import as_fields, check_bare
@@ -133,6 +133,15 @@ def load_pair(folder: str | PathLike[str]) -> Pair:
     pair = Pair.of(read_folder(Path(folder)))
     pair.translator.check_fit()
     return pair
+
+
+def recording_hint(pair: Pair) -> str | None:
+    """For a folder whose `meanings.json` is absent, or lacks a concept that the pair uses."""
+    today = pair.contents().meanings
+    if not today or pair.waiting_rules or (pair.meanings or Meanings()).covers(today):
+        return None
+    how = confirming_command(pair.alignment)
+    return f"A schema could change unnoticed. To record what its terms mean today, run {how}"
 
 
 @dataclass(frozen=True, slots=True)

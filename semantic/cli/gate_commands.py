@@ -28,6 +28,7 @@ from .options import (
     Store,
     TargetUnlessPair,
     existing_hub,
+    files_to_translate_with,
     open_workspace,
 )
 from .output import paragraph, printable, say, say_json, status_word, tell, warn
@@ -86,7 +87,7 @@ def validate(
     counts: Counter[str] = Counter()
     with open_messages(messages) as stream:
         with open_workspace(store, model, lexical) as workspace:
-            files = PairFiles.load(alignment, rules, folder=folder)
+            files = files_to_translate_with(alignment, rules, None, folder)
             translator = _translator(PairResolver(workspace, source, target, files), free_text)
         # Whoever feeds a pipe may be waiting for each answer.
         live = not stream.seekable()

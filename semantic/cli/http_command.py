@@ -6,9 +6,19 @@ from typing import Annotated
 import typer
 
 from semantic import limits
-from semantic.resolver import PairFiles, PairResolver
+from semantic.resolver import PairResolver
 
-from .options import AlignmentFile, Lexical, Model, PairDirectory, ReplyRulesFile, RulesFile, Store, open_workspace
+from .options import (
+    AlignmentFile,
+    Lexical,
+    Model,
+    PairDirectory,
+    ReplyRulesFile,
+    RulesFile,
+    Store,
+    files_to_translate_with,
+    open_workspace,
+)
 from .output import warn
 
 log = logging.getLogger(__name__)
@@ -67,7 +77,9 @@ def http(
 
     token = required_token(host, no_auth)
     with open_workspace(store, model, lexical) as workspace:
-        resolver = PairResolver(workspace, source, target, PairFiles.load(alignment, rules, reply_rules, folder))
+        resolver = PairResolver(
+            workspace, source, target, files_to_translate_with(alignment, rules, reply_rules, folder)
+        )
         resolver.refuse_unused_rules()
         pair = resolver.resolve("Run `semantic review`, then give --alignment.")
     app = ProxyApp(

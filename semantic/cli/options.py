@@ -10,7 +10,7 @@ import typer
 import semantic
 from semantic._util.phrases import ANONYMOUS
 from semantic.errors import Code, SemanticError
-from semantic.resolver import Workspace
+from semantic.resolver import PairFiles, Workspace
 
 from . import output
 
@@ -126,3 +126,16 @@ def model_options(model: str | None, lexical: bool) -> dict[str, Any]:
 
 def open_workspace(store: str | None, model: str | None = None, lexical: bool = False) -> Workspace:
     return Workspace(store, output, model_options(model, lexical))
+
+
+def files_to_translate_with(
+    alignment: str | None, rules: str | None, reply_rules: str | None, folder: str | None
+) -> PairFiles:
+    """Says how to record a folder whose rules would go on acting after a change of schema."""
+    from semantic.translator import recording_hint
+
+    files = PairFiles.load(alignment, rules, reply_rules, folder)
+    has_rules = any(each and each.entries for each in (files.rules, files.reply_rules))
+    if files.pair and has_rules and (hint := recording_hint(files.pair)):
+        output.tell(hint)
+    return files

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import semantic
-from semantic._util.phrases import command_line, counted
+from semantic._util.phrases import counted
 
 from .options import AnyStore, AsJson
 from .output import paragraph, progress, say, say_json, status_word, tell, warn
@@ -34,6 +34,7 @@ def test(
     from semantic._util.document import write_text
     from semantic.pair_checks.junit import junit_report
     from semantic.pair_checks.outcomes import examples_file, run_example
+    from semantic.translator import recording_hint
 
     with progress() as report:
         report(f"reading {folder}", 0, 0)
@@ -47,7 +48,8 @@ def test(
         for difference in each.differences:
             say(f"  {difference}")
     warn(pair.translator.warnings if failed else pair.waiting_rules)
-    _hint_at_recording(pair, folder)
+    if hint := recording_hint(pair):
+        tell(hint)
     if not outcomes:
         warn([f'{examples_file(pair)} holds no examples; add a line such as {{"source": {{…}}, "target": {{…}}}}'])
     elif coverage and not failed:  # What a failing example sends would all be listed.
@@ -55,15 +57,6 @@ def test(
     say(f"{counted(len(outcomes), 'example')}: {len(outcomes) - len(failed):,} passed, {len(failed):,} failed.")
     if failed:
         raise typer.Exit(1)
-
-
-def _hint_at_recording(pair: semantic.Pair, folder: str) -> None:
-    from semantic.pair_files import Meanings
-
-    today = pair.contents().meanings
-    if today and not pair.waiting_rules and not (pair.meanings or Meanings()).covers(today):
-        how = command_line("review", "--pair", folder, "--confirm-rules")
-        tell(f"A schema could change unnoticed. To record what its terms mean today, run {how}")
 
 
 def _show_uncovered(pair: semantic.Pair, outcomes: Sequence[Outcome]) -> None:

@@ -12,7 +12,7 @@ import typer
 from semantic import limits
 from semantic._util.phrases import counted
 from semantic.errors import Code, SemanticError
-from semantic.resolver import LiveOntology, PairFiles, PairResolver, Workspace
+from semantic.resolver import LiveOntology, PairResolver, Workspace
 
 from . import output
 from .options import (
@@ -24,6 +24,7 @@ from .options import (
     RulesFile,
     Store,
     Waive,
+    files_to_translate_with,
     model_options,
     open_workspace,
 )
@@ -99,7 +100,7 @@ def mcp(
         return
     from semantic.bridges.mcp.translate import TranslatingPlanner
 
-    files = PairFiles.load(alignment, rules, reply_rules, folder)
+    files = files_to_translate_with(alignment, rules, reply_rules, folder)
     with open_workspace(store, model, lexical) as workspace:
         serve(endpoint, TranslatingPlanner(workspace, source, files, name, waive or ()))
 
@@ -183,7 +184,7 @@ def a2a(
     with listen(host, port) as listener:
         upstream = Upstream(agent, forward_headers=forward_header or (), timeout=timeout, headers=headers or ())
         with workspace:
-            files = PairFiles.load(alignment, rules, reply_rules, folder)
+            files = files_to_translate_with(alignment, rules, reply_rules, folder)
             theirs = target if target or folder else LiveOntology(upstream.ontology())
             resolver = PairResolver(workspace, source or theirs, theirs, files)
             resolver.refuse_unused_rules()

@@ -7,9 +7,18 @@ import typer
 
 from semantic import limits
 from semantic.errors import Code, SemanticError
-from semantic.resolver import PairFiles, PairResolver
+from semantic.resolver import PairResolver
 
-from .options import AlignmentFile, Lexical, Model, PairDirectory, RulesFile, Store, open_workspace
+from .options import (
+    AlignmentFile,
+    Lexical,
+    Model,
+    PairDirectory,
+    RulesFile,
+    Store,
+    files_to_translate_with,
+    open_workspace,
+)
 from .output import warn
 
 _SECRET = "${VARIABLE} and ${file:PATH} stand for a secret."
@@ -78,7 +87,9 @@ def stream(
     topics = Topics(broker.syntax, read, write, rejected)
     _check_session(broker.syntax is MQTT, group, name, mqtt_version)
     with open_workspace(store, model, lexical) as workspace:
-        resolver = PairResolver(workspace, source, target, PairFiles.load(alignment, rules, reply_rules, folder))
+        resolver = PairResolver(
+            workspace, source, target, files_to_translate_with(alignment, rules, reply_rules, folder)
+        )
         resolver.refuse_unused_rules()
         pair = resolver.resolve("Run `semantic review`, then give --alignment.")
     router = Router(pair, topics, concept, forward_headers=forward_header or (), secrets=broker.login.secrets)

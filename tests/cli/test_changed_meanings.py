@@ -276,6 +276,15 @@ def test_the_commands_that_write_a_folder_record_it(run, by_hand, command):
     assert verdict().status == "rejected"
 
 
+def test_translating_with_an_unrecorded_folder_says_once_how_to_record_it(run, by_hand):
+    Path("calls.jsonl").write_text(f"{json.dumps(CALL)}\n" * 2)
+    validate = ("validate", "calls.jsonl", "--pair", ".", "--concept", "trip", "--json")
+    result = run(*validate)
+    assert (result.status, len(result.lines), result.err.count("semantic review --pair . --confirm-rules")) == (0, 2, 1)
+    assert run(*CONFIRM).status == 0
+    assert "--confirm-rules" not in run(*validate).err
+
+
 def test_diff_says_which_rules_would_wait(run, recorded):
     Path("old.json").write_bytes(Path("app.json").read_bytes())
     in_milliseconds()
