@@ -77,9 +77,8 @@ def http(
 
     token = required_token(host, no_auth)
     with open_workspace(store, model, lexical) as workspace:
-        resolver = PairResolver(
-            workspace, source, target, files_to_translate_with(alignment, rules, reply_rules, folder)
-        )
+        files = files_to_translate_with(alignment, rules, reply_rules, folder)
+        resolver = PairResolver(workspace, source, target, files)
         resolver.refuse_unused_rules()
         pair = resolver.resolve("Run `semantic review`, then give --alignment.")
     app = ProxyApp(

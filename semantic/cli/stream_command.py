@@ -87,9 +87,8 @@ def stream(
     topics = Topics(broker.syntax, read, write, rejected)
     _check_session(broker.syntax is MQTT, group, name, mqtt_version)
     with open_workspace(store, model, lexical) as workspace:
-        resolver = PairResolver(
-            workspace, source, target, files_to_translate_with(alignment, rules, reply_rules, folder)
-        )
+        files = files_to_translate_with(alignment, rules, reply_rules, folder)
+        resolver = PairResolver(workspace, source, target, files)
         resolver.refuse_unused_rules()
         pair = resolver.resolve("Run `semantic review`, then give --alignment.")
     router = Router(pair, topics, concept, forward_headers=forward_header or (), secrets=broker.login.secrets)

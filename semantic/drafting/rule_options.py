@@ -282,7 +282,7 @@ def unit_questions(start: FieldPath, end: FieldPath, keys: dict[str, Json]) -> l
 def _is_fraction(place: FieldPath) -> bool:
     """Whether its words hint at a percentage, and yet say that it runs from 0 to 1."""
     unit = place.field.unit
-    return bool(unit and unit.basis is UnitBasis.HINTED and read_scale(place.field.name, _words(place)).span == (0, 1))
+    return bool(unit and unit.basis is UnitBasis.HINTED and read_scale(place.field.name, _words(place)).is_fraction)
 
 
 def _usable_unit(place: FieldPath) -> str | None:

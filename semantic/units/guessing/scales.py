@@ -212,6 +212,10 @@ class Scale:
         return Scale(units, self.qualifiers, self.is_whole, clue=self.clue, candidates=self.candidates.of_measures())
 
     @property
+    def is_fraction(self) -> bool:
+        return self.span == _UNIT_INTERVAL
+
+    @property
     def gives_size(self) -> bool:
         return bool(self.units or self.qualifiers or self.is_whole)
 
@@ -219,7 +223,7 @@ class Scale:
         """A range against parts per million or the like, or a fraction against any unit."""
         if not (self.span and other.units) or self.units or other.span:
             return False
-        return not other.units[0].dimensions or self.span == _UNIT_INTERVAL
+        return not other.units[0].dimensions or self.is_fraction
 
 
 _NOTHING = Scale()
