@@ -63,6 +63,7 @@ KINDS = {
         "disjoint",
         "hierarchy",
         "root",
+        "namesake",
     ),
     "fields, owners and ranges": ("fields", "owners", "ranges", "holders", "siblings", "records", "inverses", "used"),
     "substitutions learned from the alignment": ("habitual",),

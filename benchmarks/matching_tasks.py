@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import semantic
+from semantic.model.flat_quantities import flattened
 from tests.matching import pairs
 
 Pairs = set[tuple[str, str]]
@@ -49,9 +50,14 @@ class OperationTask:
     """For some of the source's operations, every counterpart."""
 
 
+def _load(path: Path) -> semantic.Ontology:
+    """As `align` compares it."""
+    return flattened(semantic.load(path))
+
+
 def read_operation_tasks(folder: Path) -> Iterator[OperationTask]:
     for file in sorted((folder / "cases/operations").glob("*.tsv")):
-        source, target = (semantic.load(next((folder / "data/apis").glob(f"{n}.*"))) for n in file.stem.split("-"))
+        source, target = (_load(next((folder / "data/apis").glob(f"{n}.*"))) for n in file.stem.split("-"))
         reference = {
             source.named(row["source"])[0].iri: {target.named(name)[0].iri for name in row["targets"].split()}
             for row in read_table(file)
@@ -64,9 +70,7 @@ def read_tasks(folder: Path) -> Iterator[Task]:
         reference = {
             (row["source"], row["target"]) for row in read_table(pair / "reference.tsv") if row["relation"] == "="
         }
-        yield Task(
-            "vendors", pair.name, semantic.load(pair / "source.ttl"), semantic.load(pair / "target.ttl"), reference
-        )
+        yield Task("vendors", pair.name, _load(pair / "source.ttl"), _load(pair / "target.ttl"), reference)
     for name in pairs.NAMES:
         yield Task("invented", name, *pairs.read_pair(name))
     for one, other in UNRELATED:
@@ -79,15 +83,15 @@ def read_tasks(folder: Path) -> Iterator[Task]:
         yield Task(
             row["track"],
             row["task"],
-            semantic.load(oaei / row["source"]),
-            semantic.load(oaei / row["target"]),
+            _load(oaei / row["source"]),
+            _load(oaei / row["target"]),
             reference,
         )
 
 
 def _table_task(folder: Path) -> Task:
     """Its reference names a column as /column, or as table/column."""
-    source, target = (semantic.load(folder / f"{side}.json") for side in ("source", "target"))
+    source, target = (_load(folder / f"{side}.json") for side in ("source", "target"))
     ours, theirs = (
         {
             f"{table}/{own.name}": own.iri

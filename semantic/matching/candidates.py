@@ -133,7 +133,7 @@ def find_candidates(
     priors: Mapping[tuple[int, int], float],
     large: bool,
 ) -> Candidates:
-    """Namesakes and nearest neighbours in each space, then the fields of close concepts and those fields' ranges."""
+    """Namesakes and nearest neighbours in each space, then close concepts' fields, with their ranges and inverses."""
     # A pair that is ruled out must not be a candidate, or the next best would still lag behind it.
     ruled_out = {pair for pair, prior in priors.items() if prior < 0}
     namesakes = _namesakes(source, target) - ruled_out
@@ -151,6 +151,7 @@ def find_candidates(
             likely.update(nearest(*space, *kinds[0], 1))
     found.update(_neighbours(source, target, likely, Via.FIELDS))
     found.update(_neighbours(source, target, set(found), Via.RANGES))
+    found.update(_neighbours(source, target, set(found), Via.INVERSES))
     return Candidates.of(
         pair for pair in found - ruled_out if are_mappable(source.entries[pair[0]].term, target.entries[pair[1]].term)
     )

@@ -3,7 +3,6 @@
 To add a feature, add an entry to the dictionary of its kind, and refit the weights. Until then its weight is zero.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -14,12 +13,12 @@ from semantic.model import Field, Kind
 
 from .background import Link
 from .candidates import Candidates, Features, Rows, Scores, tf_idf
-from .kinds import is_formal
 from .languages import languages_of_terms
 from .name_similarity import KeyedName, Lexicon, NameSimilarity, WordMatch, weighted
 from .names import GENERIC_WORDS, head, is_reversed, opposition
+from .positions import position_features
 from .term_index import TermEntry, TermIndex, Via
-from .term_vectors import TermVectors
+from .term_vectors import TermVectors, distinctive
 from .value_agreement import Agreement, compare_values, family
 from .words import phrase_key
 
@@ -30,6 +29,7 @@ AGAINST = {
     *("whole meaning lags", "name fits whole lags", "foreign meaning in place lags", "foreign word meaning lags"),
     *("descendants are disjoint", "ancestors are disjoint", "hierarchy is inverted", "ends are disjoint"),
     *("owners match others", "ranges match others", "parents match others", "children match others"),
+    *("adds ancestors", "adds descendants"),
 }
 """A fit gives these no positive weight. It gives those in EITHER_WAY any weight, and the rest no negative one."""
 EITHER_WAY = {
@@ -62,7 +62,8 @@ class FeatureInput:
 def pair_features(given: FeatureInput) -> Features:
     """The features that need no other pair's probability."""
     sides, candidates = (given.source, given.target), given.candidates
-    features = _lexical_features(given) | _value_features(*sides, candidates) | _position_features(*sides, candidates)
+    features = _lexical_features(given) | _value_features(*sides, candidates)
+    features |= position_features(*sides, candidates, features)
     if given.vectors:
         features |= _embedding_features(given.vectors, given, features["both records"])
         if given.vectors.is_multilingual and (foreign := _share_no_language(*sides, candidates)).any():
@@ -176,7 +177,10 @@ def _embedding_features(vectors: TermVectors, given: FeatureInput, both_records:
     names = candidates.products(source.names, target.names)
     names_lag = candidates.lag(names)
     cross = candidates.products(source.names, target.whole) + candidates.products(source.whole, target.names)
+    apart = distinctive(source.names, given.source.concepts), distinctive(target.names, given.target.concepts)
+    are_concepts = candidates.rows < len(given.source.concepts)
     return {
+        "distinctive meaning leads": (candidates.lag(candidates.products(*apart)) == 0) * are_concepts * 1.0,
         "whole meaning": whole,
         "whole meaning lags": candidates.lag(whole),
         "name fits whole lags": candidates.lag(cross / 2),
@@ -251,37 +255,6 @@ def _shape(field: Field) -> tuple[object, ...]:
         bool(field.unit),
         field.required,
     )
-
-
-def _position_features(source: TermIndex, target: TermIndex, candidates: Candidates) -> Features:
-    """The terms' places in their ontologies, and the kind of ontologies that those are."""
-    described = [np.array([bool(entry.description) for entry in side.entries], dtype=bool) for side in (source, target)]
-    families = [side.degrees(Via.CHILDREN) > 0 for side in (source, target)]
-    roots = [side.degrees(Via.PARENTS) == 0 for side in (source, target)]
-    breadth = np.log1p(source.degrees(Via.CHILDREN))[candidates.rows]
-    everywhere = np.ones(len(candidates))
-    uses = np.array([_use(source)[candidates.rows], _use(target)[candidates.columns]])
-    uses *= bool(len(source.properties) and len(target.properties))
-    return {
-        "both used": uses.min(axis=0),
-        "any pair": everywhere,
-        # Beyond these sizes nothing was fitted.
-        "size": everywhere * np.clip(math.log10(1 + len(source) * len(target)) / 2 - 2, -0.7, 1.5),
-        "one root": candidates.both(roots[0], ~roots[1]) + candidates.both(~roots[0], roots[1]),
-        "formal": everywhere * (is_formal(source.ontology) + is_formal(target.ontology)) / 2,
-        "both described": candidates.both(*described),
-        "neither described": candidates.both(~described[0], ~described[1]),
-        "both records": candidates.both(source.degrees(Via.FIELDS) > 1, target.degrees(Via.FIELDS) > 1),
-        "subclasses differ in number": abs(breadth - np.log1p(target.degrees(Via.CHILDREN))[candidates.columns]),
-        "one has subclasses": candidates.both(families[0], ~families[1]) + candidates.both(~families[0], families[1]),
-    }
-
-
-def _use(side: TermIndex) -> Scores:
-    """From 0 to 1: how many properties start or end at each concept, beside the busiest one."""
-    counts = np.log1p(side.degrees(Via.FIELDS) + side.degrees(Via.HOLDERS))
-    shares: Scores = counts / counts.max(initial=1)
-    return shares
 
 
 def _tabulate(pairs: Iterable[Mapping[str, float]], count: int) -> Features:

@@ -14,6 +14,8 @@ _NEGLIGIBLE = 0.02
 _SIBLINGS = 3
 _AVERAGED = (Via.PARENTS, Via.ANCESTORS, Via.LINKS, Via.FIELDS, Via.OWNERS, Via.RANGES, Via.HOLDERS, Via.INVERSES)
 _MOST_SUBSTITUTIONS = 6
+_LEAST_SHARE = 0.02
+"""A small ontology may lie wholly within a huge one, so a smaller share counts for no less."""
 
 
 def neighbour_features(
@@ -57,20 +59,24 @@ def neighbour_features(
     }
     shared_fields = source.adjacency[Via.FIELDS] @ matches @ target.adjacency[Via.FIELDS].T
     siblings = between(Via.OWNERS, shared_fields) - probabilities * likely
+    shared_children = source.adjacency[Via.CHILDREN] @ matches @ target.adjacency[Via.PARENTS]
+    itself = probabilities * likely * source.degrees(Via.PARENTS)[rows] * target.degrees(Via.PARENTS)[columns]
+    beside = np.maximum(between(Via.PARENTS, shared_children) - itself, 0)
     enclosed = around(Via.OWNERS, Via.ENCLOSERS)
     owners = np.minimum(between(Via.OWNERS), 1)
-    named = own.get("no word left", np.zeros(len(rows)))
-    namesakes = csr_array((named, (rows, columns)), shape=matches.shape)
-    kin = [side.adjacency[Via.PARENTS] + side.adjacency[Via.CHILDREN] for side in (source, target)]
-    beside = np.minimum(candidates.cells(kin[0] @ namesakes + namesakes @ kin[1]), 1)
+    features |= _overlaps(source, target, candidates, probabilities)
+    if own["formal"].any():
+        features |= {
+            name: share * own["formal"]
+            for name, share in _new_subsumptions(source, target, candidates, matches).items()
+        }
     return features | {
         "descendants match": (below := between(Via.DESCENDANTS)) / (1 + below),
         "descendants are disjoint": crossed(Via.DESCENDANTS, Via.DISJOINT),
         "ancestors are disjoint": crossed(Via.ANCESTORS, Via.DISJOINT),
         "hierarchy is inverted": crossed(Via.ANCESTORS, Via.DESCENDANTS),
         "ends are disjoint": _ends_disjoint(source, target, candidates, matches),
-        # One ontology may hang its properties on a parent or a child of the class that has the other's name.
-        "used in place of a namesake": beside * own["both used"],
+        "siblings in the hierarchy match": beside / (1 + beside),
         "parents match others": elsewhere(Via.PARENTS, around(Via.PARENTS, Via.ANCESTORS)),
         "children match others": elsewhere(Via.CHILDREN, between(Via.CHILDREN)),
         "name within matching owners": np.minimum(enclosed, 1) * own.get("name", 0),
@@ -81,8 +87,25 @@ def neighbour_features(
         "siblings match": np.clip(siblings / _SIBLINGS, 0, 1),
         "owners match others": elsewhere(Via.OWNERS, enclosed),
         "ranges match others": elsewhere(Via.RANGES, around(Via.RANGES, Via.WIDER_RANGES)),
-        "overlap": _matched_share(source, target, candidates, probabilities),
     }
+
+
+def _new_subsumptions(source: TermIndex, target: TermIndex, candidates: Candidates, matches: csr_array) -> Features:
+    """Conservativity: an equivalence should not put one class below another where their own ontology does not.
+
+    This is the share of the matches above a pair, and of those below it, that the pair would do so with.
+    """
+
+    def share(ones: csr_array, others: csr_array) -> Scores:
+        reached = ones @ matches
+        kept = candidates.products(reached, others)
+        added = np.maximum(reached.sum(axis=1)[candidates.rows] - kept - candidates.cells(reached), 0)
+        reached = matches @ others.T
+        added += np.maximum(reached.sum(axis=0)[candidates.columns] - kept - candidates.cells(reached), 0)
+        return np.asarray(added / (added + kept + 0.5))
+
+    above = source.adjacency[Via.LINEAGE], target.adjacency[Via.LINEAGE]
+    return {"adds ancestors": share(*above), "adds descendants": share(*(each.T.tocsr() for each in above))}
 
 
 def _ends_disjoint(source: TermIndex, target: TermIndex, candidates: Candidates, matches: csr_array) -> Scores:
@@ -92,15 +115,18 @@ def _ends_disjoint(source: TermIndex, target: TermIndex, candidates: Candidates,
     return np.minimum(sum(candidates.products(source.adjacency[end] @ apart, target.adjacency[end]) for end in ends), 1)
 
 
-def _matched_share(source: TermIndex, target: TermIndex, candidates: Candidates, probabilities: Scores) -> Scores:
-    """The share of the smaller side that is matched. Where little is, a similarity is more often chance."""
+def _overlaps(source: TermIndex, target: TermIndex, candidates: Candidates, probabilities: Scores) -> Features:
+    """The share of the terms that are matched. Where few are, a similarity is more often chance.
+
+    For properties it is the share of the smaller side, and for concepts the logarithm of the share of the larger.
+    """
     concepts = candidates.rows < len(source.concepts)
-    shares: Scores = np.where(
-        concepts,
-        (probabilities[concepts].sum() + 1) / (min(len(source.concepts), len(target.concepts)) + 3),
-        (probabilities[~concepts].sum() + 1) / (min(len(source.properties), len(target.properties)) + 3),
-    )
-    return shares
+    of_smaller = (probabilities[~concepts].sum() + 1) / (min(len(source.properties), len(target.properties)) + 3)
+    of_larger = (probabilities[concepts].sum() + 1) / (max(len(source.concepts), len(target.concepts)) + 3)
+    return {
+        "overlap": ~concepts * of_smaller,
+        "overlap of concepts": concepts * (1 + np.log(max(of_larger, _LEAST_SHARE)) / 2),
+    }
 
 
 class Substitutions:

@@ -75,6 +75,8 @@ class Via(StrEnum):
     ANCESTORS = "ancestors"
     """The nearest three generations."""
     DESCENDANTS = "descendants"
+    LINEAGE = "lineage"
+    """The nearest six generations of ancestors."""
     DISJOINT = "disjoint"
     """The concepts that are disjoint from it, by its own axioms or its ancestors'. None in a large ontology."""
     ENCLOSERS = "enclosers"
@@ -132,7 +134,7 @@ class TermIndex:
         inverses = self._matrix(((p.iri, q) for p in properties for q in p.inverses), property_at, property_at)
         ancestors = parents + parents @ (parents + parents @ parents)
         stated = ((c.iri, d) for c in concepts for d in c.disjoint if len(concepts) <= _MOST_WITH_DISJOINTS)
-        disjoint, lineage = self._matrix(stated, concept_at, concept_at), ancestors + eye_array(len(self), format="csr")
+        disjoint, upward = self._matrix(stated, concept_at, concept_at), ancestors + eye_array(len(self), format="csr")
         outer = ranges.T @ owners
         return {
             Via.PARENTS: parents,
@@ -145,7 +147,8 @@ class TermIndex:
             Via.INVERSES: (inverses + inverses.T).sign().tocsr(),
             Via.ANCESTORS: ancestors.sign(),
             Via.DESCENDANTS: ancestors.sign().T.tocsr(),
-            Via.DISJOINT: (lineage @ (disjoint + disjoint.T) @ lineage.T).sign().tocsr(),
+            Via.LINEAGE: (upward @ ancestors).sign(),
+            Via.DISJOINT: (upward @ (disjoint + disjoint.T) @ upward.T).sign().tocsr(),
             Via.ENCLOSERS: (owners + owners @ ancestors + owners @ outer + owners @ outer @ outer).sign().tocsr(),
             Via.WIDER_RANGES: (ranges + ranges @ ancestors).sign(),
         }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from .candidates import Candidates, Rows, Scores
+from .candidates import Candidates, Indexes, Rows, Scores
 from .embeddings import Embedder
 from .encoders import Vectors
 from .languages import reads_other_languages
@@ -21,6 +21,8 @@ UNRELATED_WORDS = 0.15
 SAME_WORDS = 0.85
 _GIST = 200
 _SHOWN_VALUES = 6
+_PRIOR_NAMES = 10
+"""A few names say little about their subject, so their mean is shrunk as if this many had none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +137,13 @@ class TermVectors:
         closest = map(_closest, self._cosines(self._rows(keyed.name.stems), vocabulary))
         earned = zip(keyed.weights, credit, closest, strict=True)
         return float(sum(weight * max(known, min(close, 1)) for weight, known, close in earned) / sum(keyed.weights))
+
+
+def distinctive(names: Vectors, concepts: Indexes) -> Vectors:
+    """Concepts' names without what they have in common: their ontology's subject, and its language. Others are zero."""
+    own = np.zeros_like(names)
+    own[concepts] = names[concepts] - names[concepts].sum(axis=0) / (len(concepts) + _PRIOR_NAMES)
+    return _unit(own)
 
 
 def _closest(cosines: Sequence[float]) -> float:
