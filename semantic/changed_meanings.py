@@ -8,6 +8,7 @@ from ._util.phrases import command_line
 from .errors import SemanticError
 from .gate.rule_binding import bind, terms_of
 from .model import Alignment, Mapping, Ontology, RuleEntry, Rules, Status
+from .model.operation_rows import takes_any_keys, terms_inside, types_by_field
 from .ontology.changes import difference_in_words
 from .pair_files import PairFolder
 from .pair_files.meanings import Difference, Meanings, SideMeanings
@@ -90,12 +91,18 @@ def _reopened(alignment: Alignment, meanings: Meanings, source: Ontology, target
     sides = meanings.source.differences(source, for_rules=False), meanings.target.differences(target, for_rules=False)
 
     def checked(row: Mapping) -> Mapping:
-        found = (side.get(iri) for side, iri in zip(sides, row.terms, strict=True))
-        causes = [difference_in_words(each.change) for each in found if each and not each.is_converted]
+        own = (side.get(iri) for side, iri in zip(sides, row.terms, strict=True))
+        found = [each for each in own if each and not each.is_converted]
+        # An object that arrives in a free-form field has no rows for its own fields.
+        for at, ontology in enumerate((source, target)):
+            if sides[at] and any(map(takes_any_keys, types[1 - at].get(row.terms[1 - at], ()))):
+                found += filter(None, map(sides[at].get, terms_inside(ontology, types[at].get(row.terms[at], ()))))
+        causes = [difference_in_words(each.change) for each in found]
         is_confirmed = row.status == Status.ACCEPTED and row.is_decision
         return row.reopened(" and ".join(causes)) if causes and is_confirmed else row
 
     if not any(sides):
         return alignment
+    types = types_by_field(source), types_by_field(target)
     placed = alignment.between(source, target)
     return replace(placed, mappings=tuple(map(checked, placed))).with_strays_of(alignment, source, target)

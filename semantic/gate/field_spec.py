@@ -419,8 +419,8 @@ class FieldSpec:
         if allowed is None:
             return None
         hints = self.hints.inside()
-        if not self.concept and self.hints.remarks:
-            hints = replace(hints, description=self.hints.remarks, remarks=self.hints.remarks)
+        if remarks := self.concept.other_remarks if self.concept else self.hints.remarks:
+            hints = replace(hints, description=remarks, remarks=remarks)
         return FieldSpec(self.ontology, self.role, "free-form value", allowed, hints=hints, direction=self.direction)
 
     def named_member(self, name: str) -> FieldSpec | None:

@@ -9,14 +9,14 @@ from typing import Any
 
 from semantic.errors import Code, SemanticError, did_you_mean
 from semantic.model import Concept, Json, Kind, Ontology, Rule, RuleEntry, Rules, UnitBasis
-from semantic.model.operation_rows import renaming_hint
+from semantic.model.operation_rows import renaming_hint, takes_any_keys, terms_inside
 from semantic.model.pointers import EACH, NEW_LAST, KeyPath, Pointer, is_index
 from semantic.model.wording import listing
 from semantic.rules import ConstantRule, Operand, RuleKind, with_example
 from semantic.units import encoding_of
 
 from .field_spec import FieldHints, FieldSpec, Unmapped
-from .inner_terms import takes_any_keys, terms_filled, terms_inside
+from .filled_terms import terms_filled
 from .rule_pointers import BoundPointer, ItemKey, resolve, resolve_read
 
 
@@ -80,9 +80,9 @@ class BoundRule:
         tested = zip(self.conditions, (each.value for each in rule.when), strict=False)
         for place, value in (*self.beside, *tested, *((each, results) for each in self.targets)):
             yield from ((place.spec, iri) for iri in terms_filled(place.spec.ontology, [place.spec.type], value))
-        is_carried_whole = rule.computes or any(takes_any_keys(each.spec) for each in self.targets)
+        is_carried_whole = rule.computes or any(takes_any_keys(each.spec.type) for each in self.targets)
         for place in (*self.sources, *self.targets) if self.sources and self.targets and is_carried_whole else ():
-            yield from ((place.spec, iri) for iri in terms_inside(place.spec))
+            yield from ((place.spec, iri) for iri in terms_inside(place.spec.ontology, [place.spec.type]))
 
     def unit_conflict(self, met: FieldSpec, written: BoundPointer) -> Unmapped | None:
         """Why it can't act on a field to which a subclass gives another unit than the rule was written for."""

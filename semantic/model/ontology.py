@@ -143,6 +143,8 @@ class Concept(Term):
     """All of them, the inherited ones too."""
     other_fields: ValueType | None = None
     """The type of keys that `fields` lacks, where the concept allows any."""
+    other_remarks: str = ""
+    """What a schema says of the values under those keys."""
     disjoint: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()
     """(property, concept) for existential restrictions such as part-of, and for `skos:related`."""

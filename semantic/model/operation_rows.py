@@ -10,7 +10,7 @@ from semantic.errors import Code, SemanticError, did_you_mean
 from .alignment import Alignment, Mapping, Status
 from .ontology import Concept, Ontology
 from .operation import route_name
-from .values import ValueType
+from .values import Kind, ValueType
 
 
 def operation_named(ontology: Ontology, name: str) -> Concept:
@@ -121,3 +121,30 @@ def types_within(value: ValueType | None) -> Iterator[ValueType]:
 def concepts_held(ontology: Ontology, value: ValueType) -> list[Concept]:
     iris = dict.fromkeys(each.concept for each in types_within(value))
     return [ontology.concepts[iri] for iri in iris if iri and iri in ontology.concepts]
+
+
+def kinds_held(ontology: Ontology, values: Iterable[ValueType]) -> list[str]:
+    """The concepts of the objects that values of these types may be, with their subclasses."""
+    found: dict[str, None] = {}
+    iris = [each.iri for value in values for each in concepts_held(ontology, value)]
+    while iris := [iri for iri in iris if iri not in found]:
+        found |= dict.fromkeys(iris)
+        iris = [child for iri in iris for child in ontology.children(iri)]
+    return list(found)
+
+
+def terms_inside(ontology: Ontology, values: Iterable[ValueType]) -> list[str]:
+    return sorted(terms_used_by(ontology, kinds_held(ontology, values), replies=False))
+
+
+def takes_any_keys(value: ValueType) -> bool:
+    """Whether an object's fields may arrive in it as they stand, and so with no mappings of their own."""
+    return any(each.kind in (Kind.ANY, Kind.OBJECT) and not each.concept for each in types_within(value))
+
+
+def types_by_field(ontology: Ontology) -> dict[str, list[ValueType]]:
+    """By IRI. A field has a type in each concept that uses it."""
+    found: dict[str, list[ValueType]] = {}
+    for own in (own for concept in ontology.concepts.values() for own in concept.fields):
+        found.setdefault(own.iri, []).append(own.value)
+    return found

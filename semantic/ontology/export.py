@@ -117,6 +117,7 @@ def _concept(ontology: Ontology, concept: Concept, found: Fault | None) -> _Pair
     yield OURS.nested, concept.nested or None
     yield OURS.declared, None if concept.declared else False
     yield OURS.otherFields, _shape(concept.other_fields)
+    yield OURS.remarks, Literal(concept.other_remarks) if concept.other_remarks else None
     yield from _fault(concept.fault, found)
     yield from _assertions(concept.assertions)
     yield from _unenforceable(concept.unenforceable)

@@ -87,7 +87,7 @@ def _terms(ontology: Ontology, concept: Concept) -> Iterator[tuple[str, str, Fac
     if concept.is_schemaless or concept.is_unnamed:
         return
     name = ontology.name_in_messages(concept)
-    yield name, concept.iri, _words(concept)
+    yield name, concept.iri, _words(concept) | _said({"other keys": concept.other_remarks})
     for own in concept.fields:
         yield f"{name} /{own.name}", own.iri, _words(ontology.properties.get(own.iri)) | _field_facts(ontology, own)
 

@@ -134,6 +134,7 @@ def offer(vendor, schema):
         lambda day: {"oneOf": [day, {"type": "array", "items": day}]},
         lambda day: {"type": "array", "items": day},
         lambda day: {"type": "object", "additionalProperties": day},
+        lambda day: {"type": "object", "properties": {"id": {}}, "additionalProperties": day},
     ],
 )
 def test_a_rule_waits_when_the_words_on_items_values_or_options_change(run, holding):
@@ -196,6 +197,17 @@ def test_a_rule_waits_when_a_field_changes_in_an_object_that_it_carries_whole(ru
     join(run, *((before, other) if vendor == "app" else (other, before)), rule)
     offer(vendor, after)
     assert any("timeout changed" in each for each in semantic.load_pair(".").waiting_rules) == waits
+
+
+def test_a_mapping_into_a_free_form_field_waits_when_a_field_inside_changes(run, by_hand):
+    publish("app", name=options(number(description="To connect.")))
+    publish("fleet", rider={"type": "object"})
+    assert run(*CONFIRM).status == 0
+    call = CALL | {"name": {"timeout": 3}}
+    assert semantic.load_pair(".").translate(call, "trip").content["rider"] == {"timeout": 3}
+    publish("app", name=options(number(description="To finish.")))
+    [problem] = semantic.load_pair(".").translate(call, "trip").problems
+    assert (problem.path, "changed after it was decided" in problem.detail) == ("/name", True)
 
 
 def test_a_reply_rule_waits_too(recorded):

@@ -264,6 +264,10 @@ HOLDERS = {
     "list": (lambda one: {"type": "array", "items": one}, lambda value: [value]),
     "tuple": (lambda one: {"type": "array", "prefixItems": [one], "items": False}, lambda value: [value]),
     "map": (lambda one: {"type": "object", "additionalProperties": one}, lambda value: {"a": value}),
+    "other keys": (
+        lambda one: {"type": "object", "properties": {"id": {}}, "additionalProperties": one},
+        lambda value: {"a": value},
+    ),
     "patterns": (lambda one: {"type": "object", "patternProperties": {"^a": one}}, lambda value: {"a": value}),
     "described at length": (
         lambda one: {"type": "array", "items": {"anyOf": [one, NULL]}, "description": "Much is said here. " * 20},

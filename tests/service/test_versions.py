@@ -201,6 +201,18 @@ def test_a_rule_waits_when_a_field_inside_its_value_changes(hub, vendor, rule, s
     assert "wait changed" in verdict(hub, **sent).problems[0].detail
 
 
+def test_a_mapping_into_a_free_form_field_waits_when_a_field_inside_changes(hub):
+    def holding(words):
+        return tools(how={"type": "object", "properties": {"wait": WEIGHT | {"description": words}}})
+
+    put(hub, holding("To connect."))
+    hub.ontologies.put(tools(how={"type": "object"}), name="depot", replace=True)
+    hub.alignments.put("shop", "depot", Alignment((row("ship"), row("ship.how"))), by="ann", overwrite=True)
+    assert verdict(hub, how={"wait": 3}).content["how"] == {"wait": 3}
+    put(hub, holding("To finish."))
+    assert "changed after it was decided" in verdict(hub, how={"wait": 3}).problems[0].detail
+
+
 def test_a_rule_acts_again_when_its_field_returns_unchanged(hub):
     hub.rules.put("shop", "depot", semantic.load_rules(IN_POUNDS))
     put(hub, tools(note=NOTE))

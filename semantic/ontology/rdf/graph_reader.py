@@ -232,6 +232,7 @@ class _GraphReader:
         return replace(
             concept,
             other_fields=self._others.get(iri),
+            other_remarks=graph.text(iri, OURS.remarks) or "",
             reply=reply if is_iri(reply) and reply in self._hierarchy.group_of else None,
             direction=self.exports.uses.direction(iri),
             without_body=self.exports.uses.texts(iri, OURS.withoutBody),

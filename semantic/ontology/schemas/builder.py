@@ -10,7 +10,7 @@ from semantic.model import Concept, Ontology, Property, Text, minted_namespace
 
 from .discriminators import Discriminators
 from .field_reader import FieldReader, Member
-from .field_units import conditional_members, declares_unit, unit_choosers, with_conditional_unit
+from .field_units import conditional_members, declares_unit, remarks_on_other_keys, unit_choosers, with_conditional_unit
 from .flattening import Flattener, Fork, Parts, layout_of
 from .nodes import CONDITIONAL, OF_OBJECTS, SchemaNode
 from .places import patterned_for
@@ -282,8 +282,12 @@ class Builder:
             for variant, layout in zip(draft.variants, layouts, strict=True)
             if layout.others is not None
         )
+        others = [each for layout in layouts for each in layout.others or ()]
         self._concepts[concept.iri] = replace(
-            concept, fields=tuple(fields), other_fields=None if other_fields == NOTHING else other_fields
+            concept,
+            fields=tuple(fields),
+            other_fields=None if other_fields == NOTHING else other_fields,
+            other_remarks=remarks_on_other_keys(other_fields, others, self.flattener) if others else "",
         )
 
 

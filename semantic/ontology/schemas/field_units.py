@@ -166,6 +166,13 @@ def remarks_on(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flatt
     return ". ".join(dict.fromkeys(text for text in said if text and text not in own))
 
 
+def remarks_on_other_keys(value: ValueType, schemas: Sequence[SchemaNode], flattener: Flattener) -> str:
+    """All that is said of an object's undeclared keys, since they have no field to describe them."""
+    nodes = flattener.flatten(schemas).nodes
+    said = [node.text(key) for node in filter(_may_describe_text, nodes) for key in ("description", "title")]
+    return ". ".join(dict.fromkeys(filter(None, (*said, remarks_on(value, nodes, flattener)))))
+
+
 def _is_leaf(node: SchemaNode) -> bool:
     return _HOLDING.isdisjoint(node.keywords) and "patternProperties" not in node.keywords
 

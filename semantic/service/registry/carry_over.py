@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from semantic.model import Mapping, Status
+from semantic.model import Mapping, Status, ValueType
 from semantic.model.alignment import DOUBT
+from semantic.model.operation_rows import kinds_held, takes_any_keys, terms_inside, types_by_field
 from semantic.ontology.changes import Comparison, TermChange, difference_in_words
 from semantic.registry_responses import Action
 
@@ -24,6 +25,7 @@ class CarryOver:
         self._connection, self._comparisons, self._row = connection, comparisons, row
         self.basis = decision_rows.basis_of(connection, row.source, row.target)
         self._compared: dict[tuple[str, int | None], Comparison | None] = {}
+        self._types: dict[tuple[str, int | None], dict[str, list[ValueType]]] = {}
 
     def after_new_version(self, earlier: Basis) -> list[RowEdit]:
         """What becomes of its rows, which stood under `earlier`, and of the decisions that were set aside."""
@@ -54,6 +56,7 @@ class CarryOver:
         place = Place.MAPPINGS if state.place == Place.ASIDE else state.place
         if gone and mapping.is_decision:
             return RowEdit(Action.SET_ASIDE, state, replace(state, place=Place.ASIDE), gone)
+        terms += self._changes_inside(state)
         if not terms:
             return RowEdit(action, state, RowState(mapping, self.basis, place))
         cause = " and ".join(map(difference_in_words, terms))
@@ -68,6 +71,22 @@ class CarryOver:
                 yield comparison, iri
                 if mapping.operation in comparison.old.terms and mapping.operation not in (None, iri):
                     yield comparison, mapping.operation
+
+    def _changes_inside(self, state: RowState) -> Iterator[TermChange]:
+        """An object that arrives in a free-form field has no rows for its own fields."""
+        ends = (self._row.source, state.mapping.source), (self._row.target, state.mapping.target)
+        for (name, iri), (other, other_iri) in (ends, ends[::-1]):
+            comparison = self._since(name, state.basis.get(name))
+            own = self._types_in(name, state.basis.get(name)).get(iri, []) if comparison else []
+            if comparison and kinds_held(comparison.old.ontology, own):
+                theirs = self._types_in(other, state.basis.get(other)).get(other_iri, [])
+                inside = terms_inside(comparison.old.ontology, own) if any(map(takes_any_keys, theirs)) else []
+                yield from map(comparison.describe, filter(comparison.affects, inside))
+
+    def _types_in(self, name: str, revision: int | None) -> dict[str, list[ValueType]]:
+        if revision is not None and (name, revision) not in self._types:
+            self._types[name, revision] = types_by_field(self._comparisons.ontology(self._connection, name, revision))
+        return self._types.get((name, revision), {})
 
     def _since(self, name: str, revision: int | None) -> Comparison | None:
         if (name, revision) not in self._compared:
