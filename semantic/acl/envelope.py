@@ -71,11 +71,11 @@ def envelope_problem(message: object) -> Problem | None:
     performative, sender, receiver = message.get("performative"), message.get("sender"), message.get("receiver")
     # This runs for every message, so the common case calls no helper.
     if not (
-        isinstance(performative, str)
+        type(performative) is str
         and performative in PERFORMATIVES
-        and isinstance(sender, str)
+        and type(sender) is str
         and sender
-        and isinstance(receiver, str)
+        and type(receiver) is str
         and receiver
     ) and (fault := _required_fault(performative, sender, receiver)):
         return _malformed(fault)

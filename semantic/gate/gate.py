@@ -71,42 +71,41 @@ class Gate:
         # Three parameters are required, so any that speaks of the content is a fifth.
         if len(message) > 4:
             return check_in_envelope(message, self._source, self.check_content)
-        return self.check_content(message.get("content"), message["performative"])
+        return self._check_content(message.get("content"), message["performative"], self._reads_json_ld)
 
     def check_content(self, content: Json, performative: str = "request") -> Verdict:
         """Checks content that comes without an envelope, and names its concept."""
+        return self._check_content(content, performative, self._reads_json_ld)
+
+    def _check_content(self, content: Json, performative: str, reads_json_ld: bool) -> Verdict:
         if not isinstance(content, dict):
             return self._check_untyped(content, performative)
-        if "@context" in content and self._reads_json_ld:
-            return self._check_json_ld(content)
-        verdict = self._check_object(content)
-        if verdict.problems and self._reads_json_ld and (self._has_contexts or may_be_json_ld(content)):
-            as_json_ld = self._check_json_ld(content)
-            return verdict if as_json_ld.problems and not may_be_json_ld(content) else as_json_ld
-        return verdict
-
-    def _check_json_ld(self, content: dict[str, Json]) -> Verdict:
-        reading = JsonLdReading(self._planner.lookup.source, content)
-        if reading.problems:
-            return Verdict("rejected", problems=reading.problems)
-        verdict = self._check_object(reading.content)
-        return reading.explained(verdict).through(verdict.via)
-
-    def _check_object(self, content: dict[str, Json]) -> Verdict:
-        fields = {**content}
-        key = type_key_in(fields)
+        if reads_json_ld and "@context" in content:
+            return self._check_json_ld(content, performative)
+        fields, key = {**content}, type_key_in(content)
         name = fields.pop(key, None)
         try:
             plan = self._planner.named(name)
         except SemanticError as error:
-            return self._rejection([Problem(error.code, "/type", error.detail)], name)
-        if plan.entity and plan.entity.source_name and (key == "type" or plan.entity.names_source):
-            fields.setdefault("type", plan.entity.source_name)
-        elif key != plan.source_key and fields.get("type") == name:
-            del fields["type"]
-        verdict = self._check(plan, name, fields, content, key)
-        verdict.via = plan.via
+            verdict = self._rejection([Problem(error.code, "/type", error.detail)], name)
+        else:
+            if plan.entity and plan.entity.source_name and (key == "type" or plan.entity.names_source):
+                fields.setdefault("type", plan.entity.source_name)
+            elif key != plan.source_key and fields.get("type") == name:
+                del fields["type"]
+            verdict = self._check(plan, name, fields, content, key)
+            verdict.via = plan.via
+        if verdict.problems and reads_json_ld and (self._has_contexts or may_be_json_ld(content)):
+            as_json_ld = self._check_json_ld(content, performative)
+            return verdict if as_json_ld.problems and not may_be_json_ld(content) else as_json_ld
         return verdict
+
+    def _check_json_ld(self, content: dict[str, Json], performative: str) -> Verdict:
+        reading = JsonLdReading(self._planner.lookup.source, content)
+        if reading.problems:
+            return Verdict("rejected", problems=reading.problems)
+        verdict = self._check_content(reading.content, performative, reads_json_ld=False)
+        return reading.explained(verdict).through(verdict.via)
 
     def check_fields(self, concept: Concept | str, fields: Json, *, request: Json = None) -> Verdict:
         """Checks the bare fields of a concept, such as a tool's arguments.
@@ -154,11 +153,8 @@ class Gate:
         work.steps = 0
         try:
             delivered = plan.step.run(fields, None, state)
-            steps = work.steps
-            if len(state.events) + steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
-                _check_growth(content, delivered, state)
-            if steps:
-                _end_costly_check(state)
+            if work.steps or len(state.events) > _FEW_WRITES:
+                _end_costly_check(plan, content, delivered, state, work.steps)
         except LimitError:
             delivered = {}
             if not state.problems:
@@ -170,17 +166,18 @@ class Gate:
             return self._rejection(state.problems.values(), name)
         if plan.entity and (verdict := plan.entity.verdict(name, content, delivered, type_key, state)):
             return verdict
+        target_name = plan.target_name
         if type_key:
             target_key = plan.target_key
             if target_key in delivered:
                 detail = f"the receiver reads {target_key} as the name of the concept; leave it out"
                 return Verdict.rejection(Code.UNALIGNED_FIELD, f"/{target_key}", detail)
-            delivered = {target_key: plan.target_name, **delivered}
+            delivered = {target_key: target_name, **delivered}
             if type_key != target_key:
-                state.retyping = "/type", name, f"{plan.target_name} under {target_key}"
+                state.retyping = "/type", name, f"{target_name} under {target_key}"
                 return Verdict("translated", delivered, state)
-        if name != plan.target_name:
-            state.retyping = "/type" if type_key else "", name, plan.target_name
+        if name != target_name:
+            state.retyping = "/type" if type_key else "", name, target_name
             return Verdict("translated", delivered, state)
         # Rules can fire and still leave the content as it was.
         untouched = not (state.events or plan.rules)
@@ -214,8 +211,10 @@ class Gate:
         return Verdict.rejection(Code.UNIT_MISSING, "", detail)
 
 
-def _end_costly_check(state: CheckState) -> None:
+def _end_costly_check(plan: ConceptPlan, sent: Json, delivered: Json, state: CheckState, steps: int) -> None:
     state.trials.clear()  # They refer to each other, and would wait for the garbage collector.
+    if len(state.events) + steps > (_FEW_WRITES if plan.rules else _FEW_CHANGES) and not state.problems:
+        _check_growth(sent, delivered, state)
     # A step that only asks whether a value fits, as a rule's condition does, took the time-out for a no.
     if not state.problems and ran_out():
         raise LimitError

@@ -182,7 +182,8 @@ class CheckState(ChangeLog):
             return self.wording
         worded: dict[tuple[str, str], Event] = {}
         if self.retyping:
-            worded[self.retyping[0], " → ".join(self.retyping[1:])] = _RETYPED
+            path, old, new = self.retyping
+            worded[path, f"{old} → {new}"] = _RETYPED
         changed = set()
         for source, at, sent, delivered in self.events:
             if source.only_renames:

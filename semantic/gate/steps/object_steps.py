@@ -90,14 +90,14 @@ class ObjectStep(ChangeSource):
         if not isinstance(value, dict):
             return self._run_no_object(value, at, state)
         keys = tuple(value)
-        layout = self.layouts.get(keys)
-        if layout is None or state.depth >= limits.MESSAGE_DEPTH:
+        layout, depth = self.layouts.get(keys), state.depth
+        if layout is None or depth >= limits.MESSAGE_DEPTH:
             return self._run_object(value, keys, at, state)
         out = {}
-        state.depth += 1
+        state.depth = depth + 1
         for key, name, run in layout.fields:
             out[name] = run(value[key], (at, key), state)
-        state.depth -= 1
+        state.depth = depth
         if layout.renames:
             state.events.append((self, at, keys, None))
         return out

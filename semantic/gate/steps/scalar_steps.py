@@ -1,11 +1,12 @@
 """Steps for single values. `ScalarStep` is complete; its subclasses are fast paths that agree with it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from math import floor
 
 from semantic.errors import SemanticError
 from semantic.model import Json, Kind, Scalar, ValueType
@@ -23,7 +24,7 @@ from ..state import ChangeSource, CheckState
 
 # Below this, every integer is a double, and six decimal places fit in a double's 15 safe digits.
 _FAST_RANGE = Fraction(10**15)
-_SIX_PLACES_RANGE = 1e9
+_SIX_PLACES_SQUARED = 1e9**2
 
 
 class ScalarStep(ChangeSource):
@@ -114,7 +115,7 @@ class NumberStep(CachedScalarStep):
         ranges = (_sure_range(sender.type, UNCHANGED), _sure_range(theirs, conversion))
         self.lowest = _double_within(max(low for low, _ in ranges), math.inf)
         self.highest = _double_within(min(high for _, high in ranges), -math.inf)
-        self.lowest_whole, self.highest_whole = math.ceil(self.lowest), math.floor(self.highest)
+        self.lowest_whole, self.highest_whole = math.ceil(self.lowest), floor(self.highest)
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
         kind = type(value)
@@ -127,8 +128,8 @@ class NumberStep(CachedScalarStep):
                 if value.is_integer():
                     return int(value)
                 return ScalarStep.run(self, value, at, state) if self.wants_whole else value
-            top = round(value * 1e6)
-            if top / 1e6 == value and abs(value) < _SIX_PLACES_RANGE:
+            top = floor(value * 1e6 + 0.5)  # `round` takes twice as long.
+            if top / 1e6 == value and value * value < _SIX_PLACES_SQUARED:
                 top, bottom = top * self.multiply + self.add_millionths, self.divide_millionths
             else:
                 top, bottom = self._converted(Decimal(repr(value)))
@@ -181,21 +182,19 @@ def _double_within(edge: Fraction, inward: float) -> float:
 class TextStep(ScalarStep):
     """Passes text whose only constraints are formats."""
 
-    __slots__ = ("formats",)
+    __slots__ = ("fits", "takes_any")
 
     def __init__(
-        self, sender: FieldSpec, converter: Converter | None, formats: Iterable[Callable[[str], object]]
+        self, sender: FieldSpec, converter: Converter | None, formats: Sequence[Callable[[str], object]]
     ) -> None:
         super().__init__(sender, converter)
-        self.formats = tuple(formats)
+        self.fits = formats[0] if len(formats) == 1 else lambda text: all(fits(text) for fits in formats)
+        self.takes_any = not formats
 
     def run(self, value: Json, at: KeyPath, state: CheckState) -> Json:
-        if type(value) is not str:
-            return ScalarStep.run(self, value, at, state)
-        for fits in self.formats:
-            if not fits(value):
-                return ScalarStep.run(self, value, at, state)
-        return value
+        if type(value) is str and (self.takes_any or self.fits(value)):
+            return value
+        return ScalarStep.run(self, value, at, state)
 
 
 def scalar_step(sender: FieldSpec, converter: Converter | None) -> ScalarStep:
@@ -211,5 +210,5 @@ def scalar_step(sender: FieldSpec, converter: Converter | None) -> ScalarStep:
                 return NumberStep(sender, converter, conversion)
     bare_text = all(each == ValueType(Kind.TEXT, each.nullable, format=each.format) for each in types)
     if bare_text and not (converter and converter.reads_text_as_number("0")):
-        return TextStep(sender, converter, (FORMATS[name].fits for name in {each.format for each in types} if name))
+        return TextStep(sender, converter, [FORMATS[name].fits for name in {each.format for each in types} if name])
     return ScalarStep(sender, converter)
