@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from importlib.resources import files
 from pathlib import Path
 
@@ -52,8 +53,17 @@ def measure(*arguments: str, status: int = 0) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def waited(*arguments: str) -> float:
+    started = time.perf_counter()
+    measure(*arguments)
+    return time.perf_counter() - started
+
+
 def start_up(folder: Path) -> None:
-    """The runs take turns, so that a busy machine slows them alike. Each counts by its quickest."""
+    """By the clock, since numpy's idle threads would add to the baseline's processor time.
+
+    The runs take turns, so that a busy machine slows them alike. Each counts by its quickest.
+    """
     load, numbers = ("-m", "semantic", "load", str(VENDORS / "inkwell.ttl")), itertools.count()
     measure(*load)
     runs = {
@@ -63,7 +73,7 @@ def start_up(folder: Path) -> None:
         "load, existing store": lambda: (*load, "--name", f"vendor{next(numbers)}"),
         "load, new store": lambda: (*load, "--store", str(folder / f"{next(numbers)}.db")),
     }
-    rounds = [{name: measure(*arguments())[0] for name, arguments in runs.items()} for _ in range(ROUNDS)]
+    rounds = [{name: waited(*arguments()) for name, arguments in runs.items()} for _ in range(ROUNDS)]
     best = {name: min(each[name] for each in rounds) for name in runs}
     for name, seconds in best.items():
         print(f"{name:22}{seconds:7.3f} s  {seconds / best['import rdflib, pint']:.2f} of the baseline")
