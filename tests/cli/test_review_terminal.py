@@ -28,11 +28,11 @@ FILES = ("hearth.json", "ember.json", "--alignment", "pair.tsv")
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, matcher=("--lexical",)):
         self._ours, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
         environment = {**os.environ, "TERM": "xterm", "PYTHONUTF8": "1", "COLUMNS": "80", "LINES": "24"}
-        command = [sys.executable, "-m", "semantic", "review", *arguments, "--lexical", "--by", "ann"]
+        command = [sys.executable, "-m", "semantic", "review", *arguments, *matcher, "--by", "ann"]
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
         os.close(theirs)
         self.written = b""
@@ -79,8 +79,8 @@ def review(run, tmp_path):
     files_in(tmp_path)
     started = []
 
-    def review(*arguments):
-        started.append(Terminal(*arguments))
+    def review(*arguments, **options):
+        started.append(Terminal(*arguments, **options))
         return started[-1]
 
     yield review
@@ -173,9 +173,9 @@ def test_a_file_that_changes_meanwhile_is_not_written_over(review, tmp_path):
 
 def test_a_pair_folders_gaps_are_settled_by_keys(run, review, tmp_path):
     shutil.copytree(Path(__file__).parents[2] / "examples/joining", tmp_path, dirs_exist_ok=True)
-    chosen = ("--operation", "open_ticket=createTicket", "--lexical")
+    chosen = ("--operation", "open_ticket=createTicket")
     run("init", "helpdesk.json", "casefile.yaml", "-o", "pair", *chosen)
-    terminal = review("--pair", "pair")
+    terminal = review("--pair", "pair", matcher=())
     assert "> team*" in terminal.words
     assert "/queue* needs a value" in terminal.words
     assert "Wrote {from: /team, drop: true}" in terminal.press("d")
