@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from semantic.units import read_quantity, read_unit
+from semantic.units.guessing.unit_hints import _row_unit
 from semantic.units.unit_names import Ambiguity, unit_names
 from semantic.units.unit_tables import items, pairs, rows
 
@@ -39,7 +40,7 @@ def test_a_vocabulary_lists_each_name_once_with_a_unit(table):
 def test_every_hint_is_a_unit_with_a_known_strength_and_topic():
     topics = {"", *(topic for topic, _ in rows("hint-topics", 2))}
     for _, unit, strength, topic in rows("hints", 4):
-        assert read_unit(unit) and strength in ("sure", "weak") and topic in topics
+        assert _row_unit(unit) and strength in ("sure", "weak") and topic in topics
 
 
 def starts_pint(cache):

@@ -101,8 +101,9 @@ def test_a_body_that_is_no_json_is_kept_as_text(body):
 
 
 def test_a_body_that_nests_too_deep_is_kept_as_text():
-    rejection = rejection_of(b"[" * 5000)
-    assert (rejection["body"], rejection["verdict"]["problems"][0]["code"]) == ("[" * 5000, "too-deep")
+    body = "[" * 5000 + "]" * 5000
+    rejection = rejection_of(body.encode())
+    assert (rejection["body"], rejection["verdict"]["problems"][0]["code"]) == (body, "too-deep")
 
 
 def test_a_target_that_the_broker_refused_is_tried_again_later(monkeypatch):
