@@ -111,8 +111,7 @@ class CheckState(ChangeLog):
         self.content, self.request = content, request
         self.events: list[Event] = []
         self.retyping: tuple[str, str, str] | None = None
-        """The concept's path, which is empty for bare fields, and its two names."""
-        """The concept's name as sent and as delivered, where that changes."""
+        """Where the concept's name changes: its path, which is empty for bare fields, and its two names."""
         self.wording: dict[tuple[str, str], Event] | None = None
         self.problems: dict[str, Problem] = {}
         self.trials: dict[tuple[CheckStep, KeyPath], tuple[Json, CheckState]] = {}
